@@ -1,0 +1,64 @@
+/* Float images, their files, and how far apart two of them are. */
+#ifndef LUMAT_IMAGE_H
+#define LUMAT_IMAGE_H
+
+#include <lumat/context.h>
+
+/* Rows from the top, with channels interleaved: RGB, or RGBA with premultiplied alpha.
+ * Threads may share an image that none of them changes. */
+typedef struct lumat_image lumat_image;
+
+/* A black image of 3 or 4 channels. */
+LUMAT_API lumat_status lumat_image_new(lumat_context *ctx, lumat_size size, uint32_t channels,
+                                       lumat_image **image);
+LUMAT_API void lumat_image_free(lumat_image *image);
+
+LUMAT_API lumat_size lumat_image_size(const lumat_image *image);
+LUMAT_API uint32_t lumat_image_channels(const lumat_image *image);
+LUMAT_API float *lumat_image_pixels(lumat_image *image);
+
+/* Reads EXR, Radiance HDR, PNG or JPEG. PNG and JPEG are decoded from sRGB.
+ * NaN and infinite values become 0, with a warning. */
+LUMAT_API lumat_status lumat_image_read(lumat_context *ctx, const char *path, lumat_image **image);
+
+/* Reads a lat-long panorama: as above, and warns unless it is twice as wide as high. */
+LUMAT_API lumat_status lumat_panorama_read(lumat_context *ctx, const char *path,
+                                           lumat_image **panorama);
+
+typedef struct lumat_write_opts {
+    size_t struct_size;
+    float exposure; /* Stops of gain, for PNG and JPEG. */
+    bool half;      /* 16-bit EXR in place of 32-bit. Values stop at 65504. */
+} lumat_write_opts;
+
+/* The extension gives the format: .exr, .hdr, .png, .jpg or .jpeg. EXR and PNG keep alpha. */
+LUMAT_API lumat_status lumat_image_write(lumat_context *ctx, const lumat_image *image,
+                                         const char *path, const lumat_write_opts *opts);
+
+/* Fails if lumat_image_write() would refuse this path. Call it before a long render. */
+LUMAT_API lumat_status lumat_image_check_path(lumat_context *ctx, const char *path);
+
+/* Resamples by area, which keeps the mean. */
+LUMAT_API lumat_status lumat_image_resize(lumat_context *ctx, const lumat_image *image,
+                                          lumat_size size, lumat_image **resized);
+
+typedef struct lumat_comparison {
+    size_t struct_size; /* Set by the caller. */
+    double psnr;        /* dB, after dividing by the reference's 99th percentile and clipping to
+                           [0, 1]. Infinite for equal images. */
+    double energy;      /* The image's sum over the reference's. */
+} lumat_comparison;
+
+typedef struct lumat_compare_opts {
+    size_t struct_size;
+    bool covered;             /* Count only pixels where the reference's alpha is above 0. */
+    lumat_image **difference; /* If set, receives |image - reference|. */
+} lumat_compare_opts;
+
+/* Compares the RGB of two images of one size. */
+LUMAT_API lumat_status lumat_image_compare(lumat_context *ctx, const lumat_image *image,
+                                           const lumat_image *reference,
+                                           const lumat_compare_opts *opts,
+                                           lumat_comparison *result);
+
+#endif

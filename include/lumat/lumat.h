@@ -1,0 +1,15 @@
+/* lumat: capture a scene's light transport T, store it, and make pictures from it.
+ *
+ * Every call that can fail takes a lumat_context and returns a lumat_status. On failure its
+ * outputs are left alone, no file is half written, and lumat_context_error() says why.
+ * All colours are linear RGB. */
+#ifndef LUMAT_LUMAT_H
+#define LUMAT_LUMAT_H
+
+#include <lumat/context.h>
+#include <lumat/dome.h>
+#include <lumat/image.h>
+#include <lumat/scene.h>
+#include <lumat/transport.h>
+
+#endif

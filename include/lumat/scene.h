@@ -1,0 +1,71 @@
+/* Scenes, and what the path tracer makes of them: pictures and transport matrices.
+ * The tracing calls are slow. They report progress and can be cancelled. */
+#ifndef LUMAT_SCENE_H
+#define LUMAT_SCENE_H
+
+#include <lumat/image.h>
+
+/* Geometry, materials, lights and a camera, ready for rays. Threads may share a scene. */
+typedef struct lumat_scene lumat_scene;
+
+typedef struct lumat_scene_opts {
+    size_t struct_size;
+    const char *const *defines; /* "name=value" strings that set the XML's $name. */
+    size_t define_count;
+    const double *eye; /* x, y, z of a bare mesh's camera. NULL looks from +Z. */
+    double fov;        /* A bare mesh's field of view on the smaller axis. 0 frames the mesh. */
+} lumat_scene_opts;
+
+/* `name` is a Mitsuba 3 XML file, a mesh (glTF, OBJ, PLY), builtin:room or builtin:still-life. */
+LUMAT_API lumat_status lumat_scene_open(lumat_context *ctx, const char *name,
+                                        const lumat_scene_opts *opts, lumat_scene **scene);
+LUMAT_API void lumat_scene_free(lumat_scene *scene);
+
+typedef struct lumat_sampling {
+    uint32_t spp;      /* Paths per pixel. 0 takes the scene's count, or else the call's default.
+                          Time grows in step, and four times as many at least halve the noise. */
+    uint32_t seed;     /* The same seed gives the same bytes. */
+    int32_t max_depth; /* Segments per path: 2 is direct light, -1 has no limit, and 0 takes the
+                          scene's depth. */
+} lumat_sampling;
+
+typedef struct lumat_render_opts {
+    size_t struct_size;
+    lumat_sampling sampling;     /* 64 paths by default. */
+    lumat_size size;             /* Of the picture. 0 takes the size of the device that sees. */
+    lumat_size camera;           /* Before any swap. 0 takes the film's size. */
+    lumat_size projector;        /* Before any swap. 0 takes the slide's size. */
+    const lumat_image *pattern;  /* Replaces the slide. Under `swap` the default is white. */
+    const lumat_image *panorama; /* Replaces the scene's lights. The picture is then RGBA. */
+    float rotate;                /* The panorama's turn about +Y, in degrees. */
+    bool background;             /* Show the panorama behind the subject, and drop alpha. */
+    bool swap; /* Exchange camera and projector, and leave out the other lights. */
+} lumat_render_opts;
+
+LUMAT_API lumat_status lumat_render(lumat_context *ctx, const lumat_scene *scene,
+                                    const lumat_render_opts *opts, lumat_image **picture);
+
+typedef struct lumat_capture_opts {
+    size_t struct_size;
+    lumat_sampling sampling; /* From each pixel of both devices. 256 paths by default. */
+    lumat_size camera;       /* 0 takes the film's size. */
+    lumat_size projector;    /* 0 takes the slide's size. */
+} lumat_capture_opts;
+
+/* Traces T from the scene's one projector to its camera, and writes it as a .lmt file. */
+LUMAT_API lumat_status lumat_capture(lumat_context *ctx, const lumat_scene *scene,
+                                     const lumat_capture_opts *opts, const char *path);
+
+typedef struct lumat_stage_opts {
+    size_t struct_size;
+    lumat_sampling sampling; /* 16 paths by default, each lit by every light. */
+    lumat_size size;         /* 0 takes the film's size. */
+    uint32_t lights;         /* 12, 42, 162, 642 or 2562. 0 means 162. */
+} lumat_stage_opts;
+
+/* Traces one basis image per dome light, and writes them as a .lmt file.
+ * The scene's own lights are ignored. */
+LUMAT_API lumat_status lumat_stage(lumat_context *ctx, const lumat_scene *scene,
+                                   const lumat_stage_opts *opts, const char *path);
+
+#endif

@@ -1,0 +1,69 @@
+/* A stored transport matrix T, and the pictures that it gives with no ray tracing. */
+#ifndef LUMAT_TRANSPORT_H
+#define LUMAT_TRANSPORT_H
+
+#include <lumat/dome.h>
+
+/* An open .lmt file, mapped into memory. Threads may share it. */
+typedef struct lumat_transport lumat_transport;
+
+LUMAT_API lumat_status lumat_transport_open(lumat_context *ctx, const char *path,
+                                            lumat_transport **transport);
+LUMAT_API void lumat_transport_free(lumat_transport *transport);
+
+/* Reads every array and checks it against its checksum. Opening checks the header only. */
+LUMAT_API lumat_status lumat_transport_verify(lumat_context *ctx, const lumat_transport *transport);
+
+typedef enum lumat_kind {
+    LUMAT_KIND_PROJECTOR = 1, /* T's columns are a projector's pixels. */
+    LUMAT_KIND_STAGE = 2      /* T's columns are a dome's lights. */
+} lumat_kind;
+
+typedef struct lumat_transport_info {
+    size_t struct_size; /* Set by the caller. */
+    lumat_kind kind;
+    uint32_t format_version;
+    lumat_size camera;
+    lumat_size projector; /* 0 for a stage. */
+    uint32_t lights;      /* 0 for a projector. */
+    uint32_t spp;         /* Paths per pixel, if T was traced. */
+    uint64_t patterns;    /* Photographs taken, if T was measured. */
+    uint64_t bytes;       /* Of the file. */
+    const char *method;   /* How T was made. The transport owns the text. */
+} lumat_transport_info;
+
+LUMAT_API void lumat_transport_describe(const lumat_transport *transport,
+                                        lumat_transport_info *info);
+
+/* The camera's picture under a projector pattern: T p, plus the scene's other lights.
+ * A NULL pattern is white, and one of another size is resampled by area. */
+LUMAT_API lumat_status lumat_relight_pattern(lumat_context *ctx, const lumat_transport *transport,
+                                             const lumat_image *pattern, lumat_image **picture);
+
+/* The dual photograph: what the projector would see if the camera projected `pattern`. */
+LUMAT_API lumat_status lumat_dual(lumat_context *ctx, const lumat_transport *transport,
+                                  const lumat_image *pattern, lumat_image **picture);
+
+/* A stage's dome, which the transport owns. Fails for a projector's T. */
+LUMAT_API lumat_status lumat_transport_dome(lumat_context *ctx, const lumat_transport *transport,
+                                            const lumat_dome **dome);
+
+/* A stage under r, g, b weights for each of its `lights`: T w. `picture` is yours to reuse
+ * from frame to frame. It has the camera's size, and receives alpha if it has 4 channels. */
+LUMAT_API lumat_status lumat_relight_weights(lumat_context *ctx, const lumat_transport *transport,
+                                             const float *weights, uint32_t lights,
+                                             lumat_image *picture);
+
+typedef struct lumat_relight_opts {
+    size_t struct_size;
+    float rotate;    /* The panorama's turn about +Y, in degrees. */
+    bool background; /* Show the panorama behind the subject, and drop alpha. */
+} lumat_relight_opts;
+
+/* A stage under a panorama, as premultiplied RGBA. */
+LUMAT_API lumat_status lumat_relight_panorama(lumat_context *ctx, const lumat_transport *transport,
+                                              const lumat_image *panorama,
+                                              const lumat_relight_opts *opts,
+                                              lumat_image **picture);
+
+#endif

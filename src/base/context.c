@@ -1,0 +1,60 @@
+#include "base/context.h"
+
+#include "base/limits.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Messages quote file names and other libraries, yet stay one line of plain text. */
+static void format_line(char *line, const char *format, va_list args) {
+    vsnprintf(line, MESSAGE_BYTES, format, args);
+    for (char *c = line; *c; c++)
+        if ((unsigned char)*c < ' ')
+            *c = ' ';
+}
+
+void record_failure(Context *ctx, lumat_status status, const char *format, ...) {
+    char line[MESSAGE_BYTES]; /* The arguments may point at ctx->message. */
+    va_list args;
+    va_start(args, format);
+    format_line(line, format, args);
+    va_end(args);
+    ctx->status = status;
+    memcpy(ctx->message, line, strlen(line) + 1);
+}
+
+void locate_failure(Context *ctx, const char *format, ...) {
+    char place[MESSAGE_BYTES];
+    va_list args;
+    va_start(args, format);
+    format_line(place, format, args);
+    va_end(args);
+    record_failure(ctx, ctx->status, "%s: %s", place, ctx->message);
+}
+
+void warn(Context *ctx, const char *format, ...) {
+    char line[MESSAGE_BYTES];
+    va_list args;
+    va_start(args, format);
+    format_line(line, format, args);
+    va_end(args);
+    if (ctx->on_warning)
+        ctx->on_warning(ctx->warning_user, line);
+}
+
+bool report_progress(Context *ctx, const char *task, double done) {
+    if (!task || !ctx->on_progress || ctx->on_progress(ctx->progress_user, task, done))
+        return true;
+    return fail(ctx, LUMAT_ERROR_CANCELLED, "cancelled");
+}
+
+bool check_size(Context *ctx, Size size) {
+    if (size.width == 0 || size.height == 0)
+        return fail(ctx, LUMAT_ERROR_ARGUMENT, "a size of %ux%u has no pixels", size.width,
+                    size.height);
+    if (size.width > MAX_SIDE || size.height > MAX_SIDE || pixel_count(size) > MAX_PIXELS)
+        return fail(ctx, LUMAT_ERROR_LIMIT, "%ux%u is past the limit of %d a side and %d pixels",
+                    size.width, size.height, MAX_SIDE, MAX_PIXELS);
+    return true;
+}

@@ -1,0 +1,41 @@
+/* Errors, warnings and progress. Internal calls return false or NULL once they have failed. */
+#pragma once
+
+#include <lumat/context.h>
+
+typedef struct lumat_context Context;
+typedef lumat_size Size;
+
+enum { MESSAGE_BYTES = 1024 };
+
+struct lumat_context {
+    uint32_t threads;
+    lumat_progress_fn on_progress;
+    void *progress_user;
+    lumat_warning_fn on_warning;
+    void *warning_user;
+    lumat_status status;
+    char message[MESSAGE_BYTES];
+};
+
+#define PRINTF_LIKE(at) __attribute__((format(printf, at, (at) + 1)))
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+void record_failure(Context *ctx, lumat_status status, const char *format, ...) PRINTF_LIKE(3);
+
+/* Records a failure and is false, so that one statement reports and returns. */
+#define fail(...) (record_failure(__VA_ARGS__), false)
+
+/* Puts "place: " before the recorded message. */
+void locate_failure(Context *ctx, const char *format, ...) PRINTF_LIKE(2);
+
+void warn(Context *ctx, const char *format, ...) PRINTF_LIKE(2);
+
+/* False if the user has cancelled. */
+bool report_progress(Context *ctx, const char *task, double done);
+
+static inline size_t pixel_count(Size size) { return (size_t)size.width * size.height; }
+static inline bool same_size(Size a, Size b) { return a.width == b.width && a.height == b.height; }
+
+/* Refuses a size that is empty or past the limits. */
+bool check_size(Context *ctx, Size size);

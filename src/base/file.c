@@ -1,0 +1,109 @@
+#include "base/file.h"
+
+#include "base/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool system_failure(Context *ctx, const char *path, const char *action) {
+    return fail(ctx, LUMAT_ERROR_FILE, "%s: cannot %s: %s", path, action, strerror(errno));
+}
+
+static bool map_descriptor(Context *ctx, const char *path, int descriptor, Bytes *bytes) {
+    struct stat status;
+    if (fstat(descriptor, &status) != 0)
+        return system_failure(ctx, path, "read");
+    if (!S_ISREG(status.st_mode))
+        return fail(ctx, LUMAT_ERROR_FILE, "%s: is %s", path,
+                    S_ISDIR(status.st_mode) ? "a folder, not a file" : "not a regular file");
+    if (status.st_size == 0)
+        return fail(ctx, LUMAT_ERROR_FORMAT, "%s: the file is empty", path);
+    void *data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (data == MAP_FAILED)
+        return system_failure(ctx, path, "read");
+    *bytes = (Bytes){data, (size_t)status.st_size};
+    return true;
+}
+
+bool file_map(Context *ctx, const char *path, Bytes *bytes) {
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return system_failure(ctx, path, "open");
+    const bool ok = map_descriptor(ctx, path, descriptor, bytes);
+    close(descriptor);
+    return ok;
+}
+
+void file_unmap(Bytes *bytes) {
+    if (bytes->data)
+        munmap((void *)bytes->data, bytes->size);
+    *bytes = (Bytes){0};
+}
+
+bool output_open(Context *ctx, const char *path, Output *output) {
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return fail(ctx, LUMAT_ERROR_FILE, "%s: cannot write: it is not a regular file", path);
+    output->path = copy_text(ctx, path);
+    if (!output->path)
+        return false;
+
+    for (unsigned attempt = 0;; attempt++) {
+        char name[64];
+        snprintf(name, sizeof name, ".lumat-%ld-%u.part", (long)getpid(), attempt);
+        SCOPED_MEMORY char *temporary_path = path_beside(ctx, path, name);
+        if (!temporary_path)
+            return false;
+        output->stream = fopen(temporary_path, "wbxe");
+        if (output->stream) {
+            output->temporary_path = TAKE(temporary_path);
+            return true;
+        }
+        if (errno != EEXIST)
+            return system_failure(ctx, path, "write");
+    }
+}
+
+bool output_write(Context *ctx, Output *output, const void *data, size_t size) {
+    return size == 0 || fwrite(data, 1, size, output->stream) == size ||
+           system_failure(ctx, output->path, "write");
+}
+
+bool output_seek(Context *ctx, Output *output, uint64_t offset) {
+    return fseeko(output->stream, (off_t)offset, SEEK_SET) == 0 ||
+           system_failure(ctx, output->path, "write");
+}
+
+bool output_commit(Context *ctx, Output *output) {
+    if (fflush(output->stream) != 0 || ferror(output->stream) ||
+        fsync(fileno(output->stream)) != 0 || fclose(TAKE(output->stream)) != 0 ||
+        rename(output->temporary_path, output->path) != 0)
+        return system_failure(ctx, output->path, "write");
+    release_memory(&output->temporary_path);
+    return true;
+}
+
+void output_discard(Output *output) {
+    if (output->stream)
+        fclose(output->stream);
+    if (output->temporary_path)
+        unlink(output->temporary_path);
+    free(output->temporary_path);
+    free(output->path);
+    *output = (Output){0};
+}
+
+bool has_extension(const char *path, const char *extension) {
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, extension) == 0;
+}
+
+char *path_beside(Context *ctx, const char *file, const char *name) {
+    const char *slash = strrchr(file, '/');
+    const int folder_length = slash && name[0] != '/' ? (int)(slash + 1 - file) : 0;
+    return format_text(ctx, "%.*s%s", folder_length, file, name);
+}

@@ -1,0 +1,37 @@
+/* Reading whole files, and writing files that appear whole or not at all. */
+#pragma once
+
+#include "base/context.h"
+
+#include <stdio.h>
+
+typedef struct {
+    const uint8_t *data;
+    size_t size;
+} Bytes;
+
+/* Maps a regular, non-empty file for reading. */
+bool file_map(Context *ctx, const char *path, Bytes *bytes);
+void file_unmap(Bytes *bytes);
+
+/* A file under a temporary name. Declare it SCOPED(output_discard). */
+typedef struct {
+    FILE *stream;
+    char *path, *temporary_path;
+} Output;
+
+bool output_open(Context *ctx, const char *path, Output *output);
+bool output_write(Context *ctx, Output *output, const void *data, size_t size);
+bool output_seek(Context *ctx, Output *output, uint64_t offset);
+
+/* Flushes the file to disk and gives it its name. */
+bool output_commit(Context *ctx, Output *output);
+
+/* Removes the file unless it was committed. */
+void output_discard(Output *output);
+
+/* Ignores case. `extension` includes its dot. */
+bool has_extension(const char *path, const char *extension);
+
+/* `name` as seen from the folder that holds `file`. For free(). */
+char *path_beside(Context *ctx, const char *file, const char *name);

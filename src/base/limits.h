@@ -1,0 +1,15 @@
+/* The largest inputs that lumat accepts. docs/limits.md states them for users. */
+#pragma once
+
+enum {
+    MAX_SIDE = 32768,
+    MAX_PIXELS = 1 << 28,
+    MAX_LIGHTS = 16384,
+    MAX_SPP = 1 << 20,
+    MAX_THREADS = 1024,
+    MAX_FILTER_RADIUS = 8,
+    MAX_XML_DEPTH = 64,
+    MAX_XML_ELEMENTS = 1000000,
+    MAX_INCLUDE_DEPTH = 16,
+    MAX_TEXT_BYTES = 64 << 20,
+};

@@ -1,0 +1,47 @@
+#include "base/memory.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static void *out_of_memory(Context *ctx, double bytes) {
+    record_failure(ctx, LUMAT_ERROR_MEMORY, "out of memory: %.0f MB more is needed", bytes / 1e6);
+    return NULL;
+}
+
+void *allocate(Context *ctx, size_t count, size_t item_size) {
+    void *memory = calloc(count ? count : 1, item_size);
+    return memory ? memory : out_of_memory(ctx, (double)count * (double)item_size);
+}
+
+char *copy_text(Context *ctx, const char *text) { return format_text(ctx, "%s", text); }
+
+char *format_text(Context *ctx, const char *format, ...) {
+    char *text = NULL;
+    va_list args;
+    va_start(args, format);
+    const int length = vasprintf(&text, format, args);
+    va_end(args);
+    return length >= 0 ? text : out_of_memory(ctx, 1e6);
+}
+
+void *take_pointer(void *pointer_variable) {
+    void *pointer;
+    memcpy(&pointer, pointer_variable, sizeof pointer);
+    memset(pointer_variable, 0, sizeof pointer);
+    return pointer;
+}
+
+void release_memory(void *pointer_variable) { free(take_pointer(pointer_variable)); }
+
+bool grow_list(Context *ctx, void *items_variable, size_t *capacity, size_t item_size) {
+    void *items;
+    memcpy(&items, items_variable, sizeof items);
+    const size_t wanted = *capacity ? 2 * *capacity : 4;
+    items = reallocarray(items, wanted, item_size);
+    if (!items)
+        return out_of_memory(ctx, (double)wanted * (double)item_size) != NULL;
+    memcpy(items_variable, &items, sizeof items);
+    *capacity = wanted;
+    return true;
+}

@@ -1,0 +1,34 @@
+/* Allocation that reports its failure, and variables that free themselves. */
+#pragma once
+
+#include "base/context.h"
+
+#include <stdlib.h>
+
+/* Zeroed memory for free(). */
+void *allocate(Context *ctx, size_t count, size_t item_size);
+char *copy_text(Context *ctx, const char *text);
+char *format_text(Context *ctx, const char *format, ...) PRINTF_LIKE(2);
+
+/* Calls release(&variable) when the variable's scope ends. */
+#define SCOPED(release) __attribute__((cleanup(release)))
+#define SCOPED_MEMORY SCOPED(release_memory)
+void release_memory(void *pointer_variable);
+
+/* Hands a scoped pointer on, leaving NULL behind. */
+#define TAKE(variable) ((__typeof__(variable))take_pointer(&(variable)))
+void *take_pointer(void *pointer_variable);
+
+/* A growing array. Start it zeroed, and free() its items. */
+#define LIST(type)                                                                                 \
+    struct {                                                                                       \
+        type *items;                                                                               \
+        size_t count, capacity;                                                                    \
+    }
+
+/* Appends a value, or fails. */
+#define LIST_PUSH(ctx, list, ...)                                                                  \
+    (((list)->count < (list)->capacity ||                                                          \
+      grow_list(ctx, &(list)->items, &(list)->capacity, sizeof(__typeof__(*(list)->items)))) &&    \
+     ((list)->items[(list)->count++] = (__VA_ARGS__), true))
+bool grow_list(Context *ctx, void *items_variable, size_t *capacity, size_t item_size);

@@ -1,0 +1,27 @@
+/* A loop over all cores, with progress and cancelling. */
+#pragma once
+
+#include "base/context.h"
+
+/* One step of a loop. `ctx` belongs to the thread, and takes the step's failure. */
+typedef bool (*Step)(Context *ctx, void *job, size_t index);
+
+/* The part of a task's progress bar that one loop fills. A zeroed one reports nothing. */
+typedef struct {
+    const char *task;
+    double from, to;
+} Progress;
+
+#define NO_PROGRESS ((Progress){0})
+
+static inline Progress progress_part(Progress whole, double from, double to) {
+    const double span = whole.to - whole.from;
+    return (Progress){whole.task, whole.from + from * span, whole.from + to * span};
+}
+
+uint32_t thread_count(const Context *ctx);
+
+/* Runs step(job, 0) to step(job, count - 1) in any order, and stops at the first failure. */
+bool parallel_for(Context *ctx, Progress progress, size_t count, Step step, void *job);
+
+static inline size_t divide_up(size_t count, size_t group) { return (count + group - 1) / group; }

@@ -1,0 +1,14 @@
+/* Text files of three numbers a line, such as weights and positions. */
+#pragma once
+
+#include "base/memory.h"
+
+typedef struct {
+    double at[3];
+} Triple;
+
+typedef LIST(Triple) Table;
+
+/* Blanks or commas separate the numbers. Empty lines, and what follows a #, are skipped.
+ * Free the table's items even if this fails. */
+bool table_read(Context *ctx, const char *path, size_t most_rows, Table *table);

@@ -1,0 +1,13 @@
+/* A panorama as weights for a dome's lights. */
+#pragma once
+
+#include "dome/dome.h"
+#include "image/image.h"
+
+/* w_i = integral of L b_i over the sphere, divided by light i's solid angle. Fills r, g, b for
+ * each light. `rotate` turns the panorama about +Y, in degrees. */
+bool dome_weights(Context *ctx, const Dome *dome, const Image *panorama, float rotate,
+                  float *weights);
+
+/* The turned panorama, tone-mapped, with the dome's triangles and weights drawn over it. */
+Image *dome_map(Context *ctx, const Dome *dome, const Image *panorama, float rotate);

@@ -1,0 +1,82 @@
+#include "image/codec.h"
+
+#include <errno.h>
+#include <string.h>
+
+typedef struct {
+    const char *extension, *signature;
+    Image *(*decode)(Context *, Bytes, Decoding);
+    bool (*encode)(Context *, const Image *, const lumat_write_opts *, FILE *);
+} Codec;
+
+static const Codec CODECS[] = {
+    {".exr", "\x76\x2f\x31\x01", decode_exr, encode_exr},
+    {".hdr", "#?", decode_hdr, encode_hdr},
+    {".png", "\x89PNG", decode_png, encode_png},
+    {".jpg", "\xff\xd8", decode_jpeg, encode_jpeg},
+    {".jpeg", "\xff\xd8", decode_jpeg, encode_jpeg},
+};
+
+static void clear_non_finite(Context *ctx, const char *name, Image *image) {
+    size_t count = 0;
+    for (size_t i = 0; i < pixel_count(image->size); i++) {
+        float *pixel = image_pixel(image, i);
+        bool finite = true;
+        for (uint32_t c = 0; c < image->channels; c++)
+            if (!isfinite(pixel[c])) {
+                pixel[c] = 0;
+                finite = false;
+            }
+        count += !finite;
+    }
+    if (count)
+        warn(ctx, "%s: %zu pixels hold NaN or infinite values, which count as 0", name, count);
+}
+
+Image *image_decode(Context *ctx, const char *name, Bytes bytes, Decoding decoding) {
+    for (const Codec *codec = CODECS; codec < CODECS + COUNT_OF(CODECS); codec++) {
+        const size_t length = strlen(codec->signature);
+        if (bytes.size < length || memcmp(bytes.data, codec->signature, length) != 0)
+            continue;
+        Image *image = codec->decode(ctx, bytes, decoding);
+        if (image)
+            clear_non_finite(ctx, name, image);
+        else
+            locate_failure(ctx, "%s", name);
+        return image;
+    }
+    record_failure(ctx, LUMAT_ERROR_FORMAT, "%s: not an EXR, HDR, PNG or JPEG image", name);
+    return NULL;
+}
+
+Image *image_read(Context *ctx, const char *path, Decoding decoding) {
+    SCOPED(file_unmap) Bytes bytes = {0};
+    return file_map(ctx, path, &bytes) ? image_decode(ctx, path, bytes, decoding) : NULL;
+}
+
+static const Codec *codec_for_writing(Context *ctx, const char *path) {
+    for (const Codec *codec = CODECS; codec < CODECS + COUNT_OF(CODECS); codec++)
+        if (has_extension(path, codec->extension))
+            return codec;
+    record_failure(ctx, LUMAT_ERROR_ARGUMENT,
+                   "%s: an image's name must end in .exr, .hdr, .png or .jpg", path);
+    return NULL;
+}
+
+bool image_check_path(Context *ctx, const char *path) {
+    SCOPED(output_discard) Output output = {0};
+    return codec_for_writing(ctx, path) && output_open(ctx, path, &output);
+}
+
+bool image_write(Context *ctx, const Image *image, const char *path, const lumat_write_opts *opts) {
+    SCOPED(output_discard) Output output = {0};
+    const Codec *codec = codec_for_writing(ctx, path);
+    if (!codec || !output_open(ctx, path, &output))
+        return false;
+    if (codec->encode(ctx, image, opts, output.stream))
+        return output_commit(ctx, &output);
+    if (ferror(output.stream))
+        record_failure(ctx, LUMAT_ERROR_FILE, "cannot write: %s", strerror(errno));
+    locate_failure(ctx, "%s", path);
+    return false;
+}

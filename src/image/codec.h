@@ -1,0 +1,28 @@
+/* Image files. Each format has one file with a decoder and an encoder. */
+#pragma once
+
+#include "base/file.h"
+#include "image/image.h"
+
+typedef struct {
+    bool raw;      /* Take PNG and JPEG codes as linear, as normal maps need. */
+    bool no_alpha; /* Drop a PNG's alpha without multiplying by it, as textures need. */
+} Decoding;
+
+Image *image_read(Context *ctx, const char *path, Decoding decoding);
+
+/* Decodes a file that is already in memory. `name` is for messages. */
+Image *image_decode(Context *ctx, const char *name, Bytes bytes, Decoding decoding);
+
+bool image_write(Context *ctx, const Image *image, const char *path, const lumat_write_opts *opts);
+bool image_check_path(Context *ctx, const char *path);
+
+/* The codecs. Their messages give the cause, and the caller adds the file's name. */
+Image *decode_exr(Context *ctx, Bytes bytes, Decoding decoding);
+Image *decode_hdr(Context *ctx, Bytes bytes, Decoding decoding);
+Image *decode_png(Context *ctx, Bytes bytes, Decoding decoding);
+Image *decode_jpeg(Context *ctx, Bytes bytes, Decoding decoding);
+bool encode_exr(Context *ctx, const Image *image, const lumat_write_opts *opts, FILE *stream);
+bool encode_hdr(Context *ctx, const Image *image, const lumat_write_opts *opts, FILE *stream);
+bool encode_png(Context *ctx, const Image *image, const lumat_write_opts *opts, FILE *stream);
+bool encode_jpeg(Context *ctx, const Image *image, const lumat_write_opts *opts, FILE *stream);

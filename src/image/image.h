@@ -1,0 +1,44 @@
+/* Float images in linear RGB, with premultiplied alpha if they have four channels. */
+#pragma once
+
+#include "base/memory.h"
+#include "base/vector.h"
+
+#include <lumat/image.h>
+
+typedef struct lumat_image Image;
+
+struct lumat_image {
+    Size size;
+    uint32_t channels;
+    float *pixels;
+};
+
+Image *image_new(Context *ctx, Size size, uint32_t channels);
+Image *image_filled(Context *ctx, Size size, Rgb colour);
+void image_free(Image *image);
+
+void image_release(Image **image);
+#define SCOPED_IMAGE SCOPED(image_release)
+
+/* An RGB copy at another size, resampled by area. Alpha comes along if `keep_alpha` is set. */
+Image *image_resample(Context *ctx, const Image *image, Size size, bool keep_alpha);
+
+/* A projector's pattern as RGB at its size. NULL gives white. */
+Image *image_as_pattern(Context *ctx, const Image *pattern, Size size);
+
+static inline float *image_pixel(const Image *image, size_t index) {
+    return image->pixels + index * image->channels;
+}
+static inline Rgb image_rgb(const Image *image, size_t index) {
+    return load3(image_pixel(image, index));
+}
+static inline Rgb image_rgb_at(const Image *image, int x, int y) {
+    return image_rgb(image, (size_t)y * image->size.width + (size_t)x);
+}
+static inline float image_alpha(const Image *image, size_t index) {
+    return image->channels == 4 ? image_pixel(image, index)[3] : 1;
+}
+static inline void image_add(Image *image, size_t index, Rgb value) {
+    store3(image_pixel(image, index), image_rgb(image, index) + value);
+}

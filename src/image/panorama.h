@@ -1,0 +1,39 @@
+/* Lat-long panoramas. Direction (x, y, z) lies at u = atan2(x, -z) / 2 pi, v = acos(y) / pi.
+ * Texels are cells of constant radiance, and negative ones count as 0. */
+#pragma once
+
+#include "base/pinhole.h"
+#include "image/image.h"
+
+static inline Vec3 latlong_direction(Vec2 uv) {
+    const float phi = 2 * PI * uv.x, theta = PI * uv.y;
+    return (Vec3){sinf(theta) * sinf(phi), cosf(theta), -sinf(theta) * cosf(phi)};
+}
+
+static inline Vec2 latlong_position(Vec3 d) {
+    const float u = atan2f(d[X], -d[Z]) / (2 * PI);
+    return (Vec2){u < 0 ? u + 1 : u, atan2f(sqrtf(d[X] * d[X] + d[Z] * d[Z]), d[Y]) / PI};
+}
+
+/* The solid angle of one texel in `row`. */
+static inline double texel_solid_angle(Size size, size_t row) {
+    const double height = M_PI / size.height;
+    return 2 * M_PI / size.width * 2 * sin(((double)row + 0.5) * height) * sin(height / 2);
+}
+
+static inline Rgb panorama_texel(const Image *panorama, size_t index) {
+    return max3(image_rgb(panorama, index), BLACK);
+}
+
+/* The index of the texel that holds a direction. */
+size_t panorama_cell(Size size, Vec3 direction);
+
+/* Radiance interpolated between texel centres, for a panorama that is looked at. */
+Rgb panorama_smooth(const Image *panorama, Vec3 direction);
+
+/* Fills in what the alpha of `picture` leaves open, as `camera` sees the turned panorama. */
+Image *panorama_behind(Context *ctx, const Image *picture, const Pinhole *camera,
+                       const Image *panorama, float rotate);
+
+/* Reads an image, and warns if its shape is not a lat-long map's. */
+Image *panorama_read(Context *ctx, const char *path);

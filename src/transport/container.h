@@ -1,0 +1,79 @@
+/* The safetensors container of a .lmt file: a JSON header, then aligned arrays with checksums.
+ * docs/file-format.md describes it. */
+#pragma once
+
+#include "base/file.h"
+#include "base/memory.h"
+
+#include <jansson.h>
+
+enum { FORMAT_VERSION = 1, MAX_RANK = 5 };
+
+typedef enum { TYPE_U8, TYPE_F16, TYPE_F32, TYPE_U32, TYPE_U64 } ElementType;
+
+typedef struct {
+    ElementType type;
+    int rank;
+    uint64_t lengths[MAX_RANK];
+} ArrayShape;
+
+#define SHAPE(type, ...)                                                                           \
+    ((ArrayShape){type, (int)(sizeof((uint64_t[]){__VA_ARGS__}) / sizeof(uint64_t)), {__VA_ARGS__}})
+
+/* In a shape given to container_array(), stands for whatever length the file has. */
+#define ANY_LENGTH UINT64_MAX
+
+/* Reading. Declare it SCOPED(container_close), or close it yourself. */
+
+typedef struct {
+    char *path;
+    Bytes file, data;
+    json_t *header, *metadata;
+    uint32_t version;
+} Container;
+
+bool container_open(Context *ctx, const char *path, Container *container);
+void container_close(Container *container);
+bool container_verify(Context *ctx, const Container *container);
+
+/* Fails with "PATH: the file is damaged: ...". */
+void container_damaged(Context *ctx, const Container *container, const char *format, ...)
+    PRINTF_LIKE(3);
+#define fail_damaged(...) (container_damaged(__VA_ARGS__), false)
+
+bool container_has(const Container *container, const char *name);
+
+/* An array that must have this shape. If `first_length` is set it receives the first length. */
+const void *container_array(Context *ctx, const Container *container, const char *name,
+                            ArrayShape shape, uint64_t *first_length);
+
+/* A metadata string, or "" if it is absent. */
+const char *container_text(const Container *container, const char *key);
+
+/* A metadata string parsed as JSON, or NULL. Declare the variable json_auto_t. */
+json_t *container_json(const Container *container, const char *key);
+
+/* Writing. Declare it SCOPED(writer_discard). */
+
+typedef struct {
+    Output output;
+    json_t *header, *metadata;
+    struct XXH3_state_s *checksum;
+    uint64_t array_start, size;
+} Writer;
+
+bool writer_open(Context *ctx, const char *path, Writer *writer);
+void writer_discard(Writer *writer);
+
+/* An array too large for memory is appended in pieces, then named. */
+bool writer_append(Context *ctx, Writer *writer, const void *data, size_t size);
+bool writer_end_array(Context *ctx, Writer *writer, const char *name, ArrayShape shape);
+bool writer_array(Context *ctx, Writer *writer, const char *name, ArrayShape shape,
+                  const void *data);
+
+bool writer_text(Context *ctx, Writer *writer, const char *key, const char *text);
+
+/* Stores `value` as a string of JSON, and takes its reference. */
+bool writer_json(Context *ctx, Writer *writer, const char *key, json_t *value);
+
+bool writer_commit(Context *ctx, Writer *writer);

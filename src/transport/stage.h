@@ -1,0 +1,51 @@
+/* A light stage's T: one basis image per light, in tiles of 16 x 16 pixels.
+ *
+ * A tile holds all its lights together, in half floats with a scale per light, so that a relight
+ * reads the file once from front to back. Empty tiles are left out. */
+#pragma once
+
+#include "base/parallel.h"
+#include "image/image.h"
+#include "transport/kernels.h"
+#include "transport/metadata.h"
+
+/* What a stage is, apart from its pixels. */
+typedef struct {
+    Pinhole camera;
+    Provenance provenance;
+    uint32_t lights, triangle_count;
+    const float *directions;   /* x, y, z for each light. */
+    const uint32_t *triangles; /* Three lights each, counter-clockwise from outside. */
+} StageSetup;
+
+typedef struct {
+    StageSetup setup;
+    size_t stored_count;
+    const uint32_t *tile_ids; /* Ascending. Tiles are numbered in rows, from the top left. */
+    const Half *planes;       /* [stored tile][light][channel][pixel] */
+    const float *scales;      /* [stored tile][light] */
+    const Half *alpha;        /* [stored tile][pixel] */
+} StageTransport;
+
+/* The part of the picture that a tile covers. Tiles on the right and bottom may be cut short. */
+typedef struct {
+    uint32_t x, y, width, height;
+} Window;
+
+static inline size_t tiles_across(Size size) { return divide_up(size.width, TILE_SIDE); }
+static inline size_t tile_count(Size size) {
+    return tiles_across(size) * divide_up(size.height, TILE_SIDE);
+}
+
+static inline Window tile_window(Size size, size_t tile) {
+    const uint32_t x = (uint32_t)(tile % tiles_across(size)) * TILE_SIDE;
+    const uint32_t y = (uint32_t)(tile / tiles_across(size)) * TILE_SIDE;
+    return (Window){x, y, (uint32_t)min_size(TILE_SIDE, size.width - x),
+                    (uint32_t)min_size(TILE_SIDE, size.height - y)};
+}
+
+/* T points into the container, which must outlive it. */
+bool stage_read(Context *ctx, const Container *container, StageTransport *T);
+
+/* picture = T w, with r, g, b weights for each light. The picture has the camera's size. */
+bool stage_relight(Context *ctx, const StageTransport *T, const float *weights, Image *picture);

@@ -1,0 +1,122 @@
+#include "transport/stage_write.h"
+
+enum { BATCH_BYTES = 128 << 20 };
+
+bool stage_writer_open(Context *ctx, const char *path, const StageSetup *setup,
+                       StageWriter *writer) {
+    writer->setup = setup;
+    return writer_open(ctx, path, &writer->file);
+}
+
+void stage_writer_discard(StageWriter *writer) {
+    writer_discard(&writer->file);
+    free(writer->tile_ids.items);
+    free(writer->scales.items);
+    free(writer->alpha.items);
+}
+
+/* Consecutive tiles in their stored form. */
+typedef struct {
+    const StageWriter *writer;
+    TileSource make;
+    const void *source;
+    Half *planes;
+    float *scales;
+    TileAlpha *alpha;
+} Batch;
+
+/* Returns the scale. */
+static float pack_image(const float *values, Half *planes) {
+    float peak = 0;
+    for (size_t i = 0; i < TILE_VALUES; i++)
+        peak = max_f(fabsf(values[i]), peak);
+    const float scale = half_scale(peak);
+    if (scale == 0) {
+        memset(planes, 0, TILE_VALUES * sizeof(Half));
+        return 0;
+    }
+    for (size_t i = 0; i < TILE_VALUES; i++)
+        planes[i] = float_to_half(values[i] * (1 / scale));
+    return scale;
+}
+
+static bool make_tile(Context *ctx, void *job, size_t k) {
+    const Batch *batch = job;
+    const StageSetup *setup = batch->writer->setup;
+    SCOPED_MEMORY float *basis = allocate(ctx, setup->lights, TILE_VALUES * sizeof(float));
+    Tile tile = {.window = tile_window(setup->camera.size, batch->writer->next_tile + k),
+                 .basis = basis};
+    if (!basis || !batch->make(ctx, batch->source, &tile))
+        return false;
+    for (size_t light = 0, at = k * setup->lights; light < setup->lights; light++, at++)
+        batch->scales[at] =
+            pack_image(basis + light * TILE_VALUES, batch->planes + at * TILE_VALUES);
+    for (size_t i = 0; i < TILE_PIXELS; i++)
+        batch->alpha[k].pixels[i] = float_to_half(tile.alpha[i]);
+    return true;
+}
+
+static bool is_empty(const float *scales, size_t lights, const TileAlpha *alpha) {
+    for (size_t light = 0; light < lights; light++)
+        if (scales[light] != 0)
+            return false;
+    return memcmp(alpha, &(TileAlpha){{0}}, sizeof(TileAlpha)) == 0;
+}
+
+static bool append_tile(Context *ctx, StageWriter *writer, const Batch *batch, size_t k) {
+    const size_t lights = writer->setup->lights, tile = writer->next_tile++;
+    const float *scales = batch->scales + k * lights;
+    if (is_empty(scales, lights, &batch->alpha[k]))
+        return true;
+    for (size_t light = 0; light < lights; light++)
+        if (!LIST_PUSH(ctx, &writer->scales, scales[light]))
+            return false;
+    return LIST_PUSH(ctx, &writer->tile_ids, (uint32_t)tile) &&
+           LIST_PUSH(ctx, &writer->alpha, batch->alpha[k]) &&
+           writer_append(ctx, &writer->file, batch->planes + k * lights * TILE_VALUES,
+                         lights * TILE_VALUES * sizeof(Half));
+}
+
+bool stage_writer_add(Context *ctx, StageWriter *writer, size_t count, TileSource make,
+                      const void *source, Progress progress) {
+    const size_t lights = writer->setup->lights, tile_bytes = lights * TILE_VALUES * sizeof(Half);
+    const size_t capacity =
+        min_size(count, BATCH_BYTES / tile_bytes + 2 * (size_t)thread_count(ctx));
+    SCOPED_MEMORY Half *planes = allocate(ctx, capacity, tile_bytes);
+    SCOPED_MEMORY float *scales = allocate(ctx, capacity * lights, sizeof(float));
+    SCOPED_MEMORY TileAlpha *alpha = allocate(ctx, capacity, sizeof(TileAlpha));
+    if (!planes || !scales || !alpha)
+        return false;
+
+    Batch batch = {writer, make, source, planes, scales, alpha};
+    for (size_t done = 0; done < count; done += capacity) {
+        const size_t size = min_size(capacity, count - done);
+        const Progress part = progress_part(progress, (double)done / (double)count,
+                                            (double)(done + size) / (double)count);
+        if (!parallel_for(ctx, part, size, make_tile, &batch))
+            return false;
+        for (size_t k = 0; k < size; k++)
+            if (!append_tile(ctx, writer, &batch, k))
+                return false;
+    }
+    return true;
+}
+
+bool stage_writer_commit(Context *ctx, StageWriter *writer) {
+    const StageSetup *setup = writer->setup;
+    const uint64_t stored = writer->tile_ids.count, lights = setup->lights;
+    Writer *file = &writer->file;
+    return writer_end_array(ctx, file, "planes",
+                            SHAPE(TYPE_F16, stored, lights, 3, TILE_SIDE, TILE_SIDE)) &&
+           writer_array(ctx, file, "scales", SHAPE(TYPE_F32, stored, lights),
+                        writer->scales.items) &&
+           writer_array(ctx, file, "alpha", SHAPE(TYPE_F16, stored, TILE_SIDE, TILE_SIDE),
+                        writer->alpha.items) &&
+           writer_array(ctx, file, "tile_ids", SHAPE(TYPE_U32, stored), writer->tile_ids.items) &&
+           writer_array(ctx, file, "directions", SHAPE(TYPE_F32, lights, 3), setup->directions) &&
+           writer_array(ctx, file, "triangles", SHAPE(TYPE_U32, setup->triangle_count, 3),
+                        setup->triangles) &&
+           writer_text(ctx, file, "kind", "stage") &&
+           pinhole_write(ctx, file, "camera", &setup->camera) &&
+           provenance_write(ctx, file, &setup->provenance) && writer_commit(ctx, file);
+}

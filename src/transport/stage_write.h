@@ -1,0 +1,38 @@
+/* Streams a stage to its file, a batch of tiles at a time. */
+#pragma once
+
+#include "transport/stage.h"
+
+/* One tile as its maker fills it, from zeros. Pixel (x, y) of the window is 16 y + x. */
+typedef struct {
+    Window window;
+    float *basis; /* [light][channel][pixel] */
+    float alpha[TILE_PIXELS];
+} Tile;
+
+/* Called from several threads at once. */
+typedef bool (*TileSource)(Context *ctx, const void *source, Tile *tile);
+
+typedef struct {
+    Half pixels[TILE_PIXELS];
+} TileAlpha;
+
+/* Declare it SCOPED(stage_writer_discard). */
+typedef struct {
+    Writer file;
+    const StageSetup *setup;
+    size_t next_tile;
+    LIST(uint32_t) tile_ids;
+    LIST(float) scales;
+    LIST(TileAlpha) alpha;
+} StageWriter;
+
+bool stage_writer_open(Context *ctx, const char *path, const StageSetup *setup,
+                       StageWriter *writer);
+
+/* Makes the next `count` tiles on all cores, and appends those that are not empty. */
+bool stage_writer_add(Context *ctx, StageWriter *writer, size_t count, TileSource make,
+                      const void *source, Progress progress);
+
+bool stage_writer_commit(Context *ctx, StageWriter *writer);
+void stage_writer_discard(StageWriter *writer);
