@@ -1,0 +1,19 @@
+/* A camera's or projector's optics, before its resolution is fixed. */
+#pragma once
+
+#include "base/pinhole.h"
+#include "scene/transform.h"
+
+typedef enum { FOV_X, FOV_Y, FOV_DIAGONAL, FOV_SMALLER, FOV_LARGER } FovAxis;
+
+typedef struct {
+    Transform to_world;
+    double fov; /* Degrees. */
+    FovAxis fov_axis;
+    Vec2 shift; /* Of the picture from the axis, in widths and heights. */
+    float near, far;
+    Size size; /* The scene's own resolution. */
+} Lens;
+
+/* The device at `size`, or at the scene's own resolution if `size` is 0. */
+bool lens_pinhole(Context *ctx, const Lens *lens, Size size, Pinhole *device);

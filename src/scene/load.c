@@ -1,0 +1,91 @@
+/* Picks the reader for a scene's name, and readies what it read for tracing. */
+#include "base/file.h"
+#include "scene/bare_mesh.h"
+#include "scene/builtin.h"
+#include "scene/xml_scene.h"
+
+#include <string.h>
+
+static const char BUILTIN[] = "builtin:";
+
+/* Embree silently drops what lies past about 1e18, and squared areas overflow well before. */
+static const double MAX_EXTENT = 1e9;
+
+static bool read_builtin(Context *ctx, const lumat_scene_opts *opts, Scene *scene) {
+    char names[256] = "";
+    for (const BuiltinScene *builtin = BUILTIN_SCENES; builtin->name; builtin++) {
+        if (strcmp(builtin->name, scene->name + strlen(BUILTIN)) == 0)
+            return xml_scene_read(ctx, builtin->xml, opts, scene);
+        snprintf(names + strlen(names), sizeof names - strlen(names), "%s%s%s", *names ? ", " : "",
+                 BUILTIN, builtin->name);
+    }
+    return fail(ctx, LUMAT_ERROR_ARGUMENT, "%s: no such scene; the built-in ones are %s",
+                scene->name, names);
+}
+
+static bool read_scene(Context *ctx, const lumat_scene_opts *opts, Scene *scene) {
+    const bool builtin = strncmp(scene->name, BUILTIN, strlen(BUILTIN)) == 0;
+    if (!builtin && !has_extension(scene->name, ".xml"))
+        return opts->define_count == 0
+                   ? bare_mesh_read(ctx, opts, scene)
+                   : fail(ctx, LUMAT_ERROR_ARGUMENT, "%s: a mesh has no parameters to define",
+                          scene->name);
+    if (opts->eye || opts->fov != 0)
+        return fail(
+            ctx, LUMAT_ERROR_ARGUMENT,
+            "%s: the scene has its own camera; an eye and a field of view are for a bare mesh",
+            scene->name);
+    if (builtin)
+        return read_builtin(ctx, opts, scene);
+    SCOPED(file_unmap) Bytes xml = {0};
+    return file_map(ctx, scene->name, &xml) && xml_scene_read(ctx, xml, opts, scene);
+}
+
+/* The point of the shapes' box that is nearest to the camera. */
+static bool choose_origin(Context *ctx, Scene *scene) {
+    Point low, high;
+    const bool has_shapes = scene_bounds(scene, &low, &high);
+    for (int axis = 0; axis < 3; axis++) {
+        const double eye = scene->camera.to_world.m[axis][3];
+        scene->origin.at[axis] = has_shapes ? fmin(fmax(eye, low.at[axis]), high.at[axis]) : eye;
+        if (has_shapes && !(fmax(high.at[axis], eye) - fmin(low.at[axis], eye) <= MAX_EXTENT))
+            return fail(ctx, LUMAT_ERROR_LIMIT,
+                        "%s: the scene is wider than the limit of 1e9 units", scene->name);
+    }
+    return true;
+}
+
+static void shift(Transform *transform, Point origin) {
+    for (int axis = 0; axis < 3; axis++)
+        transform->m[axis][3] -= origin.at[axis];
+}
+
+static bool place_everything(Context *ctx, Scene *scene) {
+    shift(&scene->camera.to_world, scene->origin);
+    for (size_t i = 0; i < scene->lamps.count; i++)
+        shift(&scene->lamps.items[i].to_world, scene->origin);
+    for (size_t i = 0; i < scene->projectors.count; i++)
+        shift(&scene->projectors.items[i].lens.to_world, scene->origin);
+    for (size_t i = 0; i < scene->shapes.count; i++) {
+        Shape *shape = &scene->shapes.items[i];
+        shift(&shape->to_world, scene->origin);
+        if (shape->kind != SHAPE_MESH)
+            continue;
+        mesh_transform(&shape->mesh, &shape->to_world);
+        shape->to_world = IDENTITY;
+        if (shape->wants_smoothing && !mesh_smooth(ctx, &shape->mesh))
+            return false;
+    }
+    return true;
+}
+
+Scene *scene_load(Context *ctx, const char *name, const lumat_scene_opts *opts) {
+    SCOPED(scene_release) Scene *scene = allocate(ctx, 1, sizeof(Scene));
+    if (!scene)
+        return NULL;
+    scene->name = copy_text(ctx, name);
+    scene->max_depth = -1;
+    const bool ok = scene->name && read_scene(ctx, opts, scene) && choose_origin(ctx, scene) &&
+                    place_everything(ctx, scene);
+    return ok ? TAKE(scene) : NULL;
+}

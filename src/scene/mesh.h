@@ -1,0 +1,37 @@
+/* Triangle meshes. */
+#pragma once
+
+#include "base/memory.h"
+#include "scene/transform.h"
+
+typedef struct {
+    uint32_t vertex_count, triangle_count;
+    Vec3 *positions;
+    Vec3 *normals;     /* NULL for flat shading. */
+    Vec2 *uvs;         /* NULL if there are none. */
+    Rgb *colours;      /* NULL if there are none. */
+    uint32_t *corners; /* Three vertices per triangle. */
+} Mesh;
+
+enum { WITH_NORMALS = 1, WITH_UVS = 2, WITH_COLOURS = 4 };
+
+bool mesh_new(Context *ctx, uint32_t vertices, uint32_t triangles, unsigned with, Mesh *mesh);
+void mesh_free(Mesh *mesh);
+
+/* From -1 to 1 in x and y, facing +Z. */
+bool mesh_rectangle(Context *ctx, Mesh *mesh);
+
+/* From -1 to 1 on each axis. */
+bool mesh_cube(Context *ctx, Mesh *mesh);
+
+void mesh_transform(Mesh *mesh, const Transform *transform);
+
+/* Gives each vertex the mean normal of its triangles, weighted by their angles there. */
+bool mesh_smooth(Context *ctx, Mesh *mesh);
+
+/* Twice the triangle's area, along its normal. */
+static inline Vec3 triangle_area_vector(const Mesh *mesh, size_t triangle) {
+    const uint32_t *corner = mesh->corners + 3 * triangle;
+    const Vec3 a = mesh->positions[corner[0]];
+    return cross(mesh->positions[corner[1]] - a, mesh->positions[corner[2]] - a);
+}

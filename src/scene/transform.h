@@ -1,0 +1,45 @@
+/* Affine transforms. They are doubles, so that a scene far from the origin keeps its detail. */
+#pragma once
+
+#include "base/vector.h"
+
+typedef struct {
+    double at[3];
+} Point;
+
+typedef struct {
+    double m[3][4];
+} Transform;
+
+#define IDENTITY ((Transform){{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}})
+
+/* `second` after `first`. */
+Transform transform_then(const Transform *first, const Transform *second);
+
+Transform translation(Point offset);
+Transform scaling(Point factors);
+Transform rotation(Point axis, double degrees);
+
+/* +Z looks at the target. False if that leaves `up` along the view, or no view at all. */
+bool look_at(Point origin, Point target, Point up, Transform *result);
+
+Point transform_point(const Transform *transform, Point p);
+
+/* Where axis X, Y or Z goes. Column 3 is where the origin goes. */
+static inline Vec3 transform_column(const Transform *t, int column) {
+    return (Vec3){(float)t->m[X][column], (float)t->m[Y][column], (float)t->m[Z][column]};
+}
+
+/* The unit normal of a transformed surface, or zero if it has none. */
+Vec3 transform_normal(const Transform *transform, Vec3 normal);
+
+/* The transformed axes, each of length 1. */
+Frame transform_axes(const Transform *transform);
+
+/* The factor by which the transform scales every direction alike, or 0 if it does not. */
+double uniform_scale(const Transform *transform);
+
+static inline Point point_of(Vec3 v) { return (Point){{v[X], v[Y], v[Z]}}; }
+static inline Vec3 vector_of(Point p) {
+    return (Vec3){(float)p.at[X], (float)p.at[Y], (float)p.at[Z]};
+}

@@ -1,0 +1,62 @@
+/* <texture>: bitmap and checkerboard. */
+#include "image/codec.h"
+#include "scene/xml_scene.h"
+
+static const Texture *stored(Loader *loader, const Element *at, Texture texture) {
+    static const Texture AFTER_FAILURE = {.kind = TEXTURE_CONSTANT};
+    if (loader->failed)
+        return &AFTER_FAILURE;
+    const Texture *added = scene_add_texture(loader->ctx, loader->scene, texture);
+    return succeeded(loader, at, added != NULL) ? added : &AFTER_FAILURE;
+}
+
+const Texture *constant_texture(Loader *loader, const Element *at, Rgb colour) {
+    return stored(loader, at, texture_of(TEXTURE_CONSTANT, colour));
+}
+
+static void read_bitmap(Loader *loader, const Element *plugin, Texture *texture) {
+    texture->nearest = get_choice(loader, plugin, "filter_type", CHOICES("bilinear", "nearest"));
+    texture->wrap =
+        (Wrap)get_choice(loader, plugin, "wrap_mode", CHOICES("repeat", "mirror", "clamp"));
+    const Decoding decoding = {.raw = get_boolean(loader, plugin, "raw", false), .no_alpha = true};
+    get_boolean(loader, plugin, "accel", true); /* These two only choose Mitsuba's storage. */
+    get_string(loader, plugin, "format", "");
+    SCOPED_MEMORY char *path = finish_with_file(loader, plugin);
+    if (!path)
+        return;
+    texture->image =
+        scene_add_image(loader->ctx, loader->scene, image_read(loader->ctx, path, decoding));
+    succeeded(loader, plugin, texture->image != NULL);
+}
+
+const Texture *read_texture(Loader *loader, Element *plugin) {
+    if (plugin->built)
+        return plugin->built;
+    if (!enter_plugin(loader, plugin))
+        return constant_texture(loader, plugin, BLACK);
+
+    Texture texture =
+        texture_of(has_type(plugin, "bitmap") ? TEXTURE_BITMAP : TEXTURE_CHECKERBOARD, WHITE);
+    const Transform to_uv = get_transform(loader, plugin, "to_uv");
+    for (int row = 0; row < 2; row++)
+        store3(texture.to_uv[row],
+               (Vec3){(float)to_uv.m[row][X], (float)to_uv.m[row][Y], (float)to_uv.m[row][3]});
+    if (has_type(plugin, "bitmap")) {
+        read_bitmap(loader, plugin, &texture);
+    } else if (has_type(plugin, "checkerboard")) {
+        texture.squares[0] = get_texture(loader, plugin, "color0", splat3(0.4f));
+        texture.squares[1] = get_texture(loader, plugin, "color1", splat3(0.2f));
+    } else {
+        reject_type(loader, plugin, "bitmap and checkerboard");
+    }
+    leave_plugin(loader, plugin);
+    plugin->built = (void *)stored(loader, plugin, texture);
+    return plugin->built;
+}
+
+const Texture *get_texture(Loader *loader, const Element *plugin, const char *name, Rgb fallback) {
+    Element *property = find_property(loader, plugin, name);
+    if (property && has_tag(property, "texture"))
+        return read_texture(loader, property);
+    return constant_texture(loader, plugin, property ? colour_in(loader, property) : fallback);
+}
