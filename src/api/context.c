@@ -1,0 +1,23 @@
+#include "base/context.h"
+
+#include <stdlib.h>
+
+const char *lumat_version(void) { return LUMAT_VERSION; }
+
+lumat_context *lumat_context_new(void) { return calloc(1, sizeof(Context)); }
+
+void lumat_context_free(lumat_context *ctx) { free(ctx); }
+
+void lumat_context_set_threads(lumat_context *ctx, uint32_t threads) { ctx->threads = threads; }
+
+void lumat_context_set_progress(lumat_context *ctx, lumat_progress_fn fn, void *user) {
+    ctx->on_progress = fn;
+    ctx->progress_user = user;
+}
+
+void lumat_context_set_warning(lumat_context *ctx, lumat_warning_fn fn, void *user) {
+    ctx->on_warning = fn;
+    ctx->warning_user = user;
+}
+
+const char *lumat_context_error(const lumat_context *ctx) { return ctx->message; }

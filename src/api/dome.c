@@ -1,0 +1,50 @@
+#include "api/call.h"
+#include "base/limits.h"
+#include "base/table.h"
+#include "dome/weights.h"
+
+lumat_status lumat_dome_new(lumat_context *ctx, uint32_t lights, lumat_dome **dome) {
+    return DELIVER(ctx, dome, dome_geodesic(ctx, lights ? lights : DEFAULT_LIGHTS));
+}
+
+void lumat_dome_free(lumat_dome *dome) { dome_free(dome); }
+
+uint32_t lumat_dome_light_count(const lumat_dome *dome) { return dome->lights; }
+
+void lumat_dome_direction(const lumat_dome *dome, uint32_t light, float direction[3]) {
+    store3(direction, dome_direction(dome, light));
+}
+
+double lumat_dome_solid_angle(const lumat_dome *dome, uint32_t light) {
+    return dome->solid_angles[light];
+}
+
+lumat_status lumat_dome_weights(lumat_context *ctx, const lumat_dome *dome,
+                                const lumat_image *panorama, const lumat_panorama_opts *opts,
+                                float *weights) {
+    lumat_panorama_opts known;
+    return status_of(ctx, READ_OPTIONS(ctx, opts, &known) && check_turn(ctx, known.rotate) &&
+                              dome_weights(ctx, dome, panorama, known.rotate, weights));
+}
+
+lumat_status lumat_dome_read_weights(lumat_context *ctx, const lumat_dome *dome, const char *path,
+                                     float *weights) {
+    Table table = {0};
+    bool ok = table_read(ctx, path, MAX_LIGHTS, &table);
+    if (ok && table.count != dome->lights)
+        ok = fail(ctx, LUMAT_ERROR_FORMAT,
+                  "%s: there are weights for %zu lights, but the dome has %u", path, table.count,
+                  dome->lights);
+    for (size_t i = 0; ok && i < 3 * table.count; i++)
+        weights[i] = (float)table.items[i / 3].at[i % 3];
+    free(table.items);
+    return status_of(ctx, ok);
+}
+
+lumat_status lumat_dome_map(lumat_context *ctx, const lumat_dome *dome, const lumat_image *panorama,
+                            const lumat_panorama_opts *opts, lumat_image **map) {
+    lumat_panorama_opts known;
+    if (!READ_OPTIONS(ctx, opts, &known) || !check_turn(ctx, known.rotate))
+        return ctx->status;
+    return DELIVER(ctx, map, dome_map(ctx, dome, panorama, known.rotate));
+}

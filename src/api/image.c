@@ -1,0 +1,58 @@
+#include "api/call.h"
+#include "image/codec.h"
+#include "image/compare.h"
+#include "image/panorama.h"
+
+lumat_status lumat_image_new(lumat_context *ctx, lumat_size size, uint32_t channels,
+                             lumat_image **image) {
+    if (channels != 3 && channels != 4)
+        return status_of(
+            ctx, fail(ctx, LUMAT_ERROR_ARGUMENT, "an image has 3 or 4 channels, not %u", channels));
+    return DELIVER(ctx, image, image_new(ctx, size, channels));
+}
+
+void lumat_image_free(lumat_image *image) { image_free(image); }
+
+lumat_size lumat_image_size(const lumat_image *image) { return image->size; }
+
+uint32_t lumat_image_channels(const lumat_image *image) { return image->channels; }
+
+float *lumat_image_pixels(lumat_image *image) { return image->pixels; }
+
+lumat_status lumat_image_read(lumat_context *ctx, const char *path, lumat_image **image) {
+    return DELIVER(ctx, image, image_read(ctx, path, (Decoding){0}));
+}
+
+lumat_status lumat_panorama_read(lumat_context *ctx, const char *path, lumat_image **panorama) {
+    return DELIVER(ctx, panorama, panorama_read(ctx, path));
+}
+
+lumat_status lumat_image_write(lumat_context *ctx, const lumat_image *image, const char *path,
+                               const lumat_write_opts *opts) {
+    lumat_write_opts known;
+    return status_of(ctx, READ_OPTIONS(ctx, opts, &known) && image_write(ctx, image, path, &known));
+}
+
+lumat_status lumat_image_check_path(lumat_context *ctx, const char *path) {
+    return status_of(ctx, image_check_path(ctx, path));
+}
+
+lumat_status lumat_image_resize(lumat_context *ctx, const lumat_image *image, lumat_size size,
+                                lumat_image **resized) {
+    return DELIVER(ctx, resized, image_resample(ctx, image, size, true));
+}
+
+lumat_status lumat_image_compare(lumat_context *ctx, const lumat_image *image,
+                                 const lumat_image *reference, const lumat_compare_opts *opts,
+                                 lumat_comparison *result) {
+    lumat_compare_opts known;
+    lumat_comparison found;
+    if (!READ_OPTIONS(ctx, opts, &known) ||
+        !image_compare(ctx, image, reference, known.covered, &found))
+        return ctx->status;
+    if (known.difference &&
+        DELIVER(ctx, known.difference, image_difference(ctx, image, reference)) != LUMAT_OK)
+        return ctx->status;
+    write_result(result, &found, sizeof found);
+    return LUMAT_OK;
+}

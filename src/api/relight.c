@@ -1,0 +1,87 @@
+#include "api/call.h"
+#include "api/transport.h"
+#include "dome/weights.h"
+#include "image/panorama.h"
+
+static bool check_kind(Context *ctx, const lumat_transport *transport, lumat_kind needed) {
+    if (transport->kind == needed)
+        return true;
+    return fail(ctx, LUMAT_ERROR_ARGUMENT,
+                needed == LUMAT_KIND_STAGE ? "%s: this is a projector's capture, lit by patterns; "
+                                             "a panorama or weights need a light stage"
+                                           : "%s: this is a light stage, lit by panoramas; a "
+                                             "pattern or a dual needs a projector's capture",
+                transport->file.path);
+}
+
+lumat_status lumat_relight_pattern(lumat_context *ctx, const lumat_transport *transport,
+                                   const lumat_image *pattern, lumat_image **picture) {
+    if (!check_kind(ctx, transport, LUMAT_KIND_PROJECTOR))
+        return ctx->status;
+    return DELIVER(ctx, picture, primal_photograph(ctx, &transport->projector, pattern));
+}
+
+lumat_status lumat_dual(lumat_context *ctx, const lumat_transport *transport,
+                        const lumat_image *pattern, lumat_image **picture) {
+    if (!check_kind(ctx, transport, LUMAT_KIND_PROJECTOR))
+        return ctx->status;
+    return DELIVER(ctx, picture, dual_photograph(ctx, &transport->projector, pattern));
+}
+
+lumat_status lumat_transport_dome(lumat_context *ctx, const lumat_transport *transport,
+                                  const lumat_dome **dome) {
+    if (!check_kind(ctx, transport, LUMAT_KIND_STAGE))
+        return ctx->status;
+    *dome = transport->dome;
+    return LUMAT_OK;
+}
+
+static bool check_weights(Context *ctx, const lumat_transport *transport, const float *weights,
+                          uint32_t lights) {
+    if (lights != transport->dome->lights)
+        return fail(ctx, LUMAT_ERROR_ARGUMENT,
+                    "%s: the stage has %u lights, but there are weights for %u",
+                    transport->file.path, transport->dome->lights, lights);
+    for (size_t i = 0; i < 3 * (size_t)lights; i++)
+        if (!isfinite(weights[i]))
+            return fail(ctx, LUMAT_ERROR_ARGUMENT, "the weight of light %zu is not a finite number",
+                        i / 3);
+    return true;
+}
+
+lumat_status lumat_relight_weights(lumat_context *ctx, const lumat_transport *transport,
+                                   const float *weights, uint32_t lights, lumat_image *picture) {
+    if (!check_kind(ctx, transport, LUMAT_KIND_STAGE) ||
+        !check_weights(ctx, transport, weights, lights))
+        return ctx->status;
+    const Size size = transport->stage.setup.camera.size;
+    if (!same_size(picture->size, size))
+        return status_of(ctx, fail(ctx, LUMAT_ERROR_ARGUMENT,
+                                   "%s: the stage is %ux%u, but the picture is %ux%u",
+                                   transport->file.path, size.width, size.height,
+                                   picture->size.width, picture->size.height));
+    return status_of(ctx, stage_relight(ctx, &transport->stage, weights, picture));
+}
+
+static Image *relight_panorama(Context *ctx, const lumat_transport *transport,
+                               const Image *panorama, const lumat_relight_opts *opts) {
+    const Pinhole *camera = &transport->stage.setup.camera;
+    SCOPED_MEMORY float *weights = allocate(ctx, transport->dome->lights, 3 * sizeof(float));
+    SCOPED_IMAGE Image *picture = image_new(ctx, camera->size, 4);
+    if (!weights || !picture ||
+        !dome_weights(ctx, transport->dome, panorama, opts->rotate, weights) ||
+        !stage_relight(ctx, &transport->stage, weights, picture))
+        return NULL;
+    return opts->background ? panorama_behind(ctx, picture, camera, panorama, opts->rotate)
+                            : TAKE(picture);
+}
+
+lumat_status lumat_relight_panorama(lumat_context *ctx, const lumat_transport *transport,
+                                    const lumat_image *panorama, const lumat_relight_opts *opts,
+                                    lumat_image **picture) {
+    lumat_relight_opts known;
+    if (!READ_OPTIONS(ctx, opts, &known) || !check_turn(ctx, known.rotate) ||
+        !check_kind(ctx, transport, LUMAT_KIND_STAGE))
+        return ctx->status;
+    return DELIVER(ctx, picture, relight_panorama(ctx, transport, panorama, &known));
+}

@@ -1,0 +1,39 @@
+#include "api/call.h"
+#include "trace/capture.h"
+#include "trace/light_stage.h"
+#include "trace/render.h"
+
+lumat_status lumat_scene_open(lumat_context *ctx, const char *name, const lumat_scene_opts *opts,
+                              lumat_scene **scene) {
+    lumat_scene_opts known;
+    if (!READ_OPTIONS(ctx, opts, &known))
+        return ctx->status;
+    return DELIVER(ctx, scene, world_new(ctx, scene_load(ctx, name, &known)));
+}
+
+void lumat_scene_free(lumat_scene *scene) { world_free(scene); }
+
+lumat_status lumat_render(lumat_context *ctx, const lumat_scene *scene,
+                          const lumat_render_opts *opts, lumat_image **picture) {
+    lumat_render_opts known;
+    if (!READ_OPTIONS(ctx, opts, &known) || !check_turn(ctx, known.rotate))
+        return ctx->status;
+    return DELIVER(ctx, picture, render(ctx, scene, &known, (Progress){"Rendering", 0, 1}));
+}
+
+lumat_status lumat_capture(lumat_context *ctx, const lumat_scene *scene,
+                           const lumat_capture_opts *opts, const char *path) {
+    lumat_capture_opts known;
+    SCOPED(writer_discard) Writer writer = {0};
+    SCOPED(projector_transport_free) ProjectorTransport T = {0};
+    return status_of(ctx,
+                     READ_OPTIONS(ctx, opts, &known) && writer_open(ctx, path, &writer) &&
+                         trace_transport(ctx, scene, &known, (Progress){"Tracing T", 0, 1}, &T) &&
+                         projector_transport_write(ctx, &writer, &T));
+}
+
+lumat_status lumat_stage(lumat_context *ctx, const lumat_scene *scene, const lumat_stage_opts *opts,
+                         const char *path) {
+    lumat_stage_opts known;
+    return status_of(ctx, READ_OPTIONS(ctx, opts, &known) && trace_stage(ctx, scene, &known, path));
+}

@@ -1,0 +1,68 @@
+#include "api/transport.h"
+
+#include "api/call.h"
+
+static bool read_stage(Context *ctx, lumat_transport *transport) {
+    const StageSetup *setup = &transport->stage.setup;
+    if (!stage_read(ctx, &transport->file, &transport->stage))
+        return false;
+    transport->dome =
+        dome_new(ctx, setup->directions, setup->lights, setup->triangles, setup->triangle_count);
+    if (!transport->dome && ctx->status != LUMAT_ERROR_MEMORY)
+        return fail_damaged(ctx, &transport->file, "%s", ctx->message);
+    return transport->dome != NULL;
+}
+
+static bool read_transport(Context *ctx, const char *path, lumat_transport *transport) {
+    if (!container_open(ctx, path, &transport->file))
+        return false;
+    const char *kind = container_text(&transport->file, "kind");
+    if (strcmp(kind, "projector") == 0) {
+        transport->kind = LUMAT_KIND_PROJECTOR;
+        return projector_transport_read(ctx, &transport->file, &transport->projector);
+    }
+    if (strcmp(kind, "stage") == 0) {
+        transport->kind = LUMAT_KIND_STAGE;
+        return read_stage(ctx, transport);
+    }
+    return fail(ctx, LUMAT_ERROR_UNSUPPORTED, "%s: lumat %s does not know the kind \"%s\"", path,
+                lumat_version(), kind);
+}
+
+lumat_status lumat_transport_open(lumat_context *ctx, const char *path,
+                                  lumat_transport **transport) {
+    lumat_transport *opened = allocate(ctx, 1, sizeof(lumat_transport));
+    if (opened && !read_transport(ctx, path, opened))
+        lumat_transport_free(TAKE(opened));
+    return DELIVER(ctx, transport, opened);
+}
+
+void lumat_transport_free(lumat_transport *transport) {
+    if (!transport)
+        return;
+    dome_free(transport->dome);
+    projector_transport_free(&transport->projector);
+    container_close(&transport->file);
+    free(transport);
+}
+
+lumat_status lumat_transport_verify(lumat_context *ctx, const lumat_transport *transport) {
+    return status_of(ctx, container_verify(ctx, &transport->file));
+}
+
+void lumat_transport_describe(const lumat_transport *transport, lumat_transport_info *info) {
+    const bool is_stage = transport->kind == LUMAT_KIND_STAGE;
+    const StageSetup *stage = &transport->stage.setup;
+    const Provenance *provenance = is_stage ? &stage->provenance : &transport->projector.provenance;
+    const lumat_transport_info known = {.kind = transport->kind,
+                                        .format_version = transport->file.version,
+                                        .camera = is_stage ? stage->camera.size
+                                                           : transport->projector.camera.size,
+                                        .projector = transport->projector.projector.size,
+                                        .lights = stage->lights,
+                                        .spp = provenance->spp,
+                                        .patterns = provenance->patterns,
+                                        .bytes = transport->file.file.size,
+                                        .method = provenance->method};
+    write_result(info, &known, sizeof known);
+}

@@ -1,0 +1,16 @@
+/* An open .lmt file of either kind. */
+#pragma once
+
+#include "dome/dome.h"
+#include "transport/projector.h"
+#include "transport/stage.h"
+
+#include <lumat/transport.h>
+
+struct lumat_transport {
+    Container file;
+    lumat_kind kind;
+    ProjectorTransport projector;
+    StageTransport stage;
+    Dome *dome; /* A stage's. */
+};

@@ -1,0 +1,21 @@
+/* A command of the program. Each has a file, and main.c lists them. */
+#pragma once
+
+#include "arguments.h"
+
+typedef enum { EXIT_OK = 0, EXIT_FAILED = 1, EXIT_USAGE = 2 } Exit;
+
+typedef struct {
+    const char *name, *usage, *summary;
+    int operand_count;
+    bool needs_output;
+    const char *options; /* Their long names, each with a space before and after it. */
+    Exit (*run)(lumat_context *ctx, const Arguments *args);
+} Command;
+
+#define TRACING_OPTIONS " spp seed max-depth define "
+#define MESH_OPTIONS " eye fov "
+#define PICTURE_OPTIONS " output exposure half "
+
+extern const Command CAPTURE_COMMAND, COMPARE_COMMAND, DEMO_COMMAND, DUAL_COMMAND, INFO_COMMAND,
+    RELIGHT_COMMAND, RENDER_COMMAND, STAGE_COMMAND, WEIGHTS_COMMAND;

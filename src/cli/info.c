@@ -1,0 +1,61 @@
+#include "files.h"
+#include "report.h"
+
+#include <inttypes.h>
+
+static const char *kind_name(lumat_kind kind) {
+    return kind == LUMAT_KIND_STAGE ? "stage" : "projector";
+}
+
+static json_t *size_as_json(lumat_size size) {
+    return json_pack("[ii]", (int)size.width, (int)size.height);
+}
+
+static void print_as_json(const lumat_transport_info *info) {
+    const bool is_stage = info->kind == LUMAT_KIND_STAGE;
+    print_json(json_pack("{s:s,s:i,s:o,s:o,s:s,s:I,s:I,s:I}", "kind", kind_name(info->kind),
+                         "format_version", (int)info->format_version, "camera",
+                         size_as_json(info->camera), is_stage ? "lights" : "projector",
+                         is_stage ? json_integer(info->lights) : size_as_json(info->projector),
+                         "method", info->method, "spp", (json_int_t)info->spp, "patterns",
+                         (json_int_t)info->patterns, "bytes", (json_int_t)info->bytes));
+}
+
+static void print_as_text(const lumat_transport_info *info, bool verified) {
+    printf("kind:      %s\ncamera:    %ux%u\n", kind_name(info->kind), info->camera.width,
+           info->camera.height);
+    if (info->kind == LUMAT_KIND_STAGE)
+        printf("lights:    %u\n", info->lights);
+    else
+        printf("projector: %ux%u\n", info->projector.width, info->projector.height);
+    printf("method:    %s", info->method);
+    if (info->spp)
+        printf(", %u paths per pixel", info->spp);
+    if (info->patterns)
+        printf(", %" PRIu64 " photographs", info->patterns);
+    printf("\nfile:      %.1f MB, format version %u%s\n", (double)info->bytes / 1e6,
+           info->format_version, verified ? ", verified" : "");
+}
+
+static Exit run(lumat_context *ctx, const Arguments *args) {
+    OWNED(transport) lumat_transport *T = NULL;
+    if (lumat_transport_open(ctx, args->operands[0], &T) ||
+        (args->verify && lumat_transport_verify(ctx, T)))
+        return outcome(ctx, true);
+    lumat_transport_info info = {.struct_size = sizeof info};
+    lumat_transport_describe(T, &info);
+    if (args->json)
+        print_as_json(&info);
+    else
+        print_as_text(&info, args->verify);
+    return EXIT_OK;
+}
+
+const Command INFO_COMMAND = {
+    .name = "info",
+    .usage = "FILE.lmt [--json] [--verify]",
+    .summary = "Describe a .lmt file",
+    .operand_count = 1,
+    .options = " json verify ",
+    .run = run,
+};

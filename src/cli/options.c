@@ -1,0 +1,133 @@
+#include "options.h"
+
+#include "report.h"
+#include "values.h"
+
+#include <getopt.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+    const char *name;
+    char letter;
+    const ValueKind *kind; /* NULL for a flag. */
+    size_t offset;
+    const char *value, *help;
+} Option;
+
+#define AT(field) offsetof(Arguments, field)
+
+static const Option OPTIONS[] = {
+    {"output", 'o', &TEXT, AT(output), "PATH", "where to write"},
+    {"method", 0, &TEXT, AT(method), "METHOD", "how to find T: trace"},
+    {"swap", 0, NULL, AT(swap), "", "exchange camera and projector"},
+    {"pattern", 0, &TEXT, AT(pattern), "IMAGE", "what is projected"},
+    {"env", 0, &TEXT, AT(env), "PANORAMA", "light with a lat-long panorama"},
+    {"weights", 0, &TEXT, AT(weights), "FILE", "light with one \"r g b\" line per light"},
+    {"rotate", 0, &NUMBER, AT(rotate), "DEGREES",
+     "turn the panorama about +Y, counter-clockwise from above"},
+    {"background", 0, NULL, AT(background), "", "show the panorama behind the subject"},
+    {"lights", 0, &COUNT, AT(lights), "N", "12, 42, 162 (the default), 642 or 2562"},
+    {"stage", 0, &TEXT, AT(stage), "FILE.lmt", "use this stage's lights"},
+    {"map", 0, &TEXT, AT(map), "IMAGE", "draw the dome and its weights over the panorama"},
+    {"size", 0, &SIZE, AT(size), "WxH", "size of the picture"},
+    {"camera", 0, &SIZE, AT(camera), "WxH", "the camera's pixels"},
+    {"projector", 0, &SIZE, AT(projector), "WxH", "the projector's pixels"},
+    {"eye", 0, &POSITION, AT(eye), "X,Y,Z", "where a bare mesh is seen from"},
+    {"fov", 0, &POSITIVE_NUMBER, AT(fov), "DEGREES", "field of view for a bare mesh"},
+    {"spp", 0, &COUNT, AT(sampling.spp), "N", "paths per pixel"},
+    {"seed", 0, &INDEX, AT(sampling.seed), "N", "another seed gives other noise"},
+    {"max-depth", 0, &DEPTH, AT(sampling.max_depth), "N",
+     "segments per path: 2 is direct light, -1 has no limit"},
+    {"define", 'D', &DEFINITION, AT(defines), "NAME=VALUE", "set $NAME in the scene"},
+    {"exposure", 0, &NUMBER, AT(exposure), "STOPS", "brighten a PNG or JPEG"},
+    {"half", 0, NULL, AT(half), "", "write 16-bit EXR"},
+    {"covered", 0, NULL, AT(covered), "", "count only pixels where the reference has alpha"},
+    {"diff", 0, &TEXT, AT(diff), "IMAGE", "write the absolute difference"},
+    {"verify", 0, NULL, AT(verify), "", "read the whole file and check its checksums"},
+    {"json", 0, NULL, AT(json), "", "print JSON"},
+    {"threads", 0, &COUNT, AT(threads), "N", "use this many threads (default: all cores)"},
+    {"quiet", 'q', NULL, AT(quiet), "", "print no progress or warnings"},
+};
+
+enum { OPTION_COUNT = sizeof OPTIONS / sizeof *OPTIONS, FIRST_CODE = 256 };
+
+static bool takes(const Command *command, const Option *option) {
+    char word[32];
+    snprintf(word, sizeof word, " %s ", option->name);
+    return strstr(command->options, word) || strstr(" threads quiet ", word);
+}
+
+static int code_of(const Option *option) {
+    return option->letter ? option->letter : FIRST_CODE + (int)(option - OPTIONS);
+}
+
+static const Option *option_of(int code) {
+    for (const Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++)
+        if (code_of(option) == code)
+            return option;
+    return NULL;
+}
+
+static Parsing check_operands(const Command *command, int count, const Arguments *args) {
+    if (count > command->operand_count)
+        misuse("\"%s\" is one argument too many; usage: lumat %s %s",
+               args->operands[command->operand_count], command->name, command->usage);
+    else if (count < command->operand_count || (command->needs_output && !args->output))
+        misuse("%s is missing; usage: lumat %s %s",
+               count < command->operand_count ? "a file" : "-o", command->name, command->usage);
+    else
+        return PARSED;
+    return MISUSED;
+}
+
+/* `code` is from getopt_long(), and `word` is what it has just read. */
+static bool apply_option(const Command *command, int code, const char *word, Arguments *args) {
+    const Option *option = option_of(code);
+    if (code == ':')
+        misuse("%s needs a value", word);
+    else if (!option)
+        misuse("%s is not an option; see lumat %s --help", word, command->name);
+    else if (!takes(command, option))
+        misuse("%s does not take --%s; see lumat %s --help", command->name, option->name,
+               command->name);
+    else if (!option->kind)
+        return *((bool *)args + option->offset) = true;
+    else if (!option->kind->parse(optarg, (char *)args + option->offset))
+        misuse("--%s needs %s, not \"%s\"", option->name, option->kind->description, optarg);
+    else
+        return true;
+    return false;
+}
+
+Parsing parse_arguments(const Command *command, int argc, char **argv, Arguments *args) {
+    struct option names[OPTION_COUNT + 2] = {{"help", no_argument, NULL, 'h'}};
+    for (size_t i = 0; i < OPTION_COUNT; i++)
+        names[i + 1] =
+            (struct option){OPTIONS[i].name, OPTIONS[i].kind ? required_argument : no_argument,
+                            NULL, code_of(&OPTIONS[i])};
+
+    for (int code; (code = getopt_long(argc, argv, ":ho:D:q", names, NULL)) != -1;) {
+        if (code == 'h')
+            return ASKED_FOR_HELP;
+        const bool is_letter = code == '?' && optopt > 0 && !option_of(optopt);
+        if (!apply_option(command, code,
+                          is_letter ? (char[]){'-', (char)optopt, '\0'} : argv[optind - 1], args))
+            return MISUSED;
+    }
+    args->operands = argv + optind;
+    return check_operands(command, argc - optind, args);
+}
+
+void print_command_help(const Command *command) {
+    printf("usage: lumat %s %s\n\n%s.\n\n", command->name, command->usage, command->summary);
+    for (const Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++) {
+        if (!takes(command, option))
+            continue;
+        char spelling[64];
+        snprintf(spelling, sizeof spelling, "%s--%s %s",
+                 option->letter ? (char[]){'-', option->letter, ',', ' ', '\0'} : "", option->name,
+                 option->value);
+        printf("  %-26s %s\n", spelling, option->help);
+    }
+}

@@ -1,0 +1,17 @@
+/* What the program says on stderr: errors, warnings and progress. */
+#pragma once
+
+#include "command.h"
+
+/* Sends the library's warnings and progress to stderr, and lets Ctrl-C cancel its work. */
+void report_attach(lumat_context *ctx, bool quiet);
+
+/* Clears the progress line. If a signal has cancelled the work, the program dies of it. */
+void report_finish(void);
+
+/* These print one line. */
+Exit misuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
+Exit failure(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* The exit status for a command's library calls. `failed` is their statuses joined by ||. */
+Exit outcome(const lumat_context *ctx, bool failed);

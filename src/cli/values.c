@@ -1,0 +1,86 @@
+#include "values.h"
+
+#include "arguments.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* These two read from `*text` and step past one of the `followers`, or to the end if that is "". */
+
+static bool step_past(const char **text, const char *end, const char *followers) {
+    if (end == *text || (*followers ? !*end || !strchr(followers, *end) : *end != '\0'))
+        return false;
+    *text = end + (*end != '\0');
+    return true;
+}
+
+static bool read_whole(const char **text, const char *followers, uint32_t *value) {
+    char *end;
+    const unsigned long long whole = strtoull(*text, &end, 10);
+    *value = (uint32_t)whole;
+    return isdigit((unsigned char)**text) && whole <= UINT32_MAX && step_past(text, end, followers);
+}
+
+static bool read_number(const char **text, const char *followers, double *value) {
+    char *end;
+    *value = strtod(*text, &end);
+    return fabs(*value) < 1e30 && step_past(text, end, followers);
+}
+
+static bool parse_text(const char *text, void *field) {
+    *(const char **)field = text;
+    return *text != '\0';
+}
+
+static bool parse_number(const char *text, void *field) { return read_number(&text, "", field); }
+
+static bool parse_positive(const char *text, void *field) {
+    return parse_number(text, field) && *(double *)field > 0;
+}
+
+static bool parse_index(const char *text, void *field) { return read_whole(&text, "", field); }
+
+static bool parse_count(const char *text, void *field) {
+    return parse_index(text, field) && *(uint32_t *)field > 0;
+}
+
+static bool parse_depth(const char *text, void *field) {
+    uint32_t depth = 0;
+    const bool unlimited = strcmp(text, "-1") == 0,
+               ok = unlimited || (parse_count(text, &depth) && depth <= INT32_MAX);
+    *(int32_t *)field = unlimited ? -1 : (int32_t)depth;
+    return ok;
+}
+
+static bool parse_size(const char *text, void *field) {
+    lumat_size *size = field;
+    return read_whole(&text, "xX", &size->width) && read_whole(&text, "", &size->height) &&
+           size->width > 0 && size->height > 0;
+}
+
+static bool parse_position(const char *text, void *field) {
+    Position *position = field;
+    position->given = true;
+    return read_number(&text, ",", &position->at[0]) && read_number(&text, ",", &position->at[1]) &&
+           read_number(&text, "", &position->at[2]);
+}
+
+static bool parse_definition(const char *text, void *field) {
+    Texts *texts = field;
+    if (*text == '=' || !strchr(text, '=') || texts->count == MOST_DEFINES)
+        return false;
+    texts->items[texts->count++] = text;
+    return true;
+}
+
+const ValueKind TEXT = {parse_text, "a name"};
+const ValueKind NUMBER = {parse_number, "a number"};
+const ValueKind POSITIVE_NUMBER = {parse_positive, "a number above 0"};
+const ValueKind COUNT = {parse_count, "a whole number above 0"};
+const ValueKind INDEX = {parse_index, "a whole number"};
+const ValueKind DEPTH = {parse_depth, "a whole number above 0, or -1"};
+const ValueKind SIZE = {parse_size, "a size such as 512x512"};
+const ValueKind POSITION = {parse_position, "three numbers such as 0,1.5,-2"};
+const ValueKind DEFINITION = {parse_definition, "NAME=VALUE, at most 256 times"};

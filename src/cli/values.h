@@ -1,0 +1,19 @@
+/* The kinds of value that an option can take. */
+#pragma once
+
+#include <stdbool.h>
+
+typedef struct {
+    bool (*parse)(const char *text, void *field);
+    const char *description;
+} ValueKind;
+
+extern const ValueKind TEXT;            /* const char * */
+extern const ValueKind NUMBER;          /* double */
+extern const ValueKind POSITIVE_NUMBER; /* double */
+extern const ValueKind COUNT;           /* uint32_t, from 1 */
+extern const ValueKind INDEX;           /* uint32_t, from 0 */
+extern const ValueKind DEPTH;           /* int32_t */
+extern const ValueKind SIZE;            /* lumat_size */
+extern const ValueKind POSITION;        /* Position */
+extern const ValueKind DEFINITION;      /* Texts */

@@ -1,0 +1,10 @@
+/* T from a scene's projector to its camera, traced from both ends in one pass. */
+#pragma once
+
+#include "base/parallel.h"
+#include "trace/world.h"
+#include "transport/projector.h"
+
+/* Free `T` even if this fails. */
+bool trace_transport(Context *ctx, const World *world, const lumat_capture_opts *opts,
+                     Progress progress, ProjectorTransport *T);

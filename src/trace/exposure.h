@@ -1,0 +1,22 @@
+/* One picture of a world: what sees it, what lights it, and the tracing of it. */
+#pragma once
+
+#include "trace/beam.h"
+#include "trace/lights.h"
+
+/* Declare it SCOPED(exposure_free). */
+typedef struct {
+    const World *world;
+    Sampling sampling;
+    Pinhole camera;
+    Filter filter;
+    Lights lights;
+    LIST(Beam) beams;
+    bool swapped;   /* The camera stands for a projector, so its walks are the adjoint ones. */
+    bool hides_sky; /* Where the camera sees no surface, the picture is black. */
+    bool has_alpha;
+} Exposure;
+
+void exposure_free(Exposure *exposure);
+
+Image *expose(Context *ctx, const Exposure *exposure, Progress progress);

@@ -1,0 +1,77 @@
+#include "trace/render.h"
+
+#include "trace/exposure.h"
+
+enum { DEFAULT_SPP = 64 };
+
+static bool is_set(Size size) { return size.width > 0 || size.height > 0; }
+
+static bool add_beam(Context *ctx, Exposure *exposure, const Pinhole *device, Rgb scale,
+                     const Texture *own_slide, const Image *pattern) {
+    const double walks = (double)pixel_count(exposure->camera.size) * exposure->sampling.spp;
+    return LIST_PUSH(ctx, &exposure->beams, (Beam){0}) &&
+           beam_new(ctx, device, scale, own_slide, pattern, walks,
+                    &exposure->beams.items[exposure->beams.count - 1]);
+}
+
+/* The projector's lens sees, and the camera's projects, at the projector's scale. */
+static bool set_up_swap(Context *ctx, const lumat_render_opts *opts, Exposure *exposure) {
+    const Scene *scene = exposure->world->scene;
+    const Projector *projector = scene_only_projector(ctx, scene);
+    exposure->swapped = true;
+    exposure->filter = BOX_FILTER;
+    Pinhole lit_from;
+    return projector &&
+           lens_pinhole(ctx, &projector->lens, is_set(opts->size) ? opts->size : opts->projector,
+                        &exposure->camera) &&
+           lens_pinhole(ctx, &scene->camera, opts->camera, &lit_from) &&
+           add_beam(ctx, exposure, &lit_from, projector->scale, NULL, opts->pattern);
+}
+
+static bool set_up_own_lights(Context *ctx, const lumat_render_opts *opts, Exposure *exposure) {
+    const Scene *scene = exposure->world->scene;
+    if (opts->pattern && !scene_only_projector(ctx, scene))
+        return false;
+    if (scene->projectors.count == 0 && !scene_has_ambient_light(scene))
+        warn(ctx, "%s: the scene has no lights, so the picture is black; give it a panorama",
+             scene->name);
+    exposure->has_alpha = scene->film_has_alpha;
+    for (size_t i = 0; i < scene->projectors.count; i++) {
+        const Projector *projector = &scene->projectors.items[i];
+        Pinhole device;
+        if (!lens_pinhole(ctx, &projector->lens, opts->projector, &device) ||
+            !add_beam(ctx, exposure, &device, projector->scale, projector->slide, opts->pattern))
+            return false;
+    }
+    return lights_of_scene(ctx, exposure->world, &exposure->lights);
+}
+
+static bool set_up(Context *ctx, const lumat_render_opts *opts, Exposure *exposure) {
+    if (opts->panorama && (opts->swap || opts->pattern))
+        return fail(ctx, LUMAT_ERROR_ARGUMENT,
+                    "a panorama replaces the projector, so it cannot go with a pattern or a swap");
+    if (opts->swap)
+        return set_up_swap(ctx, opts, exposure);
+    if (!lens_pinhole(ctx, &exposure->world->scene->camera,
+                      is_set(opts->size) ? opts->size : opts->camera, &exposure->camera))
+        return false;
+    if (!opts->panorama)
+        return set_up_own_lights(ctx, opts, exposure);
+    exposure->hides_sky = exposure->has_alpha = !opts->background;
+    return lights_of_panorama(ctx, opts->panorama, opts->rotate, &exposure->lights);
+}
+
+Image *render(Context *ctx, const World *world, const lumat_render_opts *opts, Progress progress) {
+    SCOPED(exposure_free) Exposure exposure = {.world = world, .filter = world->scene->filter};
+    const bool ok = world_sampling(ctx, world, opts->sampling, DEFAULT_SPP, &exposure.sampling) &&
+                    set_up(ctx, opts, &exposure);
+    return ok ? expose(ctx, &exposure, progress) : NULL;
+}
+
+Image *render_ambient(Context *ctx, const World *world, const Pinhole *camera, Sampling sampling,
+                      Progress progress) {
+    SCOPED(exposure_free)
+    Exposure exposure = {
+        .world = world, .sampling = sampling, .camera = *camera, .filter = BOX_FILTER};
+    return lights_of_scene(ctx, world, &exposure.lights) ? expose(ctx, &exposure, progress) : NULL;
+}

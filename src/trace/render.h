@@ -1,0 +1,11 @@
+/* Sets up the exposure that a render's options ask for. */
+#pragma once
+
+#include "base/parallel.h"
+#include "trace/world.h"
+
+Image *render(Context *ctx, const World *world, const lumat_render_opts *opts, Progress progress);
+
+/* What `camera` sees with every projector dark, through box pixels. */
+Image *render_ambient(Context *ctx, const World *world, const Pinhole *camera, Sampling sampling,
+                      Progress progress);

@@ -1,0 +1,56 @@
+/* A point on a shape, with what shading needs to know of it. */
+#pragma once
+
+#include "scene/scene.h"
+
+typedef struct {
+    Vec3 origin, direction;
+    float near, far;
+} Ray;
+
+typedef struct {
+    Vec3 position;
+    Vec3 geometric, shading; /* Unit normals. */
+    Vec3 dp_du, dp_dv;       /* Set only if tangents were asked for. */
+    TexturePoint texture;
+    float error; /* How far from the true surface rounding can have put `position`. */
+    uint32_t shape;
+} SurfacePoint;
+
+/* A sphere or a disk. A disk's points are centre + x axes.s + y axes.t, for x^2 + y^2 <= 1. */
+typedef struct {
+    Vec3 centre;
+    Frame axes;      /* A sphere's are unit vectors, and so is a disk's normal. */
+    Vec3 to_x, to_y; /* Dotted with an offset from a disk's centre, these give x and y. */
+    Vec3 reach;      /* From the centre, along each world axis. */
+    float radius, area;
+    ShapeKind kind;
+} Quadric;
+
+Quadric quadric_of(const Shape *shape);
+
+/* The distance to the ray's first meeting with it, or infinity. */
+float quadric_distance(const Quadric *quadric, const Ray *ray);
+
+/* The point of the surface that is nearest to `near`. */
+void quadric_point(const Quadric *quadric, Vec3 near, bool textured, SurfacePoint *point);
+
+/* `weights` are barycentric, for the second and third corners. */
+void mesh_point(const Mesh *mesh, uint32_t triangle, Vec2 weights, bool tangents,
+                SurfacePoint *point);
+
+/* A position clear of the surface, on the side that `direction` leaves from. */
+static inline Vec3 clear_of(const SurfacePoint *point, Vec3 direction) {
+    return point->position +
+           point->geometric * copysignf(point->error, dot(point->geometric, direction));
+}
+
+static inline Ray ray_from(const SurfacePoint *point, Vec3 direction, float far) {
+    return (Ray){clear_of(point, direction), direction, 0, far};
+}
+
+/* A ray that stops just short of `target`. */
+static inline Ray ray_between(const SurfacePoint *point, Vec3 target) {
+    const Vec3 origin = clear_of(point, target - point->position);
+    return (Ray){origin, target - origin, 0, 1 - 1e-4f};
+}

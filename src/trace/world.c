@@ -1,0 +1,105 @@
+#include "trace/world.h"
+
+#include "base/limits.h"
+#include "trace/rays.h"
+
+/* Tables are slow to make, so equal coats share them. */
+static const Coat *find_coat(Context *ctx, World *world, const Finish *finish) {
+    const float alpha = finish->roughness == ROUGHNESS_NONE ? 0 : finish->alpha_u->colour[0];
+    const Facets facets = facets_of(finish->roughness, alpha, alpha);
+    for (size_t i = 0; i < world->coats.count; i++) {
+        const Coat *known = world->coats.items[i];
+        if (known->ior == finish->ior && known->facets.kind == facets.kind &&
+            known->facets.alpha_u == facets.alpha_u)
+            return known;
+    }
+    SCOPED_MEMORY Coat *coat = allocate(ctx, 1, sizeof(Coat));
+    if (!coat || !LIST_PUSH(ctx, &world->coats, coat))
+        return NULL;
+    *coat = (Coat){.facets = facets, .ior = finish->ior};
+    coat_tabulate(coat);
+    return TAKE(coat);
+}
+
+static bool varies(const Texture *texture) { return texture && texture->kind != TEXTURE_CONSTANT; }
+
+static bool make_body(Context *ctx, World *world, const Shape *shape, Body *body) {
+    *body = (Body){.shape = shape, .textured = varies(shape->emission)};
+    if (shape->kind != SHAPE_MESH)
+        body->quadric = quadric_of(shape);
+    for (int side = FRONT; side <= (shape->material.two_sided ? BACK : FRONT); side++) {
+        const Finish *f = &shape->material.sides[side];
+        body->needs_tangents |= f->relief.kind != RELIEF_NONE || f->alpha_u != f->alpha_v;
+        body->textured |= body->needs_tangents || varies(f->diffuse) || varies(f->specular) ||
+                          varies(f->transmittance) || varies(f->alpha_u) || varies(f->eta) ||
+                          varies(f->k);
+        if (f->model != MODEL_PLASTIC)
+            continue;
+        body->coats[side] = find_coat(ctx, world, f);
+        if (!body->coats[side])
+            return false;
+    }
+    return true;
+}
+
+World *world_new(Context *ctx, Scene *scene) {
+    SCOPED(world_release) World *world = scene ? allocate(ctx, 1, sizeof(World)) : NULL;
+    if (!world) {
+        scene_free(scene);
+        return NULL;
+    }
+    world->scene = scene;
+    world->bodies = allocate(ctx, scene->shapes.count, sizeof(Body));
+    if (!world->bodies)
+        return NULL;
+    for (size_t i = 0; i < scene->shapes.count; i++)
+        if (!make_body(ctx, world, &scene->shapes.items[i], &world->bodies[i]))
+            return NULL;
+    return rays_prepare(ctx, world) ? TAKE(world) : NULL;
+}
+
+void world_free(World *world) {
+    if (!world)
+        return;
+    rays_release(world);
+    for (size_t i = 0; i < world->coats.count; i++)
+        free(world->coats.items[i]);
+    free(world->coats.items);
+    free(world->bodies);
+    scene_free(world->scene);
+    free(world);
+}
+
+void world_release(World **world) { world_free(TAKE(*world)); }
+
+void body_point(const World *world, uint32_t shape, uint32_t triangle, Vec2 weights, Vec3 near,
+                SurfacePoint *point) {
+    const Body *body = &world->bodies[shape];
+    if (body->shape->kind == SHAPE_MESH)
+        mesh_point(&body->shape->mesh, triangle, weights, body->needs_tangents, point);
+    else
+        quadric_point(&body->quadric, near, body->textured, point);
+    point->shape = shape;
+    if (body->shape->flip_normals) {
+        point->geometric = -point->geometric;
+        point->shading = -point->shading;
+    }
+}
+
+bool world_sampling(Context *ctx, const World *world, lumat_sampling asked, uint32_t default_spp,
+                    Sampling *sampling) {
+    if (asked.spp > MAX_SPP)
+        return fail(ctx, LUMAT_ERROR_LIMIT, "%u paths per pixel is past the limit of %d", asked.spp,
+                    MAX_SPP);
+    if (asked.max_depth < -1)
+        return fail(ctx, LUMAT_ERROR_ARGUMENT, "a depth of %d is not positive, or -1 for no limit",
+                    asked.max_depth);
+    const Scene *scene = world->scene;
+    const int32_t depth = asked.max_depth ? asked.max_depth : scene->max_depth;
+    *sampling = (Sampling){.spp = asked.spp    ? asked.spp
+                                  : scene->spp ? scene->spp
+                                               : default_spp,
+                           .seed = asked.seed,
+                           .max_depth = depth < 0 ? UNLIMITED_DEPTH : depth};
+    return true;
+}
