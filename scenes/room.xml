@@ -6,8 +6,8 @@
   <integrator type="path"><integer name="max_depth" value="8"/></integrator>
 
   <sensor type="perspective">
-    <float name="fov" value="42"/>
-    <transform name="to_world"><lookat origin="-0.75, 1.15, 3.6" target="-0.15, 0.75, 0" up="0, 1, 0"/></transform>
+    <float name="fov" value="56"/>
+    <transform name="to_world"><lookat origin="-0.55, 1.15, 2.7" target="-0.1, 0.7, 0" up="0, 1, 0"/></transform>
     <film type="hdrfilm">
       <integer name="width" value="512"/>
       <integer name="height" value="512"/>
@@ -16,9 +16,9 @@
   </sensor>
 
   <emitter type="projector">
-    <float name="fov" value="62"/>
-    <float name="scale" value="3.2"/>
-    <transform name="to_world"><lookat origin="1.75, 1.0, 1.0" target="-0.2, 0.55, -0.15" up="0, 1, 0"/></transform>
+    <float name="fov" value="46"/>
+    <float name="scale" value="8.5"/>
+    <transform name="to_world"><lookat origin="2.6, 1.25, 1.5" target="-0.1, 0.65, -0.1" up="0, 1, 0"/></transform>
   </emitter>
 
   <bsdf type="diffuse" id="plaster"><rgb name="reflectance" value="0.8, 0.78, 0.74"/></bsdf>
@@ -33,7 +33,7 @@
   </bsdf>
 
   <shape type="rectangle" id="floor">
-    <transform name="to_world"><scale x="1.7" y="1.8"/><rotate x="1" angle="-90"/><translate x="0.2" z="0.6"/></transform>
+    <transform name="to_world"><scale x="1.8" y="1.8"/><rotate x="1" angle="-90"/><translate x="0.3" z="0.6"/></transform>
     <bsdf type="diffuse">
       <texture type="checkerboard" name="reflectance">
         <rgb name="color0" value="0.78, 0.76, 0.7"/>
@@ -43,11 +43,11 @@
     </bsdf>
   </shape>
   <shape type="rectangle" id="ceiling">
-    <transform name="to_world"><scale x="1.7" y="1.8"/><rotate x="1" angle="90"/><translate x="0.2" y="2.2" z="0.6"/></transform>
+    <transform name="to_world"><scale x="1.8" y="1.8"/><rotate x="1" angle="90"/><translate x="0.3" y="2.2" z="0.6"/></transform>
     <ref id="plaster"/>
   </shape>
   <shape type="rectangle" id="back_wall">
-    <transform name="to_world"><scale x="1.7" y="1.1"/><translate x="0.2" y="1.1" z="-1.2"/></transform>
+    <transform name="to_world"><scale x="1.55" y="1.1"/><translate x="0.05" y="1.1" z="-1.2"/></transform>
     <ref id="plaster"/>
   </shape>
   <shape type="rectangle" id="left_wall">
@@ -55,13 +55,13 @@
     <bsdf type="diffuse"><rgb name="reflectance" value="0.75, 0.22, 0.08"/></bsdf>
   </shape>
   <shape type="rectangle" id="right_wall">
-    <transform name="to_world"><scale x="1.8" y="1.1"/><rotate y="1" angle="-90"/><translate x="1.9" y="1.1" z="0.6"/></transform>
+    <transform name="to_world"><scale x="0.65" y="1.1"/><rotate y="1" angle="-90"/><translate x="1.6" y="1.1" z="-0.55"/></transform>
     <bsdf type="diffuse"><rgb name="reflectance" value="0.25, 0.6, 0.7"/></bsdf>
   </shape>
 
   <!-- The camera sees the page, and the page sees the card. -->
   <shape type="rectangle" id="page">
-    <transform name="to_world"><scale x="0.36" y="0.48"/><rotate y="1" angle="-32"/><translate x="0.78" y="0.48" z="-0.3"/></transform>
+    <transform name="to_world"><scale x="0.36" y="0.48"/><rotate y="1" angle="-32"/><translate x="0.75" y="0.48" z="-0.35"/></transform>
     <bsdf type="twosided"><ref id="paper"/></bsdf>
   </shape>
 

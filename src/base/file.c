@@ -47,7 +47,8 @@ void file_unmap(Bytes *bytes) {
 bool output_open(Context *ctx, const char *path, Output *output) {
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        return fail(ctx, LUMAT_ERROR_FILE, "%s: cannot write: it is not a regular file", path);
+        return fail(ctx, LUMAT_ERROR_FILE, "%s: cannot write: it is %s", path,
+                    S_ISDIR(status.st_mode) ? "a folder" : "not a regular file");
     output->path = copy_text(ctx, path);
     if (!output->path)
         return false;

@@ -11,9 +11,6 @@
 
 static const lumat_size PANEL = {PANEL_SIDE, PANEL_SIDE};
 
-/* The camera's place is a poorer one to light the room from. */
-static const float DUAL_GAIN = 4;
-
 typedef struct {
     char text[PATH_MAX];
 } Path;
@@ -42,9 +39,9 @@ static bool photograph_room(lumat_context *ctx, const char *path, lumat_image *s
         lumat_relight_pattern(ctx, T, NULL, &floodlit) ||
         lumat_relight_pattern(ctx, T, pattern, &patterned) || lumat_dual(ctx, T, NULL, &dual))
         return true;
-    sheet_place(sheet, 0, floodlit, 1, "Camera: the card faces away");
-    sheet_place(sheet, 1, patterned, 1, "Relit by a new slide");
-    sheet_place(sheet, 2, dual, DUAL_GAIN, "Dual: seen from the projector");
+    sheet_place(sheet, 0, floodlit, "Camera: the card faces away");
+    sheet_place(sheet, 1, patterned, "Relit by a new slide");
+    sheet_place(sheet, 2, dual, "Dual: seen from the projector");
     return false;
 }
 
@@ -66,7 +63,7 @@ static bool relight_still_life(lumat_context *ctx, const char *path, lumat_image
             lumat_relight_panorama(ctx, T, panorama,
                                    LUMAT_OPTS(lumat_relight_opts, .background = true), &picture))
             return true;
-        sheet_place(sheet, SHEET_COLUMNS + light - SUNSET, picture, 1, CAPTIONS[light]);
+        sheet_place(sheet, SHEET_COLUMNS + light - SUNSET, picture, CAPTIONS[light]);
     }
     return false;
 }

@@ -35,14 +35,13 @@ static void write_caption(lumat_image *sheet, size_t left, size_t top, const cha
              top + LETTER_SCALE * (size_t)corners[k][2].y, 0.8f);
 }
 
-void sheet_place(lumat_image *sheet, unsigned panel, lumat_image *picture, float gain,
-                 const char *caption) {
+void sheet_place(lumat_image *sheet, unsigned panel, lumat_image *picture, const char *caption) {
     const size_t left = MARGIN + panel % SHEET_COLUMNS * PANEL_WIDTH,
                  top = MARGIN + panel / SHEET_COLUMNS * PANEL_HEIGHT;
     const size_t row_values = 3 * (size_t)PANEL_SIDE;
     for (size_t y = 0; y < PANEL_SIDE; y++)
         for (size_t i = 0; i < row_values; i++)
             lumat_image_pixels(sheet)[3 * ((top + y) * WIDTH + left) + i] =
-                gain * lumat_image_pixels(picture)[y * row_values + i];
+                lumat_image_pixels(picture)[y * row_values + i];
     write_caption(sheet, left, top + PANEL_SIDE + MARGIN / 2 + 2, caption);
 }

@@ -27,6 +27,7 @@ typedef struct {
     const Texture *eta, *k;           /* A conductor's complex index. */
     float ior;                        /* Inside over outside. */
     bool nonlinear;                   /* A plastic's colour deepens under its coat. */
+    bool lossless_coat; /* What a rough coat does not reflect reaches the body, as in glTF. */
     Relief relief;
 } Finish;
 

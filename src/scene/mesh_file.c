@@ -1,38 +1,71 @@
 #include "scene/mesh_file.h"
 
-#include "base/file.h"
+#include "scene/ply_check.h"
 
 #include <assimp/cimport.h>
 #include <assimp/config.h>
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
+#include <string.h>
 
 static const float CREASE_DEGREES = 60;
+
+static Vec3 to_vector(struct aiVector3D v) { return (Vec3){v.x, v.y, v.z}; }
+
+static bool is_finite(const struct aiScene *imported) {
+    for (unsigned m = 0; m < imported->mNumMeshes; m++)
+        for (unsigned v = 0; v < imported->mMeshes[m]->mNumVertices; v++)
+            if (!isfinite(sum3(to_vector(imported->mMeshes[m]->mVertices[v]))))
+                return false;
+    return true;
+}
+
+static const struct aiScene *unreadable(Context *ctx, const char *path, const char *cause) {
+    record_failure(ctx, LUMAT_ERROR_FORMAT, "%s: not a readable mesh: %s", path, cause);
+    return NULL;
+}
 
 const struct aiScene *import_file(Context *ctx, const char *path, bool crease) {
     SCOPED(file_unmap) Bytes bytes = {0};
     if (!file_map(ctx, path, &bytes)) /* It names the cause, which Assimp does not. */
         return NULL;
+    if (!ply_is_whole(bytes))
+        return unreadable(ctx, path, "the file is cut off");
 
-    unsigned steps = aiProcess_ValidateDataStructure | aiProcess_Triangulate |
-                     aiProcess_SortByPType | aiProcess_PreTransformVertices;
+    /* Give a false newline a true one before it, for Assimp to skip. */
+    const size_t newline = ply_false_newline(bytes);
+    SCOPED_MEMORY char *mended = allocate(ctx, newline ? bytes.size + 1 : 0, 1);
+    if (!mended)
+        return NULL;
+    if (newline) {
+        memcpy(mended, bytes.data, newline);
+        memcpy(mended + newline, bytes.data + newline - 1, bytes.size - newline + 1);
+    }
+
+    struct aiPropertyStore *settings = aiCreatePropertyStore();
+    aiSetImportPropertyFloat(settings, AI_CONFIG_PP_GSN_MAX_SMOOTHING_ANGLE, CREASE_DEGREES);
+    const unsigned placing = aiProcess_ValidateDataStructure | aiProcess_PreTransformVertices;
+    SCOPED(import_release)
+    const struct aiScene *imported =
+        newline ? aiImportFileFromMemoryWithProperties(mended, (unsigned)bytes.size + 1, placing,
+                                                       "ply", settings)
+                : aiImportFileExWithProperties(path, placing, NULL, settings);
+    aiReleasePropertyStore(settings);
+    if (!imported)
+        return unreadable(ctx, path, aiGetErrorString());
+    if (!is_finite(imported)) /* Later steps would hide it. */
+        return unreadable(ctx, path, "a vertex is NaN or infinite");
+
+    unsigned steps = aiProcess_Triangulate | aiProcess_SortByPType;
     if (crease)
         steps |= aiProcess_GenSmoothNormals;
     if (has_extension(path, ".obj")) /* Assimp gives each corner of an OBJ a vertex of its own. */
         steps |= aiProcess_JoinIdenticalVertices;
-    struct aiPropertyStore *settings = aiCreatePropertyStore();
-    aiSetImportPropertyFloat(settings, AI_CONFIG_PP_GSN_MAX_SMOOTHING_ANGLE, CREASE_DEGREES);
-    const struct aiScene *imported = aiImportFileExWithProperties(path, steps, NULL, settings);
-    aiReleasePropertyStore(settings);
-    if (!imported)
-        record_failure(ctx, LUMAT_ERROR_FORMAT, "%s: not a readable mesh: %s", path,
-                       aiGetErrorString());
-    return imported;
+    const struct aiScene *finished = aiApplyPostProcessing(TAKE(imported), steps);
+    return finished ? finished : unreadable(ctx, path, "its faces cannot be made into triangles");
 }
 
 void import_release(const struct aiScene **imported) { aiReleaseImport(TAKE(*imported)); }
-
-static Vec3 to_vector(struct aiVector3D v) { return (Vec3){v.x, v.y, v.z}; }
 
 static uint32_t count_triangles(const struct aiMesh *part) {
     uint32_t count = 0;
@@ -78,11 +111,8 @@ bool mesh_from_parts(Context *ctx, const char *path, struct aiMesh *const *parts
         const struct aiMesh *part = parts[p];
         if (count_triangles(part) == 0)
             continue;
-        for (unsigned v = 0; v < part->mNumVertices; v++) {
-            if (!isfinite(sum3(to_vector(part->mVertices[v]))))
-                return fail(ctx, LUMAT_ERROR_FORMAT, "%s: a vertex is NaN or infinite", path);
+        for (unsigned v = 0; v < part->mNumVertices; v++)
             copy_vertex(part, v, flip_v, mesh, first + v);
-        }
         for (unsigned f = 0; f < part->mNumFaces; f++)
             for (unsigned k = 0; k < 3 && part->mFaces[f].mNumIndices == 3; k++)
                 *corner++ = first + part->mFaces[f].mIndices[k];

@@ -115,6 +115,7 @@ static bool choose_model(const Import *import, const Texture *colour, bool plain
             ? (Finish){.model = MODEL_CONDUCTOR, .specular = colour, .eta = zero, .k = one}
             : (Finish){.model = MODEL_PLASTIC, .diffuse = colour, .specular = one, .ior = COAT_IOR};
     finish->roughness = ROUGHNESS_GGX;
+    finish->lossless_coat = true;
     finish->alpha_u = finish->alpha_v = width;
     return width && one && zero;
 }

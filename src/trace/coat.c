@@ -45,14 +45,17 @@ void coat_tabulate(Coat *coat) {
         coat->internal_reflectance = smooth_diffuse_reflectance(1 / coat->ior);
         return;
     }
-    /* A plain mean over the table's angles, as in Mitsuba, so that colours agree with it. */
-    coat->internal_reflectance = 0;
+    /* Plain means over the table's angles, as in Mitsuba, so that colours agree with it. */
+    float entering = 0, returned = 0;
     for (int i = 0; i < COAT_ANGLES; i++) {
-        const float cosine = max_f((float)i / (COAT_ANGLES - 1), 1e-4f);
-        coat->transmittance[i] = rough_split(&coat->facets, coat->ior, cosine).transmitted;
-        coat->internal_reflectance +=
-            2 * cosine * rough_split(&coat->facets, 1 / coat->ior, cosine).reflected / COAT_ANGLES;
+        const float cosine = max_f((float)i / (COAT_ANGLES - 1), 1e-4f),
+                    weight = 2 * cosine / COAT_ANGLES;
+        const Split outside = rough_split(&coat->facets, coat->ior, cosine);
+        coat->transmittance[i] = coat->lossless ? 1 - outside.reflected : outside.transmitted;
+        entering += weight * coat->transmittance[i];
+        returned += weight * rough_split(&coat->facets, 1 / coat->ior, cosine).reflected;
     }
+    coat->internal_reflectance = coat->lossless ? 1 - entering / square(coat->ior) : returned;
 }
 
 float coat_transmittance(const Coat *coat, float cosine) {

@@ -9,14 +9,14 @@ static const Coat *find_coat(Context *ctx, World *world, const Finish *finish) {
     const Facets facets = facets_of(finish->roughness, alpha, alpha);
     for (size_t i = 0; i < world->coats.count; i++) {
         const Coat *known = world->coats.items[i];
-        if (known->ior == finish->ior && known->facets.kind == facets.kind &&
-            known->facets.alpha_u == facets.alpha_u)
+        if (known->ior == finish->ior && known->lossless == finish->lossless_coat &&
+            known->facets.kind == facets.kind && known->facets.alpha_u == facets.alpha_u)
             return known;
     }
     SCOPED_MEMORY Coat *coat = allocate(ctx, 1, sizeof(Coat));
     if (!coat || !LIST_PUSH(ctx, &world->coats, coat))
         return NULL;
-    *coat = (Coat){.facets = facets, .ior = finish->ior};
+    *coat = (Coat){.facets = facets, .ior = finish->ior, .lossless = finish->lossless_coat};
     coat_tabulate(coat);
     return TAKE(coat);
 }

@@ -2,35 +2,57 @@
 
 #ifdef __x86_64__
 
+#include "base/limits.h"
+
 #include <immintrin.h>
 
 #define AVX2 __attribute__((target("avx2,fma,f16c")))
 
 /* Halves in a cache line, and how far ahead of the sum the lines are asked for. */
-enum { LINE = 32, PREFETCH_AHEAD = 2 * TILE_VALUES };
+enum { LINE = 32, PREFETCH_AHEAD = 4 * TILE_VALUES, STREAMS = 2 };
 
 AVX2 static inline __m256 load_8(const Half *halves) {
     return _mm256_cvtph_ps(_mm_loadu_si128((const __m128i *)halves));
 }
 
-/* Reads the tile front to back, as memory likes it, and keeps the sums in the first-level cache. */
+/* sum += weights[k] * planes[k], for STREAMS planes of one channel. */
+AVX2 static inline void add_planes(const Half *const planes[STREAMS], const __m256 weights[STREAMS],
+                                   float *sum) {
+#pragma GCC unroll 32
+    for (size_t i = 0; i < TILE_PIXELS; i += 8) {
+        __m256 total = _mm256_loadu_ps(sum + i);
+        for (size_t k = 0; k < STREAMS; k++) {
+            if (i % LINE == 0)
+                _mm_prefetch(planes[k] + PREFETCH_AHEAD + i, _MM_HINT_T0);
+            total = _mm256_fmadd_ps(weights[k], load_8(planes[k] + i), total);
+        }
+        _mm256_storeu_ps(sum + i, total);
+    }
+}
+
+/* Reads two parts of the tile side by side, which keeps more memory requests in flight than one
+ * pass does. The sums stay in the first-level cache. */
 AVX2 static void weighted_sum(const Half *planes, const float *scales, const float *weights,
                               size_t lights, float sum[TILE_VALUES]) {
+    uint16_t lit[MAX_LIGHTS];
+    size_t count = 0;
+    for (size_t light = 0; light < lights; light++) {
+        lit[count] = (uint16_t)light;
+        count += scales[light] != 0 && !is_black(load3(weights + 3 * light));
+    }
     memset(sum, 0, TILE_VALUES * sizeof(float));
-    for (size_t light = 0; light < lights; light++)
-        for (size_t c = 0; c < 3; c++, planes += TILE_PIXELS) {
-            const float weight = weights[3 * light + c] * scales[light];
-            if (weight == 0)
-                continue;
-            const __m256 w = _mm256_set1_ps(weight);
-            float *channel = sum + c * TILE_PIXELS;
-#pragma GCC unroll 32
-            for (size_t i = 0; i < TILE_PIXELS; i += 8) {
-                if (i % LINE == 0)
-                    _mm_prefetch(planes + PREFETCH_AHEAD + i, _MM_HINT_T0);
-                _mm256_storeu_ps(channel + i, _mm256_fmadd_ps(w, load_8(planes + i),
-                                                              _mm256_loadu_ps(channel + i)));
+    const size_t part = (count + STREAMS - 1) / STREAMS;
+    for (size_t step = 0; step < part; step++)
+        for (size_t c = 0; c < 3; c++) {
+            const Half *sources[STREAMS];
+            __m256 factors[STREAMS];
+            for (size_t k = 0, at = step; k < STREAMS; k++, at += part) {
+                const size_t light = lit[at < count ? at : step];
+                sources[k] = planes + light * TILE_VALUES + c * TILE_PIXELS;
+                factors[k] =
+                    _mm256_set1_ps(at < count ? weights[3 * light + c] * scales[light] : 0);
             }
+            add_planes(sources, factors, sum + c * TILE_PIXELS);
         }
 }
 

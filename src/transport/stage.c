@@ -50,15 +50,31 @@ typedef struct {
     Image *picture;
 } Relight;
 
+static float *window_row(const Image *picture, Window window, size_t y) {
+    return image_pixel(picture, (window.y + y) * picture->size.width + window.x);
+}
+
+/* A tile's rows lie far apart in the picture, where the processor would not look ahead. */
+static void prefetch_window(const Image *picture, Window window) {
+    for (size_t y = 0; y < window.height; y++)
+        for (size_t i = 0; i < (size_t)window.width * picture->channels; i += 16)
+            __builtin_prefetch(window_row(picture, window, y) + i, 1, 2);
+}
+
 static void put_tile(Image *picture, Window window, const float *sum, const Half *alpha) {
+    const float *green = sum + TILE_PIXELS, *blue = green + TILE_PIXELS;
+    const size_t channels = picture->channels;
+    float coverage[TILE_PIXELS];
+    for (size_t i = 0; i < TILE_PIXELS; i++)
+        coverage[i] = half_to_float(alpha[i]);
     for (size_t y = 0; y < window.height; y++) {
-        float *pixel = image_pixel(picture, (window.y + y) * picture->size.width + window.x);
-        for (size_t x = 0, i = y * TILE_SIDE; x < window.width;
-             x++, i++, pixel += picture->channels) {
-            for (size_t c = 0; c < 3; c++)
-                pixel[c] = sum[c * TILE_PIXELS + i];
-            if (picture->channels == 4)
-                pixel[3] = half_to_float(alpha[i]);
+        float *pixel = window_row(picture, window, y);
+        for (size_t i = y * TILE_SIDE; i < y * TILE_SIDE + window.width; i++, pixel += channels) {
+            const Rgb rgba = {sum[i], green[i], blue[i], coverage[i]};
+            if (channels == 4)
+                memcpy(pixel, &rgba, sizeof rgba);
+            else
+                store3(pixel, rgba);
         }
     }
 }
@@ -93,6 +109,7 @@ static bool relight_tiles(Context *ctx, void *job, size_t step) {
             put_tile(relight->picture, tile_window(size, tile), NO_LIGHT, NO_ALPHA);
             continue;
         }
+        prefetch_window(relight->picture, tile_window(size, tile));
         _Alignas(64) float sum[TILE_VALUES];
         relight->kernels->weighted_sum(T->planes + k * lights * TILE_VALUES, T->scales + k * lights,
                                        relight->weights, lights, sum);

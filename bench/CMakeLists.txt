@@ -1,0 +1,2 @@
+add_executable(relight_bandwidth relight_bandwidth.c)
+target_link_libraries(relight_bandwidth PRIVATE lumat_objects)

@@ -1,0 +1,69 @@
+"""What the benchmarks share: running lumat, timing it, and printing tables."""
+
+import json
+import os
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+import OpenEXR
+from numpy.typing import NDArray
+
+Pixels = NDArray[np.float64]
+
+ROOT = Path(__file__).resolve().parents[1]
+DATA = Path(os.environ.get("LUMAT_DATA", ROOT.parent / "shared/data")).resolve()
+PROJECTOR_BOX = DATA / "scenes/projector-box/scene.xml"
+HEAD = DATA / "head/head.xml"
+PANORAMAS = sorted([*DATA.glob("panoramas/*.hdr"), *DATA.glob("panoramas/*.exr")])
+
+
+def lumat(*args: object) -> str:
+    command = [str(ROOT / "build/lumat"), *map(str, args)]
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def seconds(*args: object) -> float:
+    start = time.perf_counter()
+    lumat(*args)
+    return time.perf_counter() - start
+
+
+def compare(image: object, reference: object, *flags: str) -> tuple[float, float]:
+    """PSNR and energy."""
+    result = json.loads(lumat("compare", image, reference, "--json", *flags))
+    return result["psnr"], result["energy"]
+
+
+def megabytes(path: str) -> str:
+    return f"{Path(path).stat().st_size / 1e6:.0f} MB"
+
+
+def read_exr(path: str) -> Pixels:
+    with OpenEXR.File(path) as file:
+        channels = file.channels()
+        return np.array((channels.get("RGBA") or channels["RGB"]).pixels, dtype=np.float64)
+
+
+def write_exr(path: str, pixels: Pixels) -> str:
+    rgb = pixels if pixels.ndim == 3 else np.stack([pixels] * 3, axis=-1)
+    OpenEXR.File({}, {"RGB": np.ascontiguousarray(rgb, dtype=np.float32)}).write(path)
+    return path
+
+
+def patterns(side: int) -> dict[str, str]:
+    """The files of the patterns that a dual is judged under."""
+    y, x = np.indices((side, side)) * 8 // side
+    shapes = {"white": x >= 0, "half-lit": x < 4, "checker": (x + y) % 2}
+    return {name: write_exr(f"{name}-{side}.exr", lit * 1.0) for name, lit in shapes.items()}
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def table(*titles: str) -> None:
+    print()
+    row(*titles)
+    print("|---" * len(titles) + "|")

@@ -1,0 +1,26 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+# A locale that writes 28,5, for the test of a host program that has set one.
+set(LOCALES ${CMAKE_CURRENT_BINARY_DIR}/locales)
+file(MAKE_DIRECTORY ${LOCALES})
+add_custom_command(OUTPUT ${LOCALES}/de_DE.UTF-8 COMMAND localedef -i de_DE -f UTF-8 ${LOCALES}/de_DE.UTF-8)
+add_custom_target(test_locale ALL DEPENDS ${LOCALES}/de_DE.UTF-8)
+
+file(GLOB unit_tests CONFIGURE_DEPENDS */*_test.c)
+foreach(source ${unit_tests})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} ${source})
+    target_include_directories(${name} PRIVATE .)
+    target_link_libraries(${name} PRIVATE lumat_objects PkgConfig::CMOCKA)
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT LOCPATH=${LOCALES})
+endforeach()
+
+# Each public header must compile alone, as C and as C++.
+file(GLOB public_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/lumat/*.h)
+foreach(header ${public_headers})
+    get_filename_component(name ${header} NAME_WE)
+    set(flags -fsyntax-only -Wall -Wextra -Wpedantic -Werror -I${PROJECT_SOURCE_DIR}/include)
+    add_test(NAME ${name}_header_as_c COMMAND ${CMAKE_C_COMPILER} -std=c99 ${flags} -xc ${header})
+    add_test(NAME ${name}_header_as_cxx COMMAND ${CMAKE_CXX_COMPILER} ${flags} -xc++ ${header})
+endforeach()

@@ -1,0 +1,55 @@
+"""A small lumpy ball, written in each mesh format."""
+
+import numpy as np
+
+
+def lumpy_ball(rings=8, segments=12):
+    """Positions, normals, texture coordinates and triangles."""
+    v, u = (np.indices((rings + 1, segments + 1)) / [[[rings]], [[segments]]]).reshape(2, -1)
+    theta, phi = np.pi * (0.03 + 0.94 * v), 2 * np.pi * u
+    normals = np.stack([np.sin(theta) * np.cos(phi), np.cos(theta), np.sin(theta) * np.sin(phi)], 1)
+    positions = normals * (0.7 + 0.08 * np.sin(3 * phi) * np.sin(theta))[:, None] + [0, 0.8, 0]
+    corners = [r * (segments + 1) + s for r in range(rings) for s in range(segments)]
+    below = segments + 1
+    triangles = [
+        t for a in corners for t in ([a, a + 1, a + below], [a + 1, a + below + 1, a + below])
+    ]
+    return positions, normals, np.stack([u, v], 1), np.array(triangles)
+
+
+def rows(prefix, values):
+    return [prefix + " ".join(f"{x:.6g}" for x in row) for row in values]
+
+
+def write_obj(path, with_normals=True, preamble=()):
+    positions, normals, uvs, triangles = lumpy_ball()
+    corner = "{0}/{0}/{0}" if with_normals else "{0}/{0}"
+    faces = ["f " + " ".join(corner.format(i + 1) for i in t) for t in triangles]
+    lines = [*preamble, *rows("v ", positions), *rows("vt ", uvs)]
+    lines += rows("vn ", normals) if with_normals else []
+    with open(path, "w") as file:
+        file.write("\n".join(lines + faces) + "\n")
+    return path
+
+
+def write_ply(path, binary=True):
+    positions, normals, uvs, triangles = lumpy_ball()
+    vertices = np.hstack([positions, normals, uvs])
+    header = [
+        "ply",
+        f"format {'binary_little_endian' if binary else 'ascii'} 1.0",
+        f"element vertex {len(vertices)}",
+        *(f"property float {name}" for name in ["x", "y", "z", "nx", "ny", "nz", "u", "v"]),
+        f"element face {len(triangles)}",
+        "property list uchar int vertex_indices",
+        "end_header",
+    ]
+    if binary:
+        body = vertices.astype("<f4").tobytes() + b"".join(
+            b"\3" + t.astype("<i4").tobytes() for t in triangles
+        )
+    else:
+        body = ("\n".join(rows("", vertices) + rows("3 ", triangles)) + "\n").encode()
+    with open(path, "wb") as file:
+        file.write("\n".join(header).encode() + b"\n" + body)
+    return path

@@ -1,0 +1,213 @@
+"""A small scene for each supported plugin, and for each option that changes its picture."""
+
+import numpy as np
+
+from support.images import checker, soft_sky, write_exr, write_png
+from support.meshes import write_obj, write_ply
+from support.scenes import (
+    ball,
+    bitmap,
+    bsdf,
+    camera,
+    emitter,
+    floor,
+    look,
+    place,
+    plugin,
+    projector,
+    shape,
+    wall,
+    write_scene,
+)
+
+SKY = emitter("constant", radiance=(0.3, 0.35, 0.4))
+PANEL = shape(
+    "rectangle", place((1, 0.7, 1), 120, 30, (1, 3.5, 2)), emitter("area", radiance=(6, 5, 4))
+)
+GLOW = emitter("area", radiance=(3, 2, 1))
+TILED = '<transform name="to_uv"><scale x="2.5" y="1.5"/><translate x="-0.7"/></transform>'
+GOLD = {"eta": (0.14, 0.37, 1.44), "k": (3.98, 2.39, 1.6)}
+ORANGE = {"diffuse_reflectance": (0.8, 0.4, 0.1)}
+PAINTED = bsdf("diffuse", bitmap("reflectance", "colours.png"))
+NORMALS = bitmap("normalmap", "normals.exr", raw=True)
+BUMPS = bitmap("bumps", "bumps.exr", raw=True)
+CARD = place((1, 0.8, 1), -20, 25, (0, 1, 0))
+CARD_FROM_BEHIND = place((1, 0.8, 1), 20, 205, (0, 1, 0))
+SLIDE = bitmap("irradiance", "slide.exr", filter_type="nearest")
+
+
+def write_assets():
+    y, x = np.indices((32, 32)) / 32
+    write_png("colours.png", np.random.default_rng(1).integers(30, 240, (4, 6, 3)))
+    waves = np.stack(
+        [0.6 * np.sin(4 * np.pi * x), 0.5 * np.cos(2 * np.pi * (x + y)), x * 0 + 1], -1
+    )
+    write_exr("normals.exr", waves / np.linalg.norm(waves, axis=-1, keepdims=True) / 2 + 0.5)
+    write_exr("bumps.exr", 0.5 + 0.3 * np.sin(4 * np.pi * x) * np.cos(2 * np.pi * y))
+    write_exr("slide.exr", np.stack([checker(12, 8, 4), np.ones((8, 12)), y[::4, :12]], -1))
+    write_exr("sky.exr", soft_sky())
+    write_obj("smooth.obj")
+    write_obj("bare.obj", with_normals=False)
+    write_ply("binary.ply")
+    write_ply("text.ply", binary=False)
+
+
+def lit(*subject):
+    return [camera(), floor(), SKY, PANEL, *subject]
+
+
+def lit_by(*lights):
+    return [camera(), floor(), wall(), ball(PAINTED), *lights]
+
+
+def seen_by(*args, **options):
+    return [camera(*args, **options), floor(PAINTED), SKY, PANEL, ball(PAINTED)]
+
+
+def textured(*children, **options):
+    return lit(
+        shape(
+            "rectangle",
+            CARD,
+            bsdf("diffuse", bitmap("reflectance", "colours.png", *children, **options)),
+        )
+    )
+
+
+PLUGINS = {
+    **{
+        f"fov_axis-{axis}": seen_by(fov=45.0, fov_axis=axis)
+        for axis in ["x", "y", "diagonal", "smaller", "larger"]
+    },
+    "focal_length": seen_by(focal_length="35mm"),
+    "principal_point": seen_by(
+        fov=40.0, principal_point_offset_x=0.2, principal_point_offset_y=-0.1
+    ),
+    "clip_planes": seen_by(fov=40.0, near_clip=3.3, far_clip=6.0),
+    "tent": seen_by(rfilter="tent"),
+    "gaussian": seen_by(rfilter="gaussian"),
+    "projector": lit_by(projector(slide=SLIDE)),
+    "projector-bilinear": lit_by(
+        projector(slide=bitmap("irradiance", "slide.exr", wrap_mode="clamp"))
+    ),
+    "projector-fov_axis": lit_by(projector(slide=SLIDE, fov=25.0, fov_axis="y")),
+    "projector-gaussian": [
+        camera(rfilter="gaussian"),
+        floor(),
+        wall(),
+        ball(),
+        projector(slide=SLIDE),
+    ],
+    "projector-twice": lit_by(projector(slide=SLIDE), projector(look((3, 2, 2)), SLIDE), SKY),
+    "directional": lit_by(emitter("directional", look((1, 2, 1.5)), irradiance=(3, 2, 1))),
+    "directional-vector": lit_by(
+        emitter("directional", '<vector name="direction" value="1, -2, -1"/>')
+    ),
+    "point": lit_by(
+        emitter("point", '<point name="position" x="-1.5" y="2.5" z="2"/>', intensity=(9, 8, 7))
+    ),
+    "constant": lit_by(SKY),
+    "envmap": lit_by(emitter("envmap", filename="sky.exr")),
+    "envmap-turned": [
+        camera(fov=80.0),
+        ball(bsdf("conductor")),
+        emitter("envmap", place(turn_x=20, turn_y=70), filename="sky.exr", scale=2.0),
+    ],
+    "area-rectangle": lit_by(PANEL),
+    "area-sphere": lit_by(shape("sphere", place((0.4,) * 3, at=(1.2, 1.5, 1)), GLOW)),
+    "area-sphere-inside": lit_by(shape("sphere", GLOW, radius=9.0, flip_normals=True)),
+    "area-disk": lit_by(shape("disk", place((0.9, 0.9, 1), 80, 0, (0, 2.5, 1)), GLOW)),
+    "area-mesh": [
+        camera(),
+        floor(),
+        wall(),
+        shape("obj", GLOW, filename="bare.obj", face_normals=True),
+    ],
+    "area-textured": lit_by(
+        shape(
+            "rectangle",
+            place(turn_x=90, at=(0, 2, 1)),
+            emitter("area", bitmap("radiance", "colours.png")),
+        )
+    ),
+    "rectangle": lit(shape("rectangle", CARD, PAINTED)),
+    "rectangle-flipped": lit(shape("rectangle", CARD_FROM_BEHIND, PAINTED, flip_normals=True)),
+    "rectangle-from-behind": lit(shape("rectangle", CARD_FROM_BEHIND, PAINTED)),
+    "cube": lit(shape("cube", place((0.6, 0.5, 0.7), 15, 35, (0, 0.8, 0)), PAINTED)),
+    "cube-other-faces": lit(shape("cube", place((0.6, 0.5, 0.7), 170, -35, (0, 0.8, 0)), PAINTED)),
+    "sphere": lit(
+        shape("sphere", '<point name="center" value="0.2, 0.7, 0"/>', PAINTED, radius=0.7)
+    ),
+    "disk": lit(shape("disk", place((1, 1, 1), -20, 25, (0, 1, 0)), PAINTED)),
+    "obj": lit(shape("obj", PAINTED, filename="smooth.obj")),
+    "obj-no-normals": lit(shape("obj", place((1.3, 0.8, 1)), PAINTED, filename="bare.obj")),
+    "obj-flat": lit(
+        shape("obj", PAINTED, filename="smooth.obj", face_normals=True, flip_tex_coords=False)
+    ),
+    "ply": lit(shape("ply", place((1.3, 0.8, 1), turn_y=40), PAINTED, filename="binary.ply")),
+    "ply-text": lit(shape("ply", PAINTED, filename="text.ply")),
+    "diffuse": lit(ball(bsdf("diffuse", reflectance=(0.9, 0.5, 0.1)))),
+    "conductor": lit(ball(bsdf("conductor", specular_reflectance=(0.9, 0.8, 0.7), **GOLD))),
+    "conductor-named": lit(ball(bsdf("conductor", material="Cu"))),
+    "dielectric": lit(
+        ball(bsdf("dielectric", int_ior="water", specular_transmittance=(0.9, 1, 0.8)))
+    ),
+    "dielectric-mesh": lit(shape("obj", bsdf("dielectric"), filename="smooth.obj")),
+    "plastic": lit(ball(bsdf("plastic", **ORANGE))),
+    "plastic-nonlinear": lit(ball(bsdf("plastic", nonlinear=True, int_ior=1.9, **ORANGE))),
+    **{
+        f"{name}-{kind}": lit(ball(bsdf(name.split("-")[0], distribution=kind, **options)))
+        for kind in ["beckmann", "ggx"]
+        for name, options in {
+            "roughconductor": {"alpha": 0.3, **GOLD},
+            "roughconductor-anisotropic": {"alpha_u": 0.08, "alpha_v": 0.4},
+            "roughplastic": {"alpha": 0.1, **ORANGE},
+            "roughplastic-matt": {"alpha": 0.6, "nonlinear": True, "int_ior": 1.7, **ORANGE},
+        }.items()
+    },
+    "roughconductor-textured": lit(
+        ball(bsdf("roughconductor", bitmap("alpha", "bumps.exr", raw=True)))
+    ),
+    "twosided": lit(shape("rectangle", CARD_FROM_BEHIND, bsdf("twosided", PAINTED))),
+    "twosided-pair": lit(
+        shape(
+            "rectangle", CARD_FROM_BEHIND, bsdf("twosided", PAINTED, bsdf("roughplastic", **ORANGE))
+        )
+    ),
+    "normalmap": lit(ball(bsdf("normalmap", NORMALS, bsdf("roughplastic", **ORANGE)))),
+    "normalmap-mesh": lit(shape("obj", bsdf("normalmap", NORMALS, PAINTED), filename="smooth.obj")),
+    "normalmap-in-twosided": lit(
+        shape("rectangle", CARD_FROM_BEHIND, bsdf("twosided", bsdf("normalmap", NORMALS, PAINTED)))
+    ),
+    "normalmap-on-twosided": lit(
+        shape("rectangle", CARD_FROM_BEHIND, bsdf("normalmap", NORMALS, bsdf("twosided", PAINTED)))
+    ),
+    "normalmap-projector": [
+        camera(),
+        floor(),
+        wall(),
+        projector(slide=SLIDE),
+        shape("obj", bsdf("normalmap", NORMALS, PAINTED), filename="smooth.obj"),
+    ],
+    "bumpmap": lit(ball(bsdf("bumpmap", BUMPS, bsdf("roughconductor", alpha=0.3), scale=0.4))),
+    "bumpmap-rectangle": lit(shape("rectangle", CARD, bsdf("bumpmap", BUMPS, PAINTED, scale=0.4))),
+    "bitmap-nearest": textured(TILED, filter_type="nearest"),
+    "bitmap-mirror": textured(TILED, wrap_mode="mirror"),
+    "bitmap-clamp": textured(TILED, wrap_mode="clamp"),
+    "bitmap-raw": textured(raw=True),
+    "checkerboard": lit(
+        ball(
+            bsdf(
+                "diffuse",
+                plugin(
+                    "texture", "checkerboard", TILED, name="reflectance", color0=(0.9, 0.2, 0.1)
+                ),
+            )
+        )
+    ),
+}
+
+
+def plugin_scene(name):
+    write_assets()
+    return write_scene(*PLUGINS[name])

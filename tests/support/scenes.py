@@ -1,0 +1,77 @@
+"""Pieces of Mitsuba XML, for tests to build scenes from."""
+
+from pathlib import Path
+
+
+def plugin(tag, kind, *children, name=None, **properties):
+    """Python values become properties. A tuple is a colour."""
+    tags = {bool: "boolean", int: "integer", float: "float", str: "string", tuple: "rgb"}
+    lines = [f'<{tag} type="{kind}"' + (f' name="{name}">' if name else ">")]
+    for key, value in properties.items():
+        text = str(value).strip("()") if not isinstance(value, bool) else str(value).lower()
+        lines.append(f'<{tags[type(value)]} name="{key}" value="{text}"/>')
+    return "\n".join([*lines, *children, f"</{tag}>"])
+
+
+def shape(kind, *children, **properties):
+    return plugin("shape", kind, *children, **properties)
+
+
+def bsdf(kind, *children, **properties):
+    return plugin("bsdf", kind, *children, **properties)
+
+
+def emitter(kind, *children, **properties):
+    return plugin("emitter", kind, *children, **properties)
+
+
+def bitmap(name, path, *children, **properties):
+    return plugin("texture", "bitmap", *children, name=name, filename=str(path), **properties)
+
+
+def triple(values):
+    return ", ".join(map(str, values))
+
+
+def place(scale=(1, 1, 1), turn_x=0, turn_y=0, at=(0, 0, 0)):
+    return (
+        f'<transform name="to_world"><scale value="{triple(scale)}"/>'
+        f'<rotate x="1" angle="{turn_x}"/><rotate y="1" angle="{turn_y}"/>'
+        f'<translate value="{triple(at)}"/></transform>'
+    )
+
+
+def look(origin, target=(0, 0, 0), up=(0, 1, 0)):
+    return (
+        f'<transform name="to_world"><lookat origin="{triple(origin)}" '
+        f'target="{triple(target)}" up="{triple(up)}"/></transform>'
+    )
+
+
+def camera(pose=None, size=(40, 30), rfilter="box", **properties):
+    film = plugin("film", "hdrfilm", plugin("rfilter", rfilter), width=size[0], height=size[1])
+    pose = pose or look((0.6, 1.8, 4), (0, 0.6, 0))
+    return plugin("sensor", "perspective", pose, film, **(properties or {"fov": 40.0}))
+
+
+def projector(pose=None, slide="", **properties):
+    pose = pose or look((-2.5, 2.5, 3), (0, 0.5, 0))
+    return emitter("projector", pose, slide, **{"fov": 45.0, "scale": 8.0, **properties})
+
+
+def floor(*children):
+    return shape("rectangle", place((3, 3, 1), turn_x=-90), *children)
+
+
+def wall(*children):
+    return shape("rectangle", place((3, 1.5, 1), at=(0, 1.5, -1.5)), *children)
+
+
+def ball(*children, **properties):
+    return shape("sphere", place((0.8,) * 3, -60, 20, (0, 0.8, 0)), *children, **properties)
+
+
+def write_scene(*parts, depth=5, path="scene.xml"):
+    integrator = plugin("integrator", "path", max_depth=depth)
+    Path(path).write_text("\n".join(['<scene version="3.0.0">', integrator, *parts, "</scene>"]))
+    return path

@@ -1,0 +1,85 @@
+"""The virtual light stage, relit, against direct renders."""
+
+import numpy as np
+import pytest
+
+from support.images import energy, psnr, read_exr, soft_sky, write_exr
+from support.program import as_json, data, lumat, picture
+from support.scenes import ball, bsdf, camera, emitter, floor, place, shape, triple, write_scene
+
+
+@pytest.mark.parametrize(
+    "subject", [ball(), shape("cube", place((0.6,) * 3, 25, 40, (0, 0.6, 0)))], ids=["ball", "cube"]
+)
+def test_a_convex_grey_object_reads_its_albedo_under_a_white_panorama(subject):
+    lumat("stage", write_scene(camera(), subject), "--spp", 4, "-o", "S.lmt")
+    image = picture("relight", "S.lmt", "--env", write_exr("white.exr", np.ones((64, 128))))
+    alpha = image[..., 3]
+    assert 0 < (alpha == 1).sum() < (alpha > 0).sum() < alpha.size
+    assert image[..., :3] == pytest.approx(0.5 * np.stack([alpha] * 3, -1), rel=0.01)
+
+
+@pytest.mark.parametrize("lights", [12, 42, 162, 642, 2562])
+def test_a_basis_image_is_the_subject_under_one_lamp(lights):
+    things = [camera(size=(20, 18)), floor(), ball(bsdf("roughplastic", alpha=0.3))]
+    lumat(
+        "stage",
+        write_scene(*things, emitter("constant")),
+        "--lights",
+        lights,
+        "--spp",
+        4,
+        "--max-depth",
+        2,
+        "-o",
+        "S.lmt",
+    )
+    dome = as_json("weights", write_exr("white.exr", np.ones((4, 8))), "--stage", "S.lmt")["lights"]
+    assert len(dome) == lights
+    chosen = np.argmax([np.dot(light["direction"], (1, 2, 1.5)) for light in dome])
+    np.savetxt("one.txt", np.outer(np.arange(lights) == chosen, (1, 2, 3)))
+
+    towards = f'<vector name="direction" value="{triple(-np.array(dome[chosen]["direction"]))}"/>'
+    lamp = emitter("directional", towards, irradiance=dome[chosen]["solid_angle"])
+    truth = picture("render", write_scene(*things, lamp), "--spp", 4, "--max-depth", 2)
+    assert psnr(picture("relight", "S.lmt", "--weights", "one.txt"), truth * (1, 2, 3)) > 60
+
+
+@pytest.mark.converged
+def test_bounced_light_rotation_and_background():
+    size = ["--size", "50x40"]
+    lumat("stage", "builtin:still-life", *size, "--spp", 256, "-o", "S.lmt")
+    lighting = ["--env", write_exr("sky.exr", soft_sky()), "--rotate", 70, "--background"]
+    relit, truth = (
+        picture("relight", "S.lmt", *lighting),
+        picture("render", "builtin:still-life", *size, "--spp", 1024, *lighting),
+    )
+    assert energy(relit, truth) == pytest.approx(1, abs=0.01)
+    assert psnr(relit, truth) > 40
+
+
+@pytest.mark.converged
+def test_head_under_real_panoramas():
+    head, size = data("head/head.xml"), ["--size", "128x128"]
+    lumat("stage", head, *size, "--spp", 64, "-o", "head.lmt")
+    for name in "lebombo", "st_fagans_interior", "dikhololo_night":
+        panorama = data(f"panoramas/{name}_1k.hdr")
+        lumat(
+            "render", head, *size, "--env", panorama, "--spp", 1024, "--seed", 1, "-o", "truth.exr"
+        )
+        relit, truth = picture("relight", "head.lmt", "--env", panorama), read_exr("truth.exr")
+        covered = truth[..., 3] > 0
+        assert energy(relit[covered], truth[covered]) == pytest.approx(1, abs=0.02), name
+        assert psnr(relit[covered], truth[covered]) >= 35, name
+
+
+@pytest.mark.parametrize(
+    "name", ["kloppenheim_05_1k.hdr", "blender_interior.exr", "blender_sunrise.exr"]
+)
+def test_extreme_panoramas_give_finite_positive_pictures(name):
+    lumat("stage", write_scene(camera(), ball()), "--spp", 1, "-o", "S.lmt")
+    for flags in [], ["--half", "--background"]:
+        image = picture("relight", "S.lmt", "--env", data(f"panoramas/{name}"), *flags)
+        assert np.isfinite(image).all()
+        assert image.min() >= 0
+        assert image.max() > 0.1
