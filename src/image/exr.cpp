@@ -15,6 +15,7 @@
 #include <cstring>
 #include <lumat/image.h>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -74,26 +75,31 @@ struct View {
     std::string alpha;
 };
 
+std::optional<View> layer_view(const Imf::ChannelList &channels, int part,
+                               const std::string &prefix) {
+    const auto has = [&](const char *name) {
+        return channels.findChannel(prefix + name) != nullptr;
+    };
+    const std::string alpha = has("A") ? prefix + "A" : "";
+    if (has("R") || has("G") || has("B"))
+        return View{part, {prefix + "R", prefix + "G", prefix + "B"}, alpha};
+    if (has("Y") && !has("X"))
+        return View{part, {prefix + "Y"}, alpha};
+    return std::nullopt;
+}
+
 // The first plain R, G, B or Y of any part, or else the first layer that has them.
 View choose_view(const Imf::MultiPartInputFile &file) {
-    for (const bool in_layers : {false, true})
-        for (int part = 0; part < file.parts(); part++) {
-            const Imf::ChannelList &channels = file.header(part).channels();
-            std::set<std::string> layers = {""};
-            if (in_layers)
-                channels.layers(layers);
-            for (const std::string &layer : layers) {
-                const std::string prefix = in_layers ? layer + "." : layer;
-                const auto has = [&](const char *name) {
-                    return channels.findChannel(prefix + name) != nullptr;
-                };
-                const std::string alpha = has("A") ? prefix + "A" : "";
-                if (has("R") || has("G") || has("B"))
-                    return {part, {prefix + "R", prefix + "G", prefix + "B"}, alpha};
-                if (has("Y") && !has("X"))
-                    return {part, {prefix + "Y"}, alpha};
-            }
-        }
+    for (int part = 0; part < file.parts(); part++)
+        if (const auto view = layer_view(file.header(part).channels(), part, ""))
+            return *view;
+    for (int part = 0; part < file.parts(); part++) {
+        std::set<std::string> layers;
+        file.header(part).channels().layers(layers);
+        for (const std::string &layer : layers)
+            if (const auto view = layer_view(file.header(part).channels(), part, layer + "."))
+                return *view;
+    }
     throw Iex::InputExc("it has no R, G, B or Y channel");
 }
 

@@ -124,8 +124,9 @@ static bool trace_pixel(Context *ctx, const Capture *capture, uint32_t pixel, Fi
     for (size_t half = 0; half < 2; half++)
         tally_add(&capture->ends[capture->from].halves, 2 * (size_t)pixel + half,
                   found->smooth[half]);
-    const size_t count = entries_combine(found->sharp.items, found->sharp.count);
-    for (size_t k = 0; k < count; k++) {
+    if (found->sharp.count > 1)
+        found->sharp.count = entries_combine(found->sharp.items, found->sharp.count);
+    for (size_t k = 0; k < found->sharp.count; k++) {
         Triplet triplet = {pixel, found->sharp.items[k]};
         if (capture->from == CAMERA) {
             triplet.row = triplet.entry.column;

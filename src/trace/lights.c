@@ -112,8 +112,9 @@ static float bounce_share(const Lights *lights, const Walk *walk, float light_pd
 }
 
 Rgb light_met(const Lights *lights, const Walk *walk) {
-    const Rgb L =
-        lights->area_of_shape ? emitted(walk->world, &walk->point, -walk->ray.direction) : BLACK;
+    if (!lights->area_of_shape)
+        return BLACK;
+    const Rgb L = emitted(walk->world, &walk->point, -walk->ray.direction);
     if (is_black(L))
         return BLACK;
     const AreaLight *light = &lights->areas.items[lights->area_of_shape[walk->point.shape]];
