@@ -41,7 +41,7 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(STB REQUIRED IMPORTED_TARGET stb)
 
 include(cmake/embed_scenes.cmake)
-set(LAYERS base image transport dome scene trace api)
+set(LAYERS base image transport dome scene trace acquire rig api)
 list(TRANSFORM LAYERS REPLACE "(.+)" "src/\\1/*.c")
 file(GLOB LIBRARY_SOURCES CONFIGURE_DEPENDS ${LAYERS})
 

@@ -6,6 +6,7 @@
 #ifndef LUMAT_LUMAT_H
 #define LUMAT_LUMAT_H
 
+#include <lumat/acquire.h>
 #include <lumat/context.h>
 #include <lumat/dome.h>
 #include <lumat/image.h>

@@ -3,17 +3,6 @@
 #include "dome/weights.h"
 #include "image/panorama.h"
 
-static bool check_kind(Context *ctx, const lumat_transport *transport, lumat_kind needed) {
-    if (transport->kind == needed)
-        return true;
-    return fail(ctx, LUMAT_ERROR_ARGUMENT,
-                needed == LUMAT_KIND_STAGE ? "%s: this is a projector's capture, lit by patterns; "
-                                             "a panorama or weights need a light stage"
-                                           : "%s: this is a light stage, lit by panoramas; a "
-                                             "pattern or a dual needs a projector's capture",
-                transport->file.path);
-}
-
 lumat_status lumat_relight_pattern(lumat_context *ctx, const lumat_transport *transport,
                                    const lumat_image *pattern, lumat_image **picture) {
     if (!check_kind(ctx, transport, LUMAT_KIND_PROJECTOR))

@@ -66,3 +66,14 @@ void lumat_transport_describe(const lumat_transport *transport, lumat_transport_
                                         .method = provenance->method};
     write_result(info, &known, sizeof known);
 }
+
+bool check_kind(Context *ctx, const lumat_transport *transport, lumat_kind needed) {
+    if (transport->kind == needed)
+        return true;
+    return fail(ctx, LUMAT_ERROR_ARGUMENT,
+                needed == LUMAT_KIND_STAGE ? "%s: this is a projector's capture, lit by patterns; "
+                                             "a panorama or weights need a light stage"
+                                           : "%s: this is a light stage, lit by panoramas; a "
+                                             "pattern or a dual needs a projector's capture",
+                transport->file.path);
+}

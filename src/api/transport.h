@@ -14,3 +14,5 @@ struct lumat_transport {
     StageTransport stage;
     Dome *dome; /* A stage's. */
 };
+
+bool check_kind(Context *ctx, const lumat_transport *transport, lumat_kind needed);

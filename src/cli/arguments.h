@@ -27,7 +27,10 @@ typedef struct {
     double fov;
     lumat_size size, camera, projector;
     bool swap;
-    const char *method;
+
+    const char *method, *rig, *rig_command, *keep_photos, *photos, *order;
+    double noise, black_level, clip, threshold, camera_fov, projector_fov;
+    uint32_t bits;
 
     const char *pattern, *env, *weights, *stage, *map;
     uint32_t lights;

@@ -2,25 +2,127 @@
 #include "report.h"
 
 #include <string.h>
+#include <strings.h>
+
+static bool is(const char *text, const char *word) { return text && strcmp(text, word) == 0; }
+
+static bool names_a_transport(const char *path) {
+    const char *extension = path ? strrchr(path, '.') : NULL;
+    return extension && strcasecmp(extension, ".lmt") == 0;
+}
+
+/* Tracing is the default only where nothing asks for photographs. */
+static const char *method_of(const Arguments *args) {
+    if (args->method)
+        return args->method;
+    if (is(args->order, "opencv"))
+        return "gray";
+    return args->operands[0] && !names_a_transport(args->operands[0]) ? "trace" : "hybrid";
+}
+
+static const char *misused_source(const Arguments *args, const char *method) {
+    const char *source = args->operands[0];
+    const bool has_faults =
+        args->noise != 0 || args->black_level != 0 || args->clip != 0 || args->bits != 0;
+    const bool has_tracing = args->sampling.spp || args->sampling.max_depth ||
+                             args->defines.count || args->camera.width || args->rig;
+    if (!!source + !!args->rig_command + !!args->photos != 1)
+        return "give one of a scene, --rig-command and --photos";
+    if (!source && !args->projector.width)
+        return "--rig-command and --photos need --projector WxH";
+    if (!source && (has_faults || has_tracing))
+        return "--rig, --camera, and the options for tracing and for simulated devices need a "
+               "scene";
+    if (names_a_transport(source) && (has_tracing || args->projector.width))
+        return "a .lmt file has its sizes already, and is not traced";
+    if (is(method, "trace") && (!source || names_a_transport(source)))
+        return "--method trace needs a scene";
+    if (is(method, "trace") &&
+        (has_faults || args->rig || args->camera_fov != 0 || args->projector_fov != 0))
+        return "a rig and its options need a --method that takes photographs";
+    return NULL;
+}
+
+static const char *misused_option(const Arguments *args, const char *method) {
+    if (args->rig && !is(args->rig, "matrix") && !is(args->rig, "render"))
+        return "--rig must be matrix or render";
+    if (args->order && (!args->photos || !(is(args->order, "lumat") || is(args->order, "opencv"))))
+        return "--order must be lumat or opencv, and needs --photos";
+    if (args->keep_photos && !args->rig_command)
+        return "--keep-photos needs --rig-command";
+    if (args->threshold != 0 && !is(method, "adaptive"))
+        return "--threshold is for --method adaptive";
+    return (args->camera_fov > 0) != (args->projector_fov > 0)
+               ? "give both --camera-fov and --projector-fov, or neither"
+               : NULL;
+}
+
+static const lumat_capture_opts *tracing(const Arguments *args, lumat_capture_opts *opts) {
+    *opts = *LUMAT_OPTS(lumat_capture_opts, .sampling = args->sampling, .camera = args->camera,
+                        .projector = args->projector);
+    return opts;
+}
+
+static lumat_status open_real_rig(lumat_context *ctx, const Arguments *args, lumat_rig **rig) {
+    if (args->photos)
+        return lumat_rig_of_photos(
+            ctx, args->projector, args->photos,
+            LUMAT_OPTS(lumat_photos_opts, .opencv_order = is(args->order, "opencv")), rig);
+    char folder[4200];
+    snprintf(folder, sizeof folder, "%s.photos", args->output);
+    return lumat_rig_of_command(
+        ctx, args->projector, args->rig_command, args->keep_photos ? args->keep_photos : folder,
+        LUMAT_OPTS(lumat_command_opts, .keep = args->keep_photos != NULL), rig);
+}
+
+static bool photograph_failed(lumat_context *ctx, const Arguments *args, const char *method) {
+    const char *source = args->operands[0];
+    const lumat_device_opts *devices = LUMAT_OPTS(
+        lumat_device_opts, .noise = (float)args->noise, .black_level = (float)args->black_level,
+        .clip = (float)args->clip, .bits = args->bits, .seed = args->sampling.seed);
+    lumat_capture_opts opts;
+    OWNED(scene) lumat_scene *scene = NULL;
+    OWNED(transport) lumat_transport *T = NULL;
+    OWNED(rig) lumat_rig *rig = NULL;
+    bool failed;
+    if (!source)
+        failed = open_real_rig(ctx, args, &rig);
+    else if (names_a_transport(source))
+        failed =
+            lumat_transport_open(ctx, source, &T) || lumat_rig_of_transport(ctx, T, devices, &rig);
+    else
+        failed = open_scene(ctx, args, &scene) ||
+                 (is(args->rig, "render")
+                      ? lumat_rig_of_rendered_scene
+                      : lumat_rig_of_traced_scene)(ctx, scene, tracing(args, &opts), devices, &rig);
+    return failed || lumat_acquire(ctx, rig,
+                                   LUMAT_OPTS(lumat_acquire_opts, .method = method,
+                                              .threshold = (float)args->threshold,
+                                              .camera_fov = (float)args->camera_fov,
+                                              .projector_fov = (float)args->projector_fov),
+                                   args->output);
+}
 
 static Exit run(lumat_context *ctx, const Arguments *args) {
-    if (args->method && strcmp(args->method, "trace") != 0)
-        return misuse("--method must be trace, not \"%s\"", args->method);
+    const char *method = method_of(args), *problem = misused_source(args, method);
+    if (problem || (problem = misused_option(args, method)))
+        return misuse("%s", problem);
+    if (!is(method, "trace"))
+        return outcome(ctx, photograph_failed(ctx, args, method));
+    lumat_capture_opts opts;
     OWNED(scene) lumat_scene *scene = NULL;
-    return outcome(
-        ctx, open_scene(ctx, args, &scene) ||
-                 lumat_capture(ctx, scene,
-                               LUMAT_OPTS(lumat_capture_opts, .sampling = args->sampling,
-                                          .camera = args->camera, .projector = args->projector),
-                               args->output));
+    return outcome(ctx, open_scene(ctx, args, &scene) ||
+                            lumat_capture(ctx, scene, tracing(args, &opts), args->output));
 }
 
 const Command CAPTURE_COMMAND = {
     .name = "capture",
-    .usage = "SCENE [--camera WxH] [--projector WxH] -o FILE.lmt",
+    .usage = "(SCENE | --rig-command COMMAND | --photos DIR) [--method METHOD] -o FILE.lmt",
     .summary = "Find T from a projector's pixels to a camera's",
     .operand_count = 1,
+    .optional_operands = 1,
     .needs_output = true,
-    .options = " output method camera projector " TRACING_OPTIONS,
+    .options = " output method camera projector rig noise black-level clip bits threshold "
+               "rig-command keep-photos photos order camera-fov projector-fov " TRACING_OPTIONS,
     .run = run,
 };

@@ -7,7 +7,7 @@ typedef enum { EXIT_OK = 0, EXIT_FAILED = 1, EXIT_USAGE = 2 } Exit;
 
 typedef struct {
     const char *name, *usage, *summary;
-    int operand_count;
+    int operand_count, optional_operands; /* The last few of them may be left out. */
     bool needs_output;
     const char *options; /* Their long names, each with a space before and after it. */
     Exit (*run)(lumat_context *ctx, const Arguments *args);
@@ -18,4 +18,4 @@ typedef struct {
 #define PICTURE_OPTIONS " output exposure half "
 
 extern const Command CAPTURE_COMMAND, COMPARE_COMMAND, DEMO_COMMAND, DUAL_COMMAND, INFO_COMMAND,
-    RELIGHT_COMMAND, RENDER_COMMAND, STAGE_COMMAND, WEIGHTS_COMMAND;
+    PATTERNS_COMMAND, RELIGHT_COMMAND, RENDER_COMMAND, STAGE_COMMAND, WEIGHTS_COMMAND;

@@ -19,7 +19,23 @@ typedef struct {
 
 static const Option OPTIONS[] = {
     {"output", 'o', &TEXT, AT(output), "PATH", "where to write"},
-    {"method", 0, &TEXT, AT(method), "METHOD", "how to find T: trace"},
+    {"method", 0, &METHOD, AT(method), "METHOD", "trace, brute, adaptive, fixed, gray or hybrid"},
+    {"threshold", 0, &POSITIVE_NUMBER, AT(threshold), "X",
+     "faintest light that adaptive follows, as a fraction of white"},
+    {"rig", 0, &TEXT, AT(rig), "matrix|render", "how a scene is photographed (default: matrix)"},
+    {"noise", 0, &FRACTION, AT(noise), "SIGMA", "simulated shot noise at white"},
+    {"black-level", 0, &FRACTION, AT(black_level), "X", "simulated projector's black"},
+    {"clip", 0, &POSITIVE_NUMBER, AT(clip), "X", "simulated camera saturates at X times white"},
+    {"bits", 0, &COUNT, AT(bits), "N", "simulated camera's bit depth"},
+    {"rig-command", 0, &TEXT, AT(rig_command), "COMMAND",
+     "run as: COMMAND PATTERN.png PHOTOGRAPH.exr"},
+    {"keep-photos", 0, &TEXT, AT(keep_photos), "DIR",
+     "keep the rig command's patterns and photographs"},
+    {"photos", 0, &TEXT, AT(photos), "DIR", "photographs of the slides from lumat patterns"},
+    {"order", 0, &TEXT, AT(order), "lumat|opencv", "whose slides the photographs show"},
+    {"camera-fov", 0, &POSITIVE_NUMBER, AT(camera_fov), "DEGREES",
+     "the camera's horizontal field of view"},
+    {"projector-fov", 0, &POSITIVE_NUMBER, AT(projector_fov), "DEGREES", "the projector's"},
     {"swap", 0, NULL, AT(swap), "", "exchange camera and projector"},
     {"pattern", 0, &TEXT, AT(pattern), "IMAGE", "what is projected"},
     {"env", 0, &TEXT, AT(env), "PANORAMA", "light with a lat-long panorama"},
@@ -70,12 +86,13 @@ static const Option *option_of(int code) {
 }
 
 static Parsing check_operands(const Command *command, int count, const Arguments *args) {
+    const bool lacks_file = count < command->operand_count - command->optional_operands;
     if (count > command->operand_count)
         misuse("\"%s\" is one argument too many; usage: lumat %s %s",
                args->operands[command->operand_count], command->name, command->usage);
-    else if (count < command->operand_count || (command->needs_output && !args->output))
-        misuse("%s is missing; usage: lumat %s %s",
-               count < command->operand_count ? "a file" : "-o", command->name, command->usage);
+    else if (lacks_file || (command->needs_output && !args->output))
+        misuse("%s is missing; usage: lumat %s %s", lacks_file ? "a file" : "-o", command->name,
+               command->usage);
     else
         return PARSED;
     return MISUSED;

@@ -40,6 +40,18 @@ static bool parse_positive(const char *text, void *field) {
     return parse_number(text, field) && *(double *)field > 0;
 }
 
+static bool parse_fraction(const char *text, void *field) {
+    return parse_number(text, field) && *(double *)field >= 0 && *(double *)field < 1;
+}
+
+static bool parse_method(const char *text, void *field) {
+    static const char *const METHODS[] = {"trace", "brute", "adaptive", "fixed", "gray", "hybrid"};
+    for (size_t i = 0; i < sizeof METHODS / sizeof *METHODS; i++)
+        if (strcmp(text, METHODS[i]) == 0)
+            return parse_text(text, field);
+    return false;
+}
+
 static bool parse_index(const char *text, void *field) { return read_whole(&text, "", field); }
 
 static bool parse_count(const char *text, void *field) {
@@ -78,6 +90,8 @@ static bool parse_definition(const char *text, void *field) {
 const ValueKind TEXT = {parse_text, "a name"};
 const ValueKind NUMBER = {parse_number, "a number"};
 const ValueKind POSITIVE_NUMBER = {parse_positive, "a number above 0"};
+const ValueKind FRACTION = {parse_fraction, "a fraction from 0 to 1"};
+const ValueKind METHOD = {parse_method, "trace, brute, adaptive, fixed, gray or hybrid"};
 const ValueKind COUNT = {parse_count, "a whole number above 0"};
 const ValueKind INDEX = {parse_index, "a whole number"};
 const ValueKind DEPTH = {parse_depth, "a whole number above 0, or -1"};

@@ -11,6 +11,8 @@ typedef struct {
 extern const ValueKind TEXT;            /* const char * */
 extern const ValueKind NUMBER;          /* double */
 extern const ValueKind POSITIVE_NUMBER; /* double */
+extern const ValueKind FRACTION;        /* double, from 0 to 1 */
+extern const ValueKind METHOD;          /* const char * */
 extern const ValueKind COUNT;           /* uint32_t, from 1 */
 extern const ValueKind INDEX;           /* uint32_t, from 0 */
 extern const ValueKind DEPTH;           /* int32_t */

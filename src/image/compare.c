@@ -37,8 +37,8 @@ static bool counts(const Image *reference, size_t pixel, bool covered) {
     return !covered || image_alpha(reference, pixel) > 0;
 }
 
-/* The reference's 99th percentile. If that is black its peak stands in, so that a picture of one
- * small spot still has a scale. */
+/* The 99th percentile. If that is black the peak stands in, so that a picture of one small spot
+ * still has a scale. */
 static bool white_level(Context *ctx, const Image *reference, bool covered, float *white) {
     SCOPED_MEMORY float *values = allocate(ctx, 3 * pixel_count(reference->size), sizeof(float));
     if (!values)
@@ -54,9 +54,12 @@ static bool white_level(Context *ctx, const Image *reference, bool covered, floa
     *white = percentile(values, count, 0.99);
     if (*white <= 0)
         *white = percentile(values, count, 1);
-    if (*white <= 0)
-        *white = 1;
     return true;
+}
+
+float image_white(Context *ctx, const Image *image) {
+    float white;
+    return white_level(ctx, image, false, &white) ? white : NAN;
 }
 
 bool image_compare(Context *ctx, const Image *image, const Image *reference, bool covered,
@@ -68,6 +71,7 @@ bool image_compare(Context *ctx, const Image *image, const Image *reference, boo
     float white;
     if (!white_level(ctx, reference, covered, &white))
         return false;
+    white = white > 0 ? white : 1;
 
     double squared_error = 0, sum = 0, reference_sum = 0, count = 0;
     for (size_t i = 0; i < pixel_count(image->size); i++) {

@@ -12,3 +12,6 @@ Image *image_difference(Context *ctx, const Image *image, const Image *reference
 
 /* The value that `fraction` of `values` lie below, interpolated. Reorders them. */
 float percentile(float *values, size_t count, double fraction);
+
+/* The 99th percentile of its values, or its largest if that is not positive. NaN on failure. */
+float image_white(Context *ctx, const Image *image);

@@ -4,21 +4,6 @@
 
 enum { FITTING_ROUNDS = 4 };
 
-static bool store_between(Context *ctx, const Rgb *between, uint32_t rows, uint32_t columns,
-                          Matrix *G) {
-    SCOPED_MEMORY Entry *entries = allocate(ctx, columns, sizeof(Entry));
-    if (!entries || !matrix_new_dense(ctx, rows, columns, G))
-        return false;
-    for (uint32_t row = 0; row < rows; row++) {
-        for (uint32_t column = 0; column < columns; column++) {
-            entries[column].column = column;
-            store3(entries[column].rgb, between[(size_t)row * columns + column]);
-        }
-        matrix_set_row(G, row, entries, columns);
-    }
-    return true;
-}
-
 /* Pixel i's row of U or V, given the light that each patch gets from the whole other device.
  * Returns its count. */
 static size_t fitted_row(const Margin *margin, size_t i, const Rgb *patch_light,
@@ -34,8 +19,7 @@ static size_t fitted_row(const Margin *margin, size_t i, const Rgb *patch_light,
     }
     const Rgb scale = min3(safe_divide(margin->totals[i], interpolated), splat3(1e12f));
     for (size_t k = 0; k < count; k++) {
-        row[k].column = blend->patches[k];
-        store3(row[k].rgb, scale * shares[k]);
+        row[k] = entry_of(blend->patches[k], scale * shares[k]);
     }
     return is_black(scale) ? 0 : count;
 }
@@ -72,7 +56,7 @@ bool bounced_term(Context *ctx, const Rgb *between, const Margin *camera, const 
            *V = &term->factors[2].matrix;
     const uint32_t rows = projector->patches->count, columns = camera->patches->count;
     SCOPED_MEMORY Rgb *light = allocate(ctx, (size_t)rows + columns, sizeof(Rgb));
-    if (!light || !store_between(ctx, between, rows, columns, G) || !new_side(ctx, camera, U) ||
+    if (!light || !matrix_from_dense(ctx, between, rows, columns, G) || !new_side(ctx, camera, U) ||
         !new_side(ctx, projector, V))
         return false;
 

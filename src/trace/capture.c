@@ -70,7 +70,7 @@ static bool add_sharp(Context *ctx, Findings *found, uint32_t pixel, Rgb value) 
             return true;
         }
     }
-    return LIST_PUSH(ctx, &found->sharp, (Entry){pixel, {value[0], value[1], value[2]}});
+    return LIST_PUSH(ctx, &found->sharp, entry_of(pixel, value));
 }
 
 static bool follow_walk(Context *ctx, const Capture *capture, uint32_t pixel, uint32_t sample,

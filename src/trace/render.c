@@ -61,11 +61,22 @@ static bool set_up(Context *ctx, const lumat_render_opts *opts, Exposure *exposu
     return lights_of_panorama(ctx, opts->panorama, opts->rotate, &exposure->lights);
 }
 
+static bool prepare(Context *ctx, const lumat_render_opts *opts, Exposure *exposure) {
+    return world_sampling(ctx, exposure->world, opts->sampling, DEFAULT_SPP, &exposure->sampling) &&
+           set_up(ctx, opts, exposure);
+}
+
 Image *render(Context *ctx, const World *world, const lumat_render_opts *opts, Progress progress) {
     SCOPED(exposure_free) Exposure exposure = {.world = world, .filter = world->scene->filter};
-    const bool ok = world_sampling(ctx, world, opts->sampling, DEFAULT_SPP, &exposure.sampling) &&
-                    set_up(ctx, opts, &exposure);
-    return ok ? expose(ctx, &exposure, progress) : NULL;
+    return prepare(ctx, opts, &exposure) ? expose(ctx, &exposure, progress) : NULL;
+}
+
+Image *render_in_boxes(Context *ctx, const World *world, const lumat_render_opts *opts) {
+    SCOPED(exposure_free) Exposure exposure = {.world = world, .filter = BOX_FILTER};
+    if (!prepare(ctx, opts, &exposure))
+        return NULL;
+    exposure.has_alpha = false;
+    return expose(ctx, &exposure, NO_PROGRESS);
 }
 
 Image *render_ambient(Context *ctx, const World *world, const Pinhole *camera, Sampling sampling,

@@ -42,6 +42,30 @@ void matrix_set_row(Matrix *matrix, uint32_t row, const Entry *entries, size_t c
         matrix->starts[row + 1] = start + count;
 }
 
+bool matrix_from_dense(Context *ctx, const Rgb *values, uint32_t rows, uint32_t columns,
+                       Matrix *matrix) {
+    SCOPED_MEMORY Entry *entries = allocate(ctx, columns, sizeof(Entry));
+    if (!entries || !matrix_new_dense(ctx, rows, columns, matrix))
+        return false;
+    for (uint32_t row = 0; row < rows; row++) {
+        for (uint32_t column = 0; column < columns; column++)
+            entries[column] = entry_of(column, values[(size_t)row * columns + column]);
+        matrix_set_row(matrix, row, entries, columns);
+    }
+    return true;
+}
+
+bool matrix_copy(Context *ctx, const Matrix *matrix, Matrix *copy) {
+    const size_t entries = matrix_entries(matrix), rows = matrix->rows;
+    if (!matrix_new_sparse(ctx, matrix->rows, matrix->columns, entries, copy))
+        return false;
+    memcpy(copy->starts, matrix->starts, (rows + 1) * sizeof(uint64_t));
+    memcpy(copy->indices, matrix->indices, entries * sizeof(uint32_t));
+    memcpy(copy->values, matrix->values, 3 * entries * sizeof(Half));
+    memcpy(copy->scales, matrix->scales, rows * sizeof(float));
+    return true;
+}
+
 void matrix_free(Matrix *matrix) {
     if (matrix->owns_arrays) {
         free(matrix->starts);

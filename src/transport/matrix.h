@@ -10,6 +10,10 @@ typedef struct {
     float rgb[3];
 } Entry;
 
+static inline Entry entry_of(uint32_t column, Rgb value) {
+    return (Entry){column, {value[0], value[1], value[2]}};
+}
+
 /* Only matrix_set_row() writes to the arrays. Those of a matrix from a file are read-only. */
 typedef struct {
     uint32_t rows, columns;
@@ -26,6 +30,13 @@ bool matrix_new_sparse(Context *ctx, uint32_t rows, uint32_t columns, size_t ent
 
 /* A dense matrix of zeros. Its rows may be set in any order, from any thread. */
 bool matrix_new_dense(Context *ctx, uint32_t rows, uint32_t columns, Matrix *matrix);
+
+/* `values` is [row][column]. */
+bool matrix_from_dense(Context *ctx, const Rgb *values, uint32_t rows, uint32_t columns,
+                       Matrix *matrix);
+
+/* Of a sparse matrix. */
+bool matrix_copy(Context *ctx, const Matrix *matrix, Matrix *copy);
 
 void matrix_set_row(Matrix *matrix, uint32_t row, const Entry *entries, size_t count);
 void matrix_free(Matrix *matrix);

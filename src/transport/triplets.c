@@ -40,8 +40,7 @@ bool matrix_from_triplets(Context *ctx, Triplets *lists, size_t list_count, uint
             const Triplet *triplet = &lists[l].items[k];
             entries[starts[triplet->row] + counts[triplet->row]++] = triplet->entry;
         }
-        free(lists[l].items);
-        lists[l] = (Triplets){0};
+        triplets_free(&lists[l]);
     }
 
     Buckets buckets = {entries, starts, counts, rows};

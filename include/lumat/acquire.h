@@ -1,0 +1,87 @@
+/* Measuring T from photographs. A rig shows a pattern and returns a picture. A method chooses the
+ * patterns, and finds T from the pictures alone. */
+#ifndef LUMAT_ACQUIRE_H
+#define LUMAT_ACQUIRE_H
+
+#include <lumat/scene.h>
+#include <lumat/transport.h>
+
+/* One call at a time may use a rig. What it was made from must outlive it. */
+typedef struct lumat_rig lumat_rig;
+
+LUMAT_API void lumat_rig_free(lumat_rig *rig);
+
+/* Projects `pattern`, and sets `*photograph` to a new image in linear light, which lumat frees.
+ * Return false to fail the capture. */
+typedef bool (*lumat_shoot_fn)(void *user, lumat_image *pattern, lumat_image **photograph);
+
+LUMAT_API lumat_status lumat_rig_of_function(lumat_context *ctx, lumat_size projector,
+                                             lumat_shoot_fn shoot, void *user, lumat_rig **rig);
+
+typedef struct lumat_command_opts {
+    size_t struct_size;
+    bool keep; /* Keep the folder's files when the capture has succeeded. */
+} lumat_command_opts;
+
+/* Runs a shell command for each photograph, with two more arguments: the path of the pattern, a
+ * PNG, and the path to write the photograph to. Photographs wait in `folder`, so that the same
+ * capture resumes after an interruption. */
+LUMAT_API lumat_status lumat_rig_of_command(lumat_context *ctx, lumat_size projector,
+                                            const char *command, const char *folder,
+                                            const lumat_command_opts *opts, lumat_rig **rig);
+
+typedef struct lumat_photos_opts {
+    size_t struct_size;
+    bool opencv_order; /* Gray codes, with the white and black frames anywhere among them. */
+} lumat_photos_opts;
+
+/* The photographs in a folder, taken of the slides of lumat_write_slides(), in natural order. */
+LUMAT_API lumat_status lumat_rig_of_photos(lumat_context *ctx, lumat_size projector,
+                                           const char *folder, const lumat_photos_opts *opts,
+                                           lumat_rig **rig);
+
+/* The faults of simulated devices. "White" is the floodlit picture's 99th percentile. */
+typedef struct lumat_device_opts {
+    size_t struct_size;
+    float noise;       /* Shot noise at white, as a fraction of it. Read noise is 3% of that. */
+    float black_level; /* The projector's black, as a fraction of its white. */
+    float clip;        /* Where the camera saturates, as a multiple of white. 0 never does. */
+    uint32_t bits;     /* Per channel: up to 8 on the sRGB curve, and linear above. 0 is float. */
+    uint32_t seed;
+} lumat_device_opts;
+
+/* Computes each photograph from a projector's T. */
+LUMAT_API lumat_status lumat_rig_of_transport(lumat_context *ctx, const lumat_transport *transport,
+                                              const lumat_device_opts *devices, lumat_rig **rig);
+
+/* The same, from a T that it traces first. */
+LUMAT_API lumat_status lumat_rig_of_traced_scene(lumat_context *ctx, const lumat_scene *scene,
+                                                 const lumat_capture_opts *opts,
+                                                 const lumat_device_opts *devices, lumat_rig **rig);
+
+/* Path-traces each photograph, with 16 paths per pixel by default. */
+LUMAT_API lumat_status lumat_rig_of_rendered_scene(lumat_context *ctx, const lumat_scene *scene,
+                                                   const lumat_capture_opts *opts,
+                                                   const lumat_device_opts *devices,
+                                                   lumat_rig **rig);
+
+typedef struct lumat_acquire_opts {
+    size_t struct_size;
+    const char *method; /* "brute", "adaptive", "fixed", "gray" or "hybrid". NULL is "hybrid". */
+    float threshold;    /* The least light that "adaptive" follows, as a fraction of white.
+                           0 takes it from the noise. Lower costs more photographs. */
+    float camera_fov, projector_fov; /* Horizontal, in degrees. With both, or with a simulated rig,
+                                        the dual is in absolute units. */
+} lumat_acquire_opts;
+
+/* Measures T, and writes it as a .lmt file. It reports progress and can be cancelled. */
+LUMAT_API lumat_status lumat_acquire(lumat_context *ctx, lumat_rig *rig,
+                                     const lumat_acquire_opts *opts, const char *path);
+
+/* Writes a method's slides to a folder, as numbered PNG files. "adaptive" has none.
+ * If `count` is set it receives their number. */
+LUMAT_API lumat_status lumat_write_slides(lumat_context *ctx, const char *method,
+                                          lumat_size projector, const char *folder,
+                                          uint64_t *count);
+
+#endif

@@ -1,0 +1,167 @@
+/* Adaptive multiplexed illumination (Sen et al. 2005).
+ *
+ * It starts from the floodlight, and splits every block that the camera sees in four, round after
+ * round. Blocks whose parents light no common camera pixel are lit together, and the parents' table
+ * says whose light each camera pixel has. Light too faint to follow stays where it was last seen.
+ */
+#include "acquire/method.h"
+#include "acquire/residuals.h"
+#include "acquire/schedule.h"
+
+#define TUNE(name, value) (getenv(name) ? (float)atof(getenv(name)) : (value))
+
+/* Light is followed if it passes this many deviations of the noise, and this share of white. */
+static const float DEVIATIONS = 4.5f;
+#define FAINTEST TUNE("FA", 0.003f)
+
+typedef struct {
+    Session *session;
+    int level; /* Of the blocks being lit. */
+    LightTable parents, children;
+    Residuals residuals;
+    Triplets direct;
+    Rgb *unfollowed; /* Each camera pixel's light that is not in the parents' table. */
+    Rgb *followed;   /* And that which is in the children's. */
+    float faintest;
+} Adaptive;
+
+static void adaptive_free(Adaptive *a) {
+    light_table_free(&a->parents);
+    light_table_free(&a->children);
+    residuals_free(&a->residuals);
+    triplets_free(&a->direct);
+    free(a->unfollowed);
+    free(a->followed);
+}
+
+/* False if the parent is cut short, and has no such child. */
+static bool child_of(const Adaptive *a, const Block *parent, uint32_t corner, uint32_t *child) {
+    const Size above = a->residuals.grids[a->level - 1].squares,
+               here = a->residuals.grids[a->level].squares;
+    const uint32_t x = parent->square % above.width * 2 + corner % 2,
+                   y = parent->square / above.width * 2 + corner / 2;
+    *child = y * here.width + x;
+    return x < here.width && y < here.height;
+}
+
+static float threshold_at(const Adaptive *a, uint32_t pixel, float crosstalk) {
+    const Session *session = a->session;
+    if (session->threshold > 0)
+        return session->threshold * session->white;
+    return max_f(DEVIATIONS * session_noise(session, pixel, crosstalk), a->faintest);
+}
+
+/* Gives a child the light of one camera pixel. The other lit blocks add faint light that no table
+ * has, in about the share of the projector that they cover. */
+static bool attribute(Context *ctx, Adaptive *a, uint32_t child, uint32_t pixel,
+                      float others_share) {
+    const Rgb crosstalk = others_share * a->unfollowed[pixel],
+              light = image_rgb(a->session->photo, pixel) - crosstalk;
+    const bool is_last = a->level == a->residuals.levels - 1;
+    const bool follow = brightness(light) > threshold_at(a, pixel, brightness(crosstalk));
+    if (follow || !is_last)
+        residuals_note(&a->residuals, pixel, light);
+    if (!follow)
+        return true;
+    a->followed[pixel] += light;
+    return is_last ? LIST_PUSH(ctx, &a->direct, (Triplet){child, entry_of(pixel, light)})
+                   : LIST_PUSH(ctx, &a->children.lit, (Lit){pixel, brightness(light)});
+}
+
+/* A block that is lit alone needs no table: the whole photograph is its own. */
+static bool read_child(Context *ctx, Adaptive *a, const Block *parent, uint32_t child, bool alone,
+                       float lit_share) {
+    const size_t first = a->children.lit.count,
+                 count = alone ? pixel_count(a->session->camera) : parent->count;
+    for (size_t k = 0; k < count; k++)
+        if (!attribute(ctx, a, child,
+                       alone ? (uint32_t)k : a->parents.lit.items[parent->first + k].pixel,
+                       alone ? 0 : lit_share))
+            return false;
+    const Block block = {.square = child, .first = first, .count = a->children.lit.count - first};
+    return residuals_hand_down(ctx, &a->residuals, a->level, child) &&
+           (block.count == 0 || LIST_PUSH(ctx, &a->children.blocks, block));
+}
+
+/* Lights one corner of each of these parents, which have one colour. */
+static bool shoot_corner(Context *ctx, Adaptive *a, const Block *parents, size_t count,
+                         uint32_t corner) {
+    Session *session = a->session;
+    memset(session->slide, 0, pixel_count(session->projector));
+    size_t lit_pixels = 0, lit_blocks = 0;
+    uint32_t child;
+    for (size_t k = 0; k < count; k++)
+        if (child_of(a, &parents[k], corner, &child)) {
+            lit_pixels += grid_light(&a->residuals.grids[a->level], child, session->slide);
+            lit_blocks++;
+        }
+    if (lit_blocks == 0)
+        return true;
+    if (!session_shoot(ctx, session))
+        return false;
+    const float lit_share =
+        TUNE("XT", 1) * (float)lit_pixels / (float)pixel_count(session->projector);
+    for (size_t k = 0; k < count; k++)
+        if (child_of(a, &parents[k], corner, &child) &&
+            !read_child(ctx, a, &parents[k], child, lit_blocks == 1, lit_share))
+            return false;
+    return true;
+}
+
+static bool shoot_round(Context *ctx, Adaptive *a) {
+    Session *session = a->session;
+    const size_t pixels = pixel_count(session->camera), rounds = (size_t)a->residuals.levels - 1;
+
+    /* It never takes more photographs than brute force would. Earlier rounds leave half of them. */
+    const size_t left = OPENING_FRAMES + pixel_count(session->projector) - session->taken;
+    size_t colours;
+    if (!colour_blocks(ctx, &a->parents, pixels, left / ((size_t)a->level == rounds ? 4 : 8),
+                       &colours))
+        return false;
+    session->progress = (double)(a->level - 1) / (double)rounds;
+    session->progress_per_shot = 1 / (4.0 * (double)colours * (double)rounds + 1);
+    if (getenv("V"))
+        fprintf(stderr, "level %d: %zu parents, %zu lit, %zu colours\n", a->level,
+                a->parents.blocks.count, a->parents.lit.count, colours);
+
+    const Block *blocks = a->parents.blocks.items;
+    for (size_t first = 0, end = 0; first < a->parents.blocks.count; first = end) {
+        while (end < a->parents.blocks.count && blocks[end].colour == blocks[first].colour)
+            end++;
+        for (uint32_t corner = 0; corner < 4; corner++)
+            if (!shoot_corner(ctx, a, blocks + first, end - first, corner))
+                return false;
+    }
+
+    light_table_free(&a->parents);
+    a->parents = a->children;
+    a->children = (LightTable){0};
+    for (size_t j = 0; j < pixels; j++) {
+        a->unfollowed[j] = max3(image_rgb(session->flood, j) - a->followed[j], BLACK);
+        a->followed[j] = BLACK;
+    }
+    return true;
+}
+
+static bool measure(Context *ctx, Session *session, ProjectorTransport *T) {
+    const size_t pixels = pixel_count(session->camera);
+    SCOPED(adaptive_free)
+    Adaptive a = {.session = session,
+                  .faintest = FAINTEST * session->white,
+                  .unfollowed = allocate(ctx, pixels, sizeof(Rgb)),
+                  .followed = allocate(ctx, pixels, sizeof(Rgb))};
+    if (!a.unfollowed || !a.followed || !residuals_new(ctx, session, &a.residuals) ||
+        !LIST_PUSH(ctx, &a.parents.blocks, (Block){0}))
+        return false;
+    for (a.level = 1; a.level < a.residuals.levels; a.level++)
+        if (!shoot_round(ctx, &a))
+            return false;
+
+    T->terms[T->term_count++] = (Term){.count = 1, .factors = {{.transposed = true}}};
+    Matrix *direct = &T->terms[0].factors[0].matrix;
+    return matrix_from_triplets(ctx, &a.direct, 1, (uint32_t)pixel_count(session->projector),
+                                (uint32_t)pixels, direct) &&
+           residuals_finish(ctx, &a.residuals, session, direct, T);
+}
+
+const Method ADAPTIVE_METHOD = {.name = "adaptive", .measure = measure};

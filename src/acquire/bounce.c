@@ -1,0 +1,93 @@
+#include "acquire/bounce.h"
+
+#include "acquire/spread.h"
+
+enum { MOST_CELLS = 4096 };
+
+Grid camera_cells(Size camera) { return grid_of_at_most(camera, MOST_CELLS); }
+
+bool bounce_new(Context *ctx, Grid blocks, Size camera, Bounce *bounce) {
+    *bounce = (Bounce){.blocks = blocks, .cells = camera_cells(camera)};
+    bounce->light =
+        allocate(ctx, (size_t)grid_count(&blocks) * grid_count(&bounce->cells), sizeof(Rgb));
+    return bounce->light != NULL;
+}
+
+void bounce_free(Bounce *bounce) { release_memory(&bounce->light); }
+
+/* The direct light under a white pattern: in the camera if `transpose`, or else in the projector.
+ */
+static Rgb *under_white(Context *ctx, const Matrix *direct, bool transpose) {
+    const size_t from = transpose ? direct->rows : direct->columns,
+                 to = transpose ? direct->columns : direct->rows;
+    SCOPED_MEMORY Rgb *white = allocate(ctx, from, sizeof(Rgb));
+    SCOPED_MEMORY Rgb *picture = allocate(ctx, to, sizeof(Rgb));
+    if (!white || !picture)
+        return NULL;
+    for (size_t i = 0; i < from; i++)
+        white[i] = WHITE;
+    return matrix_multiply_add(ctx, direct, transpose, white, picture) ? TAKE(picture) : NULL;
+}
+
+/* Each camera pixel's bounced light is known: it is the flood, less the direct light. */
+bool remainder_new(Context *ctx, const Session *session, const Matrix *direct,
+                   Remainder *remainder) {
+    const Grid cells = camera_cells(session->camera);
+    SCOPED_MEMORY Rgb *dual = under_white(ctx, direct, false);
+    SCOPED_MEMORY Rgb *rest = under_white(ctx, direct, true);
+    SCOPED_MEMORY Rgb *totals = allocate(ctx, grid_count(&cells), sizeof(Rgb));
+    if (!dual || !rest || !totals)
+        return false;
+    for (size_t j = 0; j < pixel_count(session->camera); j++) {
+        rest[j] = max3(image_rgb(session->flood, j) - rest[j], splat3(1e-4f * session->white));
+        totals[grid_square(&cells, j)] += rest[j];
+    }
+    return guide_new(ctx, dual, session->projector, &remainder->guide) &&
+           spread_matrix(ctx, &cells, totals, rest, &remainder->spread);
+}
+
+void remainder_free(Remainder *remainder) {
+    guide_free(&remainder->guide);
+    matrix_free(&remainder->spread);
+}
+
+static Rgb *block_totals(Context *ctx, const Bounce *bounce) {
+    Rgb *totals = allocate(ctx, grid_count(&bounce->blocks), sizeof(Rgb));
+    for (size_t block = 0; totals && block < grid_count(&bounce->blocks); block++)
+        for (size_t cell = 0; cell < grid_count(&bounce->cells); cell++)
+            totals[block] += bounce_row(bounce, block)[cell];
+    return totals;
+}
+
+bool bounce_push_down(Context *ctx, const Bounce *coarse, const Guide *guide, Bounce *fine) {
+    SCOPED_MEMORY Rgb *totals = block_totals(ctx, coarse);
+    SCOPED_MEMORY Rgb *picture =
+        totals ? guided_picture(ctx, guide, &coarse->blocks, totals) : NULL;
+    SCOPED_MEMORY Rgb *shares = allocate(ctx, grid_count(&fine->blocks), sizeof(Rgb));
+    if (!picture || !shares)
+        return false;
+    memset(totals, 0, grid_count(&coarse->blocks) * sizeof(Rgb));
+    for (size_t i = 0; i < pixel_count(fine->blocks.pixels); i++)
+        shares[grid_square(&fine->blocks, i)] += picture[i];
+    for (uint32_t block = 0; block < grid_count(&fine->blocks); block++)
+        totals[grid_parent(&fine->blocks, block)] += shares[block];
+
+    for (uint32_t block = 0; block < grid_count(&fine->blocks); block++) {
+        const uint32_t parent = grid_parent(&fine->blocks, block);
+        const Rgb share = safe_divide(shares[block], totals[parent]);
+        for (size_t cell = 0; cell < grid_count(&fine->cells); cell++)
+            bounce_row(fine, block)[cell] += share * bounce_row(coarse, parent)[cell];
+    }
+    return true;
+}
+
+bool bounce_term(Context *ctx, const Bounce *bounce, const Remainder *remainder, Term *term) {
+    *term = (Term){.count = 3, .factors = {[1].transposed = true, [2].transposed = true}};
+    SCOPED_MEMORY Rgb *totals = block_totals(ctx, bounce);
+    SCOPED_MEMORY Rgb *picture =
+        totals ? guided_picture(ctx, &remainder->guide, &bounce->blocks, totals) : NULL;
+    return picture && matrix_copy(ctx, &remainder->spread, &term->factors[0].matrix) &&
+           matrix_from_dense(ctx, bounce->light, grid_count(&bounce->blocks),
+                             grid_count(&bounce->cells), &term->factors[1].matrix) &&
+           spread_matrix(ctx, &bounce->blocks, totals, picture, &term->factors[2].matrix);
+}

@@ -1,0 +1,106 @@
+/* Gray codes. All of a camera pixel's light is put down to the one projector pixel that it reads.
+ * T = S K, where S names that pixel, and K spreads it over what the camera pixel covers. */
+#include "acquire/footprints.h"
+#include "acquire/gray_code.h"
+
+/* A position that is vaguer than this many bits comes from bounced light, or from noise. */
+enum { MOST_UNSURE = 4, AGREEING_NEIGHBOURS = 2 };
+
+/* Neighbours that are further apart in the projector than this are on different surfaces. */
+static const float WIDEST_STEP = 6;
+
+static size_t slide_count(Size projector) { return gray_slide_count(full_gray_code(projector)); }
+
+static void draw(Size projector, size_t index, uint8_t *slide) {
+    gray_draw(full_gray_code(projector), projector, index, slide);
+}
+
+typedef struct {
+    const Session *session;
+    const Reading *readings;
+    float scale; /* Projector pixels per camera pixel, if both cover the same field. At least 1. */
+} Map;
+
+static bool is_located(const Map *map, size_t j) {
+    const Reading *r = &map->readings[j];
+    const Size size = map->session->projector;
+    const GrayCode code = full_gray_code(size);
+    const int most = MOST_UNSURE + bits_for((uint32_t)map->scale);
+    for (int axis = X; axis <= Y; axis++)
+        if (r->unsure[axis] > most || (r->unsure[axis] == code.bits[axis] && code.bits[axis] > 0))
+            return false;
+    return brightness_at(map->session->flood, j) > 0 &&
+           (uint32_t)(r->position[X] >> r->unsure[X] << r->unsure[X]) < size.width &&
+           (uint32_t)(r->position[Y] >> r->unsure[Y] << r->unsure[Y]) < size.height;
+}
+
+static float centre_along(const Reading *reading, int axis) {
+    return middle_of(reading->position[axis], reading->unsure[axis]);
+}
+
+/* A pixel reaches as far as the neighbours that agree with it, or as its position is vague.
+ * False if too few agree. */
+static bool find_footprint(const Map *map, int x, int y, Footprint *footprint) {
+    const Size size = map->session->camera;
+    const Reading *own = &map->readings[(size_t)y * size.width + (size_t)x];
+    const Vec2 centre = {centre_along(own, X), centre_along(own, Y)};
+    const Vec2 vague = {(float)(1 << own->unsure[X]), (float)(1 << own->unsure[Y])};
+    Vec2 squares = {0, 0};
+    int agreeing = 0, present = 0;
+    for (int k = 0; k < 9; k++) {
+        const uint32_t u = (uint32_t)(x + k % 3 - 1), v = (uint32_t)(y + k / 3 - 1);
+        if (k == 4 || u >= size.width || v >= size.height)
+            continue;
+        present++;
+        const size_t j = (size_t)v * size.width + u;
+        const Vec2 step = {centre_along(&map->readings[j], X) - centre.x,
+                           centre_along(&map->readings[j], Y) - centre.y};
+        if (!is_located(map, j) || fabsf(step.x) > WIDEST_STEP * map->scale + vague.x ||
+            fabsf(step.y) > WIDEST_STEP * map->scale + vague.y)
+            continue;
+        squares = (Vec2){squares.x + square(step.x), squares.y + square(step.y)};
+        agreeing++;
+    }
+    /* On an even grid of spacing s, the eight neighbours' mean squared step is 3/4 s^2. */
+    const float to_spacing = 4 / (3 * max_f((float)agreeing, 1));
+    const Size projector = map->session->projector;
+    const Vec2 inside = {min_f((float)own->position[X], (float)projector.width - 1),
+                         min_f((float)own->position[Y], (float)projector.height - 1)};
+    *footprint = (Footprint){pixel_index(projector, inside),
+                             {max_f(sqrtf(squares.x * to_spacing), vague.x),
+                              max_f(sqrtf(squares.y * to_spacing), vague.y)}};
+    return agreeing >= AGREEING_NEIGHBOURS || agreeing == present;
+}
+
+static bool measure(Context *ctx, Session *session, ProjectorTransport *T) {
+    const Size camera = session->camera;
+    const uint32_t pixels = (uint32_t)pixel_count(camera),
+                   sources = (uint32_t)pixel_count(session->projector);
+    SCOPED_MEMORY Reading *readings =
+        gray_read(ctx, session, &GRAY_METHOD, full_gray_code(session->projector));
+    SCOPED_MEMORY Footprint *footprints = allocate(ctx, pixels, sizeof(Footprint));
+    Term *term = &T->terms[T->term_count++];
+    *term = (Term){.count = 2};
+    if (!readings || !footprints ||
+        !matrix_new_sparse(ctx, pixels, sources, pixels, &term->factors[0].matrix))
+        return false;
+
+    const Map map = {session, readings, max_f(sqrtf((float)sources / (float)pixels), 1)};
+    size_t located = 0;
+    for (uint32_t j = 0; j < pixels; j++) {
+        const bool found =
+            is_located(&map, j) && find_footprint(&map, (int)(j % camera.width),
+                                                  (int)(j / camera.width), &footprints[located]);
+        const Entry entry =
+            entry_of(footprints[located].site, max3(image_rgb(session->flood, j), BLACK));
+        matrix_set_row(&term->factors[0].matrix, j, &entry, found);
+        located += found;
+    }
+    if (located == 0)
+        return fail(ctx, LUMAT_ERROR_FORMAT,
+                    "no pixel of the photographs reads as a Gray code of a %ux%u projector",
+                    session->projector.width, session->projector.height);
+    return footprint_matrix(ctx, footprints, located, session->projector, &term->factors[1].matrix);
+}
+
+const Method GRAY_METHOD = {"gray", slide_count, draw, measure};

@@ -1,0 +1,51 @@
+#include "acquire/lag.h"
+
+#include <string.h>
+
+enum { MOST_WITNESSES = 50000, FEWEST_LIT = 24 };
+
+static const float WELL_LIT = 0.15f, MOST_OF_IT = 0.7f;
+
+bool lag_watch_new(Context *ctx, const Image *flood, const uint8_t *saturated, float white,
+                   size_t slide_pixels, LagWatch *watch) {
+    const size_t pixels = pixel_count(flood->size), stride = pixels / MOST_WITNESSES | 1;
+    for (size_t j = 0; j < pixels; j += stride) {
+        const float light = sum3(image_rgb(flood, j));
+        if (!saturated[j] && light > 3 * WELL_LIT * white &&
+            !LIST_PUSH(ctx, &watch->witnesses, (Witness){(uint32_t)j, light, 0}))
+            return false;
+    }
+    watch->slide_pixels = slide_pixels;
+    watch->last_slide = allocate(ctx, slide_pixels, 1);
+    return watch->last_slide != NULL;
+}
+
+void lag_watch_free(LagWatch *watch) {
+    free(watch->witnesses.items);
+    free(watch->last_slide);
+}
+
+int lag_watch_check(LagWatch *watch, const uint8_t *slide, const Image *photo) {
+    uint8_t overlap = 0;
+    for (size_t i = 0; i < watch->slide_pixels; i++)
+        overlap |= slide[i] & watch->last_slide[i];
+    memcpy(watch->last_slide, slide, watch->slide_pixels);
+
+    size_t in_either = 0, in_both = 0;
+    float change = 0;
+    for (size_t k = 0; k < watch->witnesses.count; k++) {
+        Witness *witness = &watch->witnesses.items[k];
+        const float share = sum3(image_rgb(photo, witness->pixel)) / witness->flood;
+        if (max_f(share, witness->share) > MOST_OF_IT) {
+            in_either++;
+            in_both += min_f(share, witness->share) > MOST_OF_IT;
+            change += fabsf(share - witness->share);
+        }
+        witness->share = share;
+    }
+    const bool enough = in_either >= FEWEST_LIT, last_repeated = watch->last_repeated;
+    watch->last_repeated = enough && change < 0.1f * (float)in_either;
+    if (overlap || !enough || 6 * in_both < in_either)
+        return NO_LAG;
+    return watch->last_repeated ? 0 : last_repeated ? 1 : NO_LAG;
+}

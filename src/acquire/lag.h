@@ -1,0 +1,29 @@
+/* Notices a camera that lags, and takes a photograph of the slide before.
+ *
+ * Two slides with no lit pixel in common cannot both give a camera pixel most of its floodlit
+ * value. If they do, and one photograph is nearly the same as the one before it, that one is a
+ * repeat. Photographs that merely look alike, as those of unresolved stripes do, pass. */
+#pragma once
+
+#include "image/image.h"
+
+enum { NO_LAG = -1 };
+
+typedef struct {
+    uint32_t pixel;
+    float flood, share; /* Its share of the flood in the last photograph. */
+} Witness;
+
+typedef struct {
+    LIST(Witness) witnesses; /* Well-lit pixels. */
+    uint8_t *last_slide;
+    size_t slide_pixels;
+    bool last_repeated;
+} LagWatch;
+
+bool lag_watch_new(Context *ctx, const Image *flood, const uint8_t *saturated, float white,
+                   size_t slide_pixels, LagWatch *watch);
+void lag_watch_free(LagWatch *watch);
+
+/* NO_LAG, or how many photographs before this one the repeat is: 0 or 1. */
+int lag_watch_check(LagWatch *watch, const uint8_t *slide, const Image *photo);

@@ -1,0 +1,75 @@
+#include "acquire/slides.h"
+#include "api/call.h"
+#include "api/transport.h"
+#include "rig/rigs.h"
+
+void lumat_rig_free(lumat_rig *rig) { rig_release(&rig); }
+
+lumat_status lumat_rig_of_function(lumat_context *ctx, lumat_size projector, lumat_shoot_fn shoot,
+                                   void *user, lumat_rig **rig) {
+    return DELIVER(ctx, rig, function_rig(ctx, projector, shoot, user));
+}
+
+lumat_status lumat_rig_of_command(lumat_context *ctx, lumat_size projector, const char *command,
+                                  const char *folder, const lumat_command_opts *opts,
+                                  lumat_rig **rig) {
+    lumat_command_opts known;
+    if (!READ_OPTIONS(ctx, opts, &known))
+        return ctx->status;
+    return DELIVER(ctx, rig, command_rig(ctx, projector, command, folder, known.keep));
+}
+
+lumat_status lumat_rig_of_photos(lumat_context *ctx, lumat_size projector, const char *folder,
+                                 const lumat_photos_opts *opts, lumat_rig **rig) {
+    lumat_photos_opts known;
+    if (!READ_OPTIONS(ctx, opts, &known))
+        return ctx->status;
+    return DELIVER(ctx, rig, photos_rig(ctx, projector, folder, known.opencv_order));
+}
+
+lumat_status lumat_rig_of_transport(lumat_context *ctx, const lumat_transport *transport,
+                                    const lumat_device_opts *devices, lumat_rig **rig) {
+    lumat_device_opts faults;
+    if (!READ_OPTIONS(ctx, devices, &faults) || !check_kind(ctx, transport, LUMAT_KIND_PROJECTOR))
+        return ctx->status;
+    return DELIVER(ctx, rig, matrix_rig(ctx, &transport->projector, &faults));
+}
+
+lumat_status lumat_rig_of_traced_scene(lumat_context *ctx, const lumat_scene *scene,
+                                       const lumat_capture_opts *opts,
+                                       const lumat_device_opts *devices, lumat_rig **rig) {
+    lumat_capture_opts known;
+    lumat_device_opts faults;
+    if (!READ_OPTIONS(ctx, opts, &known) || !READ_OPTIONS(ctx, devices, &faults))
+        return ctx->status;
+    return DELIVER(ctx, rig, traced_matrix_rig(ctx, scene, &known, &faults));
+}
+
+lumat_status lumat_rig_of_rendered_scene(lumat_context *ctx, const lumat_scene *scene,
+                                         const lumat_capture_opts *opts,
+                                         const lumat_device_opts *devices, lumat_rig **rig) {
+    lumat_capture_opts known;
+    lumat_device_opts faults;
+    if (!READ_OPTIONS(ctx, opts, &known) || !READ_OPTIONS(ctx, devices, &faults))
+        return ctx->status;
+    return DELIVER(ctx, rig, render_rig(ctx, scene, &known, &faults));
+}
+
+lumat_status lumat_acquire(lumat_context *ctx, lumat_rig *rig, const lumat_acquire_opts *opts,
+                           const char *path) {
+    lumat_acquire_opts known;
+    SCOPED(writer_discard) Writer writer = {0};
+    SCOPED(projector_transport_free) ProjectorTransport T = {0};
+    if (!READ_OPTIONS(ctx, opts, &known) || !writer_open(ctx, path, &writer) ||
+        !acquire(ctx, rig, &known, &T) || !projector_transport_write(ctx, &writer, &T))
+        return ctx->status;
+    if (rig->finish)
+        rig->finish(rig);
+    return LUMAT_OK;
+}
+
+lumat_status lumat_write_slides(lumat_context *ctx, const char *method, lumat_size projector,
+                                const char *folder, uint64_t *count) {
+    const Method *known = find_method(ctx, method);
+    return status_of(ctx, known && write_slides(ctx, known, projector, folder, count));
+}

@@ -1,0 +1,23 @@
+#include "report.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static Exit run(lumat_context *ctx, const Arguments *args) {
+    if (!args->projector.width)
+        return misuse("patterns needs --projector WxH");
+    uint64_t count;
+    if (lumat_write_slides(ctx, args->method, args->projector, args->output, &count))
+        return outcome(ctx, true);
+    printf("%s: %" PRIu64 " slides\n", args->output, count);
+    return EXIT_OK;
+}
+
+const Command PATTERNS_COMMAND = {
+    .name = "patterns",
+    .usage = "--projector WxH [--method METHOD] -o DIR",
+    .summary = "Write the slides to photograph for capture --photos",
+    .needs_output = true,
+    .options = " output method projector ",
+    .run = run,
+};

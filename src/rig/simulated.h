@@ -1,0 +1,18 @@
+/* What the simulated rigs share: a perfect photograph, spoilt as real devices spoil it. */
+#pragma once
+
+#include "acquire/rig.h"
+
+typedef struct SimulatedRig {
+    Rig rig;
+    Image *(*perfect)(Context *ctx, const struct SimulatedRig *own, const Image *pattern,
+                      uint32_t shot);
+    Pinhole camera, projector;
+    lumat_device_opts faults;
+    float white, full_scale;
+} SimulatedRig;
+
+bool check_faults(Context *ctx, const lumat_device_opts *faults);
+
+/* Sets up the rest from `perfect`, the devices and the faults. */
+bool simulated_rig_open(Context *ctx, SimulatedRig *own);
