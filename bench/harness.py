@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 Pixels = NDArray[np.float64]
 
 ROOT = Path(__file__).resolve().parents[1]
+PROGRAM = Path(os.environ.get("LUMAT_PROGRAM", ROOT / "build/lumat")).resolve()
 DATA = Path(os.environ.get("LUMAT_DATA", ROOT.parent / "shared/data")).resolve()
 PROJECTOR_BOX = DATA / "scenes/projector-box/scene.xml"
 HEAD = DATA / "head/head.xml"
@@ -20,7 +21,7 @@ PANORAMAS = sorted([*DATA.glob("panoramas/*.hdr"), *DATA.glob("panoramas/*.exr")
 
 
 def lumat(*args: object) -> str:
-    command = [str(ROOT / "build/lumat"), *map(str, args)]
+    command = [str(PROGRAM), *map(str, args)]
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
@@ -28,6 +29,14 @@ def seconds(*args: object) -> float:
     start = time.perf_counter()
     lumat(*args)
     return time.perf_counter() - start
+
+
+def peak_memory(*args: object) -> int:
+    """The most bytes that were resident at once."""
+    child = os.posix_spawn(PROGRAM, [str(PROGRAM), *map(str, args)], os.environ)
+    _, status, usage = os.wait4(child, 0)
+    assert status == 0
+    return 1024 * usage.ru_maxrss
 
 
 def compare(image: object, reference: object, *flags: str) -> tuple[float, float]:

@@ -8,11 +8,9 @@
 #include "acquire/residuals.h"
 #include "acquire/schedule.h"
 
-#define TUNE(name, value) (getenv(name) ? (float)atof(getenv(name)) : (value))
-
-/* Light is followed if it passes this many deviations of the noise, and this share of white. */
-static const float DEVIATIONS = 4.5f;
-#define FAINTEST TUNE("FA", 0.003f)
+/* Light is followed if it passes this many deviations of the noise, and clearly passes this share
+ * of white. */
+static const float DEVIATIONS = 4.5f, FAINTEST = 0.005f;
 
 typedef struct {
     Session *session;
@@ -48,7 +46,8 @@ static float threshold_at(const Adaptive *a, uint32_t pixel, float crosstalk) {
     const Session *session = a->session;
     if (session->threshold > 0)
         return session->threshold * session->white;
-    return max_f(DEVIATIONS * session_noise(session, pixel, crosstalk), a->faintest);
+    const float noise = session_noise(session, pixel, crosstalk);
+    return max_f(DEVIATIONS * noise, a->faintest + DEVIATIONS / 2 * noise);
 }
 
 /* Gives a child the light of one camera pixel. The other lit blocks add faint light that no table
@@ -99,8 +98,7 @@ static bool shoot_corner(Context *ctx, Adaptive *a, const Block *parents, size_t
         return true;
     if (!session_shoot(ctx, session))
         return false;
-    const float lit_share =
-        TUNE("XT", 1) * (float)lit_pixels / (float)pixel_count(session->projector);
+    const float lit_share = (float)lit_pixels / (float)pixel_count(session->projector);
     for (size_t k = 0; k < count; k++)
         if (child_of(a, &parents[k], corner, &child) &&
             !read_child(ctx, a, &parents[k], child, lit_blocks == 1, lit_share))
@@ -120,9 +118,6 @@ static bool shoot_round(Context *ctx, Adaptive *a) {
         return false;
     session->progress = (double)(a->level - 1) / (double)rounds;
     session->progress_per_shot = 1 / (4.0 * (double)colours * (double)rounds + 1);
-    if (getenv("V"))
-        fprintf(stderr, "level %d: %zu parents, %zu lit, %zu colours\n", a->level,
-                a->parents.blocks.count, a->parents.lit.count, colours);
 
     const Block *blocks = a->parents.blocks.items;
     for (size_t first = 0, end = 0; first < a->parents.blocks.count; first = end) {

@@ -42,12 +42,12 @@ bool remainder_new(Context *ctx, const Session *session, const Matrix *direct,
         rest[j] = max3(image_rgb(session->flood, j) - rest[j], splat3(1e-4f * session->white));
         totals[grid_square(&cells, j)] += rest[j];
     }
-    return guide_new(ctx, dual, session->projector, &remainder->guide) &&
-           spread_matrix(ctx, &cells, totals, rest, &remainder->spread);
+    remainder->edges = find_edges(ctx, dual, session->projector);
+    return remainder->edges && spread_matrix(ctx, &cells, totals, rest, &remainder->spread);
 }
 
 void remainder_free(Remainder *remainder) {
-    guide_free(&remainder->guide);
+    free(remainder->edges);
     matrix_free(&remainder->spread);
 }
 
@@ -59,10 +59,10 @@ static Rgb *block_totals(Context *ctx, const Bounce *bounce) {
     return totals;
 }
 
-bool bounce_push_down(Context *ctx, const Bounce *coarse, const Guide *guide, Bounce *fine) {
+bool bounce_push_down(Context *ctx, const Bounce *coarse, const Vec2 *edges, Bounce *fine) {
     SCOPED_MEMORY Rgb *totals = block_totals(ctx, coarse);
     SCOPED_MEMORY Rgb *picture =
-        totals ? guided_picture(ctx, guide, &coarse->blocks, totals) : NULL;
+        totals ? guided_picture(ctx, edges, &coarse->blocks, totals) : NULL;
     SCOPED_MEMORY Rgb *shares = allocate(ctx, grid_count(&fine->blocks), sizeof(Rgb));
     if (!picture || !shares)
         return false;
@@ -85,7 +85,7 @@ bool bounce_term(Context *ctx, const Bounce *bounce, const Remainder *remainder,
     *term = (Term){.count = 3, .factors = {[1].transposed = true, [2].transposed = true}};
     SCOPED_MEMORY Rgb *totals = block_totals(ctx, bounce);
     SCOPED_MEMORY Rgb *picture =
-        totals ? guided_picture(ctx, &remainder->guide, &bounce->blocks, totals) : NULL;
+        totals ? guided_picture(ctx, remainder->edges, &bounce->blocks, totals) : NULL;
     return picture && matrix_copy(ctx, &remainder->spread, &term->factors[0].matrix) &&
            matrix_from_dense(ctx, bounce->light, grid_count(&bounce->blocks),
                              grid_count(&bounce->cells), &term->factors[1].matrix) &&

@@ -23,7 +23,7 @@ static inline Rgb *bounce_row(const Bounce *bounce, size_t block) {
 
 /* What the direct light says of the rest. Declare it SCOPED(remainder_free). */
 typedef struct {
-    Guide guide;   /* In the projector. */
+    Vec2 *edges;   /* In the projector. */
     Matrix spread; /* U: from cells to camera pixels. */
 } Remainder;
 
@@ -33,6 +33,6 @@ bool remainder_new(Context *ctx, const Session *session, const Matrix *direct,
 void remainder_free(Remainder *remainder);
 
 /* Adds the light of `coarse` to `fine`, whose blocks have half the step. */
-bool bounce_push_down(Context *ctx, const Bounce *coarse, const Guide *guide, Bounce *fine);
+bool bounce_push_down(Context *ctx, const Bounce *coarse, const Vec2 *edges, Bounce *fine);
 
 bool bounce_term(Context *ctx, const Bounce *bounce, const Remainder *remainder, Term *term);

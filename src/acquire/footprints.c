@@ -2,93 +2,157 @@
 
 #include "acquire/blur.h"
 
-enum { WIDEST_REACH = 12, MOST_TAPS = 4 * WIDEST_REACH * WIDEST_REACH };
+enum { LEANING_ROUNDS = 30, WIDEST_REACH = 12, MOST_TAPS = 4 * WIDEST_REACH * WIDEST_REACH };
 
-/* The true density of camera pixels changes slowly. It is averaged over this many reaches. */
-static const float DENSITY_REACHES = 4, MOST_GAIN = 4;
+/* The true density of camera pixels changes slowly, so it is averaged over this many pixels. */
+static const float LEANING_WIDTH = 10, DENT_WIDTH = 6;
+
+/* Tents overlap by the first, and close any gap up to the second. */
+static const float OVERLAP = 0.6f, SMALL_GAP = 3;
+static const float MOST_GAIN = 3, MOST_TOP_UP = 4;
 
 typedef struct {
     float count;
-    Vec2 reach; /* The sum over its footprints. */
+    Vec2 reach;
 } Site;
 
-/* A tent that sums to 1, in each entry's first channel. Returns how many entries it has. */
+/* The distance to the next site in one direction, or `most`. */
+static float gap_from(const Site *sites, Size size, uint32_t site, int across, int down,
+                      float most) {
+    uint32_t x = site % size.width, y = site / size.width;
+    for (int distance = 1; (float)distance < most; distance++) {
+        x += (uint32_t)across, y += (uint32_t)down;
+        if (x >= size.width || y >= size.height || sites[y * size.width + x].count > 0)
+            return (float)distance;
+    }
+    return most;
+}
+
+/* Along one axis, a site spreads as far as it takes to close the gaps that its footprints reach
+ * across. A wider gap on just one side is an outline, and stays sharp. */
+static float needed_reach(const Site *sites, Size size, uint32_t site, int axis) {
+    const float most = 0.5f + clamp_f(axis == X ? sites[site].reach.x : sites[site].reach.y,
+                                      SMALL_GAP, WIDEST_REACH - 2);
+    const float before = gap_from(sites, size, site, -(axis == X), -(axis == Y), most),
+                after = gap_from(sites, size, site, axis == X, axis == Y, most);
+    return OVERLAP + (max_f(before, after) < most ? max_f(before, after) : min_f(before, after));
+}
+
+/* A tent, in each entry's first channel. Returns how many entries it has. */
 static size_t tent_at(const Site *sites, Size size, uint32_t site, Entry taps[MOST_TAPS]) {
-    const Site *own = &sites[site];
-    if (own->count == 0)
+    if (sites[site].count == 0)
         return 0;
-    const Vec2 reach = {clamp_f(own->reach.x / own->count + 0.25f, 1, WIDEST_REACH),
-                        clamp_f(own->reach.y / own->count + 0.25f, 1, WIDEST_REACH)};
+    const Vec2 reach = {needed_reach(sites, size, site, X), needed_reach(sites, size, site, Y)};
     const int x = (int)(site % size.width), y = (int)(site / size.width),
               across = (int)ceilf(reach.x) - 1, down = (int)ceilf(reach.y) - 1;
     size_t count = 0;
-    float total = 0;
     for (int v = clamp_i(y - down, 0, y); v <= clamp_i(y + down, y, (int)size.height - 1); v++)
         for (int u = clamp_i(x - across, 0, x); u <= clamp_i(x + across, x, (int)size.width - 1);
              u++) {
             const float weight = (reach.x - (float)abs(u - x)) * (reach.y - (float)abs(v - y));
             taps[count++] = (Entry){(uint32_t)v * size.width + (uint32_t)u, {weight}};
-            total += weight;
         }
-    for (size_t k = 0; k < count; k++)
-        taps[k].rgb[0] /= total;
     return count;
 }
 
-/* Replaces each density n by the gain that brings it to the density around it. That is the blur of
- * n^2 over the blur of n, which empty areas do not pull down. The total stays the same. */
-static bool density_to_gain(Context *ctx, float *density, Size size, float width) {
-    const size_t pixels = pixel_count(size);
-    SCOPED_MEMORY Vec3 *moments = allocate(ctx, pixels, sizeof(Vec3));
-    if (!moments)
-        return false;
-    for (size_t i = 0; i < pixels; i++)
-        moments[i] = (Vec3){density[i], square(density[i])};
-    if (!blur(ctx, moments, size, width, NULL))
-        return false;
-    double before = 0, after = 0;
-    for (size_t i = 0; i < pixels; i++) {
-        const float n = density[i],
-                    gain = n > 0 ? min_f(moments[i][1] / (moments[i][0] * n), MOST_GAIN) : 0;
-        before += n;
-        after += n * gain;
-        density[i] = gain;
+/* Tents, each leant by the gains of the pixels under it, with a sum of 1 before the top-ups. */
+static void set_rows(const Site *sites, Size size, const Rgb *gains, const float *top_ups,
+                     Matrix *K) {
+    for (uint32_t site = 0; site < K->rows; site++) {
+        Entry taps[MOST_TAPS];
+        const size_t count = tent_at(sites, size, site, taps);
+        float total = 0;
+        for (size_t k = 0; k < count; k++)
+            total += taps[k].rgb[0] *= gains[taps[k].column][0];
+        for (size_t k = 0; k < count; k++)
+            store3(taps[k].rgb,
+                   splat3(taps[k].rgb[0] / total * (top_ups ? top_ups[taps[k].column] : 1)));
+        matrix_set_row(K, site, taps, count);
     }
-    for (size_t i = 0; i < pixels; i++)
-        density[i] *= (float)(before / after);
+}
+
+/* How many footprints land on each pixel, over its gain, if K's rows were scaled by the gains. */
+static bool find_landings(Context *ctx, const Site *sites, const Matrix *K, const Rgb *gains,
+                          Rgb *scratch, Rgb *landings) {
+    memset(scratch, 0, K->rows * sizeof(Rgb));
+    memset(landings, 0, K->rows * sizeof(Rgb));
+    if (!matrix_multiply_add(ctx, K, false, gains, scratch))
+        return false;
+    for (size_t i = 0; i < K->rows; i++)
+        scratch[i] = splat3(sites[i].count > 0 ? sites[i].count / scratch[i][0] : 0);
+    return matrix_multiply_add(ctx, K, true, scratch, landings);
+}
+
+/* Replaces each density n by the density around it: the blur of n^2 over the blur of n, which empty
+ * areas do not pull down. */
+static bool surrounding_density(Context *ctx, Rgb *density, Size size, float width) {
+    for (size_t i = 0; i < pixel_count(size); i++)
+        density[i][1] = square(density[i][0]);
+    if (!blur(ctx, density, size, width, NULL))
+        return false;
+    for (size_t i = 0; i < pixel_count(size); i++)
+        density[i] = splat3(density[i][1] / density[i][0]);
     return true;
 }
 
-bool footprint_matrix(Context *ctx, const Footprint *footprints, size_t count, Size projector,
-                      Matrix *K) {
+/* Scaling rows and columns in turn leans the tents until they land evenly, which costs no light.
+ * Dents that are too deep for that are topped up, and the total is kept. */
+static bool even_out(Context *ctx, const Site *sites, Size size, float scale, const Matrix *K,
+                     Rgb *gains, float *top_ups) {
+    const size_t pixels = pixel_count(size);
+    SCOPED_MEMORY Rgb *scratch = allocate(ctx, pixels, sizeof(Rgb));
+    SCOPED_MEMORY Rgb *landings = allocate(ctx, pixels, sizeof(Rgb));
+    SCOPED_MEMORY Rgb *wanted = allocate(ctx, pixels, sizeof(Rgb));
+    if (!scratch || !landings || !wanted || !find_landings(ctx, sites, K, gains, scratch, wanted) ||
+        !surrounding_density(ctx, wanted, size, LEANING_WIDTH * scale))
+        return false;
+    for (int round = 0; round <= LEANING_ROUNDS; round++) {
+        if (!find_landings(ctx, sites, K, gains, scratch, landings))
+            return false;
+        for (size_t i = 0; round < LEANING_ROUNDS && i < pixels; i++)
+            gains[i] = splat3(clamp_f(wanted[i][0] / landings[i][0], 1 / MOST_GAIN, MOST_GAIN));
+    }
+
+    for (size_t i = 0; i < pixels; i++)
+        wanted[i] = landings[i] *= gains[i];
+    if (!surrounding_density(ctx, wanted, size, DENT_WIDTH * scale))
+        return false;
+    double before = 0, after = 0;
+    for (size_t i = 0; i < pixels; i++) {
+        top_ups[i] = clamp_f(wanted[i][0] / landings[i][0], 0, MOST_TOP_UP);
+        before += landings[i][0];
+        after += landings[i][0] * top_ups[i];
+    }
+    for (size_t i = 0; i < pixels; i++)
+        top_ups[i] *= (float)(before / after);
+    return true;
+}
+
+bool footprint_matrix(Context *ctx, const Footprint *footprints, size_t count, float scale,
+                      Size projector, Matrix *K) {
     const uint32_t pixels = (uint32_t)pixel_count(projector);
     SCOPED_MEMORY Site *sites = allocate(ctx, pixels, sizeof(Site));
-    SCOPED_MEMORY float *gains = allocate(ctx, pixels, sizeof(float));
-    if (!sites || !gains)
+    SCOPED_MEMORY Rgb *gains = allocate(ctx, pixels, sizeof(Rgb));
+    SCOPED_MEMORY float *top_ups = allocate(ctx, pixels, sizeof(float));
+    if (!sites || !gains || !top_ups)
         return false;
-    double reaches = 0;
     for (const Footprint *footprint = footprints; footprint < footprints + count; footprint++) {
         Site *site = &sites[footprint->site];
-        *site = (Site){site->count + 1,
-                       {site->reach.x + footprint->reach.x, site->reach.y + footprint->reach.y}};
-        reaches += (footprint->reach.x + footprint->reach.y) / 2;
+        *site = (Site){
+            site->count + 1,
+            {max_f(site->reach.x, footprint->reach.x), max_f(site->reach.y, footprint->reach.y)}};
     }
-
-    Entry taps[MOST_TAPS];
     size_t entries = 0;
-    for (uint32_t site = 0; site < pixels; site++)
-        for (size_t k = tent_at(sites, projector, site, taps); k-- > 0; entries++)
-            gains[taps[k].column] += sites[site].count * taps[k].rgb[0];
-    if (!density_to_gain(ctx, gains, projector,
-                         DENSITY_REACHES * (float)(reaches / (double)count)) ||
-        !matrix_new_sparse(ctx, pixels, pixels, entries, K))
-        return false;
-
     for (uint32_t site = 0; site < pixels; site++) {
-        const size_t length = tent_at(sites, projector, site, taps);
-        for (size_t k = 0; k < length; k++)
-            store3(taps[k].rgb, splat3(taps[k].rgb[0] * gains[taps[k].column]));
-        matrix_set_row(K, site, taps, length);
+        Entry taps[MOST_TAPS];
+        entries += tent_at(sites, projector, site, taps);
+        gains[site] = WHITE;
     }
+    if (!matrix_new_sparse(ctx, pixels, pixels, entries, K))
+        return false;
+    set_rows(sites, projector, gains, NULL, K);
+    if (!even_out(ctx, sites, projector, scale, K, gains, top_ups))
+        return false;
+    set_rows(sites, projector, gains, top_ups, K);
     return true;
 }

@@ -1,6 +1,6 @@
 /* Camera pixels that each name one projector pixel give a dual with holes where they are sparse,
  * and with moire where the two grids beat. This spreads each over the area that it stands for, and
- * evens out how many land on each projector pixel. */
+ * evens out how many land on each projector pixel.  */
 #pragma once
 
 #include "transport/matrix.h"
@@ -10,6 +10,7 @@ typedef struct {
     Vec2 reach;    /* In projector pixels. */
 } Footprint;
 
-/* A square matrix over the projector's pixels, with a row for each site. */
-bool footprint_matrix(Context *ctx, const Footprint *footprints, size_t count, Size projector,
-                      Matrix *K);
+/* A square matrix over the projector's pixels, with a row for each site.
+ * `scale` is about how many projector pixels a camera pixel spans, and at least 1. */
+bool footprint_matrix(Context *ctx, const Footprint *footprints, size_t count, float scale,
+                      Size projector, Matrix *K);

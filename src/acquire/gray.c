@@ -7,7 +7,7 @@
 enum { MOST_UNSURE = 4, AGREEING_NEIGHBOURS = 2 };
 
 /* Neighbours that are further apart in the projector than this are on different surfaces. */
-static const float WIDEST_STEP = 6;
+static const float WIDEST_STEP = 12;
 
 static size_t slide_count(Size projector) { return gray_slide_count(full_gray_code(projector)); }
 
@@ -38,6 +38,16 @@ static float centre_along(const Reading *reading, int axis) {
     return middle_of(reading->position[axis], reading->unsure[axis]);
 }
 
+/* One of the positions that the unsure bits leave open. Neighbours choose different ones. */
+static float any_position(const Reading *reading, int axis, size_t pixel, uint32_t extent) {
+    const int unsure = reading->unsure[axis];
+    const uint32_t first = (uint32_t)reading->position[axis] >> unsure << unsure;
+    const uint64_t open = min_size((size_t)1 << unsure, extent - first);
+    const uint32_t fraction =
+        (uint32_t)pixel * (axis == X ? 0xC13FA9A9u : 0x91E10DA5u); /* Roberts's R2 sequence. */
+    return (float)(first + (uint32_t)(open * fraction >> 32));
+}
+
 /* A pixel reaches as far as the neighbours that agree with it, or as its position is vague.
  * False if too few agree. */
 static bool find_footprint(const Map *map, int x, int y, Footprint *footprint) {
@@ -45,7 +55,7 @@ static bool find_footprint(const Map *map, int x, int y, Footprint *footprint) {
     const Reading *own = &map->readings[(size_t)y * size.width + (size_t)x];
     const Vec2 centre = {centre_along(own, X), centre_along(own, Y)};
     const Vec2 vague = {(float)(1 << own->unsure[X]), (float)(1 << own->unsure[Y])};
-    Vec2 squares = {0, 0};
+    Vec2 reach = vague;
     int agreeing = 0, present = 0;
     for (int k = 0; k < 9; k++) {
         const uint32_t u = (uint32_t)(x + k % 3 - 1), v = (uint32_t)(y + k / 3 - 1);
@@ -58,17 +68,15 @@ static bool find_footprint(const Map *map, int x, int y, Footprint *footprint) {
         if (!is_located(map, j) || fabsf(step.x) > WIDEST_STEP * map->scale + vague.x ||
             fabsf(step.y) > WIDEST_STEP * map->scale + vague.y)
             continue;
-        squares = (Vec2){squares.x + square(step.x), squares.y + square(step.y)};
+        reach = (Vec2){max_f(fabsf(step.x), reach.x), max_f(fabsf(step.y), reach.y)};
         agreeing++;
     }
-    /* On an even grid of spacing s, the eight neighbours' mean squared step is 3/4 s^2. */
-    const float to_spacing = 4 / (3 * max_f((float)agreeing, 1));
+
     const Size projector = map->session->projector;
-    const Vec2 inside = {min_f((float)own->position[X], (float)projector.width - 1),
-                         min_f((float)own->position[Y], (float)projector.height - 1)};
-    *footprint = (Footprint){pixel_index(projector, inside),
-                             {max_f(sqrtf(squares.x * to_spacing), vague.x),
-                              max_f(sqrtf(squares.y * to_spacing), vague.y)}};
+    const size_t pixel = (size_t)y * size.width + (size_t)x;
+    const Vec2 inside = {any_position(own, X, pixel, projector.width),
+                         any_position(own, Y, pixel, projector.height)};
+    *footprint = (Footprint){pixel_index(projector, inside), reach};
     return agreeing >= AGREEING_NEIGHBOURS || agreeing == present;
 }
 
@@ -100,7 +108,8 @@ static bool measure(Context *ctx, Session *session, ProjectorTransport *T) {
         return fail(ctx, LUMAT_ERROR_FORMAT,
                     "no pixel of the photographs reads as a Gray code of a %ux%u projector",
                     session->projector.width, session->projector.height);
-    return footprint_matrix(ctx, footprints, located, session->projector, &term->factors[1].matrix);
+    return footprint_matrix(ctx, footprints, located, map.scale, session->projector,
+                            &term->factors[1].matrix);
 }
 
 const Method GRAY_METHOD = {"gray", slide_count, draw, measure};

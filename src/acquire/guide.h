@@ -1,16 +1,11 @@
 /* Bounced light is measured for whole blocks of the projector. The dual picture of the direct light
- * is sharp, and shows where within a block the surface changes. */
+ * is sharp, and shows where within a block one surface ends. */
 #pragma once
 
 #include "acquire/grid.h"
 
-typedef struct {
-    Vec2 *edges;  /* As blur() takes them. */
-    Rgb *texture; /* About 1, and darker where the surface is. */
-} Guide;
+/* The edges of that picture, as blur() takes them. For free(). */
+Vec2 *find_edges(Context *ctx, const Rgb *direct, Size size);
 
-bool guide_new(Context *ctx, const Rgb *direct, Size size, Guide *guide);
-void guide_free(Guide *guide);
-
-/* A positive picture with these totals, smooth except where the guide is not. For free(). */
-Rgb *guided_picture(Context *ctx, const Guide *guide, const Grid *grid, const Rgb *totals);
+/* A positive picture with about these totals, smooth except at the edges. For free(). */
+Rgb *guided_picture(Context *ctx, const Vec2 *edges, const Grid *grid, const Rgb *totals);

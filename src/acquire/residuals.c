@@ -89,7 +89,7 @@ bool residuals_finish(Context *ctx, Residuals *r, const Session *session, const 
     if (!remainder_new(ctx, session, direct, &remainder))
         return false;
     for (int level = 1; level < r->dense_levels; level++)
-        if (!bounce_push_down(ctx, &r->dense[level - 1], &remainder.guide, &r->dense[level]))
+        if (!bounce_push_down(ctx, &r->dense[level - 1], remainder.edges, &r->dense[level]))
             return false;
     if (!bounce_term(ctx, &r->dense[r->dense_levels - 1], &remainder, &T->terms[T->term_count++]))
         return false;

@@ -26,11 +26,21 @@ static int by_colour(const void *a, const void *b) {
 
 enum { UNCOLOURED = UINT32_MAX, WORD = 64 };
 
-/* Gives each uncoloured block the first of 64 colours that none of its pixels has, if there is one.
+/* A new colour only if no old one is free. Even loads keep the crosstalk low in every photograph.
+ */
+static int least_loaded(uint64_t free_colours, const size_t loads[WORD]) {
+    int best = __builtin_ctzll(free_colours);
+    for (int bit = best + 1; bit < WORD && loads[bit] > 0; bit++)
+        if (free_colours >> bit & 1 && loads[bit] < loads[best])
+            best = bit;
+    return best;
+}
+
+/* Gives each uncoloured block one of 64 colours that none of its pixels has, if there is one.
  * Returns how many blocks are left. */
 static size_t colour_with_word(LightTable *table, uint32_t first_colour, uint64_t *colours_at,
                                size_t *colours) {
-    size_t left = 0;
+    size_t left = 0, loads[WORD] = {0};
     for (Block *block = table->blocks.items; block < table->blocks.items + table->blocks.count;
          block++) {
         if (block->colour != UNCOLOURED)
@@ -43,7 +53,8 @@ static size_t colour_with_word(LightTable *table, uint32_t first_colour, uint64_
             left++;
             continue;
         }
-        const int bit = __builtin_ctzll(~used);
+        const int bit = least_loaded(~used, loads);
+        loads[bit]++;
         for (size_t k = 0; k < block->count; k++)
             colours_at[lit[k].pixel] |= 1ull << bit;
         block->colour = first_colour + (uint32_t)bit;

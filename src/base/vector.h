@@ -35,6 +35,9 @@ static inline Vec3 splat3(float x) { return (Vec3){x, x, x, x}; }
 static inline float sum3(Vec3 v) { return v[X] + v[Y] + v[Z]; }
 static inline float largest(Vec3 v) { return max_f(v[X], max_f(v[Y], v[Z])); }
 static inline Vec3 abs3(Vec3 v) { return (Vec3){fabsf(v[X]), fabsf(v[Y]), fabsf(v[Z])}; }
+static inline Vec3 sqrt3(Vec3 v) {
+    return (Vec3){safe_sqrt(v[X]), safe_sqrt(v[Y]), safe_sqrt(v[Z])};
+}
 static inline Vec3 min3(Vec3 a, Vec3 b) {
     return (Vec3){min_f(a[X], b[X]), min_f(a[Y], b[Y]), min_f(a[Z], b[Z])};
 }

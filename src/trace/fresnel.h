@@ -26,8 +26,6 @@ static inline Vec3 refract(Vec3 w, Vec3 normal, Boundary boundary) {
     return normal * (dot(w, normal) / boundary.eta + boundary.cos_refracted) - w / boundary.eta;
 }
 
-static inline Rgb sqrt3(Rgb v) { return (Rgb){safe_sqrt(v[0]), safe_sqrt(v[1]), safe_sqrt(v[2])}; }
-
 /* For the complex index eta + i k. */
 static inline Rgb conductor_reflectance(float cosine, Rgb eta, Rgb k) {
     const float cos2 = cosine * cosine, sin2 = 1 - cos2;

@@ -1,0 +1,126 @@
+"""A program of the user's as the rig."""
+
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+
+from support.images import energy, psnr
+from support.program import PROGRAM, ROOT, as_json, attempt, lumat, picture, refusal
+from support.scenes import ball, bitmap, camera, floor, projector, wall, write_scene
+
+FIELDS = ["--camera-fov", 40, "--projector-fov", 30]
+
+
+@pytest.fixture
+def rig():
+    """A script that logs its calls, and that breaks down at the one which `fuse` names."""
+    scene = write_scene(camera(size=(20, 15)), projector(fov=30.0), floor(), wall(), ball())
+    lumat("capture", scene, "--projector", "12x8", "--spp", 8, "-o", "true.lmt")
+    Path("rig.sh").write_text(
+        'echo "$1" >>calls\n'
+        'if [ -f fuse ] && [ "$(wc -l <calls)" = "$(cat fuse)" ]; then\n'
+        '    echo half >"$2"; . ./breakdown\n'
+        "fi\n"
+        f'exec {shlex.quote(str(PROGRAM))} relight true.lmt --pattern "$1" -o "$2"\n'
+    )
+    return ["capture", "--rig-command", "sh rig.sh", "--projector", "12x8", *FIELDS]
+
+
+def calls():
+    return len(Path("calls").read_text().splitlines())
+
+
+@pytest.mark.parametrize(
+    ("method", "breakdown"), [("adaptive", "exit 3"), ("gray", "kill -9 $PPID; exit")]
+)
+def test_an_interrupted_capture_resumes_without_retaking_photographs(rig, method, breakdown):
+    Path("fuse").write_text("11")
+    Path("breakdown").write_text(breakdown)
+    command = [*rig, "--method", method, "-o", "T.lmt"]
+    result = attempt(*command)
+    assert result.returncode != 0
+    assert not Path("T.lmt").exists()
+    if breakdown == "exit 3":
+        assert 'photograph 10, the rig command "sh rig.sh" exited with status 3' in result.stderr
+
+    lumat(*command)
+    assert calls() == as_json("info", "T.lmt")["patterns"] + 1
+    assert not list(Path().glob("T.lmt.photos/*.exr"))
+    lumat("capture", "true.lmt", "--method", method, "-o", "direct.lmt")
+    assert picture("dual", "T.lmt") == pytest.approx(
+        picture("dual", "direct.lmt"), rel=1e-5, abs=1e-7
+    )
+
+
+def test_paths_stay_text_and_photographs_can_be_kept(rig):
+    folder = "-a b; $(touch oops) 'é\""
+    lumat(*rig, "--method", "gray", f"--keep-photos={folder}", "-o", "T.lmt")
+    assert len(list(Path(folder).iterdir())) == 2 * calls() == 32
+    assert not Path("oops").exists()
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        ("true", "did not write"),
+        ("no-such-camera 2>/dev/null", "status 127"),
+        ("sh -c 'echo text >$1'", "new.exr: not a"),
+    ],
+)
+def test_a_failing_command_is_named(command, words):
+    result = attempt("capture", "--rig-command", command, "--projector", "8x8", "-o", "T.lmt")
+    assert result.returncode == 1
+    assert words in result.stderr
+    assert not Path("T.lmt").exists()
+
+
+@pytest.mark.parametrize(
+    ("line", "word"),
+    [
+        ("", "one of"),
+        ("--photos a", "--projector"),
+        ("builtin:room --photos a --projector 4x4", "one of"),
+        ("--photos a --projector 4x4 --noise 0.1", "need a scene"),
+        ("--photos a --projector 4x4 --method trace", "needs a scene"),
+        ("--photos a --projector 4x4 --camera-fov 30", "both"),
+        ("--photos a --projector 4x4 --order backwards", "--order"),
+        ("builtin:room --noise 0.01", "--method"),
+        ("builtin:room --method hybrid --rig dream", "--rig"),
+        ("builtin:room --method hybrid --threshold 0.1", "adaptive"),
+    ],
+)
+def test_options_that_do_not_go_together(line, word):
+    assert word in refusal("capture", *line.split(), "-o", "T.lmt", status=2)
+
+
+@pytest.mark.converged
+def test_mitsuba_as_the_rig():
+    slide = bitmap("irradiance", "$slide", filter_type="nearest")
+    things = [camera(size=(32, 24)), floor(), wall(), ball()]
+    write_scene(*things, projector(slide=slide, fov=30.0), path="for-mitsuba.xml")
+    example = shlex.join([sys.executable, str(ROOT / "examples/mitsuba_rig.py"), "for-mitsuba.xml"])
+    lumat(
+        "capture",
+        "--rig-command",
+        example,
+        "--projector",
+        "6x4",
+        "--method",
+        "brute",
+        *FIELDS,
+        "-o",
+        "T.lmt",
+    )
+    truth = picture(
+        "render",
+        write_scene(*things, projector(fov=30.0)),
+        "--swap",
+        "--size",
+        "6x4",
+        "--spp",
+        4096,
+    )
+    assert energy(picture("dual", "T.lmt"), truth) == pytest.approx(1, abs=0.01)
+    assert psnr(picture("dual", "T.lmt"), truth) > 40

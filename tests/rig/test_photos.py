@@ -1,0 +1,223 @@
+"""Slides, and folders of photographs taken of them."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from scipy.ndimage import gaussian_filter, map_coordinates
+
+from support.images import psnr, write_png
+from support.program import as_json, attempt, data, lumat, picture, refusal
+from support.scenes import ball, camera, floor, projector, wall, write_scene
+
+OPENCV = ["--order", "opencv"]
+
+
+def gray_slides(width, height):
+    """Black, white, then OpenCV's order, made without lumat."""
+    slides = [np.zeros((height, width)), np.ones((height, width))]
+    y, x = np.indices((height, width))
+    for position, extent in (x, width), (y, height):
+        for bit in reversed(range((extent - 1).bit_length())):
+            stripes = (position ^ position >> 1) >> bit & 1
+            slides += [stripes * 1.0, 1.0 - stripes]
+    return slides
+
+
+def photograph_wall(slides, zoom=1.37, defocus=0.3, seen=1.0, name="{}.png"):
+    """A noisy 8-bit camera, a little askew, sees the `seen` part of the beam on a plain wall."""
+    random = np.random.default_rng(0)
+    height, width = slides[0].shape
+    v, u = np.indices((int(height * zoom), int(width * zoom * seen))) / zoom
+    Path("photos").mkdir(exist_ok=True)
+    for index, slide in enumerate(slides):
+        blurred = gaussian_filter(np.kron(slide, np.ones((4, 4))), 4 * defocus)
+        light = 0.02 + 0.6 * map_coordinates(
+            blurred, [4 * (v + 0.02 * u), 4 * (u - 0.02 * v)], order=1
+        )
+        write_png(
+            Path("photos", name.format(index)),
+            255 * (1.055 * light ** (1 / 2.4) - 0.055) + random.normal(0.5, 0.7, light.shape),
+        )
+
+
+def decoded(size, *flags):
+    lumat(
+        "capture",
+        "--photos",
+        "photos",
+        "--projector",
+        size,
+        "--method",
+        "gray",
+        *flags,
+        "-o",
+        "T.lmt",
+    )
+    return picture("dual", "T.lmt")
+
+
+def refused(size="64x48", *flags):
+    return refusal(
+        "capture",
+        "--photos",
+        "photos",
+        "--projector",
+        size,
+        "--method",
+        "gray",
+        *flags,
+        "-o",
+        "T.lmt",
+    )
+
+
+def test_gray_slides_are_opencvs_after_black_and_white():
+    assert (
+        "26 slides"
+        in lumat("patterns", "--projector", "40x33", "--method", "gray", "-o", "slides").stdout
+    )
+    written = [
+        np.array(Image.open(path).convert("L")) / 255 for path in sorted(Path("slides").iterdir())
+    ]
+    assert np.array_equal(written, gray_slides(40, 33))
+    assert "already has pictures" in refusal("patterns", "--projector", "8x8", "-o", "slides")
+    assert "no slides" in refusal(
+        "patterns", "--projector", "8x8", "--method", "adaptive", "-o", "other"
+    )
+
+
+@pytest.mark.parametrize("method", ["hybrid", "fixed", "brute"])
+def test_photographs_of_the_slides_give_what_the_rig_gives(method):
+    size = ["--projector", "7x5"]
+    lumat(
+        "capture",
+        write_scene(camera(size=(20, 15)), projector(fov=30.0), floor(), wall(), ball()),
+        *size,
+        "--spp",
+        8,
+        "-o",
+        "true.lmt",
+    )
+    lumat("patterns", *size, "--method", method, "-o", "slides")
+    Path("photos").mkdir()
+    for slide in Path("slides").iterdir():
+        lumat("relight", "true.lmt", "--pattern", slide, "-o", f"photos/{slide.stem}.exr")
+    lumat("capture", "true.lmt", "--method", method, "-o", "rig.lmt")
+    lumat(
+        "capture",
+        "--photos",
+        "photos",
+        *size,
+        "--method",
+        method,
+        "--camera-fov",
+        40,
+        "--projector-fov",
+        30,
+        "-o",
+        "photos.lmt",
+    )
+    assert picture("dual", "photos.lmt") == pytest.approx(
+        picture("dual", "rig.lmt"), rel=1e-5, abs=1e-7
+    )
+
+
+@pytest.mark.parametrize(("zoom", "defocus"), [(1.37, 0.3), (1.03, 0.3), (2.2, 1.5), (0.45, 0.8)])
+def test_a_plain_wall_has_no_holes_or_moire(zoom, defocus):
+    """The last two cameras cannot see the finest stripes."""
+    photograph_wall(gray_slides(128, 96), zoom, defocus)
+    inner = decoded("128x96")[20:-20, 20:-20]
+    assert inner.min() > 0.8 * inner.mean()
+    assert inner.std() < 0.04 * inner.mean()
+    assert inner.mean() == pytest.approx(0.6, rel=0.05)
+
+
+@pytest.mark.parametrize("seen", [1, 0.7], ids=["whole beam", "top bit looks flat"])
+def test_white_and_black_frames_can_be_anywhere(seen):
+    photograph_wall(gray_slides(80, 48), seen=seen)
+    expected = decoded("80x48")
+    black, white, *codes = sorted(
+        Path("photos").rename("taken").iterdir(), key=lambda path: int(path.stem)
+    )
+    for order in (
+        [white, black, *codes],
+        [*codes, white, black],
+        [*codes[:14], black, white, *codes[14:]],
+        [white, *codes, black],
+    ):
+        Path("photos").mkdir(exist_ok=True)
+        for index, path in enumerate(order):
+            shutil.copy(path, f"photos/{index}.png")
+        assert psnr(decoded("80x48", *OPENCV), expected) > 35
+
+
+def test_names_sort_naturally_and_strays_are_ignored():
+    photograph_wall(gray_slides(64, 48), name="{:03}.png")
+    expected = decoded("64x48")
+    for path in list(Path("photos").iterdir()):
+        path.rename(f"photos/{int(path.stem) + 1}.PNG")
+    for stray in "Thumbs.db", "._2.PNG", "notes.txt":
+        Path("photos", stray).write_text("not a picture")
+    assert np.array_equal(decoded("64x48"), expected)
+
+
+def test_a_code_past_the_projectors_edge_is_dropped():
+    """The photographs read as columns 0 to 63, but the projector has 57."""
+    photograph_wall(gray_slides(64, 48))
+    full, cut = decoded("64x48"), decoded("57x48")
+    assert psnr(cut[:, :50] * 64 / 57, full[:, :50]) > 35
+    assert cut[:, 50:].max() < 1.3 * np.median(cut)
+
+
+def test_wrong_counts_name_the_file_and_a_size_that_fits():
+    photograph_wall(gray_slides(64, 48))
+    message = refused("128x96", *OPENCV)
+    assert all(part in message for part in ("26 photographs", "needs 30", "fit a 64x48 projector"))
+    shutil.copy("photos/3.png", "photos/preview.png")
+    assert "preview.png" in refused()
+    Path("photos/preview.png").rename("photos/26.png")
+    assert "extra one is 26.png" in refused()
+    Path("photos/26.png").unlink()
+    Path("photos/9.png").unlink()
+    assert "missing between 8.png and 10.png" in refused()
+
+
+def test_a_photograph_of_another_size_or_cut_off_is_named():
+    photograph_wall(gray_slides(64, 48))
+    whole = Path("photos/7.png").read_bytes()
+    write_png("photos/7.png", np.zeros((5, 6)))
+    assert "photos/7.png is 6x5, but photos/0.png is 87x65" in refused()
+    Path("photos/7.png").write_bytes(whole[:200])
+    assert "photos/7.png: " in refused()
+
+
+@pytest.mark.parametrize("repeat", [3, 6, 9, 16])
+def test_camera_lag_names_the_pair(repeat):
+    slides = gray_slides(64, 48)
+    slides[repeat] = slides[repeat - 1]
+    photograph_wall(slides)
+    assert f"photos/{repeat}.png shows the same pattern as photos/{repeat - 1}.png" in refused()
+
+
+@pytest.mark.converged
+@pytest.mark.parametrize(
+    ("name", "size", "region"),
+    [
+        ("shell", "1280x720", np.s_[160:380, 310:480]),
+        ("board", "1024x768", np.s_[330:600, 120:135]),
+    ],
+)
+def test_real_photographs_give_a_dual_without_holes_or_moire(name, size, region):
+    result = attempt(
+        "capture", "--photos", data(f"photos/{name}"), "--projector", size, *OPENCV, "-o", "T.lmt"
+    )
+    assert result.returncode == 0, result.stderr
+    assert "saturated" in result.stderr
+    assert as_json("info", "T.lmt")["method"] == "gray"
+    surface = picture("dual", "T.lmt").mean(axis=2)[region]
+    ratio = surface / gaussian_filter(surface, 3)
+    assert ratio.min() > 0.5
+    assert ratio.std() < 0.1  # The shell has a texture of its own.
