@@ -2,6 +2,32 @@
 
 #include "trace/distribution.h"
 
+static void find_panel(const World *world, AreaLight *light) {
+    const Shape *shape = world->bodies[light->shape].shape;
+    const Mesh *mesh = &shape->mesh;
+    if (mesh->triangle_count != 2 || mesh->normals || shape->emission->kind != TEXTURE_CONSTANT ||
+        dot(triangle_area_vector(mesh, 0), triangle_area_vector(mesh, 1)) <= 0)
+        return;
+    /* One corner of the first triangle, mirrored through the far edge, must give the second. */
+    const Vec3 *p = mesh->positions;
+    const uint32_t *corners = mesh->corners;
+    for (int k = 0; k < 3; k++) {
+        const Vec3 a = p[corners[k]], b = p[corners[(k + 1) % 3]], c = p[corners[(k + 2) % 3]];
+        const Vec3 expected[] = {b, c, b + c - a};
+        int matches = 0;
+        for (int pair = 0; pair < 9; pair++)
+            matches +=
+                length(p[corners[3 + pair / 3]] - expected[pair % 3]) < 1e-5f * length(b - c);
+        if (matches == 3) {
+            body_point(world, light->shape, 0, (Vec2){0, 0}, a, &light->corner);
+            light->corner.position = a;
+            light->corner.error *= 2;
+            light->sides[0] = b - a, light->sides[1] = c - a;
+            light->is_panel = true;
+        }
+    }
+}
+
 bool area_light_new(Context *ctx, const World *world, uint32_t shape, AreaLight *light) {
     const Body *body = &world->bodies[shape];
     *light = (AreaLight){.shape = shape, .area = body->quadric.area};
@@ -14,6 +40,7 @@ bool area_light_new(Context *ctx, const World *world, uint32_t shape, AreaLight 
     for (size_t t = 0; t < mesh->triangle_count; t++)
         light->triangle_shares[t] = length(triangle_area_vector(mesh, t)) / 2;
     light->area = (float)accumulate_shares(light->triangle_shares, mesh->triangle_count);
+    find_panel(world, light);
     return true;
 }
 
@@ -39,6 +66,11 @@ static Vec3 point_in_cone(const Quadric *sphere, Vec3 lit, float depth, Vec2 u) 
 
 void area_light_sample(const World *world, const AreaLight *light, Vec3 lit, Vec2 u,
                        SurfacePoint *point) {
+    if (light->is_panel) {
+        *point = light->corner;
+        point->position += light->sides[0] * u.x + light->sides[1] * u.y;
+        return;
+    }
     const Body *body = &world->bodies[light->shape];
     const Quadric *quadric = &body->quadric;
     const float depth = cone_depth(body, lit);

@@ -7,6 +7,11 @@ typedef struct {
     uint32_t shape;
     float area;
     float *triangle_shares; /* Of a mesh's area. */
+
+    /* A flat parallelogram of one colour. Mapping the square to it keeps the samples' strata. */
+    bool is_panel;
+    SurfacePoint corner;
+    Vec3 sides[2];
 } AreaLight;
 
 bool area_light_new(Context *ctx, const World *world, uint32_t shape, AreaLight *light);

@@ -1,5 +1,6 @@
 #include "trace/beam.h"
 
+#include "trace/flock.h"
 #include "trace/link.h"
 
 enum { WALKS_PER_STEP = 4096 };
@@ -58,32 +59,59 @@ void beam_free(Beam *beam) {
     image_free(beam->pattern);
 }
 
-static void splat_walk(const BeamTrace *trace, size_t pixel, uint32_t sample) {
+/* What each walk of a flock carries. */
+typedef struct {
+    Rgb light;
+    float walks, start;
+    Vec2 film, filter_numbers; /* Of its latest link. */
+} Cargo;
+
+static void splat_vertices(const BeamTrace *trace, Flock *flock, Cargo *cargo) {
+    Shadows shadows;
+    shadows.count = 0;
+    for (size_t k = 0; k < flock->live.count; k++) {
+        Walk *walk = flock->live.items[k];
+        Cargo *own = &cargo[flock_index(flock, walk)];
+        if (walk->vertices == 1)
+            own->start = start_density(walk, own->walks);
+        if (trace->film->filter.kind != FILTER_BOX)
+            own->filter_numbers = next_2d(&walk->sampler);
+        Link link;
+        if (!link_to(walk, trace->camera, &link))
+            continue;
+        own->film = link.film;
+        shadows_add(&shadows, walk, link_ray(walk, trace->camera),
+                    own->light * link.value *
+                        link_share(walk, own->start, &link, (float)trace->sampling.spp));
+    }
+    shadows_test(trace->world, &shadows);
+    for (size_t k = 0; k < shadows.count; k++) {
+        const Cargo *own = &cargo[flock_index(flock, shadows.prospects[k].walk)];
+        film_add_splat(trace->film, own->film, shadows.prospects[k].light, own->filter_numbers);
+    }
+}
+
+HOT_LOOP static void splat_flock(const BeamTrace *trace, Flock *flock, Cargo *cargo) {
+    for (int32_t vertex = 1; vertex < trace->sampling.max_depth && flock->live.count > 0;
+         vertex++) {
+        if (vertex > 1)
+            flock_bounce(flock);
+        for (size_t k = 0; vertex == 2 && k < flock->live.count; k++)
+            cargo[flock_index(flock, flock->live.items[k])].start *=
+                bounce_peakedness(flock->live.items[k]);
+        flock_advance(flock);
+        splat_vertices(trace, flock, cargo);
+    }
+}
+
+static Cargo launch(const BeamTrace *trace, size_t pixel, uint32_t sample, Walk *walk) {
     const Beam *beam = trace->beam;
     const float walks = beam_walks(beam, pixel);
-    Walk walk;
-    walk_start(&walk, trace->world, &beam->device, pixel,
+    walk_start(walk, trace->world, &beam->device, pixel,
                sampler_at(trace->sampling.seed, STREAM_PROJECTOR, pixel, sample), trace->adjoint);
-    const Rgb light =
-        beam_light(beam, walk.film) * (square(beam->device.pitch / trace->camera->pitch) / walks);
-
-    float start = 0;
-    while (walk_advance(&walk)) {
-        if (walk.vertices == 1)
-            start = start_density(&walk, walks);
-        const Vec2 u =
-            trace->film->filter.kind == FILTER_BOX ? (Vec2){0, 0} : next_2d(&walk.sampler);
-        Link link;
-        if (link_to(&walk, trace->camera, &link) && link_is_clear(&walk, trace->camera))
-            film_add_splat(trace->film, link.film,
-                           light * link.value *
-                               link_share(&walk, start, &link, (float)trace->sampling.spp),
-                           u);
-        if (walk.vertices >= trace->sampling.max_depth - 1 || !walk_bounce(&walk))
-            break;
-        if (walk.vertices == 1)
-            start *= bounce_peakedness(&walk);
-    }
+    return (Cargo){beam_light(beam, walk->film) *
+                       (square(beam->device.pitch / trace->camera->pitch) / walks),
+                   walks};
 }
 
 static size_t pixel_of_walk(const Beam *beam, uint64_t walk) {
@@ -104,10 +132,17 @@ static bool splat_step(Context *ctx, void *job, size_t step) {
     const uint64_t begin = step * WALKS_PER_STEP,
                    end = min_size(begin + WALKS_PER_STEP, walk_total(trace->beam));
     size_t pixel = pixel_of_walk(trace->beam, begin);
-    for (uint64_t walk = begin; walk < end; walk++) {
-        while (first_walk[pixel + 1] <= walk)
-            pixel++;
-        splat_walk(trace, pixel, (uint32_t)(walk - first_walk[pixel]));
+    Flock flock;
+    Cargo cargo[FLOCK_WALKS];
+    for (uint64_t first = begin; first < end; first += FLOCK_WALKS) {
+        flock_gather(&flock, min_size(FLOCK_WALKS, end - first));
+        for (size_t k = 0; k < flock.live.count; k++) {
+            while (first_walk[pixel + 1] <= first + k)
+                pixel++;
+            cargo[k] =
+                launch(trace, pixel, (uint32_t)(first + k - first_walk[pixel]), &flock.walks[k]);
+        }
+        splat_flock(trace, &flock, cargo);
     }
     return true;
 }

@@ -7,6 +7,7 @@
 
 #include "trace/bounced.h"
 #include "trace/denoise.h"
+#include "trace/flock.h"
 #include "trace/link.h"
 #include "trace/render.h"
 #include "transport/triplets.h"
@@ -49,20 +50,40 @@ static void capture_free(Capture *capture) {
     free(capture->between);
 }
 
-/* What the walks from one patch have found. */
+/* What the walks from one pixel have found. */
 typedef struct {
-    LIST(Entry) sharp; /* Of the current pixel. Columns are the other end's pixels. */
-    Rgb smooth[2];     /* Of the current pixel, by half. */
-    Rgb *to_patch;
-} Findings;
+    LIST(Entry) sharp; /* Columns are the other end's pixels. */
+    Rgb smooth[2];     /* By half. */
+} PixelFindings;
 
-static void findings_free(Findings *found) {
-    free(found->sharp.items);
-    free(found->to_patch);
+/* What each walk of a flock carries. */
+typedef struct {
+    PixelFindings *found;
+    size_t half;
+    float start;
+    int broad_vertices;
+    uint32_t far_pixel; /* Of its latest link. */
+    bool is_sharp;
+} Cargo;
+
+/* The work on one patch. A flock has the walks of one pixel, or of several if they have few. */
+typedef struct {
+    const Capture *capture;
+    const End *own, *other;
+    PixelFindings found[FLOCK_WALKS];
+    Rgb *to_patch;
+    Flock flock;
+    Cargo cargo[FLOCK_WALKS];
+} PatchTrace;
+
+static void patch_trace_free(PatchTrace *trace) {
+    for (size_t k = 0; k < FLOCK_WALKS; k++)
+        free(trace->found[k].sharp.items);
+    free(trace->to_patch);
 }
 
 /* Most of a pixel's sharp light goes to a few places, so a short search saves a long sort. */
-static bool add_sharp(Context *ctx, Findings *found, uint32_t pixel, Rgb value) {
+static bool add_sharp(Context *ctx, PixelFindings *found, uint32_t pixel, Rgb value) {
     for (size_t k = 0; k < min_size(found->sharp.count, RECENT_ENTRIES); k++) {
         Entry *entry = &found->sharp.items[found->sharp.count - 1 - k];
         if (entry->column == pixel) {
@@ -73,54 +94,73 @@ static bool add_sharp(Context *ctx, Findings *found, uint32_t pixel, Rgb value) 
     return LIST_PUSH(ctx, &found->sharp, entry_of(pixel, value));
 }
 
-static bool follow_walk(Context *ctx, const Capture *capture, uint32_t pixel, uint32_t sample,
-                        Findings *found) {
-    const End *own = &capture->ends[capture->from], *other = &capture->ends[!capture->from];
-    const Sampling *sampling = &capture->sampling;
-    const bool from_projector = capture->from == PROJECTOR;
-    const size_t half = 2 * sample >= sampling->spp;
-    Walk walk;
-    walk_start(&walk, capture->world, &own->device, pixel,
-               sampler_at(sampling->seed, from_projector ? STREAM_PROJECTOR : STREAM_CAMERA, pixel,
-                          sample),
-               from_projector);
-
-    float start = 0;
-    int broad_vertices = 0;
-    while (walk.vertices < sampling->max_depth - 1 && walk_advance(&walk)) {
-        if (walk.vertices == 1)
-            start = start_density(&walk, 1);
+static void link_vertices(PatchTrace *trace, Shadows *shadows) {
+    const End *other = trace->other;
+    shadows->count = 0;
+    for (size_t k = 0; k < trace->flock.live.count; k++) {
+        Walk *walk = trace->flock.live.items[k];
+        Cargo *cargo = &trace->cargo[flock_index(&trace->flock, walk)];
+        if (walk->vertices == 1)
+            cargo->start = start_density(walk, 1);
         Link link;
-        if (link_to(&walk, &other->device, &link) && link_is_clear(&walk, &other->device)) {
-            const Rgb value = own->gain * link.value * link_share(&walk, start, &link, 1);
-            if (broad_vertices == 0 ||
-                (broad_vertices == 1 && peakedness(&walk.bsdf, link.f) > NARROW)) {
-                if (!add_sharp(ctx, found, link.pixel, value))
-                    return false;
-            } else {
-                found->smooth[half] += value;
-                found->to_patch[other->patches.patch_of[link.pixel]] += value;
-                tally_add(&other->halves, 2 * (size_t)link.pixel + half, value);
-            }
+        if (!link_to(walk, &other->device, &link))
+            continue;
+        cargo->far_pixel = link.pixel;
+        cargo->is_sharp = cargo->broad_vertices == 0 ||
+                          (cargo->broad_vertices == 1 && peakedness(&walk->bsdf, link.f) > NARROW);
+        __builtin_prefetch(&other->patches.patch_of[link.pixel]);
+        tally_prefetch(&other->halves, 2 * (size_t)link.pixel + cargo->half);
+        shadows_add(shadows, walk, link_ray(walk, &other->device),
+                    trace->own->gain * link.value * link_share(walk, cargo->start, &link, 1));
+    }
+}
+
+static bool record_links(Context *ctx, PatchTrace *trace, const Shadows *clear) {
+    for (const Prospect *link = clear->prospects; link < clear->prospects + clear->count; link++) {
+        const Cargo *cargo = &trace->cargo[flock_index(&trace->flock, link->walk)];
+        if (cargo->is_sharp) {
+            if (!add_sharp(ctx, cargo->found, cargo->far_pixel, link->light))
+                return false;
+            continue;
         }
-        if (walk.vertices >= sampling->max_depth - 1 || !walk_bounce(&walk))
-            break;
-        const float peak = broad_vertices < 2 ? bounce_peakedness(&walk) : 0;
-        broad_vertices += peak <= NARROW;
-        if (walk.vertices == 1)
-            start *= peak;
+        cargo->found->smooth[cargo->half] += link->light;
+        trace->to_patch[trace->other->patches.patch_of[cargo->far_pixel]] += link->light;
+        tally_add(&trace->other->halves, 2 * (size_t)cargo->far_pixel + cargo->half, link->light);
     }
     return true;
 }
 
-static bool trace_pixel(Context *ctx, const Capture *capture, uint32_t pixel, Findings *found,
-                        Triplets *sharp) {
-    found->sharp.count = 0;
-    found->smooth[0] = found->smooth[1] = BLACK;
-    for (uint32_t sample = 0; sample < capture->sampling.spp; sample++)
-        if (!follow_walk(ctx, capture, pixel, sample, found))
-            return false;
+static void note_bounces(PatchTrace *trace) {
+    for (size_t k = 0; k < trace->flock.live.count; k++) {
+        const Walk *walk = trace->flock.live.items[k];
+        Cargo *cargo = &trace->cargo[flock_index(&trace->flock, walk)];
+        const float peak = cargo->broad_vertices < 2 ? bounce_peakedness(walk) : 0;
+        cargo->broad_vertices += peak <= NARROW;
+        if (walk->vertices == 1)
+            cargo->start *= peak;
+    }
+}
 
+HOT_LOOP static bool follow_flock(Context *ctx, PatchTrace *trace) {
+    for (int32_t vertex = 1;
+         vertex < trace->capture->sampling.max_depth && trace->flock.live.count > 0; vertex++) {
+        if (vertex > 1) {
+            flock_bounce(&trace->flock);
+            note_bounces(trace);
+        }
+        flock_advance(&trace->flock);
+        Shadows shadows;
+        link_vertices(trace, &shadows);
+        shadows_test(trace->capture->world, &shadows);
+        if (!record_links(ctx, trace, &shadows))
+            return false;
+    }
+    return true;
+}
+
+/* Hands a pixel's findings on, and clears them. */
+static bool file_findings(Context *ctx, const Capture *capture, uint32_t pixel,
+                          PixelFindings *found, Triplets *sharp) {
     for (size_t half = 0; half < 2; half++)
         tally_add(&capture->ends[capture->from].halves, 2 * (size_t)pixel + half,
                   found->smooth[half]);
@@ -135,6 +175,33 @@ static bool trace_pixel(Context *ctx, const Capture *capture, uint32_t pixel, Fi
         if (!LIST_PUSH(ctx, sharp, triplet))
             return false;
     }
+    found->sharp.count = 0;
+    found->smooth[0] = found->smooth[1] = BLACK;
+    return true;
+}
+
+static bool trace_pixels(Context *ctx, PatchTrace *trace, const uint32_t *pixels, size_t count,
+                         Triplets *sharp) {
+    const Capture *capture = trace->capture;
+    const uint32_t spp = capture->sampling.spp, walks = (uint32_t)count * spp;
+    const bool from_projector = capture->from == PROJECTOR;
+    for (uint32_t first = 0; first < walks; first += FLOCK_WALKS) {
+        flock_gather(&trace->flock, min_size(FLOCK_WALKS, walks - first));
+        for (uint32_t k = 0; k < trace->flock.live.count; k++) {
+            const uint32_t member = (first + k) / spp, sample = (first + k) % spp;
+            const Sampler sampler = sampler_at(capture->sampling.seed,
+                                               from_projector ? STREAM_PROJECTOR : STREAM_CAMERA,
+                                               pixels[member], sample);
+            walk_start(&trace->flock.walks[k], capture->world, &trace->own->device, pixels[member],
+                       sampler, from_projector);
+            trace->cargo[k] = (Cargo){&trace->found[member], 2 * sample >= spp};
+        }
+        if (!follow_flock(ctx, trace))
+            return false;
+    }
+    for (size_t member = 0; member < count; member++)
+        if (!file_findings(ctx, capture, pixels[member], &trace->found[member], sharp))
+            return false;
     return true;
 }
 
@@ -144,16 +211,21 @@ static bool trace_patch(Context *ctx, void *job, size_t patch) {
     const Patches *own = &capture->ends[capture->from].patches,
                   *other = &capture->ends[!capture->from].patches;
     const bool from_camera = capture->from == CAMERA;
-    SCOPED(findings_free) Findings found = {.to_patch = allocate(ctx, other->count, sizeof(Rgb))};
-    if (!found.to_patch)
+    SCOPED(patch_trace_free)
+    PatchTrace trace = {capture, &capture->ends[capture->from], &capture->ends[!capture->from],
+                        .to_patch = allocate(ctx, other->count, sizeof(Rgb))};
+    if (!trace.to_patch)
         return false;
     Triplets *sharp = &capture->sharp[from_camera ? patch : other->count + patch];
-    for (size_t k = own->starts[patch]; k < own->starts[patch + 1]; k++)
-        if (!trace_pixel(ctx, capture, own->members[k], &found, sharp))
+    const size_t at_once =
+                     capture->sampling.spp < FLOCK_WALKS ? FLOCK_WALKS / capture->sampling.spp : 1,
+                 end = own->starts[patch + 1];
+    for (size_t k = own->starts[patch]; k < end; k += at_once)
+        if (!trace_pixels(ctx, &trace, own->members + k, min_size(at_once, end - k), sharp))
             return false;
     for (size_t far = 0; far < other->count; far++)
         capture->between[from_camera ? far * own->count + patch : patch * other->count + far] +=
-            found.to_patch[far];
+            trace.to_patch[far];
     return true;
 }
 

@@ -66,10 +66,10 @@ static Arrival from_area(const World *world, const AreaLight *light, const Surfa
                          Vec2 u) {
     SurfacePoint point;
     area_light_sample(world, light, lit->position, u, &point);
-    const Vec3 direction = normalize(point.position - lit->position);
+    const Vec3 offset = point.position - lit->position, origin = clear_of(lit, offset);
     const float pdf = area_light_pdf(world, light, lit->position, &point);
-    return (Arrival){ray_between(lit, clear_of(&point, -direction)), direction,
-                     emitted(world, &point, -direction) / pdf, pdf};
+    const Ray shadow = {origin, clear_of(&point, -offset) - origin, 0, SHORT_OF_TARGET};
+    return (Arrival){shadow, normalize(offset), emitted(world, &point, -offset) * (1 / pdf), pdf};
 }
 
 static Arrival from_sky(const Sky *sky, const SurfacePoint *lit, Vec2 u) {
@@ -103,6 +103,28 @@ Rgb light_aimed_at(const Lights *lights, Walk *walk) {
                   (scattering.cosine * choices * mis_weight(arrival.pdf / choices, scattering.pdf));
     return sum3(L) > 0 && sum3(L) < INFINITY && !is_blocked(walk->world, &arrival.shadow) ? L
                                                                                           : BLACK;
+}
+
+void lights_aim(const Lights *lights, const Walks *walks, Shadows *shadows) {
+    const size_t count = lights->choices > 0 ? walks->count : 0;
+    const float choices = (float)lights->choices;
+    Vec2 numbers[FLOCK_WALKS];
+    Arrival arrivals[FLOCK_WALKS];
+    if (count > 0)
+        draw_numbers(walks, numbers);
+    for (size_t k = 0; k < count; k++)
+        arrivals[k] = from_any(lights, walks->items[k], numbers[k]);
+    shadows->count = 0;
+    for (size_t k = 0; k < count; k++) {
+        Walk *walk = walks->items[k];
+        const Arrival *arrival = &arrivals[k];
+        const Scattering scattering = bsdf_towards(&walk->bsdf, arrival->direction);
+        const Rgb L =
+            walk->beta * scattering.f * arrival->irradiance *
+            (scattering.cosine * choices * mis_weight(arrival->pdf / choices, scattering.pdf));
+        shadows_add(shadows, walk, arrival->shadow, L);
+        shadows->count -= !(sum3(L) > 0 && sum3(L) < INFINITY);
+    }
 }
 
 static float bounce_share(const Lights *lights, const Walk *walk, float light_pdf) {

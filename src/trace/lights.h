@@ -4,8 +4,8 @@
 #pragma once
 
 #include "trace/area_light.h"
+#include "trace/flock.h"
 #include "trace/sky.h"
-#include "trace/walk.h"
 
 /* A zeroed one is dark. Declare it SCOPED(lights_free). */
 typedef struct {
@@ -32,6 +32,9 @@ static inline bool lights_can_be_hit(const Lights *lights) {
 
 /* From one light, aimed at from the vertex. */
 Rgb light_aimed_at(const Lights *lights, Walk *walk);
+
+/* The same for a flock, before the shadow rays are tested. */
+void lights_aim(const Lights *lights, const Walks *walks, Shadows *shadows);
 
 /* From the vertex itself. */
 Rgb light_met(const Lights *lights, const Walk *walk);

@@ -19,11 +19,11 @@ bool link_to(const Walk *walk, const Pinhole *device, Link *link) {
     return total > 0 && total < INFINITY;
 }
 
-bool link_is_clear(const Walk *walk, const Pinhole *device) {
+Ray link_ray(const Walk *walk, const Pinhole *device) {
     Ray ray = ray_between(&walk->point, device->position);
     if (device->near > 0) /* Nothing before the near plane casts a shadow. */
         ray.far *= max_f(1 + device->near / dot(ray.direction, device->axes.n), 0);
-    return !is_blocked(walk->world, &ray);
+    return ray;
 }
 
 float peakedness(const Bsdf *bsdf, Rgb f) {

@@ -19,7 +19,12 @@ typedef struct {
 
 /* All but the shadow ray. False if no light can pass. */
 bool link_to(const Walk *walk, const Pinhole *device, Link *link);
-bool link_is_clear(const Walk *walk, const Pinhole *device);
+Ray link_ray(const Walk *walk, const Pinhole *device);
+
+static inline bool link_is_clear(const Walk *walk, const Pinhole *device) {
+    const Ray ray = link_ray(walk, device);
+    return !is_blocked(walk->world, &ray);
+}
 
 /* How strongly the BSDF's value `f` favours its pair of directions. Diffuse gives 1 / pi. */
 float peakedness(const Bsdf *bsdf, Rgb f);

@@ -34,21 +34,27 @@ static void bound_quadric(const struct RTCBoundsFunctionArguments *args) {
     *args->bounds_o = (struct RTCBounds){low[X], low[Y], low[Z], 0, high[X], high[Y], high[Z], 0};
 }
 
-/* first_hit() sends one ray at a time. */
 static void intersect_quadric(const struct RTCIntersectFunctionNArguments *args) {
-    struct RTCRayHit *query = (struct RTCRayHit *)args->rayhit;
-    const Ray ray = ray_in_lane(&query->ray, 1, 0);
-    const float distance = quadric_distance(args->geometryUserPtr, &ray);
-    if (distance < INFINITY) {
-        query->ray.tfar = distance;
-        query->hit.geomID = args->geomID;
+    const size_t shape_field =
+        (sizeof(struct RTCRay) + offsetof(struct RTCHit, geomID)) / sizeof(uint32_t);
+    for (size_t k = 0; k < args->N; k++) {
+        if (!args->valid[k])
+            continue;
+        const Ray ray = ray_in_lane(args->rayhit, args->N, k);
+        const float distance = quadric_distance(args->geometryUserPtr, &ray);
+        if (distance < INFINITY) {
+            LANE(args->rayhit, args->N, tfar, k) = distance;
+            ((uint32_t *)args->rayhit)[shape_field * args->N + k] = args->geomID;
+        }
     }
 }
 
 static void occlude_quadric(const struct RTCOccludedFunctionNArguments *args) {
     for (size_t k = 0; k < args->N; k++) {
+        if (!args->valid[k])
+            continue;
         const Ray ray = ray_in_lane(args->ray, args->N, k);
-        if (args->valid[k] && quadric_distance(args->geometryUserPtr, &ray) < INFINITY)
+        if (quadric_distance(args->geometryUserPtr, &ray) < INFINITY)
             LANE(args->ray, args->N, tfar, k) = -INFINITY;
     }
 }
@@ -124,13 +130,67 @@ bool first_hit(const World *world, const Ray *ray, SurfacePoint *point) {
         return false;
     body_point(world, query.hit.geomID, query.hit.primID, (Vec2){query.hit.u, query.hit.v},
                ray->origin + ray->direction * query.ray.tfar, point);
-    return !isnan(sum3(point->geometric)); /* A triangle with no area has no normal. */
+    return true;
 }
 
 bool is_blocked(const World *world, const Ray *ray) {
     struct RTCRay query = embree_ray(ray);
     QUERY(rtcOccluded1, world->accelerator, &query);
     return query.tfar < 0;
+}
+
+enum { WIDE_PACKET = 16 };
+
+static void set_lane(struct RTCRay16 *packet, size_t k, const Ray *ray) {
+    packet->org_x[k] = ray->origin[X], packet->org_y[k] = ray->origin[Y],
+    packet->org_z[k] = ray->origin[Z];
+    packet->dir_x[k] = ray->direction[X], packet->dir_y[k] = ray->direction[Y],
+    packet->dir_z[k] = ray->direction[Z];
+    packet->tnear[k] = ray->near, packet->tfar[k] = ray->far;
+}
+
+/* Makes the first `count` lanes valid, and sets the fields that lumat does not use. */
+static void open_packet(struct RTCRay16 *packet, int valid[WIDE_PACKET], size_t count) {
+    for (int k = 0; k < WIDE_PACKET; k++) {
+        valid[k] = -(k < (int)count);
+        packet->time[k] = 0, packet->mask[k] = ~0u, packet->id[k] = packet->flags[k] = 0;
+    }
+    for (size_t k = count; k < WIDE_PACKET; k++)
+        set_lane(packet, k, &(Ray){.direction = WHITE, .far = -1});
+}
+
+void first_hits(const World *world, const Ray *const *rays, size_t count, Hit *hits) {
+    for (size_t first = 0; first < count; first += WIDE_PACKET) {
+        const size_t lanes = min_size(WIDE_PACKET, count - first);
+        _Alignas(64) int valid[WIDE_PACKET];
+        struct RTCRayHit16 query;
+        open_packet(&query.ray, valid, lanes);
+        for (size_t k = 0; k < lanes; k++)
+            set_lane(&query.ray, k, rays[first + k]);
+        for (size_t k = 0; k < WIDE_PACKET; k++)
+            query.hit.geomID[k] = NO_SHAPE, query.hit.primID[k] = 0,
+            query.hit.u[k] = query.hit.v[k] = 0;
+        QUERY_PACKET(rtcIntersect16, valid, world->accelerator, &query);
+        for (size_t k = 0; k < lanes; k++)
+            hits[first + k] = (Hit){query.hit.geomID[k],
+                                    query.hit.primID[k],
+                                    {query.hit.u[k], query.hit.v[k]},
+                                    query.ray.tfar[k]};
+    }
+}
+
+void are_blocked(const World *world, const Ray *rays, size_t count, bool *blocked) {
+    for (size_t first = 0; first < count; first += WIDE_PACKET) {
+        const size_t lanes = min_size(WIDE_PACKET, count - first);
+        _Alignas(64) int valid[WIDE_PACKET];
+        struct RTCRay16 query;
+        open_packet(&query, valid, lanes);
+        for (size_t k = 0; k < lanes; k++)
+            set_lane(&query, k, &rays[first + k]);
+        QUERY_PACKET(rtcOccluded16, valid, world->accelerator, &query);
+        for (size_t k = 0; k < lanes; k++)
+            blocked[first + k] = query.tfar[k] < 0;
+    }
 }
 
 unsigned open_to_sky(const World *world, const Vec3 origins[PACKET_RAYS], Vec3 direction,

@@ -12,6 +12,24 @@ void rays_release(World *world);
 bool first_hit(const World *world, const Ray *ray, SurfacePoint *point);
 bool is_blocked(const World *world, const Ray *ray);
 
+enum { NO_SHAPE = UINT32_MAX };
+
+typedef struct {
+    uint32_t shape, triangle;
+    Vec2 weights;
+    float distance;
+} Hit;
+
+/* The same for many rays, in packets. */
+void first_hits(const World *world, const Ray *const *rays, size_t count, Hit *hits);
+void are_blocked(const World *world, const Ray *rays, size_t count, bool *blocked);
+
+static inline void point_of_hit(const World *world, const Ray *ray, const Hit *hit,
+                                SurfacePoint *point) {
+    body_point(world, hit->shape, hit->triangle, hit->weights,
+               ray->origin + ray->direction * hit->distance, point);
+}
+
 /* Endless rays that share a direction. Bit k of `active` asks for origins[k], and is set in the
  * result if that ray reaches the sky. */
 unsigned open_to_sky(const World *world, const Vec3 origins[PACKET_RAYS], Vec3 direction,

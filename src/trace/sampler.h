@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 typedef struct {
-    uint64_t state;
+    uint32_t state;
     uint32_t reversed_sample;
 } Sampler;
 
@@ -45,29 +45,26 @@ static inline uint32_t pascal_product(uint32_t v) {
     return v ^ v >> 16;
 }
 
-static inline float unit_float(uint32_t bits) { return (float)(bits >> 8) * 0x1p-24f; }
+static inline float unit_float(uint32_t bits) { return (float)(int32_t)(bits >> 8) * 0x1p-24f; }
 
 static inline Sampler sampler_at(uint32_t seed, Stream stream, size_t pixel, uint32_t sample) {
-    return (Sampler){mix_bits(mix_bits((uint64_t)seed << 8 | stream) + pixel),
+    return (Sampler){(uint32_t)mix_bits(mix_bits((uint64_t)seed << 8 | stream) + pixel),
                      reverse_bits(sample)};
 }
 
-static inline uint64_t next_key(Sampler *sampler) {
-    return mix_bits(sampler->state += 0x9E3779B97F4A7C15u);
+/* All in 32 bits, so that a loop over many samplers becomes SIMD code. */
+static inline uint32_t next_key(Sampler *sampler) {
+    uint32_t v = sampler->state += 0x9E3779B9u;
+    v = (v ^ v >> 16) * 0x21F0AAADu;
+    v = (v ^ v >> 15) * 0x735A2D97u;
+    return v ^ v >> 15;
 }
 
 static inline Vec2 next_2d(Sampler *sampler) {
-    const uint64_t key = next_key(sampler);
-    const uint32_t index = reverse_bits(scramble(sampler->reversed_sample, (uint32_t)key));
-    const uint32_t x = scramble(index, (uint32_t)(key >> 32));
-    const uint32_t y = scramble(pascal_product(index), (uint32_t)(key * 0xD1342543DE82EF95u >> 32));
+    const uint32_t index = reverse_bits(scramble(sampler->reversed_sample, next_key(sampler)));
+    const uint32_t x = scramble(index, next_key(sampler));
+    const uint32_t y = scramble(pascal_product(index), next_key(sampler));
     return (Vec2){unit_float(reverse_bits(x)), unit_float(reverse_bits(y))};
-}
-
-static inline float next_1d(Sampler *sampler) {
-    const uint64_t key = next_key(sampler);
-    const uint32_t index = reverse_bits(scramble(sampler->reversed_sample, (uint32_t)key));
-    return unit_float(reverse_bits(scramble(index, (uint32_t)(key >> 32))));
 }
 
 #define BELOW_ONE 0x1.fffffep-1f

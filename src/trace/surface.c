@@ -129,14 +129,22 @@ static void map_triangle(const Mesh *mesh, const uint32_t *corner, Vec2 weights,
     }
 }
 
-void mesh_point(const Mesh *mesh, uint32_t triangle, Vec2 weights, bool tangents,
+Vec3 triangle_plane(const Mesh *mesh, size_t triangle) {
+    const uint32_t *corner = mesh->corners + 3 * triangle;
+    const Vec3 *p = mesh->positions, area = triangle_area_vector(mesh, triangle);
+    const float size = largest(abs3(area));
+    Vec3 plane = size > 0 ? normalize(area / size) : (Vec3){0, 0, 1};
+    plane[3] = rounding_error(
+        plane, max3(abs3(p[corner[0]]), max3(abs3(p[corner[1]]), abs3(p[corner[2]]))));
+    return plane;
+}
+
+void mesh_point(const Mesh *mesh, uint32_t triangle, Vec3 plane, Vec2 weights, bool tangents,
                 SurfacePoint *point) {
     const uint32_t *corner = mesh->corners + 3 * (size_t)triangle;
-    const Vec3 *p = mesh->positions, area = triangle_area_vector(mesh, triangle);
-    point->position = interpolate(p, corner, weights);
-    point->geometric = point->shading = normalize(area / largest(abs3(area)));
-    point->error = rounding_error(
-        point->geometric, max3(abs3(p[corner[0]]), max3(abs3(p[corner[1]]), abs3(p[corner[2]]))));
+    point->position = interpolate(mesh->positions, corner, weights);
+    point->geometric = point->shading = plane;
+    point->error = plane[3];
     if (mesh->normals) {
         const Vec3 smooth = interpolate(mesh->normals, corner, weights);
         if (dot(smooth, smooth) > 1e-12f)

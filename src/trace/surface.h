@@ -35,8 +35,11 @@ float quadric_distance(const Quadric *quadric, const Ray *ray);
 /* The point of the surface that is nearest to `near`. */
 void quadric_point(const Quadric *quadric, Vec3 near, bool textured, SurfacePoint *point);
 
+/* A triangle's unit normal, with the `error` of its points in the fourth lane. */
+Vec3 triangle_plane(const Mesh *mesh, size_t triangle);
+
 /* `weights` are barycentric, for the second and third corners. */
-void mesh_point(const Mesh *mesh, uint32_t triangle, Vec2 weights, bool tangents,
+void mesh_point(const Mesh *mesh, uint32_t triangle, Vec3 plane, Vec2 weights, bool tangents,
                 SurfacePoint *point);
 
 /* A position clear of the surface, on the side that `direction` leaves from. */
@@ -49,8 +52,10 @@ static inline Ray ray_from(const SurfacePoint *point, Vec3 direction, float far)
     return (Ray){clear_of(point, direction), direction, 0, far};
 }
 
+#define SHORT_OF_TARGET (1 - 1e-4f)
+
 /* A ray that stops just short of `target`. */
 static inline Ray ray_between(const SurfacePoint *point, Vec3 target) {
     const Vec3 origin = clear_of(point, target - point->position);
-    return (Ray){origin, target - origin, 0, 1 - 1e-4f};
+    return (Ray){origin, target - origin, 0, SHORT_OF_TARGET};
 }

@@ -25,6 +25,10 @@ static inline void tally_add(const Tally *tally, size_t pixel, Rgb value) {
     }
 }
 
+static inline void tally_prefetch(const Tally *tally, size_t pixel) {
+    __builtin_prefetch((const void *)(tally->sums + 3 * pixel), 1);
+}
+
 static inline Rgb tally_sum(const Tally *tally, size_t pixel) {
     const _Atomic int64_t *sum = tally->sums + 3 * pixel;
     const double unit = 1 / tally->counts_per_unit;

@@ -41,33 +41,40 @@ static inline void walk_start(Walk *walk, const World *world, const Pinhole *dev
     walk->bounce.pdf = INFINITY;
 }
 
+/* Makes `point` the next vertex. */
+static inline void walk_arrive(Walk *walk) {
+    walk->vertices++;
+    bsdf_at(walk->world, &walk->point, -walk->ray.direction, walk->adjoint, &walk->bsdf);
+}
+
 /* Follows the ray to the next vertex. False if it leaves the scene. */
 static inline bool walk_advance(Walk *walk) {
     if (!first_hit(walk->world, &walk->ray, &walk->point))
         return false;
-    walk->vertices++;
-    bsdf_at(walk->world, &walk->point, -walk->ray.direction, walk->adjoint, &walk->bsdf);
+    walk_arrive(walk);
     return true;
 }
 
 /* The chance that a path goes on. Dim ones play Russian roulette, and so do very long ones. */
 static inline float survival(const Walk *walk) {
-    if (walk->vertices < 3)
+    if (walk->vertices < 2)
         return 1;
     const float strength = largest(walk->beta) * (walk->adjoint ? 1 : square(walk->index));
-    return min_f(4 * strength, walk->vertices < 64 ? 1 : 0.95f);
+    return min_f(3 * strength, walk->vertices < 64 ? 1 : 0.95f);
+}
+
+/* Makes `bounce` the next ray. False if `u` ends the path. */
+static inline bool walk_leave(Walk *walk, float u) {
+    walk->beta *= walk->bounce.weight;
+    walk->index *= walk->bounce.eta;
+    walk->ray = ray_from(&walk->point, walk->bounce.direction, INFINITY);
+    const float chance = survival(walk);
+    walk->beta /= chance;
+    return u < chance;
 }
 
 /* Chooses the next ray. False if the path ends. */
 static inline bool walk_bounce(Walk *walk) {
-    if (!bsdf_sample(&walk->bsdf, next_2d(&walk->sampler), &walk->bounce))
-        return false;
-    walk->beta *= walk->bounce.weight;
-    walk->index *= walk->bounce.eta;
-    walk->ray = ray_from(&walk->point, walk->bounce.direction, INFINITY);
-
-    /* Every sample of a pixel must draw the same count of numbers, to stay stratified. */
-    const float chance = survival(walk), u = walk->vertices < 3 ? 0 : next_1d(&walk->sampler);
-    walk->beta /= chance;
-    return u < chance;
+    return bsdf_sample(&walk->bsdf, next_2d(&walk->sampler), &walk->bounce) &&
+           walk_leave(walk, next_2d(&walk->sampler).x);
 }

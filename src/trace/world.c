@@ -23,10 +23,26 @@ static const Coat *find_coat(Context *ctx, World *world, const Finish *finish) {
 
 static bool varies(const Texture *texture) { return texture && texture->kind != TEXTURE_CONSTANT; }
 
-static bool make_body(Context *ctx, World *world, const Shape *shape, Body *body) {
+/* Vertex normals that only repeat the triangles' own are dropped. */
+static bool find_planes(Context *ctx, Mesh *mesh, Body *body) {
+    body->planes = allocate(ctx, mesh->triangle_count, sizeof(Vec3));
+    bool flat = mesh->normals != NULL;
+    for (size_t t = 0; body->planes && t < mesh->triangle_count; t++) {
+        body->planes[t] = triangle_plane(mesh, t);
+        for (size_t k = 0; flat && k < 3; k++)
+            flat = length(mesh->normals[mesh->corners[3 * t + k]] - body->planes[t]) < 1e-5f;
+    }
+    if (flat)
+        release_memory(&mesh->normals);
+    return body->planes != NULL;
+}
+
+static bool make_body(Context *ctx, World *world, Shape *shape, Body *body) {
     *body = (Body){.shape = shape, .textured = varies(shape->emission)};
     if (shape->kind != SHAPE_MESH)
         body->quadric = quadric_of(shape);
+    else if (!find_planes(ctx, &shape->mesh, body))
+        return false;
     for (int side = FRONT; side <= (shape->material.two_sided ? BACK : FRONT); side++) {
         const Finish *f = &shape->material.sides[side];
         body->needs_tangents |= f->relief.kind != RELIEF_NONE || f->alpha_u != f->alpha_v;
@@ -65,6 +81,8 @@ void world_free(World *world) {
     for (size_t i = 0; i < world->coats.count; i++)
         free(world->coats.items[i]);
     free(world->coats.items);
+    for (size_t i = 0; world->bodies && i < world->scene->shapes.count; i++)
+        free(world->bodies[i].planes);
     free(world->bodies);
     scene_free(world->scene);
     free(world);
@@ -76,7 +94,8 @@ void body_point(const World *world, uint32_t shape, uint32_t triangle, Vec2 weig
                 SurfacePoint *point) {
     const Body *body = &world->bodies[shape];
     if (body->shape->kind == SHAPE_MESH)
-        mesh_point(&body->shape->mesh, triangle, weights, body->needs_tangents, point);
+        mesh_point(&body->shape->mesh, triangle, body->planes[triangle], weights,
+                   body->needs_tangents, point);
     else
         quadric_point(&body->quadric, near, body->textured, point);
     point->shape = shape;

@@ -7,6 +7,7 @@
 /* What tracing adds to a shape. */
 typedef struct {
     const Shape *shape;
+    Vec3 *planes;         /* For each triangle of a mesh. */
     Quadric quadric;      /* Unless it is a mesh. */
     const Coat *coats[2]; /* For each side that is plastic. */
     bool textured, needs_tangents;
