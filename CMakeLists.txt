@@ -36,12 +36,12 @@ find_package(OpenMP REQUIRED COMPONENTS C)
 find_library(EMBREE_LIBRARY NAMES embree4 embree3 REQUIRED)
 find_path(EMBREE_INCLUDE NAMES embree4/rtcore.h embree3/rtcore.h REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-                  assimp OpenEXR libpng libturbojpeg libexif expat libxxhash)
+                  assimp OpenEXR libpng libturbojpeg libexif libtiff-4>=4.5 expat libxxhash qhull_r)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(STB REQUIRED IMPORTED_TARGET stb)
 
 include(cmake/embed_scenes.cmake)
-set(LAYERS base image transport dome scene trace acquire rig api)
+set(LAYERS base image transport dome scene set trace acquire rig api)
 list(TRANSFORM LAYERS REPLACE "(.+)" "src/\\1/*.c")
 file(GLOB LIBRARY_SOURCES CONFIGURE_DEPENDS ${LAYERS})
 

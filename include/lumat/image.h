@@ -17,7 +17,7 @@ LUMAT_API lumat_size lumat_image_size(const lumat_image *image);
 LUMAT_API uint32_t lumat_image_channels(const lumat_image *image);
 LUMAT_API float *lumat_image_pixels(lumat_image *image);
 
-/* Reads EXR, Radiance HDR, PNG or JPEG. PNG and JPEG are decoded from sRGB.
+/* Reads EXR, Radiance HDR, PNG, JPEG or TIFF. Whole-number codes are decoded from sRGB.
  * NaN and infinite values become 0, with a warning. */
 LUMAT_API lumat_status lumat_image_read(lumat_context *ctx, const char *path, lumat_image **image);
 

@@ -10,7 +10,9 @@
 #include <lumat/context.h>
 #include <lumat/dome.h>
 #include <lumat/image.h>
+#include <lumat/import.h>
 #include <lumat/scene.h>
+#include <lumat/set.h>
 #include <lumat/transport.h>
 
 #endif

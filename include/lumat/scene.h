@@ -40,6 +40,9 @@ typedef struct lumat_render_opts {
     float rotate;                /* The panorama's turn about +Y, in degrees. */
     bool background;             /* Show the panorama behind the subject, and drop alpha. */
     bool swap; /* Exchange camera and projector, and leave out the other lights. */
+    bool
+        latlong; /* See the whole sphere, as a panorama in the world's axes. 1024x512 by default. */
+    const double *at; /* x, y, z of that view. NULL takes the camera's position. */
 } lumat_render_opts;
 
 LUMAT_API lumat_status lumat_render(lumat_context *ctx, const lumat_scene *scene,
@@ -61,6 +64,8 @@ typedef struct lumat_stage_opts {
     lumat_sampling sampling; /* 16 paths by default, each lit by every light. */
     lumat_size size;         /* 0 takes the film's size. */
     uint32_t lights;         /* 12, 42, 162, 642 or 2562. 0 means 162. */
+    bool soft; /* Each light has its hat function as its shape. They then tile the sphere, cast
+                  soft shadows and show in mirrors. Tracing takes two or three times as long. */
 } lumat_stage_opts;
 
 /* Traces one basis image per dome light, and writes them as a .lmt file.

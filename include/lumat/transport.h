@@ -30,6 +30,7 @@ typedef struct lumat_transport_info {
     uint64_t patterns;    /* Photographs taken, if T was measured. */
     uint64_t bytes;       /* Of the file. */
     const char *method;   /* How T was made. The transport owns the text. */
+    bool soft_lights;     /* The stage was traced with soft lights. */
 } lumat_transport_info;
 
 LUMAT_API void lumat_transport_describe(const lumat_transport *transport,
@@ -53,6 +54,16 @@ LUMAT_API lumat_status lumat_transport_dome(lumat_context *ctx, const lumat_tran
 LUMAT_API lumat_status lumat_relight_weights(lumat_context *ctx, const lumat_transport *transport,
                                              const float *weights, uint32_t lights,
                                              lumat_image *picture);
+
+/* As above for many frames, from one reading of T. `weights` holds one frame after another. */
+LUMAT_API lumat_status lumat_relight_frames(lumat_context *ctx, const lumat_transport *transport,
+                                            const float *weights, uint32_t lights,
+                                            lumat_image *const *pictures, size_t frames);
+
+/* Shows a panorama behind a stage's picture, as its camera would see it. The result is RGB. */
+LUMAT_API lumat_status lumat_add_background(lumat_context *ctx, const lumat_transport *transport,
+                                            const lumat_image *picture, const lumat_image *panorama,
+                                            const lumat_panorama_opts *opts, lumat_image **result);
 
 typedef struct lumat_relight_opts {
     size_t struct_size;

@@ -1,7 +1,9 @@
 #include "api/call.h"
 #include "base/limits.h"
 #include "base/table.h"
+#include "dome/lamp.h"
 #include "dome/weights.h"
+#include "image/panorama.h"
 
 lumat_status lumat_dome_new(lumat_context *ctx, uint32_t lights, lumat_dome **dome) {
     return DELIVER(ctx, dome, dome_geodesic(ctx, lights ? lights : DEFAULT_LIGHTS));
@@ -23,8 +25,27 @@ lumat_status lumat_dome_weights(lumat_context *ctx, const lumat_dome *dome,
                                 const lumat_image *panorama, const lumat_panorama_opts *opts,
                                 float *weights) {
     lumat_panorama_opts known;
-    return status_of(ctx, READ_OPTIONS(ctx, opts, &known) && check_turn(ctx, known.rotate) &&
-                              dome_weights(ctx, dome, panorama, known.rotate, weights));
+    if (!READ_OPTIONS(ctx, opts, &known) || !check_turn(ctx, known.rotate) ||
+        !dome_weights(ctx, dome, panorama, known.rotate, weights))
+        return ctx->status;
+    if (known.outside)
+        *known.outside =
+            dome->has_rim ? share_outside(dome, weights, panorama_energy(panorama)) : 0;
+    return LUMAT_OK;
+}
+
+lumat_status lumat_dome_lamp_weights(lumat_context *ctx, const lumat_dome *dome,
+                                     const double direction[3], float *weights) {
+    const double size = hypot(hypot(direction[X], direction[Y]), direction[Z]);
+    if (!(size > 0 && size < INFINITY))
+        return status_of(
+            ctx, fail(ctx, LUMAT_ERROR_ARGUMENT, "the lamp's direction is zero, or not finite"));
+    const Vec3 d = {(float)(direction[X] / size), (float)(direction[Y] / size),
+                    (float)(direction[Z] / size)};
+    const long degrees = lrint(lamp_weights(dome, d, weights) * 180 / M_PI);
+    if (degrees > 0)
+        warn(ctx, "the lamp is %ld degrees outside the dome, so it moves to the rim", degrees);
+    return LUMAT_OK;
 }
 
 lumat_status lumat_dome_read_weights(lumat_context *ctx, const lumat_dome *dome, const char *path,

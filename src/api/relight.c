@@ -2,6 +2,7 @@
 #include "api/transport.h"
 #include "dome/weights.h"
 #include "image/panorama.h"
+#include "transport/sequence.h"
 
 lumat_status lumat_relight_pattern(lumat_context *ctx, const lumat_transport *transport,
                                    const lumat_image *pattern, lumat_image **picture) {
@@ -38,18 +39,41 @@ static bool check_weights(Context *ctx, const lumat_transport *transport, const 
     return true;
 }
 
+static bool check_picture(Context *ctx, const lumat_transport *transport, const Image *picture) {
+    const Size size = transport->stage.setup.camera.size;
+    return same_size(picture->size, size) ||
+           fail(ctx, LUMAT_ERROR_ARGUMENT, "%s: the stage is %ux%u, but the picture is %ux%u",
+                transport->file.path, size.width, size.height, picture->size.width,
+                picture->size.height);
+}
+
+lumat_status lumat_relight_frames(lumat_context *ctx, const lumat_transport *transport,
+                                  const float *weights, uint32_t lights,
+                                  lumat_image *const *pictures, size_t frames) {
+    if (!check_kind(ctx, transport, LUMAT_KIND_STAGE))
+        return ctx->status;
+    for (size_t frame = 0; frame < frames; frame++)
+        if (!check_weights(ctx, transport, weights + 3 * frame * lights, lights) ||
+            !check_picture(ctx, transport, pictures[frame]))
+            return ctx->status;
+    return status_of(ctx, stage_relight_frames(ctx, &transport->stage, weights, pictures, frames));
+}
+
 lumat_status lumat_relight_weights(lumat_context *ctx, const lumat_transport *transport,
                                    const float *weights, uint32_t lights, lumat_image *picture) {
-    if (!check_kind(ctx, transport, LUMAT_KIND_STAGE) ||
-        !check_weights(ctx, transport, weights, lights))
+    return lumat_relight_frames(ctx, transport, weights, lights, &picture, 1);
+}
+
+lumat_status lumat_add_background(lumat_context *ctx, const lumat_transport *transport,
+                                  const lumat_image *picture, const lumat_image *panorama,
+                                  const lumat_panorama_opts *opts, lumat_image **result) {
+    lumat_panorama_opts known;
+    if (!READ_OPTIONS(ctx, opts, &known) || !check_turn(ctx, known.rotate) ||
+        !check_kind(ctx, transport, LUMAT_KIND_STAGE) || !check_picture(ctx, transport, picture))
         return ctx->status;
-    const Size size = transport->stage.setup.camera.size;
-    if (!same_size(picture->size, size))
-        return status_of(ctx, fail(ctx, LUMAT_ERROR_ARGUMENT,
-                                   "%s: the stage is %ux%u, but the picture is %ux%u",
-                                   transport->file.path, size.width, size.height,
-                                   picture->size.width, picture->size.height));
-    return status_of(ctx, stage_relight(ctx, &transport->stage, weights, picture));
+    return DELIVER(
+        ctx, result,
+        panorama_behind(ctx, picture, &transport->stage.setup.camera, panorama, known.rotate));
 }
 
 static Image *relight_panorama(Context *ctx, const lumat_transport *transport,

@@ -63,7 +63,8 @@ void lumat_transport_describe(const lumat_transport *transport, lumat_transport_
                                         .spp = provenance->spp,
                                         .patterns = provenance->patterns,
                                         .bytes = transport->file.file.size,
-                                        .method = provenance->method};
+                                        .method = provenance->method,
+                                        .soft_lights = provenance->soft_lights};
     write_result(info, &known, sizeof known);
 }
 

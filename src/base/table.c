@@ -3,7 +3,31 @@
 #include "base/lines.h"
 #include "base/number.h"
 
+#include <ctype.h>
 #include <string.h>
+
+/* Undoes a spreadsheet's quotes and semicolons. A comma between digits is a decimal sign if it
+ * cannot be a separator: inside quotes, or where semicolons or tabs separate. */
+static void simplify(char *line) {
+    const bool has_separators = strpbrk(line, ";\t") != NULL;
+    bool quoted = false;
+    for (char *c = line; *c; c++) {
+        quoted ^= *c == '"';
+        if (*c == '"' || *c == ';')
+            *c = ' ';
+        else if (*c == ',' && (quoted || has_separators) && c > line &&
+                 isdigit((unsigned char)c[-1]) && isdigit((unsigned char)c[1]))
+            *c = '.';
+    }
+}
+
+static bool is_heading(const char *line) {
+    char letters[8] = "";
+    for (size_t count = 0; *line && count + 1 < sizeof letters; line++)
+        if (!strchr(" \t,", *line))
+            letters[count++] = *line;
+    return strcasecmp(letters, "xyz") == 0 || strcasecmp(letters, "rgb") == 0;
+}
 
 bool table_read(Context *ctx, const char *path, size_t most_rows, Table *table) {
     SCOPED(lines_close) Lines lines = {0};
@@ -11,6 +35,9 @@ bool table_read(Context *ctx, const char *path, size_t most_rows, Table *table) 
         return false;
     for (char *line = lines_next(&lines); line; line = lines_next(&lines)) {
         line[strcspn(line, "#")] = '\0';
+        simplify(line);
+        if (table->count == 0 && is_heading(line))
+            continue;
         Triple row;
         const int count = parse_numbers(line, row.at, 3);
         if (count != 0 && count != 3)

@@ -9,6 +9,7 @@ typedef struct {
 
 typedef LIST(Triple) Table;
 
-/* Blanks or commas separate the numbers. Empty lines, and what follows a #, are skipped.
+/* Blanks, commas or semicolons separate the numbers, as a spreadsheet may save them. Empty lines, a
+ * heading of x y z or r g b, and what follows a #, are skipped.
  * Free the table's items even if this fails. */
 bool table_read(Context *ctx, const char *path, size_t most_rows, Table *table);

@@ -3,7 +3,7 @@
 
 #include <lumat/lumat.h>
 
-enum { MOST_DEFINES = 256 };
+enum { MOST_TEXTS = 256, MOST_FRAMES = 1000000 };
 
 typedef struct {
     bool given;
@@ -11,9 +11,19 @@ typedef struct {
 } Position;
 
 typedef struct {
-    const char *items[MOST_DEFINES];
+    const char *items[MOST_TEXTS];
     size_t count;
 } Texts;
+
+typedef struct {
+    lumat_position items[MOST_TEXTS];
+    size_t count;
+} Positions;
+
+typedef struct {
+    bool given;
+    uint32_t first, last;
+} Range;
 
 typedef struct {
     char **operands;
@@ -26,18 +36,27 @@ typedef struct {
     Position eye;
     double fov;
     lumat_size size, camera, projector;
-    bool swap;
+    bool swap, latlong;
+    const char *shard;
 
     const char *method, *rig, *rig_command, *keep_photos, *photos, *order;
     double noise, black_level, clip, threshold, camera_fov, projector_fov;
     uint32_t bits;
 
-    const char *pattern, *env, *weights, *stage, *map;
+    Texts env;
+    const char *pattern, *weights, *stage, *map, *light_shape, *names;
+    Position light;
     uint32_t lights;
     double rotate;
-    bool background;
+    bool background, linear;
 
-    double exposure;
+    const char *set, *path;
+    Positions from;
+    Position at;
+    uint32_t turntable;
+    Range frames;
+
+    double exposure, psnr;
     bool half, covered;
     const char *diff;
 } Arguments;

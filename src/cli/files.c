@@ -1,5 +1,7 @@
 #include "files.h"
 
+#include "report.h"
+
 lumat_status open_scene(lumat_context *ctx, const Arguments *args, lumat_scene **scene) {
     return lumat_scene_open(ctx, args->operands[0],
                             LUMAT_OPTS(lumat_scene_opts, .defines = args->defines.items,
@@ -13,8 +15,20 @@ lumat_status read_pattern(lumat_context *ctx, const Arguments *args, lumat_image
     return args->pattern ? lumat_image_read(ctx, args->pattern, pattern) : LUMAT_OK;
 }
 
-lumat_status read_env(lumat_context *ctx, const Arguments *args, lumat_image **panorama) {
-    return args->env ? lumat_panorama_read(ctx, args->env, panorama) : LUMAT_OK;
+void drop_chosen_dome(ChosenDome *chosen) {
+    lumat_transport_free(chosen->stage);
+    lumat_dome_free(chosen->geodesic);
+}
+
+Exit choose_dome(lumat_context *ctx, const Arguments *args, ChosenDome *chosen) {
+    if (args->stage && args->lights)
+        return misuse("give only one of --lights and --stage");
+    if (args->stage)
+        return outcome(ctx, lumat_transport_open(ctx, args->stage, &chosen->stage) ||
+                                lumat_transport_dome(ctx, chosen->stage, &chosen->dome));
+    const lumat_status status = lumat_dome_new(ctx, args->lights, &chosen->geodesic);
+    chosen->dome = chosen->geodesic;
+    return outcome(ctx, status);
 }
 
 lumat_status write_picture(lumat_context *ctx, const Arguments *args, const lumat_image *picture,

@@ -1,7 +1,7 @@
 /* The inputs and outputs that several commands share. */
 #pragma once
 
-#include "arguments.h"
+#include "command.h"
 #include "handles.h"
 
 #include <jansson.h>
@@ -9,9 +9,18 @@
 /* The first operand, with -D, --eye and --fov. */
 lumat_status open_scene(lumat_context *ctx, const Arguments *args, lumat_scene **scene);
 
-/* These leave the image alone if their option was not given. */
+/* Leaves the image alone if --pattern was not given. */
 lumat_status read_pattern(lumat_context *ctx, const Arguments *args, lumat_image **pattern);
-lumat_status read_env(lumat_context *ctx, const Arguments *args, lumat_image **panorama);
+
+/* The dome of --stage or --lights. Declare it OWNED(chosen_dome). */
+typedef struct {
+    const lumat_dome *dome;
+    lumat_transport *stage;
+    lumat_dome *geodesic;
+} ChosenDome;
+
+void drop_chosen_dome(ChosenDome *chosen);
+Exit choose_dome(lumat_context *ctx, const Arguments *args, ChosenDome *chosen);
 
 /* With --exposure and --half, and resampled if `size` is set. */
 lumat_status write_picture(lumat_context *ctx, const Arguments *args, const lumat_image *picture,

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 static volatile sig_atomic_t stopping_signal;
+static bool is_quiet;
 
 static struct {
     bool enabled, showing;
@@ -59,6 +60,7 @@ static void on_warning(void *user, const char *message) {
 static void on_signal(int number) { stopping_signal = number; }
 
 void report_attach(lumat_context *ctx, bool quiet) {
+    is_quiet = quiet;
     bar.enabled = !quiet && isatty(STDERR_FILENO);
     lumat_context_set_progress(ctx, on_progress, NULL);
     if (!quiet)
@@ -83,6 +85,14 @@ static void print_line(const char *format, va_list args) {
     fputs("lumat: ", stderr);
     vfprintf(stderr, format, args);
     fputc('\n', stderr);
+}
+
+void note(const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    if (!is_quiet)
+        print_line(format, args);
+    va_end(args);
 }
 
 Exit misuse(const char *format, ...) {

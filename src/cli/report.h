@@ -10,6 +10,7 @@ void report_attach(lumat_context *ctx, bool quiet);
 void report_finish(void);
 
 /* These print one line. */
+void note(const char *format, ...) __attribute__((format(printf, 1, 2))); /* Unless quiet. */
 Exit misuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
 Exit failure(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

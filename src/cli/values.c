@@ -79,12 +79,33 @@ static bool parse_position(const char *text, void *field) {
            read_number(&text, "", &position->at[2]);
 }
 
-static bool parse_definition(const char *text, void *field) {
-    Texts *texts = field;
-    if (*text == '=' || !strchr(text, '=') || texts->count == MOST_DEFINES)
+static bool parse_positions(const char *text, void *field) {
+    Positions *positions = field;
+    Position position;
+    if (positions->count == MOST_TEXTS || !parse_position(text, &position))
         return false;
-    texts->items[texts->count++] = text;
+    memcpy(positions->items[positions->count++].at, position.at, sizeof position.at);
     return true;
+}
+
+static bool parse_range(const char *text, void *field) {
+    Range *range = field;
+    range->given = true;
+    return read_whole(&text, "-", &range->first) && read_whole(&text, "", &range->last) &&
+           range->first <= range->last && range->last <= INT32_MAX;
+}
+
+static bool parse_texts(const char *text, void *field) {
+    Texts *texts = field;
+    return texts->count < MOST_TEXTS && parse_text(text, &texts->items[texts->count++]);
+}
+
+static bool parse_definition(const char *text, void *field) {
+    return *text != '=' && strchr(text, '=') && parse_texts(text, field);
+}
+
+static bool parse_light_shape(const char *text, void *field) {
+    return (strcmp(text, "point") == 0 || strcmp(text, "soft") == 0) && parse_text(text, field);
 }
 
 const ValueKind TEXT = {parse_text, "a name"};
@@ -98,3 +119,7 @@ const ValueKind DEPTH = {parse_depth, "a whole number above 0, or -1"};
 const ValueKind SIZE = {parse_size, "a size such as 512x512"};
 const ValueKind POSITION = {parse_position, "three numbers such as 0,1.5,-2"};
 const ValueKind DEFINITION = {parse_definition, "NAME=VALUE, at most 256 times"};
+const ValueKind TEXTS = {parse_texts, "a name, at most 256 times"};
+const ValueKind POSITIONS = {parse_positions, "three numbers such as 0,1.5,-2"};
+const ValueKind RANGE = {parse_range, "a range such as 1001-1100"};
+const ValueKind LIGHT_SHAPE = {parse_light_shape, "point or soft"};

@@ -19,3 +19,7 @@ extern const ValueKind DEPTH;           /* int32_t */
 extern const ValueKind SIZE;            /* lumat_size */
 extern const ValueKind POSITION;        /* Position */
 extern const ValueKind DEFINITION;      /* Texts */
+extern const ValueKind TEXTS;           /* Texts */
+extern const ValueKind POSITIONS;       /* Positions */
+extern const ValueKind RANGE;           /* Range */
+extern const ValueKind LIGHT_SHAPE;     /* const char * */

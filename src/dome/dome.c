@@ -2,18 +2,6 @@
 
 #include <string.h>
 
-typedef struct {
-    Vec3 a, b, c;
-} Corners;
-
-static Corners corners_of(const Dome *dome, size_t triangle) {
-    const uint32_t *corner = dome->triangles + 3 * triangle;
-    return (Corners){dome_direction(dome, corner[0]), dome_direction(dome, corner[1]),
-                     dome_direction(dome, corner[2])};
-}
-
-static float determinant(Corners t) { return dot(t.a, cross(t.b - t.a, t.c - t.a)); }
-
 /* Inverts the matrix whose columns are the corners. */
 static Facet facet_of(Corners t) {
     const float scale = 1 / determinant(t);
@@ -29,8 +17,7 @@ static Facet facet_of(Corners t) {
  * in proportion to 1 / |p|^3. That gives the corners' shares, and the whole is known exactly
  * (Van Oosterom and Strackee 1983). */
 static Vec3 hat_integrals(Corners t) {
-    const float longest = max_f(length(t.b - t.a), max_f(length(t.c - t.b), length(t.a - t.c)));
-    const int cuts = 4 + (int)(64 * longest);
+    const int cuts = 4 + (int)(64 * longest_edge(t));
     Vec3 shares = BLACK;
     for (int i = 0; i < cuts; i++)
         for (int j = 0; i + j < cuts; j++)
@@ -92,6 +79,20 @@ static bool measure_triangles(Context *ctx, Dome *dome) {
     return true;
 }
 
+static void measure_rim(Dome *dome) {
+    dome->convex = true;
+    for (size_t k = 0; k < 3 * (size_t)dome->triangle_count; k++) {
+        if (dome->facets[k / 3].beyond[k % 3] != NO_TRIANGLE)
+            continue;
+        dome->has_rim = true;
+        const uint32_t *corner = dome->triangles + (k - k % 3);
+        const Vec3 a = dome_direction(dome, corner[(k + 1) % 3]);
+        const Vec3 inward = normalize(cross(a, dome_direction(dome, corner[(k + 2) % 3]) - a));
+        for (size_t light = 0; light < dome->lights && dome->convex; light++)
+            dome->convex = dot(inward, dome_direction(dome, light)) > -1e-5f;
+    }
+}
+
 Dome *dome_new(Context *ctx, const float *directions, uint32_t lights, const uint32_t *triangles,
                uint32_t triangle_count) {
     SCOPED(dome_release) Dome *dome = allocate(ctx, 1, sizeof(Dome));
@@ -107,7 +108,10 @@ Dome *dome_new(Context *ctx, const float *directions, uint32_t lights, const uin
         return NULL;
     memcpy(dome->directions, directions, 3 * sizeof(float) * lights);
     memcpy(dome->triangles, triangles, 3 * sizeof(uint32_t) * triangle_count);
-    return measure_triangles(ctx, dome) && link_neighbours(ctx, dome) ? TAKE(dome) : NULL;
+    if (!measure_triangles(ctx, dome) || !link_neighbours(ctx, dome))
+        return NULL;
+    measure_rim(dome);
+    return TAKE(dome);
 }
 
 void dome_free(Dome *dome) {
@@ -121,3 +125,21 @@ void dome_free(Dome *dome) {
 }
 
 void dome_release(Dome **dome) { dome_free(TAKE(*dome)); }
+
+StageSetup stage_of_dome(const Dome *dome, Pinhole camera, Provenance provenance) {
+    return (StageSetup){.camera = camera,
+                        .provenance = provenance,
+                        .lights = dome->lights,
+                        .triangle_count = dome->triangle_count,
+                        .directions = dome->directions,
+                        .triangles = dome->triangles};
+}
+
+bool dome_search(const Dome *dome, Vec3 d, int32_t *triangle, Vec3 *hats) {
+    for (uint32_t t = 0; t < dome->triangle_count; t++)
+        if (hats_inside(facet_coordinates(&dome->facets[t], d), hats)) {
+            *triangle = (int32_t)t;
+            return true;
+        }
+    return false;
+}

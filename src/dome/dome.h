@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/memory.h"
-#include "base/vector.h"
+#include "transport/stage.h"
 
 #include <lumat/dome.h>
 
@@ -22,9 +22,11 @@ struct lumat_dome {
     uint32_t *triangles; /* Three lights each, counter-clockwise from outside. */
     Facet *facets;
     double *solid_angles; /* The integral of each light's hat. */
+    bool has_rim;         /* The triangles leave part of the sphere open. */
+    bool convex;          /* What lies past an edge of the rim is outside. */
 };
 
-/* Copies the arrays. The triangles must cover a convex part of the sphere, or all of it. */
+/* Copies the arrays. */
 Dome *dome_new(Context *ctx, const float *directions, uint32_t lights, const uint32_t *triangles,
                uint32_t triangle_count);
 
@@ -34,13 +36,53 @@ Dome *dome_geodesic(Context *ctx, uint32_t lights);
 void dome_free(Dome *dome);
 void dome_release(Dome **dome);
 
+/* It points into the dome. */
+StageSetup stage_of_dome(const Dome *dome, Pinhole camera, Provenance provenance);
+
+/* Positive if the corners run counter-clockwise from outside. Accurate when they are close. */
+static inline float triple_product(Vec3 a, Vec3 b, Vec3 c) { return dot(a, cross(b - a, c - a)); }
+
 static inline Vec3 dome_direction(const Dome *dome, size_t light) {
     return load3(dome->directions + 3 * light);
+}
+
+typedef struct {
+    Vec3 a, b, c;
+} Corners;
+
+static inline Corners corners_of(const Dome *dome, size_t triangle) {
+    const uint32_t *corner = dome->triangles + 3 * triangle;
+    return (Corners){dome_direction(dome, corner[0]), dome_direction(dome, corner[1]),
+                     dome_direction(dome, corner[2])};
+}
+
+static inline float determinant(Corners t) { return triple_product(t.a, t.b, t.c); }
+
+static inline float longest_edge(Corners t) {
+    return max_f(length(t.b - t.a), max_f(length(t.c - t.b), length(t.a - t.c)));
+}
+
+/* The point of the flat triangle at which the corners' hats have these values. */
+static inline Vec3 point_between(Corners t, Vec3 hats) {
+    return t.a * hats[0] + t.b * hats[1] + t.c * hats[2];
 }
 
 static inline Vec3 facet_coordinates(const Facet *facet, Vec3 d) {
     return facet->from_x * d[X] + facet->from_y * d[Y] + facet->from_z * d[Z];
 }
+
+/* The hats at `d`, if its coordinates `k` lie in their triangle. Rounding can put an edge outside
+ * both of its triangles. */
+static inline bool hats_inside(Vec3 k, Vec3 *hats) {
+    if (!(min_f(k[0], min_f(k[1], k[2])) >= -1e-5f))
+        return false;
+    const Vec3 inside = max3(k, BLACK);
+    *hats = inside / sum3(inside);
+    return true;
+}
+
+/* As dome_locate(), by trying every triangle. */
+bool dome_search(const Dome *dome, Vec3 d, int32_t *triangle, Vec3 *hats);
 
 /* Finds the triangle that `d` passes through, by walking from `*triangle`: any will do, and the
  * last answer is quickest. `hats` receives the values of its three corners' hats, which sum to 1.
@@ -49,16 +91,13 @@ static inline bool dome_locate(const Dome *dome, Vec3 d, int32_t *triangle, Vec3
     for (uint32_t steps = 0; steps < dome->triangle_count; steps++) {
         const Facet *facet = &dome->facets[*triangle];
         const Vec3 k = facet_coordinates(facet, d);
-        const float lowest = min_f(k[0], min_f(k[1], k[2]));
-        if (lowest >= -1e-5f) { /* Rounding can put an edge outside both of its triangles. */
-            const Vec3 inside = max3(k, BLACK);
-            *hats = inside / sum3(inside);
+        if (hats_inside(k, hats))
             return true;
-        }
+        const float lowest = min_f(k[0], min_f(k[1], k[2]));
         const int32_t next = facet->beyond[k[0] == lowest ? 0 : k[1] == lowest ? 1 : 2];
         if (next == NO_TRIANGLE)
-            break;
+            return !dome->convex && dome_search(dome, d, triangle, hats);
         *triangle = next;
     }
-    return false;
+    return dome_search(dome, d, triangle, hats);
 }

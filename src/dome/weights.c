@@ -106,3 +106,14 @@ bool dome_weights(Context *ctx, const Dome *dome, const Image *panorama, float r
     }
     return true;
 }
+
+double dome_energy(const Dome *dome, const float *weights) {
+    double energy = 0;
+    for (size_t light = 0; light < dome->lights; light++)
+        energy += dome->solid_angles[light] * sum3(load3(weights + 3 * light));
+    return energy;
+}
+
+double share_outside(const Dome *dome, const float *weights, double whole) {
+    return dome->has_rim && whole > 0 ? fmax(1 - dome_energy(dome, weights) / whole, 0) : 0;
+}

@@ -15,7 +15,11 @@ static const Codec CODECS[] = {
     {".png", "\x89PNG", decode_png, encode_png},
     {".jpg", "\xff\xd8", decode_jpeg, encode_jpeg},
     {".jpeg", "\xff\xd8", decode_jpeg, encode_jpeg},
+    {".tif", "II", decode_tiff, NULL},
+    {".tif", "MM", decode_tiff, NULL},
 };
+
+static const Codec *const EXR_CODEC = CODECS;
 
 static void clear_non_finite(Context *ctx, const char *name, Image *image) {
     size_t count = 0;
@@ -33,10 +37,14 @@ static void clear_non_finite(Context *ctx, const char *name, Image *image) {
         warn(ctx, "%s: %zu pixels hold NaN or infinite values, which count as 0", name, count);
 }
 
+static bool has_signature(Bytes bytes, const Codec *codec) {
+    const size_t length = strlen(codec->signature);
+    return bytes.size >= length && memcmp(bytes.data, codec->signature, length) == 0;
+}
+
 Image *image_decode(Context *ctx, const char *name, Bytes bytes, Decoding decoding) {
     for (const Codec *codec = CODECS; codec < CODECS + COUNT_OF(CODECS); codec++) {
-        const size_t length = strlen(codec->signature);
-        if (bytes.size < length || memcmp(bytes.data, codec->signature, length) != 0)
+        if (!has_signature(bytes, codec))
             continue;
         Image *image = codec->decode(ctx, bytes, decoding);
         if (image)
@@ -45,7 +53,7 @@ Image *image_decode(Context *ctx, const char *name, Bytes bytes, Decoding decodi
             locate_failure(ctx, "%s", name);
         return image;
     }
-    record_failure(ctx, LUMAT_ERROR_FORMAT, "%s: not an EXR, HDR, PNG or JPEG image", name);
+    record_failure(ctx, LUMAT_ERROR_FORMAT, "%s: not an EXR, HDR, PNG, JPEG or TIFF image", name);
     return NULL;
 }
 
@@ -54,9 +62,20 @@ Image *image_read(Context *ctx, const char *path, Decoding decoding) {
     return file_map(ctx, path, &bytes) ? image_decode(ctx, path, bytes, decoding) : NULL;
 }
 
+bool image_read_light_note(Context *ctx, const char *path, LightNote *note) {
+    SCOPED(file_unmap) Bytes bytes = {0};
+    *note = (LightNote){0};
+    if (!file_map(ctx, path, &bytes))
+        return false;
+    if (!has_signature(bytes, EXR_CODEC) || decode_exr_light_note(ctx, bytes, note))
+        return true;
+    locate_failure(ctx, "%s", path);
+    return false;
+}
+
 static const Codec *codec_for_writing(Context *ctx, const char *path) {
     for (const Codec *codec = CODECS; codec < CODECS + COUNT_OF(CODECS); codec++)
-        if (has_extension(path, codec->extension))
+        if (codec->encode && has_extension(path, codec->extension))
             return codec;
     record_failure(ctx, LUMAT_ERROR_ARGUMENT,
                    "%s: an image's name must end in .exr, .hdr, .png or .jpg", path);

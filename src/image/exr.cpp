@@ -5,9 +5,11 @@
 #include <ImfHeader.h>
 #include <ImfIO.h>
 #include <ImfInputPart.h>
+#include <ImfIntAttribute.h>
 #include <ImfMultiPartInputFile.h>
 #include <ImfOutputFile.h>
 #include <ImfRgbaFile.h>
+#include <ImfVecAttribute.h>
 
 #include <algorithm>
 #include <array>
@@ -185,6 +187,21 @@ Image *decode_exr(Context *ctx, Bytes bytes, Decoding decoding) {
         else
             record_failure(ctx, LUMAT_ERROR_FORMAT, "cannot read the EXR image: %s", error.what());
         return nullptr;
+    }
+}
+
+bool decode_exr_light_note(Context *ctx, Bytes bytes, LightNote *note) {
+    MemoryStream stream(bytes);
+    try {
+        const Imf::MultiPartInputFile file(stream);
+        const Imf::Header &header = file.header(0);
+        if (const auto *light = header.findTypedAttribute<Imf::V3fAttribute>(DIRECTION_ATTRIBUTE))
+            *note = {true, false, {light->value().x, light->value().y, light->value().z}};
+        if (const auto *flag = header.findTypedAttribute<Imf::IntAttribute>(CALIBRATED_ATTRIBUTE))
+            note->calibrated = flag->value() != 0;
+        return true;
+    } catch (const std::exception &error) {
+        return fail(ctx, LUMAT_ERROR_FORMAT, "cannot read the EXR image: %s", error.what());
     }
 }
 

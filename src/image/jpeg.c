@@ -1,5 +1,6 @@
 /* JPEG, through libjpeg-turbo, with its EXIF orientation from libexif. */
 #include "image/codec.h"
+#include "image/orientation.h"
 #include "image/srgb.h"
 
 #include <libexif/exif-data.h>
@@ -10,7 +11,6 @@ enum { QUALITY = 95 };
 
 static void destroy_handle(tjhandle *handle) { tjDestroy(*handle); }
 
-/* 1 is upright. 2 to 8 are the other mirrorings and quarter turns. */
 static int exif_orientation(Bytes bytes) {
     ExifData *exif = exif_data_new_from_data(bytes.data, (unsigned)min_size(bytes.size, UINT_MAX));
     if (!exif)
@@ -24,20 +24,15 @@ static int exif_orientation(Bytes bytes) {
 
 static Image *upright_image(Context *ctx, const uint8_t *codes, Size stored, int orientation,
                             bool raw) {
-    const bool transposed = orientation >= 5;
-    const bool flip_x = orientation % 4 >= 2, flip_y = (orientation + 1) % 4 < 2;
-    const Size size = transposed ? (Size){stored.height, stored.width} : stored;
     float linear[256];
     for (int code = 0; code < 256; code++)
         linear[code] = raw ? (float)code / 255 : srgb_to_linear((float)code / 255);
 
-    Image *image = image_new(ctx, size, 3);
-    for (size_t y = 0; image && y < size.height; y++)
-        for (size_t x = 0; x < size.width; x++) {
-            const size_t a = flip_x ? size.width - 1 - x : x, b = flip_y ? size.height - 1 - y : y;
-            const uint8_t *code =
-                codes + 3 * (transposed ? a * stored.width + b : b * stored.width + a);
-            store3(image_pixel(image, y * size.width + x),
+    Image *image = image_new(ctx, upright_size(stored, orientation), 3);
+    for (size_t y = 0; image && y < stored.height; y++)
+        for (size_t x = 0; x < stored.width; x++) {
+            const uint8_t *code = codes + 3 * (y * stored.width + x);
+            store3(image_pixel(image, upright_index(stored, orientation, x, y)),
                    (Rgb){linear[code[0]], linear[code[1]], linear[code[2]]});
         }
     return image;

@@ -3,6 +3,18 @@
 #include "base/parallel.h"
 #include "image/codec.h"
 
+double panorama_energy(const Image *panorama) {
+    const Size size = panorama->size;
+    double energy = 0;
+    for (size_t y = 0; y < size.height; y++) {
+        double row = 0;
+        for (size_t x = 0; x < size.width; x++)
+            row += sum3(panorama_texel(panorama, y * size.width + x));
+        energy += row * texel_solid_angle(size, y);
+    }
+    return energy;
+}
+
 size_t panorama_cell(Size size, Vec3 direction) {
     const Vec2 uv = latlong_position(direction);
     const size_t x = min_size((size_t)max_f(uv.x * (float)size.width, 0), size.width - 1);

@@ -25,6 +25,9 @@ static inline Rgb panorama_texel(const Image *panorama, size_t index) {
     return max3(image_rgb(panorama, index), BLACK);
 }
 
+/* The integral over the sphere of r + g + b. */
+double panorama_energy(const Image *panorama);
+
 /* The index of the texel that holds a direction. */
 size_t panorama_cell(Size size, Vec3 direction);
 

@@ -1,5 +1,6 @@
 #include "trace/exposure.h"
 
+#include "trace/latlong_camera.h"
 #include "trace/link.h"
 
 void exposure_free(Exposure *exposure) {
@@ -7,6 +8,11 @@ void exposure_free(Exposure *exposure) {
     for (size_t i = 0; i < exposure->beams.count; i++)
         beam_free(&exposure->beams.items[i]);
     free(exposure->beams.items);
+}
+
+/* Walks from a projector can be linked to a pinhole only. */
+static bool traces_beams(const Exposure *exposure) {
+    return exposure->beams.count > 0 && !exposure->latlong;
 }
 
 static Rgb light_from_beams(const Exposure *exposure, const Walk *walk, float start) {
@@ -18,7 +24,9 @@ static Rgb light_from_beams(const Exposure *exposure, const Walk *walk, float st
             continue;
         const Rgb light = beam_light(beam, link.film);
         if (!is_black(light) && link_is_clear(walk, &beam->device))
-            L += light * link.value * link_share(walk, start, &link, beam_walks(beam, link.pixel));
+            L += light * link.value *
+                 (exposure->latlong ? 1
+                                    : link_share(walk, start, &link, beam_walks(beam, link.pixel)));
     }
     return L;
 }
@@ -28,7 +36,7 @@ static Rgb radiance(const Exposure *exposure, Walk *walk) {
     const Lights *lights = &exposure->lights;
     const int32_t max_depth = exposure->sampling.max_depth;
     const int32_t last_vertex = lights_can_be_hit(lights) ? max_depth : max_depth - 1;
-    const bool has_beams = exposure->beams.count > 0;
+    const bool has_beams = traces_beams(exposure);
     Rgb L = BLACK;
     float start = 0;
     while (walk_advance(walk)) {
@@ -72,6 +80,8 @@ static bool expose_block(Context *ctx, void *job, size_t block) {
                 walk_start(&walk, exposure->world, &exposure->camera, pixel,
                            sampler_at(exposure->sampling.seed, STREAM_CAMERA, pixel, sample),
                            exposure->swapped);
+                if (exposure->latlong)
+                    aim_latlong(&walk);
                 const Rgb L = radiance(exposure, &walk);
                 film_add_sample(pass->film, walk.film, isfinite(sum3(L)) ? L : BLACK,
                                 walk.vertices > 0 ? 1 : 0);
@@ -111,7 +121,7 @@ static bool trace_beams(Context *ctx, const Exposure *exposure, Film *film, Prog
 }
 
 Image *expose(Context *ctx, const Exposure *exposure, Progress progress) {
-    const bool has_beams = exposure->beams.count > 0;
+    const bool has_beams = traces_beams(exposure);
     const double camera_part = has_beams ? 0.5 : 1;
     SCOPED(film_free) Film film = {0};
     const bool ok =

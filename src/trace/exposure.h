@@ -13,6 +13,7 @@ typedef struct {
     Lights lights;
     LIST(Beam) beams;
     bool swapped;   /* The camera stands for a projector, so its walks are the adjoint ones. */
+    bool latlong;   /* The camera has only a position and a size, and sees the whole sphere. */
     bool hides_sky; /* Where the camera sees no surface, the picture is black. */
     bool has_alpha;
 } Exposure;

@@ -3,6 +3,7 @@
 #include "trace/exposure.h"
 
 enum { DEFAULT_SPP = 64 };
+static const Size LATLONG_SIZE = {1024, 512};
 
 static bool is_set(Size size) { return size.width > 0 || size.height > 0; }
 
@@ -46,10 +47,33 @@ static bool set_up_own_lights(Context *ctx, const lumat_render_opts *opts, Expos
     return lights_of_scene(ctx, exposure->world, &exposure->lights);
 }
 
+/* A panorama is opaque, and its texels are cells. */
+static bool set_up_latlong(Context *ctx, const lumat_render_opts *opts, Exposure *exposure) {
+    if (opts->swap)
+        return fail(ctx, LUMAT_ERROR_ARGUMENT, "a lat-long camera cannot be swapped");
+    const Scene *scene = exposure->world->scene;
+    Pinhole *camera = &exposure->camera;
+    if (!lens_pinhole(ctx, &scene->camera, is_set(opts->size) ? opts->size : LATLONG_SIZE, camera))
+        return false;
+    for (int axis = 0; axis < 3 && opts->at; axis++)
+        camera->position[axis] = (float)(opts->at[axis] - scene->origin.at[axis]);
+    if (!(length(camera->position) <= 1e10f))
+        return fail(ctx, LUMAT_ERROR_LIMIT, "%s: the view is too far from the scene", scene->name);
+    exposure->latlong = true;
+    exposure->filter = BOX_FILTER;
+    const bool ok = opts->panorama
+                        ? lights_of_panorama(ctx, opts->panorama, opts->rotate, &exposure->lights)
+                        : set_up_own_lights(ctx, opts, exposure);
+    exposure->has_alpha = false;
+    return ok;
+}
+
 static bool set_up(Context *ctx, const lumat_render_opts *opts, Exposure *exposure) {
     if (opts->panorama && (opts->swap || opts->pattern))
         return fail(ctx, LUMAT_ERROR_ARGUMENT,
                     "a panorama replaces the projector, so it cannot go with a pattern or a swap");
+    if (opts->latlong)
+        return set_up_latlong(ctx, opts, exposure);
     if (opts->swap)
         return set_up_swap(ctx, opts, exposure);
     if (!lens_pinhole(ctx, &exposure->world->scene->camera,

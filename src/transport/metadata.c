@@ -2,8 +2,11 @@
 
 #include "base/limits.h"
 
+#include <string.h>
+
 bool provenance_write(Context *ctx, Writer *writer, const Provenance *provenance) {
     return writer_text(ctx, writer, "method", provenance->method) &&
+           (!provenance->soft_lights || writer_text(ctx, writer, "light_shape", "soft")) &&
            writer_json(ctx, writer, "settings",
                        json_pack("{s:I,s:I,s:i,s:I}", "spp", (json_int_t)provenance->spp, "seed",
                                  (json_int_t)provenance->seed, "max_depth", provenance->max_depth,
@@ -20,6 +23,7 @@ bool provenance_read(Context *ctx, const Container *container, Provenance *prove
         return fail_damaged(ctx, container, "its settings are missing");
     *provenance = (Provenance){container_text(container, "method"), (uint32_t)spp, (uint32_t)seed,
                                max_depth, (uint64_t)patterns};
+    provenance->soft_lights = strcmp(container_text(container, "light_shape"), "soft") == 0;
     return true;
 }
 

@@ -25,8 +25,7 @@ typedef struct {
     TileAlpha *alpha;
 } Batch;
 
-/* Returns the scale. */
-static float pack_image(const float *values, Half *planes) {
+float pack_tile_image(const float *values, Half *planes) {
     float peak = 0;
     for (size_t i = 0; i < TILE_VALUES; i++)
         peak = max_f(fabsf(values[i]), peak);
@@ -50,7 +49,7 @@ static bool make_tile(Context *ctx, void *job, size_t k) {
         return false;
     for (size_t light = 0, at = k * setup->lights; light < setup->lights; light++, at++)
         batch->scales[at] =
-            pack_image(basis + light * TILE_VALUES, batch->planes + at * TILE_VALUES);
+            pack_tile_image(basis + light * TILE_VALUES, batch->planes + at * TILE_VALUES);
     for (size_t i = 0; i < TILE_PIXELS; i++)
         batch->alpha[k].pixels[i] = float_to_half(tile.alpha[i]);
     return true;

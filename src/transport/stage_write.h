@@ -10,6 +10,9 @@ typedef struct {
     float alpha[TILE_PIXELS];
 } Tile;
 
+/* One light's TILE_VALUES in their stored form. Returns their scale. */
+float pack_tile_image(const float *values, Half *planes);
+
 /* Called from several threads at once. */
 typedef bool (*TileSource)(Context *ctx, const void *source, Tile *tile);
 

@@ -1,0 +1,26 @@
+/* Real light stages and RTI domes: one photograph for each light, and a .lp file that lists them.
+ * Its directions point at the lights: x is right, y up, and z toward the camera. */
+#ifndef LUMAT_IMPORT_H
+#define LUMAT_IMPORT_H
+
+#include <lumat/dome.h>
+
+typedef struct lumat_import_opts {
+    size_t struct_size;
+    bool linear; /* The codes of PNG, JPEG and TIFF files are linear, not sRGB. */
+    double fov; /* The camera's horizontal field of view in degrees, for backgrounds. 0: unknown. */
+} lumat_import_opts;
+
+/* Writes a stage's .lmt file. `source` is a .lp file, or a folder of EXRs whose headers have the
+ * v3f attribute "lumat:direction". Each photograph counts as lit with irradiance 1, unless its int
+ * attribute "lumat:calibrated" is 1: then it is a basis image already.
+ * Memory holds one photograph. A scratch file as large as the result lies beside it meanwhile. */
+LUMAT_API lumat_status lumat_import(lumat_context *ctx, const char *source,
+                                    const lumat_import_opts *opts, const char *path);
+
+/* Writes a dome as a .lp file. In `names`, #### stands for a light's number, from 1.
+ * NULL means "light_####.exr". */
+LUMAT_API lumat_status lumat_dome_write(lumat_context *ctx, const lumat_dome *dome,
+                                        const char *names, const char *path);
+
+#endif

@@ -1,0 +1,66 @@
+#include "base/lookup.h"
+
+#include "base/file.h"
+
+#include <dirent.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Respells the last part of `path` as its folder has it. Returns how many files match. */
+static int match_case(char *path) {
+    if (access(path, F_OK) == 0)
+        return 1;
+    char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    const char first = *name;
+    *name = '\0';
+    DIR *folder = opendir(slash ? path : ".");
+    *name = first;
+    if (!folder)
+        return 0;
+    int matches = 0;
+    for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder))
+        if (strcasecmp(entry->d_name, name) == 0) {
+            memcpy(name, entry->d_name, strlen(name) + 1);
+            matches++;
+        }
+    closedir(folder);
+    return matches;
+}
+
+/* Sets `*path` if there is such a file. */
+static bool try_name(Context *ctx, const char *referrer, const char *prefix, const char *name,
+                     char **path) {
+    SCOPED_MEMORY char *relative = format_text(ctx, "%s%s", prefix, name);
+    SCOPED_MEMORY char *candidate = relative ? path_beside(ctx, referrer, relative) : NULL;
+    if (!candidate)
+        return false;
+    const int matches = match_case(candidate);
+    if (matches == 1)
+        *path = TAKE(candidate);
+    return matches <= 1 ||
+           fail(ctx, LUMAT_ERROR_FILE, "%d files differ from \"%s\" in case alone", matches, name);
+}
+
+char *find_named_file(Context *ctx, const char *referrer, const char *name) {
+    SCOPED_MEMORY char *slashed = copy_text(ctx, name);
+    if (!slashed)
+        return NULL;
+    for (char *c = strchr(slashed, '\\'); c; c = strchr(c, '\\'))
+        *c = '/';
+
+    char *path = NULL;
+    const char *last_folder = NULL;
+    for (const char *rest = slashed; rest && !path;) {
+        if (!try_name(ctx, referrer, "", rest, &path))
+            return NULL;
+        const char *slash = strchr(rest, '/');
+        last_folder = slash ? rest : last_folder;
+        rest = slash ? slash + 1 : NULL;
+    }
+    /* RTIBuilder keeps its list and its photographs in neighbouring folders. */
+    if (!path && last_folder && !try_name(ctx, referrer, "../", last_folder, &path))
+        return NULL;
+    if (!path)
+        record_failure(ctx, LUMAT_ERROR_FILE, "cannot find \"%s\"", name);
+    return path;
+}

@@ -1,0 +1,8 @@
+/* Finding a file that another file names, perhaps as it lay on another computer. */
+#pragma once
+
+#include "base/memory.h"
+
+/* Tries `name` from the folder of `referrer`, then without its leading folders, one by one.
+ * Backslashes separate folders too, and the case of the last part may differ. For free(). */
+char *find_named_file(Context *ctx, const char *referrer, const char *name);

@@ -1,0 +1,85 @@
+#include "frames.h"
+
+#include "report.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+void drop_frames(Frames *frames) { free(frames->path); }
+
+/* The end of the last run of # signs, or NULL. */
+static const char *end_of_number(const char *name) {
+    const char *last = strrchr(name, '#');
+    return last ? last + 1 : NULL;
+}
+
+bool is_sequence(const char *name) { return end_of_number(name) && access(name, F_OK) != 0; }
+
+/* --frames numbers all the steps of a path or turntable, or else picks some of them. */
+static Exit number_steps(const Arguments *args, uint32_t steps, Frames *frames) {
+    const Range range = args->frames;
+    frames->first = range.given ? range.first : 1;
+    frames->count = range.given ? range.last - range.first + 1 : steps;
+    if (steps == 0 || frames->count == steps)
+        return EXIT_OK;
+    frames->skipped = range.first - 1;
+    if (range.first >= 1 && range.last <= steps)
+        return EXIT_OK;
+    return failure("%s has %u frames, so --frames %u-%u neither numbers them nor picks from them",
+                   args->path ? args->path : "the turntable", steps, range.first, range.last);
+}
+
+Exit plan_frames(lumat_context *ctx, const Arguments *args, const Texts *panoramas,
+                 Frames *frames) {
+    const char *sequence = NULL;
+    for (size_t i = 0; i < panoramas->count; i++)
+        sequence = is_sequence(panoramas->items[i]) ? panoramas->items[i] : sequence;
+    const bool moves = args->path || args->turntable;
+    if (sequence && !moves && !args->frames.given && args->output && end_of_number(args->output))
+        return misuse("%s is a sequence, so it needs --frames FIRST-LAST", sequence);
+    if (args->frames.given && !sequence && !moves)
+        return misuse("--frames needs a sequence: a panorama with #### in its name, or a movement");
+    *frames = (Frames){.numbered = moves || args->frames.given, .count = 1};
+    if (!frames->numbered)
+        return EXIT_OK;
+    if (!end_of_number(args->output))
+        return misuse("a sequence needs #### in its name for the frame's number, and %s has none",
+                      args->output);
+
+    size_t steps = args->turntable;
+    if (args->path && lumat_path_read(ctx, args->path, &frames->path, &steps))
+        return outcome(ctx, true);
+    if (args->turntable && steps != args->turntable)
+        return failure("%s has %zu frames, but the turntable has %u", args->path, steps,
+                       args->turntable);
+    const Exit status = number_steps(args, (uint32_t)steps, frames);
+    return status == EXIT_OK && frames->count > MOST_FRAMES
+               ? failure("%u frames are past the limit of %d", frames->count, MOST_FRAMES)
+               : status;
+}
+
+FileName frame_file(const Frames *frames, const char *name, uint32_t frame) {
+    FileName file;
+    const char *end = frames->numbered ? end_of_number(name) : NULL, *start = end;
+    while (start && start > name && start[-1] == '#')
+        start--;
+    if (end)
+        snprintf(file.text, sizeof file.text, "%.*s%0*u%s", (int)(start - name), name,
+                 (int)(end - start), frames->first + frame, end);
+    else
+        snprintf(file.text, sizeof file.text, "%s", name);
+    return file;
+}
+
+lumat_position frame_position(const Arguments *args, const Frames *frames, uint32_t frame) {
+    const double *at = args->at.at;
+    return frames->path ? frames->path[frames->skipped + frame]
+                        : (lumat_position){{at[0], at[1], at[2]}};
+}
+
+float frame_rotation(const Arguments *args, const Frames *frames, uint32_t frame) {
+    const double turned = args->turntable ? 360.0 * (frames->skipped + frame) / args->turntable : 0;
+    return (float)(args->rotate + turned);
+}

@@ -1,0 +1,29 @@
+/* The frames that --path, --turntable and --frames ask for, and their numbered files. */
+#pragma once
+
+#include "command.h"
+
+#include <limits.h>
+
+/* Declare it OWNED(frames). A single picture is one frame that is not `numbered`. */
+typedef struct {
+    bool numbered;
+    uint32_t first, count; /* Frame k, from 0, has the number first + k. */
+    uint32_t skipped;      /* Steps of the path or turntable before frame 0. */
+    lumat_position *path;
+} Frames;
+
+void drop_frames(Frames *frames);
+
+Exit plan_frames(lumat_context *ctx, const Arguments *args, const Texts *panoramas, Frames *frames);
+
+/* True if a run of # signs in an input's name stands for the frame's number. */
+bool is_sequence(const char *name);
+
+typedef struct {
+    char text[PATH_MAX + 16];
+} FileName;
+
+FileName frame_file(const Frames *frames, const char *name, uint32_t frame);
+lumat_position frame_position(const Arguments *args, const Frames *frames, uint32_t frame);
+float frame_rotation(const Arguments *args, const Frames *frames, uint32_t frame);

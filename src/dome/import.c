@@ -1,0 +1,168 @@
+/* Photographs come light by light, and the file goes tile by tile. A scratch file turns one order
+ * into the other, so that memory holds one photograph, and later one row of tiles. */
+#include "dome/import.h"
+
+#include "dome/layout.h"
+#include "image/codec.h"
+#include "transport/stage_write.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+/* The scratch file is an array of these: [photograph][tile]. */
+typedef struct {
+    float scale;
+    Half planes[TILE_VALUES];
+} Piece;
+
+typedef struct {
+    Photographs photographs;
+    Layout layout;
+    Size size;
+    float *alpha; /* The photographs' mean. */
+    Output scratch;
+    int reader; /* Of the scratch file. */
+} Import;
+
+static void import_free(Import *import) {
+    photographs_free(&import->photographs);
+    layout_free(&import->layout);
+    free(import->alpha);
+    output_discard(&import->scratch);
+    if (import->reader >= 0)
+        close(import->reader);
+}
+
+static void cut_piece(const Image *photograph, size_t tile, float gain, Piece *piece) {
+    const Window window = tile_window(photograph->size, tile);
+    float values[TILE_VALUES] = {0};
+    for (size_t y = 0; y < window.height; y++)
+        for (size_t x = 0; x < window.width; x++) {
+            const Rgb L = gain * image_rgb_at(photograph, (int)(window.x + x), (int)(window.y + y));
+            for (size_t c = 0; c < 3; c++)
+                values[c * TILE_PIXELS + y * TILE_SIDE + x] = L[c];
+        }
+    piece->scale = pack_tile_image(values, piece->planes);
+}
+
+static bool check_photograph_size(Context *ctx, Import *import, const char *path, Size size) {
+    if (!import->alpha) {
+        import->size = size;
+        import->alpha = allocate(ctx, pixel_count(size), sizeof(float));
+        return import->alpha != NULL;
+    }
+    return same_size(size, import->size) ||
+           fail(ctx, LUMAT_ERROR_FORMAT, "%s: it is %ux%u, but %s is %ux%u", path, size.width,
+                size.height, import->photographs.items[0].path, import->size.width,
+                import->size.height);
+}
+
+/* A real lamp has irradiance 1 however near its neighbours are, and a basis image has Omega. */
+static bool store_photograph(Context *ctx, Import *import, size_t index, Decoding decoding) {
+    const char *path = import->photographs.items[index].path;
+    SCOPED_IMAGE Image *photograph = image_read(ctx, path, decoding);
+    LightNote note;
+    if (!photograph || !image_read_light_note(ctx, path, &note) ||
+        !check_photograph_size(ctx, import, path, photograph->size))
+        return false;
+    for (size_t i = 0; i < pixel_count(import->size); i++)
+        import->alpha[i] += image_alpha(photograph, i);
+
+    const double solid_angle = import->layout.dome->solid_angles[import->layout.light_of[index]];
+    for (size_t tile = 0; tile < tile_count(import->size); tile++) {
+        Piece piece;
+        cut_piece(photograph, tile, note.calibrated ? 1 : (float)solid_angle, &piece);
+        if (!output_write(ctx, &import->scratch, &piece, sizeof piece))
+            return false;
+    }
+    return true;
+}
+
+static bool store_photographs(Context *ctx, Import *import, Decoding decoding, Progress progress) {
+    const size_t count = import->photographs.count;
+    for (size_t i = 0; i < count; i++) {
+        const double done = progress_part(progress, (double)i / (double)count, 1).from;
+        if (!report_progress(ctx, progress.task, done) ||
+            !store_photograph(ctx, import, i, decoding))
+            return false;
+    }
+    if (fflush(import->scratch.stream) == 0)
+        import->reader = open(import->scratch.temporary_path, O_RDONLY | O_CLOEXEC);
+    return import->reader >= 0 || fail(ctx, LUMAT_ERROR_FILE, "%s: cannot write: %s",
+                                       import->scratch.path, strerror(errno));
+}
+
+static void add_piece(const Piece *piece, double gain, float *basis) {
+    const float scale = (float)(gain * piece->scale);
+    for (size_t i = 0; i < TILE_VALUES; i++)
+        basis[i] += scale * half_to_float(piece->planes[i]);
+}
+
+static bool gather_tile(Context *ctx, const void *source, Tile *tile) {
+    const Import *import = source;
+    const Layout *layout = &import->layout;
+    const double *solid_angles = layout->dome->solid_angles;
+    const Window window = tile->window;
+    const size_t count = import->photographs.count;
+    const size_t index = window.y / TILE_SIDE * tiles_across(import->size) + window.x / TILE_SIDE;
+    for (size_t i = 0; i < count; i++) {
+        Piece piece;
+        const off_t offset = (off_t)((i * tile_count(import->size) + index) * sizeof piece);
+        if (pread(import->reader, &piece, sizeof piece, offset) != sizeof piece)
+            return fail(ctx, LUMAT_ERROR_FILE, "%s: cannot read back its scratch file",
+                        import->scratch.path);
+        const size_t light = layout->light_of[i];
+        const double share = 1.0 / layout->photographs_of[light];
+        add_piece(&piece, share, tile->basis + light * TILE_VALUES);
+        for (size_t pole = layout->measured; pole < layout->dome->lights; pole++)
+            add_piece(&piece, share / layout->measured * solid_angles[pole] / solid_angles[light],
+                      tile->basis + pole * TILE_VALUES);
+    }
+    for (size_t y = 0; y < window.height; y++)
+        for (size_t x = 0; x < window.width; x++)
+            tile->alpha[y * TILE_SIDE + x] =
+                import->alpha[(window.y + y) * import->size.width + window.x + x] / (float)count;
+    return true;
+}
+
+/* A .lp file's axes are those of a camera that looks along -Z. */
+static Pinhole camera_of(Size size, double fov) {
+    return (Pinhole){.axes = {{-1, 0, 0}, {0, 1, 0}, {0, 0, -1}},
+                     .size = size,
+                     .pitch = (float)(2 * tan(radians(fov) / 2) / size.width),
+                     .centre = {0.5f * (float)size.width, 0.5f * (float)size.height}};
+}
+
+static bool write_stage(Context *ctx, const Import *import, double fov, const char *path,
+                        Progress progress) {
+    const StageSetup setup =
+        stage_of_dome(import->layout.dome, camera_of(import->size, fov),
+                      (Provenance){.method = "import", .patterns = import->photographs.count});
+    SCOPED(stage_writer_discard) StageWriter writer = {0};
+    if (!stage_writer_open(ctx, path, &setup, &writer))
+        return false;
+    const size_t rows = divide_up(import->size.height, TILE_SIDE);
+    for (size_t row = 0; row < rows; row++)
+        if (!stage_writer_add(ctx, &writer, tiles_across(import->size), gather_tile, import,
+                              progress_part(progress, (double)row / (double)rows,
+                                            (double)(row + 1) / (double)rows)))
+            return false;
+    return stage_writer_commit(ctx, &writer);
+}
+
+bool import_stage(Context *ctx, const char *source, const lumat_import_opts *opts,
+                  const char *path) {
+    if (!(opts->fov >= 0 && opts->fov < 180))
+        return fail(ctx, LUMAT_ERROR_ARGUMENT, "a field of view must be between 0 and 180 degrees");
+    SCOPED(import_free) Import import = {.reader = -1};
+    const Progress progress = {"Importing", 0, 1};
+    if (!photographs_list(ctx, source, &import.photographs) ||
+        !layout_new(ctx, source, &import.photographs, &import.layout) ||
+        !output_open(ctx, path, &import.scratch) ||
+        !store_photographs(ctx, &import, (Decoding){.raw = opts->linear},
+                           progress_part(progress, 0, 0.6)))
+        return false;
+    layout_warn(ctx, source, &import.photographs, &import.layout);
+    return write_stage(ctx, &import, opts->fov, path, progress_part(progress, 0.6, 1));
+}

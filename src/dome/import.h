@@ -1,0 +1,10 @@
+/* A real light stage's T, from its one-light photographs. */
+#pragma once
+
+#include "base/context.h"
+
+#include <lumat/import.h>
+
+/* `source` is a .lp file or a folder, as photographs_list() takes. */
+bool import_stage(Context *ctx, const char *source, const lumat_import_opts *opts,
+                  const char *path);

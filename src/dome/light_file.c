@@ -1,0 +1,143 @@
+#include "dome/light_file.h"
+
+#include "base/folder.h"
+#include "base/limits.h"
+#include "base/lines.h"
+#include "base/lookup.h"
+#include "base/number.h"
+#include "image/codec.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+void photographs_free(Photographs *photographs) {
+    for (size_t i = 0; i < photographs->count; i++)
+        free(photographs->items[i].path);
+    free(photographs->items);
+}
+
+/* Takes the path. */
+static bool add_photograph(Context *ctx, char *path, const double d[3], Photographs *photographs) {
+    SCOPED_MEMORY char *owned = path;
+    const double size = hypot(hypot(d[X], d[Y]), d[Z]);
+    if (!(size > 0 && size < INFINITY))
+        return fail(ctx, LUMAT_ERROR_FORMAT, "the light's direction is zero, or not finite");
+    if (photographs->count == MAX_LIGHTS)
+        return fail(ctx, LUMAT_ERROR_LIMIT, "past the limit of %d lights", MAX_LIGHTS);
+    const Vec3 direction = {(float)(d[X] / size), (float)(d[Y] / size), (float)(d[Z] / size)};
+    return LIST_PUSH(ctx, photographs, (Photograph){TAKE(owned), direction});
+}
+
+/* What spreadsheets and scripts put around a field. */
+static const char PADDING[] = " \t;,\"";
+
+static size_t without_padding(const char *text, size_t length) {
+    while (length > 0 && strchr(PADDING, text[length - 1]))
+        length--;
+    return length;
+}
+
+/* Reads three numbers from the end, since a name may hold anything. A comma within a number is its
+ * decimal sign. Returns the length of the name before them, or 0. */
+static size_t split_line(const char *line, const char *separators, double direction[3]) {
+    size_t end = without_padding(line, strlen(line));
+    for (int axis = Z; axis >= X; axis--) {
+        size_t start = end;
+        while (start > 0 && !strchr(separators, line[start - 1]))
+            start--;
+        char field[64] = "";
+        if (end - start >= sizeof field)
+            return 0;
+        memcpy(field, line + start, end - start);
+        char *comma = strchr(field, ',');
+        if (comma)
+            *comma = '.';
+        if (parse_numbers(field, &direction[axis], 1) != 1)
+            return 0;
+        end = without_padding(line, start);
+    }
+    return end;
+}
+
+static bool read_entry(Context *ctx, const char *file, char *line, Photographs *photographs) {
+    double direction[3];
+    size_t length = split_line(line, " \t;\"", direction);
+    if (length == 0)
+        length = split_line(line, PADDING, direction);
+    if (length == 0)
+        return fail(ctx, LUMAT_ERROR_FORMAT,
+                    "expected a photograph's name and x y z, but found \"%.80s\"", line);
+    line[length] = '\0';
+    char *path = find_named_file(ctx, file, line);
+    return path && add_photograph(ctx, path, direction, photographs);
+}
+
+static bool read_light_file(Context *ctx, const char *path, Photographs *photographs) {
+    SCOPED(lines_close) Lines lines = {0};
+    if (!lines_open(ctx, path, &lines))
+        return false;
+    double count = -1;
+    for (char *line = lines_next(&lines); line; line = lines_next(&lines)) {
+        line += strspn(line, PADDING);
+        line[without_padding(line, strlen(line))] = '\0';
+        double number;
+        if (count < 0 && photographs->count == 0 && parse_numbers(line, &number, 1) == 1) {
+            count = number;
+        } else if (*line && *line != '#' && !read_entry(ctx, path, line, photographs)) {
+            locate_failure(ctx, "%s:%zu", path, lines.number);
+            return false;
+        }
+    }
+    return count < 0 || count == (double)photographs->count ||
+           fail(ctx, LUMAT_ERROR_FORMAT, "%s: the count is %.0f, but %zu photographs are listed",
+                path, count, photographs->count);
+}
+
+static bool read_folder(Context *ctx, const char *folder, Photographs *photographs) {
+    SCOPED(names_free) Names names = {0};
+    if (!folder_images(ctx, folder, &names))
+        return false;
+    for (size_t i = 0; i < names.count; i++) {
+        SCOPED_MEMORY char *path = format_text(ctx, "%s/%s", folder, names.items[i]);
+        LightNote note;
+        if (!path || !image_read_light_note(ctx, path, &note))
+            return false;
+        if (note.has_direction && !add_photograph(ctx, TAKE(path), note.direction, photographs)) {
+            locate_failure(ctx, "%s/%s", folder, names.items[i]);
+            return false;
+        }
+    }
+    return photographs->count > 0 ||
+           fail(ctx, LUMAT_ERROR_FORMAT,
+                "%s: no EXR in the folder gives its light's direction; name the .lp file instead",
+                folder);
+}
+
+bool photographs_list(Context *ctx, const char *path, Photographs *photographs) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode)
+               ? read_folder(ctx, path, photographs)
+               : read_light_file(ctx, path, photographs);
+}
+
+bool light_file_write(Context *ctx, const Dome *dome, const char *names, const char *path) {
+    const int before = (int)strcspn(names, "#"), digits = (int)strspn(names + before, "#");
+    if (digits == 0 || before == 0)
+        return fail(ctx, LUMAT_ERROR_ARGUMENT,
+                    "%s: the pictures' name needs a stem, then #### for the light's number", names);
+    SCOPED(output_discard) Output output = {0};
+    if (!output_open(ctx, path, &output))
+        return false;
+    fprintf(output.stream, "%u\n", dome->lights);
+    for (uint32_t light = 0; light < dome->lights; light++) {
+        fprintf(output.stream, "%.*s%0*u%s", before, names, digits, light + 1,
+                names + before + digits);
+        for (int axis = 0; axis < 3; axis++) { /* %f would follow the host's locale. */
+            const long units = lrint(1e8 * dome_direction(dome, light)[axis]);
+            fprintf(output.stream, " %s%ld.%08ld", units < 0 ? "-" : "", labs(units) / 100000000,
+                    labs(units) % 100000000);
+        }
+        fputc('\n', output.stream);
+    }
+    return output_commit(ctx, &output);
+}
