@@ -16,9 +16,9 @@ def test_it_has_the_axes_of_a_panorama():
     assert psnr(seen, soft_sky(128)) > 55
 
 
-@pytest.mark.parametrize("eye", [(0, 3, 0), (100.5, -1, 2)])
-def test_a_lamp_has_its_direction_and_solid_angle(eye):
-    centre = np.array(eye) + (0, 2, 0) if eye[0] == 0 else np.array(eye) + (1, 1, -2)
+@pytest.mark.parametrize(("eye", "offset"), [((0, 3, 0), (0, 2, 0)), ((100.5, -1, 2), (1, 1, -2))])
+def test_a_lamp_has_its_direction_and_solid_angle(eye, offset):
+    centre = np.add(eye, offset)
     lamp = shape("sphere", place((0.5,) * 3, at=centre), emitter("area", radiance=2.0))
     view = ["--latlong", "--size", "64x32", "--spp", 64]
     placed = picture("render", write_scene(camera(), lamp), *view, "--at", ",".join(map(str, eye)))

@@ -108,6 +108,7 @@ def test_info(capture, stage):
         "kind": "stage",
         "camera": [70, 20],
         "lights": 12,
+        "light_shape": "point",
         "spp": 2,
         "bytes": Path(stage).stat().st_size,
         **common,
