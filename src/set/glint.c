@@ -3,7 +3,7 @@
 #include "image/panorama.h"
 
 /* No glint has more than this share of the panorama's energy, so none is missed when it hides. */
-static const double LARGEST_SHARE = 1.0 / 1024;
+static const double LARGEST_SHARE = 1.0 / 4096;
 
 void glints_free(Glints *glints) { free(glints->items); }
 

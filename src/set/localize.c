@@ -6,7 +6,7 @@
 
 /* Rays along each side of a texel: at least this many, and enough to give the sphere this many
  * rows of them. */
-enum { LEAST_SIDE = 2, LEAST_ROWS = 1024 };
+enum { LEAST_SIDE = 2, LEAST_ROWS = 512 };
 
 /* Glints go to the threads in lots, and come back in order, a round of lots at a time. */
 enum { LOT = 8, LOTS_PER_ROUND = 64 };

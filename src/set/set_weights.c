@@ -9,7 +9,7 @@
 enum { PARTS = 16, LEAST_CUTS = 2 };
 
 /* In radians: the lattice's longest step, and a gleam's longest edge. */
-static const float STEP = 0.056f, WIDEST_GLEAM = 0.1f;
+static const float STEP = 0.056f, WIDEST_GLEAM = 0.05f;
 
 typedef struct {
     Rgb glow; /* Under a light's hat. The fourth lane is the hat's own sum over the lattice. */

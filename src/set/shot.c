@@ -4,7 +4,7 @@
 #include "image/panorama.h"
 
 /* The ceiling in usual levels, and the fewest rows of the coarsest level. */
-static const float HEADROOM = 3;
+static const float HEADROOM = 4;
 enum { LEAST_ROWS = 48 };
 
 /* Each round takes the mean under the ceiling of the one before, so lamps do not raise it. */
