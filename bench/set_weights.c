@@ -110,6 +110,36 @@ static bool print_row(Context *ctx, const Bench *bench, const char *name, char *
     return ok;
 }
 
+/* The time for each frame when one reading of T serves them all. */
+static bool print_sequence(Context *ctx, const Bench *bench) {
+    enum { FRAMES = 16, PASSES = 5 };
+    Image *pictures[FRAMES];
+    float weights[FRAMES * VALUES], alone[PASSES], together[PASSES];
+    bool ok = true;
+    for (size_t frame = 0; frame < FRAMES; frame++) {
+        pictures[frame] = image_new(ctx, PICTURE, 4);
+        ok = ok && pictures[frame] &&
+             !lumat_set_weights(ctx, bench->set, bench->dome, SUBJECTS[frame % PLACES], NULL,
+                                weights + frame * VALUES);
+    }
+    ctx->threads = 1;
+    for (size_t pass = 0; ok && pass < PASSES; pass++) {
+        const double start = omp_get_wtime();
+        ok = !lumat_relight_frames(ctx, bench->T, weights, LIGHTS, pictures, FRAMES);
+        const double middle = omp_get_wtime();
+        ok = ok && !lumat_relight_weights(ctx, bench->T, weights, LIGHTS, bench->picture);
+        together[pass] = (float)(middle - start) / FRAMES;
+        alone[pass] = (float)(omp_get_wtime() - middle);
+    }
+    if (ok)
+        printf("\nOn one thread a frame takes %.0f ms alone, and %.0f ms as one of %d.\n",
+               1e3 * percentile(alone, PASSES, 0.5), 1e3 * percentile(together, PASSES, 0.5),
+               FRAMES);
+    for (size_t frame = 0; frame < FRAMES; frame++)
+        image_free(pictures[frame]);
+    return ok;
+}
+
 int main(int argc, char **argv) {
     if (argc < 3)
         return 2;
@@ -129,6 +159,7 @@ int main(int argc, char **argv) {
     putchar('\n');
     for (size_t i = 0; ok && i < COUNT_OF(PANORAMAS); i++)
         ok = print_row(&ctx, &bench, PANORAMAS[i], argv + 2);
+    ok = ok && print_sequence(&ctx, &bench);
     if (!ok)
         fprintf(stderr, "%s\n", ctx.message);
     lumat_transport_free(bench.T);

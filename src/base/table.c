@@ -21,6 +21,16 @@ static void simplify(char *line) {
     }
 }
 
+/* A spreadsheet's #N/A or #REF! is no comment: to skip its line would shift all that follow. */
+static void drop_comment(char *line) {
+    char *mark = strchr(line, '#');
+    if (!mark)
+        return;
+    const char after = mark[1 + strspn(mark + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0")];
+    if (after != '!' && after != '?' && strncmp(mark, "#N/A", 4) != 0)
+        *mark = '\0';
+}
+
 static bool is_heading(const char *line) {
     char letters[8] = "";
     for (size_t count = 0; *line && count + 1 < sizeof letters; line++)
@@ -34,7 +44,7 @@ bool table_read(Context *ctx, const char *path, size_t most_rows, Table *table) 
     if (!lines_open(ctx, path, &lines))
         return false;
     for (char *line = lines_next(&lines); line; line = lines_next(&lines)) {
-        line[strcspn(line, "#")] = '\0';
+        drop_comment(line);
         simplify(line);
         if (table->count == 0 && is_heading(line))
             continue;

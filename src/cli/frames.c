@@ -37,14 +37,15 @@ Exit plan_frames(lumat_context *ctx, const Arguments *args, const Texts *panoram
     for (size_t i = 0; i < panoramas->count; i++)
         sequence = is_sequence(panoramas->items[i]) ? panoramas->items[i] : sequence;
     const bool moves = args->path || args->turntable;
-    if (sequence && !moves && !args->frames.given && args->output && end_of_number(args->output))
+    const bool numbers_output = args->output && end_of_number(args->output);
+    if (sequence && !moves && !args->frames.given && numbers_output)
         return misuse("%s is a sequence, so it needs --frames FIRST-LAST", sequence);
     if (args->frames.given && !sequence && !moves)
         return misuse("--frames needs a sequence: a panorama with #### in its name, or a movement");
     *frames = (Frames){.numbered = moves || args->frames.given, .count = 1};
     if (!frames->numbered)
         return EXIT_OK;
-    if (!end_of_number(args->output))
+    if (!numbers_output)
         return misuse("a sequence needs #### in its name for the frame's number, and %s has none",
                       args->output);
 

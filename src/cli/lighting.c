@@ -81,6 +81,8 @@ static Exit frame_outcome(const lumat_context *ctx, const Lighting *lighting, ui
 Exit frame_weights(lumat_context *ctx, Lighting *lighting, uint32_t frame, const lumat_dome *dome,
                    float *weights) {
     const Frames *frames = &lighting->frames;
+    if (report_frame("Finding weights", frame, frames->count) != EXIT_OK)
+        return EXIT_FAILED;
     const float rotate = frame_rotation(lighting->args, frames, frame);
     double unseen = 0, outside = 0;
     const bool failed =

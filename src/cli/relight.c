@@ -57,6 +57,8 @@ static Exit write_frame(lumat_context *ctx, Lighting *lighting, const Stage *sta
                         uint32_t frame) {
     const Arguments *args = lighting->args;
     const lumat_image *picture = stage->pictures[frame % stage->batch], *panorama;
+    if (report_frame("Writing frames", frame, lighting->frames.count) != EXIT_OK)
+        return EXIT_FAILED;
     OWNED(image) lumat_image *localized = NULL;
     OWNED(image) lumat_image *composite = NULL;
     if (args->background) {

@@ -114,3 +114,7 @@ Exit failure(const char *format, ...) {
 Exit outcome(const lumat_context *ctx, bool failed) {
     return failed ? failure("%s", lumat_context_error(ctx)) : EXIT_OK;
 }
+
+Exit report_frame(const char *task, uint32_t frame, uint32_t frames) {
+    return on_progress(NULL, task, (double)frame / frames) ? EXIT_OK : failure("cancelled");
+}

@@ -46,8 +46,9 @@ static bool find_faces(Context *ctx, const float *directions, uint32_t lights, F
     if (!points || !qh)
         return false;
     for (size_t i = 0; i < 3 * (size_t)lights; i++) { /* A float is too far off the sphere. */
-        const float *d = directions + i / 3 * 3;
-        points[i] = directions[i] / hypot(hypot(d[X], d[Y]), d[Z]);
+        const Vec3 d = load3(directions + i / 3 * 3);
+        const double x = d[X], y = d[Y], z = d[Z];
+        points[i] = directions[i] / sqrt(x * x + y * y + z * z);
     }
     char complaint[160] = "";
     FILE *messages = fmemopen(complaint, sizeof complaint - 1, "w");

@@ -104,6 +104,7 @@ def test_a_path_as_a_spreadsheet_saves_it():
         ("sky#.exr --at 0,1,0 --frames 1-2 -o out#.exr", 1, "sky2.exr: .*No such file"),
         ("room.exr --path path.txt --frames 3-4 -o out#.exr", 1, "has 3 frames"),
         ("room.exr --path short.txt -o out#.exr", 1, "short.txt:2: expected three"),
+        ("room.exr --path error.txt -o out#.exr", 1, "error.txt:2: expected three"),
         ("room.exr --path empty.txt -o out#.exr", 1, "no positions"),
         ("room.exr --path leaves.txt -o out#.exr", 1, "frame 2: .*not inside"),
     ],
@@ -111,6 +112,7 @@ def test_a_path_as_a_spreadsheet_saves_it():
 def test_a_bad_sequence_writes_nothing(command, line, status, words):
     write_exr("sky1.exr", np.ones((4, 8)))
     Path("short.txt").write_text("0 1 0\n0 1\n")
+    Path("error.txt").write_text("0,1,0\n#DIV/0!,1,0\n")
     Path("empty.txt").write_text("# x y z\n")
     Path("leaves.txt").write_text("0 1 0\n0 1 9\n")
     assert re.search(words, refusal(*command, *line.split(), *ON_SET[2:], status=status))
