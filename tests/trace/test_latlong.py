@@ -20,7 +20,7 @@ def test_it_has_the_axes_of_a_panorama():
 def test_a_lamp_has_its_direction_and_solid_angle(eye, offset):
     centre = np.add(eye, offset)
     lamp = shape("sphere", place((0.5,) * 3, at=centre), emitter("area", radiance=2.0))
-    view = ["--latlong", "--size", "64x32", "--spp", 64]
+    view = ["--latlong", "--size", "64x32", "--spp", 512]
     placed = picture("render", write_scene(camera(), lamp), *view, "--at", ",".join(map(str, eye)))
     distance = np.linalg.norm(centre - eye)
     assert flux(placed).sum() == pytest.approx(
