@@ -170,7 +170,7 @@ def draw_rounds() -> None:
         image = Image.open(path).convert("RGB")
         edges = np.flatnonzero(np.diff(np.array(image)[..., 0].astype(int), axis=1).any(axis=0)) + 1
         if len(edges):
-            firsts.setdefault(int(np.gcd.reduce(edges)), image)
+            firsts.setdefault(int(np.gcd.reduce([*edges, PANEL])), image)
     rounds = list(firsts.values())
     save_sheet([rounds[:4], rounds[4:]], "rounds.png")
 

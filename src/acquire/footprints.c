@@ -95,6 +95,34 @@ static bool surrounding_density(Context *ctx, Rgb *density, Size size, float wid
     return true;
 }
 
+/* Each pixel takes the largest value within `radius` along one axis, channel by channel. */
+static void dilate(const Rgb *from, Size size, int axis, int radius, Rgb *to) {
+    const int extent = (int)(axis == X ? size.width : size.height);
+    const ptrdiff_t stride = axis == X ? 1 : size.width;
+    for (size_t i = 0; i < pixel_count(size); i++) {
+        const int place = (int)(axis == X ? i % size.width : i / size.width);
+        Rgb most = from[i];
+        for (int k = -clamp_i(radius, 0, place); k <= clamp_i(radius, 0, extent - 1 - place); k++)
+            most = max3(most, from[(ptrdiff_t)i + k * stride]);
+        to[i] = most;
+    }
+}
+
+/* Holds `wanted` between the density's opening and its closing. Those differ across ripples and
+ * dents, but not across the step where one surface ends. Spoils `density`. */
+static void keep_steps(Rgb *density, Size size, int radius, Rgb *scratch, Rgb *wanted) {
+    for (size_t i = 0; i < pixel_count(size); i++)
+        density[i] = (Rgb){-density[i][0], density[i][0], density[i][0]};
+    for (int pass = 0; pass < 2; pass++) {
+        dilate(density, size, X, radius, scratch);
+        dilate(scratch, size, Y, radius, density);
+        for (size_t i = 0; pass == 0 && i < pixel_count(size); i++)
+            density[i] = -density[i];
+    }
+    for (size_t i = 0; i < pixel_count(size); i++)
+        wanted[i][0] = clamp_f(wanted[i][0], density[i][0], -density[i][1]);
+}
+
 /* Scaling rows and columns in turn leans the tents until they land evenly, which costs no light.
  * Dents that are too deep for that are topped up, and the total is kept. */
 static bool even_out(Context *ctx, const Site *sites, Size size, float scale, const Matrix *K,
@@ -117,6 +145,11 @@ static bool even_out(Context *ctx, const Site *sites, Size size, float scale, co
         wanted[i] = landings[i] *= gains[i];
     if (!surrounding_density(ctx, wanted, size, DENT_WIDTH * scale))
         return false;
+    SCOPED_MEMORY Rgb *bounds = allocate(ctx, pixels, sizeof(Rgb));
+    if (!bounds)
+        return false;
+    memcpy(bounds, landings, pixels * sizeof(Rgb));
+    keep_steps(bounds, size, (int)(DENT_WIDTH * scale), scratch, wanted);
     double before = 0, after = 0;
     for (size_t i = 0; i < pixels; i++) {
         top_ups[i] = clamp_f(wanted[i][0] / landings[i][0], 0, MOST_TOP_UP);

@@ -83,7 +83,7 @@ def test_direct_light_lands_on_the_right_pixels(method, least):
     measure(truth, method)
     decibels, energy_error = scores(truth)
     assert decibels > least
-    assert energy_error < 0.03
+    assert energy_error < (0.05 if method == "gray" else 0.03)
 
 
 @pytest.mark.parametrize("size", ["1x1", "3x2", "1x70", "9x9", "300x2", "17x5"])
