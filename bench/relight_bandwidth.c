@@ -1,5 +1,6 @@
 /* An exact relight of 1920 x 1080 pixels and 162 lights, beside a plain read of the same bytes.
- * Usage: relight_bandwidth SCRATCH.lmt THREADS... */
+ * Usage: relight_bandwidth SCRATCH.lmt THREADS...
+ * With no thread counts, it only writes the stage. */
 #include "api/transport.h"
 #include "image/compare.h"
 #include "trace/sampler.h"
@@ -87,9 +88,9 @@ static bool compare(Context *ctx, const lumat_transport *T, Image *picture, int 
 }
 
 int main(int argc, char **argv) {
-    if (argc < 3)
-        return 2;
     Context ctx = {0};
+    if (argc < 3)
+        return argc == 2 && write_stage(&ctx, argv[1]) ? 0 : 2;
     lumat_transport *T = NULL;
     SCOPED_IMAGE Image *picture = image_new(&ctx, PICTURE, 4);
     bool ok = picture && write_stage(&ctx, argv[1]) && !lumat_transport_open(&ctx, argv[1], &T);

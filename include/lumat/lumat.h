@@ -13,6 +13,7 @@
 #include <lumat/import.h>
 #include <lumat/scene.h>
 #include <lumat/set.h>
+#include <lumat/store.h>
 #include <lumat/transport.h>
 
 #endif

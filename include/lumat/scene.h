@@ -39,20 +39,25 @@ typedef struct lumat_render_opts {
     const lumat_image *panorama; /* Replaces the scene's lights. The picture is then RGBA. */
     float rotate;                /* The panorama's turn about +Y, in degrees. */
     bool background;             /* Show the panorama behind the subject, and drop alpha. */
-    bool swap; /* Exchange camera and projector, and leave out the other lights. */
-    bool
-        latlong; /* See the whole sphere, as a panorama in the world's axes. 1024x512 by default. */
+    bool swap;        /* Exchange camera and projector, and leave out the other lights. */
+    bool latlong;     /* See a panorama in the world's axes, 1024x512 by default. */
     const double *at; /* x, y, z of that view. NULL takes the camera's position. */
 } lumat_render_opts;
 
 LUMAT_API lumat_status lumat_render(lumat_context *ctx, const lumat_scene *scene,
                                     const lumat_render_opts *opts, lumat_image **picture);
 
+/* Part `index` of `count` of a job, from 1, for lumat_merge() to join. Zeros are the whole job. */
+typedef struct lumat_shard {
+    uint32_t index, count;
+} lumat_shard;
+
 typedef struct lumat_capture_opts {
     size_t struct_size;
     lumat_sampling sampling; /* From each pixel of both devices. 256 paths by default. */
     lumat_size camera;       /* 0 takes the film's size. */
     lumat_size projector;    /* 0 takes the slide's size. */
+    lumat_shard shard;       /* For lumat_capture() only. */
 } lumat_capture_opts;
 
 /* Traces T from the scene's one projector to its camera, and writes it as a .lmt file. */
@@ -66,6 +71,7 @@ typedef struct lumat_stage_opts {
     uint32_t lights;         /* 12, 42, 162, 642 or 2562. 0 means 162. */
     bool soft; /* Each light has its hat function as its shape. They then tile the sphere, cast
                   soft shadows and show in mirrors. Tracing takes two or three times as long. */
+    lumat_shard shard;
 } lumat_stage_opts;
 
 /* Traces one basis image per dome light, and writes them as a .lmt file.

@@ -31,6 +31,7 @@ typedef struct lumat_transport_info {
     uint64_t bytes;       /* Of the file. */
     const char *method;   /* How T was made. The transport owns the text. */
     bool soft_lights;     /* The stage was traced with soft lights. */
+    double psnr;          /* What a compressed stage was asked to keep, in dB. 0 if it is exact. */
 } lumat_transport_info;
 
 LUMAT_API void lumat_transport_describe(const lumat_transport *transport,

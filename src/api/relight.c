@@ -2,7 +2,6 @@
 #include "api/transport.h"
 #include "dome/weights.h"
 #include "image/panorama.h"
-#include "transport/sequence.h"
 
 lumat_status lumat_relight_pattern(lumat_context *ctx, const lumat_transport *transport,
                                    const lumat_image *pattern, lumat_image **picture) {
@@ -56,7 +55,7 @@ lumat_status lumat_relight_frames(lumat_context *ctx, const lumat_transport *tra
         if (!check_weights(ctx, transport, weights + 3 * frame * lights, lights) ||
             !check_picture(ctx, transport, pictures[frame]))
             return ctx->status;
-    return status_of(ctx, stage_relight_frames(ctx, &transport->stage, weights, pictures, frames));
+    return status_of(ctx, stage_relight(ctx, &transport->stage, weights, pictures, frames));
 }
 
 lumat_status lumat_relight_weights(lumat_context *ctx, const lumat_transport *transport,
@@ -83,7 +82,7 @@ static Image *relight_panorama(Context *ctx, const lumat_transport *transport,
     SCOPED_IMAGE Image *picture = image_new(ctx, camera->size, 4);
     if (!weights || !picture ||
         !dome_weights(ctx, transport->dome, panorama, opts->rotate, weights) ||
-        !stage_relight(ctx, &transport->stage, weights, picture))
+        !stage_relight(ctx, &transport->stage, weights, &picture, 1))
         return NULL;
     return opts->background ? panorama_behind(ctx, picture, camera, panorama, opts->rotate)
                             : TAKE(picture);

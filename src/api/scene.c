@@ -24,12 +24,8 @@ lumat_status lumat_render(lumat_context *ctx, const lumat_scene *scene,
 lumat_status lumat_capture(lumat_context *ctx, const lumat_scene *scene,
                            const lumat_capture_opts *opts, const char *path) {
     lumat_capture_opts known;
-    SCOPED(writer_discard) Writer writer = {0};
-    SCOPED(projector_transport_free) ProjectorTransport T = {0};
     return status_of(ctx,
-                     READ_OPTIONS(ctx, opts, &known) && writer_open(ctx, path, &writer) &&
-                         trace_transport(ctx, scene, &known, (Progress){"Tracing T", 0, 1}, &T) &&
-                         projector_transport_write(ctx, &writer, &T));
+                     READ_OPTIONS(ctx, opts, &known) && trace_to_file(ctx, scene, &known, path));
 }
 
 lumat_status lumat_stage(lumat_context *ctx, const lumat_scene *scene, const lumat_stage_opts *opts,

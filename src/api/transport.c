@@ -1,6 +1,7 @@
 #include "api/transport.h"
 
 #include "api/call.h"
+#include "transport/shard.h"
 
 static bool read_stage(Context *ctx, lumat_transport *transport) {
     const StageSetup *setup = &transport->stage.setup;
@@ -14,7 +15,7 @@ static bool read_stage(Context *ctx, lumat_transport *transport) {
 }
 
 static bool read_transport(Context *ctx, const char *path, lumat_transport *transport) {
-    if (!container_open(ctx, path, &transport->file))
+    if (!container_open(ctx, path, &transport->file) || !check_whole(ctx, &transport->file))
         return false;
     const char *kind = container_text(&transport->file, "kind");
     if (strcmp(kind, "projector") == 0) {
@@ -64,7 +65,8 @@ void lumat_transport_describe(const lumat_transport *transport, lumat_transport_
                                         .patterns = provenance->patterns,
                                         .bytes = transport->file.file.size,
                                         .method = provenance->method,
-                                        .soft_lights = provenance->soft_lights};
+                                        .soft_lights = provenance->soft_lights,
+                                        .psnr = transport->stage.psnr};
     write_result(info, &known, sizeof known);
 }
 

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 typedef float Vec3 __attribute__((vector_size(16)));
 typedef Vec3 Rgb;
@@ -29,6 +30,12 @@ static inline float safe_sqrt(float x) { return sqrtf(max_f(x, 0)); }
 static inline double radians(double degrees) { return degrees * (M_PI / 180); }
 
 static inline Vec3 load3(const float *p) { return (Vec3){p[X], p[Y], p[Z]}; }
+/* Quicker than load3(), where a fourth float may be read. */
+static inline Vec3 load_padded(const float *p) {
+    Vec3 v;
+    memcpy(&v, p, sizeof v);
+    return v;
+}
 static inline void store3(float *p, Vec3 v) { p[X] = v[X], p[Y] = v[Y], p[Z] = v[Z]; }
 static inline Vec3 splat3(float x) { return (Vec3){x, x, x, x}; }
 
@@ -43,6 +50,11 @@ static inline Vec3 min3(Vec3 a, Vec3 b) {
 }
 static inline Vec3 max3(Vec3 a, Vec3 b) {
     return (Vec3){max_f(a[X], b[X]), max_f(a[Y], b[Y]), max_f(a[Z], b[Z])};
+}
+
+static inline Vec3 positive_part(Vec3 v) {
+    typedef int Mask __attribute__((vector_size(16)));
+    return (Vec3)((Mask)v & (v > 0));
 }
 
 static inline float dot(Vec3 a, Vec3 b) { return sum3(a * b); }

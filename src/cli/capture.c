@@ -1,5 +1,6 @@
 #include "files.h"
 #include "report.h"
+#include "shards.h"
 
 #include <string.h>
 #include <strings.h>
@@ -50,6 +51,8 @@ static const char *misused_option(const Arguments *args, const char *method) {
         return "--order must be lumat or opencv, and needs --photos";
     if (args->keep_photos && !args->rig_command)
         return "--keep-photos needs --rig-command";
+    if (args->shard && !is(method, "trace"))
+        return "--shard is for --method trace";
     if (args->threshold != 0 && !is(method, "adaptive"))
         return "--threshold is for --method adaptive";
     return (args->camera_fov > 0) != (args->projector_fov > 0)
@@ -109,10 +112,15 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
         return misuse("%s", problem);
     if (!is(method, "trace"))
         return outcome(ctx, photograph_failed(ctx, args, method));
+    ShardOutput output;
+    if (read_shard(args, &output))
+        return EXIT_USAGE;
     lumat_capture_opts opts;
+    tracing(args, &opts);
+    opts.shard = output.shard;
     OWNED(scene) lumat_scene *scene = NULL;
-    return outcome(ctx, open_scene(ctx, args, &scene) ||
-                            lumat_capture(ctx, scene, tracing(args, &opts), args->output));
+    return outcome(ctx,
+                   open_scene(ctx, args, &scene) || lumat_capture(ctx, scene, &opts, output.path));
 }
 
 const Command CAPTURE_COMMAND = {
@@ -122,7 +130,7 @@ const Command CAPTURE_COMMAND = {
     .operand_count = 1,
     .optional_operands = 1,
     .needs_output = true,
-    .options = " output method camera projector rig noise black-level clip bits threshold "
+    .options = " output method camera projector rig noise black-level clip bits threshold shard "
                "rig-command keep-photos photos order camera-fov projector-fov " TRACING_OPTIONS,
     .run = run,
 };

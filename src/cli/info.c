@@ -14,13 +14,14 @@ static json_t *size_as_json(lumat_size size) {
 static void print_as_json(const lumat_transport_info *info) {
     const bool is_stage = info->kind == LUMAT_KIND_STAGE;
     const char *shape = !is_stage ? NULL : info->soft_lights ? "soft" : "point";
-    print_json(json_pack("{s:s,s:i,s:o,s:o,s:s,s:I,s:I,s:I,s:s*}", "kind", kind_name(info->kind),
-                         "format_version", (int)info->format_version, "camera",
-                         size_as_json(info->camera), is_stage ? "lights" : "projector",
+    print_json(json_pack("{s:s,s:i,s:o,s:o,s:s,s:I,s:I,s:I,s:s*,s:o*}", "kind",
+                         kind_name(info->kind), "format_version", (int)info->format_version,
+                         "camera", size_as_json(info->camera), is_stage ? "lights" : "projector",
                          is_stage ? json_integer(info->lights) : size_as_json(info->projector),
                          "method", info->method, "spp", (json_int_t)info->spp, "patterns",
                          (json_int_t)info->patterns, "bytes", (json_int_t)info->bytes,
-                         "light_shape", shape));
+                         "light_shape", shape, "psnr",
+                         info->psnr > 0 ? json_real(info->psnr) : NULL));
 }
 
 static void print_as_text(const lumat_transport_info *info, bool verified) {
@@ -35,6 +36,8 @@ static void print_as_text(const lumat_transport_info *info, bool verified) {
         printf(", %u paths per pixel", info->spp);
     if (info->soft_lights)
         printf(", soft lights");
+    if (info->psnr > 0)
+        printf(", compressed to %g dB", info->psnr);
     if (info->patterns)
         printf(", %" PRIu64 " photographs", info->patterns);
     printf("\nfile:      %.1f MB, format version %u%s\n", (double)info->bytes / 1e6,

@@ -4,13 +4,13 @@
 #include <stdio.h>
 #include <string.h>
 
-static const Command *const COMMANDS[] = {&DEMO_COMMAND,     &RENDER_COMMAND,
-                                          &CAPTURE_COMMAND,  &PATTERNS_COMMAND,
-                                          &DUAL_COMMAND,     &STAGE_COMMAND,
-                                          &DOME_COMMAND,     &IMPORT_COMMAND,
-                                          &LOCALIZE_COMMAND, &WEIGHTS_COMMAND,
-                                          &RELIGHT_COMMAND,  &INFO_COMMAND,
-                                          &COMPARE_COMMAND,  NULL};
+// clang-format off
+static const Command *const COMMANDS[] = {
+    &DEMO_COMMAND, &RENDER_COMMAND, &CAPTURE_COMMAND, &PATTERNS_COMMAND, &DUAL_COMMAND,
+    &STAGE_COMMAND, &DOME_COMMAND, &IMPORT_COMMAND, &LOCALIZE_COMMAND, &WEIGHTS_COMMAND,
+    &RELIGHT_COMMAND, &COMPRESS_COMMAND, &MERGE_COMMAND, &INFO_COMMAND, &COMPARE_COMMAND,
+    NULL};
+// clang-format on
 
 static void print_overview(FILE *stream) {
     fputs("usage: lumat COMMAND [ARGUMENTS]\n\n"

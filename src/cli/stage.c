@@ -1,17 +1,21 @@
 #include "files.h"
 #include "report.h"
+#include "shards.h"
 
 #include <string.h>
 
 static Exit run(lumat_context *ctx, const Arguments *args) {
     const bool soft = args->light_shape && strcmp(args->light_shape, "soft") == 0;
+    ShardOutput output;
+    if (read_shard(args, &output))
+        return EXIT_USAGE;
     OWNED(scene) lumat_scene *scene = NULL;
-    return outcome(
-        ctx, open_scene(ctx, args, &scene) ||
-                 lumat_stage(ctx, scene,
-                             LUMAT_OPTS(lumat_stage_opts, .sampling = args->sampling,
-                                        .size = args->size, .lights = args->lights, .soft = soft),
-                             args->output));
+    return outcome(ctx, open_scene(ctx, args, &scene) ||
+                            lumat_stage(ctx, scene,
+                                        LUMAT_OPTS(lumat_stage_opts, .sampling = args->sampling,
+                                                   .size = args->size, .lights = args->lights,
+                                                   .soft = soft, .shard = output.shard),
+                                        output.path));
 }
 
 const Command STAGE_COMMAND = {
@@ -20,6 +24,6 @@ const Command STAGE_COMMAND = {
     .summary = "Trace a subject under each light of a dome",
     .operand_count = 1,
     .needs_output = true,
-    .options = " output lights light-shape size " TRACING_OPTIONS MESH_OPTIONS,
+    .options = " output lights light-shape size shard " TRACING_OPTIONS MESH_OPTIONS,
     .run = run,
 };

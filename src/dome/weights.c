@@ -1,63 +1,87 @@
 #include "dome/weights.h"
 
+#include "base/hot_loop.h"
 #include "base/parallel.h"
 #include "image/panorama.h"
 
 /* Bands of rows are summed apart and then in order, so threads do not change the result. */
-enum { BANDS = 32, SAMPLES_PER_EDGE = 40 };
+enum { BANDS = 32, SAMPLES_PER_EDGE = 40, BLOCK = 32 };
 
 typedef struct {
     const Dome *dome;
     const Image *panorama;
-    Size grid;     /* The texels, each cut into equal parts if hats bend much within it. */
-    Size parts;    /* Of one texel. */
-    Vec2 *bearing; /* x and z of each grid column's direction, on the horizon. */
-    double *sums;  /* [band][light][channel] */
+    Size grid;         /* The texels, each cut into equal parts if hats bend much within it. */
+    Size parts;        /* Of one texel. */
+    float *x, *z;      /* Each grid column's direction on the horizon, and BLOCK more. */
+    uint32_t *offsets; /* Of each grid column's texel in a row, in floats. */
+    double *sums;      /* [band][light][channel] */
 } Integral;
 
-/* Light that has fallen in one triangle, for its three corners. */
 typedef struct {
-    int32_t triangle;
-    Rgb light[3];
-} Catch;
+    const float *texels;
+    float sin_theta, cos_theta;
+} Row;
 
-static void deposit(const Dome *dome, const Catch *caught, double solid_angle, double *sums) {
-    for (size_t k = 0; k < 3; k++) {
-        double *sum = sums + 3 * (size_t)dome->triangles[3 * (size_t)caught->triangle + k];
-        for (int c = 0; c < 3; c++)
-            sum[c] += solid_angle * caught->light[k][c];
+/* A facet's hats at BLOCK columns. Returns how many lie in it, from the first, which must. */
+static size_t block_hats(const Integral *integral, const Row *row, const Facet *facet,
+                         size_t column, float hats[3][BLOCK]) {
+    const Vec3 per_x = facet->from_x * row->sin_theta, per_z = facet->from_z * row->sin_theta,
+               level = facet->from_y * row->cos_theta;
+    const float *x = integral->x + column, *z = integral->z + column;
+    int inside = BLOCK;
+#pragma omp simd reduction(min : inside)
+    for (int i = 0; i < BLOCK; i++) {
+        const float a = per_x[0] * x[i] + per_z[0] * z[i] + level[0],
+                    b = per_x[1] * x[i] + per_z[1] * z[i] + level[1],
+                    c = per_x[2] * x[i] + per_z[2] * z[i] + level[2];
+        const float per_sum = 1 / (max_f(a, 0) + max_f(b, 0) + max_f(c, 0));
+        hats[0][i] = max_f(a, 0) * per_sum, hats[1][i] = max_f(b, 0) * per_sum,
+        hats[2][i] = max_f(c, 0) * per_sum;
+        const int end = min_f(a, min_f(b, c)) < 0 && i > 0 ? i : BLOCK;
+        inside = end < inside ? end : inside;
     }
+    return (size_t)inside;
 }
 
-static void integrate_row(const Integral *integral, size_t row, double *sums) {
-    const double theta = M_PI * ((double)row + 0.5) / integral->grid.height;
-    const double solid_angle = texel_solid_angle(integral->grid, row);
-    const float sin_theta = (float)sin(theta), cos_theta = (float)cos(theta);
-    const size_t width = integral->panorama->size.width,
-                 first = row / integral->parts.height * width;
+/* Adds the light of a run of columns in one facet to its corners. Returns the column after it. */
+static size_t integrate_run(const Integral *integral, const Row *row, const Facet *facet,
+                            size_t column, Rgb light[3]) {
+    float hats[3][BLOCK];
+    const size_t count =
+        min_size(block_hats(integral, row, facet, column, hats), integral->grid.width - column);
+    for (size_t i = 0; i < count; i++) {
+        const Rgb L = positive_part(load_padded(row->texels + integral->offsets[column + i]));
+        light[0] += L * hats[0][i], light[1] += L * hats[1][i], light[2] += L * hats[2][i];
+    }
+    return column + count;
+}
 
-    const Vec2 *bearing = integral->bearing;
-    Catch caught = {0};
+static void integrate_row(const Integral *integral, size_t y, double *sums) {
+    const Dome *dome = integral->dome;
+    const double theta = M_PI * ((double)y + 0.5) / integral->grid.height,
+                 solid_angle = texel_solid_angle(integral->grid, y);
+    const Row row = {image_pixel(integral->panorama,
+                                 y / integral->parts.height * integral->panorama->size.width),
+                     (float)sin(theta), (float)cos(theta)};
     int32_t triangle = 0;
-    for (size_t texel = first; texel < first + width; texel++) {
-        const Rgb L = panorama_texel(integral->panorama, texel);
-        for (size_t part = 0; part < integral->parts.width; part++, bearing++) {
-            const Vec3 d = {sin_theta * bearing->x, cos_theta, sin_theta * bearing->y};
-            Vec3 hats;
-            if (!dome_locate(integral->dome, d, &triangle, &hats))
-                continue;
-            if (triangle != caught.triangle) {
-                deposit(integral->dome, &caught, solid_angle, sums);
-                caught = (Catch){.triangle = triangle};
-            }
-            for (int k = 0; k < 3; k++)
-                caught.light[k] += L * hats[k];
+    for (size_t column = 0; column < integral->grid.width;) {
+        const Vec3 d = {row.sin_theta * integral->x[column], row.cos_theta,
+                        row.sin_theta * integral->z[column]};
+        Vec3 hats;
+        if (!dome_locate(dome, d, &triangle, &hats)) {
+            column++;
+            continue;
         }
+        Rgb light[3] = {BLACK, BLACK, BLACK};
+        column = integrate_run(integral, &row, &dome->facets[triangle], column, light);
+        for (size_t k = 0; k < 3; k++)
+            for (size_t c = 0; c < 3; c++)
+                sums[3 * (size_t)dome->triangles[3 * (size_t)triangle + k] + c] +=
+                    solid_angle * light[k][c];
     }
-    deposit(integral->dome, &caught, solid_angle, sums);
 }
 
-static bool integrate_band(Context *ctx, void *job, size_t band) {
+HOT_LOOP static bool integrate_band(Context *ctx, void *job, size_t band) {
     (void)ctx;
     const Integral *integral = job;
     const size_t rows = integral->grid.height;
@@ -85,16 +109,17 @@ bool dome_weights(Context *ctx, const Dome *dome, const Image *panorama, float r
                         (uint32_t)ceil(M_PI / panorama->size.height / spacing)};
     const Size grid = {parts.width * panorama->size.width, parts.height * panorama->size.height};
     const size_t values = 3 * (size_t)dome->lights;
-    SCOPED_MEMORY Vec2 *bearing = allocate(ctx, grid.width, sizeof(Vec2));
+    SCOPED_MEMORY float *x = allocate(ctx, grid.width + BLOCK, 2 * sizeof(float));
+    SCOPED_MEMORY uint32_t *offsets = allocate(ctx, grid.width, sizeof(uint32_t));
     SCOPED_MEMORY double *sums = allocate(ctx, BANDS * values, sizeof(double));
-    if (!bearing || !sums)
+    if (!x || !offsets || !sums)
         return false;
-    for (size_t column = 0; column < grid.width; column++) {
-        const double phi = 2 * M_PI * ((double)column + 0.5) / grid.width - radians(rotate);
-        bearing[column] = (Vec2){(float)sin(phi), (float)-cos(phi)};
+    Integral integral = {dome, panorama, grid, parts, x, x + grid.width + BLOCK, offsets, sums};
+    for (uint32_t column = 0; column < grid.width; column++) {
+        const double phi = 2 * M_PI * (column + 0.5) / grid.width - radians(rotate);
+        x[column] = (float)sin(phi), integral.z[column] = (float)-cos(phi);
+        offsets[column] = column / parts.width * panorama->channels;
     }
-
-    Integral integral = {dome, panorama, grid, parts, bearing, sums};
     if (!parallel_for(ctx, NO_PROGRESS, BANDS, integrate_band, &integral))
         return false;
     for (size_t k = 0; k < values; k++) {

@@ -6,7 +6,8 @@ Image *image_new(Context *ctx, Size size, uint32_t channels) {
     SCOPED_IMAGE Image *image = check_size(ctx, size) ? allocate(ctx, 1, sizeof(Image)) : NULL;
     if (!image)
         return NULL;
-    *image = (Image){size, channels, allocate(ctx, pixel_count(size) * channels, sizeof(float))};
+    *image =
+        (Image){size, channels, allocate(ctx, pixel_count(size) * channels + 1, sizeof(float))};
     return image->pixels ? TAKE(image) : NULL;
 }
 

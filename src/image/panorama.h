@@ -22,7 +22,7 @@ static inline double texel_solid_angle(Size size, size_t row) {
 }
 
 static inline Rgb panorama_texel(const Image *panorama, size_t index) {
-    return max3(image_rgb(panorama, index), BLACK);
+    return positive_part(image_rgb(panorama, index));
 }
 
 /* The integral over the sphere of r + g + b. */

@@ -77,7 +77,7 @@ void area_light_sample(const World *world, const AreaLight *light, Vec3 lit, Vec
     size_t triangle = 0;
     Vec3 near = quadric->centre;
     if (body->shape->kind == SHAPE_MESH)
-        triangle = pick_by_share(light->triangle_shares, body->shape->mesh.triangle_count, &u.x);
+        triangle = pick_among(light->triangle_shares, 0, body->shape->mesh.triangle_count, &u.x);
     else if (body->shape->kind == SHAPE_DISK)
         near += to_world(&quadric->axes, spherical(sqrtf(u.x), 0, u.y));
     else

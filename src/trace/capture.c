@@ -5,50 +5,26 @@
  * matrix between patches and to each pixel's total. */
 #include "trace/capture.h"
 
-#include "trace/bounced.h"
-#include "trace/denoise.h"
 #include "trace/flock.h"
+#include "trace/gathering.h"
 #include "trace/link.h"
 #include "trace/render.h"
-#include "transport/triplets.h"
 
 enum { DEFAULT_SPP = 256, RECENT_ENTRIES = 12 };
-enum { CAMERA, PROJECTOR };
 
 /* A lobe that is more peaked than this is narrower than a patch. */
 static const float NARROW = 500;
 
 typedef struct {
-    Pinhole device;
-    Rgb gain; /* From a link's value, in a walk that starts here, to an entry of T. */
-    Sight *sights;
-    Patches patches;
-    Tally halves; /* Each pixel's smooth light, from the first and second half of the walks. */
-    Rgb *totals;  /* The same without its noise. */
-} End;
-
-typedef struct {
     const World *world;
     Sampling sampling;
-    End ends[2];
-    int from;        /* The end that walks start from. */
-    Rgb *between;    /* [projector patch][camera patch] */
-    Triplets *sharp; /* A list for each patch of both ends. Rows are projector pixels. */
-    size_t sharp_lists;
+    Shard shard;
+    Rgb gains[2]; /* From a link's value, in a walk from each end, to an entry of T. */
+    int from;     /* The end that walks start from. */
+    Gathering gathering;
 } Capture;
 
-static void capture_free(Capture *capture) {
-    for (End *end = capture->ends; end < capture->ends + 2; end++) {
-        free(end->sights);
-        patches_free(&end->patches);
-        tally_free(&end->halves);
-        free(end->totals);
-    }
-    for (size_t i = 0; capture->sharp && i < capture->sharp_lists; i++)
-        free(capture->sharp[i].items);
-    free(capture->sharp);
-    free(capture->between);
-}
+static void capture_free(Capture *capture) { gathering_free(&capture->gathering); }
 
 /* What the walks from one pixel have found. */
 typedef struct {
@@ -111,7 +87,8 @@ static void link_vertices(PatchTrace *trace, Shadows *shadows) {
         __builtin_prefetch(&other->patches.patch_of[link.pixel]);
         tally_prefetch(&other->halves, 2 * (size_t)link.pixel + cargo->half);
         shadows_add(shadows, walk, link_ray(walk, &other->device),
-                    trace->own->gain * link.value * link_share(walk, cargo->start, &link, 1));
+                    trace->capture->gains[trace->capture->from] * link.value *
+                        link_share(walk, cargo->start, &link, 1));
     }
 }
 
@@ -162,7 +139,7 @@ HOT_LOOP static bool follow_flock(Context *ctx, PatchTrace *trace) {
 static bool file_findings(Context *ctx, const Capture *capture, uint32_t pixel,
                           PixelFindings *found, Triplets *sharp) {
     for (size_t half = 0; half < 2; half++)
-        tally_add(&capture->ends[capture->from].halves, 2 * (size_t)pixel + half,
+        tally_add(&capture->gathering.ends[capture->from].halves, 2 * (size_t)pixel + half,
                   found->smooth[half]);
     if (found->sharp.count > 1)
         found->sharp.count = entries_combine(found->sharp.items, found->sharp.count);
@@ -208,15 +185,17 @@ static bool trace_pixels(Context *ctx, PatchTrace *trace, const uint32_t *pixels
 /* A patch owns a row or a column of `between`, and a list of sharp entries. */
 static bool trace_patch(Context *ctx, void *job, size_t patch) {
     const Capture *capture = job;
-    const Patches *own = &capture->ends[capture->from].patches,
-                  *other = &capture->ends[!capture->from].patches;
+    const Gathering *g = &capture->gathering;
+    const Patches *own = &g->ends[capture->from].patches, *other = &g->ends[!capture->from].patches;
     const bool from_camera = capture->from == CAMERA;
+    if (!shard_owns(&capture->shard, patch))
+        return true;
     SCOPED(patch_trace_free)
-    PatchTrace trace = {capture, &capture->ends[capture->from], &capture->ends[!capture->from],
+    PatchTrace trace = {capture, &g->ends[capture->from], &g->ends[!capture->from],
                         .to_patch = allocate(ctx, other->count, sizeof(Rgb))};
     if (!trace.to_patch)
         return false;
-    Triplets *sharp = &capture->sharp[from_camera ? patch : other->count + patch];
+    Triplets *sharp = &g->sharp[from_camera ? patch : other->count + patch];
     const size_t at_once =
                      capture->sampling.spp < FLOCK_WALKS ? FLOCK_WALKS / capture->sampling.spp : 1,
                  end = own->starts[patch + 1];
@@ -224,76 +203,56 @@ static bool trace_patch(Context *ctx, void *job, size_t patch) {
         if (!trace_pixels(ctx, &trace, own->members + k, min_size(at_once, end - k), sharp))
             return false;
     for (size_t far = 0; far < other->count; far++)
-        capture->between[from_camera ? far * own->count + patch : patch * other->count + far] +=
+        g->between[from_camera ? far * own->count + patch : patch * other->count + far] +=
             trace.to_patch[far];
     return true;
 }
 
 static bool prepare(Context *ctx, Capture *capture, Rgb scale, Progress progress) {
-    End *camera = &capture->ends[CAMERA], *projector = &capture->ends[PROJECTOR];
-    camera->gain = PI * scale / (float)capture->sampling.spp;
-    projector->gain = camera->gain * square(projector->device.pitch / camera->device.pitch);
-    const double flux = (double)PI * sum3(scale) * pixel_area(&projector->device) *
-                        (double)pixel_count(projector->device.size);
-    const double typical_total = typical_radiance(capture->world, &camera->device, flux) *
-                                 (double)pixel_count(camera->device.size);
+    End *ends = capture->gathering.ends;
+    const Pinhole *camera = &ends[CAMERA].device, *projector = &ends[PROJECTOR].device;
+    capture->gains[CAMERA] = PI * scale / (float)capture->sampling.spp;
+    capture->gains[PROJECTOR] = capture->gains[CAMERA] * square(projector->pitch / camera->pitch);
+    const double flux =
+        (double)PI * sum3(scale) * pixel_area(projector) * (double)pixel_count(projector->size);
+    const double typical_total =
+        typical_radiance(capture->world, camera, flux) * (double)pixel_count(camera->size);
 
     for (int e = CAMERA; e <= PROJECTOR; e++) {
-        End *end = &capture->ends[e];
-        const size_t pixels = pixel_count(end->device.size);
-        end->sights = survey(ctx, capture->world, &end->device,
-                             progress_part(progress, e / 2.0, (e + 1) / 2.0));
-        if (!end->sights || !patches_new(ctx, end->sights, end->device.size, &end->patches) ||
-            !tally_new(ctx, 2 * pixels, typical_total / (double)pixels, &end->halves))
+        const size_t pixels = pixel_count(ends[e].device.size);
+        ends[e].sights = survey(ctx, capture->world, &ends[e].device,
+                                progress_part(progress, e / 2.0, (e + 1) / 2.0));
+        if (!ends[e].sights ||
+            !tally_new(ctx, 2 * pixels, typical_total / (double)pixels, &ends[e].halves))
             return false;
     }
-    capture->sharp_lists = (size_t)camera->patches.count + projector->patches.count;
-    capture->sharp = allocate(ctx, capture->sharp_lists, sizeof(Triplets));
-    capture->between =
-        allocate(ctx, (size_t)camera->patches.count * projector->patches.count, sizeof(Rgb));
-    return capture->sharp && capture->between;
-}
-
-static bool assemble(Context *ctx, Capture *capture, ProjectorTransport *T) {
-    Margin margins[2];
-    for (int e = CAMERA; e <= PROJECTOR; e++) {
-        End *end = &capture->ends[e];
-        end->totals = denoise(ctx, &end->halves, end->sights, end->device.size);
-        if (!end->totals)
-            return false;
-        margins[e] = (Margin){&end->patches, end->totals, pixel_count(end->device.size)};
-    }
-    T->term_count = capture->sampling.max_depth > 2 ? 2 : 1;
-    T->terms[0] = (Term){.count = 1, .factors = {{.transposed = true}}};
-    return matrix_from_triplets(ctx, capture->sharp, capture->sharp_lists,
-                                (uint32_t)margins[PROJECTOR].pixels,
-                                (uint32_t)margins[CAMERA].pixels, &T->terms[0].factors[0].matrix) &&
-           (T->term_count == 1 || bounced_term(ctx, capture->between, &margins[CAMERA],
-                                               &margins[PROJECTOR], &T->terms[1]));
+    return gathering_open(ctx, &capture->gathering);
 }
 
 static bool trace_both_ways(Context *ctx, Capture *capture, Progress progress) {
-    const double camera_pixels = (double)pixel_count(capture->ends[CAMERA].device.size);
+    const End *ends = capture->gathering.ends;
+    const double camera_pixels = (double)pixel_count(ends[CAMERA].device.size);
     const double split[] = {
-        0,
-        camera_pixels / (camera_pixels + (double)pixel_count(capture->ends[PROJECTOR].device.size)),
-        1};
+        0, camera_pixels / (camera_pixels + (double)pixel_count(ends[PROJECTOR].device.size)), 1};
     for (int e = CAMERA; e <= PROJECTOR; e++) {
         capture->from = e;
         if (!parallel_for(ctx, progress_part(progress, split[e], split[e + 1]),
-                          capture->ends[e].patches.count, trace_patch, capture))
+                          ends[e].patches.count, trace_patch, capture))
             return false;
     }
     return true;
 }
 
-bool trace_transport(Context *ctx, const World *world, const lumat_capture_opts *opts,
-                     Progress progress, ProjectorTransport *T) {
+/* Fills the gathering, and all of T but its terms. The last shard renders the ambient light. */
+static bool gather(Context *ctx, const lumat_capture_opts *opts, Progress progress,
+                   Capture *capture, ProjectorTransport *T) {
+    const World *world = capture->world;
     const Projector *projector = scene_only_projector(ctx, world->scene);
-    SCOPED(capture_free) Capture capture = {.world = world};
-    const Sampling *sampling = &capture.sampling;
-    Pinhole *camera = &capture.ends[CAMERA].device, *beam = &capture.ends[PROJECTOR].device;
-    if (!projector || !world_sampling(ctx, world, opts->sampling, DEFAULT_SPP, &capture.sampling) ||
+    const Sampling *sampling = &capture->sampling;
+    Pinhole *camera = &capture->gathering.ends[CAMERA].device,
+            *beam = &capture->gathering.ends[PROJECTOR].device;
+    if (!projector ||
+        !world_sampling(ctx, world, opts->sampling, DEFAULT_SPP, &capture->sampling) ||
         !lens_pinhole(ctx, &world->scene->camera, opts->camera, camera) ||
         !lens_pinhole(ctx, &projector->lens, opts->projector, beam))
         return false;
@@ -304,14 +263,35 @@ bool trace_transport(Context *ctx, const World *world, const lumat_capture_opts 
                                  .seed = sampling->seed,
                                  .max_depth = depth_as_filed(sampling)};
 
-    const bool has_ambient = scene_has_ambient_light(world->scene);
+    const bool has_ambient =
+        scene_has_ambient_light(world->scene) && capture->shard.index == capture->shard.count;
     const double surveyed = 4.0 / (sampling->spp + 8), traced = has_ambient ? 0.7 : 1;
-    if (!prepare(ctx, &capture, projector->scale, progress_part(progress, 0, surveyed)) ||
-        !trace_both_ways(ctx, &capture, progress_part(progress, surveyed, traced)) ||
-        !assemble(ctx, &capture, T))
+    if (!prepare(ctx, capture, projector->scale, progress_part(progress, 0, surveyed)) ||
+        !trace_both_ways(ctx, capture, progress_part(progress, surveyed, traced)))
         return false;
     if (has_ambient)
         T->ambient =
             render_ambient(ctx, world, camera, *sampling, progress_part(progress, traced, 1));
     return !has_ambient || T->ambient;
+}
+
+bool trace_transport(Context *ctx, const World *world, const lumat_capture_opts *opts,
+                     Progress progress, ProjectorTransport *T) {
+    SCOPED(capture_free) Capture capture = {.world = world};
+    return gather(ctx, opts, progress, &capture, T) &&
+           gathering_assemble(ctx, &capture.gathering, T);
+}
+
+bool trace_to_file(Context *ctx, const World *world, const lumat_capture_opts *opts,
+                   const char *path) {
+    SCOPED(writer_discard) Writer writer = {0};
+    SCOPED(projector_transport_free) ProjectorTransport T = {0};
+    SCOPED(capture_free) Capture capture = {.world = world};
+    if (!world_shard(ctx, world, opts->shard, &capture.shard) || !writer_open(ctx, path, &writer) ||
+        !gather(ctx, opts, (Progress){"Tracing T", 0, 1}, &capture, &T))
+        return false;
+    return capture.shard.count > 0
+               ? gathering_write(ctx, &writer, &capture.gathering, &T, &capture.shard)
+               : gathering_assemble(ctx, &capture.gathering, &T) &&
+                     projector_transport_write(ctx, &writer, &T);
 }

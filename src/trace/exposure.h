@@ -18,6 +18,11 @@ typedef struct {
     bool has_alpha;
 } Exposure;
 
+/* Walks from a projector can be linked to a pinhole only. */
+static inline bool traces_beams(const Exposure *exposure) {
+    return exposure->beams.count > 0 && !exposure->latlong;
+}
+
 void exposure_free(Exposure *exposure);
 
 Image *expose(Context *ctx, const Exposure *exposure, Progress progress);

@@ -1,18 +1,11 @@
 /* Walks that advance together. Their rays go to Embree in packets, and their shading runs in short
- * loops whose turns do not wait for each other.  */
+ * loops whose turns do not wait for each other. */
 #pragma once
 
+#include "base/hot_loop.h"
 #include "trace/walk.h"
 
 enum { FLOCK_WALKS = 64 };
-
-/* For a function that takes a flock through all its steps. AVX2 without FMA gives the same bytes.
- */
-#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_ADDRESS__)
-#define HOT_LOOP __attribute__((target_clones("avx2", "default"), flatten))
-#else
-#define HOT_LOOP
-#endif
 
 typedef struct {
     Walk *items[FLOCK_WALKS];

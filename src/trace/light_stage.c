@@ -148,7 +148,8 @@ bool trace_stage(Context *ctx, const World *world, const lumat_stage_opts *opts,
                                    depth_as_filed(&stage.sampling), .soft_lights = stage.soft};
     const StageSetup setup = stage_of_dome(dome, device_as_filed(world, stage.camera), provenance);
     SCOPED(stage_writer_discard) StageWriter writer = {0};
-    return stage_writer_open(ctx, path, &setup, &writer) &&
+    return world_shard(ctx, world, opts->shard, &writer.shard) &&
+           stage_writer_open(ctx, path, &setup, &writer) &&
            stage_writer_add(ctx, &writer, tile_count(stage.camera.size), trace_tile, &stage,
                             (Progress){"Lighting the stage", 0, 1}) &&
            stage_writer_commit(ctx, &writer);

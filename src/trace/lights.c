@@ -90,21 +90,6 @@ static Arrival from_any(const Lights *lights, const Walk *walk, Vec2 u) {
     return from_sky(&lights->sky, &walk->point, u);
 }
 
-Rgb light_aimed_at(const Lights *lights, Walk *walk) {
-    if (lights->choices == 0)
-        return BLACK;
-    const Vec2 u = next_2d(&walk->sampler);
-    if (lobes_only_delta(&walk->bsdf.lobes))
-        return BLACK;
-    const Arrival arrival = from_any(lights, walk, u);
-    const Scattering scattering = bsdf_towards(&walk->bsdf, arrival.direction);
-    const float choices = (float)lights->choices;
-    const Rgb L = walk->beta * scattering.f * arrival.irradiance *
-                  (scattering.cosine * choices * mis_weight(arrival.pdf / choices, scattering.pdf));
-    return sum3(L) > 0 && sum3(L) < INFINITY && !is_blocked(walk->world, &arrival.shadow) ? L
-                                                                                          : BLACK;
-}
-
 void lights_aim(const Lights *lights, const Walks *walks, Shadows *shadows) {
     const size_t count = lights->choices > 0 ? walks->count : 0;
     const float choices = (float)lights->choices;

@@ -30,10 +30,7 @@ static inline bool lights_can_be_hit(const Lights *lights) {
 
 /* Each of these is light that reaches the camera through the walk. */
 
-/* From one light, aimed at from the vertex. */
-Rgb light_aimed_at(const Lights *lights, Walk *walk);
-
-/* The same for a flock, before the shadow rays are tested. */
+/* From one light, aimed at from each vertex, before the shadow rays are tested. */
 void lights_aim(const Lights *lights, const Walks *walks, Shadows *shadows);
 
 /* From the vertex itself. */

@@ -21,11 +21,6 @@ typedef struct {
 bool link_to(const Walk *walk, const Pinhole *device, Link *link);
 Ray link_ray(const Walk *walk, const Pinhole *device);
 
-static inline bool link_is_clear(const Walk *walk, const Pinhole *device) {
-    const Ray ray = link_ray(walk, device);
-    return !is_blocked(walk->world, &ray);
-}
-
 /* How strongly the BSDF's value `f` favours its pair of directions. Diffuse gives 1 / pi. */
 float peakedness(const Bsdf *bsdf, Rgb f);
 

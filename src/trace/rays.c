@@ -133,12 +133,6 @@ bool first_hit(const World *world, const Ray *ray, SurfacePoint *point) {
     return true;
 }
 
-bool is_blocked(const World *world, const Ray *ray) {
-    struct RTCRay query = embree_ray(ray);
-    QUERY(rtcOccluded1, world->accelerator, &query);
-    return query.tfar < 0;
-}
-
 enum { WIDE_PACKET = 16 };
 
 static void set_lane(struct RTCRay16 *packet, size_t k, const Ray *ray) {

@@ -10,7 +10,6 @@ bool rays_prepare(Context *ctx, World *world);
 void rays_release(World *world);
 
 bool first_hit(const World *world, const Ray *ray, SurfacePoint *point);
-bool is_blocked(const World *world, const Ray *ray);
 
 enum { NO_SHAPE = UINT32_MAX };
 
@@ -20,7 +19,7 @@ typedef struct {
     float distance;
 } Hit;
 
-/* The same for many rays, in packets. */
+/* Many rays, in packets. */
 void first_hits(const World *world, const Ray *const *rays, size_t count, Hit *hits);
 void are_blocked(const World *world, const Ray *rays, size_t count, bool *blocked);
 

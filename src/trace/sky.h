@@ -2,11 +2,19 @@
 #pragma once
 
 #include "scene/scene.h"
+#include "trace/distribution.h"
+
+typedef struct {
+    float top, depth; /* The height y of its upper edge, and how far below that its lower one is. */
+    ShareGuide guide;
+} SkyRow;
 
 typedef struct {
     Environment environment;
     float *row_shares;   /* NULL unless there is a panorama with light in it. */
     float *texel_shares; /* Within each row. */
+    SkyRow *rows;
+    ShareGuide row_guide;
 } Sky;
 
 bool sky_new(Context *ctx, const Environment *environment, Sky *sky);

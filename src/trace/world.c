@@ -1,6 +1,7 @@
 #include "trace/world.h"
 
 #include "base/limits.h"
+#include "scene/fingerprint.h"
 #include "trace/rays.h"
 
 /* Tables are slow to make, so equal coats share them. */
@@ -121,4 +122,9 @@ bool world_sampling(Context *ctx, const World *world, lumat_sampling asked, uint
                            .seed = asked.seed,
                            .max_depth = depth < 0 ? UNLIMITED_DEPTH : depth};
     return true;
+}
+
+bool world_shard(Context *ctx, const World *world, lumat_shard asked, Shard *shard) {
+    *shard = (Shard){asked.index, asked.count, scene_fingerprint(world->scene)};
+    return check_shard(ctx, shard);
 }

@@ -3,6 +3,7 @@
 
 #include "trace/coat.h"
 #include "trace/surface.h"
+#include "transport/shard.h"
 
 /* What tracing adds to a shape. */
 typedef struct {
@@ -40,6 +41,9 @@ enum { UNLIMITED_DEPTH = INT32_MAX };
 
 bool world_sampling(Context *ctx, const World *world, lumat_sampling asked, uint32_t default_spp,
                     Sampling *sampling);
+
+/* The checked shard of a call, marked with this scene. */
+bool world_shard(Context *ctx, const World *world, lumat_shard asked, Shard *shard);
 
 /* The device in the scene file's coordinates, for storing. */
 static inline Pinhole device_as_filed(const World *world, Pinhole device) {

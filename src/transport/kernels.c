@@ -12,23 +12,50 @@ static void weighted_sum(const Half *planes, const float *scales, const float *w
     }
 }
 
-static Rgb value_at(const Run *run, size_t k) {
-    const Half *value = run->values + 3 * k;
+static void weighted_sums(const Half *planes, const float *scales, const float *weights,
+                          size_t lights, float *sums) {
+    for (size_t frame = 0; frame < FRAMES_AT_ONCE; frame++)
+        weighted_sum(planes, scales, weights + 3 * frame * lights, lights,
+                     sums + frame * TILE_VALUES);
+}
+
+static void mix(const Half *mixes, size_t rank, size_t stride, const float *weights, float *mixed) {
+    memset(mixed, 0, 3 * rank * sizeof(float));
+    for (size_t k = 0; k < rank; k++)
+        for (size_t light = 0; light < stride; light++)
+            for (size_t c = 0; c < 3; c++)
+                mixed[3 * k + c] +=
+                    half_to_float(mixes[k * stride + light]) * weights[c * stride + light];
+}
+
+static Rgb value_at(const Rows *rows, size_t k) {
+    const Half *value = rows->values + 3 * k;
     return (Rgb){half_to_float(value[0]), half_to_float(value[1]), half_to_float(value[2])};
 }
 
-static Rgb gather(const Run *run, const Rgb *x) {
-    Rgb sum = BLACK;
-    for (size_t k = 0; k < run->count; k++)
-        sum += value_at(run, k) * x[run->indices ? run->indices[k] : k];
-    return sum;
+static size_t start_of(const Rows *rows, size_t row) {
+    return rows->starts ? rows->starts[row] : row * rows->columns;
 }
 
-static void scatter(const Run *run, Rgb x, Rgb *y) {
-    for (size_t k = 0; k < run->count; k++)
-        y[run->indices ? run->indices[k] : k] += value_at(run, k) * x;
+static size_t column_of(const Rows *rows, size_t row, size_t k) {
+    return rows->starts ? rows->indices[k] : k - row * rows->columns;
 }
 
-const Kernels PORTABLE_KERNELS = {weighted_sum, gather, scatter};
+static void gather(const Rows *rows, size_t first, size_t end, const Rgb *x, Rgb *y) {
+    for (size_t row = first; row < end; row++) {
+        Rgb sum = BLACK;
+        for (size_t k = start_of(rows, row); k < start_of(rows, row + 1); k++)
+            sum += value_at(rows, k) * x[column_of(rows, row, k)];
+        y[row] += rows->scales[row] * sum;
+    }
+}
+
+static void scatter(const Rows *rows, size_t first, size_t end, const Rgb *x, Rgb *y) {
+    for (size_t row = first; row < end; row++)
+        for (size_t k = start_of(rows, row); !is_black(x[row]) && k < start_of(rows, row + 1); k++)
+            y[column_of(rows, row, k)] += value_at(rows, k) * (rows->scales[row] * x[row]);
+}
+
+const Kernels PORTABLE_KERNELS = {weighted_sum, weighted_sums, mix, gather, scatter};
 
 const Kernels *best_kernels(void) { return avx2_kernels() ? avx2_kernels() : &PORTABLE_KERNELS; }

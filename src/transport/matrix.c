@@ -94,12 +94,8 @@ size_t entries_combine(Entry *entries, size_t count) {
     return last + 1;
 }
 
-static Run row_run(const Matrix *matrix, size_t row) {
-    if (!matrix->starts)
-        return (Run){matrix->values + 3 * row * matrix->columns, NULL, matrix->columns};
-    const size_t start = matrix->starts[row];
-    return (Run){matrix->values + 3 * start, matrix->indices + start,
-                 matrix->starts[row + 1] - start};
+static Rows rows_of(const Matrix *m) {
+    return (Rows){m->values, m->scales, m->starts, m->indices, m->columns};
 }
 
 /* The rows are cut into stripes, by the matrix alone, and threads take whole stripes. */
@@ -118,12 +114,9 @@ static size_t stripe_start(const Product *product, size_t stripe) {
 static bool gather_stripe(Context *ctx, void *job, size_t stripe) {
     (void)ctx;
     const Product *product = job;
-    const size_t end = stripe_start(product, stripe + 1);
-    for (size_t row = stripe_start(product, stripe); row < end; row++) {
-        const Run run = row_run(product->matrix, row);
-        product->y[row] +=
-            product->matrix->scales[row] * product->kernels->gather(&run, product->x);
-    }
+    const Rows rows = rows_of(product->matrix);
+    product->kernels->gather(&rows, stripe_start(product, stripe),
+                             stripe_start(product, stripe + 1), product->x, product->y);
     return true;
 }
 
@@ -133,19 +126,17 @@ static bool scatter_stripe(Context *ctx, void *job, size_t stripe) {
     const Product *product = job;
     Rgb *sums =
         stripe ? product->partial_sums + (stripe - 1) * product->matrix->columns : product->y;
-    const size_t end = stripe_start(product, stripe + 1);
-    for (size_t row = stripe_start(product, stripe); row < end; row++) {
-        const Run run = row_run(product->matrix, row);
-        if (!is_black(product->x[row]))
-            product->kernels->scatter(&run, product->x[row] * product->matrix->scales[row], sums);
-    }
+    const Rows rows = rows_of(product->matrix);
+    product->kernels->scatter(&rows, stripe_start(product, stripe),
+                              stripe_start(product, stripe + 1), product->x, sums);
     return true;
 }
 
 bool matrix_multiply_add(Context *ctx, const Matrix *matrix, bool transpose, const Rgb *x, Rgb *y) {
     Product product = {.matrix = matrix, .kernels = best_kernels(), .x = x, .y = y};
     if (!transpose) {
-        product.stripes = 1 + (matrix_entries(matrix) + matrix->rows) / 32768;
+        product.stripes =
+            1 + (matrix_entries(matrix) + matrix->rows) / (matrix->starts ? 32768 : 262144);
         return parallel_for(ctx, NO_PROGRESS, product.stripes, gather_stripe, &product);
     }
     /* Another stripe pays only if it has far more entries than sums. */

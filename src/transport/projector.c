@@ -27,32 +27,26 @@ static bool add_term(Context *ctx, const Term *term, bool transpose, const Rgb *
     return true;
 }
 
-bool projector_multiply(Context *ctx, const ProjectorTransport *T, bool transpose, const Rgb *x,
-                        Rgb *y) {
-    memset(y, 0, pixel_count(transpose ? T->projector.size : T->camera.size) * sizeof(Rgb));
-    for (size_t t = 0; t < T->term_count; t++)
-        if (!add_term(ctx, &T->terms[t], transpose, x, y))
-            return false;
-    return true;
-}
-
 static Image *photograph(Context *ctx, const ProjectorTransport *T, bool transpose,
                          const Image *pattern, float gain) {
     const Size from = transpose ? T->camera.size : T->projector.size;
     const Size to = transpose ? T->projector.size : T->camera.size;
-    SCOPED_IMAGE Image *slide = image_as_pattern(ctx, pattern, from);
+    const bool fits = !pattern || same_size(pattern->size, from);
+    SCOPED_IMAGE Image *resampled = fits ? NULL : image_as_pattern(ctx, pattern, from);
     SCOPED_IMAGE Image *picture = image_new(ctx, to, 3);
-    SCOPED_MEMORY Rgb *x = allocate(ctx, pixel_count(from), sizeof(Rgb));
-    SCOPED_MEMORY Rgb *y = allocate(ctx, pixel_count(to), sizeof(Rgb));
-    if (!slide || !picture || !x || !y)
+    SCOPED_MEMORY Rgb *x = allocate(ctx, pixel_count(from) + pixel_count(to), sizeof(Rgb));
+    if (!(fits || resampled) || !picture || !x)
         return NULL;
 
+    const Image *slide = fits ? pattern : resampled;
+    Rgb *y = x + pixel_count(from);
     for (size_t i = 0; i < pixel_count(from); i++)
-        x[i] = image_rgb(slide, i);
-    if (!projector_multiply(ctx, T, transpose, x, y))
-        return NULL;
+        x[i] = slide ? gain * image_rgb(slide, i) : splat3(gain);
+    for (size_t t = 0; t < T->term_count; t++)
+        if (!add_term(ctx, &T->terms[t], transpose, x, y))
+            return NULL;
     for (size_t j = 0; j < pixel_count(to); j++)
-        store3(image_pixel(picture, j), gain * y[j]);
+        store3(picture->pixels + 3 * j, y[j]);
     return TAKE(picture);
 }
 

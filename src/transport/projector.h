@@ -31,10 +31,6 @@ typedef struct {
 
 void projector_transport_free(ProjectorTransport *T);
 
-/* y = T x, or y = transpose(T) x. */
-bool projector_multiply(Context *ctx, const ProjectorTransport *T, bool transpose, const Rgb *x,
-                        Rgb *y);
-
 /* T p + ambient. The pattern is resampled to the projector, and NULL is white. */
 Image *primal_photograph(Context *ctx, const ProjectorTransport *T, const Image *pattern);
 

@@ -1,7 +1,10 @@
 /* A light stage's T: one basis image per light, in tiles of 16 x 16 pixels.
  *
  * A tile holds all its lights together, in half floats with a scale per light, so that a relight
- * reads the file once from front to back. Empty tiles are left out. */
+ * reads the file once from front to back. Empty tiles are left out.
+ *
+ * A compressed tile holds a few components in place of its lights. Each has a plane, and a mix
+ * that says how much of it each light has. */
 #pragma once
 
 #include "base/parallel.h"
@@ -25,6 +28,12 @@ typedef struct {
     const Half *planes;       /* [stored tile][light][channel][pixel] */
     const float *scales;      /* [stored tile][light] */
     const Half *alpha;        /* [stored tile][pixel] */
+
+    /* If compressed. The planes and scales are then the components'. */
+    const Half *mixes;           /* [component][mix_stride(lights)] */
+    const float *light_scales;   /* A light's mixes are in this unit. */
+    const uint64_t *rank_starts; /* Each stored tile's first component, then their count. */
+    double psnr;
 } StageTransport;
 
 /* The part of the picture that a tile covers. Tiles on the right and bottom may be cut short. */
@@ -47,5 +56,7 @@ static inline Window tile_window(Size size, size_t tile) {
 /* T points into the container, which must outlive it. */
 bool stage_read(Context *ctx, const Container *container, StageTransport *T);
 
-/* picture = T w, with r, g, b weights for each light. The picture has the camera's size. */
-bool stage_relight(Context *ctx, const StageTransport *T, const float *weights, Image *picture);
+/* picture = T w for each frame, with r, g, b weights for each light, one frame after another.
+ * The pictures have the camera's size. */
+bool stage_relight(Context *ctx, const StageTransport *T, const float *weights,
+                   Image *const *pictures, size_t frames);

@@ -42,6 +42,8 @@ float pack_tile_image(const float *values, Half *planes) {
 static bool make_tile(Context *ctx, void *job, size_t k) {
     const Batch *batch = job;
     const StageSetup *setup = batch->writer->setup;
+    if (!shard_owns(&batch->writer->shard, batch->writer->next_tile + k))
+        return true;
     SCOPED_MEMORY float *basis = allocate(ctx, setup->lights, TILE_VALUES * sizeof(float));
     Tile tile = {.window = tile_window(setup->camera.size, batch->writer->next_tile + k),
                  .basis = basis};
@@ -62,18 +64,29 @@ static bool is_empty(const float *scales, size_t lights, const TileAlpha *alpha)
     return memcmp(alpha, &(TileAlpha){{0}}, sizeof(TileAlpha)) == 0;
 }
 
-static bool append_tile(Context *ctx, StageWriter *writer, const Batch *batch, size_t k) {
-    const size_t lights = writer->setup->lights, tile = writer->next_tile++;
-    const float *scales = batch->scales + k * lights;
-    if (is_empty(scales, lights, &batch->alpha[k]))
-        return true;
+static bool store_tile(Context *ctx, StageWriter *writer, size_t tile, const Half *planes,
+                       const float *scales, const TileAlpha *alpha) {
+    const size_t lights = writer->setup->lights;
     for (size_t light = 0; light < lights; light++)
         if (!LIST_PUSH(ctx, &writer->scales, scales[light]))
             return false;
     return LIST_PUSH(ctx, &writer->tile_ids, (uint32_t)tile) &&
-           LIST_PUSH(ctx, &writer->alpha, batch->alpha[k]) &&
-           writer_append(ctx, &writer->file, batch->planes + k * lights * TILE_VALUES,
-                         lights * TILE_VALUES * sizeof(Half));
+           LIST_PUSH(ctx, &writer->alpha, *alpha) &&
+           writer_append(ctx, &writer->file, planes, lights * TILE_VALUES * sizeof(Half));
+}
+
+static bool append_tile(Context *ctx, StageWriter *writer, const Batch *batch, size_t k) {
+    const size_t lights = writer->setup->lights, tile = writer->next_tile++;
+    const float *scales = batch->scales + k * lights;
+    return !shard_owns(&writer->shard, tile) || is_empty(scales, lights, &batch->alpha[k]) ||
+           store_tile(ctx, writer, tile, batch->planes + k * lights * TILE_VALUES, scales,
+                      &batch->alpha[k]);
+}
+
+bool stage_writer_copy(Context *ctx, StageWriter *writer, const StageTransport *T, size_t k) {
+    const size_t first = k * T->setup.lights;
+    return store_tile(ctx, writer, T->tile_ids[k], T->planes + first * TILE_VALUES,
+                      T->scales + first, (const TileAlpha *)T->alpha + k);
 }
 
 bool stage_writer_add(Context *ctx, StageWriter *writer, size_t count, TileSource make,
@@ -109,10 +122,16 @@ bool stage_writer_commit(Context *ctx, StageWriter *writer) {
                             SHAPE(TYPE_F16, stored, lights, 3, TILE_SIDE, TILE_SIDE)) &&
            writer_array(ctx, file, "scales", SHAPE(TYPE_F32, stored, lights),
                         writer->scales.items) &&
-           writer_array(ctx, file, "alpha", SHAPE(TYPE_F16, stored, TILE_SIDE, TILE_SIDE),
-                        writer->alpha.items) &&
-           writer_array(ctx, file, "tile_ids", SHAPE(TYPE_U32, stored), writer->tile_ids.items) &&
-           writer_array(ctx, file, "directions", SHAPE(TYPE_F32, lights, 3), setup->directions) &&
+           shard_write(ctx, file, &writer->shard) &&
+           stage_finish_file(ctx, file, setup, stored, writer->tile_ids.items, writer->alpha.items);
+}
+
+bool stage_finish_file(Context *ctx, Writer *file, const StageSetup *setup, uint64_t stored,
+                       const uint32_t *tile_ids, const void *alpha) {
+    return writer_array(ctx, file, "alpha", SHAPE(TYPE_F16, stored, TILE_SIDE, TILE_SIDE), alpha) &&
+           writer_array(ctx, file, "tile_ids", SHAPE(TYPE_U32, stored), tile_ids) &&
+           writer_array(ctx, file, "directions", SHAPE(TYPE_F32, setup->lights, 3),
+                        setup->directions) &&
            writer_array(ctx, file, "triangles", SHAPE(TYPE_U32, setup->triangle_count, 3),
                         setup->triangles) &&
            writer_text(ctx, file, "kind", "stage") &&

@@ -1,6 +1,7 @@
 /* Streams a stage to its file, a batch of tiles at a time. */
 #pragma once
 
+#include "transport/shard.h"
 #include "transport/stage.h"
 
 /* One tile as its maker fills it, from zeros. Pixel (x, y) of the window is 16 y + x. */
@@ -24,6 +25,7 @@ typedef struct {
 typedef struct {
     Writer file;
     const StageSetup *setup;
+    Shard shard; /* Tiles that are not its own are left out. */
     size_t next_tile;
     LIST(uint32_t) tile_ids;
     LIST(float) scales;
@@ -37,5 +39,12 @@ bool stage_writer_open(Context *ctx, const char *path, const StageSetup *setup,
 bool stage_writer_add(Context *ctx, StageWriter *writer, size_t count, TileSource make,
                       const void *source, Progress progress);
 
+/* Appends stored tile `k` of an exact stage. */
+bool stage_writer_copy(Context *ctx, StageWriter *writer, const StageTransport *T, size_t k);
+
 bool stage_writer_commit(Context *ctx, StageWriter *writer);
 void stage_writer_discard(StageWriter *writer);
+
+/* Adds what exact and compressed stages have in common, and commits the file. */
+bool stage_finish_file(Context *ctx, Writer *file, const StageSetup *setup, uint64_t stored,
+                       const uint32_t *tile_ids, const void *alpha);

@@ -41,12 +41,30 @@ TEST(items_are_picked_by_weight_and_never_without_one) {
     int picked[7] = {0};
     assert_near(accumulate_shares(shares, 7), 8, 0);
     for (int k = 0; k < 64; k++)
-        picked[pick_by_share(shares, 7, &(float){(float)k / 64})]++;
+        picked[pick_among(shares, 0, 7, &(float){(float)k / 64})]++;
     for (int i = 0; i < 7; i++)
         assert_near(picked[i], 8 * weights[i], 0);
 }
 
-RUN_TESTS(cmocka_unit_test(every_pair_of_dimensions_is_a_net),
+TEST(a_guide_changes_no_pick) {
+    enum { ITEMS = 3000 };
+    static float shares[ITEMS];
+    uint64_t state = 0;
+    for (size_t i = 0; i < ITEMS; i++)
+        shares[i] = i % 500 < 100 || i > 2900 ? 0 : i == 777 ? 900 : random_unit(&state);
+    accumulate_shares(shares, ITEMS);
+    ShareGuide guide;
+    guide_shares(shares, ITEMS, &guide);
+    for (int k = 0; k <= 65536; k++) {
+        float plain = min_f((float)k / 65536, BELOW_ONE), guided = plain;
+        assert_int_equal(pick_guided(shares, &guide, &guided),
+                         pick_among(shares, 0, ITEMS, &plain));
+        assert_near(guided, plain, 0);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(a_guide_changes_no_pick),
+          cmocka_unit_test(every_pair_of_dimensions_is_a_net),
           cmocka_unit_test(a_point_stays_in_its_pixel),
           cmocka_unit_test(the_quick_circle_matches_libm),
           cmocka_unit_test(items_are_picked_by_weight_and_never_without_one))

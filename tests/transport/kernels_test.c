@@ -35,28 +35,65 @@ TEST(weighted_sums_agree) {
     }
 }
 
-static void assert_runs_agree(const Run *run, uint64_t *state) {
-    Rgb x[PIXELS], plain[PIXELS] = {0}, fast[PIXELS] = {0};
-    for (size_t i = 0; i < PIXELS; i++)
-        x[i] = (Rgb){random_unit(state), random_unit(state), random_unit(state)};
-    assert_near(length(fast_kernels()->gather(run, x) - PORTABLE_KERNELS.gather(run, x)), 0, 1e-5);
-    PORTABLE_KERNELS.scatter(run, x[0], plain);
-    fast_kernels()->scatter(run, x[0], fast);
-    for (size_t i = 0; i < PIXELS; i++)
-        assert_near(length(fast[i] - plain[i]), 0, 1e-6);
-}
-
-TEST(gathers_and_scatters_agree) {
-    Half values[3 * MOST + 1];
-    uint32_t indices[MOST];
+TEST(sums_of_several_frames_agree) {
+    enum { LIGHTS = 70, VALUES = FRAMES_AT_ONCE * TILE_VALUES };
+    static Half planes[LIGHTS * TILE_VALUES];
+    static float scales[LIGHTS], weights[FRAMES_AT_ONCE * 3 * LIGHTS], plain[VALUES], fast[VALUES];
     uint64_t state = 0;
-    fill_halves(values, 3 * MOST + 1, &state);
-    for (uint32_t k = 0; k < MOST; k++)
-        indices[k] = 3 * k + k % 2;
-    for (size_t count = 0; count <= MOST; count++) {
-        assert_runs_agree(&(Run){values, indices, count}, &state);
-        assert_runs_agree(&(Run){values, NULL, count}, &state);
+    fill_halves(planes, (size_t)LIGHTS * TILE_VALUES, &state);
+    for (size_t i = 0; i < sizeof weights / sizeof *weights; i++) {
+        scales[i % LIGHTS] = i % LIGHTS % 9 == 4 ? 0 : random_unit(&state);
+        weights[i] = random_unit(&state) - 0.3f;
+    }
+    for (size_t lights = 0; lights <= LIGHTS; lights += 7) {
+        PORTABLE_KERNELS.weighted_sums(planes, scales, weights, lights, plain);
+        fast_kernels()->weighted_sums(planes, scales, weights, lights, fast);
+        for (size_t i = 0; i < VALUES; i++)
+            assert_near(fast[i], plain[i], 1e-5);
     }
 }
 
-RUN_TESTS(cmocka_unit_test(weighted_sums_agree), cmocka_unit_test(gathers_and_scatters_agree))
+TEST(mixes_agree) {
+    enum { RANK = 5, STRIDE = 24 };
+    Half mixes[RANK * STRIDE];
+    float weights[3 * STRIDE], plain[3 * RANK], fast[3 * RANK];
+    uint64_t state = 0;
+    fill_halves(mixes, (size_t)RANK * STRIDE, &state);
+    for (size_t i = 0; i < sizeof weights / sizeof *weights; i++)
+        weights[i] = random_unit(&state);
+    PORTABLE_KERNELS.mix(mixes, RANK, STRIDE, weights, plain);
+    fast_kernels()->mix(mixes, RANK, STRIDE, weights, fast);
+    for (size_t i = 0; i < sizeof fast / sizeof *fast; i++)
+        assert_near(fast[i], plain[i], 1e-5);
+}
+
+static void assert_products_agree(const Rows *rows, uint64_t *state) {
+    Rgb x[PIXELS], plain[PIXELS] = {0}, fast[PIXELS] = {0};
+    for (size_t i = 0; i < PIXELS; i++)
+        x[i] = (Rgb){random_unit(state), random_unit(state), random_unit(state)};
+    PORTABLE_KERNELS.gather(rows, 1, 3, x, plain);
+    fast_kernels()->gather(rows, 1, 3, x, fast);
+    PORTABLE_KERNELS.scatter(rows, 0, 3, x, plain);
+    fast_kernels()->scatter(rows, 0, 3, x, fast);
+    for (size_t i = 0; i < PIXELS; i++)
+        assert_near(length(fast[i] - plain[i]), 0, 1e-5);
+}
+
+TEST(gathers_and_scatters_agree) {
+    Half values[9 * MOST + 1];
+    uint32_t indices[3 * MOST];
+    const float scales[] = {0.5f, 2, 1};
+    uint64_t state = 0;
+    fill_halves(values, 9 * MOST + 1, &state);
+    for (uint32_t k = 0; k < 3 * MOST; k++)
+        indices[k] = 5 * k % PIXELS;
+    for (size_t count = 1; count <= MOST; count++) {
+        assert_products_agree(
+            &(Rows){values, scales, (uint64_t[]){0, count, count, 3 * count}, indices, PIXELS},
+            &state);
+        assert_products_agree(&(Rows){values, scales, NULL, NULL, count}, &state);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(weighted_sums_agree), cmocka_unit_test(sums_of_several_frames_agree),
+          cmocka_unit_test(mixes_agree), cmocka_unit_test(gathers_and_scatters_agree))

@@ -1,0 +1,69 @@
+"""How time grows with pixels, lights and threads, and the heap of a 3840x2160 stage."""
+
+import resource
+import subprocess
+import time
+from pathlib import Path
+
+from harness import HEAD, PANORAMAS, PROGRAM, PROJECTOR_BOX, megabytes, row, seconds, table
+
+
+def best(*args: object) -> float:
+    return min(seconds(*args) for _ in range(2))
+
+
+def stage_times(size: str, lights: int) -> list[float]:
+    return [
+        best("stage", HEAD, "--size", size, "--lights", lights, "--spp", 4, "-o", "S.lmt"),
+        best("compress", "S.lmt", "-o", "small.lmt"),
+        best("relight", "S.lmt", "--env", PANORAMAS[0], "-o", "a.exr"),
+    ]
+
+
+def under_heap_limit(*args: object) -> str:
+    """RLIMIT_DATA counts all private memory, and not a mapped file."""
+    start = time.perf_counter()
+    subprocess.run(
+        [PROGRAM, *map(str, args)],
+        check=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (10**9, 10**9)),
+    )
+    return f"{time.perf_counter() - start:.0f} s"
+
+
+table("Ten times the", "`stage`", "`compress`", "`relight`")
+for name, small, large, factor in [
+    ("pixels", ("162x162", 162), ("512x512", 162), 10),
+    ("lights", ("162x162", 42), ("162x162", 642), 642 / 42),
+]:
+    row(
+        name,
+        *(
+            f"{b / a * 10 / factor:.1f}x"
+            for a, b in zip(stage_times(*small), stage_times(*large), strict=True)
+        ),
+    )
+
+table("Work", "Two threads over one")
+SMALL = ["--camera", "256x256", "--projector", "256x256", "--spp", 32]
+WORKS: dict[str, list[object]] = {
+    "render": [PROJECTOR_BOX, *SMALL, "-o", "a.exr"],
+    "capture": [PROJECTOR_BOX, *SMALL, "-o", "T.lmt"],
+    "stage": [HEAD, "--size", "256x256", "-o", "S.lmt"],
+}
+for command, args in WORKS.items():
+    one, two = (best(command, *args, "--threads", threads) for threads in (1, 2))
+    row(f"`{command}`", f"{one / two:.2f}x")
+
+Path("wall.obj").write_text("v -9 -9 0\nv 9 -9 0\nv 9 9 0\nv -9 9 0\nf 1 2 3 4\n")
+table("3840x2160, no empty tiles, in 1 GB of heap", "Time", "File")
+row(
+    "`stage`",
+    under_heap_limit(
+        "stage", "wall.obj", "--fov", 5, "--size", "3840x2160", "--spp", 1, "-o", "S.lmt"
+    ),
+    megabytes("S.lmt"),
+)
+row("`relight`", under_heap_limit("relight", "S.lmt", "--env", PANORAMAS[0], "-o", "a.exr"), "")
+row("`compress`", under_heap_limit("compress", "S.lmt", "-o", "small.lmt"), megabytes("small.lmt"))
+Path("S.lmt").unlink()

@@ -1,0 +1,12 @@
+/* --shard, and the name of a shard's file. */
+#pragma once
+
+#include "command.h"
+
+typedef struct {
+    lumat_shard shard;
+    char path[4200];
+} ShardOutput;
+
+/* Without --shard, this is the whole job and -o as it is. */
+Exit read_shard(const Arguments *args, ShardOutput *output);

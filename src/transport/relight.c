@@ -1,0 +1,149 @@
+/* T w for a stage, exact or compressed, and for any number of frames. A tile comes from memory
+ * once, and all the frames use it while it is in the cache. */
+#include "base/hot_loop.h"
+#include "transport/stage.h"
+
+enum { TILES_PER_STEP = 16 };
+
+typedef struct {
+    const StageTransport *T;
+    const Kernels *kernels;
+    const float *weights; /* [frame][light][channel] */
+    Image *const *pictures;
+    size_t frames;
+
+    /* For a compressed stage. */
+    float *planar_weights; /* [frame][channel][light], times the lights' scales. */
+    bool stays_positive;   /* Its error must not make light negative. */
+} Relight;
+
+/* What one thread needs for a tile. */
+typedef struct {
+    _Alignas(64) float sums[FRAMES_AT_ONCE][TILE_VALUES];
+    float alpha[TILE_PIXELS];
+    float *weights; /* Of a tile's planes: [frame][plane][channel]. */
+} Scratch;
+
+static float *window_row(const Image *picture, Window window, size_t y) {
+    return image_pixel(picture, (window.y + y) * picture->size.width + window.x);
+}
+
+/* A tile's rows lie far apart in the picture, where the processor would not look ahead. */
+static void prefetch_window(const Image *picture, Window window) {
+    for (size_t y = 0; y < window.height; y++)
+        for (size_t i = 0; i < (size_t)window.width * picture->channels; i += 16)
+            __builtin_prefetch(window_row(picture, window, y) + i, 1, 3);
+}
+
+static inline void put_row(const float *restrict sum, const float *restrict alpha, size_t width,
+                           size_t channels, float least, float *restrict row) {
+    for (size_t x = 0; x < width; x++)
+        for (size_t c = 0; c < channels; c++)
+            row[channels * x + c] = c < 3 ? max_f(sum[c * TILE_PIXELS + x], least) : alpha[x];
+}
+
+/* The usual case is spelt out, so that it becomes SIMD code. */
+static void put_tile(const float *sum, const float *alpha, float least, Window window,
+                     Image *picture) {
+    for (size_t y = 0, i = 0; y < window.height; y++, i += TILE_SIDE)
+        if (window.width == TILE_SIDE && picture->channels == 4)
+            put_row(sum + i, alpha + i, TILE_SIDE, 4, least, window_row(picture, window, y));
+        else
+            put_row(sum + i, alpha + i, window.width, picture->channels, least,
+                    window_row(picture, window, y));
+}
+
+static void relight_tile(const Relight *relight, size_t k, Scratch *scratch) {
+    const StageTransport *T = relight->T;
+    const Kernels *kernels = relight->kernels;
+    const Window window = tile_window(T->setup.camera.size, T->tile_ids[k]);
+    const size_t lights = T->setup.lights, stride = mix_stride(lights);
+    const size_t first = T->mixes ? T->rank_starts[k] : k * lights,
+                 count = T->mixes ? T->rank_starts[k + 1] - first : lights;
+    for (size_t i = 0; i < TILE_PIXELS; i++)
+        scratch->alpha[i] = half_to_float(T->alpha[k * TILE_PIXELS + i]);
+
+    for (size_t frame = 0; frame < relight->frames;) {
+        const size_t together = relight->frames - frame >= FRAMES_AT_ONCE ? FRAMES_AT_ONCE : 1;
+        for (size_t f = 0; f < together; f++) {
+            prefetch_window(relight->pictures[frame + f], window);
+            if (T->mixes)
+                kernels->mix(T->mixes + first * stride, count, stride,
+                             relight->planar_weights + 3 * (frame + f) * stride,
+                             scratch->weights + 3 * f * count);
+        }
+        const float *weights = T->mixes ? scratch->weights : relight->weights + 3 * frame * lights;
+        (together > 1 ? kernels->weighted_sums : kernels->weighted_sum)(
+            T->planes + first * TILE_VALUES, T->scales + first, weights, count, scratch->sums[0]);
+        for (size_t f = 0; f < together; f++, frame++)
+            put_tile(scratch->sums[f], scratch->alpha, relight->stays_positive ? 0 : -INFINITY,
+                     window, relight->pictures[frame]);
+    }
+}
+
+/* Tiles `first` to `end` of one row of tiles. */
+static void clear_tiles(const Relight *relight, size_t first, size_t end) {
+    const Size size = relight->T->setup.camera.size;
+    if (first == end)
+        return;
+    const Window left = tile_window(size, first), right = tile_window(size, end - 1);
+    for (size_t frame = 0; frame < relight->frames; frame++)
+        for (size_t y = 0; y < left.height; y++)
+            memset(window_row(relight->pictures[frame], left, y), 0,
+                   (size_t)(right.x + right.width - left.x) * relight->pictures[frame]->channels *
+                       sizeof(float));
+}
+
+/* The first stored tile at or after `tile`. */
+static size_t first_stored(const StageTransport *T, size_t tile) {
+    size_t low = 0, high = T->stored_count;
+    while (low < high) {
+        const size_t middle = (low + high) / 2;
+        if (T->tile_ids[middle] < tile)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static size_t steps_across(Size size) { return divide_up(tiles_across(size), TILES_PER_STEP); }
+
+HOT_LOOP static bool relight_step(Context *ctx, void *job, size_t step) {
+    const Relight *relight = job;
+    const StageTransport *T = relight->T;
+    const Size size = T->setup.camera.size;
+    const size_t row_start = step / steps_across(size) * tiles_across(size);
+    size_t tile = row_start + step % steps_across(size) * TILES_PER_STEP;
+    const size_t end = min_size(tile + TILES_PER_STEP, row_start + tiles_across(size));
+
+    SCOPED_MEMORY float *weights =
+        allocate(ctx, T->mixes ? T->setup.lights : 0, sizeof(float[FRAMES_AT_ONCE][3]));
+    if (!weights)
+        return false;
+    Scratch scratch;
+    scratch.weights = weights;
+    for (size_t k = first_stored(T, tile); k < T->stored_count && T->tile_ids[k] < end; k++) {
+        clear_tiles(relight, tile, T->tile_ids[k]);
+        relight_tile(relight, k, &scratch);
+        tile = T->tile_ids[k] + 1;
+    }
+    clear_tiles(relight, tile, end);
+    return true;
+}
+
+bool stage_relight(Context *ctx, const StageTransport *T, const float *weights,
+                   Image *const *pictures, size_t frames) {
+    const size_t lights = T->setup.lights, stride = mix_stride(lights);
+    SCOPED_MEMORY float *planar = allocate(ctx, T->mixes ? frames : 0, 3 * stride * sizeof(float));
+    Relight relight = {T, best_kernels(), weights, pictures, frames, planar, T->mixes != NULL};
+    for (size_t k = 0; planar && T->mixes && k < 3 * frames * lights; k++) {
+        const size_t frame = k / 3 / lights, light = k / 3 % lights;
+        planar[(3 * frame + k % 3) * stride + light] = weights[k] * T->light_scales[light];
+        relight.stays_positive &= weights[k] >= 0;
+    }
+    const Size size = T->setup.camera.size;
+    return planar && parallel_for(ctx, (Progress){frames > 1 ? "Relighting" : NULL, 0, 1},
+                                  steps_across(size) * divide_up(size.height, TILE_SIDE),
+                                  relight_step, &relight);
+}

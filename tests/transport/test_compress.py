@@ -1,0 +1,111 @@
+"""Compressed stages against exact ones."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from safetensors import safe_open
+
+from support.images import psnr, read_exr, soft_sky, write_exr
+from support.program import as_json, lumat, picture, refusal
+from support.scenes import camera, floor, projector, write_scene
+
+
+@pytest.fixture
+def exact():
+    lumat(
+        "stage", "builtin:still-life", "--size", "70x50", "--lights", 42, "--spp", 4, "-o", "S.lmt"
+    )
+    return "S.lmt"
+
+
+def compressed(exact, *flags):
+    lumat("compress", exact, *flags, "-o", "C.lmt")
+    return "C.lmt"
+
+
+@pytest.mark.parametrize("target", [30, 45])
+def test_the_target_holds_for_a_sky_a_sun_and_lone_lights(exact, target):
+    small = compressed(exact, *(["--psnr", target] if target != 45 else []))
+    assert as_json("info", small, "--verify")["psnr"] == target
+    sun = np.zeros((64, 128))
+    sun[20, 45] = 1e4
+    lightings = [
+        ["--env", write_exr("sky.exr", soft_sky(64))],
+        ["--env", write_exr("sun.exr", sun)],
+        ["--light", "-1,0.3,-1"],
+    ]
+    for light in as_json("weights", "sky.exr", "--stage", small)["lights"][::3]:
+        lightings += [["--light", ",".join(map(str, light["direction"]))]] * (
+            light["direction"][1] > 0
+        )
+    for lighting in lightings:
+        found, expected = picture("relight", small, *lighting), picture("relight", exact, *lighting)
+        assert psnr(found, expected) >= target, lighting
+        assert found.min() >= 0
+        assert np.array_equal(found[..., 3], expected[..., 3])
+
+
+def test_a_plain_surface_has_rank_one_and_a_lower_target_is_smaller(exact):
+    assert (
+        Path(compressed(exact, "--psnr", 25)).stat().st_size
+        < Path(compressed(exact)).stat().st_size
+        < Path(exact).stat().st_size
+    )
+    lumat("stage", write_scene(camera(), floor()), "--spp", 1, "-o", "flat.lmt")
+    with safe_open(compressed("flat.lmt"), "np") as file:
+        assert set(np.diff(file.get_tensor("rank_starts"))) == {1}
+
+
+def test_numpy_can_relight_it(exact):
+    with safe_open(compressed(exact), "np") as file:
+        a = {name: file.get_tensor(name).astype(float) for name in list(file.keys())}
+    weights = np.random.default_rng(0).normal(size=(42, 3))
+    np.savetxt("w.txt", weights)
+    mixed = a["mixes"][:, :42] @ (weights * a["light_scales"][:, None]) * a["scales"][:, None]
+    tiles, starts = np.zeros((20, 16, 16, 3)), a["rank_starts"].astype(int)
+    for tile, first, end in zip(a["tile_ids"].astype(int), starts, starts[1:], strict=False):
+        tiles[tile] = np.einsum("kcyx,kc->yxc", a["planes"][first:end], mixed[first:end])
+    expected = tiles.reshape(4, 5, 16, 16, 3).swapaxes(1, 2).reshape(64, 80, 3)[:50, :70]
+    assert picture("relight", "C.lmt", "--weights", "w.txt")[..., :3] == pytest.approx(
+        expected, abs=1e-5
+    )
+
+
+@pytest.mark.parametrize("small", [False, True])
+def test_frames_made_together_equal_frames_made_alone(exact, small):
+    stage, sky = compressed(exact) if small else exact, write_exr("sky.exr", soft_sky(64))
+    lumat("relight", stage, "--env", sky, "--turntable", 8, "-o", "turn.####.exr")
+    for frame, path in enumerate(sorted(Path().glob("turn.*.exr"))):
+        assert read_exr(path) == pytest.approx(
+            picture("relight", stage, "--env", sky, "--rotate", 45 * frame), abs=1e-5
+        )
+    assert frame == 7
+
+
+def test_bytes_do_not_depend_on_threads(exact):
+    assert (
+        Path(compressed(exact, "--threads", 1)).read_bytes()
+        == Path(compressed(exact, "--threads", 3)).read_bytes()
+    )
+
+
+def test_an_empty_stage_compresses():
+    lumat("stage", write_scene(camera()), "--spp", 1, "-o", "empty.lmt")
+    assert not picture("relight", compressed("empty.lmt"), "--light", "0,1,0").any()
+
+
+def test_what_cannot_be_compressed_is_named(exact):
+    assert "compressed already" in refusal("compress", compressed(exact), "-o", "again.lmt")
+    assert "at most 70" in refusal("compress", exact, "--psnr", 200, "-o", "a.lmt")
+    lumat(
+        "capture",
+        write_scene(camera(), projector(), floor()),
+        "--projector",
+        "4x4",
+        "--spp",
+        1,
+        "-o",
+        "T.lmt",
+    )
+    assert "projector's capture" in refusal("compress", "T.lmt", "-o", "a.lmt")
