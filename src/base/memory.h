@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+enum { CACHE_LINE = 64 };
+
 /* Zeroed memory for free(). */
 void *allocate(Context *ctx, size_t count, size_t item_size);
 char *copy_text(Context *ctx, const char *text);

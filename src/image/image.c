@@ -3,12 +3,15 @@
 #include <string.h>
 
 Image *image_new(Context *ctx, Size size, uint32_t channels) {
-    SCOPED_IMAGE Image *image = check_size(ctx, size) ? allocate(ctx, 1, sizeof(Image)) : NULL;
-    if (!image)
-        return NULL;
-    *image =
-        (Image){size, channels, allocate(ctx, pixel_count(size) * channels + 1, sizeof(float))};
-    return image->pixels ? TAKE(image) : NULL;
+    const size_t floats = pixel_count(size) * channels + 1;
+    Image *image = check_size(ctx, size)
+                       ? allocate(ctx, 1, sizeof(Image) + CACHE_LINE + floats * sizeof(float))
+                       : NULL;
+    if (image) {
+        char *after = (char *)(image + 1);
+        *image = (Image){size, channels, (float *)(after + -(uintptr_t)after % CACHE_LINE)};
+    }
+    return image;
 }
 
 Image *image_filled(Context *ctx, Size size, Rgb colour) {
@@ -18,11 +21,7 @@ Image *image_filled(Context *ctx, Size size, Rgb colour) {
     return image;
 }
 
-void image_free(Image *image) {
-    if (image)
-        free(image->pixels);
-    free(image);
-}
+void image_free(Image *image) { free(image); }
 
 void image_release(Image **image) { image_free(TAKE(*image)); }
 

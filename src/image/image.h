@@ -11,7 +11,7 @@ typedef struct lumat_image Image;
 struct lumat_image {
     Size size;
     uint32_t channels;
-    float *pixels; /* One more float follows them, for load_padded(). */
+    float *pixels; /* They start a cache line. One more float follows them, for load_padded(). */
 };
 
 Image *image_new(Context *ctx, Size size, uint32_t channels);

@@ -10,9 +10,24 @@ static inline Vec3 latlong_direction(Vec2 uv) {
     return (Vec3){sinf(theta) * sinf(phi), cosf(theta), -sinf(theta) * cosf(phi)};
 }
 
+/* atan2f() to within 4e-7, from a least-squares fit. A loop over it becomes SIMD code. */
+static inline float quick_atan2(float y, float x) {
+    const float t = min_f(fabsf(x), fabsf(y)) / max_f(max_f(fabsf(x), fabsf(y)), 1e-37f), s = t * t;
+    const float octant =
+        t * (0.999999249f +
+             s * (-0.333295378f +
+                  s * (0.19943078f +
+                       s * (-0.138920245f +
+                            s * (0.096016118f + s * (-0.0553810654f +
+                                                     s * (0.0215088002f + s * -0.0039601275f)))))));
+    const float quadrant = fabsf(y) > fabsf(x) ? PI / 2 - octant : octant;
+    return copysignf(x < 0 ? PI - quadrant : quadrant, y);
+}
+
 static inline Vec2 latlong_position(Vec3 d) {
-    const float u = atan2f(d[X], -d[Z]) / (2 * PI);
-    return (Vec2){u < 0 ? u + 1 : u, atan2f(sqrtf(d[X] * d[X] + d[Z] * d[Z]), d[Y]) / PI};
+    const float u = quick_atan2(d[X], -d[Z]) * (0.5f / PI);
+    return (Vec2){u < 0 ? u + 1 : u,
+                  quick_atan2(sqrtf(d[X] * d[X] + d[Z] * d[Z]), d[Y]) * (1 / PI)};
 }
 
 /* The solid angle of one texel in `row`. */

@@ -98,7 +98,7 @@ static bool store_tile(Context *ctx, Compression *c, const LowRank *tile) {
         if (!LIST_PUSH(ctx, &c->scales, tile->scales.items[k]))
             return false;
     return LIST_PUSH(ctx, &c->starts, c->scales.count) &&
-           writer_append(ctx, &c->file, tile->planes.items, tile->planes.count * sizeof(Half));
+           writer_append(ctx, &c->file, tile->planes.items, tile->planes.count);
 }
 
 static bool run_pass(Context *ctx, Compression *c, bool storing, Progress progress) {
@@ -142,7 +142,8 @@ static bool write_file(Context *ctx, Compression *c, double psnr) {
     const StageTransport *T = c->T;
     const uint64_t rank = c->scales.count, stored = T->stored_count;
     Writer *file = &c->file;
-    return writer_end_array(ctx, file, "planes", SHAPE(TYPE_F16, rank, 3, TILE_SIDE, TILE_SIDE)) &&
+    return writer_end_array(ctx, file, "components",
+                            SHAPE(TYPE_I8, rank, 3, TILE_SIDE, TILE_SIDE)) &&
            writer_array(ctx, file, "scales", SHAPE(TYPE_F32, rank), c->scales.items) &&
            writer_array(ctx, file, "mixes", SHAPE(TYPE_F16, rank, mix_stride(T->setup.lights)),
                         c->mixes.items) &&
@@ -176,7 +177,7 @@ bool stage_compress(Context *ctx, const StageTransport *T, double psnr, const ch
                    write_file(ctx, &c, psnr);
         if (trial == MOST_TRIALS)
             return fail(ctx, LUMAT_ERROR_ARGUMENT,
-                        "half floats cannot reach %g dB for this stage; keep the exact file, or "
+                        "compression cannot reach %g dB for this stage; keep the exact file, or "
                         "ask for less",
                         psnr);
         adjust_cares(&c, budget, trial >= FREE_TRIALS);

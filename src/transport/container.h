@@ -9,7 +9,7 @@
 
 enum { FORMAT_VERSION = 1, MAX_RANK = 5 };
 
-typedef enum { TYPE_U8, TYPE_F16, TYPE_F32, TYPE_U32, TYPE_U64 } ElementType;
+typedef enum { TYPE_U8, TYPE_I8, TYPE_F16, TYPE_F32, TYPE_U32, TYPE_U64 } ElementType;
 
 typedef struct {
     ElementType type;

@@ -9,11 +9,8 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, ".lmt arrays are mappe
 static const struct {
     const char *name;
     size_t size;
-} TYPES[] = {[TYPE_U8] = {"U8", 1},
-             [TYPE_F16] = {"F16", 2},
-             [TYPE_F32] = {"F32", 4},
-             [TYPE_U32] = {"U32", 4},
-             [TYPE_U64] = {"U64", 8}};
+} TYPES[] = {[TYPE_U8] = {"U8", 1},   [TYPE_I8] = {"I8", 1},   [TYPE_F16] = {"F16", 2},
+             [TYPE_F32] = {"F32", 4}, [TYPE_U32] = {"U32", 4}, [TYPE_U64] = {"U64", 8}};
 
 const char *type_name(ElementType type) { return TYPES[type].name; }
 size_t type_size(ElementType type) { return TYPES[type].size; }

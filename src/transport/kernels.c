@@ -1,22 +1,19 @@
 #include "transport/kernels.h"
 
-static void weighted_sum(const Half *planes, const float *scales, const float *weights,
-                         size_t lights, float sum[TILE_VALUES]) {
+static void weighted_sum(const Planes *planes, const float *weights, float sum[TILE_VALUES]) {
     memset(sum, 0, TILE_VALUES * sizeof(float));
-    for (size_t plane = 0; plane < 3 * lights; plane++) {
-        const float weight = weights[plane] * scales[plane / 3];
+    for (size_t plane = 0; plane < 3 * planes->count; plane++) {
+        const float weight = weights[plane] * planes->scales[plane / 3];
         float *channel = sum + plane % 3 * TILE_PIXELS;
         if (weight != 0)
             for (size_t i = 0; i < TILE_PIXELS; i++)
-                channel[i] += weight * half_to_float(planes[plane * TILE_PIXELS + i]);
+                channel[i] += weight * plane_value(planes, plane * TILE_PIXELS + i);
     }
 }
 
-static void weighted_sums(const Half *planes, const float *scales, const float *weights,
-                          size_t lights, float *sums) {
+static void weighted_sums(const Planes *planes, const float *weights, float *sums) {
     for (size_t frame = 0; frame < FRAMES_AT_ONCE; frame++)
-        weighted_sum(planes, scales, weights + 3 * frame * lights, lights,
-                     sums + frame * TILE_VALUES);
+        weighted_sum(planes, weights + 3 * frame * planes->count, sums + frame * TILE_VALUES);
 }
 
 static void mix(const Half *mixes, size_t rank, size_t stride, const float *weights, float *mixed) {
@@ -27,6 +24,26 @@ static void mix(const Half *mixes, size_t rank, size_t stride, const float *weig
                 mixed[3 * k + c] +=
                     half_to_float(mixes[k * stride + light]) * weights[c * stride + light];
 }
+
+void put_tile(const float *sum, const Half *alpha, float least, TileTarget to) {
+    for (size_t y = 0; y < to.height; y++)
+        for (size_t x = 0, i = y * TILE_SIDE; x < to.width; x++, i++) {
+            float *pixel = to.pixels + y * to.stride + x * to.channels;
+            for (size_t c = 0; c < 3; c++)
+                pixel[c] = max_f(sum[c * TILE_PIXELS + i], least);
+            if (to.channels == 4)
+                pixel[3] = half_to_float(alpha[i]);
+        }
+}
+
+static void stream_tile(const float *sum, const Half *alpha, float least, float *pixels,
+                        size_t stride) {
+    put_tile(sum, alpha, least, (TileTarget){pixels, stride, TILE_SIDE, TILE_SIDE, 4});
+}
+
+static void stream_zeros(float *values, size_t count) { memset(values, 0, count * sizeof(float)); }
+
+static void end_streams(void) {}
 
 static Rgb value_at(const Rows *rows, size_t k) {
     const Half *value = rows->values + 3 * k;
@@ -56,6 +73,7 @@ static void scatter(const Rows *rows, size_t first, size_t end, const Rgb *x, Rg
             y[column_of(rows, row, k)] += value_at(rows, k) * (rows->scales[row] * x[row]);
 }
 
-const Kernels PORTABLE_KERNELS = {weighted_sum, weighted_sums, mix, gather, scatter};
+const Kernels PORTABLE_KERNELS = {weighted_sum, weighted_sums, mix,    stream_tile,
+                                  stream_zeros, end_streams,   gather, scatter};
 
 const Kernels *best_kernels(void) { return avx2_kernels() ? avx2_kernels() : &PORTABLE_KERNELS; }

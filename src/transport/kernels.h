@@ -21,24 +21,56 @@ typedef struct {
     size_t columns;
 } Rows;
 
+/* A tile's images, each with a scale: half floats if it is exact, and signed bytes if compressed.
+ */
+typedef struct {
+    const void *values; /* [plane][channel][pixel] */
+    const float *scales;
+    size_t count;
+    bool are_bytes;
+} Planes;
+
+static inline float plane_value(const Planes *planes, size_t index) {
+    return planes->are_bytes ? (float)((const int8_t *)planes->values)[index]
+                             : half_to_float(((const Half *)planes->values)[index]);
+}
+
 typedef struct {
     /* sum[c][i] = sum over l of weights[l][c] * scales[l] * planes[l][c][i], for one tile.
-     * The planes of lights with no weight are not read. */
-    void (*weighted_sum)(const Half *planes, const float *scales, const float *weights,
-                         size_t lights, float sum[TILE_VALUES]);
+     * Planes with no weight are not read. */
+    void (*weighted_sum)(const Planes *planes, const float *weights, float sum[TILE_VALUES]);
 
     /* The same for FRAMES_AT_ONCE frames, whose weights and sums follow one another. */
-    void (*weighted_sums)(const Half *planes, const float *scales, const float *weights,
-                          size_t lights, float *sums);
+    void (*weighted_sums)(const Planes *planes, const float *weights, float *sums);
 
     /* mixed[k][c] = sum over l of mixes[k][l] * weights[c][l]. The rows of both are `stride` long.
      */
     void (*mix)(const Half *mixes, size_t rank, size_t stride, const float *weights, float *mixed);
 
+    /* Writes a whole tile as RGBA, no lower than `least`, past the cache. Its rows are `stride`
+     * floats apart, and each starts a cache line. */
+    void (*stream_tile)(const float *sum, const Half *alpha, float least, float *pixels,
+                        size_t stride);
+
+    /* Zeros whole cache lines, past the cache.  */
+    void (*stream_zeros)(float *values, size_t count);
+
+    /* Makes this thread's streamed writes visible to the others. */
+    void (*end_streams)(void);
+
     /* y += M x, and y += transpose(M) x, for the rows from `first` to just before `end`. */
     void (*gather)(const Rows *rows, size_t first, size_t end, const Rgb *x, Rgb *y);
     void (*scatter)(const Rows *rows, size_t first, size_t end, const Rgb *x, Rgb *y);
 } Kernels;
+
+/* Where a tile goes in a picture. `stride` is the floats in one of its rows. */
+typedef struct {
+    float *pixels;
+    size_t stride, width, height, channels;
+} TileTarget;
+
+/* As stream_tile, for any size, alignment and channels. */
+void put_tile(const float *sum, const Half *alpha, float least, TileTarget to);
 
 extern const Kernels PORTABLE_KERNELS;
 

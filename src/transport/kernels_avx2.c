@@ -8,23 +8,36 @@
 
 #define AVX2 __attribute__((target("avx2,fma,f16c")))
 
-/* Halves in a cache line, and how far ahead of the sum the lines are asked for. */
-enum { LINE = 32, PREFETCH_AHEAD = 4 * TILE_VALUES, STREAMS = 2 };
+/* Such a function is compiled for halves and for bytes: `size` is that of a plane's value. */
+#define FOR_BOTH_SIZES AVX2 static inline __attribute__((always_inline))
+
+/* How many bytes ahead of the sum the cache lines are asked for. */
+enum { LINE = 64, PREFETCH_AHEAD = 8 * TILE_VALUES, STREAMS = 2 };
 
 AVX2 static inline __m256 load_8(const Half *halves) {
     return _mm256_cvtph_ps(_mm_loadu_si128((const __m128i *)halves));
 }
 
+FOR_BOTH_SIZES __m256 load_values(const char *plane, size_t i, size_t size) {
+    return size == 1 ? _mm256_cvtepi32_ps(
+                           _mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i *)(plane + i))))
+                     : load_8((const Half *)plane + i);
+}
+
+static inline const char *channel_of(const Planes *planes, size_t plane, size_t c, size_t size) {
+    return (const char *)planes->values + (plane * TILE_VALUES + c * TILE_PIXELS) * size;
+}
+
 /* sum += weights[k] * planes[k], for STREAMS planes of one channel. */
-AVX2 static inline void add_planes(const Half *const planes[STREAMS], const __m256 weights[STREAMS],
-                                   float *sum) {
+FOR_BOTH_SIZES void add_planes(const char *const planes[STREAMS], const __m256 weights[STREAMS],
+                               size_t size, float *sum) {
 #pragma GCC unroll 32
     for (size_t i = 0; i < TILE_PIXELS; i += 8) {
         __m256 total = _mm256_loadu_ps(sum + i);
         for (size_t k = 0; k < STREAMS; k++) {
-            if (i % LINE == 0)
-                _mm_prefetch(planes[k] + PREFETCH_AHEAD + i, _MM_HINT_T0);
-            total = _mm256_fmadd_ps(weights[k], load_8(planes[k] + i), total);
+            if (i * size % LINE == 0)
+                _mm_prefetch(planes[k] + PREFETCH_AHEAD + i * size, _MM_HINT_T0);
+            total = _mm256_fmadd_ps(weights[k], load_values(planes[k], i, size), total);
         }
         _mm256_storeu_ps(sum + i, total);
     }
@@ -32,41 +45,48 @@ AVX2 static inline void add_planes(const Half *const planes[STREAMS], const __m2
 
 /* Reads two parts of the tile side by side, which keeps more memory requests in flight than one
  * pass does. The sums stay in the first-level cache. */
-AVX2 static void weighted_sum(const Half *planes, const float *scales, const float *weights,
-                              size_t lights, float sum[TILE_VALUES]) {
-    uint16_t lit[MAX_LIGHTS];
+FOR_BOTH_SIZES void sum_for_one(const Planes *planes, const float *weights, size_t size,
+                                float sum[TILE_VALUES]) {
+    uint16_t lit[2 * MAX_LIGHTS];
     size_t count = 0;
-    for (size_t light = 0; light < lights; light++) {
-        lit[count] = (uint16_t)light;
-        count += scales[light] != 0 && !is_black(load3(weights + 3 * light));
+    for (size_t plane = 0; plane < planes->count; plane++) {
+        lit[count] = (uint16_t)plane;
+        count += planes->scales[plane] != 0 && !is_black(load3(weights + 3 * plane));
     }
     memset(sum, 0, TILE_VALUES * sizeof(float));
     const size_t part = (count + STREAMS - 1) / STREAMS;
     for (size_t step = 0; step < part; step++)
         for (size_t c = 0; c < 3; c++) {
-            const Half *sources[STREAMS];
+            const char *sources[STREAMS];
             __m256 factors[STREAMS];
             for (size_t k = 0, at = step; k < STREAMS; k++, at += part) {
-                const size_t light = lit[at < count ? at : step];
-                sources[k] = planes + light * TILE_VALUES + c * TILE_PIXELS;
+                const size_t plane = lit[at < count ? at : step];
+                sources[k] = channel_of(planes, plane, c, size);
                 factors[k] =
-                    _mm256_set1_ps(at < count ? weights[3 * light + c] * scales[light] : 0);
+                    _mm256_set1_ps(at < count ? weights[3 * plane + c] * planes->scales[plane] : 0);
             }
-            add_planes(sources, factors, sum + c * TILE_PIXELS);
+            add_planes(sources, factors, size, sum + c * TILE_PIXELS);
         }
 }
 
-/* A block of lights is small enough that one channel of it stays in the first-level cache. */
-enum { BLOCK_LIGHTS = 32, BLOCK_VALUES = 16 };
+AVX2 static void weighted_sum(const Planes *planes, const float *weights, float sum[TILE_VALUES]) {
+    if (planes->are_bytes)
+        sum_for_one(planes, weights, 1, sum);
+    else
+        sum_for_one(planes, weights, sizeof(Half), sum);
+}
+
+/* A block of planes is small enough that one channel of it stays in the first-level cache. */
+enum { BLOCK_PLANES = 32, BLOCK_VALUES = 16 };
 
 typedef struct {
     size_t count;
-    const Half *planes[BLOCK_LIGHTS];
-    float factors[BLOCK_LIGHTS][FRAMES_AT_ONCE];
+    const char *planes[BLOCK_PLANES];
+    float factors[BLOCK_PLANES][FRAMES_AT_ONCE];
 } Block;
 
-/* Twelve sums stay in registers while the lights pass. */
-AVX2 static inline void add_block(const Block *block, bool first, float *sums) {
+/* Twelve sums stay in registers while the planes pass. */
+FOR_BOTH_SIZES void add_block(const Block *block, bool first, size_t size, float *sums) {
     for (size_t i = 0; i < TILE_PIXELS; i += BLOCK_VALUES) {
         __m256 low[FRAMES_AT_ONCE], high[FRAMES_AT_ONCE];
 #pragma GCC unroll 6
@@ -75,8 +95,9 @@ AVX2 static inline void add_block(const Block *block, bool first, float *sums) {
             high[f] = first ? _mm256_setzero_ps() : _mm256_loadu_ps(sums + f * TILE_VALUES + i + 8);
         }
         for (size_t k = 0; k < block->count; k++) {
-            const __m256 a = load_8(block->planes[k] + i), b = load_8(block->planes[k] + i + 8);
-            _mm_prefetch(block->planes[k] + TILE_PIXELS + i, _MM_HINT_T1);
+            const __m256 a = load_values(block->planes[k], i, size),
+                         b = load_values(block->planes[k], i + 8, size);
+            _mm_prefetch(block->planes[k] + (TILE_PIXELS + i) * size, _MM_HINT_T1);
 #pragma GCC unroll 6
             for (size_t f = 0; f < FRAMES_AT_ONCE; f++) {
                 const __m256 factor = _mm256_set1_ps(block->factors[k][f]);
@@ -92,26 +113,34 @@ AVX2 static inline void add_block(const Block *block, bool first, float *sums) {
     }
 }
 
-AVX2 static void weighted_sums(const Half *planes, const float *scales, const float *weights,
-                               size_t lights, float *sums) {
-    size_t light = 0;
+FOR_BOTH_SIZES void sum_for_several(const Planes *planes, const float *weights, size_t size,
+                                    float *sums) {
+    size_t plane = 0;
     do {
-        const bool first = light == 0;
-        size_t lit[BLOCK_LIGHTS];
+        const bool first = plane == 0;
+        size_t lit[BLOCK_PLANES];
         Block block;
-        for (block.count = 0; light < lights && block.count < BLOCK_LIGHTS; light++) {
-            lit[block.count] = light;
-            block.count += scales[light] != 0;
+        for (block.count = 0; plane < planes->count && block.count < BLOCK_PLANES; plane++) {
+            lit[block.count] = plane;
+            block.count += planes->scales[plane] != 0;
         }
         for (size_t c = 0; c < 3; c++) {
             for (size_t k = 0; k < block.count; k++) {
-                block.planes[k] = planes + lit[k] * TILE_VALUES + c * TILE_PIXELS;
+                block.planes[k] = channel_of(planes, lit[k], c, size);
                 for (size_t f = 0; f < FRAMES_AT_ONCE; f++)
-                    block.factors[k][f] = weights[3 * (f * lights + lit[k]) + c] * scales[lit[k]];
+                    block.factors[k][f] =
+                        weights[3 * (f * planes->count + lit[k]) + c] * planes->scales[lit[k]];
             }
-            add_block(&block, first, sums + c * TILE_PIXELS);
+            add_block(&block, first, size, sums + c * TILE_PIXELS);
         }
-    } while (light < lights);
+    } while (plane < planes->count);
+}
+
+AVX2 static void weighted_sums(const Planes *planes, const float *weights, float *sums) {
+    if (planes->are_bytes)
+        sum_for_several(planes, weights, 1, sums);
+    else
+        sum_for_several(planes, weights, sizeof(Half), sums);
 }
 
 AVX2 static void mix(const Half *mixes, size_t rank, size_t stride, const float *weights,
@@ -127,6 +156,40 @@ AVX2 static void mix(const Half *mixes, size_t rank, size_t stride, const float 
         store3(mixed + 3 * k, _mm256_castps256_ps128(halves) + _mm256_extractf128_ps(halves, 1));
     }
 }
+
+AVX2 static void stream_tile(const float *sum, const Half *alpha, float least, float *pixels,
+                             size_t stride) {
+    const __m256 floor = _mm256_set1_ps(least);
+    for (size_t i = 0; i < TILE_PIXELS; i += 8) {
+        __m256 rgb[3];
+        for (size_t c = 0; c < 3; c++)
+            rgb[c] = _mm256_max_ps(_mm256_loadu_ps(sum + c * TILE_PIXELS + i), floor);
+        const __m256 a = load_8(alpha + i);
+        const __m256 rg[] = {_mm256_unpacklo_ps(rgb[0], rgb[1]),
+                             _mm256_unpackhi_ps(rgb[0], rgb[1])};
+        const __m256 ba[] = {_mm256_unpacklo_ps(rgb[2], a), _mm256_unpackhi_ps(rgb[2], a)};
+        /* pairs[k] has pixels k and k + 4. */
+        const __m256 pairs[] = {
+            _mm256_shuffle_ps(rg[0], ba[0], 0x44), _mm256_shuffle_ps(rg[0], ba[0], 0xEE),
+            _mm256_shuffle_ps(rg[1], ba[1], 0x44), _mm256_shuffle_ps(rg[1], ba[1], 0xEE)};
+        float *to = pixels + i / TILE_SIDE * stride + i % TILE_SIDE * 4;
+        _mm256_stream_ps(to, _mm256_permute2f128_ps(pairs[0], pairs[1], 0x20));
+        _mm256_stream_ps(to + 8, _mm256_permute2f128_ps(pairs[2], pairs[3], 0x20));
+        _mm256_stream_ps(to + 16, _mm256_permute2f128_ps(pairs[0], pairs[1], 0x31));
+        _mm256_stream_ps(to + 24, _mm256_permute2f128_ps(pairs[2], pairs[3], 0x31));
+    }
+}
+
+/* Reading is quicker than writing, and a new or reused picture is mostly zero here already. */
+AVX2 static void stream_zeros(float *values, size_t count) {
+    __m256i bits = _mm256_setzero_si256();
+    for (size_t i = 0; i < count; i += 8)
+        bits |= _mm256_load_si256((const __m256i *)(values + i));
+    for (size_t i = 0; i < count && !_mm256_testz_si256(bits, bits); i += 8)
+        _mm256_stream_ps(values + i, _mm256_setzero_ps());
+}
+
+AVX2 static void end_streams(void) { _mm_sfence(); }
 
 /* The fourth lane takes the next value's red, and is never used. */
 AVX2 static inline Rgb value_at(const Half *values, size_t k) {
@@ -189,7 +252,8 @@ AVX2 static void scatter(const Rows *rows, size_t first, size_t end, const Rgb *
 }
 
 const Kernels *avx2_kernels(void) {
-    static const Kernels KERNELS = {weighted_sum, weighted_sums, mix, gather, scatter};
+    static const Kernels KERNELS = {weighted_sum, weighted_sums, mix,    stream_tile,
+                                    stream_zeros, end_streams,   gather, scatter};
     /* Every processor with AVX2 and FMA has F16C too. */
     return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") ? &KERNELS : NULL;
 }

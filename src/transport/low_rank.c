@@ -1,7 +1,6 @@
 #include "transport/low_rank.h"
 
 #include "base/hot_loop.h"
-#include "transport/stage_write.h"
 
 enum { POWER_STEPS = 4 };
 
@@ -80,7 +79,7 @@ static bool strongest_plane(const Residual *residual, float plane[TILE_VALUES]) 
 
 static bool extend(Context *ctx, size_t stride, LowRank *result) {
     while (result->planes.count + TILE_VALUES > result->planes.capacity)
-        if (!grow_list(ctx, &result->planes.items, &result->planes.capacity, sizeof(Half)))
+        if (!grow_list(ctx, &result->planes.items, &result->planes.capacity, 1))
             return false;
     result->planes.count += TILE_VALUES;
     for (size_t light = 0; light < stride; light++)
@@ -89,13 +88,21 @@ static bool extend(Context *ctx, size_t stride, LowRank *result) {
     return LIST_PUSH(ctx, &result->scales, 0);
 }
 
+static void round_to_bytes(float plane[TILE_VALUES], int8_t *bytes) {
+    float peak = 0;
+    for (size_t i = 0; i < TILE_VALUES; i++)
+        peak = max_f(fabsf(plane[i]), peak);
+    for (size_t i = 0; i < TILE_VALUES; i++) {
+        plane[i] = rintf(plane[i] * (INT8_MAX / peak));
+        bytes[i] = (int8_t)plane[i];
+    }
+}
+
 /* Stores the component, and takes its stored form from the residual, so rounding is mended too. */
 static void peel(const Tolerances *tolerances, float plane[TILE_VALUES], size_t stride,
                  Residual *residual, float *along, LowRank *result) {
-    Half *planes = result->planes.items + result->planes.count - TILE_VALUES,
-         *mixes = result->mixes.items + result->mixes.count - stride;
-    pack_tile_image(plane, planes);
-    unpack(planes, 0x1p-15f, plane);
+    Half *mixes = result->mixes.items + result->mixes.count - stride;
+    round_to_bytes(plane, result->planes.items + result->planes.count - TILE_VALUES);
     const float per_energy = 1 / inner_product(plane, plane);
     float peak = 0;
     for (size_t r = 0; r < residual->count; r++) {
@@ -104,7 +111,7 @@ static void peel(const Tolerances *tolerances, float plane[TILE_VALUES], size_t 
         peak = max_f(fabsf(along[r]), peak);
     }
     const float scale = half_scale(peak);
-    result->scales.items[result->scales.count - 1] = scale * 0x1p-15f;
+    result->scales.items[result->scales.count - 1] = scale;
     for (size_t r = 0; r < residual->count; r++) {
         const uint32_t light = residual->lights[r];
         float *row = residual->rows + r * TILE_VALUES;
@@ -144,7 +151,8 @@ HOT_LOOP static bool decompose(Context *ctx, const StageTransport *T, size_t til
     const size_t stride = mix_stride(T->setup.lights);
     fill_residual(T, tile, tolerances, residual);
     float plane[TILE_VALUES];
-    while (result->scales.count < residual->count && strongest_plane(residual, plane)) {
+    while (result->scales.count < highest_rank(residual->count) &&
+           strongest_plane(residual, plane)) {
         if (!extend(ctx, stride, result))
             return false;
         peel(tolerances, plane, stride, residual, along, result);

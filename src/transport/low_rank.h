@@ -15,7 +15,8 @@ typedef struct {
 
 /* Declare it SCOPED(low_rank_free). */
 typedef struct {
-    LIST(Half) planes, mixes;
+    LIST(int8_t) planes;
+    LIST(Half) mixes;
     LIST(float) scales;
     double *errors; /* Squared, as PSNR counts them: for each light, then for all together. */
 } LowRank;

@@ -1,6 +1,6 @@
 /* T w for a stage, exact or compressed, and for any number of frames. A tile comes from memory
  * once, and all the frames use it while it is in the cache. */
-#include "base/hot_loop.h"
+
 #include "transport/stage.h"
 
 enum { TILES_PER_STEP = 16 };
@@ -20,7 +20,7 @@ typedef struct {
 /* What one thread needs for a tile. */
 typedef struct {
     _Alignas(64) float sums[FRAMES_AT_ONCE][TILE_VALUES];
-    float alpha[TILE_PIXELS];
+
     float *weights; /* Of a tile's planes: [frame][plane][channel]. */
 } Scratch;
 
@@ -28,56 +28,41 @@ static float *window_row(const Image *picture, Window window, size_t y) {
     return image_pixel(picture, (window.y + y) * picture->size.width + window.x);
 }
 
-/* A tile's rows lie far apart in the picture, where the processor would not look ahead. */
-static void prefetch_window(const Image *picture, Window window) {
-    for (size_t y = 0; y < window.height; y++)
-        for (size_t i = 0; i < (size_t)window.width * picture->channels; i += 16)
-            __builtin_prefetch(window_row(picture, window, y) + i, 1, 3);
+/* Streamed pixels are not read first, and do not push T out of the cache. */
+static bool can_stream(const Image *picture) {
+    return picture->channels == 4 && picture->size.width * 4 * sizeof(float) % CACHE_LINE == 0;
 }
 
-static inline void put_row(const float *restrict sum, const float *restrict alpha, size_t width,
-                           size_t channels, float least, float *restrict row) {
-    for (size_t x = 0; x < width; x++)
-        for (size_t c = 0; c < channels; c++)
-            row[channels * x + c] = c < 3 ? max_f(sum[c * TILE_PIXELS + x], least) : alpha[x];
-}
-
-/* The usual case is spelt out, so that it becomes SIMD code. */
-static void put_tile(const float *sum, const float *alpha, float least, Window window,
-                     Image *picture) {
-    for (size_t y = 0, i = 0; y < window.height; y++, i += TILE_SIDE)
-        if (window.width == TILE_SIDE && picture->channels == 4)
-            put_row(sum + i, alpha + i, TILE_SIDE, 4, least, window_row(picture, window, y));
-        else
-            put_row(sum + i, alpha + i, window.width, picture->channels, least,
-                    window_row(picture, window, y));
+static void write_tile(const Relight *relight, const float *sum, size_t k, Image *picture) {
+    const Window window = tile_window(picture->size, relight->T->tile_ids[k]);
+    const TileTarget to = {window_row(picture, window, 0),
+                           (size_t)picture->size.width * picture->channels, window.width,
+                           window.height, picture->channels};
+    const Half *alpha = relight->T->alpha + k * TILE_PIXELS;
+    const float least = relight->stays_positive ? 0 : -INFINITY;
+    if (can_stream(picture) && window.width == TILE_SIDE && window.height == TILE_SIDE)
+        relight->kernels->stream_tile(sum, alpha, least, to.pixels, to.stride);
+    else
+        put_tile(sum, alpha, least, to);
 }
 
 static void relight_tile(const Relight *relight, size_t k, Scratch *scratch) {
     const StageTransport *T = relight->T;
     const Kernels *kernels = relight->kernels;
-    const Window window = tile_window(T->setup.camera.size, T->tile_ids[k]);
-    const size_t lights = T->setup.lights, stride = mix_stride(lights);
-    const size_t first = T->mixes ? T->rank_starts[k] : k * lights,
-                 count = T->mixes ? T->rank_starts[k + 1] - first : lights;
-    for (size_t i = 0; i < TILE_PIXELS; i++)
-        scratch->alpha[i] = half_to_float(T->alpha[k * TILE_PIXELS + i]);
 
+    const size_t lights = T->setup.lights, stride = mix_stride(lights);
+    const Planes planes = tile_planes(T, k);
     for (size_t frame = 0; frame < relight->frames;) {
         const size_t together = relight->frames - frame >= FRAMES_AT_ONCE ? FRAMES_AT_ONCE : 1;
-        for (size_t f = 0; f < together; f++) {
-            prefetch_window(relight->pictures[frame + f], window);
-            if (T->mixes)
-                kernels->mix(T->mixes + first * stride, count, stride,
-                             relight->planar_weights + 3 * (frame + f) * stride,
-                             scratch->weights + 3 * f * count);
-        }
+        for (size_t f = 0; T->mixes && f < together; f++)
+            kernels->mix(T->mixes + T->rank_starts[k] * stride, planes.count, stride,
+                         relight->planar_weights + 3 * (frame + f) * stride,
+                         scratch->weights + 3 * f * planes.count);
         const float *weights = T->mixes ? scratch->weights : relight->weights + 3 * frame * lights;
-        (together > 1 ? kernels->weighted_sums : kernels->weighted_sum)(
-            T->planes + first * TILE_VALUES, T->scales + first, weights, count, scratch->sums[0]);
+        (together > 1 ? kernels->weighted_sums : kernels->weighted_sum)(&planes, weights,
+                                                                        scratch->sums[0]);
         for (size_t f = 0; f < together; f++, frame++)
-            put_tile(scratch->sums[f], scratch->alpha, relight->stays_positive ? 0 : -INFINITY,
-                     window, relight->pictures[frame]);
+            write_tile(relight, scratch->sums[f], k, relight->pictures[frame]);
     }
 }
 
@@ -87,11 +72,13 @@ static void clear_tiles(const Relight *relight, size_t first, size_t end) {
     if (first == end)
         return;
     const Window left = tile_window(size, first), right = tile_window(size, end - 1);
-    for (size_t frame = 0; frame < relight->frames; frame++)
+    for (size_t frame = 0; frame < relight->frames; frame++) {
+        const Image *picture = relight->pictures[frame];
+        const Kernels *kernels = can_stream(picture) ? relight->kernels : &PORTABLE_KERNELS;
         for (size_t y = 0; y < left.height; y++)
-            memset(window_row(relight->pictures[frame], left, y), 0,
-                   (size_t)(right.x + right.width - left.x) * relight->pictures[frame]->channels *
-                       sizeof(float));
+            kernels->stream_zeros(window_row(picture, left, y),
+                                  (size_t)(right.x + right.width - left.x) * picture->channels);
+    }
 }
 
 /* The first stored tile at or after `tile`. */
@@ -109,7 +96,7 @@ static size_t first_stored(const StageTransport *T, size_t tile) {
 
 static size_t steps_across(Size size) { return divide_up(tiles_across(size), TILES_PER_STEP); }
 
-HOT_LOOP static bool relight_step(Context *ctx, void *job, size_t step) {
+static bool relight_step(Context *ctx, void *job, size_t step) {
     const Relight *relight = job;
     const StageTransport *T = relight->T;
     const Size size = T->setup.camera.size;
@@ -117,8 +104,8 @@ HOT_LOOP static bool relight_step(Context *ctx, void *job, size_t step) {
     size_t tile = row_start + step % steps_across(size) * TILES_PER_STEP;
     const size_t end = min_size(tile + TILES_PER_STEP, row_start + tiles_across(size));
 
-    SCOPED_MEMORY float *weights =
-        allocate(ctx, T->mixes ? T->setup.lights : 0, sizeof(float[FRAMES_AT_ONCE][3]));
+    SCOPED_MEMORY float *weights = allocate(ctx, T->mixes ? highest_rank(T->setup.lights) : 0,
+                                            sizeof(float[FRAMES_AT_ONCE][3]));
     if (!weights)
         return false;
     Scratch scratch;
@@ -129,6 +116,7 @@ HOT_LOOP static bool relight_step(Context *ctx, void *job, size_t step) {
         tile = T->tile_ids[k] + 1;
     }
     clear_tiles(relight, tile, end);
+    relight->kernels->end_streams();
     return true;
 }
 

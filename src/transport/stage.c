@@ -33,19 +33,20 @@ static bool read_compressed(Context *ctx, const Container *container, StageTrans
     if (!T->rank_starts)
         return false;
     for (size_t k = 0; k < stored; k++)
-        if (T->rank_starts[0] != 0 || T->rank_starts[k + 1] - T->rank_starts[k] > lights)
+        if (T->rank_starts[0] != 0 ||
+            T->rank_starts[k + 1] - T->rank_starts[k] > highest_rank(lights))
             return fail_damaged(ctx, container, "a tile has an impossible rank");
     const uint64_t rank = stored > 0 ? T->rank_starts[stored] : 0;
     json_auto_t *psnr = container_json(container, "psnr");
     T->psnr = json_number_value(psnr);
-    T->planes = container_array(ctx, container, "planes",
-                                SHAPE(TYPE_F16, rank, 3, TILE_SIDE, TILE_SIDE), NULL);
+    T->components = container_array(ctx, container, "components",
+                                    SHAPE(TYPE_I8, rank, 3, TILE_SIDE, TILE_SIDE), NULL);
     T->scales = container_array(ctx, container, "scales", SHAPE(TYPE_F32, rank), NULL);
     T->mixes =
         container_array(ctx, container, "mixes", SHAPE(TYPE_F16, rank, mix_stride(lights)), NULL);
     T->light_scales =
         container_array(ctx, container, "light_scales", SHAPE(TYPE_F32, lights), NULL);
-    return T->planes && T->scales && T->mixes && T->light_scales;
+    return T->components && T->scales && T->mixes && T->light_scales;
 }
 
 bool stage_read(Context *ctx, const Container *container, StageTransport *T) {

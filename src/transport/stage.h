@@ -29,12 +29,26 @@ typedef struct {
     const float *scales;      /* [stored tile][light] */
     const Half *alpha;        /* [stored tile][pixel] */
 
-    /* If compressed. The planes and scales are then the components'. */
+    /* If compressed. `planes` is then NULL, and the scales are the components'. */
+    const int8_t *components;    /* [component][channel][pixel] */
     const Half *mixes;           /* [component][mix_stride(lights)] */
     const float *light_scales;   /* A light's mixes are in this unit. */
     const uint64_t *rank_starts; /* Each stored tile's first component, then their count. */
     double psnr;
 } StageTransport;
+
+/* A second set of components can mend the rounding of the first. */
+static inline size_t highest_rank(size_t lights) { return 2 * lights; }
+
+/* Stored tile k's lights, or its components. */
+static inline Planes tile_planes(const StageTransport *T, size_t k) {
+    if (!T->mixes)
+        return (Planes){T->planes + k * T->setup.lights * TILE_VALUES,
+                        T->scales + k * T->setup.lights, T->setup.lights, false};
+    const size_t first = T->rank_starts[k];
+    return (Planes){T->components + first * TILE_VALUES, T->scales + first,
+                    T->rank_starts[k + 1] - first, true};
+}
 
 /* The part of the picture that a tile covers. Tiles on the right and bottom may be cut short. */
 typedef struct {

@@ -1,5 +1,6 @@
 #include "support/unit.h"
 
+#include "image/panorama.h"
 #include "trace/distribution.h"
 #include "trace/warp.h"
 
@@ -63,7 +64,16 @@ TEST(a_guide_changes_no_pick) {
     }
 }
 
-RUN_TESTS(cmocka_unit_test(a_guide_changes_no_pick),
+TEST(the_quick_arctangent_matches_libm) {
+    for (int k = -9999; k <= 9999; k++) {
+        const float y = sinf(PI * (float)k / 10000), x = cosf(PI * (float)k / 10000);
+        assert_near(quick_atan2(3 * y, 3 * x), atan2((double)y, (double)x), 4e-7);
+    }
+    assert_near(quick_atan2(0, 0), 0, 0);
+}
+
+RUN_TESTS(cmocka_unit_test(the_quick_arctangent_matches_libm),
+          cmocka_unit_test(a_guide_changes_no_pick),
           cmocka_unit_test(every_pair_of_dimensions_is_a_net),
           cmocka_unit_test(a_point_stays_in_its_pixel),
           cmocka_unit_test(the_quick_circle_matches_libm),

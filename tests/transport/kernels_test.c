@@ -27,10 +27,13 @@ TEST(weighted_sums_agree) {
             scales[i / 3] = random_unit(&state);
             weights[i] = i / 3 % 4 == 2 || i % 7 == 0 ? 0 : random_unit(&state) - 0.3f;
         }
-        PORTABLE_KERNELS.weighted_sum(planes, scales, weights, lights, plain);
-        fast_kernels()->weighted_sum(planes, scales, weights, lights, fast);
-        for (size_t i = 0; i < TILE_VALUES; i++)
-            assert_near(fast[i], plain[i], 1e-5);
+        for (int bytes = 0; bytes < 2; bytes++) {
+            const Planes tile = {planes, scales, lights, bytes};
+            PORTABLE_KERNELS.weighted_sum(&tile, weights, plain);
+            fast_kernels()->weighted_sum(&tile, weights, fast);
+            for (size_t i = 0; i < TILE_VALUES; i++)
+                assert_near(fast[i], plain[i], bytes ? 1e-3 : 1e-5);
+        }
         assert_near(fast[TILE_VALUES], 7, 0);
     }
 }
@@ -46,10 +49,11 @@ TEST(sums_of_several_frames_agree) {
         weights[i] = random_unit(&state) - 0.3f;
     }
     for (size_t lights = 0; lights <= LIGHTS; lights += 7) {
-        PORTABLE_KERNELS.weighted_sums(planes, scales, weights, lights, plain);
-        fast_kernels()->weighted_sums(planes, scales, weights, lights, fast);
+        const Planes tile = {planes, scales, lights, lights % 2};
+        PORTABLE_KERNELS.weighted_sums(&tile, weights, plain);
+        fast_kernels()->weighted_sums(&tile, weights, fast);
         for (size_t i = 0; i < VALUES; i++)
-            assert_near(fast[i], plain[i], 1e-5);
+            assert_near(fast[i], plain[i], tile.are_bytes ? 1e-3 : 1e-5);
     }
 }
 
@@ -65,6 +69,25 @@ TEST(mixes_agree) {
     fast_kernels()->mix(mixes, RANK, STRIDE, weights, fast);
     for (size_t i = 0; i < sizeof fast / sizeof *fast; i++)
         assert_near(fast[i], plain[i], 1e-5);
+}
+
+TEST(streamed_tiles_agree) {
+    enum { STRIDE = 8 * TILE_SIDE, VALUES = TILE_SIDE * STRIDE };
+    static _Alignas(64) float pictures[2][VALUES];
+    float sum[TILE_VALUES];
+    Half alpha[TILE_PIXELS];
+    uint64_t state = 0;
+    fill_halves(alpha, TILE_PIXELS, &state);
+    for (size_t i = 0; i < TILE_VALUES; i++)
+        sum[i] = random_unit(&state) - 0.2f;
+    for (size_t k = 0; k < 2; k++) {
+        const Kernels *kernels = k ? fast_kernels() : &PORTABLE_KERNELS;
+        kernels->stream_tile(sum, alpha, 0, pictures[k] + 16, STRIDE);
+        kernels->stream_zeros(pictures[k] + STRIDE, 48);
+        kernels->end_streams();
+    }
+    assert_memory_equal(pictures[0], pictures[1], sizeof pictures[0]);
+    assert_near(pictures[1][16 + 4 + 2], max_f(sum[2 * TILE_PIXELS + 1], 0), 0);
 }
 
 static void assert_products_agree(const Rows *rows, uint64_t *state) {
@@ -96,4 +119,5 @@ TEST(gathers_and_scatters_agree) {
 }
 
 RUN_TESTS(cmocka_unit_test(weighted_sums_agree), cmocka_unit_test(sums_of_several_frames_agree),
-          cmocka_unit_test(mixes_agree), cmocka_unit_test(gathers_and_scatters_agree))
+          cmocka_unit_test(mixes_agree), cmocka_unit_test(streamed_tiles_agree),
+          cmocka_unit_test(gathers_and_scatters_agree))

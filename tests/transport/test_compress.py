@@ -24,7 +24,7 @@ def compressed(exact, *flags):
     return "C.lmt"
 
 
-@pytest.mark.parametrize("target", [30, 45])
+@pytest.mark.parametrize("target", [30, 45, 65])
 def test_the_target_holds_for_a_sky_a_sun_and_lone_lights(exact, target):
     small = compressed(exact, *(["--psnr", target] if target != 45 else []))
     assert as_json("info", small, "--verify")["psnr"] == target
@@ -65,7 +65,7 @@ def test_numpy_can_relight_it(exact):
     mixed = a["mixes"][:, :42] @ (weights * a["light_scales"][:, None]) * a["scales"][:, None]
     tiles, starts = np.zeros((20, 16, 16, 3)), a["rank_starts"].astype(int)
     for tile, first, end in zip(a["tile_ids"].astype(int), starts, starts[1:], strict=False):
-        tiles[tile] = np.einsum("kcyx,kc->yxc", a["planes"][first:end], mixed[first:end])
+        tiles[tile] = np.einsum("kcyx,kc->yxc", a["components"][first:end], mixed[first:end])
     expected = tiles.reshape(4, 5, 16, 16, 3).swapaxes(1, 2).reshape(64, 80, 3)[:50, :70]
     assert picture("relight", "C.lmt", "--weights", "w.txt")[..., :3] == pytest.approx(
         expected, abs=1e-5
