@@ -1,9 +1,11 @@
 cmake_minimum_required(VERSION 3.22)
-project(lumat VERSION 0.1.0 LANGUAGES C CXX)
+project(lumat VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "Light-transport capture and relighting")
+include(GNUInstallDirs)
 
 option(LUMAT_TESTS "Build the unit tests and the benchmarks" OFF)
 option(LUMAT_WERROR "Treat compiler warnings as errors" OFF)
 option(LUMAT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(LUMAT_FUZZ "With those and Clang, link the fuzz targets to libFuzzer" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -11,14 +13,12 @@ endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_EXTENSIONS OFF) # CMake then always names the standard, which clang-tidy needs.
-set(CMAKE_C_VISIBILITY_PRESET hidden)
-set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -Wvla -Wno-missing-field-initializers
-                    -fno-math-errno -fno-trapping-math)
+                    -fno-math-errno -fno-trapping-math -fno-semantic-interposition)
 if(LUMAT_WERROR)
     add_compile_options(-Werror)
 endif()
@@ -26,6 +26,9 @@ if(LUMAT_SANITIZE)
     set(SANITIZERS -fsanitize=address,undefined -fno-sanitize-recover=all)
     add_compile_options(${SANITIZERS} -g1 -fno-omit-frame-pointer)
     add_link_options(${SANITIZERS})
+    if(LUMAT_FUZZ)
+        add_compile_options(-fsanitize=fuzzer-no-link)
+    endif()
 elseif(CMAKE_BUILD_TYPE STREQUAL Release)
     # The tracer's inner loop spans several small files.
     include(CheckIPOSupported)
@@ -40,14 +43,19 @@ pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
                   assimp OpenEXR libpng libturbojpeg libexif libtiff-4>=4.5 expat libxxhash qhull_r)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(STB REQUIRED IMPORTED_TARGET stb)
+pkg_check_modules(HTTP REQUIRED IMPORTED_TARGET libmicrohttpd)
 
-include(cmake/embed_scenes.cmake)
-set(LAYERS base image transport dome scene set trace acquire rig api)
+include(cmake/embed.cmake)
+embed_files(builtin_scenes.c FILES scenes/*.xml NAME_PART NAME_WE
+            HEADER scene/builtin.h TYPE BuiltinScene TABLE BUILTIN_SCENES)
+embed_files(page_files.c FILES web/*.html web/*.css web/*.js NAME_PART NAME
+            HEADER view/page.h TYPE PageFile TABLE PAGE_FILES)
+
+set(LAYERS base image transport dome scene set trace acquire rig export api)
 list(TRANSFORM LAYERS REPLACE "(.+)" "src/\\1/*.c")
 file(GLOB LIBRARY_SOURCES CONFIGURE_DEPENDS ${LAYERS})
 
-# The unit tests link these objects, and so reach what the library hides.
-add_library(lumat_objects OBJECT ${LIBRARY_SOURCES} src/image/exr.cpp ${EMBEDDED_SCENES})
+add_library(lumat_objects OBJECT ${LIBRARY_SOURCES} src/image/exr.cpp builtin_scenes.c)
 target_include_directories(lumat_objects PUBLIC include src)
 target_include_directories(lumat_objects SYSTEM PRIVATE ${EMBREE_INCLUDE})
 target_compile_definitions(lumat_objects PRIVATE LUMAT_VERSION="${PROJECT_VERSION}")
@@ -55,17 +63,24 @@ target_link_libraries(lumat_objects PUBLIC PkgConfig::LIBRARIES PkgConfig::JANSS
                       ${EMBREE_LIBRARY} OpenMP::OpenMP_C m)
 
 add_library(lumat SHARED)
-target_include_directories(lumat PUBLIC include)
+target_include_directories(lumat PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(lumat PRIVATE lumat_objects)
-set_target_properties(lumat PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+target_link_options(lumat PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
 
-# The program sees the public headers only.
-file(GLOB PROGRAM_SOURCES CONFIGURE_DEPENDS src/cli/*.c)
-add_executable(lumat_program ${PROGRAM_SOURCES})
-target_link_libraries(lumat_program PRIVATE lumat PkgConfig::JANSSON PkgConfig::STB m)
-set_target_properties(lumat_program PROPERTIES OUTPUT_NAME lumat)
+# The program can link to the public functions only.
+file(GLOB PROGRAM_SOURCES CONFIGURE_DEPENDS src/cli/*.c src/view/*.c)
+add_executable(lumat_program ${PROGRAM_SOURCES} page_files.c)
+target_include_directories(lumat_program PRIVATE src)
+target_link_libraries(lumat_program PRIVATE lumat PkgConfig::JANSSON PkgConfig::STB PkgConfig::HTTP m)
+set_target_properties(lumat_program PROPERTIES OUTPUT_NAME lumat INTERPROCEDURAL_OPTIMIZATION OFF)
+
+include(cmake/install.cmake)
 
 if(LUMAT_TESTS)
+    # The same code with nothing hidden, for the unit tests and benchmarks.
+    add_library(lumat_inside SHARED)
+    target_link_libraries(lumat_inside PUBLIC lumat_objects)
+    set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
     enable_testing()
     add_subdirectory(tests)
     add_subdirectory(bench)

@@ -77,7 +77,8 @@ def scan() -> None:
         load(xml, slide="slide.exr"),
         np.random.default_rng(0).integers(0, SCAN_SIDE, (SCANNED + 1, 2)),
     )
-    parameters, errors, times = mi.traverse(scene), [], []
+    parameters, errors = mi.traverse(scene), []
+    times: list[float] = []
     for y, x in places:
         start = time.perf_counter()
         one_lit[:] = 0
@@ -86,7 +87,7 @@ def scan() -> None:
         parameters.update()
         pixel = render(scene, SCAN_SPP, len(times)).sum(axis=(0, 1)) * area_ratio
         times.append(time.perf_counter() - start)
-        errors.append(np.clip([pixel, truth[y, x]] / np.percentile(truth, 99), 0, 1))
+        errors.append(np.clip(np.array([pixel, truth[y, x]]) / np.percentile(truth, 99), 0, 1))
     decibels = -10 * np.log10(np.mean(np.diff(errors, axis=1) ** 2))
     theirs = float(np.median(times)) * SCAN_SIDE**2
 

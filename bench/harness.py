@@ -39,6 +39,19 @@ def peak_memory(*args: object) -> int:
     return 1024 * usage.ru_maxrss
 
 
+def exact_head() -> str:
+    """It takes minutes, so it is kept from run to run."""
+    if not Path("head-1024.lmt").exists():
+        lumat("stage", HEAD, "--size", "1024x1024", "--spp", 64, "-o", "head-1024.lmt")
+    return "head-1024.lmt"
+
+
+def compressed_head() -> str:
+    if not Path("small.lmt").exists():
+        lumat("compress", exact_head(), "-o", "small.lmt")
+    return "small.lmt"
+
+
 def compare(image: object, reference: object, *flags: str) -> tuple[float, float]:
     """PSNR and energy."""
     result = json.loads(lumat("compare", image, reference, "--json", *flags))

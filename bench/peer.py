@@ -16,7 +16,9 @@ LIBRARIES = sorted(Path("/usr/lib").glob("*/libLLVM-[12][0-9].so*"))
 if LIBRARIES:
     os.environ.setdefault("DRJIT_LIBLLVM_PATH", str(LIBRARIES[-1]))
 
-import mitsuba as mi  # noqa: E402
+import mitsuba  # noqa: E402
+
+mi: Any = mitsuba
 
 VARIANTS = ["llvm_ad_rgb", "scalar_rgb"]
 
@@ -28,7 +30,7 @@ def resized(scene: Path, side: int, extra: str = "") -> str:
     return text.replace("</scene>", extra + "</scene>")
 
 
-def load(xml: str, variant: str = VARIANTS[0], sampler: str = "multijitter", **defines: str) -> Any:
+def load(xml: str, variant: str = VARIANTS[0], sampler: str = "multijitter", **defines: Any) -> Any:
     mi.set_variant(variant)
     mi.set_log_level(mi.LogLevel.Error)
     xml = re.sub(r"<sampler.*?</sampler>", "", xml, flags=re.DOTALL)

@@ -20,11 +20,11 @@ from scipy.spatial import ConvexHull
 from threadpoolctl import threadpool_info
 
 from harness import (
-    HEAD,
     PANORAMAS,
     PROGRAM,
     PROJECTOR_BOX,
     compare,
+    exact_head,
     lumat,
     megabytes,
     row,
@@ -189,7 +189,7 @@ def dual() -> None:
 
 
 def compression() -> None:
-    took = seconds("compress", "head-1024.lmt", "-o", "small.lmt")
+    took = seconds("compress", exact_head(), "-o", "small.lmt")
     lightings = {path.stem: ("--env", str(path)) for path in PANORAMAS}
     lightings |= {
         f"lamp {k}": ("--light", ",".join(map(str, RANDOM.normal(size=3)))) for k in range(12)
@@ -224,8 +224,6 @@ for pool in threadpool_info():
             "SapphireRapids",
         ), pool
         print(f"OpenBLAS: {pool['architecture']} kernels, {pool['num_threads']} threads")
-if not Path("head-1024.lmt").exists():
-    lumat("stage", HEAD, "--size", "1024x1024", "--spp", 64, "-o", "head-1024.lmt")
 compression()
 table("Work", "Peer", "Peer's time", "lumat", "Ratio")
 for benchmark in exact_relight, head_relights, panorama_weights, dual:

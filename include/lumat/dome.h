@@ -13,6 +13,12 @@ typedef struct lumat_dome lumat_dome;
 
 /* A subdivided icosahedron of 12, 42, 162, 642 or 2562 lights. 0 means 162. */
 LUMAT_API lumat_status lumat_dome_new(lumat_context *ctx, uint32_t lights, lumat_dome **dome);
+
+/* Any dome: x, y, z of a unit vector for each light, and three lights for each triangle,
+ * counter-clockwise from outside. */
+LUMAT_API lumat_status lumat_dome_of_triangles(lumat_context *ctx, const float *directions,
+                                               uint32_t lights, const uint32_t *corners,
+                                               uint32_t triangles, lumat_dome **dome);
 LUMAT_API void lumat_dome_free(lumat_dome *dome);
 
 LUMAT_API uint32_t lumat_dome_light_count(const lumat_dome *dome);
@@ -20,6 +26,9 @@ LUMAT_API uint32_t lumat_dome_light_count(const lumat_dome *dome);
 /* The unit vector from the subject to a light, which must be below the count. */
 LUMAT_API void lumat_dome_direction(const lumat_dome *dome, uint32_t light, float direction[3]);
 LUMAT_API double lumat_dome_solid_angle(const lumat_dome *dome, uint32_t light);
+
+LUMAT_API uint32_t lumat_dome_triangle_count(const lumat_dome *dome);
+LUMAT_API void lumat_dome_triangle(const lumat_dome *dome, uint32_t triangle, uint32_t corners[3]);
 
 typedef struct lumat_panorama_opts {
     size_t struct_size;

@@ -25,6 +25,16 @@ LUMAT_API lumat_status lumat_image_read(lumat_context *ctx, const char *path, lu
 LUMAT_API lumat_status lumat_panorama_read(lumat_context *ctx, const char *path,
                                            lumat_image **panorama);
 
+typedef struct lumat_decode_opts {
+    size_t struct_size;
+    bool panorama; /* Read it as lumat_panorama_read() does. */
+} lumat_decode_opts;
+
+/* Reads an image file that is in memory. `name` is for messages. */
+LUMAT_API lumat_status lumat_image_decode(lumat_context *ctx, const char *name, const void *data,
+                                          size_t size, const lumat_decode_opts *opts,
+                                          lumat_image **image);
+
 typedef struct lumat_write_opts {
     size_t struct_size;
     float exposure; /* Stops of gain, for PNG and JPEG. */
@@ -34,6 +44,15 @@ typedef struct lumat_write_opts {
 /* The extension gives the format: .exr, .hdr, .png, .jpg or .jpeg. EXR and PNG keep alpha. */
 LUMAT_API lumat_status lumat_image_write(lumat_context *ctx, const lumat_image *image,
                                          const char *path, const lumat_write_opts *opts);
+
+/* The bytes that lumat_image_write() would put in a file of this name. Release them with free(). */
+LUMAT_API lumat_status lumat_image_encode(lumat_context *ctx, const lumat_image *image,
+                                          const char *name, const lumat_write_opts *opts,
+                                          void **data, size_t *size);
+
+/* Fills `rgba` with four bytes a pixel for a screen: sRGB after `exposure` stops, over black. */
+LUMAT_API lumat_status lumat_image_display(lumat_context *ctx, const lumat_image *image,
+                                           float exposure, uint8_t *rgba);
 
 /* Fails if lumat_image_write() would refuse this path. Call it before a long render. */
 LUMAT_API lumat_status lumat_image_check_path(lumat_context *ctx, const char *path);

@@ -9,8 +9,10 @@
 #include <lumat/acquire.h>
 #include <lumat/context.h>
 #include <lumat/dome.h>
+#include <lumat/export.h>
 #include <lumat/image.h>
 #include <lumat/import.h>
+#include <lumat/matrix.h>
 #include <lumat/scene.h>
 #include <lumat/set.h>
 #include <lumat/store.h>

@@ -1,5 +1,6 @@
 /* Scenes, and what the path tracer makes of them: pictures and transport matrices.
- * The tracing calls are slow. They report progress and can be cancelled. */
+ * The tracing calls are slow. They report progress and can be cancelled. A long capture or
+ * stage that was interrupted goes on when it is called again with the same path. */
 #ifndef LUMAT_SCENE_H
 #define LUMAT_SCENE_H
 
@@ -58,6 +59,8 @@ typedef struct lumat_capture_opts {
     lumat_size camera;       /* 0 takes the film's size. */
     lumat_size projector;    /* 0 takes the slide's size. */
     lumat_shard shard;       /* For lumat_capture() only. */
+    const char *resume; /* Where a long job keeps its work until it succeeds. NULL is PATH.resume
+                           for lumat_capture(), and nowhere for a rig. */
 } lumat_capture_opts;
 
 /* Traces T from the scene's one projector to its camera, and writes it as a .lmt file. */

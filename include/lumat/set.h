@@ -48,6 +48,14 @@ LUMAT_API lumat_status lumat_set_weights(lumat_context *ctx, const lumat_set *se
                                          const lumat_dome *dome, lumat_position subject,
                                          const lumat_set_weights_opts *opts, float *weights);
 
+/* The corners of the box around the set. */
+LUMAT_API void lumat_set_bounds(const lumat_set *set, lumat_position *low, lumat_position *high);
+
+/* Draws the set in the panoramas' colours, from above and cut at `height`. The picture
+ * spans its bounds, with +X to the right and +Z down. Walls at the cut are white. */
+LUMAT_API lumat_status lumat_set_plan(lumat_context *ctx, const lumat_set *set, double height,
+                                      lumat_size size, lumat_image **plan);
+
 /* Reads a text file that has one "x y z" line for each frame. Release `*positions` with free(). */
 LUMAT_API lumat_status lumat_path_read(lumat_context *ctx, const char *path,
                                        lumat_position **positions, size_t *count);

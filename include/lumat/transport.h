@@ -32,6 +32,7 @@ typedef struct lumat_transport_info {
     const char *method;   /* How T was made. The transport owns the text. */
     bool soft_lights;     /* The stage was traced with soft lights. */
     double psnr;          /* What a compressed stage was asked to keep, in dB. 0 if it is exact. */
+    float camera_axes[3][3]; /* The camera's left, up and forward, in the lights' axes. */
 } lumat_transport_info;
 
 LUMAT_API void lumat_transport_describe(const lumat_transport *transport,
@@ -65,6 +66,11 @@ LUMAT_API lumat_status lumat_relight_frames(lumat_context *ctx, const lumat_tran
 LUMAT_API lumat_status lumat_add_background(lumat_context *ctx, const lumat_transport *transport,
                                             const lumat_image *picture, const lumat_image *panorama,
                                             const lumat_panorama_opts *opts, lumat_image **result);
+
+/* The same in place, for every frame of a preview. Alpha becomes 1. */
+LUMAT_API lumat_status lumat_fill_background(lumat_context *ctx, const lumat_transport *transport,
+                                             const lumat_image *panorama,
+                                             const lumat_panorama_opts *opts, lumat_image *picture);
 
 typedef struct lumat_relight_opts {
     size_t struct_size;

@@ -1,5 +1,6 @@
 #include "acquire/session.h"
 
+#include "base/room.h"
 #include "image/compare.h"
 
 #include <inttypes.h>
@@ -7,6 +8,7 @@
 #include <string.h>
 
 enum { BLACK_REPEATS = 4, WHITE_REPEATS = 2 };
+enum { LEAST_MEMORY_BYTES = 80 }; /* For each pixel of both devices. */
 
 static PhotographName name_of(const Session *session, uint64_t index) {
     if (session->rig->name)
@@ -23,8 +25,13 @@ static Image *take(Context *ctx, Session *session) {
         session->rig->shoot(ctx, session->rig, session->slide, session->taken);
     if (!photo)
         return NULL;
-    if (session->taken == 0)
+    if (session->taken == 0) {
         session->camera = photo->size;
+        if (!check_memory(ctx, name_of(session, 0).text,
+                          LEAST_MEMORY_BYTES * (double)(pixel_count(session->camera) +
+                                                        pixel_count(session->projector))))
+            return NULL;
+    }
     if (!same_size(photo->size, session->camera)) {
         record_failure(ctx, LUMAT_ERROR_FORMAT, "%s is %ux%u, but %s is %ux%u",
                        name_of(session, session->taken).text, photo->size.width, photo->size.height,

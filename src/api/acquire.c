@@ -1,7 +1,10 @@
 #include "acquire/slides.h"
 #include "api/call.h"
 #include "api/transport.h"
+#include "base/room.h"
 #include "rig/rigs.h"
+
+enum { LEAST_FILE_BYTES = 40 }; /* For each projector pixel of a measured T. */
 
 void lumat_rig_free(lumat_rig *rig) { rig_release(&rig); }
 
@@ -61,6 +64,7 @@ lumat_status lumat_acquire(lumat_context *ctx, lumat_rig *rig, const lumat_acqui
     SCOPED(writer_discard) Writer writer = {0};
     SCOPED(projector_transport_free) ProjectorTransport T = {0};
     if (!READ_OPTIONS(ctx, opts, &known) || !writer_open(ctx, path, &writer) ||
+        !check_disk(ctx, path, LEAST_FILE_BYTES * (double)pixel_count(rig->projector)) ||
         !acquire(ctx, rig, &known, &T) || !projector_transport_write(ctx, &writer, &T))
         return ctx->status;
     if (rig->finish)

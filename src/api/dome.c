@@ -9,6 +9,15 @@ lumat_status lumat_dome_new(lumat_context *ctx, uint32_t lights, lumat_dome **do
     return DELIVER(ctx, dome, dome_geodesic(ctx, lights ? lights : DEFAULT_LIGHTS));
 }
 
+lumat_status lumat_dome_of_triangles(lumat_context *ctx, const float *directions, uint32_t lights,
+                                     const uint32_t *corners, uint32_t triangles,
+                                     lumat_dome **dome) {
+    if (lights > MAX_LIGHTS || triangles == 0 || triangles > 2 * lights)
+        return status_of(ctx, fail(ctx, LUMAT_ERROR_ARGUMENT,
+                                   "no dome has %u lights in %u triangles", lights, triangles));
+    return DELIVER(ctx, dome, dome_new(ctx, directions, lights, corners, triangles));
+}
+
 void lumat_dome_free(lumat_dome *dome) { dome_free(dome); }
 
 uint32_t lumat_dome_light_count(const lumat_dome *dome) { return dome->lights; }
@@ -19,6 +28,12 @@ void lumat_dome_direction(const lumat_dome *dome, uint32_t light, float directio
 
 double lumat_dome_solid_angle(const lumat_dome *dome, uint32_t light) {
     return dome->solid_angles[light];
+}
+
+uint32_t lumat_dome_triangle_count(const lumat_dome *dome) { return dome->triangle_count; }
+
+void lumat_dome_triangle(const lumat_dome *dome, uint32_t triangle, uint32_t corners[3]) {
+    memcpy(corners, dome->triangles + 3 * (size_t)triangle, 3 * sizeof(uint32_t));
 }
 
 lumat_status lumat_dome_weights(lumat_context *ctx, const lumat_dome *dome,

@@ -1,6 +1,7 @@
 #include "api/call.h"
 #include "image/codec.h"
 #include "image/compare.h"
+#include "image/display.h"
 #include "image/panorama.h"
 
 lumat_status lumat_image_new(lumat_context *ctx, lumat_size size, uint32_t channels,
@@ -31,6 +32,30 @@ lumat_status lumat_image_write(lumat_context *ctx, const lumat_image *image, con
                                const lumat_write_opts *opts) {
     lumat_write_opts known;
     return status_of(ctx, READ_OPTIONS(ctx, opts, &known) && image_write(ctx, image, path, &known));
+}
+
+lumat_status lumat_image_decode(lumat_context *ctx, const char *name, const void *data, size_t size,
+                                const lumat_decode_opts *opts, lumat_image **image) {
+    lumat_decode_opts known;
+    if (!READ_OPTIONS(ctx, opts, &known))
+        return ctx->status;
+    const Bytes bytes = {data, size};
+    return DELIVER(ctx, image,
+                   known.panorama ? panorama_decode(ctx, name, bytes)
+                                  : image_decode(ctx, name, bytes, (Decoding){0}));
+}
+
+lumat_status lumat_image_encode(lumat_context *ctx, const lumat_image *image, const char *name,
+                                const lumat_write_opts *opts, void **data, size_t *size) {
+    lumat_write_opts known;
+    if (!READ_OPTIONS(ctx, opts, &known))
+        return ctx->status;
+    return DELIVER(ctx, data, image_encode(ctx, image, name, &known, size));
+}
+
+lumat_status lumat_image_display(lumat_context *ctx, const lumat_image *image, float exposure,
+                                 uint8_t *rgba) {
+    return status_of(ctx, image_display(ctx, image, exposure, rgba));
 }
 
 lumat_status lumat_image_check_path(lumat_context *ctx, const char *path) {

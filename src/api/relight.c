@@ -1,7 +1,7 @@
 #include "api/call.h"
 #include "api/transport.h"
 #include "dome/weights.h"
-#include "image/panorama.h"
+#include "image/backdrop.h"
 
 lumat_status lumat_relight_pattern(lumat_context *ctx, const lumat_transport *transport,
                                    const lumat_image *pattern, lumat_image **picture) {
@@ -23,19 +23,6 @@ lumat_status lumat_transport_dome(lumat_context *ctx, const lumat_transport *tra
         return ctx->status;
     *dome = transport->dome;
     return LUMAT_OK;
-}
-
-static bool check_weights(Context *ctx, const lumat_transport *transport, const float *weights,
-                          uint32_t lights) {
-    if (lights != transport->dome->lights)
-        return fail(ctx, LUMAT_ERROR_ARGUMENT,
-                    "%s: the stage has %u lights, but there are weights for %u",
-                    transport->file.path, transport->dome->lights, lights);
-    for (size_t i = 0; i < 3 * (size_t)lights; i++)
-        if (!isfinite(weights[i]))
-            return fail(ctx, LUMAT_ERROR_ARGUMENT, "the weight of light %zu is not a finite number",
-                        i / 3);
-    return true;
 }
 
 static bool check_picture(Context *ctx, const lumat_transport *transport, const Image *picture) {
@@ -73,6 +60,17 @@ lumat_status lumat_add_background(lumat_context *ctx, const lumat_transport *tra
     return DELIVER(
         ctx, result,
         panorama_behind(ctx, picture, &transport->stage.setup.camera, panorama, known.rotate));
+}
+
+lumat_status lumat_fill_background(lumat_context *ctx, const lumat_transport *transport,
+                                   const lumat_image *panorama, const lumat_panorama_opts *opts,
+                                   lumat_image *picture) {
+    lumat_panorama_opts known;
+    return status_of(ctx, READ_OPTIONS(ctx, opts, &known) && check_turn(ctx, known.rotate) &&
+                              check_kind(ctx, transport, LUMAT_KIND_STAGE) &&
+                              check_picture(ctx, transport, picture) &&
+                              backdrop_fill(ctx, picture, &transport->stage.setup.camera, panorama,
+                                            known.rotate, picture));
 }
 
 static Image *relight_panorama(Context *ctx, const lumat_transport *transport,

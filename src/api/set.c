@@ -2,6 +2,7 @@
 #include "base/table.h"
 #include "dome/weights.h"
 #include "set/localize.h"
+#include "set/plan.h"
 #include "set/set_weights.h"
 
 lumat_status lumat_set_open(lumat_context *ctx, const char *name, lumat_set **set) {
@@ -57,6 +58,16 @@ lumat_status lumat_set_weights(lumat_context *ctx, const lumat_set *set, const l
     if (known.outside)
         *known.outside = share_outside(dome, weights, energy);
     return LUMAT_OK;
+}
+
+void lumat_set_bounds(const lumat_set *set, lumat_position *low, lumat_position *high) {
+    for (int axis = X; axis <= Z; axis++)
+        low->at[axis] = set->shell.low[axis], high->at[axis] = set->shell.high[axis];
+}
+
+lumat_status lumat_set_plan(lumat_context *ctx, const lumat_set *set, double height,
+                            lumat_size size, lumat_image **plan) {
+    return DELIVER(ctx, plan, set_plan(ctx, set, height, size));
 }
 
 lumat_status lumat_path_read(lumat_context *ctx, const char *path, lumat_position **positions,

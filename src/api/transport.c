@@ -55,18 +55,21 @@ void lumat_transport_describe(const lumat_transport *transport, lumat_transport_
     const bool is_stage = transport->kind == LUMAT_KIND_STAGE;
     const StageSetup *stage = &transport->stage.setup;
     const Provenance *provenance = is_stage ? &stage->provenance : &transport->projector.provenance;
-    const lumat_transport_info known = {.kind = transport->kind,
-                                        .format_version = transport->file.version,
-                                        .camera = is_stage ? stage->camera.size
-                                                           : transport->projector.camera.size,
-                                        .projector = transport->projector.projector.size,
-                                        .lights = stage->lights,
-                                        .spp = provenance->spp,
-                                        .patterns = provenance->patterns,
-                                        .bytes = transport->file.file.size,
-                                        .method = provenance->method,
-                                        .soft_lights = provenance->soft_lights,
-                                        .psnr = transport->stage.psnr};
+    const Pinhole *camera = is_stage ? &stage->camera : &transport->projector.camera;
+    lumat_transport_info known = {.kind = transport->kind,
+                                  .format_version = transport->file.version,
+                                  .camera = camera->size,
+                                  .projector = transport->projector.projector.size,
+                                  .lights = stage->lights,
+                                  .spp = provenance->spp,
+                                  .patterns = provenance->patterns,
+                                  .bytes = transport->file.file.size,
+                                  .method = provenance->method,
+                                  .soft_lights = provenance->soft_lights,
+                                  .psnr = transport->stage.psnr};
+    store3(known.camera_axes[0], camera->axes.s);
+    store3(known.camera_axes[1], camera->axes.t);
+    store3(known.camera_axes[2], camera->axes.n);
     write_result(info, &known, sizeof known);
 }
 
@@ -79,4 +82,17 @@ bool check_kind(Context *ctx, const lumat_transport *transport, lumat_kind neede
                                            : "%s: this is a light stage, lit by panoramas; a "
                                              "pattern or a dual needs a projector's capture",
                 transport->file.path);
+}
+
+bool check_weights(Context *ctx, const lumat_transport *transport, const float *weights,
+                   uint32_t lights) {
+    if (lights != transport->dome->lights)
+        return fail(ctx, LUMAT_ERROR_ARGUMENT,
+                    "%s: the stage has %u lights, but there are weights for %u",
+                    transport->file.path, transport->dome->lights, lights);
+    for (size_t i = 0; i < 3 * (size_t)lights; i++)
+        if (!isfinite(weights[i]))
+            return fail(ctx, LUMAT_ERROR_ARGUMENT, "the weight of light %zu is not a finite number",
+                        i / 3);
+    return true;
 }

@@ -16,3 +16,5 @@ struct lumat_transport {
 };
 
 bool check_kind(Context *ctx, const lumat_transport *transport, lumat_kind needed);
+bool check_weights(Context *ctx, const lumat_transport *transport, const float *weights,
+                   uint32_t lights);

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -44,22 +45,53 @@ void file_unmap(Bytes *bytes) {
     *bytes = (Bytes){0};
 }
 
-bool output_open(Context *ctx, const char *path, Output *output) {
+static bool name_output(Context *ctx, const char *path, Output *output) {
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         return fail(ctx, LUMAT_ERROR_FILE, "%s: cannot write: it is %s", path,
                     S_ISDIR(status.st_mode) ? "a folder" : "not a regular file");
     output->path = copy_text(ctx, path);
-    if (!output->path)
-        return false;
+    return output->path != NULL;
+}
 
+/* The lock's holder may have given the file its final name meanwhile. */
+static bool is_in_use(int descriptor, const char *path) {
+    struct stat opened, named;
+    return (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) ||
+           fstat(descriptor, &opened) != 0 || stat(path, &named) != 0 ||
+           opened.st_ino != named.st_ino;
+}
+
+bool output_reopen(Context *ctx, const char *path, Output *output) {
+    SCOPED_MEMORY char *temporary_path = format_text(ctx, "%s.unfinished", path);
+    if (!temporary_path || !name_output(ctx, path, output))
+        return false;
+    const int descriptor = open(temporary_path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+    output->stream = descriptor >= 0 ? fdopen(descriptor, "r+b") : NULL;
+    if (!output->stream)
+        return system_failure(ctx, path, "write");
+    if (is_in_use(descriptor, temporary_path))
+        return fail(ctx, LUMAT_ERROR_FILE, "%s: another job is writing it", path);
+    output->temporary_path = TAKE(temporary_path);
+    return true;
+}
+
+bool output_cut(Context *ctx, Output *output, uint64_t offset) {
+    return output_seek(ctx, output, offset) &&
+           (ftruncate(fileno(output->stream), (off_t)offset) == 0 ||
+            system_failure(ctx, output->path, "write"));
+}
+
+bool output_open(Context *ctx, const char *path, Output *output) {
+    if (!name_output(ctx, path, output))
+        return false;
     for (unsigned attempt = 0;; attempt++) {
         char name[64];
         snprintf(name, sizeof name, ".lumat-%ld-%u.part", (long)getpid(), attempt);
         SCOPED_MEMORY char *temporary_path = path_beside(ctx, path, name);
         if (!temporary_path)
             return false;
-        output->stream = fopen(temporary_path, "wbxe");
+        output->stream = fopen(temporary_path, "w+bxe");
         if (output->stream) {
             output->temporary_path = TAKE(temporary_path);
             return true;
@@ -79,20 +111,31 @@ bool output_seek(Context *ctx, Output *output, uint64_t offset) {
            system_failure(ctx, output->path, "write");
 }
 
+/* Makes a new name outlast a power cut. */
+static void sync_folder(Context *ctx, const char *path) {
+    SCOPED_MEMORY char *folder = path_beside(ctx, path, ".");
+    const int descriptor = folder ? open(folder, O_RDONLY | O_CLOEXEC) : -1;
+    if (descriptor >= 0) {
+        fsync(descriptor);
+        close(descriptor);
+    }
+}
+
 bool output_commit(Context *ctx, Output *output) {
     if (fflush(output->stream) != 0 || ferror(output->stream) ||
-        fsync(fileno(output->stream)) != 0 || fclose(TAKE(output->stream)) != 0 ||
-        rename(output->temporary_path, output->path) != 0)
+        fsync(fileno(output->stream)) != 0 || rename(output->temporary_path, output->path) != 0)
         return system_failure(ctx, output->path, "write");
     release_memory(&output->temporary_path);
+    fclose(TAKE(output->stream));
+    sync_folder(ctx, output->path);
     return true;
 }
 
 void output_discard(Output *output) {
+    if (output->temporary_path && !output->worth_keeping)
+        unlink(output->temporary_path);
     if (output->stream)
         fclose(output->stream);
-    if (output->temporary_path)
-        unlink(output->temporary_path);
     free(output->temporary_path);
     free(output->path);
     *output = (Output){0};

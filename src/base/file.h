@@ -18,16 +18,24 @@ void file_unmap(Bytes *bytes);
 typedef struct {
     FILE *stream;
     char *path, *temporary_path;
+    bool worth_keeping; /* A later run can go on from the temporary file. */
 } Output;
 
 bool output_open(Context *ctx, const char *path, Output *output);
+
+/* Opens and locks PATH.unfinished, with whatever an earlier run left in it. */
+bool output_reopen(Context *ctx, const char *path, Output *output);
+
+/* Drops all from `offset` on, and goes there. */
+bool output_cut(Context *ctx, Output *output, uint64_t offset);
+
 bool output_write(Context *ctx, Output *output, const void *data, size_t size);
 bool output_seek(Context *ctx, Output *output, uint64_t offset);
 
 /* Flushes the file to disk and gives it its name. */
 bool output_commit(Context *ctx, Output *output);
 
-/* Removes the file unless it was committed. */
+/* Removes the file unless it was committed, or is worth keeping. */
 void output_discard(Output *output);
 
 /* Ignores case. `extension` includes its dot. */

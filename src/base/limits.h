@@ -11,7 +11,12 @@ enum {
     MAX_THREADS = 1024,
     MAX_FILTER_RADIUS = 8,
     MAX_XML_DEPTH = 64,
-    MAX_XML_ELEMENTS = 1000000,
+    MAX_XML_ELEMENTS = 400000,
+    MAX_XML_BYTES = 32 << 20, /* Of all a scene's files, and again of its values. */
+    MAX_XML_PARAMETERS = 1024,
+    MAX_INCLUDES = 10000,
+    MAX_TRIANGLES = 100000000,
+    MAX_MESH_BYTES = 2000000000,
     MAX_INCLUDE_DEPTH = 16,
     MAX_TEXT_BYTES = 64 << 20,
 };

@@ -14,7 +14,10 @@ void *allocate(Context *ctx, size_t count, size_t item_size) {
     return memory ? memory : out_of_memory(ctx, (double)count * (double)item_size);
 }
 
-char *copy_text(Context *ctx, const char *text) { return format_text(ctx, "%s", text); }
+char *copy_text(Context *ctx, const char *text) {
+    char *copy = strdup(text);
+    return copy ? copy : out_of_memory(ctx, (double)strlen(text));
+}
 
 char *format_text(Context *ctx, const char *format, ...) {
     char *text = NULL;

@@ -2,6 +2,7 @@
 
 #include <locale.h>
 #include <math.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,4 +25,14 @@ int parse_numbers(const char *text, double *numbers, int capacity) {
     }
     freelocale(points);
     return count;
+}
+
+void print_plain(FILE *stream, const char *format, ...) {
+    locale_t points = newlocale(LC_ALL_MASK, "C", (locale_t)0), hosts = uselocale(points);
+    va_list args;
+    va_start(args, format);
+    vfprintf(stream, format, args);
+    va_end(args);
+    uselocale(hosts);
+    freelocale(points);
 }

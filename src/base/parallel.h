@@ -24,4 +24,9 @@ uint32_t thread_count(const Context *ctx);
 /* Runs step(job, 0) to step(job, count - 1) in any order, and stops at the first failure. */
 bool parallel_for(Context *ctx, Progress progress, size_t count, Step step, void *job);
 
+/* The same from step `*done` on, starting none after the deadline. Unless a step has failed,
+ * `*done` is then the first step that has not run, even if the user has cancelled. */
+bool parallel_until(Context *ctx, Progress progress, size_t count, Step step, void *job,
+                    double deadline, size_t *done);
+
 static inline size_t divide_up(size_t count, size_t group) { return (count + group - 1) / group; }

@@ -58,5 +58,8 @@ typedef struct {
 
     double exposure, psnr;
     bool half, covered;
-    const char *diff;
+    const char *diff, *to;
+
+    uint32_t port;
+    bool no_open;
 } Arguments;

@@ -60,10 +60,9 @@ static const char *misused_option(const Arguments *args, const char *method) {
                : NULL;
 }
 
-static const lumat_capture_opts *tracing(const Arguments *args, lumat_capture_opts *opts) {
-    *opts = *LUMAT_OPTS(lumat_capture_opts, .sampling = args->sampling, .camera = args->camera,
-                        .projector = args->projector);
-    return opts;
+static lumat_capture_opts tracing(const Arguments *args) {
+    return *LUMAT_OPTS(lumat_capture_opts, .sampling = args->sampling, .camera = args->camera,
+                       .projector = args->projector);
 }
 
 static lumat_status open_real_rig(lumat_context *ctx, const Arguments *args, lumat_rig **rig) {
@@ -83,7 +82,10 @@ static bool photograph_failed(lumat_context *ctx, const Arguments *args, const c
     const lumat_device_opts *devices = LUMAT_OPTS(
         lumat_device_opts, .noise = (float)args->noise, .black_level = (float)args->black_level,
         .clip = (float)args->clip, .bits = args->bits, .seed = args->sampling.seed);
-    lumat_capture_opts opts;
+    char resume[4200];
+    snprintf(resume, sizeof resume, "%s.resume", args->output);
+    lumat_capture_opts opts = tracing(args);
+    opts.resume = resume;
     OWNED(scene) lumat_scene *scene = NULL;
     OWNED(transport) lumat_transport *T = NULL;
     OWNED(rig) lumat_rig *rig = NULL;
@@ -94,10 +96,10 @@ static bool photograph_failed(lumat_context *ctx, const Arguments *args, const c
         failed =
             lumat_transport_open(ctx, source, &T) || lumat_rig_of_transport(ctx, T, devices, &rig);
     else
-        failed = open_scene(ctx, args, &scene) ||
-                 (is(args->rig, "render")
-                      ? lumat_rig_of_rendered_scene
-                      : lumat_rig_of_traced_scene)(ctx, scene, tracing(args, &opts), devices, &rig);
+        failed =
+            open_scene(ctx, args, &scene) ||
+            (is(args->rig, "render") ? lumat_rig_of_rendered_scene
+                                     : lumat_rig_of_traced_scene)(ctx, scene, &opts, devices, &rig);
     return failed || lumat_acquire(ctx, rig,
                                    LUMAT_OPTS(lumat_acquire_opts, .method = method,
                                               .threshold = (float)args->threshold,
@@ -115,8 +117,7 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
     ShardOutput output;
     if (read_shard(args, &output))
         return EXIT_USAGE;
-    lumat_capture_opts opts;
-    tracing(args, &opts);
+    lumat_capture_opts opts = tracing(args);
     opts.shard = output.shard;
     OWNED(scene) lumat_scene *scene = NULL;
     return outcome(ctx,

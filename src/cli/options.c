@@ -72,6 +72,9 @@ static const Option OPTIONS[] = {
     {"exposure", 0, &NUMBER, AT(exposure), "STOPS", "brighten a PNG or JPEG"},
     {"half", 0, NULL, AT(half), "", "write 16-bit EXR"},
     {"psnr", 0, &POSITIVE_NUMBER, AT(psnr), "DB", "the quality to keep"},
+    {"to", 0, &TEXT, AT(to), "exr|nuke", "basis images alone, or with a Nuke script"},
+    {"port", 0, &INDEX, AT(port), "N", "listen on this port (default: any free one)"},
+    {"no-open", 0, NULL, AT(no_open), "", "print the address, and open no browser"},
     {"covered", 0, NULL, AT(covered), "", "count only pixels where the reference has alpha"},
     {"diff", 0, &TEXT, AT(diff), "IMAGE", "write the absolute difference"},
     {"verify", 0, NULL, AT(verify), "", "read the whole file and check its checksums"},
@@ -159,6 +162,6 @@ void print_command_help(const Command *command) {
         snprintf(spelling, sizeof spelling, "%s--%s %s",
                  option->letter ? (char[]){'-', option->letter, ',', ' ', '\0'} : "", option->name,
                  option->value);
-        printf("  %-26s %s\n", spelling, option->help);
+        printf("  %-25s  %s\n", spelling, option->help);
     }
 }

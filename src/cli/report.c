@@ -80,6 +80,12 @@ void report_finish(void) {
         raise(stopping_signal);
 }
 
+void report_await_signal(void) {
+    while (!stopping_signal) /* Any thread may get it. */
+        usleep(50000);
+    stopping_signal = 0;
+}
+
 static void print_line(const char *format, va_list args) {
     clear_bar();
     fputs("lumat: ", stderr);

@@ -9,6 +9,9 @@ void report_attach(lumat_context *ctx, bool quiet);
 /* Clears the progress line. If a signal has cancelled the work, the program dies of it. */
 void report_finish(void);
 
+/* For a command that ends, with success, at Ctrl-C. */
+void report_await_signal(void);
+
 /* Shows the progress of the program's own loop over frames. Fails if a signal has come. */
 Exit report_frame(const char *task, uint32_t frame, uint32_t frames);
 

@@ -2,12 +2,11 @@
  * into the other, so that memory holds one photograph, and later one row of tiles. */
 #include "dome/import.h"
 
+#include "base/room.h"
 #include "dome/layout.h"
 #include "image/codec.h"
 #include "transport/stage_write.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <unistd.h>
 
 /* The scratch file is an array of these: [photograph][tile]. */
@@ -22,7 +21,6 @@ typedef struct {
     Size size;
     float *alpha; /* The photographs' mean. */
     Output scratch;
-    int reader; /* Of the scratch file. */
 } Import;
 
 static void import_free(Import *import) {
@@ -30,8 +28,6 @@ static void import_free(Import *import) {
     layout_free(&import->layout);
     free(import->alpha);
     output_discard(&import->scratch);
-    if (import->reader >= 0)
-        close(import->reader);
 }
 
 static void cut_piece(const Image *photograph, size_t tile, float gain, Piece *piece) {
@@ -49,6 +45,9 @@ static void cut_piece(const Image *photograph, size_t tile, float gain, Piece *p
 static bool check_photograph_size(Context *ctx, Import *import, const char *path, Size size) {
     if (!import->alpha) {
         import->size = size;
+        const double pieces = (double)tile_count(size) * (double)import->photographs.count;
+        if (!check_disk(ctx, import->scratch.path, 2 * pieces * sizeof(Piece)))
+            return false;
         import->alpha = allocate(ctx, pixel_count(size), sizeof(float));
         return import->alpha != NULL;
     }
@@ -81,16 +80,15 @@ static bool store_photograph(Context *ctx, Import *import, size_t index, Decodin
 
 static bool store_photographs(Context *ctx, Import *import, Decoding decoding, Progress progress) {
     const size_t count = import->photographs.count;
+    unlink(import->scratch.temporary_path); /* It then goes with the process, however that ends. */
+    release_memory(&import->scratch.temporary_path);
     for (size_t i = 0; i < count; i++) {
         const double done = progress_part(progress, (double)i / (double)count, 1).from;
         if (!report_progress(ctx, progress.task, done) ||
             !store_photograph(ctx, import, i, decoding))
             return false;
     }
-    if (fflush(import->scratch.stream) == 0)
-        import->reader = open(import->scratch.temporary_path, O_RDONLY | O_CLOEXEC);
-    return import->reader >= 0 || fail(ctx, LUMAT_ERROR_FILE, "%s: cannot write: %s",
-                                       import->scratch.path, strerror(errno));
+    return output_seek(ctx, &import->scratch, 0); /* That flushes it. */
 }
 
 static void add_piece(const Piece *piece, double gain, float *basis) {
@@ -109,7 +107,7 @@ static bool gather_tile(Context *ctx, const void *source, Tile *tile) {
     for (size_t i = 0; i < count; i++) {
         Piece piece;
         const off_t offset = (off_t)((i * tile_count(import->size) + index) * sizeof piece);
-        if (pread(import->reader, &piece, sizeof piece, offset) != sizeof piece)
+        if (pread(fileno(import->scratch.stream), &piece, sizeof piece, offset) != sizeof piece)
             return fail(ctx, LUMAT_ERROR_FILE, "%s: cannot read back its scratch file",
                         import->scratch.path);
         const size_t light = layout->light_of[i];
@@ -155,7 +153,7 @@ bool import_stage(Context *ctx, const char *source, const lumat_import_opts *opt
                   const char *path) {
     if (!(opts->fov >= 0 && opts->fov < 180))
         return fail(ctx, LUMAT_ERROR_ARGUMENT, "a field of view must be between 0 and 180 degrees");
-    SCOPED(import_free) Import import = {.reader = -1};
+    SCOPED(import_free) Import import = {0};
     const Progress progress = {"Importing", 0, 1};
     if (!photographs_list(ctx, source, &import.photographs) ||
         !layout_new(ctx, source, &import.photographs, &import.layout) ||

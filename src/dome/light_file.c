@@ -130,14 +130,9 @@ bool light_file_write(Context *ctx, const Dome *dome, const char *names, const c
         return false;
     fprintf(output.stream, "%u\n", dome->lights);
     for (uint32_t light = 0; light < dome->lights; light++) {
-        fprintf(output.stream, "%.*s%0*u%s", before, names, digits, light + 1,
-                names + before + digits);
-        for (int axis = 0; axis < 3; axis++) { /* %f would follow the host's locale. */
-            const long units = lrint(1e8 * dome_direction(dome, light)[axis]);
-            fprintf(output.stream, " %s%ld.%08ld", units < 0 ? "-" : "", labs(units) / 100000000,
-                    labs(units) % 100000000);
-        }
-        fputc('\n', output.stream);
+        const Vec3 d = dome_direction(dome, light);
+        print_plain(output.stream, "%.*s%0*u%s %.8f %.8f %.8f\n", before, names, digits, light + 1,
+                    names + before + digits, d[X], d[Y], d[Z]);
     }
     return output_commit(ctx, &output);
 }

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/mman.h>
 
 typedef struct {
     const char *extension, *signature;
@@ -87,15 +88,47 @@ bool image_check_path(Context *ctx, const char *path) {
     return codec_for_writing(ctx, path) && output_open(ctx, path, &output);
 }
 
+static bool finish_writing(Context *ctx, Output *output, bool encoded) {
+    if (encoded)
+        return output_commit(ctx, output);
+    if (ferror(output->stream))
+        record_failure(ctx, LUMAT_ERROR_FILE, "cannot write: %s", strerror(errno));
+    locate_failure(ctx, "%s", output->path);
+    return false;
+}
+
 bool image_write(Context *ctx, const Image *image, const char *path, const lumat_write_opts *opts) {
     SCOPED(output_discard) Output output = {0};
     const Codec *codec = codec_for_writing(ctx, path);
-    if (!codec || !output_open(ctx, path, &output))
-        return false;
-    if (codec->encode(ctx, image, opts, output.stream))
-        return output_commit(ctx, &output);
-    if (ferror(output.stream))
-        record_failure(ctx, LUMAT_ERROR_FILE, "cannot write: %s", strerror(errno));
-    locate_failure(ctx, "%s", path);
-    return false;
+    return codec && output_open(ctx, path, &output) &&
+           finish_writing(ctx, &output, codec->encode(ctx, image, opts, output.stream));
+}
+
+bool image_write_noted_exr(Context *ctx, const Image *image, const char *path, bool half,
+                           const LightNote *note) {
+    SCOPED(output_discard) Output output = {0};
+    return output_open(ctx, path, &output) &&
+           finish_writing(ctx, &output, encode_noted_exr(ctx, image, half, note, output.stream));
+}
+
+/* An EXR's writer seeks back, which open_memstream() takes as the end of the file. */
+void *image_encode(Context *ctx, const Image *image, const char *name, const lumat_write_opts *opts,
+                   size_t *size) {
+    const Codec *codec = codec_for_writing(ctx, name);
+    if (!codec)
+        return NULL;
+    SCOPED(output_discard)
+    Output memory = {.stream = fdopen(memfd_create("image", MFD_CLOEXEC), "w+b")};
+    if (memory.stream && codec->encode(ctx, image, opts, memory.stream) &&
+        fseeko(memory.stream, 0, SEEK_END) == 0) {
+        const size_t length = (size_t)ftello(memory.stream);
+        SCOPED_MEMORY void *data = allocate(ctx, length, 1);
+        if (data && fseeko(memory.stream, 0, SEEK_SET) == 0 &&
+            fread(data, length, 1, memory.stream) == 1) {
+            *size = length;
+            return TAKE(data);
+        }
+    }
+    record_failure(ctx, LUMAT_ERROR_MEMORY, "%s: there is no memory to encode it", name);
+    return NULL;
 }

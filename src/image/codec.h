@@ -27,6 +27,13 @@ typedef struct {
 bool image_read_light_note(Context *ctx, const char *path, LightNote *note);
 
 bool image_write(Context *ctx, const Image *image, const char *path, const lumat_write_opts *opts);
+bool image_write_noted_exr(Context *ctx, const Image *image, const char *path, bool half,
+                           const LightNote *note);
+
+/* The file that image_write() would make, for free(). */
+void *image_encode(Context *ctx, const Image *image, const char *name, const lumat_write_opts *opts,
+                   size_t *size);
+
 bool image_check_path(Context *ctx, const char *path);
 
 /* The codecs. Their messages give the cause, and the caller adds the file's name. */
@@ -37,6 +44,8 @@ Image *decode_jpeg(Context *ctx, Bytes bytes, Decoding decoding);
 Image *decode_tiff(Context *ctx, Bytes bytes, Decoding decoding);
 bool decode_exr_light_note(Context *ctx, Bytes bytes, LightNote *note);
 bool encode_exr(Context *ctx, const Image *image, const lumat_write_opts *opts, FILE *stream);
+bool encode_noted_exr(Context *ctx, const Image *image, bool half, const LightNote *note,
+                      FILE *stream);
 bool encode_hdr(Context *ctx, const Image *image, const lumat_write_opts *opts, FILE *stream);
 bool encode_png(Context *ctx, const Image *image, const lumat_write_opts *opts, FILE *stream);
 bool encode_jpeg(Context *ctx, const Image *image, const lumat_write_opts *opts, FILE *stream);

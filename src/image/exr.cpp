@@ -206,20 +206,30 @@ bool decode_exr_light_note(Context *ctx, Bytes bytes, LightNote *note) {
 }
 
 bool encode_exr(Context *ctx, const Image *image, const lumat_write_opts *opts, FILE *stream) {
+    return encode_noted_exr(ctx, image, opts->half, nullptr, stream);
+}
+
+bool encode_noted_exr(Context *ctx, const Image *image, bool as_half, const LightNote *note,
+                      FILE *stream) {
     try {
         std::vector<Imath::half> halves;
-        if (opts->half)
+        if (as_half)
             for (size_t i = 0; i < pixel_count(image->size) * image->channels; i++)
                 halves.emplace_back(clamp_f(image->pixels[i], -HALF_MAX, HALF_MAX));
 
         Imf::Header header(static_cast<int>(image->size.width),
                            static_cast<int>(image->size.height));
+        if (note) {
+            const Imath::V3d direction(note->direction[X], note->direction[Y], note->direction[Z]);
+            header.insert(DIRECTION_ATTRIBUTE, Imf::V3fAttribute(Imath::V3f(direction)));
+            header.insert(CALIBRATED_ATTRIBUTE, Imf::IntAttribute(note->calibrated));
+        }
         Imf::FrameBuffer buffer;
         for (size_t c = 0; c < image->channels; c++) {
             const std::string name(1, "RGBA"[c]);
-            header.channels().insert(name, Imf::Channel(opts->half ? Imf::HALF : Imf::FLOAT));
+            header.channels().insert(name, Imf::Channel(as_half ? Imf::HALF : Imf::FLOAT));
             const size_t stride = image->channels * sizeof(Imath::half);
-            buffer.insert(name, opts->half
+            buffer.insert(name, as_half
                                     ? Imf::Slice::Make(Imf::HALF, &halves[c], header.dataWindow(),
                                                        stride, stride * image->size.width)
                                     : slice_of(*image, c, header.dataWindow()));

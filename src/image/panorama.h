@@ -2,7 +2,7 @@
  * Texels are cells of constant radiance, and negative ones count as 0. */
 #pragma once
 
-#include "base/pinhole.h"
+#include "base/file.h"
 #include "image/image.h"
 
 static inline Vec3 latlong_direction(Vec2 uv) {
@@ -24,11 +24,13 @@ static inline float quick_atan2(float y, float x) {
     return copysignf(x < 0 ? PI - quadrant : quadrant, y);
 }
 
-static inline Vec2 latlong_position(Vec3 d) {
-    const float u = quick_atan2(d[X], -d[Z]) * (0.5f / PI);
-    return (Vec2){u < 0 ? u + 1 : u,
-                  quick_atan2(sqrtf(d[X] * d[X] + d[Z] * d[Z]), d[Y]) * (1 / PI)};
+/* The direction may have any length. */
+static inline Vec2 latlong_of(float x, float y, float z) {
+    const float u = quick_atan2(x, -z) * (0.5f / PI);
+    return (Vec2){u < 0 ? u + 1 : u, quick_atan2(sqrtf(x * x + z * z), y) * (1 / PI)};
 }
+
+static inline Vec2 latlong_position(Vec3 d) { return latlong_of(d[X], d[Y], d[Z]); }
 
 /* The solid angle of one texel in `row`. */
 static inline double texel_solid_angle(Size size, size_t row) {
@@ -37,7 +39,7 @@ static inline double texel_solid_angle(Size size, size_t row) {
 }
 
 static inline Rgb panorama_texel(const Image *panorama, size_t index) {
-    return positive_part(image_rgb(panorama, index));
+    return positive_part(load_padded(image_pixel(panorama, index)));
 }
 
 /* The integral over the sphere of r + g + b. */
@@ -47,11 +49,22 @@ double panorama_energy(const Image *panorama);
 size_t panorama_cell(Size size, Vec3 direction);
 
 /* Radiance interpolated between texel centres, for a panorama that is looked at. */
+static inline Rgb panorama_between(const Image *panorama, Vec2 uv) {
+    const int width = (int)panorama->size.width, height = (int)panorama->size.height;
+    const float x = clamp_f(uv.x, 0, 1) * (float)width + 0.5f; /* From the texel before the seam. */
+    const float y = clamp_f(uv.y * (float)height - 0.5f, 0, (float)height - 1);
+    const int after = (int)x, row = (int)y;
+    const int left = after > 0 ? after - 1 : width - 1, right = after < width ? after : 0;
+    const int top = row * width, bottom = row + 1 < height ? top + width : top;
+    const float s = x - (float)after, t = y - (float)row;
+    return lerp(
+        lerp(panorama_texel(panorama, top + left), panorama_texel(panorama, top + right), s),
+        lerp(panorama_texel(panorama, bottom + left), panorama_texel(panorama, bottom + right), s),
+        t);
+}
+
 Rgb panorama_smooth(const Image *panorama, Vec3 direction);
 
-/* Fills in what the alpha of `picture` leaves open, as `camera` sees the turned panorama. */
-Image *panorama_behind(Context *ctx, const Image *picture, const Pinhole *camera,
-                       const Image *panorama, float rotate);
-
-/* Reads an image, and warns if its shape is not a lat-long map's. */
+/* These warn if the image's shape is not a lat-long map's. */
+Image *panorama_decode(Context *ctx, const char *name, Bytes bytes);
 Image *panorama_read(Context *ctx, const char *path);

@@ -3,18 +3,27 @@
 #include "rig/simulated.h"
 #include "trace/capture.h"
 
+#include <unistd.h>
+
 typedef struct {
     SimulatedRig simulated;
     const ProjectorTransport *T;
     ProjectorTransport traced; /* If the rig made T itself. */
+    char *checkpoint;          /* Of that tracing. */
 } MatrixRig;
 
-static Image *perfect(Context *ctx, const SimulatedRig *own, const Image *pattern, uint32_t shot) {
+static Image *perfect(Context *ctx, SimulatedRig *own, const Image *pattern, uint32_t shot) {
     (void)shot;
     return primal_photograph(ctx, ((const MatrixRig *)own)->T, pattern);
 }
 
+static void finish(Rig *rig) {
+    if (((MatrixRig *)rig)->checkpoint)
+        unlink(((MatrixRig *)rig)->checkpoint);
+}
+
 static void release(Rig *rig) {
+    free(((MatrixRig *)rig)->checkpoint);
     projector_transport_free(&((MatrixRig *)rig)->traced);
     free(rig);
 }
@@ -22,8 +31,8 @@ static void release(Rig *rig) {
 static Rig *new_rig(Context *ctx, const lumat_device_opts *devices) {
     MatrixRig *own = check_faults(ctx, devices) ? allocate(ctx, 1, sizeof(MatrixRig)) : NULL;
     if (own)
-        own->simulated =
-            (SimulatedRig){.rig.free = release, .perfect = perfect, .faults = *devices};
+        own->simulated = (SimulatedRig){
+            .rig = {.finish = finish, .free = release}, .perfect = perfect, .faults = *devices};
     return (Rig *)own;
 }
 
@@ -43,6 +52,8 @@ Rig *traced_matrix_rig(Context *ctx, const World *world, const lumat_capture_opt
                        const lumat_device_opts *devices) {
     SCOPED(rig_release) Rig *rig = new_rig(ctx, devices);
     MatrixRig *own = (MatrixRig *)rig;
+    if (rig && opts->resume && !(own->checkpoint = copy_text(ctx, opts->resume)))
+        return NULL;
     return rig &&
                    trace_transport(ctx, world, opts, (Progress){"Tracing the rig's T", 0, 1},
                                    &own->traced) &&

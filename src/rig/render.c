@@ -1,7 +1,12 @@
-/* A rig that path-traces each photograph, with noise of its own. */
+/* A rig that path-traces each photograph, with noise of its own. A long capture keeps them in a
+ * journal, so that it can resume. */
 #include "trace/render.h"
+#include "base/journal.h"
+#include "base/pace.h"
 #include "rig/rigs.h"
 #include "rig/simulated.h"
+
+#include <xxhash.h>
 
 enum { DEFAULT_SPP = 16 };
 
@@ -9,11 +14,20 @@ typedef struct {
     SimulatedRig simulated;
     const World *world;
     lumat_capture_opts opts;
+    Journal journal;
+    Pace pace;
 } RenderRig;
 
-static Image *perfect(Context *ctx, const SimulatedRig *simulated, const Image *pattern,
-                      uint32_t shot) {
-    const RenderRig *own = (const RenderRig *)simulated;
+/* A record is this, then the pixels. */
+typedef struct {
+    uint64_t shot, pattern;
+} Label;
+
+static size_t bytes_of(const Image *image) {
+    return pixel_count(image->size) * image->channels * sizeof(float);
+}
+
+static Image *trace(Context *ctx, const RenderRig *own, const Image *pattern, uint32_t shot) {
     lumat_render_opts opts = {.sampling = own->opts.sampling,
                               .camera = own->opts.camera,
                               .projector = own->opts.projector,
@@ -22,25 +36,71 @@ static Image *perfect(Context *ctx, const SimulatedRig *simulated, const Image *
     return render_in_boxes(ctx, own->world, &opts);
 }
 
-static void release(Rig *rig) { free(rig); }
+static Image *perfect(Context *ctx, SimulatedRig *simulated, const Image *pattern, uint32_t shot) {
+    RenderRig *own = (RenderRig *)simulated;
+    const Label label = {shot, XXH3_64bits(pattern->pixels, bytes_of(pattern))};
+    size_t size = 0;
+    SCOPED_MEMORY Label *kept = journal_peek(&own->journal, &size);
+    if (kept && size == sizeof label + pixel_count(simulated->camera.size) * sizeof(float[3]) &&
+        memcmp(kept, &label, sizeof label) == 0) {
+        Image *photo = image_new(ctx, simulated->camera.size, 3);
+        if (photo)
+            memcpy(photo->pixels, kept + 1, bytes_of(photo));
+        journal_accept(&own->journal, size);
+        return photo;
+    }
+    SCOPED_IMAGE Image *photo = trace(ctx, own, pattern, shot);
+    const bool comes_later = kept && kept->shot > shot; /* The first few were too quick to keep. */
+    if (!photo || !own->journal.path || comes_later ||
+        !(own->journal.stream || pace_is_due(&own->pace, true)))
+        return TAKE(photo);
+    const Bytes pieces[] = {{(const uint8_t *)&label, sizeof label},
+                            {(const uint8_t *)photo->pixels, bytes_of(photo)}};
+    return journal_append(ctx, &own->journal, pieces, COUNT_OF(pieces)) ? TAKE(photo) : NULL;
+}
+
+static void finish(Rig *rig) { journal_remove(&((RenderRig *)rig)->journal); }
+
+static void release(Rig *rig) {
+    journal_close(&((RenderRig *)rig)->journal);
+    free(rig);
+}
+
+static bool open_journal(Context *ctx, RenderRig *own) {
+    const Size camera = own->simulated.camera.size, projector = own->simulated.projector.size;
+    Shard whole;
+    Sampling sampling;
+    return world_shard(ctx, own->world, (lumat_shard){0}, &whole) &&
+           world_sampling(ctx, own->world, own->opts.sampling, DEFAULT_SPP, &sampling) &&
+           journal_open(ctx, own->opts.resume,
+                        JOB_KEY(world_job(&whole, &sampling), camera.width, camera.height,
+                                projector.width, projector.height),
+                        &own->journal);
+}
 
 Rig *render_rig(Context *ctx, const World *world, const lumat_capture_opts *opts,
                 const lumat_device_opts *devices) {
     const Projector *projector = scene_only_projector(ctx, world->scene);
-    SCOPED_MEMORY RenderRig *own =
-        projector && check_faults(ctx, devices) ? allocate(ctx, 1, sizeof(RenderRig)) : NULL;
     Pinhole camera, beam;
-    if (!own || !lens_pinhole(ctx, &world->scene->camera, opts->camera, &camera) ||
+    if (!projector || !check_faults(ctx, devices) ||
+        !lens_pinhole(ctx, &world->scene->camera, opts->camera, &camera) ||
         !lens_pinhole(ctx, &projector->lens, opts->projector, &beam))
         return NULL;
-    *own = (RenderRig){{.rig.free = release,
+    RenderRig *own = allocate(ctx, 1, sizeof(RenderRig));
+    if (!own)
+        return NULL;
+    *own = (RenderRig){{.rig = {.finish = finish, .free = release},
                         .perfect = perfect,
                         .camera = device_as_filed(world, camera),
                         .projector = device_as_filed(world, beam),
                         .faults = *devices},
                        world,
-                       *opts};
+                       *opts,
+                       .pace = pace_start()};
+    SCOPED(rig_release) Rig *rig = &own->simulated.rig;
     if (opts->sampling.spp == 0)
         own->opts.sampling.spp = DEFAULT_SPP;
-    return simulated_rig_open(ctx, &own->simulated) ? (Rig *)TAKE(own) : NULL;
+    return (!opts->resume || open_journal(ctx, own)) && simulated_rig_open(ctx, &own->simulated)
+               ? TAKE(rig)
+               : NULL;
 }

@@ -59,7 +59,7 @@ static bool spoil_row(Context *ctx, void *job, size_t y) {
 }
 
 static Image *shoot(Context *ctx, Rig *rig, const uint8_t *slide, uint64_t index) {
-    const SimulatedRig *own = (SimulatedRig *)rig;
+    SimulatedRig *own = (SimulatedRig *)rig;
     SCOPED_IMAGE Image *pattern = slide_image(ctx, slide, rig->projector);
     if (!pattern)
         return NULL;

@@ -5,8 +5,7 @@
 
 typedef struct SimulatedRig {
     Rig rig;
-    Image *(*perfect)(Context *ctx, const struct SimulatedRig *own, const Image *pattern,
-                      uint32_t shot);
+    Image *(*perfect)(Context *ctx, struct SimulatedRig *own, const Image *pattern, uint32_t shot);
     Pinhole camera, projector;
     lumat_device_opts faults;
     float white, full_scale;

@@ -1,5 +1,6 @@
 #include "scene/mesh_file.h"
 
+#include "base/limits.h"
 #include "scene/ply_check.h"
 
 #include <assimp/cimport.h>
@@ -25,10 +26,20 @@ static const struct aiScene *unreadable(Context *ctx, const char *path, const ch
     return NULL;
 }
 
+static bool fail_too_large(Context *ctx, const char *path) {
+    return fail(ctx, LUMAT_ERROR_LIMIT,
+                "%s: the mesh is past the limit of %d triangles or %d bytes", path, MAX_TRIANGLES,
+                MAX_MESH_BYTES);
+}
+
 const struct aiScene *import_file(Context *ctx, const char *path, bool crease) {
     SCOPED(file_unmap) Bytes bytes = {0};
     if (!file_map(ctx, path, &bytes)) /* It names the cause, which Assimp does not. */
         return NULL;
+    if (bytes.size > MAX_MESH_BYTES || ply_face_count(bytes) > MAX_TRIANGLES) {
+        fail_too_large(ctx, path);
+        return NULL;
+    }
     if (!ply_is_whole(bytes))
         return unreadable(ctx, path, "the file is cut off");
 
@@ -101,8 +112,8 @@ bool mesh_from_parts(Context *ctx, const char *path, struct aiMesh *const *parts
                 (parts[p]->mTextureCoords[0] ? WITH_UVS : 0) |
                 (parts[p]->mColors[0] ? WITH_COLOURS : 0);
     }
-    if (vertices > INT32_MAX || triangles > INT32_MAX)
-        return fail(ctx, LUMAT_ERROR_LIMIT, "%s: %zu triangles are too many", path, triangles);
+    if (vertices > INT32_MAX || triangles > MAX_TRIANGLES)
+        return fail_too_large(ctx, path);
     if (!mesh_new(ctx, (uint32_t)vertices, (uint32_t)triangles, with, mesh))
         return false;
 

@@ -103,6 +103,16 @@ size_t ply_false_newline(Bytes bytes) {
     return found ? (size_t)(body.at - bytes.data) : 0;
 }
 
+uint64_t ply_face_count(Bytes bytes) {
+    Cursor header = {bytes.data, bytes.data + bytes.size};
+    char word[WORD_BYTES];
+    while (is_ply(bytes) && next_line(&header, word) && strcmp(word, "end_header") != 0)
+        if (strcmp(word, "element") == 0 && read_word(&header, word) && strcmp(word, "face") == 0 &&
+            read_word(&header, word))
+            return strtoull(word, NULL, 10);
+    return 0;
+}
+
 bool ply_is_whole(Bytes bytes) {
     Cursor header = {bytes.data, bytes.data + bytes.size}, body = header;
     char word[WORD_BYTES];

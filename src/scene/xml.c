@@ -4,7 +4,6 @@
 
 #include <ctype.h>
 #include <expat.h>
-#include <limits.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -85,7 +84,7 @@ static int name_length(const char *text) {
     return length;
 }
 
-static char *substitute(Context *ctx, const Document *document, const char *text) {
+static char *substitute(Context *ctx, Document *document, const char *text) {
     char value[MAX_VALUE_BYTES];
     size_t size = 0;
     while (*text) {
@@ -112,6 +111,12 @@ static char *substitute(Context *ctx, const Document *document, const char *text
         size += length;
     }
     value[size] = '\0';
+    document->value_bytes += size;
+    if (document->value_bytes > MAX_XML_BYTES) {
+        record_failure(ctx, LUMAT_ERROR_LIMIT, "the scene's values are past the limit of %d MiB",
+                       MAX_XML_BYTES >> 20);
+        return NULL;
+    }
     return copy_text(ctx, value);
 }
 
@@ -125,6 +130,9 @@ static bool define(Context *ctx, Document *document, const char *name, size_t le
             return true;
         }
     }
+    if (document->parameters.count == MAX_XML_PARAMETERS)
+        return fail(ctx, LUMAT_ERROR_LIMIT, "the scene is past the limit of %d parameters",
+                    MAX_XML_PARAMETERS);
     if (!LIST_PUSH(ctx, &document->parameters, (Parameter){.from_caller = from_caller}))
         return false;
     Parameter *added = &document->parameters.items[document->parameters.count - 1];
@@ -208,6 +216,9 @@ static bool include(Parser *parser, const Element *element, Element *parent) {
         return fail(ctx, LUMAT_ERROR_LIMIT,
                     "includes go more than %d deep; does a file include itself?",
                     MAX_INCLUDE_DEPTH);
+    if (parser->document->files.count > MAX_INCLUDES)
+        return fail(ctx, LUMAT_ERROR_LIMIT, "the scene is past the limit of %d includes",
+                    MAX_INCLUDES);
     const char *name = required(ctx, element, "filename");
     SCOPED_MEMORY char *path =
         name ? document_find_file(ctx, parser->document, element, name) : NULL;
@@ -282,8 +293,10 @@ static void on_end(void *user, const char *tag) {
 
 static bool parse_file(Parser *parser, const char *name, Bytes xml) {
     Context *ctx = parser->ctx;
-    if (xml.size > INT_MAX)
-        return fail(ctx, LUMAT_ERROR_LIMIT, "%s: a scene file is at most 2 GB", name);
+    parser->document->file_bytes += xml.size;
+    if (parser->document->file_bytes > MAX_XML_BYTES)
+        return fail(ctx, LUMAT_ERROR_LIMIT, "%s: the scene's XML is past the limit of %d MiB", name,
+                    MAX_XML_BYTES >> 20);
     SCOPED_MEMORY char *file = copy_text(ctx, name);
     if (!file || !LIST_PUSH(ctx, &parser->document->files, file))
         return false;

@@ -30,6 +30,7 @@ typedef struct {
     LIST(char *) files;   /* The scene's own comes first. */
     LIST(char *) folders; /* From <path>, each ending in a slash. */
     LIST(Parameter) parameters;
+    size_t file_bytes, value_bytes;
 } Document;
 
 bool document_parse(Context *ctx, const char *name, Bytes xml, const lumat_scene_opts *opts,

@@ -75,10 +75,14 @@ bool shell_open(Context *ctx, const char *name, Shell *shell) {
         !(strncmp(name, BOX, strlen(BOX)) == 0 ? make_box(ctx, shell)
                                                : mesh_read(ctx, name, false, &shell->mesh)))
         return false;
-    for (size_t v = 0; v < shell->mesh.vertex_count; v++)
-        if (!(largest(abs3(shell->mesh.positions[v])) <= FARTHEST))
+    shell->low = splat3(FARTHEST), shell->high = splat3(-FARTHEST);
+    for (size_t v = 0; v < shell->mesh.vertex_count; v++) {
+        const Vec3 p = shell->mesh.positions[v];
+        if (!(largest(abs3(p)) <= FARTHEST))
             return fail(ctx, LUMAT_ERROR_LIMIT, "%s: the set reaches past the limit of 1e9 units",
                         name);
+        shell->low = min3(p, shell->low), shell->high = max3(p, shell->high);
+    }
     return accelerate(ctx, shell);
 }
 

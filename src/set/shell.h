@@ -9,7 +9,8 @@
 typedef struct {
     char *name;
     Mesh mesh;
-    Vec3 room; /* A box's width, height and depth, or 0. */
+    Vec3 room;      /* A box's width, height and depth, or 0. */
+    Vec3 low, high; /* Its bounds. */
     struct RTCDeviceTy *embree;
     struct RTCSceneTy *accelerator;
 } Shell;

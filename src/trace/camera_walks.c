@@ -90,28 +90,13 @@ static void expose_flock(Gatherers *g, size_t count, Film *film) {
     }
 }
 
-/* Blocks are twice as wide as the filter's radius, and each of four passes takes every other block
- * of every other row. So no two threads touch one pixel, and sums keep their order. */
-typedef struct {
-    const Exposure *exposure;
-    Film *film;
-    size_t side, pass, across;
-} Pass;
-
-HOT_LOOP static bool expose_block(Context *ctx, void *job, size_t block) {
-    (void)ctx;
-    const Pass *pass = job;
-    const Exposure *exposure = pass->exposure;
-    const Size size = exposure->camera.size;
-    const size_t left = (2 * (block % pass->across) + pass->pass % 2) * pass->side;
-    const size_t top = (2 * (block / pass->across) + pass->pass / 2) * pass->side;
-    const size_t width = min_size(left + pass->side, size.width) - min_size(left, size.width),
-                 height = min_size(top + pass->side, size.height) - min_size(top, size.height);
+HOT_LOOP void trace_window(const Exposure *exposure, Film *film, size_t left, size_t top,
+                           size_t width, size_t height) {
     Gatherers g;
     g.exposure = exposure;
     size_t count = 0;
     for (size_t k = 0; k < width * height; k++) {
-        const size_t pixel = (top + k / width) * size.width + left + k % width;
+        const size_t pixel = (top + k / width) * film->size.width + left + k % width;
         for (uint32_t sample = 0; sample < exposure->sampling.spp; sample++) {
             Walk *walk = &g.flock.walks[count++];
             walk_start(walk, exposure->world, &exposure->camera, pixel,
@@ -121,11 +106,30 @@ HOT_LOOP static bool expose_block(Context *ctx, void *job, size_t block) {
                 aim_latlong(walk);
             if (count == FLOCK_WALKS ||
                 (k + 1 == width * height && sample + 1 == exposure->sampling.spp)) {
-                expose_flock(&g, count, pass->film);
+                expose_flock(&g, count, film);
                 count = 0;
             }
         }
     }
+}
+
+/* Blocks are twice as wide as the filter's radius, and each of four passes takes every other block
+ * of every other row. So no two threads touch one pixel, and sums keep their order. */
+typedef struct {
+    const Exposure *exposure;
+    Film *film;
+    size_t side, pass, across;
+} Pass;
+
+static bool expose_block(Context *ctx, void *job, size_t block) {
+    (void)ctx;
+    const Pass *pass = job;
+    const Size size = pass->film->size;
+    const size_t left = (2 * (block % pass->across) + pass->pass % 2) * pass->side;
+    const size_t top = (2 * (block / pass->across) + pass->pass / 2) * pass->side;
+    if (left < size.width && top < size.height)
+        trace_window(pass->exposure, pass->film, left, top, min_size(pass->side, size.width - left),
+                     min_size(pass->side, size.height - top));
     return true;
 }
 

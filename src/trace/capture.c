@@ -1,211 +1,63 @@
-/* A walk from a pixel of one device, linked to the other, names an entry of T.
- *
- * Light that is scattered broadly only once is sharp, and goes to a sparse matrix between pixels.
- * That includes what passes through glass and off mirrors. The rest is smooth, and goes to a dense
- * matrix between patches and to each pixel's total. */
+/* A capture is a list of steps: each patch of the camera, each patch of the projector, and each row
+ * of the ambient picture. A checkpoint holds the sums of the steps so far. */
 #include "trace/capture.h"
 
-#include "trace/flock.h"
-#include "trace/gathering.h"
-#include "trace/link.h"
-#include "trace/render.h"
+#include "base/journal.h"
+#include "base/pace.h"
+#include "base/room.h"
+#include "trace/camera_walks.h"
+#include "trace/patch_trace.h"
 
-enum { DEFAULT_SPP = 256, RECENT_ENTRIES = 12 };
+#include <unistd.h>
 
-/* A lobe that is more peaked than this is narrower than a patch. */
-static const float NARROW = 500;
+enum { DEFAULT_SPP = 256 };
+
+/* For each pixel of both devices, at the least. */
+enum { MEMORY_BYTES = 250, SHARP_FILE_BYTES = 12, BOUNCED_FILE_BYTES = 52 };
 
 typedef struct {
-    const World *world;
-    Sampling sampling;
-    Shard shard;
-    Rgb gains[2]; /* From a link's value, in a walk from each end, to an entry of T. */
-    int from;     /* The end that walks start from. */
-    Gathering gathering;
-} Capture;
+    Capture capture;
+    Exposure ambient;
+    Film film;
+    ProjectorTransport *T;
+    const char *checkpoint; /* NULL for none. */
+    Bookmark mark;
+    Pace pace;
+} Job;
 
-static void capture_free(Capture *capture) { gathering_free(&capture->gathering); }
-
-/* What the walks from one pixel have found. */
-typedef struct {
-    LIST(Entry) sharp; /* Columns are the other end's pixels. */
-    Rgb smooth[2];     /* By half. */
-} PixelFindings;
-
-/* What each walk of a flock carries. */
-typedef struct {
-    PixelFindings *found;
-    size_t half;
-    float start;
-    int broad_vertices;
-    uint32_t far_pixel; /* Of its latest link. */
-    bool is_sharp;
-} Cargo;
-
-/* The work on one patch. A flock has the walks of one pixel, or of several if they have few. */
-typedef struct {
-    const Capture *capture;
-    const End *own, *other;
-    PixelFindings found[FLOCK_WALKS];
-    Rgb *to_patch;
-    Flock flock;
-    Cargo cargo[FLOCK_WALKS];
-} PatchTrace;
-
-static void patch_trace_free(PatchTrace *trace) {
-    for (size_t k = 0; k < FLOCK_WALKS; k++)
-        free(trace->found[k].sharp.items);
-    free(trace->to_patch);
+static void job_free(Job *job) {
+    gathering_free(&job->capture.gathering);
+    exposure_free(&job->ambient);
+    film_free(&job->film);
 }
 
-/* Most of a pixel's sharp light goes to a few places, so a short search saves a long sort. */
-static bool add_sharp(Context *ctx, PixelFindings *found, uint32_t pixel, Rgb value) {
-    for (size_t k = 0; k < min_size(found->sharp.count, RECENT_ENTRIES); k++) {
-        Entry *entry = &found->sharp.items[found->sharp.count - 1 - k];
-        if (entry->column == pixel) {
-            store3(entry->rgb, load3(entry->rgb) + value);
-            return true;
-        }
-    }
-    return LIST_PUSH(ctx, &found->sharp, entry_of(pixel, value));
+static double pixels_of(const Job *job, int end) {
+    return (double)pixel_count(job->capture.gathering.ends[end].device.size);
 }
 
-static void link_vertices(PatchTrace *trace, Shadows *shadows) {
-    const End *other = trace->other;
-    shadows->count = 0;
-    for (size_t k = 0; k < trace->flock.live.count; k++) {
-        Walk *walk = trace->flock.live.items[k];
-        Cargo *cargo = &trace->cargo[flock_index(&trace->flock, walk)];
-        if (walk->vertices == 1)
-            cargo->start = start_density(walk, 1);
-        Link link;
-        if (!link_to(walk, &other->device, &link))
-            continue;
-        cargo->far_pixel = link.pixel;
-        cargo->is_sharp = cargo->broad_vertices == 0 ||
-                          (cargo->broad_vertices == 1 && peakedness(&walk->bsdf, link.f) > NARROW);
-        __builtin_prefetch(&other->patches.patch_of[link.pixel]);
-        tally_prefetch(&other->halves, 2 * (size_t)link.pixel + cargo->half);
-        shadows_add(shadows, walk, link_ray(walk, &other->device),
-                    trace->capture->gains[trace->capture->from] * link.value *
-                        link_share(walk, cargo->start, &link, 1));
-    }
-}
-
-static bool record_links(Context *ctx, PatchTrace *trace, const Shadows *clear) {
-    for (const Prospect *link = clear->prospects; link < clear->prospects + clear->count; link++) {
-        const Cargo *cargo = &trace->cargo[flock_index(&trace->flock, link->walk)];
-        if (cargo->is_sharp) {
-            if (!add_sharp(ctx, cargo->found, cargo->far_pixel, link->light))
-                return false;
-            continue;
-        }
-        cargo->found->smooth[cargo->half] += link->light;
-        trace->to_patch[trace->other->patches.patch_of[cargo->far_pixel]] += link->light;
-        tally_add(&trace->other->halves, 2 * (size_t)cargo->far_pixel + cargo->half, link->light);
-    }
-    return true;
-}
-
-static void note_bounces(PatchTrace *trace) {
-    for (size_t k = 0; k < trace->flock.live.count; k++) {
-        const Walk *walk = trace->flock.live.items[k];
-        Cargo *cargo = &trace->cargo[flock_index(&trace->flock, walk)];
-        const float peak = cargo->broad_vertices < 2 ? bounce_peakedness(walk) : 0;
-        cargo->broad_vertices += peak <= NARROW;
-        if (walk->vertices == 1)
-            cargo->start *= peak;
-    }
-}
-
-HOT_LOOP static bool follow_flock(Context *ctx, PatchTrace *trace) {
-    for (int32_t vertex = 1;
-         vertex < trace->capture->sampling.max_depth && trace->flock.live.count > 0; vertex++) {
-        if (vertex > 1) {
-            flock_bounce(&trace->flock);
-            note_bounces(trace);
-        }
-        flock_advance(&trace->flock);
-        Shadows shadows;
-        link_vertices(trace, &shadows);
-        shadows_test(trace->capture->world, &shadows);
-        if (!record_links(ctx, trace, &shadows))
-            return false;
-    }
-    return true;
-}
-
-/* Hands a pixel's findings on, and clears them. */
-static bool file_findings(Context *ctx, const Capture *capture, uint32_t pixel,
-                          PixelFindings *found, Triplets *sharp) {
-    for (size_t half = 0; half < 2; half++)
-        tally_add(&capture->gathering.ends[capture->from].halves, 2 * (size_t)pixel + half,
-                  found->smooth[half]);
-    if (found->sharp.count > 1)
-        found->sharp.count = entries_combine(found->sharp.items, found->sharp.count);
-    for (size_t k = 0; k < found->sharp.count; k++) {
-        Triplet triplet = {pixel, found->sharp.items[k]};
-        if (capture->from == CAMERA) {
-            triplet.row = triplet.entry.column;
-            triplet.entry.column = pixel;
-        }
-        if (!LIST_PUSH(ctx, sharp, triplet))
-            return false;
-    }
-    found->sharp.count = 0;
-    found->smooth[0] = found->smooth[1] = BLACK;
-    return true;
-}
-
-static bool trace_pixels(Context *ctx, PatchTrace *trace, const uint32_t *pixels, size_t count,
-                         Triplets *sharp) {
-    const Capture *capture = trace->capture;
-    const uint32_t spp = capture->sampling.spp, walks = (uint32_t)count * spp;
-    const bool from_projector = capture->from == PROJECTOR;
-    for (uint32_t first = 0; first < walks; first += FLOCK_WALKS) {
-        flock_gather(&trace->flock, min_size(FLOCK_WALKS, walks - first));
-        for (uint32_t k = 0; k < trace->flock.live.count; k++) {
-            const uint32_t member = (first + k) / spp, sample = (first + k) % spp;
-            const Sampler sampler = sampler_at(capture->sampling.seed,
-                                               from_projector ? STREAM_PROJECTOR : STREAM_CAMERA,
-                                               pixels[member], sample);
-            walk_start(&trace->flock.walks[k], capture->world, &trace->own->device, pixels[member],
-                       sampler, from_projector);
-            trace->cargo[k] = (Cargo){&trace->found[member], 2 * sample >= spp};
-        }
-        if (!follow_flock(ctx, trace))
-            return false;
-    }
-    for (size_t member = 0; member < count; member++)
-        if (!file_findings(ctx, capture, pixels[member], &trace->found[member], sharp))
-            return false;
-    return true;
-}
-
-/* A patch owns a row or a column of `between`, and a list of sharp entries. */
-static bool trace_patch(Context *ctx, void *job, size_t patch) {
-    const Capture *capture = job;
-    const Gathering *g = &capture->gathering;
-    const Patches *own = &g->ends[capture->from].patches, *other = &g->ends[!capture->from].patches;
-    const bool from_camera = capture->from == CAMERA;
-    if (!shard_owns(&capture->shard, patch))
-        return true;
-    SCOPED(patch_trace_free)
-    PatchTrace trace = {capture, &g->ends[capture->from], &g->ends[!capture->from],
-                        .to_patch = allocate(ctx, other->count, sizeof(Rgb))};
-    if (!trace.to_patch)
+/* Fills all of T but its terms and ambient light. */
+static bool plan(Context *ctx, const lumat_capture_opts *opts, Job *job) {
+    Capture *capture = &job->capture;
+    const World *world = capture->world;
+    const Projector *projector = scene_only_projector(ctx, world->scene);
+    const Sampling *sampling = &capture->sampling;
+    Pinhole *camera = &capture->gathering.ends[CAMERA].device,
+            *beam = &capture->gathering.ends[PROJECTOR].device;
+    if (!projector || !world_shard(ctx, world, opts->shard, &capture->shard) ||
+        !world_sampling(ctx, world, opts->sampling, DEFAULT_SPP, &capture->sampling) ||
+        !lens_pinhole(ctx, &world->scene->camera, opts->camera, camera) ||
+        !lens_pinhole(ctx, &projector->lens, opts->projector, beam))
         return false;
-    Triplets *sharp = &g->sharp[from_camera ? patch : other->count + patch];
-    const size_t at_once =
-                     capture->sampling.spp < FLOCK_WALKS ? FLOCK_WALKS / capture->sampling.spp : 1,
-                 end = own->starts[patch + 1];
-    for (size_t k = own->starts[patch]; k < end; k += at_once)
-        if (!trace_pixels(ctx, &trace, own->members + k, min_size(at_once, end - k), sharp))
-            return false;
-    for (size_t far = 0; far < other->count; far++)
-        g->between[from_camera ? far * own->count + patch : patch * other->count + far] +=
-            trace.to_patch[far];
-    return true;
+    job->T->camera = device_as_filed(world, *camera);
+    job->T->projector = device_as_filed(world, *beam);
+    job->T->provenance = (Provenance){.method = "trace",
+                                      .spp = sampling->spp,
+                                      .seed = sampling->seed,
+                                      .max_depth = depth_as_filed(sampling)};
+    job->mark.job = JOB_KEY(world_job(&capture->shard, sampling), camera->size.width,
+                            camera->size.height, beam->size.width, beam->size.height);
+    return check_memory(ctx, world->scene->name,
+                        MEMORY_BYTES * (pixels_of(job, CAMERA) + pixels_of(job, PROJECTOR)));
 }
 
 static bool prepare(Context *ctx, Capture *capture, Rgb scale, Progress progress) {
@@ -229,69 +81,130 @@ static bool prepare(Context *ctx, Capture *capture, Rgb scale, Progress progress
     return gathering_open(ctx, &capture->gathering);
 }
 
-static bool trace_both_ways(Context *ctx, Capture *capture, Progress progress) {
-    const End *ends = capture->gathering.ends;
-    const double camera_pixels = (double)pixel_count(ends[CAMERA].device.size);
-    const double split[] = {
-        0, camera_pixels / (camera_pixels + (double)pixel_count(ends[PROJECTOR].device.size)), 1};
-    for (int e = CAMERA; e <= PROJECTOR; e++) {
-        capture->from = e;
-        if (!parallel_for(ctx, progress_part(progress, split[e], split[e + 1]),
-                          ends[e].patches.count, trace_patch, capture))
+/* Only the last shard has it. */
+static bool prepare_ambient(Context *ctx, Job *job) {
+    const Capture *capture = &job->capture;
+    const Pinhole *camera = &capture->gathering.ends[CAMERA].device;
+    if (!scene_has_ambient_light(capture->world->scene) ||
+        capture->shard.index != capture->shard.count)
+        return true;
+    job->ambient = (Exposure){.world = capture->world,
+                              .sampling = capture->sampling,
+                              .camera = *camera,
+                              .filter = BOX_FILTER};
+    if (!job->T->ambient)
+        job->T->ambient = image_new(ctx, camera->size, 3);
+    return job->T->ambient && lights_of_scene(ctx, capture->world, &job->ambient.lights) &&
+           film_new(ctx, camera->size, BOX_FILTER, &job->film);
+}
+
+static bool trace_ambient_row(Context *ctx, void *job, size_t y) {
+    (void)ctx;
+    Job *own = job;
+    const size_t width = own->film.size.width;
+    trace_window(&own->ambient, &own->film, 0, y, width, 1);
+    for (size_t i = y * width; i < (y + 1) * width; i++)
+        film_mean(&own->film, i, own->T->ambient);
+    return true;
+}
+
+static bool load_checkpoint(Context *ctx, Job *job) {
+    if (!job->checkpoint || access(job->checkpoint, F_OK) != 0)
+        return true;
+    Context quiet = {0};
+    SCOPED(container_close) Container file = {0};
+    Bookmark mark;
+    if (!container_open(&quiet, job->checkpoint, &file) || !container_verify(&quiet, &file) ||
+        !bookmark_read(&quiet, &file, &mark) || mark.job != job->mark.job) {
+        warn_of_other_job(ctx, job->checkpoint);
+        unlink(job->checkpoint);
+        return true;
+    }
+    job->mark = mark;
+    return gathering_add(ctx, &file, &job->capture.gathering, job->T);
+}
+
+/* Runs those of the steps from `first` on that are not done. */
+static bool run_steps(Context *ctx, Job *job, size_t first, size_t count, Step step, void *data,
+                      Progress progress) {
+    while (job->mark.steps < first + count) {
+        size_t done = job->mark.steps - first;
+        const bool stopping = !parallel_until(ctx, progress, count, step, data,
+                                              job->checkpoint ? job->pace.due : INFINITY, &done);
+        if (stopping && ctx->status != LUMAT_ERROR_CANCELLED)
+            return false;
+        job->mark.steps = first + done;
+        if (job->checkpoint && pace_is_due(&job->pace, stopping)) {
+            if (!gathering_save(ctx, job->checkpoint, &job->capture.gathering, job->T, job->mark))
+                return false;
+            pace_saved(&job->pace);
+        }
+        if (stopping)
             return false;
     }
     return true;
 }
 
-/* Fills the gathering, and all of T but its terms. The last shard renders the ambient light. */
-static bool gather(Context *ctx, const lumat_capture_opts *opts, Progress progress,
-                   Capture *capture, ProjectorTransport *T) {
-    const World *world = capture->world;
-    const Projector *projector = scene_only_projector(ctx, world->scene);
-    const Sampling *sampling = &capture->sampling;
-    Pinhole *camera = &capture->gathering.ends[CAMERA].device,
-            *beam = &capture->gathering.ends[PROJECTOR].device;
-    if (!projector ||
-        !world_sampling(ctx, world, opts->sampling, DEFAULT_SPP, &capture->sampling) ||
-        !lens_pinhole(ctx, &world->scene->camera, opts->camera, camera) ||
-        !lens_pinhole(ctx, &projector->lens, opts->projector, beam))
+static bool gather(Context *ctx, Job *job, Progress progress) {
+    Capture *capture = &job->capture;
+    const End *ends = capture->gathering.ends;
+    const double surveyed = 4.0 / (capture->sampling.spp + 8);
+    if (!prepare(ctx, capture, capture->world->scene->projectors.items[0].scale,
+                 progress_part(progress, 0, surveyed)) ||
+        !load_checkpoint(ctx, job) || !prepare_ambient(ctx, job))
         return false;
-    T->camera = device_as_filed(world, *camera);
-    T->projector = device_as_filed(world, *beam);
-    T->provenance = (Provenance){.method = "trace",
-                                 .spp = sampling->spp,
-                                 .seed = sampling->seed,
-                                 .max_depth = depth_as_filed(sampling)};
 
-    const bool has_ambient =
-        scene_has_ambient_light(world->scene) && capture->shard.index == capture->shard.count;
-    const double surveyed = 4.0 / (sampling->spp + 8), traced = has_ambient ? 0.7 : 1;
-    if (!prepare(ctx, capture, projector->scale, progress_part(progress, 0, surveyed)) ||
-        !trace_both_ways(ctx, capture, progress_part(progress, surveyed, traced)))
-        return false;
-    if (has_ambient)
-        T->ambient =
-            render_ambient(ctx, world, camera, *sampling, progress_part(progress, traced, 1));
-    return !has_ambient || T->ambient;
+    const size_t counts[] = {ends[CAMERA].patches.count, ends[PROJECTOR].patches.count,
+                             job->film.size.height};
+    const double costs[] = {pixels_of(job, CAMERA), pixels_of(job, PROJECTOR),
+                            (double)pixel_count(job->film.size)};
+    const double share = (1 - surveyed) / (costs[0] + costs[1] + costs[2]);
+    if (job->mark.steps > 0)
+        tell_of_resuming(ctx, job->checkpoint,
+                         (double)job->mark.steps / (double)(counts[0] + counts[1] + counts[2]));
+    job->pace = pace_start();
+    double from = surveyed;
+    for (size_t phase = 0, first = 0; phase < COUNT_OF(counts); first += counts[phase++]) {
+        const Progress part = progress_part(progress, from, from + share * costs[phase]);
+        from += share * costs[phase];
+        capture->from = phase == CAMERA ? CAMERA : PROJECTOR;
+        if (!(phase <= PROJECTOR
+                  ? run_steps(ctx, job, first, counts[phase], trace_patch, capture, part)
+                  : run_steps(ctx, job, first, counts[phase], trace_ambient_row, job, part)))
+            return false;
+    }
+    return true;
 }
 
 bool trace_transport(Context *ctx, const World *world, const lumat_capture_opts *opts,
                      Progress progress, ProjectorTransport *T) {
-    SCOPED(capture_free) Capture capture = {.world = world};
-    return gather(ctx, opts, progress, &capture, T) &&
-           gathering_assemble(ctx, &capture.gathering, T);
+    SCOPED(job_free) Job job = {.capture.world = world, .T = T, .checkpoint = opts->resume};
+    lumat_capture_opts whole = *opts;
+    whole.shard = (lumat_shard){0};
+    return plan(ctx, &whole, &job) && gather(ctx, &job, progress) &&
+           gathering_assemble(ctx, &job.capture.gathering, T);
 }
 
 bool trace_to_file(Context *ctx, const World *world, const lumat_capture_opts *opts,
                    const char *path) {
     SCOPED(writer_discard) Writer writer = {0};
     SCOPED(projector_transport_free) ProjectorTransport T = {0};
-    SCOPED(capture_free) Capture capture = {.world = world};
-    if (!world_shard(ctx, world, opts->shard, &capture.shard) || !writer_open(ctx, path, &writer) ||
-        !gather(ctx, opts, (Progress){"Tracing T", 0, 1}, &capture, &T))
+    SCOPED_MEMORY char *beside = format_text(ctx, RESUME_PATH, path);
+    SCOPED(job_free)
+    Job job = {.capture.world = world, .T = &T, .checkpoint = opts->resume ? opts->resume : beside};
+    if (!beside || !plan(ctx, opts, &job) || !writer_open(ctx, path, &writer))
         return false;
-    return capture.shard.count > 0
-               ? gathering_write(ctx, &writer, &capture.gathering, &T, &capture.shard)
-               : gathering_assemble(ctx, &capture.gathering, &T) &&
-                     projector_transport_write(ctx, &writer, &T);
+    const double pixel_bytes =
+        SHARP_FILE_BYTES + (job.capture.sampling.max_depth > 2 ? BOUNCED_FILE_BYTES : 0);
+    Gathering *gathering = &job.capture.gathering;
+    if (!check_disk(ctx, path,
+                    pixel_bytes * (pixels_of(&job, CAMERA) + pixels_of(&job, PROJECTOR))) ||
+        !gather(ctx, &job, (Progress){"Tracing T", 0, 1}) ||
+        !(job.capture.shard.count > 0
+              ? gathering_write(ctx, &writer, gathering, &T, &job.capture.shard)
+              : gathering_assemble(ctx, gathering, &T) &&
+                    projector_transport_write(ctx, &writer, &T)))
+        return false;
+    unlink(job.checkpoint);
+    return true;
 }

@@ -1,5 +1,6 @@
 #include "trace/exposure.h"
 
+#include "base/room.h"
 #include "trace/camera_walks.h"
 
 void exposure_free(Exposure *exposure) {
@@ -33,6 +34,9 @@ Image *expose(Context *ctx, const Exposure *exposure, Progress progress) {
     const double camera_part = has_beams ? 0.5 : 1;
     SCOPED(film_free) Film film = {0};
     const bool ok =
+        check_memory(ctx, exposure->world->scene->name,
+                     (double)pixel_count(exposure->camera.size) *
+                         (sizeof(FilmPixel) + 12 + (has_beams ? 24 : 0))) &&
         film_new(ctx, exposure->camera.size, exposure->filter, &film) &&
         trace_camera(ctx, exposure, &film, progress_part(progress, 0, camera_part)) &&
         (!has_beams || trace_beams(ctx, exposure, &film, progress_part(progress, camera_part, 1)));

@@ -94,6 +94,13 @@ static float filter_mass(const Film *film, size_t pixel, uint32_t extent) {
     return mass * step;
 }
 
+void film_mean(const Film *film, size_t index, Image *picture) {
+    const FilmPixel *sum = &film->pixels[index];
+    float *pixel = image_pixel(picture, index);
+    for (size_t c = 0; c < picture->channels && sum->weight > 0; c++)
+        pixel[c] = (float)fmin((c < 3 ? sum->rgb[c] : sum->alpha) / sum->weight, 1e38);
+}
+
 Image *film_develop(Context *ctx, const Film *film, uint32_t channels) {
     const Size size = film->size;
     SCOPED_IMAGE Image *picture = image_new(ctx, size, channels);
@@ -106,10 +113,7 @@ Image *film_develop(Context *ctx, const Film *film, uint32_t channels) {
     for (size_t y = 0, i = 0; y < size.height; y++) {
         const float row_mass = filter_mass(film, y, size.height);
         for (size_t x = 0; x < size.width; x++, i++) {
-            const FilmPixel *sum = &film->pixels[i];
-            float *pixel = image_pixel(picture, i);
-            for (size_t c = 0; c < channels && sum->weight > 0; c++)
-                pixel[c] = (float)fmin((c < 3 ? sum->rgb[c] : sum->alpha) / sum->weight, 1e38);
+            film_mean(film, i, picture);
             if (film->splats.sums)
                 image_add(picture, i, tally_sum(&film->splats, i) / (row_mass * column_mass[x]));
         }

@@ -27,4 +27,7 @@ void film_add_sample(Film *film, Vec2 position, Rgb L, float alpha);
 /* From any thread. It goes to one pixel under the filter, which `u` chooses. */
 void film_add_splat(const Film *film, Vec2 position, Rgb L, Vec2 u);
 
+/* Sets one pixel of the picture from its samples, without the splats. */
+void film_mean(const Film *film, size_t index, Image *picture);
+
 Image *film_develop(Context *ctx, const Film *film, uint32_t channels);

@@ -36,5 +36,19 @@ bool gathering_assemble(Context *ctx, Gathering *gathering, ProjectorTransport *
 bool gathering_write(Context *ctx, Writer *writer, const Gathering *gathering,
                      const ProjectorTransport *T, const Shard *shard);
 
+/* Adds a stored gathering to this one, and takes its ambient light if T has none. */
+bool gathering_add(Context *ctx, const Container *part, Gathering *gathering,
+                   ProjectorTransport *T);
+
+/* How far which job has got. */
+typedef struct {
+    uint64_t job, steps;
+} Bookmark;
+
+/* A checkpoint is a stored gathering with a bookmark. */
+bool gathering_save(Context *ctx, const char *path, const Gathering *gathering,
+                    const ProjectorTransport *T, Bookmark mark);
+bool bookmark_read(Context *ctx, const Container *checkpoint, Bookmark *mark);
+
 /* Adds up the shards' gatherings, and assembles T. Free T even if this fails. */
 bool gathering_merge(Context *ctx, const Parts *parts, ProjectorTransport *T);

@@ -1,5 +1,6 @@
-/* A shard of a capture, in a .lmt file of the kind "gathering". Its sums are kept as they were in
- * memory: integers, and floats that have at most two addends. So any order gives the same bytes. */
+/* A shard or checkpoint of a capture, in a .lmt file of the kind "gathering". Its sums are kept as
+ * they were in memory: integers, and floats that have at most two addends. So any order gives the
+ * same bytes. */
 #include "trace/gathering.h"
 
 static const char *const SIGHTS[] = {"camera.sights", "projector.sights"};
@@ -59,6 +60,21 @@ bool gathering_write(Context *ctx, Writer *writer, const Gathering *g, const Pro
            writer_commit(ctx, writer);
 }
 
+bool gathering_save(Context *ctx, const char *path, const Gathering *g, const ProjectorTransport *T,
+                    Bookmark mark) {
+    SCOPED(writer_discard) Writer writer = {0};
+    return writer_open(ctx, path, &writer) &&
+           writer_array(ctx, &writer, "bookmark", SHAPE(TYPE_U64, 2), &mark) &&
+           gathering_write(ctx, &writer, g, T, &(Shard){0});
+}
+
+bool bookmark_read(Context *ctx, const Container *checkpoint, Bookmark *mark) {
+    const Bookmark *stored = container_array(ctx, checkpoint, "bookmark", SHAPE(TYPE_U64, 2), NULL);
+    if (stored)
+        *mark = *stored;
+    return stored != NULL;
+}
+
 static bool open_from(Context *ctx, const Container *first, Gathering *g, ProjectorTransport *T) {
     const double *units = container_array(ctx, first, "counts_per_unit", SHAPE(TYPE_U64, 2), NULL);
     if (!units || !pinhole_read(ctx, first, "camera", &T->camera) ||
@@ -96,7 +112,7 @@ static bool add_sharp(Context *ctx, const Container *part, Gathering *g) {
     return triplets && starts;
 }
 
-static bool add_part(Context *ctx, const Container *part, Gathering *g, ProjectorTransport *T) {
+bool gathering_add(Context *ctx, const Container *part, Gathering *g, ProjectorTransport *T) {
     for (int e = CAMERA; e <= PROJECTOR; e++) {
         const int64_t *sums =
             container_array(ctx, part, HALVES[e], halves_shape(&g->ends[e]), NULL);
@@ -127,7 +143,7 @@ bool gathering_merge(Context *ctx, const Parts *parts, ProjectorTransport *T) {
         return false;
     for (size_t k = 0; k < parts->count; k++)
         if (!report_progress(ctx, "Merging", (double)k / parts->count) ||
-            !add_part(ctx, &parts->files[k], &g, T))
+            !gathering_add(ctx, &parts->files[k], &g, T))
             return false;
     return gathering_assemble(ctx, &g, T);
 }

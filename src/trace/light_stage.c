@@ -3,7 +3,7 @@
 #include "trace/light_stage.h"
 
 #include "trace/soft_light.h"
-#include "transport/stage_write.h"
+#include "transport/stage_resume.h"
 
 enum { DEFAULT_SPP = 16 };
 
@@ -136,6 +136,22 @@ static bool trace_tile(Context *ctx, const void *source, Tile *tile) {
     return true;
 }
 
+/* About how many of the tiles that remain will be stored, from rays through some of them. */
+static double tiles_to_store(const Stage *stage, const StageWriter *writer) {
+    enum { PROBES = 4096 };
+    const Size size = stage->camera.size;
+    const size_t left = tile_count(size) - writer->next_tile;
+    double hits = 0;
+    for (uint32_t k = 0; k < PROBES && left > 0; k++) {
+        const Window window = tile_window(size, writer->next_tile + mix_bits(k) % left);
+        Walk walk;
+        walk_start(&walk, stage->world, &stage->camera, (size_t)window.y * size.width + window.x,
+                   sampler_at(0, STREAM_SURVEY, 0, k), false);
+        hits += walk_advance(&walk);
+    }
+    return hits / PROBES * (double)left / fmax(writer->shard.count, 1);
+}
+
 bool trace_stage(Context *ctx, const World *world, const lumat_stage_opts *opts, const char *path) {
     SCOPED(dome_release)
     Dome *dome = dome_geodesic(ctx, opts->lights ? opts->lights : DEFAULT_LIGHTS);
@@ -148,9 +164,17 @@ bool trace_stage(Context *ctx, const World *world, const lumat_stage_opts *opts,
                                    depth_as_filed(&stage.sampling), .soft_lights = stage.soft};
     const StageSetup setup = stage_of_dome(dome, device_as_filed(world, stage.camera), provenance);
     SCOPED(stage_writer_discard) StageWriter writer = {0};
-    return world_shard(ctx, world, opts->shard, &writer.shard) &&
-           stage_writer_open(ctx, path, &setup, &writer) &&
-           stage_writer_add(ctx, &writer, tile_count(stage.camera.size), trace_tile, &stage,
-                            (Progress){"Lighting the stage", 0, 1}) &&
+    if (!world_shard(ctx, world, opts->shard, &writer.shard))
+        return false;
+    const Size size = stage.camera.size;
+    const uint64_t job = JOB_KEY(world_job(&writer.shard, &stage.sampling), size.width, size.height,
+                                 dome->lights, stage.soft);
+    if (!stage_writer_resume(ctx, path, &setup, job, &writer) ||
+        !stage_writer_expect(ctx, &writer, tiles_to_store(&stage, &writer)))
+        return false;
+    const size_t tiles = tile_count(size);
+    return stage_writer_add(
+               ctx, &writer, tiles - writer.next_tile, trace_tile, &stage,
+               (Progress){"Lighting the stage", (double)writer.next_tile / (double)tiles, 1}) &&
            stage_writer_commit(ctx, &writer);
 }

@@ -102,11 +102,3 @@ Image *render_in_boxes(Context *ctx, const World *world, const lumat_render_opts
     exposure.has_alpha = false;
     return expose(ctx, &exposure, NO_PROGRESS);
 }
-
-Image *render_ambient(Context *ctx, const World *world, const Pinhole *camera, Sampling sampling,
-                      Progress progress) {
-    SCOPED(exposure_free)
-    Exposure exposure = {
-        .world = world, .sampling = sampling, .camera = *camera, .filter = BOX_FILTER};
-    return lights_of_scene(ctx, world, &exposure.lights) ? expose(ctx, &exposure, progress) : NULL;
-}

@@ -8,7 +8,3 @@ Image *render(Context *ctx, const World *world, const lumat_render_opts *opts, P
 
 /* Through box pixels, whatever the film says, and without alpha. */
 Image *render_in_boxes(Context *ctx, const World *world, const lumat_render_opts *opts);
-
-/* What `camera` sees with every projector dark, through box pixels. */
-Image *render_ambient(Context *ctx, const World *world, const Pinhole *camera, Sampling sampling,
-                      Progress progress);

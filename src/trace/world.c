@@ -1,5 +1,6 @@
 #include "trace/world.h"
 
+#include "base/journal.h"
 #include "base/limits.h"
 #include "scene/fingerprint.h"
 #include "trace/rays.h"
@@ -127,4 +128,9 @@ bool world_sampling(Context *ctx, const World *world, lumat_sampling asked, uint
 bool world_shard(Context *ctx, const World *world, lumat_shard asked, Shard *shard) {
     *shard = (Shard){asked.index, asked.count, scene_fingerprint(world->scene)};
     return check_shard(ctx, shard);
+}
+
+uint64_t world_job(const Shard *shard, const Sampling *sampling) {
+    return JOB_KEY(shard->scene, shard->index, shard->count, sampling->spp, sampling->seed,
+                   (uint64_t)sampling->max_depth);
 }

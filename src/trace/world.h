@@ -45,6 +45,9 @@ bool world_sampling(Context *ctx, const World *world, lumat_sampling asked, uint
 /* The checked shard of a call, marked with this scene. */
 bool world_shard(Context *ctx, const World *world, lumat_shard asked, Shard *shard);
 
+/* The part of a job's key that all tracing has. */
+uint64_t world_job(const Shard *shard, const Sampling *sampling);
+
 /* The device in the scene file's coordinates, for storing. */
 static inline Pinhole device_as_filed(const World *world, Pinhole device) {
     device.position += vector_of(world->scene->origin);

@@ -65,6 +65,16 @@ typedef struct {
 bool writer_open(Context *ctx, const char *path, Writer *writer);
 void writer_discard(Writer *writer);
 
+/* For resuming the first array. Reopen, recover any number of pieces, and then cut off the rest. */
+bool writer_reopen(Context *ctx, const char *path, Writer *writer);
+bool writer_cut(Context *ctx, Writer *writer);
+
+/* Flushes what has been appended, and gives its checksum. */
+bool writer_mark(Context *ctx, Writer *writer, uint64_t *checksum);
+
+/* Takes the file's next bytes as appended, if they are those that were marked. */
+bool writer_recover(Writer *writer, uint64_t size, uint64_t checksum);
+
 /* An array too large for memory is appended in pieces, then named. */
 bool writer_append(Context *ctx, Writer *writer, const void *data, size_t size);
 bool writer_end_array(Context *ctx, Writer *writer, const char *name, ArrayShape shape);

@@ -1,6 +1,8 @@
 #include "transport/container_layout.h"
 
 #include <string.h>
+#include <unistd.h>
+#define XXH_STATIC_LINKING_ONLY
 #include <xxhash.h>
 
 /* The header is written last, into room left for it, so that arrays can stream to disk. */
@@ -22,14 +24,45 @@ bool writer_json(Context *ctx, Writer *writer, const char *key, json_t *value) {
     return writer_text(ctx, writer, key, text);
 }
 
-bool writer_open(Context *ctx, const char *path, Writer *writer) {
+bool writer_reopen(Context *ctx, const char *path, Writer *writer) {
     writer->header = json_pack("{s:{}}", "__metadata__");
     writer->metadata = json_object_get(writer->header, "__metadata__");
     writer->checksum = XXH3_createState();
     return json_succeeded(ctx, XXH3_64bits_reset(writer->checksum)) &&
            writer_text(ctx, writer, "format", "lumat") &&
            writer_json(ctx, writer, "version", json_integer(FORMAT_VERSION)) &&
-           output_open(ctx, path, &writer->output) && output_seek(ctx, &writer->output, DATA_START);
+           output_reopen(ctx, path, &writer->output);
+}
+
+bool writer_cut(Context *ctx, Writer *writer) {
+    return output_cut(ctx, &writer->output, DATA_START + writer->size);
+}
+
+bool writer_open(Context *ctx, const char *path, Writer *writer) {
+    return writer_reopen(ctx, path, writer) && writer_cut(ctx, writer);
+}
+
+bool writer_mark(Context *ctx, Writer *writer, uint64_t *checksum) {
+    *checksum = XXH3_64bits_digest(writer->checksum);
+    return output_seek(ctx, &writer->output, DATA_START + writer->size);
+}
+
+bool writer_recover(Writer *writer, uint64_t size, uint64_t checksum) {
+    XXH3_state_t state;
+    XXH3_copyState(&state, writer->checksum);
+    uint8_t piece[1 << 16];
+    for (uint64_t at = 0; at < size; at += sizeof piece) {
+        const size_t length = size - at < sizeof piece ? size - at : sizeof piece;
+        if (pread(fileno(writer->output.stream), piece, length,
+                  (off_t)(DATA_START + writer->size + at)) != (ssize_t)length)
+            return false;
+        XXH3_64bits_update(&state, piece, length);
+    }
+    if (XXH3_64bits_digest(&state) != checksum)
+        return false;
+    XXH3_copyState(writer->checksum, &state);
+    writer->size += size;
+    return true;
 }
 
 void writer_discard(Writer *writer) {

@@ -27,27 +27,42 @@ static bool add_term(Context *ctx, const Term *term, bool transpose, const Rgb *
     return true;
 }
 
+/* y = gain T x, or its transpose's. `x` has `stride` floats a pixel, and NULL is white. */
+static bool multiply(Context *ctx, const ProjectorTransport *T, bool transpose, const float *x,
+                     size_t stride, float gain, float *y) {
+    const size_t from = pixel_count(transpose ? T->camera.size : T->projector.size);
+    const size_t to = pixel_count(transpose ? T->projector.size : T->camera.size);
+    SCOPED_MEMORY Rgb *input = allocate(ctx, from + to, sizeof(Rgb));
+    if (!input)
+        return false;
+    Rgb *sums = input + from;
+    for (size_t i = 0; i < from; i++)
+        input[i] = x ? gain * load3(x + i * stride) : splat3(gain);
+    for (size_t t = 0; t < T->term_count; t++)
+        if (!add_term(ctx, &T->terms[t], transpose, input, sums))
+            return false;
+    for (size_t j = 0; j < to; j++)
+        store3(y + 3 * j, sums[j]);
+    return true;
+}
+
+bool projector_multiply(Context *ctx, const ProjectorTransport *T, bool transpose, const float *x,
+                        float *y) {
+    return multiply(ctx, T, transpose, x, 3, 1, y);
+}
+
 static Image *photograph(Context *ctx, const ProjectorTransport *T, bool transpose,
                          const Image *pattern, float gain) {
     const Size from = transpose ? T->camera.size : T->projector.size;
-    const Size to = transpose ? T->projector.size : T->camera.size;
     const bool fits = !pattern || same_size(pattern->size, from);
     SCOPED_IMAGE Image *resampled = fits ? NULL : image_as_pattern(ctx, pattern, from);
-    SCOPED_IMAGE Image *picture = image_new(ctx, to, 3);
-    SCOPED_MEMORY Rgb *x = allocate(ctx, pixel_count(from) + pixel_count(to), sizeof(Rgb));
-    if (!(fits || resampled) || !picture || !x)
-        return NULL;
-
+    SCOPED_IMAGE Image *picture = image_new(ctx, transpose ? T->projector.size : T->camera.size, 3);
     const Image *slide = fits ? pattern : resampled;
-    Rgb *y = x + pixel_count(from);
-    for (size_t i = 0; i < pixel_count(from); i++)
-        x[i] = slide ? gain * image_rgb(slide, i) : splat3(gain);
-    for (size_t t = 0; t < T->term_count; t++)
-        if (!add_term(ctx, &T->terms[t], transpose, x, y))
-            return NULL;
-    for (size_t j = 0; j < pixel_count(to); j++)
-        store3(picture->pixels + 3 * j, y[j]);
-    return TAKE(picture);
+    return (fits || resampled) && picture &&
+                   multiply(ctx, T, transpose, slide ? slide->pixels : NULL,
+                            slide ? slide->channels : 0, gain, picture->pixels)
+               ? TAKE(picture)
+               : NULL;
 }
 
 Image *primal_photograph(Context *ctx, const ProjectorTransport *T, const Image *pattern) {

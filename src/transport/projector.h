@@ -31,6 +31,10 @@ typedef struct {
 
 void projector_transport_free(ProjectorTransport *T);
 
+/* y = T x, or y = transpose(T) x, with three floats a pixel. */
+bool projector_multiply(Context *ctx, const ProjectorTransport *T, bool transpose, const float *x,
+                        float *y);
+
 /* T p + ambient. The pattern is resampled to the projector, and NULL is white. */
 Image *primal_photograph(Context *ctx, const ProjectorTransport *T, const Image *pattern);
 

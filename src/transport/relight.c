@@ -34,13 +34,10 @@ static bool can_stream(const Image *picture) {
 }
 
 static void write_tile(const Relight *relight, const float *sum, size_t k, Image *picture) {
-    const Window window = tile_window(picture->size, relight->T->tile_ids[k]);
-    const TileTarget to = {window_row(picture, window, 0),
-                           (size_t)picture->size.width * picture->channels, window.width,
-                           window.height, picture->channels};
+    const TileTarget to = tile_target(picture, relight->T->tile_ids[k]);
     const Half *alpha = relight->T->alpha + k * TILE_PIXELS;
     const float least = relight->stays_positive ? 0 : -INFINITY;
-    if (can_stream(picture) && window.width == TILE_SIDE && window.height == TILE_SIDE)
+    if (can_stream(picture) && to.width == TILE_SIDE && to.height == TILE_SIDE)
         relight->kernels->stream_tile(sum, alpha, least, to.pixels, to.stride);
     else
         put_tile(sum, alpha, least, to);
@@ -120,11 +117,11 @@ static bool relight_step(Context *ctx, void *job, size_t step) {
     return true;
 }
 
-bool stage_relight(Context *ctx, const StageTransport *T, const float *weights,
-                   Image *const *pictures, size_t frames) {
+static bool relight_frames(Context *ctx, const StageTransport *T, const float *weights,
+                           Image *const *pictures, size_t frames, bool may_clamp) {
     const size_t lights = T->setup.lights, stride = mix_stride(lights);
     SCOPED_MEMORY float *planar = allocate(ctx, T->mixes ? frames : 0, 3 * stride * sizeof(float));
-    Relight relight = {T, best_kernels(), weights, pictures, frames, planar, T->mixes != NULL};
+    Relight relight = {T, best_kernels(), weights, pictures, frames, planar, may_clamp && T->mixes};
     for (size_t k = 0; planar && T->mixes && k < 3 * frames * lights; k++) {
         const size_t frame = k / 3 / lights, light = k / 3 % lights;
         planar[(3 * frame + k % 3) * stride + light] = weights[k] * T->light_scales[light];
@@ -134,4 +131,14 @@ bool stage_relight(Context *ctx, const StageTransport *T, const float *weights,
     return planar && parallel_for(ctx, (Progress){frames > 1 ? "Relighting" : NULL, 0, 1},
                                   steps_across(size) * divide_up(size.height, TILE_SIDE),
                                   relight_step, &relight);
+}
+
+bool stage_relight(Context *ctx, const StageTransport *T, const float *weights,
+                   Image *const *pictures, size_t frames) {
+    return relight_frames(ctx, T, weights, pictures, frames, true);
+}
+
+bool stage_multiply(Context *ctx, const StageTransport *T, const float *weights, float *rgb) {
+    Image *picture = &(Image){T->setup.camera.size, 3, rgb};
+    return relight_frames(ctx, T, weights, &picture, 1, false);
 }

@@ -67,6 +67,13 @@ static inline Window tile_window(Size size, size_t tile) {
                     (uint32_t)min_size(TILE_SIDE, size.height - y)};
 }
 
+static inline TileTarget tile_target(const Image *picture, size_t tile) {
+    const Window window = tile_window(picture->size, tile);
+    const size_t width = picture->size.width;
+    return (TileTarget){image_pixel(picture, window.y * width + window.x),
+                        width * picture->channels, window.width, window.height, picture->channels};
+}
+
 /* T points into the container, which must outlive it. */
 bool stage_read(Context *ctx, const Container *container, StageTransport *T);
 
@@ -74,3 +81,6 @@ bool stage_read(Context *ctx, const Container *container, StageTransport *T);
  * The pictures have the camera's size. */
 bool stage_relight(Context *ctx, const StageTransport *T, const float *weights,
                    Image *const *pictures, size_t frames);
+
+/* The plain product, in which a compressed stage's error can make dark pixels negative. */
+bool stage_multiply(Context *ctx, const StageTransport *T, const float *weights, float *rgb);

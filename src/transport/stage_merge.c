@@ -17,7 +17,11 @@ bool stage_merge(Context *ctx, const Parts *parts, const char *path) {
     }
 
     SCOPED(stage_writer_discard) StageWriter writer = {0};
-    if (!stage_writer_open(ctx, path, &stages[0].setup, &writer))
+    double stored = 0;
+    for (size_t k = 0; k < parts->count; k++)
+        stored += (double)stages[k].stored_count;
+    if (!stage_writer_open(ctx, path, &stages[0].setup, &writer) ||
+        !stage_writer_expect(ctx, &writer, stored))
         return false;
     const size_t tiles = tile_count(stages[0].setup.camera.size);
     for (size_t tile = 0; tile < tiles; tile++) {

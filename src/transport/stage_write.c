@@ -1,5 +1,8 @@
 #include "transport/stage_write.h"
 
+#include "base/room.h"
+#include "transport/stage_resume.h"
+
 enum { BATCH_BYTES = 128 << 20 };
 
 bool stage_writer_open(Context *ctx, const char *path, const StageSetup *setup,
@@ -8,7 +11,16 @@ bool stage_writer_open(Context *ctx, const char *path, const StageSetup *setup,
     return writer_open(ctx, path, &writer->file);
 }
 
+bool stage_writer_expect(Context *ctx, const StageWriter *writer, double tiles) {
+    const double lights = writer->setup->lights,
+                 listed = tiles * (lights * sizeof(float) + sizeof(TileAlpha));
+    const char *path = writer->file.output.path;
+    return check_memory(ctx, path, listed) &&
+           check_disk(ctx, path, listed + tiles * lights * TILE_VALUES * sizeof(Half));
+}
+
 void stage_writer_discard(StageWriter *writer) {
+    journal_close(&writer->journal);
     writer_discard(&writer->file);
     free(writer->tile_ids.items);
     free(writer->scales.items);
@@ -64,15 +76,19 @@ static bool is_empty(const float *scales, size_t lights, const TileAlpha *alpha)
     return memcmp(alpha, &(TileAlpha){{0}}, sizeof(TileAlpha)) == 0;
 }
 
-static bool store_tile(Context *ctx, StageWriter *writer, size_t tile, const Half *planes,
-                       const float *scales, const TileAlpha *alpha) {
-    const size_t lights = writer->setup->lights;
-    for (size_t light = 0; light < lights; light++)
+bool stage_writer_list(Context *ctx, StageWriter *writer, uint32_t tile, const float *scales,
+                       const TileAlpha *alpha) {
+    for (size_t light = 0; light < writer->setup->lights; light++)
         if (!LIST_PUSH(ctx, &writer->scales, scales[light]))
             return false;
-    return LIST_PUSH(ctx, &writer->tile_ids, (uint32_t)tile) &&
-           LIST_PUSH(ctx, &writer->alpha, *alpha) &&
-           writer_append(ctx, &writer->file, planes, lights * TILE_VALUES * sizeof(Half));
+    return LIST_PUSH(ctx, &writer->tile_ids, tile) && LIST_PUSH(ctx, &writer->alpha, *alpha);
+}
+
+static bool store_tile(Context *ctx, StageWriter *writer, size_t tile, const Half *planes,
+                       const float *scales, const TileAlpha *alpha) {
+    return stage_writer_list(ctx, writer, (uint32_t)tile, scales, alpha) &&
+           writer_append(ctx, &writer->file, planes,
+                         writer->setup->lights * sizeof(Half[TILE_VALUES]));
 }
 
 static bool append_tile(Context *ctx, StageWriter *writer, const Batch *batch, size_t k) {
@@ -101,15 +117,21 @@ bool stage_writer_add(Context *ctx, StageWriter *writer, size_t count, TileSourc
         return false;
 
     Batch batch = {writer, make, source, planes, scales, alpha};
-    for (size_t done = 0; done < count; done += capacity) {
+    for (size_t done = 0; done < count;) {
         const size_t size = min_size(capacity, count - done);
         const Progress part = progress_part(progress, (double)done / (double)count,
                                             (double)(done + size) / (double)count);
-        if (!parallel_for(ctx, part, size, make_tile, &batch))
+        size_t made = 0;
+        const bool stopping =
+            !parallel_until(ctx, part, size, make_tile, &batch,
+                            writer->journal.path ? writer->pace.due : INFINITY, &made);
+        if (stopping && ctx->status != LUMAT_ERROR_CANCELLED)
             return false;
-        for (size_t k = 0; k < size; k++)
+        for (size_t k = 0; k < made; k++, done++)
             if (!append_tile(ctx, writer, &batch, k))
                 return false;
+        if (!stage_writer_save(ctx, writer, stopping) || stopping)
+            return false;
     }
     return true;
 }
@@ -118,12 +140,14 @@ bool stage_writer_commit(Context *ctx, StageWriter *writer) {
     const StageSetup *setup = writer->setup;
     const uint64_t stored = writer->tile_ids.count, lights = setup->lights;
     Writer *file = &writer->file;
-    return writer_end_array(ctx, file, "planes",
-                            SHAPE(TYPE_F16, stored, lights, 3, TILE_SIDE, TILE_SIDE)) &&
-           writer_array(ctx, file, "scales", SHAPE(TYPE_F32, stored, lights),
-                        writer->scales.items) &&
-           shard_write(ctx, file, &writer->shard) &&
-           stage_finish_file(ctx, file, setup, stored, writer->tile_ids.items, writer->alpha.items);
+    if (!writer_end_array(ctx, file, "planes",
+                          SHAPE(TYPE_F16, stored, lights, 3, TILE_SIDE, TILE_SIDE)) ||
+        !writer_array(ctx, file, "scales", SHAPE(TYPE_F32, stored, lights), writer->scales.items) ||
+        !shard_write(ctx, file, &writer->shard) ||
+        !stage_finish_file(ctx, file, setup, stored, writer->tile_ids.items, writer->alpha.items))
+        return false;
+    journal_remove(&writer->journal);
+    return true;
 }
 
 bool stage_finish_file(Context *ctx, Writer *file, const StageSetup *setup, uint64_t stored,

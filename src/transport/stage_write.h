@@ -1,6 +1,8 @@
 /* Streams a stage to its file, a batch of tiles at a time. */
 #pragma once
 
+#include "base/journal.h"
+#include "base/pace.h"
 #include "transport/shard.h"
 #include "transport/stage.h"
 
@@ -30,10 +32,18 @@ typedef struct {
     LIST(uint32_t) tile_ids;
     LIST(float) scales;
     LIST(TileAlpha) alpha;
+
+    /* If it can be resumed. */
+    Journal journal;
+    Pace pace;
+    size_t noted; /* Stored tiles that the journal has. */
 } StageWriter;
 
 bool stage_writer_open(Context *ctx, const char *path, const StageSetup *setup,
                        StageWriter *writer);
+
+/* Checks that memory and disk have room for this many more stored tiles. */
+bool stage_writer_expect(Context *ctx, const StageWriter *writer, double tiles);
 
 /* Makes the next `count` tiles on all cores, and appends those that are not empty. */
 bool stage_writer_add(Context *ctx, StageWriter *writer, size_t count, TileSource make,
@@ -41,6 +51,10 @@ bool stage_writer_add(Context *ctx, StageWriter *writer, size_t count, TileSourc
 
 /* Appends stored tile `k` of an exact stage. */
 bool stage_writer_copy(Context *ctx, StageWriter *writer, const StageTransport *T, size_t k);
+
+/* Lists a stored tile whose planes have been appended. */
+bool stage_writer_list(Context *ctx, StageWriter *writer, uint32_t tile, const float *scales,
+                       const TileAlpha *alpha);
 
 bool stage_writer_commit(Context *ctx, StageWriter *writer);
 void stage_writer_discard(StageWriter *writer);

@@ -1,0 +1,37 @@
+"""Capture a scene's light transport T, store it, and make pictures from it.
+
+Pictures are float32 arrays of (height, width, 3 or 4) in linear RGB. Sizes are (width, height).
+"""
+
+from lumat._call import FileError, FormatError, LimitError, LumatError, LumatWarning, UsageError
+from lumat._call import version as _version
+from lumat.domes import Dome
+from lumat.images import compare, read_image, write_image
+from lumat.making import capture, import_stage, measure, merge, stage
+from lumat.scenes import Scene, render
+from lumat.sets import Set
+from lumat.transport import Transport, open
+
+__version__ = _version()
+__all__ = [
+    "Dome",
+    "FileError",
+    "FormatError",
+    "LimitError",
+    "LumatError",
+    "LumatWarning",
+    "Scene",
+    "Set",
+    "Transport",
+    "UsageError",
+    "capture",
+    "compare",
+    "import_stage",
+    "measure",
+    "merge",
+    "open",
+    "read_image",
+    "render",
+    "stage",
+    "write_image",
+]

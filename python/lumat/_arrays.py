@@ -1,0 +1,78 @@
+"""NumPy arrays to and from the library."""
+
+from collections.abc import Sequence
+from ctypes import c_void_p
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from lumat._call import LIBRARY, Handle, UsageError, make
+from lumat._structs import Position, Size
+
+Floats = NDArray[np.float32]
+Pixels = tuple[int, int]
+"""Width and height."""
+
+
+def whole(name: str, number: int, least: int = 0) -> int:
+    """ctypes would wrap a number that does not fit."""
+    if not least <= number < 2**31:
+        raise UsageError(f"{name} cannot be {number}")
+    return number
+
+
+def size_of(pixels: Pixels | None) -> Size:
+    return Size(*(whole("a side", side) for side in pixels or (0, 0)))
+
+
+def position_of(xyz: Sequence[float]) -> Position:
+    if len(xyz) != 3:
+        raise UsageError(f"a position or direction has 3 numbers, not {len(xyz)}")
+    return Position(tuple(xyz))
+
+
+def data_of(array: NDArray[np.generic]) -> c_void_p:
+    return array.ctypes.data_as(c_void_p)
+
+
+def view_of(image: Handle) -> Floats:
+    """It lasts only as long as the image."""
+    size = LIBRARY.lumat_image_size(image)
+    shape = size.height, size.width, LIBRARY.lumat_image_channels(image)
+    return np.ctypeslib.as_array(LIBRARY.lumat_image_pixels(image), shape)
+
+
+def image_of(picture: ArrayLike) -> Handle:
+    """(height, width) is grey. The values are linear, whatever their type."""
+    array = np.asarray(picture, np.float32)
+    array = array[..., None] if array.ndim == 2 else array
+    if array.ndim != 3 or array.shape[2] not in (1, 3, 4):
+        raise UsageError(
+            f"a picture is (height, width) or (height, width, 3 or 4), not {array.shape}"
+        )
+    if not np.isfinite(array).all():
+        raise UsageError("the picture has NaN or infinite values")
+    height, width, channels = array.shape
+    image = make("image", "image_new", size_of((width, height)), max(channels, 3))
+    view_of(image)[:] = array
+    return image
+
+
+def optional_image(picture: ArrayLike | None) -> Handle | None:
+    return None if picture is None else image_of(picture)
+
+
+def picture_from(name: str, *args: object) -> Floats:
+    """Calls a function whose last argument receives an image."""
+    image = make("image", name, *args)
+    return view_of(image).copy()
+
+
+def rgb_values(values: ArrayLike, shape: tuple[int, ...]) -> Floats:
+    """Grey or RGB values of this shape, or the same with their pixels in one row, as RGB."""
+    array, count = np.asarray(values, np.float32), int(np.prod(shape))
+    if array.shape in (shape, (count,)):
+        return array.reshape(count, 1).repeat(3, axis=1)
+    if array.shape in ((*shape, 3), (count, 3)):
+        return np.ascontiguousarray(array)
+    raise UsageError(f"the array must be {shape} or {(*shape, 3)}, not {array.shape}")

@@ -1,0 +1,98 @@
+"""T in SciPy's forms. SciPy is needed only here."""
+
+from collections.abc import Callable, Iterator
+from ctypes import byref
+from functools import reduce
+from itertools import count
+from operator import add, matmul
+
+import numpy as np
+from numpy.ctypeslib import as_array
+from scipy.sparse import csr_array, kron, vstack
+from scipy.sparse.linalg import LinearOperator
+
+from lumat._arrays import Floats
+from lumat._call import LIBRARY, LimitError, UsageError
+from lumat._structs import Factor
+from lumat.transport import Transport
+
+
+def check_channel(channel: int | None) -> None:
+    if channel not in (None, 0, 1, 2):
+        raise UsageError(f"a channel is 0, 1 or 2, not {channel}")
+
+
+def matrix_of(factor: Factor, channel: int) -> csr_array:
+    rows, columns = factor.rows, factor.columns
+    if factor.starts:
+        starts = as_array(factor.starts, (rows + 1,)).astype(np.int64)
+        indices = as_array(factor.indices, (starts[-1],)).astype(np.int64)
+    else:
+        starts, indices = columns * np.arange(rows + 1), np.tile(np.arange(columns), rows)
+    halves = as_array(factor.values, (starts[-1], 3)).view(np.float16)[:, channel]
+    values = halves * as_array(factor.scales, (rows,)).repeat(np.diff(starts))
+    matrix = csr_array((values, indices, starts), (rows, columns))
+    matrix.eliminate_zeros()
+    return csr_array(matrix.T) if factor.transposed else matrix
+
+
+def factors(transport: Transport, term: int, channel: int) -> Iterator[csr_array]:
+    factor = Factor()
+    for index in count():
+        if not LIBRARY.lumat_transport_factor(transport.handle, term, index, byref(factor)):
+            return
+        yield matrix_of(factor, channel)
+
+
+def terms(transport: Transport, channel: int) -> list[list[csr_array]]:
+    check_channel(channel)
+    if transport.kind == "stage":
+        columns = [
+            csr_array(transport.basis(light)[..., channel].reshape(1, -1))
+            for light in range(transport.lights)
+        ]
+        return [[csr_array(vstack(columns).T)]]
+    found: list[list[csr_array]] = []
+    while term := list(factors(transport, len(found), channel)):
+        found.append(term)
+    return found
+
+
+def most_entries(term: list[csr_array]) -> float:
+    """A row of the product has no more entries than paths through the factors, nor than columns."""
+    columns = term[-1].shape[1]
+    paths = np.ones(columns)
+    for factor in reversed(term):
+        paths = np.minimum((factor != 0) @ paths, columns)
+    return float(paths.sum())
+
+
+def to_sparse(transport: Transport, channel: int | None, max_entries: float) -> csr_array:
+    if channel is None:
+        parts = (
+            kron(to_sparse(transport, c, max_entries / 3), csr_array(np.diag(np.arange(3) == c)))
+            for c in range(3)
+        )
+        return csr_array(reduce(add, parts))
+    stored = terms(transport, channel)
+    entries = min(sum(map(most_entries, stored)), transport.shape[0] * transport.shape[1])
+    if entries > max_entries:
+        raise LimitError(
+            f"bounced light fills this T in, to as many as {entries:.1e} entries a channel; "
+            "use as_operator() or terms(), or raise max_entries"
+        )
+    return csr_array(reduce(add, (reduce(matmul, term) for term in stored)))
+
+
+def as_operator(transport: Transport, channel: int | None) -> LinearOperator:
+    check_channel(channel)
+
+    def flat(product: Callable[[Floats], Floats]) -> Callable[[Floats], Floats]:
+        if channel is None:
+            return lambda x: product(x.reshape(-1, 3)).ravel()
+        return lambda x: product(x.ravel())[..., channel].ravel()
+
+    shape = tuple((3 if channel is None else 1) * side for side in transport.shape)
+    return LinearOperator(
+        shape, flat(transport.__matmul__), flat(transport.T.__matmul__), dtype=np.float32
+    )

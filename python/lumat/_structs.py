@@ -1,0 +1,148 @@
+"""The structs of include/lumat."""
+
+from collections.abc import Sequence
+from ctypes import (
+    POINTER,
+    Structure,
+    c_bool,
+    c_char_p,
+    c_double,
+    c_float,
+    c_int32,
+    c_size_t,
+    c_uint16,
+    c_uint32,
+    c_uint64,
+    c_void_p,
+    sizeof,
+)
+from typing import Any, ClassVar
+
+
+class Size(Structure):
+    _fields_ = (("width", c_uint32), ("height", c_uint32))
+
+
+class Position(Structure):
+    _fields_ = (("at", c_double * 3),)
+
+
+class Sampling(Structure):
+    _fields_ = (("spp", c_uint32), ("seed", c_uint32), ("max_depth", c_int32))
+
+
+class Sized(Structure):
+    """A subclass's fields follow the size."""
+
+    _fields_: ClassVar[Sequence[tuple[str, Any]]] = (("struct_size", c_size_t),)
+
+    def __init__(self, *fields: object) -> None:
+        super().__init__(sizeof(self), *fields)
+
+
+class WriteOptions(Sized):
+    _fields_ = (("exposure", c_float), ("half", c_bool))
+
+
+class Comparison(Sized):
+    _fields_ = (("psnr", c_double), ("energy", c_double))
+
+
+class CompareOptions(Sized):
+    _fields_ = (("covered", c_bool),)
+
+
+class Turn(Sized):
+    """The start of lumat_panorama_opts and lumat_set_weights_opts."""
+
+    _fields_ = (("rotate", c_float),)
+
+
+class SceneOptions(Sized):
+    _fields_ = (
+        ("defines", POINTER(c_char_p)),
+        ("define_count", c_size_t),
+        ("eye", POINTER(c_double)),
+        ("fov", c_double),
+    )
+
+
+class RenderOptions(Sized):
+    _fields_ = (
+        ("sampling", Sampling),
+        ("size", Size),
+        ("camera", Size),
+        ("projector", Size),
+        ("pattern", c_void_p),
+        ("panorama", c_void_p),
+        ("rotate", c_float),
+        ("background", c_bool),
+        ("swap", c_bool),
+        ("latlong", c_bool),
+        ("at", POINTER(c_double)),
+    )
+
+
+class CaptureOptions(Sized):
+    _fields_ = (("sampling", Sampling), ("camera", Size), ("projector", Size))
+
+
+class StageOptions(Sized):
+    _fields_ = (("sampling", Sampling), ("size", Size), ("lights", c_uint32), ("soft", c_bool))
+
+
+class DeviceOptions(Sized):
+    _fields_ = (
+        ("noise", c_float),
+        ("black_level", c_float),
+        ("clip", c_float),
+        ("bits", c_uint32),
+        ("seed", c_uint32),
+    )
+
+
+class AcquireOptions(Sized):
+    _fields_ = (
+        ("method", c_char_p),
+        ("threshold", c_float),
+        ("camera_fov", c_float),
+        ("projector_fov", c_float),
+    )
+
+
+class ImportOptions(Sized):
+    _fields_ = (("linear", c_bool), ("fov", c_double))
+
+
+class CompressOptions(Sized):
+    _fields_ = (("psnr", c_double),)
+
+
+class LocalizeOptions(Sized):
+    _fields_ = (("size", Size),)
+
+
+class Info(Sized):
+    _fields_ = (
+        ("kind", c_uint32),
+        ("format_version", c_uint32),
+        ("camera", Size),
+        ("projector", Size),
+        ("lights", c_uint32),
+        ("spp", c_uint32),
+        ("patterns", c_uint64),
+        ("bytes", c_uint64),
+        ("method", c_char_p),
+    )
+
+
+class Factor(Sized):
+    _fields_ = (
+        ("rows", c_uint32),
+        ("columns", c_uint32),
+        ("transposed", c_bool),
+        ("values", POINTER(c_uint16)),
+        ("scales", POINTER(c_float)),
+        ("starts", POINTER(c_uint64)),
+        ("indices", POINTER(c_uint32)),
+    )

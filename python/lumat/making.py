@@ -1,0 +1,126 @@
+"""The ways to make a T. Each writes `path` and opens it. With no path, the file is temporary."""
+
+import tempfile
+from collections.abc import Callable, Sequence
+from ctypes import CFUNCTYPE, POINTER, byref, c_bool, c_char_p, c_size_t, c_void_p
+from pathlib import Path
+
+from numpy.typing import ArrayLike
+
+from lumat._arrays import Floats, Pixels, image_of, size_of, view_of, whole
+from lumat._call import FilePath, Handle, LumatError, UsageError, call, encoded, make
+from lumat._structs import (
+    AcquireOptions,
+    CaptureOptions,
+    DeviceOptions,
+    ImportOptions,
+    StageOptions,
+)
+from lumat.scenes import Scene, opened, sampling
+from lumat.transport import Transport
+
+RIGS = {"matrix": "rig_of_traced_scene", "render": "rig_of_rendered_scene"}
+
+
+def written(path: FilePath | None, name: str, *args: object) -> Transport:
+    if path is None:
+        with tempfile.TemporaryDirectory() as folder:  # An open file outlives its name.
+            return written(Path(folder) / "T.lmt", name, *args)
+    call(name, *args, encoded(path))
+    return Transport(path)
+
+
+def capture(
+    scene: Scene | FilePath,
+    path: FilePath | None = None,
+    *,
+    method: str = "trace",
+    camera: Pixels | None = None,
+    projector: Pixels | None = None,
+    rig: str = "matrix",
+    noise: float = 0,
+    black_level: float = 0,
+    clip: float = 0,
+    bits: int = 0,
+    threshold: float = 0,
+    spp: int = 0,
+    seed: int = 0,
+    max_depth: int = 0,
+) -> Transport:
+    """A simulated projector's T, as `lumat capture SCENE`."""
+    world = opened(scene)
+    options = CaptureOptions(sampling(spp, seed, max_depth), size_of(camera), size_of(projector))
+    if rig not in RIGS:
+        raise UsageError(f'the rig is "matrix" or "render", not {rig!r}')
+    if method == "trace":
+        if noise or black_level or clip or bits or threshold or rig != "matrix":
+            raise UsageError('"trace" takes no photographs, so it has no rig, faults or threshold')
+        return written(path, "capture", world, byref(options))
+    faults = DeviceOptions(noise, black_level, clip, whole("bits", bits), seed)
+    simulated = make("rig", RIGS[rig], world, byref(options), byref(faults))
+    return written(path, "acquire", simulated, byref(AcquireOptions(encoded(method), threshold)))
+
+
+def measure(
+    rig: Callable[[Floats], ArrayLike],
+    path: FilePath | None = None,
+    *,
+    projector: Pixels,
+    method: str = "hybrid",
+    threshold: float = 0,
+    camera_fov: float = 0,
+    projector_fov: float = 0,
+) -> Transport:
+    """T from photographs. `rig` shows a pattern, and returns a photograph in linear light."""
+    raised: list[BaseException] = []
+
+    def shoot(_: None, pattern: int, result: list[int | None]) -> bool:
+        try:
+            photograph = image_of(rig(view_of(Handle("image", pattern, owner=rig)).copy()))
+        except BaseException as error:
+            raised.append(error)
+            return False
+        photograph.freeing.detach()  # The library frees it.
+        result[0] = photograph.address
+        return True
+
+    callback = CFUNCTYPE(c_bool, c_void_p, c_void_p, POINTER(c_void_p))(shoot)
+    handle = make("rig", "rig_of_function", size_of(projector), callback, None)
+    options = AcquireOptions(encoded(method), threshold, camera_fov, projector_fov)
+    try:
+        return written(path, "acquire", handle, byref(options))
+    except LumatError:
+        if not raised:
+            raise
+    raise raised[0]
+
+
+def stage(
+    scene: Scene | FilePath,
+    path: FilePath | None = None,
+    *,
+    size: Pixels | None = None,
+    lights: int = 162,
+    soft: bool = False,
+    spp: int = 0,
+    seed: int = 0,
+    max_depth: int = 0,
+) -> Transport:
+    """A virtual light stage, as `lumat stage`."""
+    options = StageOptions(
+        sampling(spp, seed, max_depth), size_of(size), whole("lights", lights), soft
+    )
+    return written(path, "stage", opened(scene), byref(options))
+
+
+def import_stage(
+    light_file: FilePath, path: FilePath | None = None, *, linear: bool = False, fov: float = 0
+) -> Transport:
+    """Photographs and their .lp file, as `lumat import`."""
+    return written(path, "import", encoded(light_file), byref(ImportOptions(linear, fov)))
+
+
+def merge(parts: Sequence[FilePath], path: FilePath | None = None) -> Transport:
+    """Shards, as `lumat merge`."""
+    names = (c_char_p * len(parts))(*map(encoded, parts))
+    return written(path, "merge", names, c_size_t(len(parts)))

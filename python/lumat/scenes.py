@@ -1,0 +1,67 @@
+"""Scenes, and path-traced pictures of them."""
+
+from collections.abc import Mapping, Sequence
+from ctypes import byref, c_char_p
+
+from numpy.typing import ArrayLike
+
+from lumat._arrays import Floats, Pixels, optional_image, picture_from, position_of, size_of, whole
+from lumat._call import FilePath, Handle, encoded, make
+from lumat._structs import RenderOptions, Sampling, SceneOptions
+
+
+class Scene:
+    """Mitsuba 3 XML, a mesh, or "builtin:NAME". `eye` and `fov` are for a bare mesh."""
+
+    def __init__(
+        self,
+        name: FilePath,
+        defines: Mapping[str, object] | None = None,
+        *,
+        eye: Sequence[float] | None = None,
+        fov: float = 0,
+    ) -> None:
+        texts = [encoded(f"{key}={value}") for key, value in (defines or {}).items()]
+        place = None if eye is None else position_of(eye).at
+        options = SceneOptions((c_char_p * len(texts))(*texts), len(texts), place, fov)
+        self.handle = make("scene", "scene_open", encoded(name), byref(options))
+
+
+def opened(scene: Scene | FilePath) -> Handle:
+    return (scene if isinstance(scene, Scene) else Scene(scene)).handle
+
+
+def sampling(spp: int, seed: int, max_depth: int) -> Sampling:
+    return Sampling(whole("spp", spp), whole("the seed", seed), whole("max_depth", max_depth, -1))
+
+
+def render(
+    scene: Scene | FilePath,
+    *,
+    size: Pixels | None = None,
+    camera: Pixels | None = None,
+    projector: Pixels | None = None,
+    pattern: ArrayLike | None = None,
+    env: ArrayLike | None = None,
+    rotate: float = 0,
+    background: bool = False,
+    swap: bool = False,
+    latlong: bool = False,
+    at: Sequence[float] | None = None,
+    spp: int = 0,
+    seed: int = 0,
+    max_depth: int = 0,
+) -> Floats:
+    """As `lumat render`. Zeros and None take the scene's values."""
+    images = optional_image(pattern), optional_image(env)
+    options = RenderOptions(
+        sampling(spp, seed, max_depth),
+        *map(size_of, (size, camera, projector)),
+        *(image.address if image else None for image in images),
+        rotate,
+        background,
+        swap,
+        latlong,
+        None if at is None else position_of(at).at,
+    )
+    return picture_from("render", opened(scene), byref(options))

@@ -1,0 +1,153 @@
+"""A stored T, and its products."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from ctypes import byref
+from functools import cached_property
+from math import prod
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lumat._arrays import (
+    Floats,
+    Pixels,
+    data_of,
+    image_of,
+    optional_image,
+    picture_from,
+    rgb_values,
+    size_of,
+    view_of,
+    whole,
+)
+from lumat._call import LIBRARY, FilePath, UsageError, call, encoded, make
+from lumat._structs import CompressOptions, Info, Turn
+from lumat.domes import Dome
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+    from scipy.sparse.linalg import LinearOperator
+
+
+class Transport:
+    """An open .lmt file: a matrix of RGB values, with a row for each camera pixel and a column for
+    each projector pixel or light. `T @ p` and `T.T @ c` are its plain products."""
+
+    def __init__(self, path: FilePath) -> None:
+        self.handle = make("transport", "transport_open", encoded(path))
+        info = Info()
+        LIBRARY.lumat_transport_describe(self.handle, byref(info))
+        self.lights: int = info.lights
+        self.kind = "stage" if self.lights else "projector"
+        self.camera: Pixels = info.camera.width, info.camera.height
+        self.projector: Pixels | None = (
+            None if self.lights else (info.projector.width, info.projector.height)
+        )
+        self.method: str = info.method.decode()
+        self.patterns: int = info.patterns
+        self._rows = self.camera[::-1]
+        self._columns = self.projector[::-1] if self.projector else (self.lights,)
+        self.shape = prod(self._rows), prod(self._columns)
+
+    def __repr__(self) -> str:
+        return f"<lumat {self.kind}: {self.camera} from {self.projector or self.lights}>"
+
+    def _multiply(self, values: ArrayLike, transpose: bool) -> Floats:
+        x = rgb_values(values, self._rows if transpose else self._columns)
+        y = np.empty((*(self._columns if transpose else self._rows), 3), np.float32)
+        call("multiply", self.handle, transpose, data_of(x), data_of(y))
+        return y
+
+    def __matmul__(self, sources: ArrayLike) -> Floats:
+        """A pattern of the projector's size, or a stage's weights, to the camera's RGB picture."""
+        return self._multiply(sources, transpose=False)
+
+    @property
+    def T(self) -> Transposed:
+        return Transposed(self)
+
+    def dual(self, pattern: ArrayLike | None = None) -> Floats:
+        """`T.T @ pattern` times the ratio of pixel areas. The pattern is white by default, and is
+        resampled if its size is not the camera's."""
+        return picture_from("dual", self.handle, optional_image(pattern))
+
+    @cached_property
+    def dome(self) -> Dome:
+        return Dome(make("dome", "transport_dome", self.handle, owner=self.handle))
+
+    def relight(
+        self,
+        *,
+        pattern: ArrayLike | None = None,
+        env: ArrayLike | None = None,
+        light: Sequence[float] | None = None,
+        weights: ArrayLike | None = None,
+        rotate: float = 0,
+        background: bool = False,
+    ) -> Floats:
+        """As `lumat relight`: with a projector's ambient light, or a stage's alpha."""
+        if sum(given is not None for given in (pattern, env, light, weights)) > 1:
+            raise UsageError("give only one of pattern, env, light and weights")
+        if env is not None:
+            weights = self.dome.weights(env, rotate)
+        elif rotate or background:
+            raise UsageError("rotate and background need env")
+        elif light is not None:
+            weights = self.dome.lamp(light)
+        elif weights is None:
+            return picture_from("relight_pattern", self.handle, optional_image(pattern))
+        rgb = rgb_values(weights, (len(self.dome),))
+        picture = make("image", "image_new", size_of(self.camera), 4)
+        call("relight_weights", self.handle, data_of(rgb), self.lights, picture)
+        if env is not None and background:
+            return picture_from(
+                "add_background", self.handle, picture, image_of(env), byref(Turn(rotate))
+            )
+        return view_of(picture).copy()
+
+    def basis(self, light: int) -> Floats:
+        """A stage's RGBA picture under one light, from 0."""
+        return picture_from("basis_image", self.handle, whole("the light", int(light)))
+
+    def compress(self, path: FilePath, psnr: float = 45) -> Transport:
+        call("compress", self.handle, byref(CompressOptions(psnr)), encoded(path))
+        return Transport(path)
+
+    def verify(self) -> None:
+        """Raises FormatError if any bit of the file has changed."""
+        call("transport_verify", self.handle)
+
+    def to_sparse(self, channel: int | None = None, max_entries: float = 2e8) -> csr_array:
+        """One channel's matrix. With None it has all three, for RGB pictures that are ravelled."""
+        from lumat import _scipy
+
+        return _scipy.to_sparse(self, channel, max_entries)
+
+    def terms(self, channel: int) -> list[list[csr_array]]:
+        """A projector's T as it is stored: a sum of terms, each the product of its factors."""
+        from lumat import _scipy
+
+        return _scipy.terms(self, channel)
+
+    def as_operator(self, channel: int | None = None) -> LinearOperator:
+        """The same matrix as `to_sparse`, with no copy."""
+        from lumat import _scipy
+
+        return _scipy.as_operator(self, channel)
+
+
+class Transposed:
+    def __init__(self, transport: Transport) -> None:
+        self.T = transport
+        self.shape = transport.shape[::-1]
+
+    def __matmul__(self, picture: ArrayLike) -> Floats:
+        """A picture of the camera's size, to RGB for each projector pixel or light."""
+        return self.T._multiply(picture, transpose=True)
+
+
+def open(path: FilePath) -> Transport:
+    return Transport(path)

@@ -1,0 +1,240 @@
+"""Keeps the weights of lumat's Nuke group in step with its HDR input, and bakes them into keys.
+
+Add `import lumat_nuke` to menu.py. It needs only the standard library and liblumat, which is taken
+from $LUMAT_LIBRARY or the system's library path.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import ctypes
+import functools
+import os
+import tempfile
+import weakref
+from ctypes import byref, c_double, c_float, c_size_t, c_uint32, c_void_p
+from typing import Any, Iterator, NamedTuple  # noqa: UP035 - Nuke 13 has Python 3.7.
+
+import nuke
+
+CONTROLS = {"inputChange", "rotation", "set_mesh", "shot_from", "subject_at", "live"}
+
+
+class Turn(ctypes.Structure):
+    _fields_ = (("struct_size", c_size_t), ("rotate", c_float))
+
+
+class Position(ctypes.Structure):
+    _fields_ = (("at", c_double * 3),)
+
+
+@functools.lru_cache(maxsize=None)  # noqa: UP033
+def library() -> ctypes.CDLL:
+    loaded = ctypes.CDLL(os.environ.get("LUMAT_LIBRARY", "liblumat.so.0"))
+    loaded.lumat_context_new.restype = c_void_p
+    loaded.lumat_context_error.restype = ctypes.c_char_p
+    return loaded
+
+
+def call(name: str, *args: object) -> None:
+    context = c_void_p(library().lumat_context_new())
+    try:
+        if getattr(library(), f"lumat_{name}")(context, *args):
+            raise RuntimeError(library().lumat_context_error(context).decode(errors="replace"))
+    finally:
+        library().lumat_context_free(context)
+
+
+class Made:
+    """What a call of the library makes. It is freed with this."""
+
+    def __init__(self, kind: str, name: str, *args: object) -> None:
+        self._as_parameter_ = c_void_p()
+        call(name, *args, byref(self._as_parameter_))
+        weakref.finalize(self, getattr(library(), f"lumat_{kind}_free"), self._as_parameter_)
+
+
+@functools.lru_cache(maxsize=8)
+def dome_of(directions: str, triangles: str) -> Made:
+    xyz, corners = list(map(float, directions.split())), list(map(int, triangles.split()))
+    floats, integers = (c_float * len(xyz))(*xyz), (c_uint32 * len(corners))(*corners)
+    return Made("dome", "dome_of_triangles", floats, len(xyz) // 3, integers, len(corners) // 3)
+
+
+@contextlib.contextmanager
+def without_undo() -> Iterator[None]:
+    nuke.Undo.disable()
+    try:
+        yield
+    finally:
+        nuke.Undo.enable()
+
+
+class Shot(NamedTuple):
+    """A group's HDR input at one frame. Nuke's hashes change with anything upstream."""
+
+    group: str
+    frame: int
+    hashes: tuple[int, ...]
+
+
+@functools.lru_cache(maxsize=2)
+def panorama_of(shot: Shot) -> Made:
+    """Nuke's Python cannot read a whole image, so it goes through a file."""
+    group = nuke.toNode(f"root.{shot.group}")
+    with tempfile.TemporaryDirectory() as folder, without_undo(), group:
+        path = os.path.join(folder, "hdr.exr")
+        write = nuke.nodes.Write(inputs=[group.node("HDR")], file=path, proxy=path, file_type="exr")
+        try:
+            write["channels"].setValue("rgb")
+            write["raw"].setValue(True)
+            write["datatype"].setValue("32 bit float")
+            write["compression"].setValue("none")
+            nuke.execute(write, shot.frame, shot.frame)
+        finally:
+            nuke.delete(write)
+        return Made("image", "panorama_read", os.fsencode(path))
+
+
+@functools.lru_cache(maxsize=2)
+def mesh_of(name: str) -> Made:
+    return Made("set", "set_open", os.fsencode(name))
+
+
+@functools.lru_cache(maxsize=1)  # A mesh holds one projection at a time.
+def set_of(name: str, shot: Shot, shot_from: tuple[float, ...]) -> Made:
+    mesh, panorama = mesh_of(name), panorama_of(shot)
+    call(
+        "set_project", mesh, byref(panorama._as_parameter_), byref(Position(shot_from)), c_size_t(1)
+    )
+    return mesh
+
+
+class Lighting(NamedTuple):
+    shot: Shot
+    rotation: float
+    mesh: str
+    shot_from: tuple[float, ...]
+    subject_at: tuple[float, ...]
+
+
+def lighting_of(group: Any, frame: int) -> Lighting:
+    if group.input(0) is None:
+        raise RuntimeError("nothing is connected to its HDR input")
+    return Lighting(
+        Shot(group.fullName(), frame, tuple(group.input(0).opHashes())),
+        group["rotation"].getValueAt(frame),
+        group["set_mesh"].evaluate(frame) or "",
+        tuple(group["shot_from"].getValueAt(frame)),
+        tuple(group["subject_at"].getValueAt(frame)),
+    )
+
+
+def weights_of(group: Any, lighting: Lighting) -> list[list[float]]:
+    dome = dome_of(group["lumat_directions"].value(), group["lumat_triangles"].value())
+    weights = (c_float * 3 * library().lumat_dome_light_count(dome))()
+    turn = byref(Turn(ctypes.sizeof(Turn), lighting.rotation))
+    if lighting.mesh:
+        lit_set = set_of(lighting.mesh, lighting.shot, lighting.shot_from)
+        call("set_weights", lit_set, dome, Position(lighting.subject_at), turn, weights)
+    else:
+        call("dome_weights", dome, panorama_of(lighting.shot), turn, weights)
+    return [list(rgb) for rgb in weights]
+
+
+def weight_knob(group: Any, light: int) -> Any:
+    return group.node(f"weight_{light + 1:04}")["value"]
+
+
+def update(group: Any) -> None:
+    """Sets the weights for the current frame, in place of any keys."""
+    weights = weights_of(group, lighting_of(group, nuke.frame()))
+    with without_undo():
+        for light, rgb in enumerate(weights):
+            knob = weight_knob(group, light)
+            knob.clearAnimated()
+            knob.setValue([*rgb, 1])
+
+
+def bake(group: Any, first: int, last: int) -> None:
+    """Keys every frame and turns `live` off, so that a farm needs neither lumat nor the HDR."""
+    frames = {
+        frame: weights_of(group, lighting_of(group, frame)) for frame in range(first, last + 1)
+    }
+    if not frames:
+        raise RuntimeError(f"there are no frames from {first} to {last}")
+    group["live"].setValue(False)
+    for light in range(len(frames[first])):
+        knob = weight_knob(group, light)
+        knob.clearAnimated()
+        knob.setValue([*frames[first][light], 1])
+        for channel in range(3):
+            knob.setAnimated(channel)
+            knob.animation(channel).clear()  # setAnimated() keys the current frame.
+            for frame, weights in frames.items():
+                knob.setValueAt(weights[light][channel], frame, channel)
+
+
+def ask_and_bake(group: Any) -> None:
+    root = nuke.root()
+    answer = nuke.getInput("Frames to bake", f"{root.firstFrame()}-{root.lastFrame()}")
+    if answer:
+        try:
+            frames = nuke.FrameRange(answer)
+            bake(group, frames.first(), frames.last())
+        except (RuntimeError, OSError, ValueError) as error:
+            nuke.message(f"lumat: {escaped(error)}")
+
+
+def escaped(error: Exception) -> str:
+    """Nuke reads labels and messages as HTML, and labels as Tcl too."""
+    return "".join(f"&#{ord(c)};" if c in "&<>[]$\\" else c for c in str(error))
+
+
+shown: dict[str, Lighting] = {}
+waiting: set[str] = set()
+
+
+def is_due(group: Any) -> bool:
+    return (
+        group.knob("lumat_directions") is not None
+        and group["live"].value()
+        and group.input(0) is not None
+        and lighting_of(group, nuke.frame()) != shown.get(group.fullName())
+    )
+
+
+def refresh(name: str) -> None:
+    """A failure leaves the weights as they were, and shows its cause on the node."""
+    group = nuke.toNode(f"root.{name}")
+    try:
+        if group is not None and is_due(group):
+            shown[name] = lighting_of(group, nuke.frame())
+            update(group)
+            if group["label"].value().startswith("lumat: "):
+                group["label"].setValue("")
+    except (RuntimeError, OSError) as error:
+        group["label"].setValue(f"lumat: {escaped(error)}")
+    finally:
+        waiting.discard(name)
+
+
+def schedule() -> None:
+    """A callback must not render or change the script, so the work waits until Nuke is idle."""
+    group = nuke.thisNode()
+    if is_due(group) and group.fullName() not in waiting:
+        waiting.add(group.fullName())
+        nuke.executeInMainThread(refresh, (group.fullName(),))
+
+
+def on_knob_changed() -> None:
+    if nuke.thisKnob().name() == "live":
+        shown.pop(nuke.thisNode().fullName(), None)
+    if nuke.thisKnob().name() in CONTROLS:
+        schedule()
+
+
+nuke.addKnobChanged(on_knob_changed, nodeClass="Group")
+nuke.addUpdateUI(
+    schedule, nodeClass="Group"
+)  # It runs when the frame or anything upstream changes.

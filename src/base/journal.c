@@ -1,0 +1,94 @@
+#include "base/journal.h"
+
+#include "base/memory.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#define XXH_STATIC_LINKING_ONLY
+#include <xxhash.h>
+
+typedef struct {
+    uint64_t size, checksum;
+} Heading;
+
+uint64_t job_key(const uint64_t *facts, size_t count) {
+    return XXH3_64bits_withSeed(facts, count * sizeof *facts,
+                                XXH3_64bits(LUMAT_VERSION, sizeof LUMAT_VERSION));
+}
+
+void warn_of_other_job(Context *ctx, const char *path) {
+    warn(ctx, "%s is damaged or from another scene or other settings, so the job starts again",
+         path);
+}
+
+void tell_of_resuming(Context *ctx, const char *path, double done) {
+    warn(ctx, "%s: resuming an interrupted job, with %.0f%% done", path, 100 * done);
+}
+
+bool journal_open(Context *ctx, const char *path, uint64_t job, Journal *journal) {
+    *journal = (Journal){copy_text(ctx, path), job, fopen(path, "r+be")};
+    size_t size;
+    SCOPED_MEMORY void *first = journal_peek(journal, &size);
+    if (journal->path && journal->stream && !first) {
+        warn_of_other_job(ctx, path);
+        journal_remove(journal);
+    }
+    return journal->path != NULL;
+}
+
+void journal_close(Journal *journal) {
+    if (journal->stream)
+        fclose(journal->stream);
+    free(journal->path);
+}
+
+void *journal_peek(const Journal *journal, size_t *size) {
+    struct stat file;
+    Heading heading;
+    if (!journal->stream || fstat(fileno(journal->stream), &file) != 0 ||
+        fseeko(journal->stream, (off_t)journal->end, SEEK_SET) != 0 ||
+        fread(&heading, sizeof heading, 1, journal->stream) != 1 ||
+        heading.size > (uint64_t)file.st_size - journal->end)
+        return NULL;
+    *size = heading.size;
+    SCOPED_MEMORY void *record = malloc(heading.size + 1);
+    return record && fread(record, 1, heading.size, journal->stream) == heading.size &&
+                   XXH3_64bits_withSeed(record, heading.size, journal->job) == heading.checksum
+               ? TAKE(record)
+               : NULL;
+}
+
+void journal_accept(Journal *journal, size_t size) { journal->end += sizeof(Heading) + size; }
+
+bool journal_append(Context *ctx, Journal *journal, const Bytes *pieces, size_t count) {
+    XXH3_state_t state = {0};
+    XXH3_64bits_reset_withSeed(&state, journal->job);
+    Heading heading = {0};
+    for (size_t k = 0; k < count; k++) {
+        XXH3_64bits_update(&state, pieces[k].data, pieces[k].size);
+        heading.size += pieces[k].size;
+    }
+    heading.checksum = XXH3_64bits_digest(&state);
+
+    FILE *stream = journal->stream =
+        journal->stream ? journal->stream : fopen(journal->path, "w+be");
+    bool ok = stream && fseeko(stream, (off_t)journal->end, SEEK_SET) == 0 &&
+              ftruncate(fileno(stream), (off_t)journal->end) == 0 &&
+              fwrite(&heading, sizeof heading, 1, stream) == 1;
+    for (size_t k = 0; ok && k < count; k++)
+        ok = pieces[k].size == 0 || fwrite(pieces[k].data, pieces[k].size, 1, stream) == 1;
+    if (!ok || fflush(stream) != 0)
+        return fail(ctx, LUMAT_ERROR_FILE, "%s: cannot write: %s", journal->path, strerror(errno));
+    journal_accept(journal, heading.size);
+    return true;
+}
+
+void journal_remove(Journal *journal) {
+    if (!journal->stream)
+        return;
+    fclose(TAKE(journal->stream));
+    unlink(journal->path);
+    journal->end = 0;
+}

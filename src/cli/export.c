@@ -1,0 +1,49 @@
+#include "handles.h"
+#include "lighting.h"
+#include "report.h"
+
+#include <string.h>
+
+static Exit run(lumat_context *ctx, const Arguments *args) {
+    const bool nuke = args->to && strcmp(args->to, "nuke") == 0, has_env = args->env.count > 0;
+    if (!nuke && !(args->to && strcmp(args->to, "exr") == 0))
+        return misuse("export needs --to exr or --to nuke");
+    if (!has_env && (args->rotate != 0 || args->set))
+        return misuse("--rotate and --set need --env");
+    if (args->env.count > nuke)
+        return misuse(nuke ? "the Nuke group has one HDR input, so give one --env"
+                           : "--env is for --to nuke");
+
+    OWNED(lighting) Lighting lighting = {0};
+    OWNED(transport) lumat_transport *T = NULL;
+    const lumat_dome *dome;
+    const Exit status = open_lighting(ctx, args, &args->env, &lighting);
+    if (status != EXIT_OK)
+        return status;
+    if (lumat_transport_open(ctx, args->operands[0], &T) || lumat_transport_dome(ctx, T, &dome))
+        return outcome(ctx, true);
+    OWNED(floats) float *weights = calloc(lumat_dome_light_count(dome), 3 * sizeof(float));
+    if (!weights)
+        return failure("out of memory");
+    if (has_env && frame_weights(ctx, &lighting, 0, dome, weights) != EXIT_OK)
+        return EXIT_FAILED;
+    report_lighting(&lighting);
+    return outcome(
+        ctx, lumat_export(ctx, T,
+                          LUMAT_OPTS(lumat_export_opts, .half = args->half, .nuke = nuke,
+                                     .weights = has_env ? weights : NULL,
+                                     .panorama = args->env.items[0], .set = args->set,
+                                     .rotate = (float)args->rotate, .from = args->from.items[0],
+                                     .at = {{args->at.at[0], args->at.at[1], args->at.at[2]}}),
+                          args->output));
+}
+
+const Command EXPORT_COMMAND = {
+    .name = "export",
+    .usage = "FILE.lmt --to exr|nuke [--env PANORAMA] -o DIR",
+    .summary = "Write a stage as one EXR for each light, and a Nuke script",
+    .operand_count = 1,
+    .needs_output = true,
+    .options = " output to half env rotate " SET_OPTIONS,
+    .run = run,
+};

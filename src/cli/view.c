@@ -1,0 +1,74 @@
+#include "view/view.h"
+#include "demo_lights.h"
+#include "handles.h"
+#include "lighting.h"
+#include "report.h"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static void open_browser(char *address) {
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+    pid_t child;
+    if (posix_spawnp(&child, "xdg-open", &actions, NULL, (char *[]){"xdg-open", address, NULL},
+                     environ) != 0)
+        note("xdg-open is not installed, so open that address yourself");
+    posix_spawn_file_actions_destroy(&actions);
+}
+
+static Exit serve(lumat_context *ctx, const Arguments *args, const ViewSetup *setup) {
+    char cause[CAUSE_BYTES], address[32];
+    Server *server = server_start(ctx, setup, (uint16_t)args->port, cause);
+    if (!server)
+        return failure("%s", cause);
+    snprintf(address, sizeof address, "http://127.0.0.1:%u/", server_port(server));
+    puts(address);
+    fflush(stdout);
+    note("press Ctrl-C to stop");
+    if (!args->no_open)
+        open_browser(address);
+    report_await_signal();
+    server_stop(server);
+    return EXIT_OK;
+}
+
+static Exit run(lumat_context *ctx, const Arguments *args) {
+    if (args->port > UINT16_MAX)
+        return misuse("--port needs a number up to 65535");
+    if (args->set && args->env.count == 0)
+        return misuse("--set needs --env");
+    Arguments placed = *args; /* The subject starts where the first panorama was shot. */
+    for (int axis = 0; args->set && !args->at.given && axis < 3; axis++)
+        placed.at.at[axis] = args->from.items[0].at[axis], placed.at.given = true;
+
+    OWNED(lighting) Lighting lighting = {0};
+    OWNED(transport) lumat_transport *T = NULL;
+    OWNED(image) lumat_image *sunset = NULL;
+    const Exit status = open_lighting(ctx, &placed, &args->env, &lighting);
+    if (status != EXIT_OK)
+        return status;
+    if (lumat_transport_open(ctx, args->operands[0], &T) || paint_demo_light(ctx, SUNSET, &sunset))
+        return outcome(ctx, true);
+    lumat_transport_info info = {.struct_size = sizeof info};
+    lumat_transport_describe(T, &info);
+    if (info.kind == LUMAT_KIND_STAGE ? args->pattern != NULL : args->env.count > 0)
+        return failure("%s: --env is for a light stage, and --pattern for a projector's capture",
+                       args->operands[0]);
+    return serve(ctx, args,
+                 &(ViewSetup){args->operands[0], T, args->exposure, args->pattern, args->env.items,
+                              args->env.count, sunset, args->rotate, lighting.set, args->from.items,
+                              frame_position(&placed, &lighting.frames, 0)});
+}
+
+const Command VIEW_COMMAND = {
+    .name = "view",
+    .usage = "FILE.lmt [--env PANORAMA | --pattern IMAGE] [--port N] [--no-open]",
+    .summary = "Relight live, in a browser",
+    .operand_count = 1,
+    .options = " env pattern rotate exposure port no-open " SET_OPTIONS,
+    .run = run,
+};

@@ -1,0 +1,45 @@
+/* What the page shows, and the requests that it can make. They are answered one at a time. */
+#pragma once
+
+#include "source.h"
+#include "view.h"
+
+enum { CAMERA_SIDE, PROJECTOR_SIDE };
+
+typedef struct {
+    lumat_context *ctx;
+    ViewSetup setup;
+    lumat_transport_info info;
+
+    /* A stage's panoramas, or the pattern that each side sends. */
+    Source *sources;
+    size_t source_count;
+    unsigned version; /* Counts their changes. */
+
+    /* For a stage. */
+    const lumat_dome *dome;
+    float *weights; /* A frame's, then room for a lamp's. */
+    lumat_image *picture;
+    lumat_image *localized; /* The latest panorama from a place in the set. */
+    lumat_position localized_at;
+} Viewer;
+
+/* Returns the cause of a failure, or NULL. Close the viewer either way. */
+const char *viewer_open(lumat_context *ctx, const ViewSetup *setup, Viewer *viewer);
+void viewer_close(Viewer *viewer);
+
+typedef Reply Answer(Viewer *viewer, const Request *request);
+
+/* For both kinds. */
+Answer describe_file, report_changes, take_upload;
+
+/* For a stage. */
+Answer stage_frame, stage_panorama, stage_plan;
+json_t *stage_description(const Viewer *viewer);
+
+/* For a projector. `side` is the view in question: "camera" or "projector". */
+Answer projector_frame, projector_pattern, projector_probe;
+
+static inline int side_of(const Request *request) {
+    return request_says(request, "side", "projector") ? PROJECTOR_SIDE : CAMERA_SIDE;
+}

@@ -1,0 +1,125 @@
+"""lumat_nuke, against a stand-in for Nuke."""
+
+import ast
+import importlib
+import sys
+
+import numpy as np
+import pytest
+
+from support.images import soft_sky, write_exr
+from support.nuke_script import read_script
+from support.nuke_stand_in import Node, Nuke
+from support.program import ROOT, as_json, lumat
+from support.scenes import ball, camera, write_scene
+
+pytestmark = pytest.mark.in_process
+SKY = soft_sky(64)
+
+
+@pytest.fixture
+def nuke(monkeypatch):
+    monkeypatch.setitem(sys.modules, "nuke", Nuke())
+    monkeypatch.delitem(sys.modules, "lumat_nuke", raising=False)
+    importlib.import_module("lumat_nuke")
+    return sys.modules["nuke"]
+
+
+@pytest.fixture
+def group(nuke):
+    lumat("stage", write_scene(camera(), ball()), "--lights", 42, "--spp", 1, "-o", "S.lmt")
+    lumat("export", "S.lmt", "--to", "nuke", "-o", "out")
+    return nuke.load(read_script("out/relight.nk")[0])
+
+
+def weights_in(group, frame=1):
+    return np.array(
+        [
+            node["value"].getValueAt(frame)[:3]
+            for name, node in group.children.items()
+            if name.startswith("weight")
+        ]
+    )
+
+
+def expected(pixels, *options):
+    lights = as_json("weights", write_exr("sky.exr", pixels), "--stage", "S.lmt", *options)[
+        "lights"
+    ]
+    return pytest.approx(np.array([light["weight"] for light in lights]), rel=1e-6)
+
+
+def test_it_follows_the_input_the_rotation_and_the_frame(nuke, group):
+    nuke.groups["other"] = Node(nuke, "Group", "other")
+    nuke.idle()
+    assert (weights_in(group) == 1).all()
+    names = set(group.children)
+
+    group.setInput(0, nuke.source(lambda frame: SKY**frame))
+    nuke.idle()
+    assert weights_in(group) == expected(SKY)
+    group["rotation"].setValue(75.0)
+    nuke.idle()
+    assert weights_in(group) == expected(SKY, "--rotate", 75)
+    assert nuke.renders == 1
+
+    nuke.current_frame = 2
+    nuke.idle()
+    assert weights_in(group) == expected(SKY**2, "--rotate", 75)
+    group.input(0)["pixels"].setValue(1e5 * SKY[::-1])
+    nuke.idle()
+    assert weights_in(group) == expected(1e5 * SKY[::-1], "--rotate", 75)
+    assert set(group.children) == names
+
+
+def test_with_a_set_it_localizes_first_and_a_failure_shows_on_the_node(nuke, group):
+    group.setInput(0, nuke.source(SKY))
+    for name, value in (
+        ("shot_from", [0, 1, 0]),
+        ("subject_at", [1, 2, 3]),
+        ("rotation", 20.0),
+        ("set_mesh", "box:6,3,8"),
+    ):
+        group[name].setValue(value)
+    nuke.idle()
+    localized = expected(
+        SKY, "--set", "box:6,3,8", "--from", "0,1,0", "--at", "1,2,3", "--rotate", 20
+    )
+    assert weights_in(group) == localized
+
+    group["set_mesh"].setValue("<b>[exit].obj")
+    nuke.idle()
+    assert "No such file" in group["label"].value()
+    assert not set("<[") & set(group["label"].value())
+    assert weights_in(group) == localized
+    group["set_mesh"].setValue("")
+    nuke.idle()
+    assert group["label"].value() == ""
+    assert weights_in(group) == expected(SKY, "--rotate", 20)
+
+
+def test_baked_keys_stand_until_it_is_live_again(nuke, group):
+    module = sys.modules["lumat_nuke"]
+    nuke.answer = "3-5"
+    module.ask_and_bake(group)
+    assert "nothing is connected" in nuke.messages[0]
+
+    group.setInput(0, nuke.source(lambda frame: frame * SKY))
+    group["rotation"].setValue(lambda frame: 10.0 * frame)
+    nuke.idle()
+    module.ask_and_bake(group)
+    nuke.idle()
+    assert list(group.node("weight_0001")["value"].animation(0)) == [3, 4, 5]
+    for frame in 3, 4, 5:
+        assert weights_in(group, frame) == expected(frame * SKY, "--rotate", 10 * frame)
+
+    group["live"].setValue(True)
+    nuke.idle()
+    assert weights_in(group, 4) == expected(SKY, "--rotate", 10)
+
+
+def test_it_needs_only_the_standard_library_of_nuke_13():
+    tree = ast.parse((ROOT / "python/lumat_nuke.py").read_text(), feature_version=(3, 7))
+    imported = {node.module for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)}
+    imported |= {node.names[0].name for node in ast.walk(tree) if isinstance(node, ast.Import)}
+    assert imported - sys.stdlib_module_names == {"nuke"}

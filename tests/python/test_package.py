@@ -1,0 +1,185 @@
+"""The Python package, against the program."""
+
+import os
+import signal
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from support.images import checker, energy, read_exr, soft_sky, write_exr
+from support.program import as_json, picture
+from support.program import lumat as run
+from support.scenes import ball, camera, emitter, floor, projector, wall, write_scene
+
+pytestmark = pytest.mark.in_process
+RANDOM = np.random.default_rng(0)
+
+
+@pytest.fixture
+def lumat():
+    import lumat
+
+    return lumat
+
+
+@pytest.fixture
+def scene():
+    return write_scene(
+        camera(size=(20, 18)),
+        projector(),
+        emitter("constant", radiance=(0.1,) * 3),
+        floor(),
+        wall(),
+        ball(),
+    )
+
+
+@pytest.fixture(params=["projector", "stage", "compressed"])
+def T(request, lumat, scene):
+    if request.param == "projector":
+        return lumat.capture(scene, projector=(16, 12), spp=8)
+    exact = lumat.stage(scene, lights=12, spp=2)
+    return exact if request.param == "stage" else exact.compress("small.lmt", psnr=30)
+
+
+def test_it_makes_the_programs_files_and_pictures(lumat, scene):
+    pattern, sky = RANDOM.random((18, 20, 3)), soft_sky(32)
+    write_exr("p.exr", pattern), write_exr("sky.exr", sky)
+    T = lumat.capture(scene, Path("T.lmt"), projector=(16, 12), spp=8, seed=3)
+    S = lumat.stage(lumat.Scene(scene), "S.lmt", size=(9, 7), lights=12, soft=True, spp=2)
+    run("capture", scene, "--projector", "16x12", "--spp", 8, "--seed", 3, "-o", "T2.lmt")
+    run(
+        "stage",
+        scene,
+        "--size",
+        "9x7",
+        "--lights",
+        12,
+        "--light-shape",
+        "soft",
+        "--spp",
+        2,
+        "-o",
+        "S2.lmt",
+    )
+    for name in "TS":
+        assert Path(f"{name}.lmt").read_bytes() == Path(f"{name}2.lmt").read_bytes()
+    assert (T.kind, T.camera, T.projector, T.shape) == ("projector", (20, 18), (16, 12), (360, 192))
+
+    room = lumat.Set("box:6,3,8", [(sky, (0, 1, 0))])
+    moved = "--set box:6,3,8 --from 0,1,0 --at 1,2,3"
+    for ours, command in [
+        (T.dual(pattern), "dual T.lmt --pattern p.exr"),
+        (T.relight(pattern=pattern), "relight T.lmt --pattern p.exr"),
+        (S.relight(env=sky, rotate=40), "relight S.lmt --env sky.exr --rotate 40"),
+        (S.relight(env=sky, background=True), "relight S.lmt --env sky.exr --background"),
+        (S.relight(light=(1, 2, 3)), "relight S.lmt --light 1,2,3"),
+        (
+            S.relight(weights=room.weights(S.dome, (1, 2, 3))),
+            f"relight S.lmt --env sky.exr {moved}",
+        ),
+        (room.localize((1, 2, 3)), f"localize sky.exr {moved}"),
+        (
+            lumat.render(scene, env=sky, rotate=9, spp=2),
+            f"render {scene} --env sky.exr --rotate 9 --spp 2",
+        ),
+        (
+            lumat.render(scene, swap=True, size=(8, 6), spp=2),
+            f"render {scene} --swap --size 8x6 --spp 2",
+        ),
+    ]:
+        assert np.array_equal(ours, picture(*command.split())), command
+
+
+def test_images_and_domes(lumat):
+    rgba = RANDOM.random((4, 8, 4), dtype=np.float32)
+    lumat.write_image("é.exr", rgba[:, ::-1])
+    assert np.array_equal(read_exr("é.exr"), rgba[:, ::-1])
+    assert np.array_equal(lumat.read_image("é.exr"), rgba[:, ::-1])
+    assert lumat.compare(2 * rgba, rgba).energy == pytest.approx(2)
+    lights = as_json("weights", "é.exr", "--lights", 42)["lights"]
+    dome = lumat.Dome(42)
+    for ours, key in (
+        (dome.weights(rgba[:, ::-1]), "weight"),
+        (dome.directions, "direction"),
+        (dome.solid_angles, "solid_angle"),
+    ):
+        assert ours == pytest.approx(np.array([light[key] for light in lights]), abs=1e-6)
+
+
+def test_products_are_those_of_the_sparse_matrix_and_the_operator(T):
+    p, c = RANDOM.normal(size=(T.shape[1], 3)), RANDOM.normal(size=(T.shape[0], 3))
+    primal, dual = (T @ p).reshape(-1, 3), (T.T @ c).reshape(-1, 3)
+    for channel in None, 1:
+        pick = np.s_[:, :] if channel is None else np.s_[:, channel]
+        for matrix in T.to_sparse(channel), T.as_operator(channel):
+            assert matrix @ p[pick].ravel() == pytest.approx(primal[pick].ravel(), abs=1e-5)
+            assert matrix.T @ c[pick].ravel() == pytest.approx(dual[pick].ravel(), abs=1e-5)
+    assert abs(primal).max() > 0.01
+
+
+def test_products_leave_out_ambient_light_and_pixel_areas(lumat, scene):
+    T = lumat.capture(scene, projector=(16, 12), spp=8)
+    p, c = checker(16, 12), checker(20, 18)
+    ambient = T.relight(pattern=0 * p)
+    assert ambient.max() > 0.01
+    assert T.relight(pattern=p) == pytest.approx(T @ p + ambient, abs=1e-6)
+    area_ratio = (np.tan(np.radians(20)) / 20 / (np.tan(np.radians(22.5)) / 16)) ** 2
+    assert T.dual(c) == pytest.approx(area_ratio * (T.T @ c), rel=1e-4)
+    with pytest.raises(lumat.LimitError, match="as_operator"):
+        T.to_sparse(max_entries=1000)
+
+
+def test_a_function_can_be_the_rig(lumat, scene):
+    truth = lumat.capture(scene, projector=(8, 6), spp=8)
+    measured = lumat.measure(
+        lambda pattern: truth.relight(pattern=pattern), projector=(8, 6), method="brute"
+    )
+    assert measured.patterns == 50
+    assert measured @ checker(8, 6) == pytest.approx(truth @ checker(8, 6), rel=5e-3, abs=1e-4)
+    simulated = lumat.capture(scene, method="adaptive", projector=(16, 12), noise=0.01, spp=8)
+    assert energy(simulated @ np.ones((12, 16)), truth @ np.ones((6, 8))) == pytest.approx(
+        1, abs=0.05
+    )
+
+    def broken(_):
+        raise ZeroDivisionError("no camera")
+
+    with pytest.raises(ZeroDivisionError, match="no camera"):
+        lumat.measure(broken, "never.lmt", projector=(8, 6))
+    assert not list(Path().glob("never*"))
+
+
+def test_errors_are_exceptions(lumat, scene):
+    T = lumat.capture(scene, projector=(4, 3), spp=1)
+    for kind, words, action in [
+        (OSError, "gone.lmt", lambda: lumat.open("gone.lmt")),
+        (lumat.FormatError, "not a .lmt", lambda: lumat.open(scene)),
+        (lumat.LimitError, "limit", lambda: lumat.render(scene, size=(10**5, 10**5))),
+        (ValueError, r"\(3, 4, 3\)", lambda: T @ np.ones((4, 3))),
+        (ValueError, "light stage", lambda: T.relight(env=np.ones((2, 4)))),
+        (ValueError, "NaN", lambda: T.dual(np.full((2, 2), np.nan))),
+        (ValueError, "spp", lambda: lumat.stage(scene, spp=-1)),
+        (ValueError, "null", lambda: lumat.open("a\0b")),
+    ]:
+        with pytest.raises(kind, match=words) as caught:
+            action()
+        assert isinstance(caught.value, lumat.LumatError)
+    with pytest.warns(lumat.LumatWarning, match="NaN"):
+        lumat.read_image(write_exr("nan.exr", np.full((2, 2), np.nan)))
+
+
+def test_threads_may_share_a_transport(T):
+    sources = RANDOM.random((8, T.shape[1]))
+    with ThreadPoolExecutor(4) as pool:
+        assert np.array_equal(list(pool.map(T.__matmul__, sources)), [T @ p for p in sources])
+
+
+@pytest.mark.skipif(threading.current_thread() is not threading.main_thread(), reason="signals")
+def test_ctrl_c_stops_a_long_call(lumat, scene):
+    threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        lumat.render(scene, size=(2000, 2000), spp=1000)

@@ -1,0 +1,93 @@
+"""Reads a Nuke script with nkparser and Tcl, and evaluates its graph with NumPy."""
+
+import re
+import subprocess
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from nkparser.lexer import Lexer
+from nkparser.parser import Parser
+
+from support.images import read_exr
+
+
+@dataclass
+class Node:
+    kind: str
+    knobs: dict
+    inputs: list
+    children: list = field(default_factory=list)
+
+
+def statements(text):
+    """nkparser looks for a group's nodes inside its braces, and Nuke writes them after. So the
+    group is read as a plain node, and end_group is given the braces of one."""
+    text = re.sub(r"(?m)^Group {", "OpenGroup {", text).replace("\nend_group\n", "\nEndGroup {}\n")
+    lexer = Lexer(text)
+    parser = Parser(lexer.tokenize())
+    _, found = parser.parse()
+    assert lexer.errors == parser.errors == []
+    return found
+
+
+def read_script(path):
+    """The top level's nodes. Each takes its inputs from the stack."""
+    levels = [([], [])]
+    for raw in statements(Path(path).read_text()):
+        nodes, stack = levels[-1]
+        if raw.node_class == "EndGroup":
+            levels.pop()
+            continue
+        knobs = {knob.name: knob.raw_value for knob in raw.knobs}
+        node = Node(
+            raw.node_class, knobs, [stack.pop() for _ in range(int(knobs.get("inputs", 1)))]
+        )
+        nodes.append(node)
+        stack.append(node)
+        if node.kind == "OpenGroup":
+            levels.append((node.children, []))
+    assert len(levels) == 1
+    return levels[0][0]
+
+
+def file_names(values):
+    """As Tcl reads file knobs: once with the script, and again when they are used."""
+    script = "".join(f"puts -nonewline [subst {value}]\\0\n" for value in values)
+    setup = "fconfigure stdin -encoding utf-8; fconfigure stdout -encoding utf-8\n"
+    result = subprocess.run(["tclsh"], input=setup + script, capture_output=True, encoding="utf-8")
+    assert result.stderr == ""
+    return result.stdout.split("\0")[:-1]
+
+
+def numbers(value):
+    return [float(word) for word in value.strip('{}"').split()]
+
+
+def evaluate(group):
+    reads = [node.knobs["file"] for node in group.children if node.kind == "Read"]
+    paths = dict(zip(reads, file_names(reads), strict=True))
+
+    def picture(node):
+        if node.kind == "Read":
+            assert node.knobs["raw"] == "true"
+            return read_exr(paths[node.knobs["file"]])
+        result = picture(node.inputs[0])
+        if node.kind == "Output":
+            return result
+        assert node.knobs["output" if node.kind == "Merge2" else "channels"] == "rgb"
+        if node.kind == "Merge2":
+            assert node.knobs["operation"] == "plus"
+            result[..., :3] += picture(node.inputs[1])[..., :3]
+        elif node.kind == "Clamp":
+            assert node.knobs["maximum_enable"] == "false"
+            result[..., :3] = np.maximum(result[..., :3], 0)
+        elif node.knobs["value"] == '{{"pow(2, parent.exposure)"}}':
+            result[..., :3] *= 2 ** float(group.knobs["exposure"])
+        else:
+            assert node.kind == "Multiply"
+            result[..., :3] *= numbers(node.knobs["value"])[:3]
+        return result
+
+    (output,) = (node for node in group.children if node.kind == "Output")
+    return picture(output)

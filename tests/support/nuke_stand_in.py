@@ -1,0 +1,196 @@
+"""A stand-in for the part of Nuke's documented Python API that lumat_nuke uses.
+
+It is strict where Nuke is: a callback may not render, and Write goes into the open group.
+"""
+
+from types import SimpleNamespace
+
+from support.images import write_exr
+from support.nuke_script import file_names, numbers
+
+
+class Knob:
+    """A value, a function of the frame, or keys for each channel."""
+
+    def __init__(self, nuke, node, name, value):
+        self.nuke, self.node, self._name, self.held, self.keys = nuke, node, name, value, {}
+
+    def name(self):
+        return self._name
+
+    def getValueAt(self, frame):
+        value = self.held(frame) if callable(self.held) else self.held
+        if self.keys:
+            return [self.keys[c][frame] if c in self.keys else x for c, x in enumerate(value)]
+        return value
+
+    def value(self):
+        return self.getValueAt(self.nuke.frame())
+
+    def evaluate(self, frame):
+        return self.getValueAt(frame) or None
+
+    def setValue(self, value):
+        self.held = value
+        self.nuke.changed(self.node, self)
+
+    def setAnimated(self, channel):
+        self.keys[channel] = {self.nuke.frame(): self.held[channel]}
+
+    def animation(self, channel):
+        return self.keys[channel]
+
+    def clearAnimated(self):
+        self.keys = {}
+
+    def setValueAt(self, value, frame, channel):
+        self.keys[channel][frame] = value
+
+
+class Node:
+    def __init__(self, nuke, kind, name, inputs=(), **values):
+        self.nuke, self.kind, self.name, self.inputs, self.children = (
+            nuke,
+            kind,
+            name,
+            list(inputs),
+            {},
+        )
+        self.knobs = {key: Knob(nuke, self, key, x) for key, x in {"label": "", **values}.items()}
+
+    def __getitem__(self, name):
+        return self.knobs[name]
+
+    def knob(self, name):
+        return self.knobs.get(name)
+
+    def fullName(self):
+        return self.name
+
+    def input(self, index):
+        return self.inputs[index] if index < len(self.inputs) else None
+
+    def setInput(self, index, node):
+        self.inputs[index : index + 1] = [node]
+        self.nuke.changed(self, Knob(self.nuke, self, "inputChange", None))
+
+    def node(self, name):
+        return self.children.get(name)
+
+    def opHashes(self):
+        return [hash(self["pixels"].value().tobytes())]
+
+    def __enter__(self):
+        self.nuke.open_group = self
+
+    def __exit__(self, *_):
+        self.nuke.open_group = None
+
+
+class Nuke:
+    def __init__(self):
+        self.current_frame, self.open_group, self.this, self.renders = 1, None, None, 0
+        self.groups, self.on_knob, self.on_ui, self.queue, self.messages = {}, [], [], [], []
+        self.nodes = SimpleNamespace(Write=self.new_write)
+        self.Undo = SimpleNamespace(disable=lambda: None, enable=lambda: None)
+        self.answer = None
+
+    def frame(self):
+        return self.current_frame
+
+    def root(self):
+        return SimpleNamespace(firstFrame=lambda: 1, lastFrame=lambda: 100)
+
+    def toNode(self, name):
+        return self.groups.get(name.removeprefix("root."))
+
+    def thisNode(self):
+        return self.this[0]
+
+    def thisKnob(self):
+        return self.this[1]
+
+    def addKnobChanged(self, call, nodeClass):
+        self.on_knob.append((call, nodeClass))
+
+    def addUpdateUI(self, call, nodeClass):
+        self.on_ui.append((call, nodeClass))
+
+    def executeInMainThread(self, call, args):
+        self.queue.append((call, args))
+
+    def getInput(self, prompt, default):
+        return self.answer
+
+    def message(self, text):
+        self.messages.append(text)
+
+    def FrameRange(self, text):
+        first, last = map(int, text.split("-"))
+        return SimpleNamespace(first=lambda: first, last=lambda: last)
+
+    def new_write(self, inputs, **values):
+        defaults = {
+            "channels": "rgb",
+            "raw": False,
+            "datatype": "16 bit half",
+            "compression": "Zip",
+        }
+        write = Node(self, "Write", "Write1", inputs, **defaults, **values)
+        self.open_group.children[write.name] = write
+        return write
+
+    def delete(self, node):
+        del self.open_group.children[node.name]
+
+    def execute(self, write, first, last):
+        assert self.this is None, "I'm already executing something else"
+        assert (write.input(0).kind, first) == ("Input", last)
+        assert (write["raw"].value(), write["datatype"].value()) == (True, "32 bit float")
+        write_exr(write["file"].value(), self.open_group.input(0)["pixels"].getValueAt(first))
+        self.renders += 1
+
+    # The rest plays the part of Nuke and its user.
+
+    def run_callbacks(self, callbacks, node, knob):
+        outer, self.this = self.this, (node, knob)
+        for call, kind in callbacks:
+            if node.kind == kind:
+                call()
+        self.this = outer
+
+    def changed(self, node, knob):
+        self.run_callbacks(self.on_knob, node, knob)
+
+    def idle(self):
+        for _ in range(5):
+            for group in self.groups.values():
+                self.run_callbacks(self.on_ui, group, None)
+            if not self.queue:
+                return
+            call, args = self.queue.pop(0)
+            call(*args)
+        raise AssertionError("the callbacks never settle")
+
+    def source(self, pixels):
+        return Node(self, "Read", "Read1", pixels=pixels)
+
+    def load(self, parsed):
+        """A group that read_script() has read."""
+        knobs = parsed.knobs
+        group = Node(
+            self,
+            "Group",
+            knobs["name"],
+            rotation=float(knobs["rotation"]),
+            live=knobs["live"] == "true",
+            set_mesh=file_names([knobs.get("set_mesh", '""')])[0],
+            **{name: numbers(knobs[name]) for name in ("shot_from", "subject_at")},
+            **{name: knobs[name].strip('"') for name in ("lumat_directions", "lumat_triangles")},
+        )
+        for child in parsed.children:
+            name = child.knobs["name"]
+            values = {"value": numbers(child.knobs["value"])} if name.startswith("weight") else {}
+            group.children[name] = Node(self, child.kind, name, **values)
+        self.groups[group.name] = group
+        return group

@@ -1,0 +1,196 @@
+"""The page, in Chromium, against the pictures of the commands."""
+
+import shutil
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from support.images import read_exr, write_exr, write_png
+from support.program import lumat, picture
+from support.viewer import chromium, pixels_of, serving
+
+pytestmark = pytest.mark.browser
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as running:
+        yield running
+
+
+@contextmanager
+def viewing(browser, *args):
+    with (
+        serving(*args) as port,
+        browser.new_context(viewport={"width": 1100, "height": 800}) as tabs,
+    ):
+        page, errors, addresses = tabs.new_page(), [], []
+        page.on("pageerror", lambda error: errors.append(error))
+        page.on("request", lambda asked: addresses.append(asked.url))
+        page.goto(f"http://127.0.0.1:{port}/")
+        expect(page.locator("#frame-time")).to_contain_text("ms", timeout=30000)
+        yield page
+        assert errors == []
+        assert all(address.startswith(f"http://127.0.0.1:{port}/") for address in addresses)
+
+
+def eventually(page, holds):
+    deadline = time.monotonic() + 30
+    while not holds():
+        assert time.monotonic() < deadline
+        page.wait_for_timeout(50)
+
+
+def await_picture(page, selector, *command, codes=1):
+    """It is shown over black, so alpha is dropped."""
+    lumat(*command, "-o", "expected.exr")
+    linear = np.clip(read_exr("expected.exr")[..., :3], 0, 1)
+    expected = np.round(
+        255 * np.where(linear < 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
+    )
+    assert expected.max() > 30
+    eventually(
+        page,
+        lambda: (
+            (shown := pixels_of(page, selector)).shape == expected.shape
+            and abs(shown - expected).max() <= codes
+        ),
+    )
+
+
+def move_to(page, selector, across, down):
+    box = page.locator(selector).bounding_box()
+    width, height = page.eval_on_selector(selector, "c => [c.width, c.height]")
+    scale = min(box["width"] / width, box["height"] / height)
+    page.mouse.move(
+        box["x"] + box["width"] / 2 + (across - 0.5) * width * scale,
+        box["y"] + box["height"] / 2 + (down - 0.5) * height * scale,
+    )
+
+
+def drag(page, selector, *points):
+    move_to(page, selector, *points[0])
+    page.mouse.down()
+    for point in points[1:]:
+        move_to(page, selector, *point)
+    page.mouse.up()
+
+
+def drop(page, selector, path, name=None):
+    files = page.evaluate_handle(
+        """([bytes, name]) => {
+            const files = new DataTransfer();
+            files.items.add(new File([new Uint8Array(bytes)], name));
+            return files;
+        }""",
+        [list(Path(path).read_bytes()), name or path],
+    )
+    page.dispatch_event(selector, "drop", {"dataTransfer": files})
+
+
+def test_dropping_turning_and_saving(browser, stage):
+    lit = ["relight", stage, "--env", "sky.exr", "--background"]
+    with viewing(browser, stage) as page:
+        drop(page, "#picture", "sky.exr")
+        await_picture(page, "#picture", *lit)
+        drag(page, "#picture", (0.25, 0.5), (0.5, 0.4), (0.75, 0.5))
+        await_picture(page, "#picture", *lit, "--rotate", -90, codes=2)
+        drag(page, "#map", (0.6, 0.5), (0.1, 0.5))
+        await_picture(page, "#picture", *lit, "--rotate", 90, codes=2)
+
+        with_dome = page.locator("#map").screenshot()
+        page.uncheck("#dome")
+        eventually(page, lambda: page.locator("#map").screenshot() != with_dome)
+
+        page.fill("#rotate", "30")
+        page.fill("#exposure", "1")
+        page.uncheck("#background")
+        for kind in "exr", "png":
+            with page.expect_download() as download:
+                page.click(f"#save-{kind}")
+            assert download.value.suggested_filename == f"S.{kind}"
+            lumat(*lit[:-1], "--rotate", 30, "--exposure", 1, "-o", f"S.{kind}")
+            assert Path(download.value.path()).read_bytes() == Path(f"S.{kind}").read_bytes()
+        opaque = np.array(Image.open("S.png"), dtype=int)[16, 24]
+        eventually(page, lambda: abs(pixels_of(page, "#picture")[16, 24] - opaque[:3]).max() <= 1)
+
+
+def test_a_lamp_and_a_changing_file(browser, stage):
+    with viewing(browser, stage, "--env", "sky.exr") as page:
+        shutil.copy("red.exr", "sky.exr")
+        await_picture(page, "#picture", "relight", stage, "--env", "red.exr", "--background")
+        page.check("#light-lamp")
+        page.fill("#strength", "0")
+        drag(page, "#map", (0.5, 0.5), (0.375, 0.5))
+        await_picture(page, "#picture", "relight", stage, "--light", "1,0,1", codes=4)
+        drag(page, "#picture", (0.5, 0.5))
+        await_picture(page, "#picture", "relight", stage, "--light", "0.6,1.2,4", codes=4)
+
+
+def test_the_subject_moves_on_the_floor_plan(browser, stage):
+    placed = ["--env", "sky.exr", "--set", "box:6,3,8", "--from", "0,1,0"]
+    with viewing(browser, stage, *placed) as page:
+        eventually(page, lambda: page.eval_on_selector("#plan", "c => c.height") == 384)
+        drag(page, "#plan", (0.5, 0.5), (0.75, 0.125))
+        await_picture(
+            page, "#picture", "relight", stage, *placed, "--at", "1.5,1,-3", "--background", codes=5
+        )
+
+
+def test_a_bad_upload_shows_its_cause_and_names_stay_text(browser, stage):
+    name = "<img src=x onerror=alert(1)> $é'\"&#"
+    shutil.copy(stage, f"{name}.lmt")
+    with viewing(browser, f"{name}.lmt") as page:
+        drop(page, "#map", "scene.xml", f"{name}.exr")
+        expect(page.locator("#message")).to_contain_text(f"{name}.exr: not an EXR")
+        expect(page.locator("#file-name")).to_have_text(f"{name}.lmt")
+        drop(page, "#map", "red.exr", f"{name}.exr")
+        expect(page.locator("#panorama-name")).to_have_text(f"{name}.exr")
+        expect(page.locator("#message")).to_be_hidden()
+        assert page.locator("img").count() == 0
+        await_picture(page, "#picture", "relight", stage, "--env", "red.exr", "--background")
+
+
+def test_a_slow_frame_does_not_queue(browser, stage):
+    with viewing(browser, stage, "--env", "sky.exr") as page:
+        held = []
+        page.route("**/frame?*", lambda route: held.append(route))
+        for degrees in range(10, 101, 10):
+            page.fill("#rotate", str(degrees))
+        assert len(held) == 1
+        held[0].continue_()
+        eventually(page, lambda: len(held) == 2)
+        assert "rotate=100&" in held[1].request.url
+
+
+def test_each_view_of_a_projector_answers_the_other(browser, capture):
+    camera, projector = "#camera-side .view", "#projector-side .view"
+    with viewing(browser, capture) as page:
+        await_picture(page, camera, "relight", capture)
+        await_picture(page, projector, "dual", capture)
+
+        drag(page, projector, (0.3, 0.5), (0.7, 0.6))
+        painted = pixels_of(page, "#projector-side .pattern")
+        assert 0 < (painted > 128).mean() < 0.2
+        await_picture(
+            page, camera, "relight", capture, "--pattern", write_png("painted.png", painted)
+        )
+
+        drop(page, camera, write_exr("half.exr", np.array([[2.0, 0.0]])))
+        await_picture(page, projector, "dual", capture, "--pattern", "half.exr")
+
+        for view, other, command, size, (x, y) in [
+            (camera, "#projector-side", "dual", (24, 32), (14, 11)),
+            (projector, "#camera-side", "relight", (16, 20), (10, 8)),
+        ]:
+            move_to(page, view, (x + 0.5) / size[1], (y + 0.5) / size[0])
+            expect(page.locator(f"{other} .probed")).to_contain_text(f"pixel {x},{y}")
+            impulse = np.zeros(size)
+            impulse[y, x] = 1
+            line = picture(command, capture, "--pattern", write_exr("one.exr", impulse)).max(axis=2)
+            assert pixels_of(page, f"{other} .probe").max(axis=2).flat[line.argmax()] == 255

@@ -1,0 +1,127 @@
+// The page's elements, and the pointer.
+
+/** @typedef {[number, number]} Point From 0 to 1 across and down a canvas. */
+
+/**
+ * @template {Element} T
+ * @param {new () => T} type
+ * @param {string} selector
+ * @param {ParentNode} within
+ * @returns {T}
+ */
+export function find(type, selector, within = document) {
+  const element = within.querySelector(selector);
+  if (element instanceof type) return element;
+  throw new Error(`the page has no ${selector}`);
+}
+
+/** @param {HTMLCanvasElement} canvas */
+export function pen(canvas) {
+  return /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+}
+
+/**
+ * @param {HTMLCanvasElement} canvas
+ * @param {ImageData} image
+ */
+export function show(canvas, image) {
+  if (canvas.width !== image.width || canvas.height !== image.height)
+    Object.assign(canvas, { width: image.width, height: image.height });
+  pen(canvas).putImageData(image, 0, 0);
+}
+
+/** @param {string} text Empty text clears it. */
+export function tell(text) {
+  Object.assign(find(HTMLElement, "#message"), { textContent: text, hidden: !text });
+}
+
+/** A range with its value beside it. A double click resets it. */
+export class Slider {
+  /**
+   * @param {string} selector
+   * @param {string} unit
+   * @param {() => void} onChange
+   */
+  constructor(selector, unit, onChange) {
+    this.input = find(HTMLInputElement, selector);
+    this.output = find(HTMLOutputElement, `${selector} + output`);
+    this.unit = unit;
+    this.current = Number(this.input.value);
+    this.value = this.current;
+    /** @param {string} text */
+    const change = (text) => {
+      this.value = Number(text);
+      onChange();
+    };
+    this.input.oninput = () => change(this.input.value);
+    this.input.ondblclick = () => change(this.input.defaultValue);
+  }
+
+  get value() {
+    return this.current;
+  }
+
+  set value(number) {
+    this.current = number;
+    this.input.value = String(number);
+    this.output.textContent = number.toFixed(1) + this.unit;
+  }
+}
+
+/**
+ * Where the pointer is in a canvas's picture, which is centred in its box.
+ * @param {HTMLCanvasElement} canvas
+ * @param {PointerEvent} event
+ * @returns {Point}
+ */
+export function pointIn(canvas, event) {
+  const box = canvas.getBoundingClientRect();
+  const scale = Math.min(box.width / canvas.width, box.height / canvas.height);
+  return [
+    0.5 + (event.clientX - box.left - box.width / 2) / (scale * canvas.width),
+    0.5 + (event.clientY - box.top - box.height / 2) / (scale * canvas.height),
+  ];
+}
+
+/**
+ * @param {HTMLCanvasElement} canvas
+ * @param {(to: Point, from: Point, event: PointerEvent) => void} onMove Also at the press.
+ * @param {() => void} onEnd
+ */
+export function drag(canvas, onMove, onEnd = () => {}) {
+  /** @type {Point | null} */
+  let from = null;
+  /** @param {PointerEvent} event */
+  const move = (event) => {
+    const to = pointIn(canvas, event);
+    onMove(to, from ?? to, event);
+    from = to;
+  };
+  canvas.addEventListener("pointerdown", (event) => {
+    if (event.button !== 0) return;
+    canvas.setPointerCapture(event.pointerId);
+    move(event);
+  });
+  canvas.addEventListener("pointermove", (event) => from && move(event));
+  canvas.addEventListener("lostpointercapture", () => {
+    from = null;
+    onEnd();
+  });
+}
+
+/**
+ * Takes files that are dropped on an area, or chosen with the button in it.
+ * @param {HTMLElement} area
+ * @param {(file: File) => void} onFile
+ */
+export function acceptFiles(area, onFile) {
+  const chooser = find(HTMLInputElement, "input[type=file]", area);
+  area.addEventListener("drop", (event) => {
+    const file = event.dataTransfer?.files[0];
+    if (file) onFile(file);
+  });
+  chooser.onchange = () => {
+    if (chooser.files?.[0]) onFile(chooser.files[0]);
+    chooser.value = "";
+  };
+}

@@ -1,0 +1,22 @@
+import { find, tell } from "./controls.js";
+import { showProjector } from "./projector.js";
+import { ask } from "./server.js";
+import { showStage } from "./stage.js";
+
+/** @type {import("./server.js").OpenFile} */
+const file = await (await ask("file")).json();
+const sources = file.stage ? `${file.stage.directions.length} lights` : file.projector.join("×");
+document.title = `${file.name} · lumat`;
+find(HTMLElement, "#file-name").textContent = file.name;
+find(HTMLElement, "#file-facts").textContent = `${file.camera.join("×")} from ${sources}`;
+find(HTMLElement, "#message").onclick = () => tell("");
+
+// A browser would leave the page to open a dropped file.
+for (const type of ["dragover", "dragleave", "drop"])
+  document.addEventListener(type, (event) => {
+    event.preventDefault();
+    document.body.classList.toggle("dropping", type === "dragover");
+  });
+
+if (file.stage) showStage(file, file.stage);
+else showProjector(file);

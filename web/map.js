@@ -1,0 +1,118 @@
+// The panorama, with the dome's triangles and weights over it.
+import { pen, show } from "./controls.js";
+
+/**
+ * @typedef {import("./server.js").Vector} Vector
+ * @typedef {import("./controls.js").Point} Point
+ */
+
+const TURN = 2 * Math.PI;
+const STEPS_IN_EDGE = 12;
+
+/**
+ * @param {number[]} direction Of any length.
+ * @returns {Point}
+ */
+function placeOf([x, y, z]) {
+  return [(Math.atan2(x, -z) / TURN + 1) % 1, Math.atan2(Math.hypot(x, z), y) / Math.PI];
+}
+
+/**
+ * @param {Point} place
+ * @returns {Vector}
+ */
+export function directionAt([u, v]) {
+  const [phi, theta] = [TURN * u, Math.PI * Math.min(Math.max(v, 0), 1)];
+  return [Math.sin(theta) * Math.sin(phi), Math.cos(theta), -Math.sin(theta) * Math.cos(phi)];
+}
+
+export class DomeMap {
+  /**
+   * @param {HTMLCanvasElement} canvas
+   * @param {import("./server.js").Stage} stage
+   */
+  constructor(canvas, stage) {
+    this.canvas = canvas;
+    this.places = stage.directions.map((direction) => this.pixelOf(direction));
+    this.panorama = document.createElement("canvas");
+    this.edges = Object.assign(document.createElement("canvas"), {
+      width: canvas.width,
+      height: canvas.height,
+    });
+    const lines = pen(this.edges);
+    for (const corners of stage.triangles)
+      for (let k = 0; k < 3; k++)
+        this.traceEdge(lines, stage.directions[corners[k]], stage.directions[corners[(k + 1) % 3]]);
+    lines.strokeStyle = "#ffffff38";
+    lines.stroke();
+  }
+
+  /** @param {number[]} direction */
+  pixelOf(direction) {
+    const [u, v] = placeOf(direction);
+    return [u * this.canvas.width, v * this.canvas.height];
+  }
+
+  /**
+   * A great circle, which breaks at the seam and at the poles.
+   * @param {CanvasRenderingContext2D} lines
+   * @param {Vector} from
+   * @param {Vector} to
+   */
+  traceEdge(lines, from, to) {
+    let before = -Infinity;
+    for (let step = 0; step <= STEPS_IN_EDGE; step++) {
+      const [x, y] = this.pixelOf(from.map((a, i) => a + ((to[i] - a) * step) / STEPS_IN_EDGE));
+      if (Math.abs(x - before) > this.canvas.width / 12) lines.moveTo(x, y);
+      else lines.lineTo(x, y);
+      before = x;
+    }
+  }
+
+  /** @param {ImageData} image */
+  setPanorama(image) {
+    show(this.panorama, image);
+  }
+
+  /**
+   * @param {{rotate: number, sky: boolean, weights: Float32Array | null, lamp: Vector | null}} light
+   */
+  draw({ rotate, sky, weights, lamp }) {
+    const { width, height } = this.canvas;
+    const context = pen(this.canvas);
+    const shift = Math.round((((-rotate / 360) % 1) + 1) * width) % width;
+    context.clearRect(0, 0, width, height);
+    context.globalAlpha = sky ? 1 : 0.2;
+    for (const left of [shift - width, shift])
+      context.drawImage(this.panorama, left, 0, width, height);
+    context.globalAlpha = 1;
+    if (weights) this.drawDome(context, weights);
+    if (!lamp) return;
+    const [x, y] = this.pixelOf(lamp);
+    Object.assign(context, { strokeStyle: "#f0b040", lineWidth: 4 });
+    context.beginPath();
+    context.arc(x, y, 18, 0, TURN);
+    context.stroke();
+  }
+
+  /**
+   * Each light has its weight's hue, and grows with its strength.
+   * @param {CanvasRenderingContext2D} context
+   * @param {Float32Array} weights
+   */
+  drawDome(context, weights) {
+    const mean = weights.reduce((sum, weight) => sum + weight) / weights.length || 1;
+    const spacing = this.canvas.height / Math.sqrt(Math.max(this.places.length, 162));
+    context.drawImage(this.edges, 0, 0);
+    Object.assign(context, { strokeStyle: "#000000a0", lineWidth: 1.5 });
+    this.places.forEach(([x, y], light) => {
+      const rgb = [...weights.subarray(3 * light, 3 * light + 3)];
+      const peak = Math.max(...rgb);
+      context.fillStyle = `rgb(${rgb.map((c) => 255 * (c / (peak + mean / 2)) ** 0.45)})`;
+      context.beginPath();
+      context.arc(x, y, spacing * (0.08 + (0.36 * peak) / (peak + 3 * mean)), 0, TURN);
+      context.fill();
+      context.stroke();
+    });
+  }
+}

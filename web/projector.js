@@ -1,0 +1,147 @@
+// The camera's view and the dual, side by side. Each device also sends a pattern to the other.
+import { acceptFiles, drag, find, pen, pointIn, show, Slider } from "./controls.js";
+import { askForFrame, askForPicture, complain, newestOnly, save, Watcher } from "./server.js";
+
+/**
+ * @typedef {import("./controls.js").Point} Point
+ * @typedef {{exposure: Slider, brush: Slider, watcher: Watcher, stem: string}} Shared
+ */
+
+const PAINTED = "painted.png";
+
+class Side {
+  /**
+   * @param {"camera" | "projector"} side
+   * @param {number[]} size
+   * @param {Shared} shared
+   */
+  constructor(side, [width, height], shared) {
+    const template = find(HTMLTemplateElement, "#side").content;
+    this.root = /** @type {HTMLElement} */ (find(HTMLElement, ".side", template).cloneNode(true));
+    this.root.id = `${side}-side`;
+    this.side = side;
+    this.shared = shared;
+    this.other = this;
+    this.view = Object.assign(find(HTMLCanvasElement, ".view", this.root), { width, height });
+    this.pattern = Object.assign(find(HTMLCanvasElement, ".pattern", this.root), { width, height });
+    this.isWhite = true;
+    this.hovered = [0, 0];
+    this.fill("white");
+
+    this.redraw = newestOnly(async () => show(this.view, (await askForFrame(this.query())).image));
+    this.probe = newestOnly(() => this.showProbe());
+    this.send = newestOnly(async () => {
+      /** @type {Blob | null} */
+      const png = await new Promise((done) => this.pattern.toBlob(done));
+      await shared.watcher.upload(new File([png ?? ""], PAINTED), side);
+      await this.other.redraw();
+    });
+    find(HTMLElement, "h2", this.root).textContent =
+      side === "camera" ? "Camera" : "Dual, from the projector";
+    this.listen();
+    find(HTMLElement, "#projector").append(this.root);
+  }
+
+  query() {
+    return { side: this.side, exposure: this.shared.exposure.value };
+  }
+
+  listen() {
+    drag(this.view, (to, from) => this.paint(from, to));
+    this.view.addEventListener("pointermove", (event) => {
+      const [x, y] = pointIn(this.view, event);
+      if (event.buttons || Math.min(x, y) < 0 || Math.max(x, y) >= 1) return;
+      this.hovered = [Math.floor(x * this.view.width), Math.floor(y * this.view.height)];
+      this.probe();
+    });
+    for (const colour of ["white", "black"])
+      find(HTMLElement, `.${colour}`, this.root).onclick = () => {
+        this.fill(colour);
+        this.send();
+      };
+    const stem = this.shared.stem + (this.side === "camera" ? "" : "-dual");
+    for (const format of ["png", "exr"])
+      find(HTMLElement, `.${format}`, this.root).onclick = () =>
+        save(this.query(), `${stem}.${format}`).catch(complain);
+    acceptFiles(this.root, (file) =>
+      this.shared.watcher
+        .upload(file, this.side)
+        .then(() => this.fetchPattern())
+        .catch(complain),
+    );
+  }
+
+  /** @param {string} colour */
+  fill(colour) {
+    const context = Object.assign(pen(this.pattern), { fillStyle: colour });
+    context.fillRect(0, 0, this.pattern.width, this.pattern.height);
+    this.isWhite = colour === "white";
+  }
+
+  /**
+   * White paint would not show on white, so it starts from black.
+   * @param {Point} from
+   * @param {Point} to
+   */
+  paint(from, to) {
+    const { width, height } = this.pattern;
+    const colour = find(HTMLInputElement, "#brush-colour").value;
+    if (this.isWhite && colour === "#ffffff") this.fill("black");
+    this.isWhite = false;
+    const context = Object.assign(pen(this.pattern), {
+      strokeStyle: colour,
+      lineCap: "round",
+      lineWidth: Math.max((width * this.shared.brush.value) / 100, 1),
+    });
+    context.beginPath();
+    context.moveTo(from[0] * width, from[1] * height);
+    context.lineTo(to[0] * width + 0.01, to[1] * height);
+    context.stroke();
+    this.send();
+  }
+
+  /** After the program has read a pattern that was not painted here. */
+  async fetchPattern() {
+    show(this.pattern, (await askForPicture("pattern", { side: this.side })).image);
+    this.isWhite = false;
+    await this.other.redraw();
+  }
+
+  async showProbe() {
+    const pixel = this.hovered;
+    const { image } = await askForPicture("probe", { side: this.side, pixel });
+    show(find(HTMLCanvasElement, ".probe", this.other.root), image);
+    const line = this.side === "camera" ? "Row" : "Column";
+    find(HTMLElement, ".probed", this.other.root).textContent =
+      `${line} of T for ${this.side} pixel ${pixel}, log scale`;
+  }
+}
+
+/** @param {import("./server.js").OpenFile} file */
+export function showProjector(file) {
+  const redraw = () => sides.forEach((side) => side.redraw());
+  let first = true;
+  /** @param {string[]} names */
+  const onChange = (names) => {
+    sides.forEach((side, k) => {
+      if (names[k] && (first || names[k] !== PAINTED)) side.fetchPattern().catch(complain);
+    });
+    first = false;
+  };
+  /** @type {Shared} */
+  const shared = {
+    exposure: new Slider("#exposure", " EV", redraw),
+    brush: new Slider("#brush-size", "%", () => {}),
+    watcher: new Watcher(file, onChange),
+    stem: file.name.replace(/\.lmt$/i, ""),
+  };
+  /** @type {Side[]} */
+  const sides = [
+    new Side("camera", file.camera, shared),
+    new Side("projector", file.projector, shared),
+  ];
+  [sides[0].other, sides[1].other] = [sides[1], sides[0]];
+  shared.exposure.value = file.exposure;
+  find(HTMLElement, "#projector").hidden = false;
+  redraw();
+}
