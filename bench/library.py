@@ -22,6 +22,10 @@ class PanoramaOptions(ctypes.Structure):
     _fields_ = (("struct_size", c_size_t), ("rotate", ctypes.c_float))
 
 
+class FramesOptions(ctypes.Structure):
+    _fields_ = (("struct_size", c_size_t), ("covered_only", ctypes.c_bool))
+
+
 LIBRARY = ctypes.CDLL(str(PROGRAM.with_name("liblumat.so")))
 LIBRARY.lumat_context_new.restype = c_void_p
 LIBRARY.lumat_context_error.restype = ctypes.c_char_p
@@ -52,7 +56,7 @@ def new_image(width: int, height: int, channels: int) -> tuple[c_void_p, Floats]
 
 
 def relighter(path: str, weights: Floats, width: int, height: int) -> Callable[[], None]:
-    """Relights RGBA pictures, which are reused, for weights of [frame][light][channel]."""
+    """Relights reused RGBA pictures, as `lumat relight` does for a sequence."""
     frames, lights, _ = weights.shape
     transport = open_transport(path)
     pictures = (c_void_p * frames)(*(new_image(width, height, 4)[0] for _ in range(frames)))
@@ -63,6 +67,7 @@ def relighter(path: str, weights: Floats, width: int, height: int) -> Callable[[
         lights,
         pictures,
         c_size_t(frames),
+        byref(FramesOptions(ctypes.sizeof(FramesOptions), True)),
     )
 
 

@@ -125,7 +125,7 @@ static bool print_sequence(Context *ctx, const Bench *bench) {
     ctx->threads = 1;
     for (size_t pass = 0; ok && pass < PASSES; pass++) {
         const double start = omp_get_wtime();
-        ok = !lumat_relight_frames(ctx, bench->T, weights, LIGHTS, pictures, FRAMES);
+        ok = !lumat_relight_frames(ctx, bench->T, weights, LIGHTS, pictures, FRAMES, NULL);
         const double middle = omp_get_wtime();
         ok = ok && !lumat_relight_weights(ctx, bench->T, weights, LIGHTS, bench->picture);
         together[pass] = (float)(middle - start) / FRAMES;

@@ -1,48 +1,54 @@
-"""Frames a second in Chromium, on the compressed head, while the panorama turns without pause."""
+"""Frames a second on the compressed head, while the panorama turns without pause."""
 
-import shutil
 import subprocess
-from itertools import pairwise
+import time
+from http.client import HTTPConnection
+from statistics import median
 
-from playwright.sync_api import sync_playwright
-
+from chromium import page_at
 from harness import DATA, PROGRAM, compressed_head, row, table
 
-SECONDS = 6
-COUNT_FRAMES = """async (seconds) => {
+TURN = """new Promise((done) => {
     const pen = document.querySelector("#picture").getContext("2d");
-    const slider = document.querySelector("#rotate"), times = [];
+    const slider = document.querySelector("#rotate"), frames = [], start = performance.now();
     const turn = () => {
-        slider.value = (times.length * 3.7) % 360 - 180;
+        slider.value = (Number(slider.value) + 183.7) % 360 - 180;
         slider.dispatchEvent(new Event("input"));
     };
-    pen.putImageData = (...args) => {
-        CanvasRenderingContext2D.prototype.putImageData.apply(pen, args);
-        times.push(performance.now());
-        turn();
+    pen.putImageData = (image, x, y) => {
+        CanvasRenderingContext2D.prototype.putImageData.call(pen, image, x, y);
+        const now = performance.now() - start;
+        if (now > 2000) frames.push([now, image.width]);
+        if (now < 8000) return turn();
+        delete pen.putImageData;
+        done(frames);
     };
     turn();
-    await new Promise((done) => setTimeout(done, 1000 * (seconds + 1)));
-    delete pen.putImageData;
-    return times.filter((time) => time > times[0] + 1000);
-}"""
+})"""
+
+
+def served_a_second(address: str, background: str) -> float:
+    connection, start = HTTPConnection(address.split("/")[2]), time.perf_counter()
+    for frame in range(100):
+        connection.request("GET", f"/frame?rotate={3.7 * frame}&background={background}")
+        connection.getresponse().read()
+    return 100 / (time.perf_counter() - start)
+
 
 panorama = DATA / "panoramas/st_fagans_interior_1k.hdr"
 command = [PROGRAM, "view", compressed_head(), "--env", panorama, "--no-open", "--quiet"]
-table("Viewer, 1024x1024", "Frames a second", "Slowest frame")
-with (
-    subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True) as server,
-    sync_playwright() as playwright,
-):
+table("Background", "Served at 1024x1024", "Shown in Chromium", "Their width")
+with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True) as server:
     assert server.stdout
-    browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-    page = browser.new_page(viewport={"width": 1280, "height": 800})
-    page.goto(server.stdout.readline())
-    page.wait_for_selector("#frame-time:not(:empty)")
-    for name, background in ("Over the panorama", True), ("Over black", False):
-        page.set_checked("#background", background)
-        times = page.evaluate(COUNT_FRAMES, SECONDS)
-        slowest = max(b - a for a, b in pairwise(times))
-        row(name, f"{1000 * (len(times) - 1) / (times[-1] - times[0]):.0f}", f"{slowest:.0f} ms")
-    browser.close()
+    address = server.stdout.readline().strip()
+    served = {background: served_a_second(address, background) for background in ("on", "off")}
+    with page_at(address) as evaluate:
+        time.sleep(5)
+        for background, rate in served.items():
+            evaluate(f"document.querySelector('#background').checked = '{background}' == 'on'")
+            times, widths = zip(*evaluate(TURN), strict=True)
+            shown = 1000 * (len(times) - 1) / (times[-1] - times[0])
+            row(
+                background, f"{rate:.0f} a second", f"{shown:.0f} a second", f"{median(widths):.0f}"
+            )
     server.terminate()

@@ -12,8 +12,14 @@ foreach(source ${unit_tests})
     add_executable(${name} ${source})
     target_include_directories(${name} PRIVATE .)
     target_link_libraries(${name} PRIVATE lumat_inside PkgConfig::CMOCKA)
+    target_compile_definitions(${name} PRIVATE FORMATS="${CMAKE_CURRENT_SOURCE_DIR}/formats")
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES ENVIRONMENT LOCPATH=${LOCALES})
+endforeach()
+
+foreach(name lmt_fuzz scene_fuzz lp_fuzz)
+    add_executable(${name} fuzz/${name}.c $<$<NOT:$<BOOL:${LUMAT_FUZZ}>>:fuzz/replay.c>)
+    target_link_libraries(${name} PRIVATE lumat_inside $<$<BOOL:${LUMAT_FUZZ}>:-fsanitize=fuzzer>)
 endforeach()
 
 # Each public header must compile alone, as C and as C++.

@@ -32,7 +32,8 @@ export class DomeMap {
    * @param {import("./server.js").Stage} stage
    */
   constructor(canvas, stage) {
-    this.canvas = canvas;
+    const height = Math.round((Math.max(canvas.clientWidth, 300) * devicePixelRatio) / 2);
+    this.canvas = Object.assign(canvas, { width: 2 * height, height });
     this.places = stage.directions.map((direction) => this.pixelOf(direction));
     this.panorama = document.createElement("canvas");
     this.edges = Object.assign(document.createElement("canvas"), {
@@ -43,7 +44,7 @@ export class DomeMap {
     for (const corners of stage.triangles)
       for (let k = 0; k < 3; k++)
         this.traceEdge(lines, stage.directions[corners[k]], stage.directions[corners[(k + 1) % 3]]);
-    lines.strokeStyle = "#ffffff38";
+    lines.strokeStyle = "#ffffff24";
     lines.stroke();
   }
 
@@ -71,7 +72,10 @@ export class DomeMap {
 
   /** @param {ImageData} image */
   setPanorama(image) {
-    show(this.panorama, image);
+    const { width, height } = this.canvas;
+    const source = document.createElement("canvas");
+    show(source, image);
+    pen(Object.assign(this.panorama, { width, height })).drawImage(source, 0, 0, width, height);
   }
 
   /**
@@ -83,15 +87,14 @@ export class DomeMap {
     const shift = Math.round((((-rotate / 360) % 1) + 1) * width) % width;
     context.clearRect(0, 0, width, height);
     context.globalAlpha = sky ? 1 : 0.2;
-    for (const left of [shift - width, shift])
-      context.drawImage(this.panorama, left, 0, width, height);
+    for (const left of [shift - width, shift]) context.drawImage(this.panorama, left, 0);
     context.globalAlpha = 1;
     if (weights) this.drawDome(context, weights);
     if (!lamp) return;
     const [x, y] = this.pixelOf(lamp);
-    Object.assign(context, { strokeStyle: "#f0b040", lineWidth: 4 });
+    Object.assign(context, { strokeStyle: "#f0b040", lineWidth: height / 110 });
     context.beginPath();
-    context.arc(x, y, 18, 0, TURN);
+    context.arc(x, y, height / 24, 0, TURN);
     context.stroke();
   }
 
@@ -104,7 +107,7 @@ export class DomeMap {
     const mean = weights.reduce((sum, weight) => sum + weight) / weights.length || 1;
     const spacing = this.canvas.height / Math.sqrt(Math.max(this.places.length, 162));
     context.drawImage(this.edges, 0, 0);
-    Object.assign(context, { strokeStyle: "#000000a0", lineWidth: 1.5 });
+    Object.assign(context, { strokeStyle: "#000000a0", lineWidth: 1 });
     this.places.forEach(([x, y], light) => {
       const rgb = [...weights.subarray(3 * light, 3 * light + 3)];
       const peak = Math.max(...rgb);

@@ -1,6 +1,7 @@
 // A light stage under a panorama, a lamp, or both.
 import { acceptFiles, drag, find, show, Slider } from "./controls.js";
 import { directionAt, DomeMap } from "./map.js";
+import { Pace } from "./pace.js";
 import { FloorPlan } from "./plan.js";
 import { askForFrame, askForPicture, complain, newestOnly, save, Watcher } from "./server.js";
 
@@ -33,6 +34,7 @@ const isOn = (id) => find(HTMLInputElement, `#${id}`).checked;
  */
 export function showStage(file, stage) {
   const picture = find(HTMLCanvasElement, "#picture");
+  find(HTMLElement, "#stage").hidden = false;
   const map = new DomeMap(find(HTMLCanvasElement, "#map"), stage);
   let lamp = lampAt([0.36, 0.38], stage.axes);
   let mapped = ""; // What the map's panorama was made from.
@@ -50,8 +52,10 @@ export function showStage(file, stage) {
 
   const redraw = newestOnly(async () => {
     const [asked, wanted] = [query(), JSON.stringify([place(), watcher.known.version])];
-    const { image, floats } = await askForFrame(asked);
+    const frame = pace.begin();
+    const { image, floats } = await askForFrame({ ...asked, step: frame.step });
     show(picture, image);
+    pace.end(frame);
     if (mapped !== wanted) map.setPanorama((await askForPicture("panorama", asked)).image);
     mapped = wanted;
     map.draw({
@@ -62,6 +66,7 @@ export function showStage(file, stage) {
     });
   });
 
+  const pace = new Pace(Math.max(...file.camera), redraw);
   const exposure = new Slider("#exposure", " EV", redraw);
   const rotate = new Slider("#rotate", "°", redraw);
   const strength = new Slider("#strength", " EV", redraw);
@@ -111,5 +116,4 @@ export function showStage(file, stage) {
     find(HTMLElement, `#save-${format}`).onclick = () =>
       save(query(), file.name.replace(/(\.lmt)?$/i, `.${format}`)).catch(complain);
   acceptFiles(document.body, (panorama) => watcher.upload(panorama).catch(complain));
-  find(HTMLElement, "#stage").hidden = false;
 }

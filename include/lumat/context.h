@@ -53,6 +53,10 @@ LUMAT_API void lumat_context_set_threads(lumat_context *ctx, uint32_t threads);
 LUMAT_API void lumat_context_set_progress(lumat_context *ctx, lumat_progress_fn fn, void *user);
 LUMAT_API void lumat_context_set_warning(lumat_context *ctx, lumat_warning_fn fn, void *user);
 
+/* Ends the calling thread's workers. They otherwise spin for some milliseconds after each call,
+ * which an interactive program may need for drawing. */
+LUMAT_API void lumat_rest(void);
+
 /* One line on the latest failure, naming the file and the cause. The context owns the text. */
 LUMAT_API const char *lumat_context_error(const lumat_context *ctx);
 

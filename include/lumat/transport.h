@@ -57,17 +57,25 @@ LUMAT_API lumat_status lumat_relight_weights(lumat_context *ctx, const lumat_tra
                                              const float *weights, uint32_t lights,
                                              lumat_image *picture);
 
+typedef struct lumat_frames_opts {
+    size_t struct_size;
+    bool covered_only; /* Leave the tiles that the subject does not touch as they are. They are
+                          right already in a new picture, and in one that only this stage has
+                          filled. */
+} lumat_frames_opts;
+
 /* As above for many frames, from one reading of T. `weights` holds one frame after another. */
 LUMAT_API lumat_status lumat_relight_frames(lumat_context *ctx, const lumat_transport *transport,
                                             const float *weights, uint32_t lights,
-                                            lumat_image *const *pictures, size_t frames);
+                                            lumat_image *const *pictures, size_t frames,
+                                            const lumat_frames_opts *opts);
 
 /* Shows a panorama behind a stage's picture, as its camera would see it. The result is RGB. */
 LUMAT_API lumat_status lumat_add_background(lumat_context *ctx, const lumat_transport *transport,
                                             const lumat_image *picture, const lumat_image *panorama,
                                             const lumat_panorama_opts *opts, lumat_image **result);
 
-/* The same in place, for every frame of a preview. Alpha becomes 1. */
+/* The same in place, for every frame of a preview, which may be of any size. Alpha becomes 1. */
 LUMAT_API lumat_status lumat_fill_background(lumat_context *ctx, const lumat_transport *transport,
                                              const lumat_image *panorama,
                                              const lumat_panorama_opts *opts, lumat_image *picture);

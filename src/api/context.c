@@ -1,5 +1,6 @@
 #include "base/context.h"
 
+#include <omp.h>
 #include <stdlib.h>
 
 const char *lumat_version(void) { return LUMAT_VERSION; }
@@ -19,5 +20,7 @@ void lumat_context_set_warning(lumat_context *ctx, lumat_warning_fn fn, void *us
     ctx->on_warning = fn;
     ctx->warning_user = user;
 }
+
+void lumat_rest(void) { omp_pause_resource_all(omp_pause_soft); }
 
 const char *lumat_context_error(const lumat_context *ctx) { return ctx->message; }

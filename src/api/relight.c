@@ -35,19 +35,23 @@ static bool check_picture(Context *ctx, const lumat_transport *transport, const 
 
 lumat_status lumat_relight_frames(lumat_context *ctx, const lumat_transport *transport,
                                   const float *weights, uint32_t lights,
-                                  lumat_image *const *pictures, size_t frames) {
-    if (!check_kind(ctx, transport, LUMAT_KIND_STAGE))
+                                  lumat_image *const *pictures, size_t frames,
+                                  const lumat_frames_opts *opts) {
+    lumat_frames_opts known;
+    if (!READ_OPTIONS(ctx, opts, &known) || !check_kind(ctx, transport, LUMAT_KIND_STAGE))
         return ctx->status;
     for (size_t frame = 0; frame < frames; frame++)
         if (!check_weights(ctx, transport, weights + 3 * frame * lights, lights) ||
             !check_picture(ctx, transport, pictures[frame]))
             return ctx->status;
-    return status_of(ctx, stage_relight(ctx, &transport->stage, weights, pictures, frames));
+    return status_of(ctx,
+                     stage_relight(ctx, &transport->stage, weights, pictures, frames,
+                                   known.covered_only ? EMPTY_TILES_KEPT : EMPTY_TILES_CLEARED));
 }
 
 lumat_status lumat_relight_weights(lumat_context *ctx, const lumat_transport *transport,
                                    const float *weights, uint32_t lights, lumat_image *picture) {
-    return lumat_relight_frames(ctx, transport, weights, lights, &picture, 1);
+    return lumat_relight_frames(ctx, transport, weights, lights, &picture, 1, NULL);
 }
 
 lumat_status lumat_add_background(lumat_context *ctx, const lumat_transport *transport,
@@ -68,7 +72,6 @@ lumat_status lumat_fill_background(lumat_context *ctx, const lumat_transport *tr
     lumat_panorama_opts known;
     return status_of(ctx, READ_OPTIONS(ctx, opts, &known) && check_turn(ctx, known.rotate) &&
                               check_kind(ctx, transport, LUMAT_KIND_STAGE) &&
-                              check_picture(ctx, transport, picture) &&
                               backdrop_fill(ctx, picture, &transport->stage.setup.camera, panorama,
                                             known.rotate, picture));
 }
@@ -80,7 +83,7 @@ static Image *relight_panorama(Context *ctx, const lumat_transport *transport,
     SCOPED_IMAGE Image *picture = image_new(ctx, camera->size, 4);
     if (!weights || !picture ||
         !dome_weights(ctx, transport->dome, panorama, opts->rotate, weights) ||
-        !stage_relight(ctx, &transport->stage, weights, &picture, 1))
+        !stage_relight(ctx, &transport->stage, weights, &picture, 1, EMPTY_TILES_KEPT))
         return NULL;
     return opts->background ? panorama_behind(ctx, picture, camera, panorama, opts->rotate)
                             : TAKE(picture);

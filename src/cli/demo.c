@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+enum { DEFAULT_SPP = 32 }; /* The stage takes a quarter. */
 static const lumat_size PANEL = {PANEL_SIDE, PANEL_SIDE};
 
 typedef struct {
@@ -23,7 +24,8 @@ static Path path_in(const char *folder, const char *name) {
 
 /* These two are true if they failed. */
 
-static bool photograph_room(lumat_context *ctx, const char *path, lumat_image *sheet) {
+static bool photograph_room(lumat_context *ctx, const char *path, uint32_t spp,
+                            lumat_image *sheet) {
     OWNED(scene) lumat_scene *scene = NULL;
     OWNED(transport) lumat_transport *T = NULL;
     OWNED(image) lumat_image *pattern = NULL;
@@ -31,10 +33,10 @@ static bool photograph_room(lumat_context *ctx, const char *path, lumat_image *s
     OWNED(image) lumat_image *patterned = NULL;
     OWNED(image) lumat_image *dual = NULL;
     if (lumat_scene_open(ctx, "builtin:room", NULL, &scene) ||
-        lumat_capture(
-            ctx, scene,
-            LUMAT_OPTS(lumat_capture_opts, .sampling.spp = 64, .camera = PANEL, .projector = PANEL),
-            path) ||
+        lumat_capture(ctx, scene,
+                      LUMAT_OPTS(lumat_capture_opts, .sampling.spp = spp, .camera = PANEL,
+                                 .projector = PANEL),
+                      path) ||
         lumat_transport_open(ctx, path, &T) || paint_demo_light(ctx, STAINED_GLASS, &pattern) ||
         lumat_relight_pattern(ctx, T, NULL, &floodlit) ||
         lumat_relight_pattern(ctx, T, pattern, &patterned) || lumat_dual(ctx, T, NULL, &dual))
@@ -45,14 +47,16 @@ static bool photograph_room(lumat_context *ctx, const char *path, lumat_image *s
     return false;
 }
 
-static bool relight_still_life(lumat_context *ctx, const char *path, lumat_image *sheet) {
+static bool relight_still_life(lumat_context *ctx, const char *path, uint32_t spp,
+                               lumat_image *sheet) {
     static const char *const CAPTIONS[] = {[SUNSET] = "Light stage, relit: sunset",
                                            [OVERCAST] = "Relit: overcast",
                                            [NEON] = "Relit: neon"};
     OWNED(scene) lumat_scene *scene = NULL;
     OWNED(transport) lumat_transport *T = NULL;
     if (lumat_scene_open(ctx, "builtin:still-life", NULL, &scene) ||
-        lumat_stage(ctx, scene, LUMAT_OPTS(lumat_stage_opts, .sampling.spp = 16, .size = PANEL),
+        lumat_stage(ctx, scene,
+                    LUMAT_OPTS(lumat_stage_opts, .sampling.spp = (spp + 3) / 4, .size = PANEL),
                     path) ||
         lumat_transport_open(ctx, path, &T))
         return true;
@@ -75,12 +79,13 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
     const Path room = path_in(folder, "room.lmt"), stage = path_in(folder, "still-life.lmt"),
                picture = path_in(folder, "sheet.png");
     OWNED(image) lumat_image *sheet = NULL;
-    if (sheet_new(ctx, &sheet) || photograph_room(ctx, room.text, sheet) ||
-        relight_still_life(ctx, stage.text, sheet) ||
+    const uint32_t spp = args->sampling.spp ? args->sampling.spp : DEFAULT_SPP;
+    if (sheet_new(ctx, &sheet) || photograph_room(ctx, room.text, spp, sheet) ||
+        relight_still_life(ctx, stage.text, spp, sheet) ||
         lumat_image_write(ctx, sheet, picture.text, NULL))
         return outcome(ctx, true);
     printf("%s: a projector's T, for \"lumat dual\" and \"lumat relight --pattern\"\n"
-           "%s: a light stage, for \"lumat relight --env\"\n"
+           "%s: a light stage, for \"lumat view\" and \"lumat relight --env\"\n"
            "%s: six pictures made from those two. Open it.\n",
            room.text, stage.text, picture.text);
     return EXIT_OK;
@@ -90,6 +95,6 @@ const Command DEMO_COMMAND = {
     .name = "demo",
     .usage = "[-o DIR]",
     .summary = "Run both jobs on built-in scenes, and make a sheet of pictures",
-    .options = " output ",
+    .options = " output spp ",
     .run = run,
 };

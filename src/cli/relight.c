@@ -84,7 +84,8 @@ static Exit relight_stage(lumat_context *ctx, Lighting *lighting, Stage *stage) 
         const uint32_t left = frames - frame;
         if (frame % stage->batch == 0 &&
             lumat_relight_frames(ctx, stage->T, weights_of(stage, frame), stage->info.lights,
-                                 stage->pictures, left < stage->batch ? left : stage->batch))
+                                 stage->pictures, left < stage->batch ? left : stage->batch,
+                                 LUMAT_OPTS(lumat_frames_opts, .covered_only = true)))
             return outcome(ctx, true);
         status = write_frame(ctx, lighting, stage, frame);
     }

@@ -5,7 +5,7 @@
 #include "image/image.h"
 
 /* Fills in what the alpha of `picture` leaves open, as `camera` sees the turned panorama.
- * `result` is opaque, and may be the picture itself. */
+ * `result` is opaque, and may be the picture itself. They may be of any one size. */
 bool backdrop_fill(Context *ctx, const Image *picture, const Pinhole *camera, const Image *panorama,
                    float rotate, Image *result);
 

@@ -48,21 +48,38 @@ double panorama_energy(const Image *panorama);
 /* The index of the texel that holds a direction. */
 size_t panorama_cell(Size size, Vec3 direction);
 
-/* Radiance interpolated between texel centres, for a panorama that is looked at. */
-static inline Rgb panorama_between(const Image *panorama, Vec2 uv) {
-    const int width = (int)panorama->size.width, height = (int)panorama->size.height;
-    const float x = clamp_f(uv.x, 0, 1) * (float)width + 0.5f; /* From the texel before the seam. */
-    const float y = clamp_f(uv.y * (float)height - 0.5f, 0, (float)height - 1);
-    const int after = (int)x, row = (int)y;
-    const int left = after > 0 ? after - 1 : width - 1, right = after < width ? after : 0;
-    const int top = row * width, bottom = row + 1 < height ? top + width : top;
-    const float s = x - (float)after, t = y - (float)row;
-    return lerp(
-        lerp(panorama_texel(panorama, top + left), panorama_texel(panorama, top + right), s),
-        lerp(panorama_texel(panorama, bottom + left), panorama_texel(panorama, bottom + right), s),
-        t);
+/* A place among four texels' centres. Column 0 is before the seam. */
+typedef struct {
+    int column, row;
+    float across, down;
+} Between;
+
+static inline Between place_between(Size size, Vec2 uv) {
+    const float width = (float)(int)size.width, height = (float)(int)size.height;
+    const float x = clamp_f(uv.x, 0, 1) * width + 0.5f,
+                y = clamp_f(uv.y * height - 0.5f, 0, height - 1);
+    return (Between){(int)x, (int)y, x - (float)(int)x, y - (float)(int)y};
 }
 
+typedef struct {
+    Rgb top_left, top_right, bottom_left, bottom_right;
+} FourTexels;
+
+static inline FourTexels texels_around(const Image *panorama, size_t column, size_t row) {
+    const size_t width = panorama->size.width, top = row * width;
+    const size_t bottom = row + 1 < panorama->size.height ? top + width : top;
+    const size_t left = (column > 0 ? column : width) - 1, right = column < width ? column : 0;
+    return (FourTexels){panorama_texel(panorama, top + left), panorama_texel(panorama, top + right),
+                        panorama_texel(panorama, bottom + left),
+                        panorama_texel(panorama, bottom + right)};
+}
+
+static inline Rgb blend_texels(const FourTexels *t, float across, float down) {
+    return lerp(lerp(t->top_left, t->top_right, across),
+                lerp(t->bottom_left, t->bottom_right, across), down);
+}
+
+/* Radiance interpolated between texel centres, for a panorama that is looked at. */
 Rgb panorama_smooth(const Image *panorama, Vec3 direction);
 
 /* These warn if the image's shape is not a lat-long map's. */

@@ -46,6 +46,8 @@ static Image *perfect(Context *ctx, SimulatedRig *simulated, const Image *patter
         Image *photo = image_new(ctx, simulated->camera.size, 3);
         if (photo)
             memcpy(photo->pixels, kept + 1, bytes_of(photo));
+        if (own->journal.end == 0)
+            warn(ctx, "%s: resuming an interrupted job", own->journal.path);
         journal_accept(&own->journal, size);
         return photo;
     }

@@ -15,8 +15,13 @@ bool sky_new(Context *ctx, const Environment *environment, Sky *sky) {
     sky->rows = allocate(ctx, size.height, sizeof(SkyRow));
     if (!sky->row_shares || !sky->texel_shares || !sky->rows)
         return false;
-    for (size_t i = 0; i < pixel_count(size); i++)
-        sky->texel_shares[i] = sum3(panorama_texel(panorama, i) / 3);
+    /* Bounces find the even part of the light anyway, so these samples go to what stands above it
+     * (Karlik et al. 2019). That about halves the variance. */
+    const float mean = (float)(panorama_energy(panorama) / (3 * 4 * M_PI));
+    for (size_t i = 0; i < pixel_count(size); i++) {
+        const float L = sum3(panorama_texel(panorama, i) / 3);
+        sky->texel_shares[i] = max_f(L - mean, L / 20);
+    }
     for (size_t row = 0; row < size.height; row++) {
         float *shares = sky->texel_shares + row * size.width;
         const double solid_angle = texel_solid_angle(size, row);

@@ -78,8 +78,9 @@ static bool find_sky_white(Context *ctx, Compression *c) {
         return false;
     for (size_t k = 0; k < values; k++)
         ones[k] = 1;
-    const float white =
-        stage_relight(ctx, c->T, ones, &picture, 1) ? image_white(ctx, picture) : NAN;
+    const float white = stage_relight(ctx, c->T, ones, &picture, 1, EMPTY_TILES_KEPT)
+                            ? image_white(ctx, picture)
+                            : NAN;
     c->tolerances = (Tolerances){c->whites, c->cares, max_f(white, 1e-30f)};
     return !isnan(white);
 }

@@ -180,12 +180,8 @@ AVX2 static void stream_tile(const float *sum, const Half *alpha, float least, f
     }
 }
 
-/* Reading is quicker than writing, and a new or reused picture is mostly zero here already. */
 AVX2 static void stream_zeros(float *values, size_t count) {
-    __m256i bits = _mm256_setzero_si256();
     for (size_t i = 0; i < count; i += 8)
-        bits |= _mm256_load_si256((const __m256i *)(values + i));
-    for (size_t i = 0; i < count && !_mm256_testz_si256(bits, bits); i += 8)
         _mm256_stream_ps(values + i, _mm256_setzero_ps());
 }
 

@@ -11,6 +11,7 @@ typedef struct {
     const float *weights; /* [frame][light][channel] */
     Image *const *pictures;
     size_t frames;
+    EmptyTiles empty_tiles;
 
     /* For a compressed stage. */
     float *planar_weights; /* [frame][channel][light], times the lights' scales. */
@@ -66,7 +67,7 @@ static void relight_tile(const Relight *relight, size_t k, Scratch *scratch) {
 /* Tiles `first` to `end` of one row of tiles. */
 static void clear_tiles(const Relight *relight, size_t first, size_t end) {
     const Size size = relight->T->setup.camera.size;
-    if (first == end)
+    if (first == end || relight->empty_tiles == EMPTY_TILES_KEPT)
         return;
     const Window left = tile_window(size, first), right = tile_window(size, end - 1);
     for (size_t frame = 0; frame < relight->frames; frame++) {
@@ -118,10 +119,12 @@ static bool relight_step(Context *ctx, void *job, size_t step) {
 }
 
 static bool relight_frames(Context *ctx, const StageTransport *T, const float *weights,
-                           Image *const *pictures, size_t frames, bool may_clamp) {
+                           Image *const *pictures, size_t frames, EmptyTiles empty_tiles,
+                           bool may_clamp) {
     const size_t lights = T->setup.lights, stride = mix_stride(lights);
     SCOPED_MEMORY float *planar = allocate(ctx, T->mixes ? frames : 0, 3 * stride * sizeof(float));
-    Relight relight = {T, best_kernels(), weights, pictures, frames, planar, may_clamp && T->mixes};
+    Relight relight = {T,      best_kernels(), weights, pictures,
+                       frames, empty_tiles,    planar,  may_clamp && T->mixes};
     for (size_t k = 0; planar && T->mixes && k < 3 * frames * lights; k++) {
         const size_t frame = k / 3 / lights, light = k / 3 % lights;
         planar[(3 * frame + k % 3) * stride + light] = weights[k] * T->light_scales[light];
@@ -134,11 +137,11 @@ static bool relight_frames(Context *ctx, const StageTransport *T, const float *w
 }
 
 bool stage_relight(Context *ctx, const StageTransport *T, const float *weights,
-                   Image *const *pictures, size_t frames) {
-    return relight_frames(ctx, T, weights, pictures, frames, true);
+                   Image *const *pictures, size_t frames, EmptyTiles empty_tiles) {
+    return relight_frames(ctx, T, weights, pictures, frames, empty_tiles, true);
 }
 
 bool stage_multiply(Context *ctx, const StageTransport *T, const float *weights, float *rgb) {
     Image *picture = &(Image){T->setup.camera.size, 3, rgb};
-    return relight_frames(ctx, T, weights, &picture, 1, false);
+    return relight_frames(ctx, T, weights, &picture, 1, EMPTY_TILES_CLEARED, false);
 }

@@ -77,10 +77,12 @@ static inline TileTarget tile_target(const Image *picture, size_t tile) {
 /* T points into the container, which must outlive it. */
 bool stage_read(Context *ctx, const Container *container, StageTransport *T);
 
+typedef enum { EMPTY_TILES_CLEARED, EMPTY_TILES_KEPT } EmptyTiles;
+
 /* picture = T w for each frame, with r, g, b weights for each light, one frame after another.
  * The pictures have the camera's size. */
 bool stage_relight(Context *ctx, const StageTransport *T, const float *weights,
-                   Image *const *pictures, size_t frames);
+                   Image *const *pictures, size_t frames, EmptyTiles empty_tiles);
 
 /* The plain product, in which a compressed stage's error can make dark pixels negative. */
 bool stage_multiply(Context *ctx, const StageTransport *T, const float *weights, float *rgb);

@@ -47,6 +47,7 @@ static Reply take_turn(Server *server, const Route *route, const Request *reques
     pthread_mutex_lock(&server->turn);
     const Reply reply = can_lapse && ticket != *latest ? reply_text(MHD_HTTP_NO_CONTENT, "")
                                                        : route->answer(&server->viewer, request);
+    lumat_rest();
     pthread_mutex_unlock(&server->turn);
     return reply;
 }

@@ -1,5 +1,5 @@
 /* A stage's pictures. A frame's query has: sky=on|off, rotate, at, lamp, strength, background=on,
- * and draft=on while the subject is being dragged. */
+ * step=N for every Nth pixel, and draft=on while the subject is being dragged. */
 #include "cli/handles.h"
 #include "viewer.h"
 
@@ -109,22 +109,48 @@ static lumat_status add_lamp(Viewer *viewer, const Request *request) {
     return status;
 }
 
+/* Every `step`th pixel of the picture. */
+static lumat_status thin_out(Viewer *viewer, uint32_t step, lumat_image **thinned) {
+    const lumat_size full = viewer->info.camera,
+                     size = {(full.width + step - 1) / step, (full.height + step - 1) / step};
+    const lumat_status status = lumat_image_new(viewer->ctx, size, 4, thinned);
+    if (status != LUMAT_OK)
+        return status;
+    float *to = lumat_image_pixels(*thinned);
+    for (uint32_t y = 0; y < size.height; y++) {
+        const float *row = lumat_image_pixels(viewer->picture) +
+                           4 * (size_t)full.width * ((2 * y + 1) * full.height / (2 * size.height));
+        for (uint32_t x = 0; x < size.width; x++, to += 4)
+            memcpy(to, row + 4 * (size_t)((2 * x + 1) * full.width / (2 * size.width)),
+                   sizeof(float[4]));
+    }
+    return LUMAT_OK;
+}
+
+static bool background_failed(Viewer *viewer, const Request *request, lumat_image *picture) {
+    const lumat_image *panorama;
+    return request_says(request, "background", "on") &&
+           (surroundings(viewer, request, &panorama) ||
+            lumat_fill_background(
+                viewer->ctx, viewer->setup.T, panorama,
+                LUMAT_OPTS(lumat_panorama_opts, .rotate = request_number(request, "rotate")),
+                picture));
+}
+
 Reply stage_frame(Viewer *viewer, const Request *request) {
     lumat_context *ctx = viewer->ctx;
-    const lumat_transport *T = viewer->setup.T;
-    const lumat_image *panorama;
-    const bool failed =
-        find_sky_weights(viewer, request) || add_lamp(viewer, request) ||
-        lumat_relight_weights(ctx, T, viewer->weights, viewer->info.lights, viewer->picture) ||
-        (request_says(request, "background", "on") &&
-         (surroundings(viewer, request, &panorama) ||
-          lumat_fill_background(
-              ctx, T, panorama,
-              LUMAT_OPTS(lumat_panorama_opts, .rotate = request_number(request, "rotate")),
-              viewer->picture)));
-    return failed ? reply_failure(ctx)
-                  : reply_frame(ctx, request, viewer->picture, viewer->weights,
-                                3 * (size_t)viewer->info.lights);
+    const uint32_t step = (uint32_t)fminf(fmaxf(request_number(request, "step"), 1), 64);
+    OWNED(image) lumat_image *thinned = NULL;
+    if (find_sky_weights(viewer, request) || add_lamp(viewer, request) ||
+        lumat_relight_weights(ctx, viewer->setup.T, viewer->weights, viewer->info.lights,
+                              viewer->picture) ||
+        (step > 1 && thin_out(viewer, step, &thinned)))
+        return reply_failure(ctx);
+    lumat_image *picture = thinned ? thinned : viewer->picture;
+    return background_failed(viewer, request, picture)
+               ? reply_failure(ctx)
+               : reply_frame(ctx, request, picture, viewer->weights,
+                             3 * (size_t)viewer->info.lights);
 }
 
 /* The stops that bring the geometric mean to a middle grey. */

@@ -14,7 +14,7 @@ from support.program import as_json, picture
 from support.program import lumat as run
 from support.scenes import ball, camera, emitter, floor, projector, wall, write_scene
 
-pytestmark = pytest.mark.in_process
+pytestmark = pytest.mark.plain_build
 RANDOM = np.random.default_rng(0)
 
 

@@ -1,0 +1,94 @@
+"""Runs the manual's commands, page by page, on stand-ins for the files that a user would have.
+
+test_install.py runs those that build and install.
+"""
+
+import os
+import re
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from support.images import soft_sky, write_exr, write_png
+from support.manual import PAGES, blocks, shell
+from support.program import PROGRAM, ROOT, lumat
+from support.scenes import ball, bitmap, camera, floor, projector, wall, write_scene
+
+pytestmark = pytest.mark.plain_build
+OTHER_HOSTS = re.compile(r"^import (bpy|nuke|lumat_nuke)|^from maya", re.MULTILINE)
+
+
+def furnish():
+    for name in "panorama.hdr", "sunrise.exr", "ball.exr", "door.exr", "sofa.exr":
+        write_exr(name, soft_sky(32))
+    write_scene(camera(size=(24, 24)), ball(), path="head.xml")
+    write_scene(
+        camera(size=(8, 8)), projector(slide=bitmap("irradiance", "$slide")), floor(), wall()
+    )
+    for name in "head.lmt", "still-life.lmt":
+        lumat("stage", "head.xml", "--lights", 12, "--spp", 1, "-o", name)
+    lumat(
+        "capture",
+        "builtin:room",
+        "--camera",
+        "8x8",
+        "--projector",
+        "8x8",
+        "--spp",
+        1,
+        "-o",
+        "room.lmt",
+    )
+    Path("stage.obj").write_text("v -9 0 -9\nv 9 0 -9\nv 9 0 9\nv -9 0 9\nf 1 2 3 4\n")
+    Path("walk.txt").write_text("0 1.6 0\n1 1.6 0\n")
+    for k in 1, 2, 3:
+        write_png(f"coin 0{k}.png", np.full((4, 4, 3), 60 * k))
+    Path("coin.lp").write_text("3\ncoin 01.png 1 0 1\ncoin 02.png 0 1 1\ncoin 03.png -1 0 1\n")
+    Path("photographs").symlink_to("slides")  # A camera that looks straight at them.
+    Path("examples").symlink_to(ROOT / "examples")
+    Path("bin").mkdir()
+    Path("bin/lumat").symlink_to(Path(__file__).with_name("shrunk_lumat.sh"))
+
+
+def runnable(page):
+    commands = [
+        block
+        for block in blocks(page, "sh")
+        if not re.search(r"^(scripts/|cc |cmake |python3 -m venv|\(cd build)", block, re.MULTILINE)
+    ]
+    return commands, [block for block in blocks(page, "python") if not OTHER_HOSTS.search(block)]
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if any(runnable(page))])
+def test_its_commands_run(page):
+    furnish()
+    commands, python = runnable(page)
+    Path("page.py").write_text("\n".join(python))
+    settings = {
+        "PATH": f"{Path('bin').resolve()}:{Path(sys.executable).parent}:{os.environ['PATH']}",
+        "PYTHONPATH": str(ROOT / "python"),
+        "REAL_LUMAT": str(PROGRAM),
+        "OMPI_ALLOW_RUN_AS_ROOT": "1",
+        "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+        "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    }
+    printed = shell(
+        "\n".join([*commands, "python page.py", "echo finished"]),
+        env=os.environ | settings,
+        timeout=300,
+    )
+    assert printed.endswith("finished\n")
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_its_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", (ROOT / page).read_text()):
+        path = (ROOT / page).parent / target if target else ROOT / page
+        assert path.exists(), target
+        if anchor:
+            titles = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
+            assert anchor in [
+                re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles
+            ]

@@ -1,0 +1,99 @@
+"""Files of every kind and format version, which must open and give the same pictures for good.
+
+Never rewrite one. A new format version adds a folder.
+"""
+
+import json
+import struct
+from pathlib import Path
+
+import numpy as np
+import pytest
+import xxhash
+
+from support.images import read_exr
+from support.program import as_json, lumat, picture, refusal
+
+V1 = Path(__file__).parent / "v1"
+
+
+def assert_lit_as_before(path, name):
+    light = V1 / "light.exr"
+    if as_json("info", path, "--verify")["kind"] == "stage":
+        commands = {"relit": ["relight", path, "--env", light, "--background"]}
+    else:
+        commands = {
+            "relit": ["relight", path, "--pattern", light],
+            "dual": ["dual", path, "--pattern", light],
+        }
+    for kind, command in commands.items():
+        assert picture(*command) == pytest.approx(
+            read_exr(V1 / f"{name}-{kind}.exr"), rel=2e-3, abs=1e-5
+        )
+
+
+@pytest.mark.parametrize("name", ["traced", "measured", "stage", "compressed"])
+def test_version_1(name):
+    assert_lit_as_before(V1 / f"{name}.lmt", name)
+
+
+@pytest.mark.parametrize("name", ["traced", "stage"])
+def test_version_1_shards(name):
+    lumat("merge", V1 / f"{name}-shard.lmt", "-o", "whole.lmt")
+    assert_lit_as_before("whole.lmt", name)
+
+
+def forged(name, change):
+    """A changed file whose header has a true checksum."""
+    whole = (V1 / f"{name}.lmt").read_bytes()
+    start = 8 + struct.unpack("<Q", whole[:8])[0]
+    header, data = json.loads(whole[8:start]), bytearray(whole[start:])
+    metadata = header["__metadata__"]
+
+    def array(key):
+        begin, end = header[key]["data_offsets"]
+        kind = {"U32": np.uint32, "U64": np.uint64, "F32": np.float32}[header[key]["dtype"]]
+        return np.frombuffer(memoryview(data)[begin:end], kind)
+
+    change(header, metadata, array)
+    del metadata["xxh3"]
+    metadata["xxh3"] = xxhash.xxh3_64_hexdigest(
+        json.dumps(header, sort_keys=True, separators=(",", ":")).encode()
+    )
+    Path("bad.lmt").write_bytes(whole[:8] + json.dumps(header).encode().ljust(start - 8) + data)
+    return "bad.lmt"
+
+
+def resized(device, size):
+    return lambda _, m, __: m.update({device: json.dumps({**json.loads(m[device]), "size": size})})
+
+
+def filled(key, value):
+    return lambda _, __, array: array(key).fill(value)
+
+
+def test_forging_alone_does_no_damage():
+    assert as_json("info", forged("stage", lambda *_: None), "--verify")["lights"] == 12
+
+
+@pytest.mark.parametrize(
+    ("name", "change"),
+    [
+        ("traced", resized("camera", [0, 5])),
+        ("traced", resized("projector", [30000, 3000])),
+        ("stage", resized("camera", [2**32 + 20, 12])),
+        ("stage", resized("camera", [4, 4])),
+        ("traced", filled("t0.f0.indices", 2**31)),
+        ("traced", filled("t0.f0.starts", 2**62)),
+        ("stage", filled("tile_ids", 1)),
+        ("stage", filled("triangles", 12)),
+        ("stage", filled("directions", np.nan)),
+        ("compressed", filled("rank_starts", 2**63)),
+        ("stage", lambda header, *_: header["planes"].update(shape=[2**60, 12, 3, 16, 16])),
+        ("stage", lambda header, *_: header["alpha"].update(data_offsets=[64, 0])),
+        ("stage", lambda header, *_: header.pop("scales")),
+        ("measured", lambda _, metadata, __: metadata.update(terms="[[]]")),
+    ],
+)
+def test_impossible_sizes_and_indices_are_refused(name, change):
+    assert "bad.lmt: the file is damaged" in refusal("info", forged(name, change))
