@@ -19,6 +19,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -Wvla -Wno-missing-field-initializers
                     -fno-math-errno -fno-trapping-math -fno-semantic-interposition)
+add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>) # `omp simd` is only a hint.
 if(LUMAT_WERROR)
     add_compile_options(-Werror)
 endif()

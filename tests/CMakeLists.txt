@@ -20,6 +20,7 @@ endforeach()
 foreach(name lmt_fuzz scene_fuzz lp_fuzz)
     add_executable(${name} fuzz/${name}.c $<$<NOT:$<BOOL:${LUMAT_FUZZ}>>:fuzz/replay.c>)
     target_link_libraries(${name} PRIVATE lumat_inside $<$<BOOL:${LUMAT_FUZZ}>:-fsanitize=fuzzer>)
+    set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX) # For the sanitizers' C++ parts.
 endforeach()
 
 # Each public header must compile alone, as C and as C++.

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { DEFAULT_SPP = 32 }; /* The stage takes a quarter. */
+enum { DEFAULT_SPP = 32 }; /* The stage takes half. */
 static const lumat_size PANEL = {PANEL_SIDE, PANEL_SIDE};
 
 typedef struct {
@@ -56,7 +56,7 @@ static bool relight_still_life(lumat_context *ctx, const char *path, uint32_t sp
     OWNED(transport) lumat_transport *T = NULL;
     if (lumat_scene_open(ctx, "builtin:still-life", NULL, &scene) ||
         lumat_stage(ctx, scene,
-                    LUMAT_OPTS(lumat_stage_opts, .sampling.spp = (spp + 3) / 4, .size = PANEL),
+                    LUMAT_OPTS(lumat_stage_opts, .sampling.spp = (spp + 1) / 2, .size = PANEL),
                     path) ||
         lumat_transport_open(ctx, path, &T))
         return true;

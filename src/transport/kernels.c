@@ -76,4 +76,8 @@ static void scatter(const Rows *rows, size_t first, size_t end, const Rgb *x, Rg
 const Kernels PORTABLE_KERNELS = {weighted_sum, weighted_sums, mix,    stream_tile,
                                   stream_zeros, end_streams,   gather, scatter};
 
-const Kernels *best_kernels(void) { return avx2_kernels() ? avx2_kernels() : &PORTABLE_KERNELS; }
+Kernels best_kernels(void) {
+    Kernels best = avx2_kernels() ? *avx2_kernels() : PORTABLE_KERNELS;
+    widen_kernels(&best);
+    return best;
+}

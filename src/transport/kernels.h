@@ -1,4 +1,4 @@
-/* The inner loops of every product with T, in a portable form and an AVX2 form. */
+/* The inner loops of every product with T, in a portable form and in SIMD forms. */
 #pragma once
 
 #include "base/half.h"
@@ -77,5 +77,9 @@ extern const Kernels PORTABLE_KERNELS;
 /* NULL unless the processor has AVX2, FMA and F16C. */
 const Kernels *avx2_kernels(void);
 
+/* Puts in the AVX-512 forms, which give the same bits as those of AVX2. False if the processor
+ * lacks them. */
+bool widen_kernels(Kernels *kernels);
+
 /* The fastest that this processor runs. */
-const Kernels *best_kernels(void);
+Kernels best_kernels(void);

@@ -101,7 +101,7 @@ static Rows rows_of(const Matrix *m) {
 /* The rows are cut into stripes, by the matrix alone, and threads take whole stripes. */
 typedef struct {
     const Matrix *matrix;
-    const Kernels *kernels;
+    Kernels kernels;
     const Rgb *x;
     Rgb *y, *partial_sums;
     size_t stripes;
@@ -115,8 +115,8 @@ static bool gather_stripe(Context *ctx, void *job, size_t stripe) {
     (void)ctx;
     const Product *product = job;
     const Rows rows = rows_of(product->matrix);
-    product->kernels->gather(&rows, stripe_start(product, stripe),
-                             stripe_start(product, stripe + 1), product->x, product->y);
+    product->kernels.gather(&rows, stripe_start(product, stripe), stripe_start(product, stripe + 1),
+                            product->x, product->y);
     return true;
 }
 
@@ -127,8 +127,8 @@ static bool scatter_stripe(Context *ctx, void *job, size_t stripe) {
     Rgb *sums =
         stripe ? product->partial_sums + (stripe - 1) * product->matrix->columns : product->y;
     const Rows rows = rows_of(product->matrix);
-    product->kernels->scatter(&rows, stripe_start(product, stripe),
-                              stripe_start(product, stripe + 1), product->x, sums);
+    product->kernels.scatter(&rows, stripe_start(product, stripe),
+                             stripe_start(product, stripe + 1), product->x, sums);
     return true;
 }
 

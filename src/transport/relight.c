@@ -7,7 +7,7 @@ enum { TILES_PER_STEP = 16 };
 
 typedef struct {
     const StageTransport *T;
-    const Kernels *kernels;
+    Kernels kernels;
     const float *weights; /* [frame][light][channel] */
     Image *const *pictures;
     size_t frames;
@@ -39,14 +39,14 @@ static void write_tile(const Relight *relight, const float *sum, size_t k, Image
     const Half *alpha = relight->T->alpha + k * TILE_PIXELS;
     const float least = relight->stays_positive ? 0 : -INFINITY;
     if (can_stream(picture) && to.width == TILE_SIDE && to.height == TILE_SIDE)
-        relight->kernels->stream_tile(sum, alpha, least, to.pixels, to.stride);
+        relight->kernels.stream_tile(sum, alpha, least, to.pixels, to.stride);
     else
         put_tile(sum, alpha, least, to);
 }
 
 static void relight_tile(const Relight *relight, size_t k, Scratch *scratch) {
     const StageTransport *T = relight->T;
-    const Kernels *kernels = relight->kernels;
+    const Kernels *kernels = &relight->kernels;
 
     const size_t lights = T->setup.lights, stride = mix_stride(lights);
     const Planes planes = tile_planes(T, k);
@@ -72,7 +72,7 @@ static void clear_tiles(const Relight *relight, size_t first, size_t end) {
     const Window left = tile_window(size, first), right = tile_window(size, end - 1);
     for (size_t frame = 0; frame < relight->frames; frame++) {
         const Image *picture = relight->pictures[frame];
-        const Kernels *kernels = can_stream(picture) ? relight->kernels : &PORTABLE_KERNELS;
+        const Kernels *kernels = can_stream(picture) ? &relight->kernels : &PORTABLE_KERNELS;
         for (size_t y = 0; y < left.height; y++)
             kernels->stream_zeros(window_row(picture, left, y),
                                   (size_t)(right.x + right.width - left.x) * picture->channels);
@@ -114,7 +114,7 @@ static bool relight_step(Context *ctx, void *job, size_t step) {
         tile = T->tile_ids[k] + 1;
     }
     clear_tiles(relight, tile, end);
-    relight->kernels->end_streams();
+    relight->kernels.end_streams();
     return true;
 }
 

@@ -17,13 +17,13 @@ Image *stage_basis_image(Context *ctx, const StageTransport *T, uint32_t light) 
         return NULL;
     if (!T->mixes)
         store3(weights + 3 * (size_t)light, WHITE);
-    const Kernels *kernels = best_kernels();
+    const Kernels kernels = best_kernels();
     for (size_t k = 0; k < T->stored_count; k++) {
         const Planes planes = tile_planes(T, k);
         for (size_t p = 0; T->mixes && p < planes.count; p++)
             store3(weights + 3 * p, splat3(share_of(T, k, p, light)));
         _Alignas(CACHE_LINE) float values[TILE_VALUES];
-        kernels->weighted_sum(&planes, weights, values);
+        kernels.weighted_sum(&planes, weights, values);
         put_tile(values, T->alpha + k * TILE_PIXELS, -INFINITY, tile_target(image, T->tile_ids[k]));
     }
     return TAKE(image);

@@ -1,4 +1,4 @@
-/* The AVX2 kernels against their portable twins. */
+/* The SIMD kernels against their portable twins. */
 #include "support/unit.h"
 
 #include "transport/kernels.h"
@@ -54,6 +54,27 @@ TEST(sums_of_several_frames_agree) {
         fast_kernels()->weighted_sums(&tile, weights, fast);
         for (size_t i = 0; i < VALUES; i++)
             assert_near(fast[i], plain[i], tile.are_bytes ? 1e-3 : 1e-5);
+    }
+}
+
+TEST(wide_sums_have_the_bits_of_avx2) {
+    enum { LIGHTS = 70, VALUES = FRAMES_AT_ONCE * TILE_VALUES };
+    static Half planes[LIGHTS * TILE_VALUES];
+    static float numbers[FRAMES_AT_ONCE * 3 * LIGHTS], sums[2][VALUES + TILE_VALUES];
+    Kernels both[2] = {*fast_kernels(), *fast_kernels()};
+    if (!widen_kernels(&both[1]))
+        skip();
+    uint64_t state = 0;
+    fill_halves(planes, (size_t)LIGHTS * TILE_VALUES, &state);
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+        numbers[i] = i % 9 == 4 ? 0 : random_unit(&state) - 0.3f;
+    for (size_t lights = 0; lights <= LIGHTS; lights += 5) {
+        const Planes tile = {planes, numbers, lights, lights % 2};
+        for (size_t k = 0; k < 2; k++) {
+            both[k].weighted_sums(&tile, numbers, sums[k]);
+            both[k].weighted_sum(&tile, numbers, sums[k] + VALUES);
+        }
+        assert_memory_equal(sums[0], sums[1], sizeof sums[0]);
     }
 }
 
@@ -119,5 +140,5 @@ TEST(gathers_and_scatters_agree) {
 }
 
 RUN_TESTS(cmocka_unit_test(weighted_sums_agree), cmocka_unit_test(sums_of_several_frames_agree),
-          cmocka_unit_test(mixes_agree), cmocka_unit_test(streamed_tiles_agree),
-          cmocka_unit_test(gathers_and_scatters_agree))
+          cmocka_unit_test(wide_sums_have_the_bits_of_avx2), cmocka_unit_test(mixes_agree),
+          cmocka_unit_test(streamed_tiles_agree), cmocka_unit_test(gathers_and_scatters_agree))

@@ -1,0 +1,35 @@
+/* Only the weighted sums gain from wider vectors. */
+#include "transport/kernels.h"
+
+#ifdef __x86_64__
+
+#include <immintrin.h>
+
+typedef __m512 Lanes;
+#define SIMD __attribute__((target("avx512f")))
+#define LANES_OP(name) _mm512_##name##_ps
+
+SIMD static inline Lanes load_values(const char *plane, size_t i, size_t size) {
+    return size == 1 ? _mm512_cvtepi32_ps(
+                           _mm512_cvtepi8_epi32(_mm_loadu_si128((const __m128i *)(plane + i))))
+                     : _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i *)(plane + 2 * i)));
+}
+
+#include "transport/kernels_sums.h"
+
+bool widen_kernels(Kernels *kernels) {
+    if (!__builtin_cpu_supports("avx512f"))
+        return false;
+    kernels->weighted_sum = weighted_sum;
+    kernels->weighted_sums = weighted_sums;
+    return true;
+}
+
+#else
+
+bool widen_kernels(Kernels *kernels) {
+    (void)kernels;
+    return false;
+}
+
+#endif
