@@ -109,11 +109,16 @@ class Side {
 
   async showProbe() {
     const pixel = this.hovered;
-    const { image } = await askForPicture("probe", { side: this.side, pixel });
-    show(find(HTMLCanvasElement, ".probe", this.other.root), image);
+    const { image, floats: peak } = await askForPicture("probe", { side: this.side, pixel });
+    const canvas = find(HTMLCanvasElement, ".probe", this.other.root);
+    show(canvas, image);
+    const ring = Object.assign(pen(canvas), { strokeStyle: "#f0b040", lineWidth: image.width / 100 });
+    ring.beginPath();
+    ring.arc(peak[0] + 0.5, peak[1] + 0.5, 2 + image.width / 25, 0, 2 * Math.PI);
+    ring.stroke();
     const line = this.side === "camera" ? "Row" : "Column";
     find(HTMLElement, ".probed", this.other.root).textContent =
-      `${line} of T for ${this.side} pixel ${pixel}, log scale`;
+      `${line} of T for ${this.side} pixel ${pixel}`;
   }
 }
 

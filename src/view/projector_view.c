@@ -4,14 +4,9 @@
 
 #include <math.h>
 
-/* A probe shows this range of light below its brightest pixel. */
-static const float PROBE_RANGE = 1e7f;
-
 static lumat_size size_of(const Viewer *viewer, int side) {
     return side == CAMERA_SIDE ? viewer->info.camera : viewer->info.projector;
 }
-
-static size_t values_of(lumat_size size) { return 3 * (size_t)size.width * size.height; }
 
 Reply projector_frame(Viewer *viewer, const Request *request) {
     const int side = side_of(request);
@@ -33,21 +28,30 @@ Reply projector_pattern(Viewer *viewer, const Request *request) {
     return reply_pixels(viewer->ctx, pattern, 0, NULL, 0);
 }
 
-/* Direct light is a million times the bounced, so the scale is logarithmic. Hues are kept. */
-static void compress_range(float *rgb, size_t count) {
-    float peak = 0;
-    for (size_t k = 0; k < count; k++)
-        peak = rgb[k] > peak ? rgb[k] : peak;
-    for (float *pixel = rgb; pixel < rgb + count; pixel += 3) {
-        const float light = fmaxf(pixel[0], fmaxf(pixel[1], pixel[2]));
-        const float level =
-            light > 0 ? logf(1 + PROBE_RANGE * light / peak) / logf(PROBE_RANGE) : 0;
-        for (int c = 0; c < 3; c++)
-            pixel[c] *= light > 0 ? level * level / light : 0;
+static float brightest_channel(const float *rgb) { return fmaxf(rgb[0], fmaxf(rgb[1], rgb[2])); }
+
+/* Exposes for the bounced light, and rolls off the direct light, which is far brighter. Returns
+ * the brightest pixel. */
+static size_t tone_map(float *rgb, size_t pixels) {
+    size_t brightest = 0;
+    double sum = 0;
+    for (size_t i = 0; i < pixels; i++) {
+        sum += fmaxf(brightest_channel(rgb + 3 * i), 0);
+        brightest =
+            brightest_channel(rgb + 3 * i) > brightest_channel(rgb + 3 * brightest) ? i : brightest;
     }
+    const float knee = (float)(3 * sum / (double)pixels),
+                peak = brightest_channel(rgb + 3 * brightest);
+    for (float *pixel = rgb; peak > 0 && pixel < rgb + 3 * pixels; pixel += 3) {
+        const float gain = (1 + knee / peak) / (fmaxf(brightest_channel(pixel), 0) + knee);
+        for (int c = 0; c < 3; c++)
+            pixel[c] *= gain;
+    }
+    return brightest;
 }
 
-/* A camera pixel's row of T, or a projector pixel's column, as a picture of the other side. */
+/* A camera pixel's row of T, or a projector pixel's column, as a picture of the other side, and
+ * then the x and y of its peak. */
 Reply projector_probe(Viewer *viewer, const Request *request) {
     const int side = side_of(request);
     const lumat_size own = size_of(viewer, side), other = size_of(viewer, !side);
@@ -65,6 +69,7 @@ Reply projector_probe(Viewer *viewer, const Request *request) {
     if (lumat_multiply(viewer->ctx, viewer->setup.T, side == CAMERA_SIDE,
                        lumat_image_pixels(impulse), lumat_image_pixels(response)))
         return reply_failure(viewer->ctx);
-    compress_range(lumat_image_pixels(response), values_of(other));
-    return reply_pixels(viewer->ctx, response, 0, NULL, 0);
+    const size_t peak = tone_map(lumat_image_pixels(response), (size_t)other.width * other.height);
+    const size_t x = peak % other.width, y = peak / other.width;
+    return reply_pixels(viewer->ctx, response, 0, (float[]){(float)x, (float)y}, 2);
 }
