@@ -20,11 +20,12 @@ Vec2 *find_edges(Context *ctx, const Rgb *direct, Size size) {
         total += sum3(direct[i]) / 3;
     const float white = max_f((float)(4 * total / (double)pixels), 1e-30f);
     Vec2 *edges = allocate(ctx, pixels, sizeof(Vec2));
-    for (size_t i = 0; edges && i < pixels; i++) {
-        const Rgb own = tone(direct[i], white);
-        edges[i] = (Vec2){i % size.width ? passage(own, tone(direct[i - 1], white)) : 0,
-                          i >= size.width ? passage(own, tone(direct[i - size.width], white)) : 0};
-    }
+    for (size_t y = 0, i = 0; edges && y < size.height; y++)
+        for (size_t x = 0; x < size.width; x++, i++) {
+            const Rgb own = tone(direct[i], white);
+            edges[i] = (Vec2){x > 0 ? passage(own, tone(direct[i - 1], white)) : 0,
+                              y > 0 ? passage(own, tone(direct[i - size.width], white)) : 0};
+        }
     return edges;
 }
 

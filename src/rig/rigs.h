@@ -5,7 +5,7 @@
 #include "trace/world.h"
 #include "transport/projector.h"
 
-Rig *function_rig(Context *ctx, Size projector, lumat_shoot_fn shoot, void *user);
+Rig *function_rig(Context *ctx, Size projector, lumat_shoot_fn function, void *user);
 Rig *command_rig(Context *ctx, Size projector, const char *command, const char *folder, bool keep);
 Rig *photos_rig(Context *ctx, Size projector, const char *folder, bool opencv_order);
 

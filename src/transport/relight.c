@@ -31,7 +31,7 @@ static float *window_row(const Image *picture, Window window, size_t y) {
 
 /* Streamed pixels are not read first, and do not push T out of the cache. */
 static bool can_stream(const Image *picture) {
-    return picture->channels == 4 && picture->size.width * 4 * sizeof(float) % CACHE_LINE == 0;
+    return picture->channels == 4 && picture->size.width * sizeof(float[4]) % CACHE_LINE == 0;
 }
 
 static void write_tile(const Relight *relight, const float *sum, size_t k, Image *picture) {

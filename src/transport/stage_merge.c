@@ -24,8 +24,8 @@ bool stage_merge(Context *ctx, const Parts *parts, const char *path) {
         !stage_writer_expect(ctx, &writer, stored))
         return false;
     const size_t tiles = tile_count(stages[0].setup.camera.size);
-    for (size_t tile = 0; tile < tiles; tile++) {
-        const size_t owner = tile % parts->count;
+    for (size_t tile = 0, owner = 0; tile < tiles;
+         tile++, owner = owner + 1 < parts->count ? owner + 1 : 0) {
         const StageTransport *part = &stages[owner];
         if (next[owner] < part->stored_count && part->tile_ids[next[owner]] == tile &&
             !(report_progress(ctx, "Merging", (double)tile / (double)tiles) &&

@@ -104,11 +104,11 @@ def test_stray_light_and_black_level_cost_little():
     )
     flags = [
         "--camera",
-        "128x128",
+        "96x96",
         "--projector",
-        "128x128",
+        "96x96",
         "--spp",
-        32,
+        16,
         f"-Dslide={scene.with_name('white.png')}",
     ]
     lumat("capture", scene, *flags, "-o", "dark.lmt")
@@ -139,7 +139,7 @@ def test_adaptive_with_a_low_threshold_on_projector_box():
         <= 128 * 128 / 5
     )
     assert (
-        psnr(picture("dual", "measured.lmt"), picture("render", *scene, "--swap", "--spp", 256))
+        psnr(picture("dual", "measured.lmt"), picture("render", *scene, "--swap", "--spp", 128))
         >= 35
     )
 

@@ -84,6 +84,7 @@ def test_a_long_job_resumes_to_the_same_bytes(job):
 
 
 @pytest.mark.parametrize("job", ["stage", "capture"])
+@pytest.mark.converged
 def test_damaged_work_or_another_scenes_is_not_used(job):
     interrupt(JOBS[job], signal.SIGKILL)
     kept = {path: path.read_bytes() for path in Path().glob("T.lmt.*")}

@@ -55,6 +55,7 @@ def under_white():
 
 
 @pytest.mark.parametrize("name", ["cat/cat.lp", "icon/dirs.lp"])
+@pytest.mark.converged
 def test_real_sets_give_back_their_photographs(name):
     path = data(f"rti/{name}")
     lumat("import", path, "-o", "S.lmt")

@@ -20,7 +20,7 @@ static bool shoot(void *user, lumat_image *pattern, lumat_image **photograph) {
     for (size_t k = 0; k < 3 * (size_t)SIZE.width * SIZE.height; k++) {
         const size_t x = k / 3 % SIZE.width;
         lumat_image_pixels(*photograph)[k] =
-            lumat_image_pixels(pattern)[k + 3 * (SIZE.width - 1) - 6 * x] / 2;
+            lumat_image_pixels(pattern)[k + 3 * ((size_t)SIZE.width - 1) - 6 * x] / 2;
     }
     return true;
 }

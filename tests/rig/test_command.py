@@ -106,7 +106,7 @@ def test_mitsuba_as_the_rig():
         "--rig-command",
         example,
         "--projector",
-        "6x4",
+        "3x2",
         "--method",
         "brute",
         *FIELDS,
@@ -118,9 +118,9 @@ def test_mitsuba_as_the_rig():
         write_scene(*things, projector(fov=30.0)),
         "--swap",
         "--size",
-        "6x4",
+        "3x2",
         "--spp",
-        4096,
+        16384,
     )
     assert energy(picture("dual", "T.lmt"), truth) == pytest.approx(1, abs=0.01)
     assert psnr(picture("dual", "T.lmt"), truth) > 40

@@ -203,6 +203,7 @@ def test_camera_lag_names_the_pair(repeat):
 
 
 @pytest.mark.converged
+@pytest.mark.converged
 @pytest.mark.parametrize(
     ("name", "size", "region"),
     [

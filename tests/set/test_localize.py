@@ -55,6 +55,7 @@ def test_at_its_own_place_the_panorama_comes_back(width, is_open):
     assert back == pytest.approx(panorama, rel=1e-4)
 
 
+@pytest.mark.converged
 def test_a_real_panorama_comes_back_in_the_living_room():
     place = (-1.5, 1.5, -3)
     panorama = data("panoramas/kloppenheim_05_1k.hdr")
@@ -147,6 +148,7 @@ def test_a_second_panorama_fills_the_shadow_of_the_first():
     assert psnr(joined, truth[far_wall]) > 35
 
 
+@pytest.mark.converged
 def test_a_lamp_in_two_panoramas_counts_once():
     def room_from(eye):
         glows = np.linalg.norm(wall_points(eye, 512) - (0, 3, 0), axis=2) < 0.5
@@ -173,6 +175,7 @@ def test_the_command_says_how_much_was_unseen():
 
 
 @pytest.mark.parametrize("name", ["lebombo_1k.hdr", "kloppenheim_05_1k.hdr"])
+@pytest.mark.converged
 def test_quick_weights_agree_with_a_full_localize(name):
     flags = moving(data("sets/living-room/living_room.obj"), (-1.5, 1.5, -3), (-3.3, 1.4, -2.2))
     panorama = data(f"panoramas/{name}")

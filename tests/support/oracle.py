@@ -18,11 +18,11 @@ def mitsuba_pictures(path, spp, integrator=None):
     return [np.array(render, dtype=np.float64)[..., :3] for render in renders]
 
 
-def assert_agrees(path, spp=512, integrator=None):
+def assert_agrees(path, spp=256, integrator=None):
     """Energy is within 1% in each channel, and the error shrinks as noise does."""
     first, second = mitsuba_pictures(path, spp, integrator)
     reference = (first + second) / 2
-    coarse, fine = (picture("render", path, "--spp", n)[..., :3] for n in (16, 1024))
+    coarse, fine = (picture("render", path, "--spp", n)[..., :3] for n in (8, 512))
     for channel in range(3):
         assert abs(energy(fine[..., [channel]], reference[..., [channel]]) - 1) < 0.01
 

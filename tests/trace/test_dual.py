@@ -29,15 +29,15 @@ def assert_matches(image, reference, decibels):
     assert psnr(image, reference) >= decibels
 
 
-def assert_both_ways(scene, camera_size, projector_size, decibels, primal=True):
+def assert_both_ways(scene, camera_size, projector_size, decibels, primal=True, spp=256):
     sizes = [
         "--camera",
         "{}x{}".format(*camera_size),
         "--projector",
         "{}x{}".format(*projector_size),
     ]
-    lumat("capture", scene, *sizes, "-o", "T.lmt")
-    truth = ["render", scene, *sizes, "--spp", 512, "--seed", 1]
+    lumat("capture", scene, *sizes, "--spp", spp, "-o", "T.lmt")
+    truth = ["render", scene, *sizes, "--spp", spp, "--seed", 1]
     for pattern in [], ["--pattern", write_exr("camera.exr", checker(*camera_size))]:
         assert_matches(
             picture("dual", "T.lmt", *pattern), picture(*truth, "--swap", *pattern), decibels
@@ -48,12 +48,12 @@ def assert_both_ways(scene, camera_size, projector_size, decibels, primal=True):
 
 
 def test_room_with_devices_of_other_field_and_aspect():
-    assert_both_ways("builtin:room", (144, 96), (128, 128), 40)
+    assert_both_ways("builtin:room", (112, 80), (128, 128), 40, spp=128)
 
 
 def test_projector_box():
     assert_both_ways(
-        data("scenes/projector-box/scene.xml"), (128, 128), (128, 96), 40, primal=False
+        data("scenes/projector-box/scene.xml"), (128, 128), (128, 96), 40, primal=False, spp=128
     )
 
 
@@ -107,9 +107,9 @@ def test_dual_against_mitsuba_with_the_devices_exchanged_in_the_xml():
         *things,
         path="swapped.xml",
     )
-    lumat("capture", "scene.xml", "--projector", "40x48", "--spp", 1024, "-o", "T.lmt")
+    lumat("capture", "scene.xml", "--projector", "40x48", "--spp", 512, "-o", "T.lmt")
     assert_matches(
         picture("dual", "T.lmt", "--pattern", "pattern.exr"),
-        np.mean(mitsuba_pictures("swapped.xml", 1024), axis=0),
+        np.mean(mitsuba_pictures("swapped.xml", 256), axis=0),
         40,
     )

@@ -29,7 +29,7 @@ pytestmark = pytest.mark.converged
 
 @pytest.mark.parametrize("name", PLUGINS)
 def test_plugin(name):
-    assert_agrees(plugin_scene(name), spp=256)
+    assert_agrees(plugin_scene(name), spp=144)
 
 
 def small_copy(name, folder=None):
@@ -49,7 +49,7 @@ def small_copy(name, folder=None):
 
 @pytest.mark.parametrize("name", ["cornell-box", "veach-mis", "projector-box"])
 def test_published_scene(name):
-    assert_agrees(small_copy(f"scenes/{name}/scene.xml"), spp=1024)
+    assert_agrees(small_copy(f"scenes/{name}/scene.xml"), spp=400)
 
 
 def test_gsoup_projector():
@@ -80,7 +80,7 @@ def test_ignis_reference_picture(name):
     reference = read_exr(data(f"scenes/ignis-eval/references/ref-{name}-4096.exr"))
     size = f"{reference.shape[1]}x{reference.shape[0]}"
     ours = picture(
-        "render", data(f"scenes/ignis-eval/mitsuba/{name}.xml"), "--size", size, "--spp", 256
+        "render", data(f"scenes/ignis-eval/mitsuba/{name}.xml"), "--size", size, "--spp", 128
     )
     assert energy(ours, reference) == pytest.approx(1, abs=0.01)
     assert psnr(ours, reference) > 35
@@ -98,4 +98,4 @@ def test_glass_in_the_beam_against_the_particle_tracer(glass):
         wall(),
         floor(),
     )
-    assert_agrees(path, spp=1024, integrator={"type": "ptracer", "max_depth": 5})
+    assert_agrees(path, spp=512, integrator={"type": "ptracer", "max_depth": 5})

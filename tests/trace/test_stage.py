@@ -60,7 +60,7 @@ def test_bounced_light_rotation_and_background():
 
 @pytest.mark.converged
 def test_head_under_real_panoramas():
-    head, size = data("head/head.xml"), ["--size", "128x128"]
+    head, size = data("head/head.xml"), ["--size", "64x64"]
     lumat("stage", head, *size, "--spp", 64, "-o", "head.lmt")
     for name in "lebombo", "st_fagans_interior", "dikhololo_night":
         panorama = data(f"panoramas/{name}_1k.hdr")

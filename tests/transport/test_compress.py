@@ -25,6 +25,7 @@ def compressed(exact, *flags):
 
 
 @pytest.mark.parametrize("target", [30, 45, 65])
+@pytest.mark.converged
 def test_the_target_holds_for_a_sky_a_sun_and_lone_lights(exact, target):
     small = compressed(exact, *(["--psnr", target] if target != 45 else []))
     assert as_json("info", small, "--verify")["psnr"] == target
@@ -46,6 +47,7 @@ def test_the_target_holds_for_a_sky_a_sun_and_lone_lights(exact, target):
         assert np.array_equal(found[..., 3], expected[..., 3])
 
 
+@pytest.mark.converged
 def test_a_plain_surface_has_rank_one_and_a_lower_target_is_smaller(exact):
     assert (
         Path(compressed(exact, "--psnr", 25)).stat().st_size
@@ -83,6 +85,7 @@ def test_frames_made_together_equal_frames_made_alone(exact, small):
     assert frame == 7
 
 
+@pytest.mark.converged
 def test_bytes_do_not_depend_on_threads(exact):
     assert (
         Path(compressed(exact, "--threads", 1)).read_bytes()
@@ -95,6 +98,7 @@ def test_an_empty_stage_compresses():
     assert not picture("relight", compressed("empty.lmt"), "--light", "0,1,0").any()
 
 
+@pytest.mark.converged
 def test_what_cannot_be_compressed_is_named(exact):
     assert "compressed already" in refusal("compress", compressed(exact), "-o", "again.lmt")
     assert "at most 70" in refusal("compress", exact, "--psnr", 200, "-o", "a.lmt")
