@@ -58,7 +58,9 @@ file(GLOB LIBRARY_SOURCES CONFIGURE_DEPENDS ${LAYERS})
 
 add_library(lumat_objects OBJECT ${LIBRARY_SOURCES} src/image/exr.cpp builtin_scenes.c)
 target_include_directories(lumat_objects PUBLIC include src)
-target_include_directories(lumat_objects SYSTEM PRIVATE ${EMBREE_INCLUDE})
+# Other files must not see that folder: a conda prefix has its own iconv.h and png.h.
+set_source_files_properties(src/trace/rays.c src/set/shell.c PROPERTIES
+                            INCLUDE_DIRECTORIES ${EMBREE_INCLUDE})
 target_compile_definitions(lumat_objects PRIVATE LUMAT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(lumat_objects PUBLIC PkgConfig::LIBRARIES PkgConfig::JANSSON PkgConfig::STB
                       ${EMBREE_LIBRARY} OpenMP::OpenMP_C m)
