@@ -118,11 +118,19 @@ class Lighting(NamedTuple):
     subject_at: tuple[float, ...]
 
 
+def hashes_of(node: Any) -> tuple[int, ...]:
+    """A Dot has none of its own. A node that no viewer shows has old ones until it is validated."""
+    if node is None:
+        return ()
+    node.forceValidate()
+    return tuple(node.opHashes()) or hashes_of(node.input(0))
+
+
 def lighting_of(group: Any, frame: int) -> Lighting:
     if group.input(0) is None:
         raise RuntimeError("nothing is connected to its HDR input")
     return Lighting(
-        Shot(group.fullName(), frame, tuple(group.input(0).opHashes())),
+        Shot(group.fullName(), frame, hashes_of(group.input(0))),
         group["rotation"].getValueAt(frame),
         group["set_mesh"].evaluate(frame) or "",
         tuple(group["shot_from"].getValueAt(frame)),

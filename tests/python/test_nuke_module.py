@@ -55,7 +55,8 @@ def test_it_follows_the_input_the_rotation_and_the_frame(nuke, group):
     assert (weights_in(group) == 1).all()
     names = set(group.children)
 
-    group.setInput(0, nuke.source(lambda frame: SKY**frame))
+    source = nuke.source(lambda frame: SKY**frame)
+    group.setInput(0, Node(nuke, "Dot", "Dot1", [source]))
     nuke.idle()
     assert weights_in(group) == expected(SKY)
     group["rotation"].setValue(75.0)
@@ -66,7 +67,7 @@ def test_it_follows_the_input_the_rotation_and_the_frame(nuke, group):
     nuke.current_frame = 2
     nuke.idle()
     assert weights_in(group) == expected(SKY**2, "--rotate", 75)
-    group.input(0)["pixels"].setValue(1e5 * SKY[::-1])
+    source["pixels"].setValue(1e5 * SKY[::-1])
     nuke.idle()
     assert weights_in(group) == expected(1e5 * SKY[::-1], "--rotate", 75)
     assert set(group.children) == names

@@ -56,6 +56,7 @@ class Node:
             list(inputs),
             {},
         )
+        self.hashes = []
         self.knobs = {key: Knob(nuke, self, key, x) for key, x in {"label": "", **values}.items()}
 
     def __getitem__(self, name):
@@ -77,8 +78,16 @@ class Node:
     def node(self, name):
         return self.children.get(name)
 
+    def forceValidate(self):
+        self.hashes = [hash(self["pixels"].value().tobytes())] if self.kind == "Read" else []
+
     def opHashes(self):
-        return [hash(self["pixels"].value().tobytes())]
+        return self.hashes
+
+    def pixels(self, frame):
+        return (
+            self["pixels"].getValueAt(frame) if self.kind == "Read" else self.input(0).pixels(frame)
+        )
 
     def __enter__(self):
         self.nuke.open_group = self
@@ -147,7 +156,7 @@ class Nuke:
         assert self.this is None, "I'm already executing something else"
         assert (write.input(0).kind, first) == ("Input", last)
         assert (write["raw"].value(), write["datatype"].value()) == (True, "32 bit float")
-        write_exr(write["file"].value(), self.open_group.input(0)["pixels"].getValueAt(first))
+        write_exr(write["file"].value(), self.open_group.input(0).pixels(first))
         self.renders += 1
 
     # The rest plays the part of Nuke and its user.
