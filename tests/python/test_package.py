@@ -180,6 +180,8 @@ def test_threads_may_share_a_transport(T):
 
 @pytest.mark.skipif(threading.current_thread() is not threading.main_thread(), reason="signals")
 def test_ctrl_c_stops_a_long_call(lumat, scene):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
     threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
-        lumat.render(scene, size=(2000, 2000), spp=1000)
+        lumat.stage(scene, "S.lmt", size=(256, 256), spp=64)
+    assert not Path("S.lmt").exists()

@@ -22,7 +22,8 @@ def assert_agrees(path, spp=256, integrator=None):
     """Energy is within 1% in each channel, and the error shrinks as noise does."""
     first, second = mitsuba_pictures(path, spp, integrator)
     reference = (first + second) / 2
-    coarse, fine = (picture("render", path, "--spp", n)[..., :3] for n in (8, 512))
+    most = max(spp, 512)
+    coarse, fine = (picture("render", path, "--spp", n)[..., :3] for n in (most // 64, most))
     for channel in range(3):
         assert abs(energy(fine[..., [channel]], reference[..., [channel]]) - 1) < 0.01
 

@@ -48,7 +48,7 @@ def assert_both_ways(scene, camera_size, projector_size, decibels, primal=True, 
 
 
 def test_room_with_devices_of_other_field_and_aspect():
-    assert_both_ways("builtin:room", (112, 80), (128, 128), 40, spp=128)
+    assert_both_ways("builtin:room", (112, 80), (128, 128), 40, spp=192)
 
 
 def test_projector_box():

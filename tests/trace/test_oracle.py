@@ -47,9 +47,11 @@ def small_copy(name, folder=None):
     return path
 
 
-@pytest.mark.parametrize("name", ["cornell-box", "veach-mis", "projector-box"])
-def test_published_scene(name):
-    assert_agrees(small_copy(f"scenes/{name}/scene.xml"), spp=400)
+@pytest.mark.parametrize(
+    ("name", "spp"), [("cornell-box", 400), ("veach-mis", 1024), ("projector-box", 400)]
+)
+def test_published_scene(name, spp):
+    assert_agrees(small_copy(f"scenes/{name}/scene.xml"), spp)
 
 
 def test_gsoup_projector():
