@@ -66,6 +66,7 @@ def test_brute_force_returns_t_to_storage_precision():
 
 @pytest.mark.parametrize("noise", [0, 0.01])
 @pytest.mark.parametrize(("method", "least"), [("adaptive", 30), ("hybrid", 33)])
+@pytest.mark.slow
 def test_bounced_light_is_kept(method, least, noise):
     truth = traced()
     assert measure(truth, method, "--noise", noise) < 56 * 40 / 5
@@ -87,6 +88,7 @@ def test_direct_light_lands_on_the_right_pixels(method, least):
 
 
 @pytest.mark.parametrize("size", ["1x1", "3x2", "1x70", "9x9", "300x2", "17x5"])
+@pytest.mark.slow
 def test_any_projector_size_works_and_adaptive_never_takes_more_than_brute(size):
     truth = traced(camera_size=(24, 18), projector_size=size)
     white = picture("relight", truth)

@@ -75,6 +75,7 @@ def finish(job):
 
 
 @pytest.mark.parametrize("job", JOBS)
+@pytest.mark.slow
 def test_a_long_job_resumes_to_the_same_bytes(job):
     Path("T.lmt").write_text("old")
     for how in (signal.SIGKILL, signal.SIGINT) if job in ("stage", "capture") else [signal.SIGKILL]:
@@ -138,6 +139,7 @@ def stage(scene):
 
 
 @pytest.mark.parametrize("line", WRITES)
+@pytest.mark.slow
 def test_a_write_that_fails_at_any_point_keeps_the_old_file(stage, line):
     output = Path(line.split()[-1])
     lumat(*line.split())

@@ -51,6 +51,7 @@ def test_a_turntable_goes_once_round():
         assert read_exr(f"out{frame + 1}.exr") == pytest.approx(alone, rel=1e-6)
 
 
+@pytest.mark.slow
 def test_a_sequence_longer_than_one_pass():
     np.savetxt("path.txt", np.linspace(PLACES[0], PLACES[1], 258))
     lumat("relight", "S.lmt", *ON_SET, "--path", "path.txt", "--size", "7x3", "-o", "out#.exr")

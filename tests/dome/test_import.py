@@ -86,6 +86,7 @@ def test_a_lamp_outside_the_dome_moves_to_its_rim():
     assert "zero" in refusal("relight", "S.lmt", "--light", "0,0,0", "-o", "b.exr")
 
 
+@pytest.mark.slow
 def test_clustered_lamps_do_not_count_more():
     """A matte card under a white sky, whose irradiance is pi."""
     even = np.concatenate([ring(16, z, z) for z in (0, 0.25, 0.5, 0.7, 0.85, 0.96)])

@@ -33,6 +33,7 @@ def test_white_gives_weights_of_one(lights, width):
 
 @pytest.mark.parametrize("row", [0, 1, 100, 255, 256, 511])
 @pytest.mark.parametrize("column", [0, 333, 1023])
+@pytest.mark.slow
 def test_a_one_texel_sun_keeps_its_energy_and_direction(row, column):
     panorama = np.zeros((512, 1024))
     panorama[row, column] = 1e5

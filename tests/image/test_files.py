@@ -90,6 +90,7 @@ def shown_by_openexr(path):
         "panoramas/blender_interior",
     ],
 )
+@pytest.mark.slow
 def test_real_exr_files(name):
     expected = shown_by_openexr(data(f"{name}.exr"))
     assert psnr(decoded(data(f"{name}.exr"), expected.shape[1::-1]), expected) > 70

@@ -35,6 +35,7 @@ def calls():
 @pytest.mark.parametrize(
     ("method", "breakdown"), [("adaptive", "exit 3"), ("gray", "kill -9 $PPID; exit")]
 )
+@pytest.mark.slow
 def test_an_interrupted_capture_resumes_without_retaking_photographs(rig, method, breakdown):
     Path("fuse").write_text("11")
     Path("breakdown").write_text(breakdown)

@@ -90,6 +90,7 @@ def test_gray_slides_are_opencvs_after_black_and_white():
 
 
 @pytest.mark.parametrize("method", ["hybrid", "fixed", "brute"])
+@pytest.mark.slow
 def test_photographs_of_the_slides_give_what_the_rig_gives(method):
     size = ["--projector", "7x5"]
     lumat(
@@ -126,6 +127,7 @@ def test_photographs_of_the_slides_give_what_the_rig_gives(method):
 
 
 @pytest.mark.parametrize(("zoom", "defocus"), [(1.37, 0.3), (1.03, 0.3), (2.2, 1.5), (0.45, 0.8)])
+@pytest.mark.slow
 def test_a_plain_wall_has_no_holes_or_moire(zoom, defocus):
     """The last two cameras cannot see the finest stripes."""
     photograph_wall(gray_slides(128, 96), zoom, defocus)

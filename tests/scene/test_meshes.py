@@ -25,6 +25,7 @@ def assert_upright(image):
     assert [image[y, x, :3].argmax() for y, x in [(10, 10), (10, 22), (22, 10)]] == [0, 1, 2]
 
 
+@pytest.mark.slow
 def test_a_mesh_is_framed_whole_and_fills_the_picture():
     alpha = seen(write_obj("ball.obj"))[..., 3]
     assert not alpha[[0, -1]].any()

@@ -68,6 +68,7 @@ SAME = {
 
 
 @pytest.mark.parametrize("name", SAME)
+@pytest.mark.slow
 def test_other_spellings_give_the_same_picture(name):
     assert psnr(rendered(SAME[name]), rendered(PLAIN)) > 70
 

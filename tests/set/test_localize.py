@@ -47,6 +47,7 @@ def lamp_on_the_wall(row, column, width=512):
 
 @pytest.mark.parametrize("width", [64, 250])
 @pytest.mark.parametrize("is_open", [False, True])
+@pytest.mark.slow
 def test_at_its_own_place_the_panorama_comes_back(width, is_open):
     panorama = np.random.default_rng(1).lognormal(0, 3, (width // 2, width, 3))
     furnished = write_quads("set.obj", room_quads()[2], upright(-1, 1, 0, 2, -1))
@@ -71,6 +72,7 @@ def test_a_painted_room_is_seen_as_from_the_new_place():
     assert flux(small).sum() == pytest.approx(flux(seen).sum(), rel=1e-3)
 
 
+@pytest.mark.slow
 def test_large_bright_lamps_show_no_pattern():
     def lit(eye):
         x, y, z = wall_points(eye, 512).transpose(2, 0, 1)
@@ -83,6 +85,7 @@ def test_large_bright_lamps_show_no_pattern():
 
 
 @pytest.mark.parametrize(("row", "column"), [(128, 0), (101, 37), (0, 5), (30, 300), (190, 511)])
+@pytest.mark.slow
 def test_half_the_distance_gives_four_times_the_energy(row, column):
     path, lamp = lamp_on_the_wall(row, column)
     before = flux(read_exr(path)).sum()
@@ -93,6 +96,7 @@ def test_half_the_distance_gives_four_times_the_energy(row, column):
         )
 
 
+@pytest.mark.slow
 def test_a_lamp_that_shrinks_below_a_texel_does_not_flicker():
     path, lamp = lamp_on_the_wall(128, 256)
     places = np.linspace((0.4, 1.5, -3), (0.7, 1.6, -3.5), 6)

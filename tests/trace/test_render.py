@@ -25,6 +25,7 @@ from support.scenes import (
 
 
 @pytest.mark.parametrize("name", PLUGINS)
+@pytest.mark.slow
 def test_every_plugin_gives_finite_light(name):
     image = picture("render", plugin_scene(name), "--spp", 2)
     assert np.isfinite(image).all()
@@ -89,6 +90,7 @@ def corner_scene(unit, origin):
 
 
 @pytest.mark.parametrize(("unit", "origin"), [(1000, 0), (0.001, 0), (1, 10000)])
+@pytest.mark.slow
 def test_units_and_distance_from_the_origin_do_not_matter(unit, origin):
     def pictures(scene):
         sizes = ["--projector", "32x32", "--spp", 16]

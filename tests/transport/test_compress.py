@@ -75,6 +75,7 @@ def test_numpy_can_relight_it(exact):
 
 
 @pytest.mark.parametrize("small", [False, True])
+@pytest.mark.slow
 def test_frames_made_together_equal_frames_made_alone(exact, small):
     stage, sky = compressed(exact) if small else exact, write_exr("sky.exr", soft_sky(64))
     lumat("relight", stage, "--env", sky, "--turntable", 8, "-o", "turn.####.exr")
