@@ -52,14 +52,15 @@ embed_files(builtin_scenes.c FILES scenes/*.xml NAME_PART NAME_WE
 embed_files(page_files.c FILES web/*.html web/*.css web/*.js NAME_PART NAME
             HEADER view/page.h TYPE PageFile TABLE PAGE_FILES)
 
-set(LAYERS base image transport dome scene set trace acquire rig export api)
+set(LAYERS base image transport dome scene accel bsdf light integrator capture set acquire rig
+           relight export api)
 list(TRANSFORM LAYERS REPLACE "(.+)" "src/\\1/*.c")
 file(GLOB LIBRARY_SOURCES CONFIGURE_DEPENDS ${LAYERS})
 
 add_library(lumat_objects OBJECT ${LIBRARY_SOURCES} src/image/exr.cpp builtin_scenes.c)
 target_include_directories(lumat_objects PUBLIC include src)
 # Other files must not see that folder: a conda prefix has its own iconv.h and png.h.
-set_source_files_properties(src/trace/rays.c src/set/shell.c PROPERTIES
+set_source_files_properties(src/accel/accel.c src/set/shell.c PROPERTIES
                             INCLUDE_DIRECTORIES ${EMBREE_INCLUDE})
 target_compile_definitions(lumat_objects PRIVATE LUMAT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(lumat_objects PUBLIC PkgConfig::LIBRARIES PkgConfig::JANSSON PkgConfig::STB

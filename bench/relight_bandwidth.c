@@ -2,8 +2,8 @@
  * Usage: relight_bandwidth SCRATCH.lmt THREADS...
  * With no thread counts, it only writes the stage. */
 #include "api/transport.h"
+#include "base/sampler.h"
 #include "image/compare.h"
-#include "trace/sampler.h"
 #include "transport/stage_write.h"
 
 #include <omp.h>

@@ -1,6 +1,6 @@
 #include "acquire/session.h"
 
-#include "base/room.h"
+#include "base/resources.h"
 #include "image/compare.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 #include "acquire/slides.h"
 #include "api/call.h"
 #include "api/transport.h"
-#include "base/room.h"
+#include "base/resources.h"
 #include "rig/rigs.h"
 
 enum { LEAST_FILE_BYTES = 40 }; /* For each projector pixel of a measured T. */

@@ -1,7 +1,7 @@
 #include "api/call.h"
-#include "trace/capture.h"
-#include "trace/light_stage.h"
-#include "trace/render.h"
+#include "capture/capture.h"
+#include "integrator/render.h"
+#include "integrator/stage.h"
 
 lumat_status lumat_scene_open(lumat_context *ctx, const char *name, const lumat_scene_opts *opts,
                               lumat_scene **scene) {

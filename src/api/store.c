@@ -1,6 +1,6 @@
 #include "api/call.h"
 #include "api/transport.h"
-#include "trace/gathering.h"
+#include "capture/accumulator.h"
 #include "transport/compress.h"
 #include "transport/stage_merge.h"
 
@@ -36,6 +36,6 @@ lumat_status lumat_merge(lumat_context *ctx, const char *const *parts, size_t co
         return status_of(ctx, stage_merge(ctx, &opened, path));
     SCOPED(writer_discard) Writer writer = {0};
     SCOPED(projector_transport_free) ProjectorTransport T = {0};
-    return status_of(ctx, writer_open(ctx, path, &writer) && gathering_merge(ctx, &opened, &T) &&
+    return status_of(ctx, writer_open(ctx, path, &writer) && accumulator_merge(ctx, &opened, &T) &&
                               projector_transport_write(ctx, &writer, &T));
 }

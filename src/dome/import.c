@@ -2,7 +2,7 @@
  * into the other, so that memory holds one photograph, and later one row of tiles. */
 #include "dome/import.h"
 
-#include "base/room.h"
+#include "base/resources.h"
 #include "dome/layout.h"
 #include "image/codec.h"
 #include "transport/stage_write.h"

@@ -1,7 +1,7 @@
 #include "export/basis.h"
 
 #include "base/folder.h"
-#include "base/room.h"
+#include "base/resources.h"
 #include "dome/light_file.h"
 #include "image/codec.h"
 #include "transport/stage_columns.h"

@@ -1,7 +1,7 @@
 /* A rig that computes each photograph from a known T. */
+#include "capture/capture.h"
 #include "rig/rigs.h"
 #include "rig/simulated.h"
-#include "trace/capture.h"
 
 #include <unistd.h>
 

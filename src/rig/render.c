@@ -1,6 +1,6 @@
 /* A rig that path-traces each photograph, with noise of its own. A long capture keeps them in a
  * journal, so that it can resume. */
-#include "trace/render.h"
+#include "integrator/render.h"
 #include "base/journal.h"
 #include "base/pace.h"
 #include "rig/rigs.h"

@@ -1,8 +1,8 @@
 /* The kinds of rig. Free one with its own `free`. */
 #pragma once
 
+#include "accel/world.h"
 #include "acquire/rig.h"
-#include "trace/world.h"
 #include "transport/projector.h"
 
 Rig *function_rig(Context *ctx, Size projector, lumat_shoot_fn function, void *user);

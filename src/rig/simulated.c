@@ -1,9 +1,9 @@
 #include "rig/simulated.h"
 
 #include "base/parallel.h"
+#include "base/sampler.h"
 #include "image/compare.h"
 #include "image/srgb.h"
-#include "trace/sampler.h"
 
 /* A well of 10,000 electrons has a shot noise of 100, and a good sensor's read noise is 3. */
 static const float READ_NOISE = 0.03f;

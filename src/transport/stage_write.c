@@ -1,6 +1,6 @@
 #include "transport/stage_write.h"
 
-#include "base/room.h"
+#include "base/resources.h"
 #include "transport/stage_resume.h"
 
 enum { BATCH_BYTES = 128 << 20 };

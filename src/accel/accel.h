@@ -1,0 +1,56 @@
+/* Ray queries. This is all that lumat asks of Embree. */
+#pragma once
+
+#include "accel/quadric.h"
+
+/* One of the two, or neither for a number that is not in use. It must outlive the Accel. */
+typedef struct {
+    const Mesh *mesh;
+    const Quadric *quadric;
+} Geometry;
+
+/* Declare it SCOPED(accel_free). Threads may share it. */
+typedef struct {
+    struct RTCDeviceTy *device;
+    struct RTCSceneTy *scene;
+} Accel;
+
+/* A watertight one lets no ray slip between two triangles, and is slower. `name` is for messages.
+ */
+bool accel_build(Context *ctx, const char *name, const Geometry *geometries, size_t count,
+                 bool watertight, Accel *accel);
+void accel_free(Accel *accel);
+
+enum { NO_SHAPE = UINT32_MAX };
+
+typedef struct {
+    uint32_t shape, triangle; /* The shape is an index into the geometries. */
+    Vec2 weights;             /* Barycentric, for the second and third corners. */
+    float distance;
+} Hit;
+
+bool accel_intersect(const Accel *accel, const Ray *ray, Hit *hit);
+
+/* 4, 8 or 16 rays and their hits, as a struct of arrays in Embree's own layout. `Floats` and
+ * `UInts` are vectors of that many lanes. Set `mask` and `shape` to all ones, and `time` to 0. */
+#define RAY_PACKET(Floats, UInts)                                                                  \
+    struct {                                                                                       \
+        _Alignas(sizeof(Floats)) Floats origin[3];                                                 \
+        Floats near, direction[3], time, far;                                                      \
+        UInts mask, id, flags;                                                                     \
+        Floats normal[3], u, v;                                                                    \
+        UInts triangle, shape, instance;                                                           \
+    }
+
+typedef struct {
+    uint32_t lanes;
+    bool coherent;     /* The rays are nearly parallel and close together, or share an origin. */
+    const void *valid; /* An aligned int for each lane: -1 to trace it, or 0. */
+    void *rays;        /* A RAY_PACKET. */
+} PacketQuery;
+
+/* Where a ray hits, this sets `far` and the fields from `normal` on. */
+void accel_intersect_packet(const Accel *accel, PacketQuery query);
+
+/* Where a ray is blocked, this makes `far` negative. */
+void accel_occlude_packet(const Accel *accel, PacketQuery query);

@@ -1,0 +1,56 @@
+/* What a capture's paths have gathered, and how it becomes T. */
+#pragma once
+
+#include "capture/patches.h"
+#include "integrator/splat_buffer.h"
+#include "transport/projector.h"
+#include "transport/shard.h"
+#include "transport/triplets.h"
+
+enum { CAMERA, PROJECTOR };
+
+typedef struct {
+    Pinhole device;
+    GPixel *gbuffer;
+    Patches patches;
+    SplatBuffer
+        halves; /* Each pixel's smooth light, from the first and second half of the paths. */
+} End;
+
+/* Declare it SCOPED(accumulator_free). */
+typedef struct {
+    End ends[2];
+    Rgb *between;    /* [projector patch][camera patch] */
+    Triplets *sharp; /* A list for each patch of both ends. Rows are projector pixels. */
+    size_t sharp_lists;
+} Accumulator;
+
+/* Makes the patches, and room for the light, from each end's device and gbuffer. */
+bool accumulator_open(Context *ctx, Accumulator *accumulator);
+void accumulator_free(Accumulator *accumulator);
+
+/* Fills T's terms. Its provenance must be set. */
+bool accumulator_assemble(Context *ctx, Accumulator *accumulator, ProjectorTransport *T);
+
+/* Stores a shard's accumulator, with T's devices, provenance and ambient light, and commits the
+ * file.
+ */
+bool accumulator_write(Context *ctx, Writer *writer, const Accumulator *accumulator,
+                       const ProjectorTransport *T, const Shard *shard);
+
+/* Adds a stored accumulator to this one, and takes its ambient light if T has none. */
+bool accumulator_add(Context *ctx, const Container *part, Accumulator *accumulator,
+                     ProjectorTransport *T);
+
+/* How far which job has got. */
+typedef struct {
+    uint64_t job, steps;
+} Bookmark;
+
+/* A checkpoint is a stored accumulator with a bookmark. */
+bool accumulator_save(Context *ctx, const char *path, const Accumulator *accumulator,
+                      const ProjectorTransport *T, Bookmark mark);
+bool bookmark_read(Context *ctx, const Container *checkpoint, Bookmark *mark);
+
+/* Adds up the shards' accumulators, and assembles T. Free T even if this fails. */
+bool accumulator_merge(Context *ctx, const Parts *parts, ProjectorTransport *T);

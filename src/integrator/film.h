@@ -1,0 +1,33 @@
+/* Turns samples of light into pixels, through a reconstruction filter. */
+#pragma once
+
+#include "integrator/splat_buffer.h"
+
+enum { FILTER_STEPS = 256 };
+
+typedef struct {
+    double rgb[3], alpha, weight;
+} FilmPixel;
+
+/* Declare it SCOPED(film_free). */
+typedef struct {
+    Size size;
+    Filter filter;
+    float profile[FILTER_STEPS + 1]; /* From the centre to the radius. */
+    FilmPixel *pixels;               /* Weighted means of the camera's own samples. */
+    SplatBuffer splats;              /* Sums of light that other paths bring. May be absent. */
+} Film;
+
+bool film_new(Context *ctx, Size size, Filter filter, Film *film);
+void film_free(Film *film);
+
+/* Touches the pixels within the filter's radius, which no other thread may be touching. */
+void film_add_sample(Film *film, Vec2 position, Rgb L, float alpha);
+
+/* From any thread. It goes to one pixel under the filter, which `u` chooses. */
+void film_add_splat(const Film *film, Vec2 position, Rgb L, Vec2 u);
+
+/* Sets one pixel of the picture from its samples, without the splats. */
+void film_mean(const Film *film, size_t index, Image *picture);
+
+Image *film_develop(Context *ctx, const Film *film, uint32_t channels);

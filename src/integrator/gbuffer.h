@@ -1,0 +1,25 @@
+/* What each pixel of a device looks at, past any glass and mirrors. Bounced light is smooth
+ * between pixels that look at much the same. */
+#pragma once
+
+#include "accel/world.h"
+#include "base/parallel.h"
+
+/* Means over the pixel. Where it sees nothing they are zero. */
+typedef struct {
+    Vec3 position, normal;
+    Rgb albedo;
+    float footprint; /* A pixel's width at that distance. */
+} GPixel;
+
+/* One for each pixel, for free(). */
+GPixel *gbuffer_trace(Context *ctx, const World *world, const Pinhole *device, Progress progress);
+
+/* Near 0 on one smooth surface, and well above 1 across a corner or a step that is deep beside
+ * `span` pixels. */
+static inline float surface_difference(const GPixel *own, const GPixel *other, float span) {
+    const Vec3 turn = own->normal - other->normal;
+    const float step =
+        dot(own->position - other->position, own->normal) / (0.5f * span * own->footprint + 1e-30f);
+    return 8 * dot(turn, turn) + min_f(step * step, 16);
+}
