@@ -5,12 +5,9 @@ typedef struct {
     uint64_t next_tile, tiles, checksum;
 } Note;
 
-bool stage_writer_save(Context *ctx, StageWriter *writer, bool stopping) {
+bool stage_writer_save(Context *ctx, StageWriter *writer) {
     const size_t first = writer->noted, lights = writer->setup->lights;
     Note note = {writer->next_tile, writer->tile_ids.count - first};
-    if (!writer->journal.path || !pace_is_due(&writer->pace, stopping))
-        return true;
-    pace_saved(&writer->pace);
     if (note.tiles == 0)
         return true;
     const Bytes pieces[] = {

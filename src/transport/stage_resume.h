@@ -8,5 +8,5 @@
 bool stage_writer_resume(Context *ctx, const char *path, const StageSetup *setup, uint64_t job,
                          StageWriter *writer);
 
-/* Notes the tiles so far in the journal, if there is one and it is time. */
-bool stage_writer_save(Context *ctx, StageWriter *writer, bool stopping);
+/* Notes the tiles so far in the journal. */
+bool stage_writer_save(Context *ctx, StageWriter *writer);

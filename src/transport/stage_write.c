@@ -1,6 +1,7 @@
 #include "transport/stage_write.h"
 
 #include "base/resources.h"
+#include "base/resumable.h"
 #include "transport/stage_resume.h"
 
 enum { BATCH_BYTES = 128 << 20 };
@@ -29,12 +30,13 @@ void stage_writer_discard(StageWriter *writer) {
 
 /* Consecutive tiles in their stored form. */
 typedef struct {
-    const StageWriter *writer;
+    StageWriter *writer;
     TileSource make;
     const void *source;
     Half *planes;
     float *scales;
     TileAlpha *alpha;
+    size_t first; /* The step that makes the first of them. */
 } Batch;
 
 float pack_tile_image(const float *values, Half *planes) {
@@ -51,8 +53,9 @@ float pack_tile_image(const float *values, Half *planes) {
     return scale;
 }
 
-static bool make_tile(Context *ctx, void *job, size_t k) {
+static bool make_tile(Context *ctx, void *job, size_t step) {
     const Batch *batch = job;
+    const size_t k = step - batch->first;
     const StageSetup *setup = batch->writer->setup;
     if (!shard_owns(&batch->writer->shard, batch->writer->next_tile + k))
         return true;
@@ -99,6 +102,19 @@ static bool append_tile(Context *ctx, StageWriter *writer, const Batch *batch, s
                       &batch->alpha[k]);
 }
 
+static bool append_batch(Context *ctx, void *owner, size_t count) {
+    Batch *batch = owner;
+    for (size_t k = 0; k < count; k++)
+        if (!append_tile(ctx, batch->writer, batch, k))
+            return false;
+    batch->first += count;
+    return true;
+}
+
+static bool save_batches(Context *ctx, void *owner) {
+    return stage_writer_save(ctx, ((Batch *)owner)->writer);
+}
+
 bool stage_writer_copy(Context *ctx, StageWriter *writer, const StageTransport *T, size_t k) {
     const size_t first = k * T->setup.lights;
     return store_tile(ctx, writer, T->tile_ids[k], T->planes + first * TILE_VALUES,
@@ -117,23 +133,14 @@ bool stage_writer_add(Context *ctx, StageWriter *writer, size_t count, TileSourc
         return false;
 
     Batch batch = {writer, make, source, planes, scales, alpha};
-    for (size_t done = 0; done < count;) {
-        const size_t size = min_size(capacity, count - done);
-        const Progress part = progress_part(progress, (double)done / (double)count,
-                                            (double)(done + size) / (double)count);
-        size_t made = 0;
-        const bool stopping =
-            !parallel_until(ctx, part, size, make_tile, &batch,
-                            writer->journal.path ? writer->pace.due : INFINITY, &made);
-        if (stopping && ctx->status != LUMAT_ERROR_CANCELLED)
-            return false;
-        for (size_t k = 0; k < made; k++, done++)
-            if (!append_tile(ctx, writer, &batch, k))
-                return false;
-        if (!stage_writer_save(ctx, writer, stopping) || stopping)
-            return false;
-    }
-    return true;
+    const ResumableLoop loop = {.step = make_tile,
+                                .job = &batch,
+                                .batch = capacity,
+                                .collect = append_batch,
+                                .save = writer->journal.path ? save_batches : NULL,
+                                .owner = &batch,
+                                .pace = &writer->pace};
+    return run_resumable(ctx, progress, 0, count, &loop);
 }
 
 bool stage_writer_commit(Context *ctx, StageWriter *writer) {
