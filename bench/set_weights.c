@@ -14,7 +14,7 @@ static const Size PICTURE = {1920, 1080};
 
 static const char *const PANORAMAS[] = {"dikhololo_night",    "kloppenheim_05", "lebombo",
                                         "st_fagans_interior", "noon_grass",     "studio_small_03"};
-static const lumat_position SHOT = {{-1.5, 1.5, -3}};
+static const lumat_position PROBE = {{-1.5, 1.5, -3}};
 static const lumat_position SUBJECTS[PLACES] = {{{-3.3, 1.4, -2.2}}, {{-1.8, 1.6, -3.2}},
                                                 {{-4.5, 1.7, -4.5}}, {{-0.6, 1.1, -1.2}},
                                                 {{-2.6, 0.8, -5.0}}, {{-5.2, 1.6, -1.5}}};
@@ -98,7 +98,7 @@ static bool print_row(Context *ctx, const Bench *bench, const char *name, char *
     if (!path || lumat_panorama_read(ctx, path, &panorama))
         return false;
     const double start = omp_get_wtime();
-    if (lumat_set_project(ctx, bench->set, (const Image *[]){panorama}, &SHOT, 1))
+    if (lumat_set_project(ctx, bench->set, (const Image *[]){panorama}, &PROBE, 1))
         return false;
     printf("| %s | %.0f ms |", name, 1e3 * (omp_get_wtime() - start));
     bool ok = print_errors(ctx, bench);

@@ -25,7 +25,7 @@ lumat_status lumat_localize(lumat_context *ctx, const lumat_set *set, lumat_posi
     if (!READ_OPTIONS(ctx, opts, &known) || !view_new(ctx, set, subject, &view))
         return ctx->status;
     if (known.size.width == 0 && known.size.height == 0)
-        known.size = set->projection.shots[0].panorama->size;
+        known.size = set->projection.probes[0].panorama->size;
     return DELIVER(ctx, panorama,
                    localize(ctx, &view, known.size, known.unseen ? known.unseen : &unseen));
 }
@@ -62,7 +62,7 @@ lumat_status lumat_set_weights(lumat_context *ctx, const lumat_set *set, const l
 
 void lumat_set_bounds(const lumat_set *set, lumat_position *low, lumat_position *high) {
     for (int axis = X; axis <= Z; axis++)
-        low->at[axis] = set->shell.low[axis], high->at[axis] = set->shell.high[axis];
+        low->at[axis] = set->proxy.low[axis], high->at[axis] = set->proxy.high[axis];
 }
 
 lumat_status lumat_set_plan(lumat_context *ctx, const lumat_set *set, double height,

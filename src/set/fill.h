@@ -1,18 +1,19 @@
-/* A smooth guess at the radiance of what no panorama saw: the mean of the seen surfaces that are
- * near and face the same way, or of the seen sky nearby. Lamps are left out of it. */
+/* A smooth estimate of the radiance that no probe saw. It interpolates the seen surfaces that are
+ * near and face the same way, or the seen sky nearby. Lamps are left out of it. */
 #pragma once
 
-#include "set/shell.h"
-#include "set/shot.h"
+#include "set/probe.h"
+#include "set/proxy.h"
 
 typedef struct {
     Vec3 centre;
-    float reach; /* The grid draws all of space into a ball, with this distance half way out. */
-    Rgb *nodes;  /* [z][y][x][facing] */
+    float radius; /* The grid covers all of space, contracted to a ball. This maps half way out. */
+    Rgb *nodes;   /* [z][y][x][facing] */
     bool meets_set;
 } Fill;
 
 /* free() its nodes even if this fails. */
-bool fill_new(Context *ctx, const Shell *shell, const Shot *shots, size_t count, Fill *fill);
+bool fill_new(Context *ctx, const ProxyMesh *proxy, const LightProbe *probes, size_t count,
+              Fill *fill);
 
-Rgb fill_at(const Fill *fill, Vec3 observer, const Spot *spot);
+Rgb fill_at(const Fill *fill, Vec3 origin, const ProxyHit *hit);

@@ -1,6 +1,7 @@
 #include "set/plan.h"
 
 #include "base/parallel.h"
+#include "set/view.h"
 
 typedef struct {
     const Set *set;
@@ -8,32 +9,33 @@ typedef struct {
     Image *picture;
 } Plan;
 
-/* The first looks at the floor. The others feel for walls. */
-static const Vec3 LOOKS[FAN_RAYS] = {{0, -1, 0}, {1, 0, 0}, {-1, 0, 0}, {0, 0, 1}, {0, 0, -1}};
-enum { LOOK_COUNT = 5 };
+/* The first ray finds the floor. The others find walls. */
+static const Vec3 DIRECTIONS[PACKET_RAYS] = {
+    {0, -1, 0}, {1, 0, 0}, {-1, 0, 0}, {0, 0, 1}, {0, 0, -1}};
+enum { DIRECTION_COUNT = 5 };
 
 /* Alpha is left at 0 outside the set, and is -1 at a wall. */
 static void draw_pixel(const View *view, float pixel_side, float *pixel) {
-    Spot spots[FAN_RAYS] = {0};
-    for (int k = 0; k < LOOK_COUNT; k++)
-        spots[k].direction = LOOKS[k];
-    shell_land(&view->set->shell, view->position, spots, first_rays(LOOK_COUNT));
-    for (int k = 1; k < LOOK_COUNT; k++)
-        if (spots[k].distance < 1.5f * pixel_side)
+    ProxyHit hits[PACKET_RAYS] = {0};
+    for (int k = 0; k < DIRECTION_COUNT; k++)
+        hits[k].direction = DIRECTIONS[k];
+    proxy_intersect(&view->set->proxy, view->position, hits, first_rays(DIRECTION_COUNT));
+    for (int k = 1; k < DIRECTION_COUNT; k++)
+        if (hits[k].distance < 1.5f * pixel_side)
             pixel[3] = -1;
-    if (pixel[3] < 0 || is_sky(&spots[0]))
+    if (pixel[3] < 0 || is_sky(&hits[0]))
         return;
-    const float solid_angles[FAN_RAYS] = {square(pixel_side / spots[0].distance)};
-    Rgb glow[FAN_RAYS];
-    view_glow(view, LOOKS, solid_angles, first_rays(1), glow);
-    store3(pixel, glow[0]);
+    const float solid_angles[PACKET_RAYS] = {square(pixel_side / hits[0].distance)};
+    Rgb dim[PACKET_RAYS];
+    view_dim_radiance(view, DIRECTIONS, solid_angles, first_rays(1), dim);
+    store3(pixel, dim[0]);
     pixel[3] = 1;
 }
 
 static bool draw_row(Context *ctx, void *job, size_t y) {
     const Plan *plan = job;
     const Size size = plan->picture->size;
-    const Vec3 low = plan->set->shell.low, span = plan->set->shell.high - low;
+    const Vec3 low = plan->set->proxy.low, span = plan->set->proxy.high - low;
     const float pixel_side = max_f(span[X] / (float)size.width, span[Z] / (float)size.height);
     for (size_t x = 0; x < size.width; x++) {
         const lumat_position above = {{low[X] + span[X] * ((double)x + 0.5) / size.width,

@@ -2,17 +2,17 @@
 #pragma once
 
 #include "set/fill.h"
-#include "set/glint.h"
+#include "set/virtual_light.h"
 
 typedef struct {
-    Shot *shots;
-    size_t shot_count;
-    Glints glints; /* One shot's after another's. */
+    LightProbe *probes;
+    size_t probe_count;
+    VirtualLights lights; /* Sorted by probe. */
     Fill fill;
 } Projection;
 
 typedef struct lumat_set {
-    Shell shell;
+    ProxyMesh proxy;
     Projection projection;
 } Set;
 

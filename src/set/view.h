@@ -1,8 +1,8 @@
 /* The set from where the subject stands.
  *
- * A spot's radiance is the mean over the shots that saw it. A shot counts by how finely it saw the
- * spot, and by the inverse square of its distance from the subject, so that it takes over smoothly
- * as the subject comes to its place. */
+ * A point's radiance is a weighted mean over the probes that saw it. A probe's weight is its solid
+ * angle per unit area there, times the inverse square of its distance from the subject, so that it
+ * takes over smoothly as the subject comes to its place. */
 #pragma once
 
 #include "base/limits.h"
@@ -11,21 +11,22 @@
 typedef struct {
     const Set *set;
     Vec3 position;
-    float nearness[MAX_SET_PANORAMAS];
+    float proximity[MAX_SET_PANORAMAS];
 } View;
 
 bool view_new(Context *ctx, const Set *set, lumat_position subject, View *view);
 
-/* The glow along a fan's directions, each the mean over about its solid angle. Returns the rays
- * that met what no shot saw, and so took the fill. */
-unsigned view_glow(const View *view, const Vec3 directions[FAN_RAYS],
-                   const float solid_angles[FAN_RAYS], unsigned rays, Rgb glow[FAN_RAYS]);
+/* The dim layer along a packet's directions, each the mean over about its solid angle. Returns the
+ * rays that hit what no probe saw, and so took the fill. */
+unsigned view_dim_radiance(const View *view, const Vec3 directions[PACKET_RAYS],
+                           const float solid_angles[PACKET_RAYS], unsigned rays,
+                           Rgb dim[PACKET_RAYS]);
 
-/* How much the shot counts for a spot that it saw as `spot`. */
-static inline float view_trust(const View *view, size_t shot, const Spot *spot) {
-    return view->nearness[shot] * spot_density(spot);
+/* The probe's weight for a hit that is given relative to the probe. */
+static inline float view_probe_weight(const View *view, size_t probe, const ProxyHit *hit) {
+    return view->proximity[probe] * hit_jacobian(hit);
 }
 
-/* Those of `rays` whose spots the shot saw. `seen` receives them as it found them. */
-unsigned view_witness(const View *view, size_t shot, const Spot spots[FAN_RAYS], unsigned rays,
-                      Spot seen[FAN_RAYS]);
+/* Those of `rays` whose hits the probe saw. `seen` receives them relative to the probe. */
+unsigned view_visible_to_probe(const View *view, size_t probe, const ProxyHit hits[PACKET_RAYS],
+                               unsigned rays, ProxyHit seen[PACKET_RAYS]);

@@ -1,4 +1,4 @@
-#include "set/stamp.h"
+#include "set/splat.h"
 
 #include "image/panorama.h"
 
@@ -6,7 +6,7 @@
  * no longitude, and snap to texel edges from twice as far, so that rounding spills nothing. */
 static const float INSET = 2e-6f;
 
-/* In texels. It starts with at most seven corners, and each of four cuts adds at most half. */
+/* In texels. It starts with at most seven corners, and each of four clips adds at most half. */
 typedef struct {
     double at[40][2];
     int count;
@@ -22,27 +22,27 @@ static double snapped(double place, double texels) {
     return fabs(exact - edge) < 2 * INSET * texels ? edge : exact;
 }
 
-/* Where the subject sees a corner of a glint, on the plane that its centre landed on. */
-static Vec2 corner_seen(const View *view, const Glint *glint, int corner) {
-    const Shot *shot = &view->set->projection.shots[glint->shot];
-    const Size size = shot->panorama->size;
-    const float x = glint->centre.x + (corner == 1 || corner == 2 ? 0.5f : -0.5f) * glint->extent.x;
-    const float y = glint->centre.y + (corner >= 2 ? 0.5f : -0.5f) * glint->extent.y;
-    Spot spot = glint->spot;
-    spot.direction = latlong_direction(
+/* Where the subject sees a light's corner, on the tangent plane at the light's centre. */
+static Vec2 reproject_corner(const View *view, const VirtualLight *light, int corner) {
+    const LightProbe *probe = &view->set->projection.probes[light->probe];
+    const Size size = probe->panorama->size;
+    const float x = light->centre.x + (corner == 1 || corner == 2 ? 0.5f : -0.5f) * light->extent.x;
+    const float y = light->centre.y + (corner >= 2 ? 0.5f : -0.5f) * light->extent.y;
+    ProxyHit hit = light->hit;
+    hit.direction = latlong_direction(
         (Vec2){x / (float)size.width, clamp_f(y / (float)size.height, INSET, 1 - INSET)});
-    if (!is_sky(&spot))
-        spot.distance /= max_f(
-            dot(spot.normal, spot.direction) / dot(spot.normal, glint->spot.direction), 0.25f);
-    return latlong_position(spot_from(&spot, shot->position - view->position).direction);
+    if (!is_sky(&hit))
+        hit.distance /=
+            max_f(dot(hit.normal, hit.direction) / dot(hit.normal, light->hit.direction), 0.25f);
+    return latlong_position(hit_from(&hit, probe->position - view->position).direction);
 }
 
 /* The outline runs on past the panorama's right edge, and takes in a pole that it goes round. */
-static void outline_of(const View *view, const Glint *glint, Size size, Polygon *outline) {
+static void outline_of(const View *view, const VirtualLight *light, Size size, Polygon *outline) {
     const double width = size.width;
     outline->count = 0;
     for (int corner = 0; corner < 4; corner++) {
-        const Vec2 uv = corner_seen(view, glint, corner);
+        const Vec2 uv = reproject_corner(view, light, corner);
         const double x = snapped(uv.x, width) + 3 * width;
         const double turns = corner ? rint((outline->at[corner - 1][X] - x) / width) : 0;
         add_corner(outline, x + turns * width, snapped(uv.y, size.height));
@@ -58,7 +58,7 @@ static void outline_of(const View *view, const Glint *glint, Size size, Polygon 
 }
 
 /* The part where side * (coordinate - limit) is not negative (Sutherland and Hodgman 1974). */
-static void cut(const Polygon *whole, int axis, double limit, double side, Polygon *part) {
+static void clip(const Polygon *whole, int axis, double limit, double side, Polygon *part) {
     part->count = 0;
     for (int k = 0, before = whole->count - 1; k < whole->count; before = k++) {
         const double *a = whole->at[before], *b = whole->at[k];
@@ -74,8 +74,8 @@ static void cut(const Polygon *whole, int axis, double limit, double side, Polyg
 
 static void slice(const Polygon *whole, int axis, long cell, Polygon *part) {
     Polygon beyond;
-    cut(whole, axis, (double)cell, 1, &beyond);
-    cut(&beyond, axis, (double)cell + 1, -1, part);
+    clip(whole, axis, (double)cell, 1, &beyond);
+    clip(&beyond, axis, (double)cell + 1, -1, part);
 }
 
 static double area_of(const Polygon *polygon) {
@@ -99,9 +99,9 @@ static Span span_of(const Polygon *polygon, int axis) {
     return span;
 }
 
-/* Each stamp holds, for now, its part of the outline over its texel's solid angle. */
-static bool stamp_row(Context *ctx, const Polygon *outline, Size size, long y, double *covered,
-                      Stamps *stamps) {
+/* Each splat holds, for now, its part of the outline over its texel's solid angle. */
+static bool splat_row(Context *ctx, const Polygon *outline, Size size, long y, double *covered,
+                      TexelSplats *splats) {
     Polygon row, cell;
     slice(outline, Y, y, &row);
     if (row.count < 3)
@@ -112,34 +112,35 @@ static bool stamp_row(Context *ctx, const Polygon *outline, Size size, long y, d
     for (long x = (long)across.low; (double)x < across.high; x++) {
         slice(&row, X, x, &cell);
         const double part = ring * area_of(&cell);
-        const Stamp stamp = {(size_t)(y * size.width + x % size.width),
-                             splat3((float)(part / solid_angle))};
+        const TexelSplat splat = {(size_t)(y * size.width + x % size.width),
+                                  splat3((float)(part / solid_angle))};
         *covered += part;
-        if (!LIST_PUSH(ctx, stamps, stamp))
+        if (!LIST_PUSH(ctx, splats, splat))
             return false;
     }
     return true;
 }
 
-bool stamp_gleam(Context *ctx, const View *view, const Gleam *gleam, Size size, Stamps *stamps) {
+bool splat_reprojected_light(Context *ctx, const View *view, const ReprojectedLight *light,
+                             Size size, TexelSplats *splats) {
     Polygon outline;
-    outline_of(view, &gleam->source, size, &outline);
+    outline_of(view, &light->source, size, &outline);
     const Span across = span_of(&outline, X), down = span_of(&outline, Y);
     const bool in_one_texel =
         across.high <= floor(across.low) + 1 && down.high <= floor(down.low) + 1;
-    const size_t first = stamps->count;
+    const size_t first = splats->count;
     double covered = 0;
     if (!in_one_texel && area_of(&outline) > 1e-9)
         for (long y = (long)down.low; (double)y < down.high && y < size.height; y++)
-            if (!stamp_row(ctx, &outline, size, y, &covered, stamps))
+            if (!splat_row(ctx, &outline, size, y, &covered, splats))
                 return false;
     if (covered > 0) {
-        for (size_t i = first; i < stamps->count; i++)
-            stamps->items[i].radiance = gleam->flux * (stamps->items[i].radiance / (float)covered);
+        for (size_t i = first; i < splats->count; i++)
+            splats->items[i].radiance = light->flux * (splats->items[i].radiance / (float)covered);
         return true;
     }
-    const size_t texel = panorama_cell(size, gleam->direction);
+    const size_t texel = panorama_cell(size, light->direction);
     return LIST_PUSH(
-        ctx, stamps,
-        (Stamp){texel, gleam->flux / (float)texel_solid_angle(size, texel / size.width)});
+        ctx, splats,
+        (TexelSplat){texel, light->flux / (float)texel_solid_angle(size, texel / size.width)});
 }
