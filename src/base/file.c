@@ -10,8 +10,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool system_failure(Context *ctx, const char *path, const char *action) {
+bool system_failure(Context *ctx, const char *path, const char *action) {
     return fail(ctx, LUMAT_ERROR_FILE, "%s: cannot %s: %s", path, action, strerror(errno));
+}
+
+bool has_signature(Bytes bytes, const char *signature) {
+    const size_t length = strlen(signature);
+    return bytes.size >= length && memcmp(bytes.data, signature, length) == 0;
 }
 
 static bool map_descriptor(Context *ctx, const char *path, int descriptor, Bytes *bytes) {

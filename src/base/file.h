@@ -10,6 +10,11 @@ typedef struct {
     size_t size;
 } Bytes;
 
+bool has_signature(Bytes bytes, const char *signature);
+
+/* Fails with "PATH: cannot ACTION: " and the cause that errno gives. */
+bool system_failure(Context *ctx, const char *path, const char *action);
+
 /* Maps a regular, non-empty file for reading. */
 bool file_map(Context *ctx, const char *path, Bytes *bytes);
 void file_unmap(Bytes *bytes);

@@ -4,7 +4,6 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <string.h>
 #include <sys/stat.h>
 
 void names_free(Names *names) {
@@ -16,27 +15,20 @@ void names_free(Names *names) {
 
 bool folder_make(Context *ctx, const char *path) {
     return mkdir(path, 0777) == 0 || errno == EEXIST ||
-           fail(ctx, LUMAT_ERROR_FILE, "%s: cannot make the folder: %s", path, strerror(errno));
+           system_failure(ctx, path, "make the folder");
 }
 
-static int is_image(const struct dirent *entry) {
-    static const char *const EXTENSIONS[] = {".exr",  ".hdr", ".png", ".jpg",
-                                             ".jpeg", ".tif", ".tiff"};
-    for (size_t i = 0; i < COUNT_OF(EXTENSIONS); i++)
-        if (entry->d_name[0] != '.' && has_extension(entry->d_name, EXTENSIONS[i]))
-            return true;
-    return false;
-}
-
-bool folder_images(Context *ctx, const char *path, Names *names) {
+bool folder_list(Context *ctx, const char *path, bool (*is_wanted)(const char *name),
+                 Names *names) {
     SCOPED_MEMORY struct dirent **entries = NULL;
-    const int count = scandir(path, &entries, is_image, versionsort);
+    const int count = scandir(path, &entries, NULL, versionsort);
     if (count < 0)
-        return fail(ctx, LUMAT_ERROR_FILE, "%s: cannot read the folder: %s", path, strerror(errno));
+        return system_failure(ctx, path, "read the folder");
     bool ok = true;
     for (int i = 0; i < count; i++) {
-        ok = ok && LIST_PUSH(ctx, names, copy_text(ctx, entries[i]->d_name)) &&
-             names->items[names->count - 1];
+        const char *name = entries[i]->d_name;
+        if (ok && name[0] != '.' && is_wanted(name))
+            ok = LIST_PUSH(ctx, names, copy_text(ctx, name)) && names->items[names->count - 1];
         free(entries[i]);
     }
     return ok;

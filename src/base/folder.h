@@ -1,4 +1,4 @@
-/* Folders of pictures. */
+/* Making and listing folders. */
 #pragma once
 
 #include "base/memory.h"
@@ -10,5 +10,5 @@ void names_free(Names *names);
 /* It may exist already. */
 bool folder_make(Context *ctx, const char *path);
 
-/* The names of its image files, with 2 before 10. Hidden files and all others are left out. */
-bool folder_images(Context *ctx, const char *path, Names *names);
+/* The wanted names in a folder, with 2 before 10. Hidden files are left out. */
+bool folder_list(Context *ctx, const char *path, bool (*is_wanted)(const char *name), Names *names);

@@ -2,8 +2,6 @@
 
 #include "base/memory.h"
 
-#include <errno.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #define XXH_STATIC_LINKING_ONLY
@@ -11,7 +9,7 @@
 
 typedef struct {
     uint64_t size, checksum;
-} Heading;
+} RecordHeader;
 
 uint64_t job_key(const uint64_t *facts, size_t count) {
     return XXH3_64bits_withSeed(facts, count * sizeof *facts,
@@ -46,42 +44,42 @@ void journal_close(Journal *journal) {
 
 void *journal_peek(const Journal *journal, size_t *size) {
     struct stat file;
-    Heading heading;
+    RecordHeader header;
     if (!journal->stream || fstat(fileno(journal->stream), &file) != 0 ||
         fseeko(journal->stream, (off_t)journal->end, SEEK_SET) != 0 ||
-        fread(&heading, sizeof heading, 1, journal->stream) != 1 ||
-        heading.size > (uint64_t)file.st_size - journal->end)
+        fread(&header, sizeof header, 1, journal->stream) != 1 ||
+        header.size > (uint64_t)file.st_size - journal->end)
         return NULL;
-    *size = heading.size;
-    SCOPED_MEMORY void *record = malloc(heading.size + 1);
-    return record && fread(record, 1, heading.size, journal->stream) == heading.size &&
-                   XXH3_64bits_withSeed(record, heading.size, journal->job) == heading.checksum
+    *size = header.size;
+    SCOPED_MEMORY void *record = malloc(header.size + 1);
+    return record && fread(record, 1, header.size, journal->stream) == header.size &&
+                   XXH3_64bits_withSeed(record, header.size, journal->job) == header.checksum
                ? TAKE(record)
                : NULL;
 }
 
-void journal_accept(Journal *journal, size_t size) { journal->end += sizeof(Heading) + size; }
+void journal_accept(Journal *journal, size_t size) { journal->end += sizeof(RecordHeader) + size; }
 
 bool journal_append(Context *ctx, Journal *journal, const Bytes *pieces, size_t count) {
     XXH3_state_t state = {0};
     XXH3_64bits_reset_withSeed(&state, journal->job);
-    Heading heading = {0};
+    RecordHeader header = {0};
     for (size_t k = 0; k < count; k++) {
         XXH3_64bits_update(&state, pieces[k].data, pieces[k].size);
-        heading.size += pieces[k].size;
+        header.size += pieces[k].size;
     }
-    heading.checksum = XXH3_64bits_digest(&state);
+    header.checksum = XXH3_64bits_digest(&state);
 
     FILE *stream = journal->stream =
         journal->stream ? journal->stream : fopen(journal->path, "w+be");
     bool ok = stream && fseeko(stream, (off_t)journal->end, SEEK_SET) == 0 &&
               ftruncate(fileno(stream), (off_t)journal->end) == 0 &&
-              fwrite(&heading, sizeof heading, 1, stream) == 1;
+              fwrite(&header, sizeof header, 1, stream) == 1;
     for (size_t k = 0; ok && k < count; k++)
         ok = pieces[k].size == 0 || fwrite(pieces[k].data, pieces[k].size, 1, stream) == 1;
     if (!ok || fflush(stream) != 0)
-        return fail(ctx, LUMAT_ERROR_FILE, "%s: cannot write: %s", journal->path, strerror(errno));
-    journal_accept(journal, heading.size);
+        return system_failure(ctx, journal->path, "write");
+    journal_accept(journal, header.size);
     return true;
 }
 

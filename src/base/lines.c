@@ -18,10 +18,6 @@ static ptrdiff_t from_utf16(Bytes bytes, char *text) {
     return ok ? out - text : -1;
 }
 
-static bool starts_with(Bytes bytes, const char *mark) {
-    return bytes.size >= strlen(mark) && memcmp(bytes.data, mark, strlen(mark)) == 0;
-}
-
 bool lines_open(Context *ctx, const char *path, Lines *lines) {
     SCOPED(file_unmap) Bytes bytes = {0};
     if (!file_map(ctx, path, &bytes))
@@ -34,14 +30,14 @@ bool lines_open(Context *ctx, const char *path, Lines *lines) {
         return false;
 
     ptrdiff_t length = (ptrdiff_t)bytes.size;
-    if (starts_with(bytes, "\xFF\xFE") || starts_with(bytes, "\xFE\xFF"))
+    if (has_signature(bytes, "\xFF\xFE") || has_signature(bytes, "\xFE\xFF"))
         length = from_utf16(bytes, lines->text);
     else
         memcpy(lines->text, bytes.data, bytes.size);
     if (length != (ptrdiff_t)strlen(lines->text))
         return fail(ctx, LUMAT_ERROR_FORMAT,
                     "%s: not a text file in UTF-8, or in UTF-16 with a byte-order mark", path);
-    lines->next = lines->text + (starts_with(bytes, "\xEF\xBB\xBF") ? 3 : 0);
+    lines->next = lines->text + (has_signature(bytes, "\xEF\xBB\xBF") ? 3 : 0);
     return true;
 }
 

@@ -23,9 +23,9 @@ static void aim_run(const Backdrop *backdrop, size_t x, size_t y, Aim *aim) {
                d = backdrop->first + (float)x * step + (float)y * backdrop->down;
     const Size size = backdrop->panorama->size;
     for (int k = 0; k < RUN; k++) {
-        const Between at =
-            place_between(size, latlong_of(d[X] + (float)k * step[X], d[Y] + (float)k * step[Y],
-                                           d[Z] + (float)k * step[Z]));
+        const BilinearPosition at =
+            bilinear_position(size, latlong_of(d[X] + (float)k * step[X], d[Y] + (float)k * step[Y],
+                                               d[Z] + (float)k * step[Z]));
         aim->columns[k] = at.column, aim->rows[k] = at.row;
         aim->across[k] = at.across, aim->down[k] = at.down;
     }
@@ -37,7 +37,7 @@ HOT_LOOP static bool fill_row(Context *ctx, void *job, size_t y) {
     const Backdrop *backdrop = job;
     const Image picture = *backdrop->picture, result = *backdrop->result;
     const size_t width = picture.size.width;
-    FourTexels texels = {0};
+    TexelQuad texels = {0};
     int column = -1, row = -1;
     for (size_t x = 0; x < width; x += RUN) {
         Aim aim;
@@ -50,7 +50,7 @@ HOT_LOOP static bool fill_row(Context *ctx, void *job, size_t y) {
                     column = aim.columns[k], row = aim.rows[k];
                     texels = texels_around(backdrop->panorama, (size_t)column, (size_t)row);
                 }
-                colour += open * blend_texels(&texels, aim.across[k], aim.down[k]);
+                colour += open * bilerp_texels(&texels, aim.across[k], aim.down[k]);
             }
             colour[3] = 1;
             if (result.channels == 4)

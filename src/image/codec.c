@@ -4,23 +4,59 @@
 #include <string.h>
 #include <sys/mman.h>
 
-typedef struct {
-    const char *extension, *signature;
-    Image *(*decode)(Context *, Bytes, Decoding);
-    bool (*encode)(Context *, const Image *, const lumat_write_opts *, FILE *);
-} Codec;
+extern const Codec EXR_CODEC, HDR_CODEC, PNG_CODEC, JPEG_CODEC, TIFF_CODEC;
 
-static const Codec CODECS[] = {
-    {".exr", "\x76\x2f\x31\x01", decode_exr, encode_exr},
-    {".hdr", "#?", decode_hdr, encode_hdr},
-    {".png", "\x89PNG", decode_png, encode_png},
-    {".jpg", "\xff\xd8", decode_jpeg, encode_jpeg},
-    {".jpeg", "\xff\xd8", decode_jpeg, encode_jpeg},
-    {".tif", "II", decode_tiff, NULL},
-    {".tif", "MM", decode_tiff, NULL},
-};
+static const Codec *const CODECS[] = {&EXR_CODEC, &HDR_CODEC, &PNG_CODEC, &JPEG_CODEC, &TIFF_CODEC};
 
-static const Codec *const EXR_CODEC = CODECS;
+static const Codec *codec_by_signature(Bytes bytes) {
+    for (size_t k = 0; k < COUNT_OF(CODECS); k++)
+        for (size_t i = 0; i < COUNT_OF(CODECS[k]->signatures); i++)
+            if (CODECS[k]->signatures[i] && has_signature(bytes, CODECS[k]->signatures[i]))
+                return CODECS[k];
+    return NULL;
+}
+
+static const Codec *codec_by_extension(const char *path) {
+    for (size_t k = 0; k < COUNT_OF(CODECS); k++)
+        for (size_t i = 0; i < COUNT_OF(CODECS[k]->extensions); i++)
+            if (CODECS[k]->extensions[i] && has_extension(path, CODECS[k]->extensions[i]))
+                return CODECS[k];
+    return NULL;
+}
+
+/* "a, b or c" */
+static FormatList join_words(const char *const *words, size_t count) {
+    FormatList list = {""};
+    for (size_t k = 0; k < count; k++) {
+        const size_t length = strlen(list.text);
+        const char *separator = k + 1 < count ? ", " : " or ";
+        snprintf(list.text + length, sizeof list.text - length, "%s%s", k ? separator : "",
+                 words[k]);
+    }
+    return list;
+}
+
+FormatList image_format_names(void) {
+    const char *names[COUNT_OF(CODECS)];
+    for (size_t k = 0; k < COUNT_OF(CODECS); k++)
+        names[k] = CODECS[k]->name;
+    return join_words(names, COUNT_OF(CODECS));
+}
+
+static FormatList writable_extensions(void) {
+    const char *extensions[COUNT_OF(CODECS)];
+    size_t count = 0;
+    for (size_t k = 0; k < COUNT_OF(CODECS); k++)
+        if (CODECS[k]->encode)
+            extensions[count++] = CODECS[k]->extensions[0];
+    return join_words(extensions, count);
+}
+
+static bool is_image_name(const char *name) { return codec_by_extension(name) != NULL; }
+
+bool folder_images(Context *ctx, const char *path, Names *names) {
+    return folder_list(ctx, path, is_image_name, names);
+}
 
 static void clear_non_finite(Context *ctx, const char *name, Image *image) {
     size_t count = 0;
@@ -38,24 +74,19 @@ static void clear_non_finite(Context *ctx, const char *name, Image *image) {
         warn(ctx, "%s: %zu pixels hold NaN or infinite values, which count as 0", name, count);
 }
 
-static bool has_signature(Bytes bytes, const Codec *codec) {
-    const size_t length = strlen(codec->signature);
-    return bytes.size >= length && memcmp(bytes.data, codec->signature, length) == 0;
-}
-
 Image *image_decode(Context *ctx, const char *name, Bytes bytes, Decoding decoding) {
-    for (const Codec *codec = CODECS; codec < CODECS + COUNT_OF(CODECS); codec++) {
-        if (!has_signature(bytes, codec))
-            continue;
-        Image *image = codec->decode(ctx, bytes, decoding);
-        if (image)
-            clear_non_finite(ctx, name, image);
-        else
-            locate_failure(ctx, "%s", name);
-        return image;
+    const Codec *codec = codec_by_signature(bytes);
+    if (!codec) {
+        record_failure(ctx, LUMAT_ERROR_FORMAT, "%s: not an %s image", name,
+                       image_format_names().text);
+        return NULL;
     }
-    record_failure(ctx, LUMAT_ERROR_FORMAT, "%s: not an EXR, HDR, PNG, JPEG or TIFF image", name);
-    return NULL;
+    Image *image = codec->decode(ctx, bytes, decoding);
+    if (image)
+        clear_non_finite(ctx, name, image);
+    else
+        locate_failure(ctx, "%s", name);
+    return image;
 }
 
 Image *image_read(Context *ctx, const char *path, Decoding decoding) {
@@ -68,18 +99,19 @@ bool image_read_light_note(Context *ctx, const char *path, LightNote *note) {
     *note = (LightNote){0};
     if (!file_map(ctx, path, &bytes))
         return false;
-    if (!has_signature(bytes, EXR_CODEC) || decode_exr_light_note(ctx, bytes, note))
+    const Codec *codec = codec_by_signature(bytes);
+    if (!codec || !codec->decode_light_note || codec->decode_light_note(ctx, bytes, note))
         return true;
     locate_failure(ctx, "%s", path);
     return false;
 }
 
 static const Codec *codec_for_writing(Context *ctx, const char *path) {
-    for (const Codec *codec = CODECS; codec < CODECS + COUNT_OF(CODECS); codec++)
-        if (codec->encode && has_extension(path, codec->extension))
-            return codec;
-    record_failure(ctx, LUMAT_ERROR_ARGUMENT,
-                   "%s: an image's name must end in .exr, .hdr, .png or .jpg", path);
+    const Codec *codec = codec_by_extension(path);
+    if (codec && codec->encode)
+        return codec;
+    record_failure(ctx, LUMAT_ERROR_ARGUMENT, "%s: an image's name must end in %s", path,
+                   writable_extensions().text);
     return NULL;
 }
 

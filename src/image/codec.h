@@ -1,7 +1,8 @@
-/* Image files. Each format has one file with its decoder and any encoder. */
+/* Image files. A format is one file that defines a Codec, and one row of CODECS in codec.c. */
 #pragma once
 
 #include "base/file.h"
+#include "base/folder.h"
 #include "image/image.h"
 
 typedef struct {
@@ -36,16 +37,28 @@ void *image_encode(Context *ctx, const Image *image, const char *name, const lum
 
 bool image_check_path(Context *ctx, const char *path);
 
-/* The codecs. Their messages give the cause, and the caller adds the file's name. */
-Image *decode_exr(Context *ctx, Bytes bytes, Decoding decoding);
-Image *decode_hdr(Context *ctx, Bytes bytes, Decoding decoding);
-Image *decode_png(Context *ctx, Bytes bytes, Decoding decoding);
-Image *decode_jpeg(Context *ctx, Bytes bytes, Decoding decoding);
-Image *decode_tiff(Context *ctx, Bytes bytes, Decoding decoding);
-bool decode_exr_light_note(Context *ctx, Bytes bytes, LightNote *note);
-bool encode_exr(Context *ctx, const Image *image, const lumat_write_opts *opts, FILE *stream);
+/* The names of a folder's image files, with 2 before 10. Hidden files are left out. */
+bool folder_images(Context *ctx, const char *path, Names *names);
+
+/* A list for a message. */
+typedef struct {
+    char text[128];
+} FormatList;
+
+/* "EXR, HDR, PNG, JPEG or TIFF" */
+FormatList image_format_names(void);
+
+/* A format. Its functions' messages give the cause, and their caller adds the file's name. */
+typedef struct {
+    const char *name;
+    const char *extensions[2]; /* The usual one, and any other. */
+    const char *signatures[2]; /* A file starts with one of them. */
+    Image *(*decode)(Context *ctx, Bytes bytes, Decoding decoding);
+
+    /* These may be NULL. */
+    bool (*encode)(Context *ctx, const Image *image, const lumat_write_opts *opts, FILE *stream);
+    bool (*decode_light_note)(Context *ctx, Bytes bytes, LightNote *note);
+} Codec;
+
 bool encode_noted_exr(Context *ctx, const Image *image, bool half, const LightNote *note,
                       FILE *stream);
-bool encode_hdr(Context *ctx, const Image *image, const lumat_write_opts *opts, FILE *stream);
-bool encode_png(Context *ctx, const Image *image, const lumat_write_opts *opts, FILE *stream);
-bool encode_jpeg(Context *ctx, const Image *image, const lumat_write_opts *opts, FILE *stream);

@@ -164,7 +164,7 @@ Image *framed(Context *ctx, const Image &data, const Box2i &window, const Box2i 
 
 } // namespace
 
-Image *decode_exr(Context *ctx, Bytes bytes, Decoding decoding) {
+static Image *decode_exr(Context *ctx, Bytes bytes, Decoding decoding) {
     MemoryStream stream(bytes);
     try {
         Imf::MultiPartInputFile file(stream);
@@ -190,7 +190,7 @@ Image *decode_exr(Context *ctx, Bytes bytes, Decoding decoding) {
     }
 }
 
-bool decode_exr_light_note(Context *ctx, Bytes bytes, LightNote *note) {
+static bool decode_exr_light_note(Context *ctx, Bytes bytes, LightNote *note) {
     MemoryStream stream(bytes);
     try {
         const Imf::MultiPartInputFile file(stream);
@@ -205,7 +205,8 @@ bool decode_exr_light_note(Context *ctx, Bytes bytes, LightNote *note) {
     }
 }
 
-bool encode_exr(Context *ctx, const Image *image, const lumat_write_opts *opts, FILE *stream) {
+static bool encode_exr(Context *ctx, const Image *image, const lumat_write_opts *opts,
+                       FILE *stream) {
     return encode_noted_exr(ctx, image, opts->half, nullptr, stream);
 }
 
@@ -243,3 +244,6 @@ bool encode_noted_exr(Context *ctx, const Image *image, bool as_half, const Ligh
         return fail(ctx, LUMAT_ERROR_FILE, "cannot encode the EXR image: %s", error.what());
     }
 }
+
+extern "C" const Codec EXR_CODEC = {"EXR",      {".exr"},   {"\x76\x2f\x31\x01"},
+                                    decode_exr, encode_exr, decode_exr_light_note};

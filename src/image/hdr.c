@@ -28,7 +28,7 @@ static int read_source(void *user, char *buffer, int wanted) {
 static void skip_nothing(void *user, int count) { (void)user, (void)count; }
 static int never_at_end(void *user) { return (void)user, 0; }
 
-Image *decode_hdr(Context *ctx, Bytes bytes, Decoding decoding) {
+static Image *decode_hdr(Context *ctx, Bytes bytes, Decoding decoding) {
     (void)decoding;
     const stbi_io_callbacks callbacks = {read_source, skip_nothing, never_at_end};
     Source source = {bytes, false};
@@ -58,7 +58,8 @@ static void write_stream(void *stream, void *data, int size) {
     fwrite(data, 1, (size_t)size, stream);
 }
 
-bool encode_hdr(Context *ctx, const Image *image, const lumat_write_opts *opts, FILE *stream) {
+static bool encode_hdr(Context *ctx, const Image *image, const lumat_write_opts *opts,
+                       FILE *stream) {
     (void)opts;
     SCOPED_IMAGE Image *rgb = image_new(ctx, image->size, 3);
     if (!rgb)
@@ -74,3 +75,5 @@ bool encode_hdr(Context *ctx, const Image *image, const lumat_write_opts *opts, 
                                   3, rgb->pixels) ||
            fail(ctx, LUMAT_ERROR_FILE, "cannot encode the HDR image");
 }
+
+const Codec HDR_CODEC = {"HDR", {".hdr"}, {"#?"}, decode_hdr, encode_hdr};

@@ -44,7 +44,7 @@ static Image *unreadable(Context *ctx, tjhandle decoder) {
     return NULL;
 }
 
-Image *decode_jpeg(Context *ctx, Bytes bytes, Decoding decoding) {
+static Image *decode_jpeg(Context *ctx, Bytes bytes, Decoding decoding) {
     SCOPED(destroy_handle) tjhandle decoder = tjInitDecompress();
     int width = 0, height = 0, subsampling, colour_space;
     if (tjDecompressHeader3(decoder, bytes.data, bytes.size, &width, &height, &subsampling,
@@ -63,7 +63,8 @@ Image *decode_jpeg(Context *ctx, Bytes bytes, Decoding decoding) {
     return upright_image(ctx, codes, stored, exif_orientation(bytes), decoding.raw);
 }
 
-bool encode_jpeg(Context *ctx, const Image *image, const lumat_write_opts *opts, FILE *stream) {
+static bool encode_jpeg(Context *ctx, const Image *image, const lumat_write_opts *opts,
+                        FILE *stream) {
     SCOPED_MEMORY uint8_t *codes = allocate(ctx, pixel_count(image->size), 3);
     if (!codes)
         return false;
@@ -83,3 +84,5 @@ bool encode_jpeg(Context *ctx, const Image *image, const lumat_write_opts *opts,
     return ok ||
            fail(ctx, LUMAT_ERROR_FILE, "cannot encode the JPEG image: %s", tjGetErrorStr2(encoder));
 }
+
+const Codec JPEG_CODEC = {"JPEG", {".jpg", ".jpeg"}, {"\xff\xd8"}, decode_jpeg, encode_jpeg};

@@ -22,9 +22,9 @@ size_t panorama_cell(Size size, Vec3 direction) {
 }
 
 Rgb panorama_smooth(const Image *panorama, Vec3 direction) {
-    const Between at = place_between(panorama->size, latlong_position(direction));
-    const FourTexels texels = texels_around(panorama, (size_t)at.column, (size_t)at.row);
-    return blend_texels(&texels, at.across, at.down);
+    const BilinearPosition at = bilinear_position(panorama->size, latlong_position(direction));
+    const TexelQuad texels = texels_around(panorama, (size_t)at.column, (size_t)at.row);
+    return bilerp_texels(&texels, at.across, at.down);
 }
 
 Image *panorama_decode(Context *ctx, const char *name, Bytes bytes) {

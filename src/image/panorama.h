@@ -48,33 +48,33 @@ double panorama_energy(const Image *panorama);
 /* The index of the texel that holds a direction. */
 size_t panorama_cell(Size size, Vec3 direction);
 
-/* A place among four texels' centres. Column 0 is before the seam. */
+/* A position among the centres of four texels. Column 0 is before the seam. */
 typedef struct {
     int column, row;
     float across, down;
-} Between;
+} BilinearPosition;
 
-static inline Between place_between(Size size, Vec2 uv) {
+static inline BilinearPosition bilinear_position(Size size, Vec2 uv) {
     const float width = (float)(int)size.width, height = (float)(int)size.height;
     const float x = clamp_f(uv.x, 0, 1) * width + 0.5f,
                 y = clamp_f(uv.y * height - 0.5f, 0, height - 1);
-    return (Between){(int)x, (int)y, x - (float)(int)x, y - (float)(int)y};
+    return (BilinearPosition){(int)x, (int)y, x - (float)(int)x, y - (float)(int)y};
 }
 
 typedef struct {
     Rgb top_left, top_right, bottom_left, bottom_right;
-} FourTexels;
+} TexelQuad;
 
-static inline FourTexels texels_around(const Image *panorama, size_t column, size_t row) {
+static inline TexelQuad texels_around(const Image *panorama, size_t column, size_t row) {
     const size_t width = panorama->size.width, top = row * width;
     const size_t bottom = row + 1 < panorama->size.height ? top + width : top;
     const size_t left = (column > 0 ? column : width) - 1, right = column < width ? column : 0;
-    return (FourTexels){panorama_texel(panorama, top + left), panorama_texel(panorama, top + right),
-                        panorama_texel(panorama, bottom + left),
-                        panorama_texel(panorama, bottom + right)};
+    return (TexelQuad){panorama_texel(panorama, top + left), panorama_texel(panorama, top + right),
+                       panorama_texel(panorama, bottom + left),
+                       panorama_texel(panorama, bottom + right)};
 }
 
-static inline Rgb blend_texels(const FourTexels *t, float across, float down) {
+static inline Rgb bilerp_texels(const TexelQuad *t, float across, float down) {
     return lerp(lerp(t->top_left, t->top_right, across),
                 lerp(t->bottom_left, t->bottom_right, across), down);
 }

@@ -83,7 +83,7 @@ static bool codes_to_linear(Context *ctx, Image *image, bool raw) {
     return true;
 }
 
-Image *decode_png(Context *ctx, Bytes bytes, Decoding decoding) {
+static Image *decode_png(Context *ctx, Bytes bytes, Decoding decoding) {
     Reader reader = {.ctx = ctx, .rest = bytes};
     reader.png = png_create_read_struct(PNG_LIBPNG_VER_STRING, ctx, on_error, on_warning);
     reader.info = png_create_info_struct(reader.png);
@@ -96,7 +96,8 @@ Image *decode_png(Context *ctx, Bytes bytes, Decoding decoding) {
     return reader.image;
 }
 
-bool encode_png(Context *ctx, const Image *image, const lumat_write_opts *opts, FILE *stream) {
+static bool encode_png(Context *ctx, const Image *image, const lumat_write_opts *opts,
+                       FILE *stream) {
     const size_t channels = image->channels;
     SCOPED_MEMORY uint8_t *codes = allocate(ctx, pixel_count(image->size), channels);
     if (!codes)
@@ -117,3 +118,5 @@ bool encode_png(Context *ctx, const Image *image, const lumat_write_opts *opts, 
     return png_image_write_to_stdio(&png, stream, 0, codes, 0, NULL) ||
            fail(ctx, LUMAT_ERROR_FILE, "cannot encode the PNG image: %s", png.message);
 }
+
+const Codec PNG_CODEC = {"PNG", {".png"}, {"\x89PNG"}, decode_png, encode_png};

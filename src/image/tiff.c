@@ -172,7 +172,7 @@ static void make_linear(const Layout *layout, bool raw, Image *image) {
     }
 }
 
-Image *decode_tiff(Context *ctx, Bytes bytes, Decoding decoding) {
+static Image *decode_tiff(Context *ctx, Bytes bytes, Decoding decoding) {
     Source source = {.bytes = bytes};
     SCOPED(close_tiff) TIFF *tiff = open_source(&source);
     Layout layout;
@@ -189,3 +189,5 @@ Image *decode_tiff(Context *ctx, Bytes bytes, Decoding decoding) {
     make_linear(&layout, decoding.raw, image);
     return TAKE(image);
 }
+
+const Codec TIFF_CODEC = {"TIFF", {".tif", ".tiff"}, {"II", "MM"}, decode_tiff};
