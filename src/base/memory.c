@@ -48,3 +48,17 @@ bool grow_list(Context *ctx, void *items_variable, size_t *capacity, size_t item
     *capacity = wanted;
     return true;
 }
+
+bool append_to_list(Context *ctx, void *items_variable, size_t *count, size_t *capacity,
+                    size_t item_size, const void *values, size_t added) {
+    if (added == 0)
+        return true;
+    while (*count + added > *capacity)
+        if (!grow_list(ctx, items_variable, capacity, item_size))
+            return false;
+    char *items;
+    memcpy(&items, items_variable, sizeof items);
+    memcpy(items + *count * item_size, values, added * item_size);
+    *count += added;
+    return true;
+}

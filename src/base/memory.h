@@ -34,3 +34,10 @@ void *take_pointer(void *pointer_variable);
       grow_list(ctx, &(list)->items, &(list)->capacity, sizeof(__typeof__(*(list)->items)))) &&    \
      ((list)->items[(list)->count++] = (__VA_ARGS__), true))
 bool grow_list(Context *ctx, void *items_variable, size_t *capacity, size_t item_size);
+
+/* Appends `added` items from an array, or fails. */
+#define LIST_APPEND(ctx, list, values, added)                                                      \
+    append_to_list(ctx, &(list)->items, &(list)->count, &(list)->capacity, sizeof *(list)->items,  \
+                   values, added)
+bool append_to_list(Context *ctx, void *items_variable, size_t *count, size_t *capacity,
+                    size_t item_size, const void *values, size_t added);

@@ -1,4 +1,5 @@
-/* Light directions, their triangles, and the hat function that each light owns. */
+/* Light directions and their triangles. A light's "hat" is its piecewise-linear basis function: 1
+ * at the light, 0 at the others, and barycentric within each triangle. */
 #pragma once
 
 #include "base/memory.h"
@@ -22,8 +23,8 @@ struct lumat_dome {
     uint32_t *triangles; /* Three lights each, counter-clockwise from outside. */
     Facet *facets;
     double *solid_angles; /* The integral of each light's hat. */
-    bool has_rim;         /* The triangles leave part of the sphere open. */
-    bool convex;          /* What lies past an edge of the rim is outside. */
+    bool has_rim; /* The triangles leave part of the sphere open, so they have a boundary. */
+    bool convex;  /* What lies past an edge of the rim is outside. */
 };
 
 /* Copies the arrays. */

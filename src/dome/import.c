@@ -13,7 +13,7 @@
 typedef struct {
     float scale;
     Half planes[TILE_VALUES];
-} Piece;
+} PackedTile;
 
 typedef struct {
     Photographs photographs;
@@ -30,23 +30,19 @@ static void import_free(Import *import) {
     output_discard(&import->scratch);
 }
 
-static void cut_piece(const Image *photograph, size_t tile, float gain, Piece *piece) {
-    const Window window = tile_window(photograph->size, tile);
-    float values[TILE_VALUES] = {0};
-    for (size_t y = 0; y < window.height; y++)
-        for (size_t x = 0; x < window.width; x++) {
-            const Rgb L = gain * image_rgb_at(photograph, (int)(window.x + x), (int)(window.y + y));
-            for (size_t c = 0; c < 3; c++)
-                values[c * TILE_PIXELS + y * TILE_SIDE + x] = L[c];
-        }
-    piece->scale = pack_tile_image(values, piece->planes);
+static void cut_tile(const Image *photograph, size_t tile, float gain, PackedTile *packed) {
+    float values[TILE_VALUES];
+    tile_of_picture(photograph->pixels, photograph->size, photograph->channels, tile, values);
+    for (size_t i = 0; i < TILE_VALUES; i++)
+        values[i] *= gain;
+    packed->scale = pack_tile_image(values, packed->planes);
 }
 
 static bool check_photograph_size(Context *ctx, Import *import, const char *path, Size size) {
     if (!import->alpha) {
         import->size = size;
-        const double pieces = (double)tile_count(size) * (double)import->photographs.count;
-        if (!check_disk(ctx, import->scratch.path, 2 * pieces * sizeof(Piece)))
+        const double tiles = (double)tile_count(size) * (double)import->photographs.count;
+        if (!check_disk(ctx, import->scratch.path, 2 * tiles * sizeof(PackedTile)))
             return false;
         import->alpha = allocate(ctx, pixel_count(size), sizeof(float));
         return import->alpha != NULL;
@@ -70,9 +66,9 @@ static bool store_photograph(Context *ctx, Import *import, size_t index, Decodin
 
     const double solid_angle = import->layout.dome->solid_angles[import->layout.light_of[index]];
     for (size_t tile = 0; tile < tile_count(import->size); tile++) {
-        Piece piece;
-        cut_piece(photograph, tile, note.calibrated ? 1 : (float)solid_angle, &piece);
-        if (!output_write(ctx, &import->scratch, &piece, sizeof piece))
+        PackedTile packed;
+        cut_tile(photograph, tile, note.calibrated ? 1 : (float)solid_angle, &packed);
+        if (!output_write(ctx, &import->scratch, &packed, sizeof packed))
             return false;
     }
     return true;
@@ -91,10 +87,10 @@ static bool store_photographs(Context *ctx, Import *import, Decoding decoding, P
     return output_seek(ctx, &import->scratch, 0); /* That flushes it. */
 }
 
-static void add_piece(const Piece *piece, double gain, float *basis) {
-    const float scale = (float)(gain * piece->scale);
+static void add_packed(const PackedTile *packed, double gain, float *basis) {
+    const float scale = (float)(gain * packed->scale);
     for (size_t i = 0; i < TILE_VALUES; i++)
-        basis[i] += scale * half_to_float(piece->planes[i]);
+        basis[i] += scale * half_to_float(packed->planes[i]);
 }
 
 static bool gather_tile(Context *ctx, const void *source, Tile *tile) {
@@ -105,17 +101,17 @@ static bool gather_tile(Context *ctx, const void *source, Tile *tile) {
     const size_t count = import->photographs.count;
     const size_t index = window.y / TILE_SIDE * tiles_across(import->size) + window.x / TILE_SIDE;
     for (size_t i = 0; i < count; i++) {
-        Piece piece;
-        const off_t offset = (off_t)((i * tile_count(import->size) + index) * sizeof piece);
-        if (pread(fileno(import->scratch.stream), &piece, sizeof piece, offset) != sizeof piece)
+        PackedTile packed;
+        const off_t offset = (off_t)((i * tile_count(import->size) + index) * sizeof packed);
+        if (pread(fileno(import->scratch.stream), &packed, sizeof packed, offset) != sizeof packed)
             return fail(ctx, LUMAT_ERROR_FILE, "%s: cannot read back its scratch file",
                         import->scratch.path);
         const size_t light = layout->light_of[i];
         const double share = 1.0 / layout->photographs_of[light];
-        add_piece(&piece, share, tile->basis + light * TILE_VALUES);
+        add_packed(&packed, share, tile->basis + light * TILE_VALUES);
         for (size_t pole = layout->measured; pole < layout->dome->lights; pole++)
-            add_piece(&piece, share / layout->measured * solid_angles[pole] / solid_angles[light],
-                      tile->basis + pole * TILE_VALUES);
+            add_packed(&packed, share / layout->measured * solid_angles[pole] / solid_angles[light],
+                       tile->basis + pole * TILE_VALUES);
     }
     for (size_t y = 0; y < window.height; y++)
         for (size_t x = 0; x < window.width; x++)

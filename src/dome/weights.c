@@ -22,7 +22,7 @@ typedef struct {
     float sin_theta, cos_theta;
 } Row;
 
-/* A facet's hats at BLOCK columns. Returns how many lie in it, from the first, which must. */
+/* One triangle's hats at BLOCK columns. Returns how many lie in it, from the first, which must. */
 static size_t block_hats(const Integral *integral, const Row *row, const Facet *facet,
                          size_t column, float hats[3][BLOCK]) {
     const Vec3 per_x = facet->from_x * row->sin_theta, per_z = facet->from_z * row->sin_theta,

@@ -151,7 +151,7 @@ static bool write_file(Context *ctx, Compression *c, double psnr) {
            writer_array(ctx, file, "light_scales", SHAPE(TYPE_F32, T->setup.lights), c->whites) &&
            writer_array(ctx, file, "rank_starts", SHAPE(TYPE_U64, stored + 1), c->starts.items) &&
            writer_json(ctx, file, "psnr", json_real(psnr)) &&
-           stage_finish_file(ctx, file, &T->setup, stored, T->tile_ids, T->alpha);
+           stage_finish_file(ctx, file, &T->setup, stored, T->tile_ids, T->entries);
 }
 
 bool stage_compress(Context *ctx, const StageTransport *T, double psnr, const char *path) {

@@ -3,17 +3,13 @@
 #pragma once
 
 #include "base/limits.h"
+#include "base/memory.h"
 
 /* Such a function is compiled for halves and for bytes: `size` is that of a plane's value. */
 #define FOR_BOTH_SIZES SIMD static inline __attribute__((always_inline))
 
 /* How many bytes ahead of the sum the cache lines are asked for. */
-enum {
-    LANES = sizeof(Lanes) / sizeof(float),
-    LINE = 64,
-    PREFETCH_AHEAD = 8 * TILE_VALUES,
-    STREAMS = 2
-};
+enum { LANES = sizeof(Lanes) / sizeof(float), PREFETCH_AHEAD = 8 * TILE_VALUES, STREAMS = 2 };
 
 static inline const char *channel_of(const Planes *planes, size_t plane, size_t c, size_t size) {
     return (const char *)planes->values + (plane * TILE_VALUES + c * TILE_PIXELS) * size;
@@ -27,7 +23,7 @@ SIMD static inline void add_planes(const char *const planes[STREAMS], const Lane
     for (size_t i = 0; i < TILE_PIXELS; i += LANES) {
         Lanes total = LANES_OP(loadu)(sum + i);
         for (size_t k = 0; k < STREAMS; k++) {
-            if (i * size % LINE == 0)
+            if (i * size % CACHE_LINE == 0)
                 _mm_prefetch(planes[k] + PREFETCH_AHEAD + i * size, _MM_HINT_T0);
             total = LANES_OP(fmadd)(weights[k], load_values(planes[k], i, size), total);
         }
@@ -70,7 +66,7 @@ SIMD static void sum_bytes(const Planes *planes, const float *weights, float sum
         for (size_t k = 0; k < planes->count; k++, next_tile += RUN) {
             const Lanes factor =
                 LANES_OP(set1)(weights[3 * k + i / TILE_PIXELS] * planes->scales[k]);
-            for (size_t line = 0; line < RUN; line += LINE)
+            for (size_t line = 0; line < RUN; line += CACHE_LINE)
                 _mm_prefetch(next_tile + line, _MM_HINT_T1);
 #pragma GCC unroll 8
             for (size_t v = 0; v < VECTORS; v++)

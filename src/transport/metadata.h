@@ -9,7 +9,7 @@ typedef struct {
     uint32_t spp, seed; /* If T was traced. */
     int32_t max_depth;
     uint64_t patterns; /* Photographs taken, if T was measured. */
-    bool soft_lights;  /* A stage's lights have their hats as their shapes. */
+    bool soft_lights;  /* Each light of a stage is spread over its basis function. */
 } Provenance;
 
 bool provenance_write(Context *ctx, Writer *writer, const Provenance *provenance);

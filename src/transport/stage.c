@@ -18,12 +18,22 @@ static bool read_lights(Context *ctx, const Container *container, StageSetup *se
     return true;
 }
 
-static bool read_exact(Context *ctx, const Container *container, StageTransport *T) {
-    const uint64_t stored = T->stored_count, lights = T->setup.lights;
-    T->planes = container_array(ctx, container, "planes",
-                                SHAPE(TYPE_F16, stored, lights, 3, TILE_SIDE, TILE_SIDE), NULL);
-    T->scales = container_array(ctx, container, "scales", SHAPE(TYPE_F32, stored, lights), NULL);
-    return T->planes && T->scales;
+static bool read_tile_arrays(Context *ctx, const Container *container, bool compressed,
+                             StageTransport *T) {
+    T->entries = (TileEntries){0};
+    for (TileArrayId id = 0; id < TILE_ARRAY_COUNT; id++) {
+        if (compressed && TILE_ARRAYS[id].exact_only)
+            continue;
+        T->entries.arrays[id] =
+            container_array(ctx, container, TILE_ARRAYS[id].name,
+                            tile_array_shape(id, T->stored_count, T->setup.lights), NULL);
+        if (!T->entries.arrays[id])
+            return false;
+    }
+    T->planes = T->entries.arrays[ARRAY_PLANES];
+    T->scales = T->entries.arrays[ARRAY_SCALES];
+    T->alpha = T->entries.arrays[ARRAY_ALPHA];
+    return true;
 }
 
 static bool read_compressed(Context *ctx, const Container *container, StageTransport *T) {
@@ -65,8 +75,7 @@ bool stage_read(Context *ctx, const Container *container, StageTransport *T) {
         if (T->tile_ids[k] >= tiles || (k > 0 && T->tile_ids[k] <= T->tile_ids[k - 1]))
             return fail_damaged(ctx, container, "its tiles are out of range or out of order");
 
-    T->alpha = container_array(ctx, container, "alpha",
-                               SHAPE(TYPE_F16, stored, TILE_SIDE, TILE_SIDE), NULL);
-    return T->alpha &&
-           (container_has(container, "mixes") ? read_compressed : read_exact)(ctx, container, T);
+    const bool compressed = container_has(container, "mixes");
+    return read_tile_arrays(ctx, container, compressed, T) &&
+           (!compressed || read_compressed(ctx, container, T));
 }

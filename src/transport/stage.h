@@ -7,10 +7,9 @@
  * that says how much of it each light has. */
 #pragma once
 
-#include "base/parallel.h"
 #include "image/image.h"
-#include "transport/kernels.h"
 #include "transport/metadata.h"
+#include "transport/tile.h"
 
 /* What a stage is, apart from its pixels. */
 typedef struct {
@@ -25,6 +24,7 @@ typedef struct {
     StageSetup setup;
     size_t stored_count;
     const uint32_t *tile_ids; /* Ascending. Tiles are numbered in rows, from the top left. */
+    TileEntries entries;      /* Every row of TILE_ARRAYS that the file has, such as: */
     const Half *planes;       /* [stored tile][light][channel][pixel] */
     const float *scales;      /* [stored tile][light] */
     const Half *alpha;        /* [stored tile][pixel] */
@@ -37,7 +37,7 @@ typedef struct {
     double psnr;
 } StageTransport;
 
-/* A second set of components can mend the rounding of the first. */
+/* A second set of components can correct the rounding of the first. */
 static inline size_t highest_rank(size_t lights) { return 2 * lights; }
 
 /* Stored tile k's lights, or its components. */
@@ -48,23 +48,6 @@ static inline Planes tile_planes(const StageTransport *T, size_t k) {
     const size_t first = T->rank_starts[k];
     return (Planes){T->components + first * TILE_VALUES, T->scales + first,
                     T->rank_starts[k + 1] - first, true};
-}
-
-/* The part of the picture that a tile covers. Tiles on the right and bottom may be cut short. */
-typedef struct {
-    uint32_t x, y, width, height;
-} Window;
-
-static inline size_t tiles_across(Size size) { return divide_up(size.width, TILE_SIDE); }
-static inline size_t tile_count(Size size) {
-    return tiles_across(size) * divide_up(size.height, TILE_SIDE);
-}
-
-static inline Window tile_window(Size size, size_t tile) {
-    const uint32_t x = (uint32_t)(tile % tiles_across(size)) * TILE_SIDE;
-    const uint32_t y = (uint32_t)(tile / tiles_across(size)) * TILE_SIDE;
-    return (Window){x, y, (uint32_t)min_size(TILE_SIDE, size.width - x),
-                    (uint32_t)min_size(TILE_SIDE, size.height - y)};
 }
 
 static inline TileTarget tile_target(const Image *picture, size_t tile) {

@@ -49,14 +49,8 @@ static Rgb plane_product(const Planes *planes, size_t p, const float picture[TIL
 
 static void add_tile(const Transposed *job, size_t k, Rgb *sums) {
     const StageTransport *T = job->T;
-    const Size size = T->setup.camera.size;
-    const Window window = tile_window(size, T->tile_ids[k]);
-    float picture[TILE_VALUES] = {0};
-    for (size_t y = 0; y < window.height; y++)
-        for (size_t x = 0; x < window.width; x++)
-            for (size_t c = 0; c < 3; c++)
-                picture[c * TILE_PIXELS + y * TILE_SIDE + x] =
-                    job->rgb[3 * ((window.y + y) * size.width + window.x + x) + c];
+    float picture[TILE_VALUES];
+    tile_of_picture(job->rgb, T->setup.camera.size, 3, T->tile_ids[k], picture);
 
     const Planes planes = tile_planes(T, k);
     for (size_t p = 0; p < planes.count; p++) {

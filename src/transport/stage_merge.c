@@ -3,6 +3,8 @@
 #include "transport/stage_write.h"
 
 bool stage_merge(Context *ctx, const Parts *parts, const char *path) {
+    if (parts->count == 0)
+        return fail(ctx, LUMAT_ERROR_ARGUMENT, "there are no shards to merge");
     SCOPED_MEMORY StageTransport *stages = allocate(ctx, parts->count, sizeof(StageTransport));
     SCOPED_MEMORY size_t *next = allocate(ctx, parts->count, sizeof(size_t));
     if (!stages || !next)
@@ -24,8 +26,8 @@ bool stage_merge(Context *ctx, const Parts *parts, const char *path) {
         !stage_writer_expect(ctx, &writer, stored))
         return false;
     const size_t tiles = tile_count(stages[0].setup.camera.size);
-    for (size_t tile = 0, owner = 0; tile < tiles;
-         tile++, owner = owner + 1 < parts->count ? owner + 1 : 0) {
+    for (size_t tile = 0; tile < tiles; tile++) {
+        const size_t owner = tile % parts->count;
         const StageTransport *part = &stages[owner];
         if (next[owner] < part->stored_count && part->tile_ids[next[owner]] == tile &&
             !(report_progress(ctx, "Merging", (double)tile / (double)tiles) &&

@@ -7,6 +7,3 @@
 /* In place of stage_writer_open(). `next_tile` then says where to go on. */
 bool stage_writer_resume(Context *ctx, const char *path, const StageSetup *setup, uint64_t job,
                          StageWriter *writer);
-
-/* Notes the tiles so far in the journal. */
-bool stage_writer_save(Context *ctx, StageWriter *writer);

@@ -6,38 +6,26 @@
 #include "transport/shard.h"
 #include "transport/stage.h"
 
-/* One tile as its maker fills it, from zeros. Pixel (x, y) of the window is 16 y + x. */
-typedef struct {
-    Window window;
-    float *basis; /* [light][channel][pixel] */
-    float alpha[TILE_PIXELS];
-} Tile;
-
-/* One light's TILE_VALUES in their stored form. Returns their scale. */
-float pack_tile_image(const float *values, Half *planes);
-
 /* Called from several threads at once. */
 typedef bool (*TileSource)(Context *ctx, const void *source, Tile *tile);
 
-typedef struct {
-    Half pixels[TILE_PIXELS];
-} TileAlpha;
+typedef struct StageWriter StageWriter;
 
 /* Declare it SCOPED(stage_writer_discard). */
-typedef struct {
+struct StageWriter {
     Writer file;
     const StageSetup *setup;
     Shard shard; /* Tiles that are not its own are left out. */
     size_t next_tile;
     LIST(uint32_t) tile_ids;
-    LIST(float) scales;
-    LIST(TileAlpha) alpha;
+    LIST(char) held[TILE_ARRAY_COUNT]; /* From FIRST_HELD_ARRAY on. */
 
-    /* If it can be resumed. */
+    /* Set by stage_writer_resume(). */
+    bool (*save)(Context *ctx, StageWriter *writer);
     Journal journal;
     Pace pace;
-    size_t noted; /* Stored tiles that the journal has. */
-} StageWriter;
+    size_t saved; /* Stored tiles that the journal has. */
+};
 
 bool stage_writer_open(Context *ctx, const char *path, const StageSetup *setup,
                        StageWriter *writer);
@@ -52,13 +40,15 @@ bool stage_writer_add(Context *ctx, StageWriter *writer, size_t count, TileSourc
 /* Appends stored tile `k` of an exact stage. */
 bool stage_writer_copy(Context *ctx, StageWriter *writer, const StageTransport *T, size_t k);
 
-/* Lists a stored tile whose planes have been appended. */
-bool stage_writer_list(Context *ctx, StageWriter *writer, uint32_t tile, const float *scales,
-                       const TileAlpha *alpha);
+/* Takes the held entries of a stored tile whose planes are in the file. */
+bool stage_writer_hold(Context *ctx, StageWriter *writer, uint32_t tile, TileEntries entries);
+
+/* The held entries of all tiles so far. */
+TileEntries stage_writer_entries(const StageWriter *writer);
 
 bool stage_writer_commit(Context *ctx, StageWriter *writer);
 void stage_writer_discard(StageWriter *writer);
 
 /* Adds what exact and compressed stages have in common, and commits the file. */
 bool stage_finish_file(Context *ctx, Writer *file, const StageSetup *setup, uint64_t stored,
-                       const uint32_t *tile_ids, const void *alpha);
+                       const uint32_t *tile_ids, TileEntries entries);
