@@ -12,6 +12,7 @@
 #include <lumat/export.h>
 #include <lumat/image.h>
 #include <lumat/import.h>
+#include <lumat/lighting.h>
 #include <lumat/matrix.h>
 #include <lumat/scene.h>
 #include <lumat/set.h>

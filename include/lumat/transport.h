@@ -86,7 +86,7 @@ typedef struct lumat_relight_opts {
     bool background; /* Show the panorama behind the subject, and drop alpha. */
 } lumat_relight_opts;
 
-/* A stage under a panorama, as premultiplied RGBA. */
+/* A stage under a panorama, as premultiplied RGBA. lumat_relight() takes any lighting. */
 LUMAT_API lumat_status lumat_relight_panorama(lumat_context *ctx, const lumat_transport *transport,
                                               const lumat_image *panorama,
                                               const lumat_relight_opts *opts,

@@ -1,9 +1,8 @@
 #include "api/call.h"
 #include "base/limits.h"
 #include "base/table.h"
-#include "dome/lamp.h"
 #include "dome/weights.h"
-#include "image/panorama.h"
+#include "relight/lighting.h"
 
 lumat_status lumat_dome_new(lumat_context *ctx, uint32_t lights, lumat_dome **dome) {
     return DELIVER(ctx, dome, dome_geodesic(ctx, lights ? lights : DEFAULT_LIGHTS));
@@ -40,27 +39,19 @@ lumat_status lumat_dome_weights(lumat_context *ctx, const lumat_dome *dome,
                                 const lumat_image *panorama, const lumat_panorama_opts *opts,
                                 float *weights) {
     lumat_panorama_opts known;
-    if (!READ_OPTIONS(ctx, opts, &known) || !check_turn(ctx, known.rotate) ||
-        !dome_weights(ctx, dome, panorama, known.rotate, weights))
+    if (!READ_OPTIONS(ctx, opts, &known) || !check_turn(ctx, known.rotate))
         return ctx->status;
-    if (known.outside)
-        *known.outside =
-            dome->has_rim ? share_outside(dome, weights, panorama_energy(panorama)) : 0;
-    return LUMAT_OK;
+    const Lighting lighting = {.environment.panorama = panorama, .rotate = known.rotate};
+    return lumat_lighting_weights(ctx, &lighting, dome,
+                                  LUMAT_OPTS(lumat_lighting_weights_opts, .outside = known.outside),
+                                  weights);
 }
 
 lumat_status lumat_dome_lamp_weights(lumat_context *ctx, const lumat_dome *dome,
                                      const double direction[3], float *weights) {
-    const double size = hypot(hypot(direction[X], direction[Y]), direction[Z]);
-    if (!(size > 0 && size < INFINITY))
-        return status_of(
-            ctx, fail(ctx, LUMAT_ERROR_ARGUMENT, "the lamp's direction is zero, or not finite"));
-    const Vec3 d = {(float)(direction[X] / size), (float)(direction[Y] / size),
-                    (float)(direction[Z] / size)};
-    const long degrees = lrint(lamp_weights(dome, d, weights) * 180 / M_PI);
-    if (degrees > 0)
-        warn(ctx, "the lamp is %ld degrees outside the dome, so it moves to the rim", degrees);
-    return LUMAT_OK;
+    SCOPED(lighting_free) Lighting lighting = {0};
+    return status_of(ctx, lighting_add_lamp(ctx, &lighting, direction, &(lumat_lamp_opts){0}) &&
+                              lighting_weights(ctx, &lighting, dome, weights, NULL));
 }
 
 lumat_status lumat_dome_read_weights(lumat_context *ctx, const lumat_dome *dome, const char *path,

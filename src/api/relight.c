@@ -1,7 +1,7 @@
 #include "api/call.h"
 #include "api/transport.h"
-#include "dome/weights.h"
 #include "image/backdrop.h"
+#include "relight/lighting.h"
 
 lumat_status lumat_relight_pattern(lumat_context *ctx, const lumat_transport *transport,
                                    const lumat_image *pattern, lumat_image **picture) {
@@ -76,25 +76,14 @@ lumat_status lumat_fill_background(lumat_context *ctx, const lumat_transport *tr
                                             known.rotate, picture));
 }
 
-static Image *relight_panorama(Context *ctx, const lumat_transport *transport,
-                               const Image *panorama, const lumat_relight_opts *opts) {
-    const Pinhole *camera = &transport->stage.setup.camera;
-    SCOPED_MEMORY float *weights = allocate(ctx, transport->dome->lights, 3 * sizeof(float));
-    SCOPED_IMAGE Image *picture = image_new(ctx, camera->size, 4);
-    if (!weights || !picture ||
-        !dome_weights(ctx, transport->dome, panorama, opts->rotate, weights) ||
-        !stage_relight(ctx, &transport->stage, weights, &picture, 1, EMPTY_TILES_KEPT))
-        return NULL;
-    return opts->background ? panorama_behind(ctx, picture, camera, panorama, opts->rotate)
-                            : TAKE(picture);
-}
-
 lumat_status lumat_relight_panorama(lumat_context *ctx, const lumat_transport *transport,
                                     const lumat_image *panorama, const lumat_relight_opts *opts,
                                     lumat_image **picture) {
     lumat_relight_opts known;
-    if (!READ_OPTIONS(ctx, opts, &known) || !check_turn(ctx, known.rotate) ||
-        !check_kind(ctx, transport, LUMAT_KIND_STAGE))
+    if (!READ_OPTIONS(ctx, opts, &known) || !check_turn(ctx, known.rotate))
         return ctx->status;
-    return DELIVER(ctx, picture, relight_panorama(ctx, transport, panorama, &known));
+    SCOPED(lighting_free)
+    Lighting lighting = {
+        .environment.panorama = panorama, .background = known.background, .rotate = known.rotate};
+    return lumat_relight(ctx, transport, &lighting, picture);
 }

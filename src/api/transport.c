@@ -1,6 +1,7 @@
 #include "api/transport.h"
 
 #include "api/call.h"
+#include "relight/lighting.h"
 #include "transport/shard.h"
 
 static bool read_stage(Context *ctx, lumat_transport *transport) {
@@ -90,9 +91,5 @@ bool check_weights(Context *ctx, const lumat_transport *transport, const float *
         return fail(ctx, LUMAT_ERROR_ARGUMENT,
                     "%s: the stage has %u lights, but there are weights for %u",
                     transport->file.path, transport->dome->lights, lights);
-    for (size_t i = 0; i < 3 * (size_t)lights; i++)
-        if (!isfinite(weights[i]))
-            return fail(ctx, LUMAT_ERROR_ARGUMENT, "the weight of light %zu is not a finite number",
-                        i / 3);
-    return true;
+    return check_finite_weights(ctx, weights, lights);
 }

@@ -1,5 +1,5 @@
-#include "handles.h"
 #include "report.h"
+#include "view/handles.h"
 
 static Exit run(lumat_context *ctx, const Arguments *args) {
     OWNED(transport) lumat_transport *T = NULL;

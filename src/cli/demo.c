@@ -1,7 +1,7 @@
 #include "demo_lights.h"
-#include "handles.h"
 #include "report.h"
 #include "sheet.h"
+#include "view/handles.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -54,18 +54,21 @@ static bool relight_still_life(lumat_context *ctx, const char *path, uint32_t sp
                                            [NEON] = "Relit: neon"};
     OWNED(scene) lumat_scene *scene = NULL;
     OWNED(transport) lumat_transport *T = NULL;
+    OWNED(lighting) lumat_lighting *lighting = NULL;
     if (lumat_scene_open(ctx, "builtin:still-life", NULL, &scene) ||
         lumat_stage(ctx, scene,
                     LUMAT_OPTS(lumat_stage_opts, .sampling.spp = (spp + 1) / 2, .size = PANEL),
                     path) ||
-        lumat_transport_open(ctx, path, &T))
+        lumat_transport_open(ctx, path, &T) || lumat_lighting_new(ctx, &lighting))
         return true;
+    lumat_lighting_set_background(lighting, true);
     for (DemoLight light = SUNSET; light <= NEON; light++) {
         OWNED(image) lumat_image *panorama = NULL;
         OWNED(image) lumat_image *picture = NULL;
-        if (paint_demo_light(ctx, light, &panorama) ||
-            lumat_relight_panorama(ctx, T, panorama,
-                                   LUMAT_OPTS(lumat_relight_opts, .background = true), &picture))
+        if (paint_demo_light(ctx, light, &panorama))
+            return true;
+        lumat_lighting_use_panorama(lighting, panorama);
+        if (lumat_relight(ctx, T, lighting, &picture))
             return true;
         sheet_place(sheet, SHEET_COLUMNS + light - SUNSET, picture, CAPTIONS[light]);
     }

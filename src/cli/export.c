@@ -1,6 +1,6 @@
-#include "handles.h"
 #include "lighting.h"
 #include "report.h"
+#include "view/handles.h"
 
 #include <string.h>
 
@@ -14,10 +14,10 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
         return misuse(nuke ? "the Nuke group has one HDR input, so give one --env"
                            : "--env is for --to nuke");
 
-    OWNED(lighting) Lighting lighting = {0};
+    OWNED(lighting_plan) LightingPlan plan = {0};
     OWNED(transport) lumat_transport *T = NULL;
     const lumat_dome *dome;
-    const Exit status = open_lighting(ctx, args, &args->env, &lighting);
+    const Exit status = plan_lighting(ctx, args, &args->env, &plan);
     if (status != EXIT_OK)
         return status;
     if (lumat_transport_open(ctx, args->operands[0], &T) || lumat_transport_dome(ctx, T, &dome))
@@ -25,9 +25,9 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
     OWNED(floats) float *weights = calloc(lumat_dome_light_count(dome), 3 * sizeof(float));
     if (!weights)
         return failure("out of memory");
-    if (has_env && frame_weights(ctx, &lighting, 0, dome, weights) != EXIT_OK)
+    if (has_env && frame_weights(ctx, &plan, 0, dome, weights) != EXIT_OK)
         return EXIT_FAILED;
-    report_lighting(&lighting);
+    report_coverage(&plan);
     return outcome(
         ctx, lumat_export(ctx, T,
                           LUMAT_OPTS(lumat_export_opts, .half = args->half, .nuke = nuke,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "command.h"
-#include "handles.h"
+#include "view/handles.h"
 
 #include <jansson.h>
 

@@ -4,11 +4,12 @@
 
 #include <math.h>
 
-void drop_lighting(Lighting *lighting) {
+void drop_lighting_plan(LightingPlan *plan) {
+    lumat_lighting_free(plan->lighting);
     for (size_t i = 0; i < MOST_TEXTS; i++)
-        lumat_image_free(lighting->panoramas[i]);
-    lumat_set_free(lighting->set);
-    drop_frames(&lighting->frames);
+        lumat_image_free(plan->panoramas[i]);
+    lumat_set_free(plan->set);
+    drop_frames(&plan->frames);
 }
 
 static Exit check_options(const Arguments *args, size_t panoramas) {
@@ -25,16 +26,17 @@ static Exit check_options(const Arguments *args, size_t panoramas) {
     return EXIT_OK;
 }
 
-Exit open_lighting(lumat_context *ctx, const Arguments *args, const Texts *names,
-                   Lighting *lighting) {
-    lighting->args = args;
-    lighting->names = names;
+Exit plan_lighting(lumat_context *ctx, const Arguments *args, const Texts *names,
+                   LightingPlan *plan) {
+    plan->args = args;
+    plan->names = names;
     Exit status = check_options(args, names->count);
     if (status == EXIT_OK)
-        status = plan_frames(ctx, args, names, &lighting->frames);
-    return status == EXIT_OK && args->set
-               ? outcome(ctx, lumat_set_open(ctx, args->set, &lighting->set))
-               : status;
+        status = plan_frames(ctx, args, names, &plan->frames);
+    if (status != EXIT_OK)
+        return status;
+    return outcome(ctx, lumat_lighting_new(ctx, &plan->lighting) ||
+                            (args->set && lumat_set_open(ctx, args->set, &plan->set)));
 }
 
 Texts operand_texts(const Arguments *args) {
@@ -45,82 +47,84 @@ Texts operand_texts(const Arguments *args) {
 }
 
 /* Reads the panoramas that this frame does not share with the last, and projects them all. */
-static lumat_status load_frame(lumat_context *ctx, Lighting *lighting, uint32_t frame) {
-    const Texts *names = lighting->names;
+static lumat_status load_panoramas(lumat_context *ctx, LightingPlan *plan, uint32_t frame) {
+    const Texts *names = plan->names;
     bool changed = false;
     for (size_t i = 0; i < names->count; i++) {
         const bool varies = is_sequence(names->items[i]);
-        if (lighting->loaded && (!varies || frame == lighting->loaded_frame))
+        if (plan->loaded && (!varies || frame == plan->loaded_frame))
             continue;
-        const FileName file = frame_file(&lighting->frames, names->items[i], frame);
+        const FileName file = frame_file(&plan->frames, names->items[i], frame);
         lumat_image *panorama;
         const lumat_status status =
             lumat_panorama_read(ctx, varies ? file.text : names->items[i], &panorama);
         if (status != LUMAT_OK)
             return status;
-        lumat_image_free(lighting->panoramas[i]);
-        lighting->panoramas[i] = panorama;
+        lumat_image_free(plan->panoramas[i]);
+        plan->panoramas[i] = panorama;
         changed = true;
     }
-    lighting->loaded = true;
-    lighting->loaded_frame = frame;
-    return changed && lighting->set
-               ? lumat_set_project(ctx, lighting->set,
-                                   (const lumat_image *const *)lighting->panoramas,
-                                   lighting->args->from.items, names->count)
-               : LUMAT_OK;
+    plan->loaded = true;
+    plan->loaded_frame = frame;
+    if (!changed)
+        return LUMAT_OK;
+    if (!plan->set) {
+        lumat_lighting_use_panorama(plan->lighting, plan->panoramas[0]);
+        return LUMAT_OK;
+    }
+    lumat_lighting_use_set(plan->lighting, plan->set);
+    return lumat_set_project(ctx, plan->set, (const lumat_image *const *)plan->panoramas,
+                             plan->args->from.items, names->count);
 }
 
-static Exit frame_outcome(const lumat_context *ctx, const Lighting *lighting, uint32_t frame,
-                          bool failed) {
-    return failed && lighting->frames.numbered
-               ? failure("frame %u: %s", lighting->frames.first + frame, lumat_context_error(ctx))
+lumat_status go_to_frame(lumat_context *ctx, LightingPlan *plan, uint32_t frame) {
+    const lumat_position position = frame_position(plan->args, &plan->frames, frame);
+    lumat_lighting_set_position(plan->lighting, position.at);
+    const lumat_status status = lumat_lighting_set_rotation(
+        ctx, plan->lighting, frame_rotation(plan->args, &plan->frames, frame));
+    return status == LUMAT_OK ? load_panoramas(ctx, plan, frame) : status;
+}
+
+Exit frame_outcome(const lumat_context *ctx, const LightingPlan *plan, uint32_t frame,
+                   bool failed) {
+    return failed && plan->frames.numbered
+               ? failure("frame %u: %s", plan->frames.first + frame, lumat_context_error(ctx))
                : outcome(ctx, failed);
 }
 
-Exit frame_weights(lumat_context *ctx, Lighting *lighting, uint32_t frame, const lumat_dome *dome,
+Exit frame_weights(lumat_context *ctx, LightingPlan *plan, uint32_t frame, const lumat_dome *dome,
                    float *weights) {
-    const Frames *frames = &lighting->frames;
-    if (report_frame("Finding weights", frame, frames->count) != EXIT_OK)
+    if (report_frame("Finding weights", frame, plan->frames.count) != EXIT_OK)
         return EXIT_FAILED;
-    const float rotate = frame_rotation(lighting->args, frames, frame);
     double unseen = 0, outside = 0;
-    const bool failed =
-        load_frame(ctx, lighting, frame) ||
-        (lighting->set ? lumat_set_weights(ctx, lighting->set, dome,
-                                           frame_position(lighting->args, frames, frame),
-                                           LUMAT_OPTS(lumat_set_weights_opts, .rotate = rotate,
-                                                      .unseen = &unseen, .outside = &outside),
-                                           weights)
-                       : lumat_dome_weights(
-                             ctx, dome, lighting->panoramas[0],
-                             LUMAT_OPTS(lumat_panorama_opts, .rotate = rotate, .outside = &outside),
-                             weights));
-    lighting->unseen = fmax(unseen, lighting->unseen);
-    lighting->outside = fmax(outside, lighting->outside);
-    return frame_outcome(ctx, lighting, frame, failed);
+    const bool failed = go_to_frame(ctx, plan, frame) ||
+                        lumat_lighting_weights(ctx, plan->lighting, dome,
+                                               LUMAT_OPTS(lumat_lighting_weights_opts,
+                                                          .unseen = &unseen, .outside = &outside),
+                                               weights);
+    plan->unseen = fmax(unseen, plan->unseen);
+    plan->outside = fmax(outside, plan->outside);
+    return frame_outcome(ctx, plan, frame, failed);
 }
 
-Exit frame_panorama(lumat_context *ctx, Lighting *lighting, uint32_t frame, lumat_size size,
-                    const lumat_image **panorama, lumat_image **made) {
+Exit frame_panorama(lumat_context *ctx, LightingPlan *plan, uint32_t frame, lumat_size size,
+                    const lumat_image **panorama) {
     double unseen = 0;
     const bool failed =
-        load_frame(ctx, lighting, frame) ||
-        (lighting->set &&
-         lumat_localize(ctx, lighting->set,
-                        frame_position(lighting->args, &lighting->frames, frame),
-                        LUMAT_OPTS(lumat_localize_opts, .size = size, .unseen = &unseen), made));
-    *panorama = lighting->set ? *made : lighting->panoramas[0];
-    lighting->unseen = fmax(unseen, lighting->unseen);
-    return frame_outcome(ctx, lighting, frame, failed);
+        go_to_frame(ctx, plan, frame) ||
+        lumat_lighting_panorama(
+            ctx, plan->lighting,
+            LUMAT_OPTS(lumat_lighting_panorama_opts, .size = size, .unseen = &unseen), panorama);
+    plan->unseen = fmax(unseen, plan->unseen);
+    return frame_outcome(ctx, plan, frame, failed);
 }
 
-void report_lighting(const Lighting *lighting) {
-    const char *bound = lighting->frames.count > 1 ? "up to " : "";
-    if (lighting->set)
+void report_coverage(const LightingPlan *plan) {
+    const char *bound = plan->frames.count > 1 ? "up to " : "";
+    if (plan->set)
         note("%s%.1f%% of the subject's view was seen by no panorama, and has a smooth fill", bound,
-             100 * lighting->unseen);
-    if (lighting->outside > 0)
+             100 * plan->unseen);
+    if (plan->outside > 0)
         note("%s%.1f%% of the panorama's energy falls where the dome has no light", bound,
-             100 * lighting->outside);
+             100 * plan->outside);
 }

@@ -2,25 +2,24 @@
 #include "lighting.h"
 #include "report.h"
 
-/* Meets any bad panorama or position before the first frame is written. */
-static Exit rehearse(lumat_context *ctx, Lighting *lighting) {
+/* Finds any bad panorama or position before the first frame is written. */
+static Exit check_frames(lumat_context *ctx, LightingPlan *plan) {
     OWNED(dome) lumat_dome *dome = NULL;
     float weights[3 * 12];
     Exit status = outcome(ctx, lumat_dome_new(ctx, 12, &dome));
-    for (uint32_t frame = 0; status == EXIT_OK && frame < lighting->frames.count; frame++)
-        status = frame_weights(ctx, lighting, frame, dome, weights);
-    lighting->unseen = 0;
+    for (uint32_t frame = 0; status == EXIT_OK && frame < plan->frames.count; frame++)
+        status = frame_weights(ctx, plan, frame, dome, weights);
+    plan->unseen = 0;
     return status;
 }
 
-static Exit write_frame(lumat_context *ctx, Lighting *lighting, uint32_t frame) {
-    const Arguments *args = lighting->args;
-    const FileName file = frame_file(&lighting->frames, args->output, frame);
+static Exit write_frame(lumat_context *ctx, LightingPlan *plan, uint32_t frame) {
+    const Arguments *args = plan->args;
+    const FileName file = frame_file(&plan->frames, args->output, frame);
     if (lumat_image_check_path(ctx, file.text))
         return outcome(ctx, true);
     const lumat_image *panorama;
-    OWNED(image) lumat_image *made = NULL;
-    const Exit status = frame_panorama(ctx, lighting, frame, args->size, &panorama, &made);
+    const Exit status = frame_panorama(ctx, plan, frame, args->size, &panorama);
     return status != EXIT_OK
                ? status
                : outcome(ctx, write_picture(ctx, args, panorama, AS_IT_IS, file.text));
@@ -30,16 +29,16 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
     if (!args->set)
         return misuse("--set is missing; usage: lumat localize %s", LOCALIZE_COMMAND.usage);
     const Texts names = operand_texts(args);
-    OWNED(lighting) Lighting lighting = {0};
-    Exit status = open_lighting(ctx, args, &names, &lighting);
-    if (status == EXIT_OK && lighting.frames.count > 1)
-        status = rehearse(ctx, &lighting);
-    for (uint32_t frame = 0; status == EXIT_OK && frame < lighting.frames.count; frame++)
-        status = write_frame(ctx, &lighting, frame);
+    OWNED(lighting_plan) LightingPlan plan = {0};
+    Exit status = plan_lighting(ctx, args, &names, &plan);
+    if (status == EXIT_OK && plan.frames.count > 1)
+        status = check_frames(ctx, &plan);
+    for (uint32_t frame = 0; status == EXIT_OK && frame < plan.frames.count; frame++)
+        status = write_frame(ctx, &plan, frame);
     if (status == EXIT_OK && args->json)
-        print_json(json_pack("{s:f}", "unseen", lighting.unseen));
+        print_json(json_pack("{s:f}", "unseen", plan.unseen));
     else if (status == EXIT_OK)
-        report_lighting(&lighting);
+        report_coverage(&plan);
     return status;
 }
 

@@ -2,96 +2,59 @@
 #include "lighting.h"
 #include "report.h"
 
-/* T is read once for as many frames as fit in this many bytes of pictures. */
-enum { BATCH_BYTES = 1 << 30, MOST_IN_BATCH = 256 };
-
 typedef struct {
-    const lumat_transport *T;
+    lumat_context *ctx;
+    LightingPlan *plan;
+    bool is_lighting; /* A failure is then that of `lit_frame`, and its message says so. */
+    uint32_t lit_frame;
+} Job;
+
+static bool animate(void *user, uint32_t frame, lumat_lighting *lighting) {
+    (void)lighting; /* It is the plan's. */
+    Job *job = user;
+    job->lit_frame = frame;
+    job->is_lighting = true;
+    return go_to_frame(job->ctx, job->plan, frame) == LUMAT_OK;
+}
+
+static bool write_frame(void *user, uint32_t frame, const lumat_image *picture) {
+    Job *job = user;
+    const Arguments *args = job->plan->args;
+    const FileName file = frame_file(&job->plan->frames, args->output, frame);
+    job->is_lighting = false;
+    return write_picture(job->ctx, args, picture, args->size, file.text) == LUMAT_OK;
+}
+
+static Exit read_weights(lumat_context *ctx, const char *path, const lumat_transport *T,
+                         lumat_lighting *lighting) {
     const lumat_dome *dome;
-    lumat_transport_info info;
-    float *weights; /* [frame][light][channel] */
-    lumat_image *pictures[MOST_IN_BATCH];
-    uint32_t batch; /* How many pictures there are. */
-} Stage;
-
-static void drop_stage(Stage *stage) {
-    free(stage->weights);
-    for (size_t i = 0; i < stage->batch; i++)
-        lumat_image_free(stage->pictures[i]);
-}
-
-static float *weights_of(const Stage *stage, uint32_t frame) {
-    return stage->weights + 3 * (size_t)frame * stage->info.lights;
-}
-
-static Exit prepare_stage(lumat_context *ctx, uint32_t frames, Stage *stage) {
-    if (lumat_transport_dome(ctx, stage->T, &stage->dome))
+    if (lumat_transport_dome(ctx, T, &dome))
         return outcome(ctx, true);
-    stage->weights = calloc((size_t)frames * stage->info.lights, 3 * sizeof(float));
-    if (!stage->weights)
+    const uint32_t lights = lumat_dome_light_count(dome);
+    OWNED(floats) float *weights = calloc(lights, sizeof(float[3]));
+    if (!weights)
         return failure("out of memory");
-    const lumat_size size = stage->info.camera;
-    const size_t room = BATCH_BYTES / (4 * sizeof(float) * size.width * size.height);
-    do {
-        if (lumat_image_new(ctx, size, 4, &stage->pictures[stage->batch++]))
-            return outcome(ctx, true);
-    } while (stage->batch < frames && stage->batch < room && stage->batch < MOST_IN_BATCH);
-    return EXIT_OK;
+    return outcome(ctx, lumat_dome_read_weights(ctx, dome, path, weights) ||
+                            lumat_lighting_set_weights(ctx, lighting, weights, lights));
 }
 
-static Exit find_weights(lumat_context *ctx, Lighting *lighting, const Stage *stage) {
-    const Arguments *args = lighting->args;
-    if (args->weights)
-        return outcome(ctx,
-                       lumat_dome_read_weights(ctx, stage->dome, args->weights, stage->weights));
-    if (args->light.given)
-        return outcome(ctx,
-                       lumat_dome_lamp_weights(ctx, stage->dome, args->light.at, stage->weights));
-    Exit status = EXIT_OK;
-    for (uint32_t frame = 0; status == EXIT_OK && frame < lighting->frames.count; frame++)
-        status = frame_weights(ctx, lighting, frame, stage->dome, weights_of(stage, frame));
-    return status;
-}
-
-static Exit write_frame(lumat_context *ctx, Lighting *lighting, const Stage *stage,
-                        uint32_t frame) {
-    const Arguments *args = lighting->args;
-    const lumat_image *picture = stage->pictures[frame % stage->batch], *panorama;
-    if (report_frame("Writing frames", frame, lighting->frames.count) != EXIT_OK)
+static Exit relight_stage(lumat_context *ctx, LightingPlan *plan, const lumat_transport *T) {
+    const Arguments *args = plan->args;
+    if (args->weights && read_weights(ctx, args->weights, T, plan->lighting) != EXIT_OK)
         return EXIT_FAILED;
-    OWNED(image) lumat_image *localized = NULL;
-    OWNED(image) lumat_image *composite = NULL;
-    if (args->background) {
-        const float rotate = frame_rotation(args, &lighting->frames, frame);
-        if (frame_panorama(ctx, lighting, frame, AS_IT_IS, &panorama, &localized) != EXIT_OK)
-            return EXIT_FAILED;
-        if (lumat_add_background(ctx, stage->T, picture, panorama,
-                                 LUMAT_OPTS(lumat_panorama_opts, .rotate = rotate), &composite))
-            return outcome(ctx, true);
-    }
-    const FileName file = frame_file(&lighting->frames, args->output, frame);
-    return outcome(
-        ctx, write_picture(ctx, args, composite ? composite : picture, args->size, file.text));
-}
+    if (args->light.given && lumat_lighting_add_lamp(ctx, plan->lighting, args->light.at, NULL))
+        return outcome(ctx, true);
+    lumat_lighting_set_background(plan->lighting, args->background);
 
-/* All weights come first, so that bad input stops a sequence before any of it is written. */
-static Exit relight_stage(lumat_context *ctx, Lighting *lighting, Stage *stage) {
-    const uint32_t frames = lighting->frames.count;
-    Exit status = prepare_stage(ctx, frames, stage);
-    if (status == EXIT_OK)
-        status = find_weights(ctx, lighting, stage);
-    for (uint32_t frame = 0; status == EXIT_OK && frame < frames; frame++) {
-        const uint32_t left = frames - frame;
-        if (frame % stage->batch == 0 &&
-            lumat_relight_frames(ctx, stage->T, weights_of(stage, frame), stage->info.lights,
-                                 stage->pictures, left < stage->batch ? left : stage->batch,
-                                 LUMAT_OPTS(lumat_frames_opts, .covered_only = true)))
-            return outcome(ctx, true);
-        status = write_frame(ctx, lighting, stage, frame);
-    }
-    if (status == EXIT_OK)
-        report_lighting(lighting);
-    return status;
+    Job job = {ctx, plan};
+    const lumat_status status = lumat_relight_sequence(
+        ctx, T, plan->lighting, plan->frames.count, animate, write_frame, &job,
+        LUMAT_OPTS(lumat_sequence_opts, .unseen = &plan->unseen, .outside = &plan->outside));
+    if (status == LUMAT_OK)
+        report_coverage(plan);
+    return job.is_lighting && status != LUMAT_ERROR_CANCELLED
+               ? frame_outcome(ctx, plan, job.lit_frame, status)
+               : outcome(ctx, status);
 }
 
 static Exit relight_by_pattern(lumat_context *ctx, const Arguments *args,
@@ -110,18 +73,18 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
     if (!args->env.count && (args->background || args->rotate != 0 || args->turntable || args->set))
         return misuse("--rotate, --turntable, --background and --set need --env");
 
-    OWNED(lighting) Lighting lighting = {0};
-    const Exit status = open_lighting(ctx, args, &args->env, &lighting);
+    OWNED(lighting_plan) LightingPlan plan = {0};
+    const Exit status = plan_lighting(ctx, args, &args->env, &plan);
     if (status != EXIT_OK)
         return status;
     OWNED(transport) lumat_transport *T = NULL;
     if (lumat_transport_open(ctx, args->operands[0], &T))
         return outcome(ctx, true);
-    OWNED(stage) Stage stage = {.T = T, .info.struct_size = sizeof stage.info};
-    lumat_transport_describe(T, &stage.info);
     if (stage_lights > 0)
-        return relight_stage(ctx, &lighting, &stage);
-    if (!args->pattern && stage.info.kind == LUMAT_KIND_STAGE)
+        return relight_stage(ctx, &plan, T);
+    lumat_transport_info info = {.struct_size = sizeof info};
+    lumat_transport_describe(T, &info);
+    if (!args->pattern && info.kind == LUMAT_KIND_STAGE)
         return misuse("%s is a light stage, so it needs --env, --light or --weights",
                       args->operands[0]);
     return relight_by_pattern(ctx, args, T);

@@ -1,8 +1,8 @@
 #include "view/view.h"
 #include "demo_lights.h"
-#include "handles.h"
 #include "lighting.h"
 #include "report.h"
+#include "view/handles.h"
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -45,23 +45,26 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
     for (int axis = 0; args->set && !args->at.given && axis < 3; axis++)
         placed.at.at[axis] = args->from.items[0].at[axis], placed.at.given = true;
 
-    OWNED(lighting) Lighting lighting = {0};
+    OWNED(lighting_plan) LightingPlan plan = {0};
     OWNED(transport) lumat_transport *T = NULL;
     OWNED(image) lumat_image *sunset = NULL;
-    const Exit status = open_lighting(ctx, &placed, &args->env, &lighting);
+    const Exit status = plan_lighting(ctx, &placed, &args->env, &plan);
     if (status != EXIT_OK)
         return status;
-    if (lumat_transport_open(ctx, args->operands[0], &T) || paint_demo_light(ctx, SUNSET, &sunset))
+    if (lumat_transport_open(ctx, args->operands[0], &T))
         return outcome(ctx, true);
     lumat_transport_info info = {.struct_size = sizeof info};
     lumat_transport_describe(T, &info);
     if (info.kind == LUMAT_KIND_STAGE ? args->pattern != NULL : args->env.count > 0)
         return failure("%s: --env is for a light stage, and --pattern for a projector's capture",
                        args->operands[0]);
+    if (info.kind == LUMAT_KIND_STAGE && args->env.count == 0 &&
+        paint_demo_light(ctx, SUNSET, &sunset))
+        return outcome(ctx, true);
     return serve(ctx, args,
                  &(ViewSetup){args->operands[0], T, args->exposure, args->pattern, args->env.items,
-                              args->env.count, sunset, args->rotate, lighting.set, args->from.items,
-                              frame_position(&placed, &lighting.frames, 0)});
+                              args->env.count, sunset, args->rotate, plan.set, args->from.items,
+                              frame_position(&placed, &plan.frames, 0)});
 }
 
 const Command VIEW_COMMAND = {

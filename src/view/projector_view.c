@@ -1,5 +1,5 @@
 /* A projector's pictures. Each side sees the scene lit by the other side's pattern. */
-#include "cli/handles.h"
+#include "handles.h"
 #include "viewer.h"
 
 #include <math.h>

@@ -1,10 +1,9 @@
 /* A stage's pictures. A frame's query has: sky=on|off, rotate, at, lamp, strength, background=on,
  * step=N for every Nth pixel, and draft=on while the subject is being dragged. */
-#include "cli/handles.h"
+#include "handles.h"
 #include "viewer.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { PLAN_SIDE = 384 };
 static const lumat_size DRAFT = {256, 128}, LOCALIZED = {1024, 512}, THUMBNAIL = {768, 384};
@@ -49,108 +48,48 @@ static lumat_position subject_of(const Viewer *viewer, const Request *request) {
     return subject;
 }
 
-static const lumat_image *as_shot(const Viewer *viewer) {
-    return viewer->sources[0].image ? viewer->sources[0].image : viewer->setup.default_panorama;
+/* How finely a set is seen. A saved picture has it in full. */
+static lumat_size localized_size(const Request *request) {
+    if (!request_says(request, "save", ""))
+        return (lumat_size){0, 0};
+    return request_says(request, "draft", "on") ? DRAFT : LOCALIZED;
 }
 
-/* The panorama at the subject. The viewer owns it. */
-static lumat_status surroundings(Viewer *viewer, const Request *request,
-                                 const lumat_image **panorama) {
-    *panorama = as_shot(viewer);
-    if (!viewer->setup.set)
-        return LUMAT_OK;
-    const lumat_position at = subject_of(viewer, request);
-    const double *before = viewer->localized_at.at;
-    const lumat_size own = lumat_image_size(*panorama),
-                     most = request_says(request, "draft", "on") ? DRAFT : LOCALIZED;
-    const lumat_size size =
-        own.width <= most.width || !request_says(request, "save", "") ? own : most;
-    if (!viewer->localized || lumat_image_size(viewer->localized).width < size.width ||
-        at.at[0] != before[0] || at.at[1] != before[1] || at.at[2] != before[2]) {
-        lumat_image *made;
-        const lumat_status status =
-            lumat_localize(viewer->ctx, viewer->setup.set, at,
-                           LUMAT_OPTS(lumat_localize_opts, .size = size), &made);
-        if (status != LUMAT_OK)
-            return status;
-        lumat_image_free(viewer->localized);
-        viewer->localized = made;
-        viewer->localized_at = at;
-    }
-    *panorama = viewer->localized;
-    return LUMAT_OK;
+static void place_subject(Viewer *viewer, const Request *request) {
+    const lumat_position subject = subject_of(viewer, request);
+    lumat_lighting_set_position(viewer->lighting, subject.at);
 }
 
-static lumat_status find_sky_weights(Viewer *viewer, const Request *request) {
-    const float rotate = request_number(request, "rotate");
-    if (request_says(request, "sky", "off")) {
-        memset(viewer->weights, 0, viewer->info.lights * sizeof(float[3]));
-        return LUMAT_OK;
-    }
-    return viewer->setup.set
-               ? lumat_set_weights(
-                     viewer->ctx, viewer->setup.set, viewer->dome, subject_of(viewer, request),
-                     LUMAT_OPTS(lumat_set_weights_opts, .rotate = rotate), viewer->weights)
-               : lumat_dome_weights(viewer->ctx, viewer->dome, as_shot(viewer),
-                                    LUMAT_OPTS(lumat_panorama_opts, .rotate = rotate),
-                                    viewer->weights);
-}
-
-static lumat_status add_lamp(Viewer *viewer, const Request *request) {
-    const size_t count = 3 * (size_t)viewer->info.lights;
-    float *lamp = viewer->weights + count;
+/* The lamp stays where the user put it while the panorama turns. */
+static lumat_status place_lamp(Viewer *viewer, const Request *request) {
+    const float strength = exp2f(request_number(request, "strength"));
+    const float irradiance[3] = {strength, strength, strength};
     double direction[3];
+    lumat_lighting_clear_lamps(viewer->lighting);
     if (!request_numbers(request, "lamp", direction, 3))
         return LUMAT_OK;
-    const lumat_status status = lumat_dome_lamp_weights(viewer->ctx, viewer->dome, direction, lamp);
-    const float irradiance = exp2f(request_number(request, "strength"));
-    for (size_t k = 0; status == LUMAT_OK && k < count; k++)
-        viewer->weights[k] += irradiance * lamp[k];
-    return status;
-}
-
-/* Every `step`th pixel of the picture. */
-static lumat_status thin_out(Viewer *viewer, uint32_t step, lumat_image **thinned) {
-    const lumat_size full = viewer->info.camera,
-                     size = {(full.width + step - 1) / step, (full.height + step - 1) / step};
-    const lumat_status status = lumat_image_new(viewer->ctx, size, 4, thinned);
-    if (status != LUMAT_OK)
-        return status;
-    float *to = lumat_image_pixels(*thinned);
-    for (uint32_t y = 0; y < size.height; y++) {
-        const float *row = lumat_image_pixels(viewer->picture) +
-                           4 * (size_t)full.width * ((2 * y + 1) * full.height / (2 * size.height));
-        for (uint32_t x = 0; x < size.width; x++, to += 4)
-            memcpy(to, row + 4 * (size_t)((2 * x + 1) * full.width / (2 * size.width)),
-                   sizeof(float[4]));
-    }
-    return LUMAT_OK;
-}
-
-static bool background_failed(Viewer *viewer, const Request *request, lumat_image *picture) {
-    const lumat_image *panorama;
-    return request_says(request, "background", "on") &&
-           (surroundings(viewer, request, &panorama) ||
-            lumat_fill_background(
-                viewer->ctx, viewer->setup.T, panorama,
-                LUMAT_OPTS(lumat_panorama_opts, .rotate = request_number(request, "rotate")),
-                picture));
+    return lumat_lighting_add_lamp(
+        viewer->ctx, viewer->lighting, direction,
+        LUMAT_OPTS(lumat_lamp_opts, .irradiance = irradiance, .fixed = true));
 }
 
 Reply stage_frame(Viewer *viewer, const Request *request) {
     lumat_context *ctx = viewer->ctx;
+    lumat_lighting *lighting = viewer->lighting;
+    place_subject(viewer, request);
+    lumat_lighting_set_environment_light(lighting, !request_says(request, "sky", "off"));
+    lumat_lighting_set_background(lighting, request_says(request, "background", "on"));
     const uint32_t step = (uint32_t)fminf(fmaxf(request_number(request, "step"), 1), 64);
-    OWNED(image) lumat_image *thinned = NULL;
-    if (find_sky_weights(viewer, request) || add_lamp(viewer, request) ||
-        lumat_relight_weights(ctx, viewer->setup.T, viewer->weights, viewer->info.lights,
-                              viewer->picture) ||
-        (step > 1 && thin_out(viewer, step, &thinned)))
+    const lumat_image *picture;
+    if (lumat_lighting_set_rotation(ctx, lighting, request_number(request, "rotate")) ||
+        place_lamp(viewer, request) ||
+        lumat_relight_preview(ctx, viewer->setup.T, lighting,
+                              LUMAT_OPTS(lumat_preview_opts, .step = step,
+                                         .background = localized_size(request),
+                                         .weights = viewer->weights),
+                              &picture))
         return reply_failure(ctx);
-    lumat_image *picture = thinned ? thinned : viewer->picture;
-    return background_failed(viewer, request, picture)
-               ? reply_failure(ctx)
-               : reply_frame(ctx, request, picture, viewer->weights,
-                             3 * (size_t)viewer->info.lights);
+    return reply_frame(ctx, request, picture, viewer->weights, 3 * (size_t)viewer->info.lights);
 }
 
 /* The stops that bring the geometric mean to a middle grey. */
@@ -169,7 +108,11 @@ static float automatic_exposure(lumat_image *image) {
 Reply stage_panorama(Viewer *viewer, const Request *request) {
     const lumat_image *panorama;
     OWNED(image) lumat_image *small = NULL;
-    if (surroundings(viewer, request, &panorama) ||
+    place_subject(viewer, request);
+    if (lumat_lighting_panorama(viewer->ctx, viewer->lighting,
+                                LUMAT_OPTS(lumat_lighting_panorama_opts,
+                                           .size = localized_size(request), .preview = true),
+                                &panorama) ||
         lumat_image_resize(viewer->ctx, panorama,
                            request_says(request, "draft", "on") ? DRAFT : THUMBNAIL, &small))
         return reply_failure(viewer->ctx);

@@ -14,7 +14,7 @@ typedef struct {
     /* For a stage. */
     const char *const *panoramas;
     size_t panorama_count;
-    const lumat_image *default_panorama; /* Shown until the user gives one. */
+    const lumat_image *default_panorama; /* If there are none, until the user gives one. */
     double rotate;
     lumat_set *set;
     const lumat_position *from;

@@ -5,12 +5,17 @@
 static bool is_stage(const Viewer *viewer) { return viewer->info.kind == LUMAT_KIND_STAGE; }
 
 /* After a source has changed. */
-static lumat_status take_in(Viewer *viewer) {
+static lumat_status apply_sources(Viewer *viewer) {
     viewer->version++;
-    lumat_image_free(viewer->localized);
-    viewer->localized = NULL;
-    if (!viewer->setup.set)
+    if (!is_stage(viewer))
         return LUMAT_OK;
+    if (!viewer->setup.set) {
+        const lumat_image *given = viewer->sources[0].image;
+        lumat_lighting_use_panorama(viewer->lighting,
+                                    given ? given : viewer->setup.default_panorama);
+        return LUMAT_OK;
+    }
+    lumat_lighting_use_set(viewer->lighting, viewer->setup.set);
     const lumat_image **panoramas = calloc(viewer->source_count + 1, sizeof(lumat_image *));
     for (size_t i = 0; panoramas && i < viewer->source_count; i++)
         panoramas[i] = viewer->sources[i].image;
@@ -29,7 +34,7 @@ const char *viewer_open(lumat_context *ctx, const ViewSetup *setup, Viewer *view
                          : setup->panorama_count > 0 ? setup->panorama_count
                                                      : 1;
     viewer->sources = calloc(count, sizeof(Source));
-    viewer->weights = calloc(viewer->info.lights + 1, sizeof(float[2][3]));
+    viewer->weights = calloc(viewer->info.lights + 1, sizeof(float[3]));
     if (!viewer->sources || !viewer->weights)
         return "out of memory";
     viewer->source_count = count;
@@ -43,9 +48,8 @@ const char *viewer_open(lumat_context *ctx, const ViewSetup *setup, Viewer *view
             return source->problem;
     }
     const bool failed =
-        is_stage(viewer) &&
-        (lumat_transport_dome(ctx, setup->T, &viewer->dome) ||
-         lumat_image_new(ctx, viewer->info.camera, 4, &viewer->picture) || take_in(viewer));
+        is_stage(viewer) && (lumat_transport_dome(ctx, setup->T, &viewer->dome) ||
+                             lumat_lighting_new(ctx, &viewer->lighting) || apply_sources(viewer));
     return failed ? lumat_context_error(ctx) : NULL;
 }
 
@@ -54,8 +58,7 @@ void viewer_close(Viewer *viewer) {
         lumat_image_free(viewer->sources[i].image);
     free(viewer->sources);
     free(viewer->weights);
-    lumat_image_free(viewer->picture);
-    lumat_image_free(viewer->localized);
+    lumat_lighting_free(viewer->lighting);
 }
 
 Reply describe_file(Viewer *viewer, const Request *request) {
@@ -85,13 +88,13 @@ Reply report_changes(Viewer *viewer, const Request *request) {
     bool changed = false;
     for (size_t i = 0; i < viewer->source_count; i++)
         changed |= source_refresh(viewer->ctx, &viewer->sources[i]) == CHANGED;
-    return changed && take_in(viewer) ? reply_failure(viewer->ctx) : describe_sources(viewer);
+    return changed && apply_sources(viewer) ? reply_failure(viewer->ctx) : describe_sources(viewer);
 }
 
 /* On a set, an upload replaces the first panorama. */
 Reply take_upload(Viewer *viewer, const Request *request) {
     Source *source = &viewer->sources[is_stage(viewer) ? 0 : side_of(request)];
-    return source_upload(viewer->ctx, source, request) || take_in(viewer)
+    return source_upload(viewer->ctx, source, request) || apply_sources(viewer)
                ? reply_failure(viewer->ctx)
                : describe_sources(viewer);
 }

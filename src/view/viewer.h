@@ -18,10 +18,8 @@ typedef struct {
 
     /* For a stage. */
     const lumat_dome *dome;
-    float *weights; /* A frame's, then room for a lamp's. */
-    lumat_image *picture;
-    lumat_image *localized; /* The latest panorama from a place in the set. */
-    lumat_position localized_at;
+    lumat_lighting *lighting;
+    float *weights; /* The latest frame's. */
 } Viewer;
 
 /* Returns the cause of a failure, or NULL. Close the viewer either way. */

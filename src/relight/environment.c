@@ -1,0 +1,87 @@
+#include "relight/environment.h"
+
+#include "dome/weights.h"
+#include "image/panorama.h"
+#include "set/localize.h"
+#include "set/set_weights.h"
+
+void environment_free(Environment *environment) {
+    image_free(TAKE(environment->localized));
+    environment->localized_unseen = 0;
+}
+
+void environment_replace(Environment *environment, const Image *panorama, const lumat_set *set) {
+    environment_free(environment);
+    environment->panorama = panorama;
+    environment->set = set;
+}
+
+void environment_move(Environment *environment, lumat_position at) {
+    const double *before = environment->at.at;
+    if (at.at[X] != before[X] || at.at[Y] != before[Y] || at.at[Z] != before[Z])
+        environment_free(environment);
+    environment->at = at;
+}
+
+/* The energy and the unseen share of the whole sphere. */
+static bool measure_sphere(Context *ctx, const View *view, double *energy, double *unseen) {
+    enum { LIGHTS = 12 };
+    SCOPED(dome_release) Dome *sphere = dome_geodesic(ctx, LIGHTS);
+    float weights[3 * LIGHTS];
+    if (!sphere || !set_weights(ctx, view, sphere, 0, weights, unseen))
+        return false;
+    *energy = dome_energy(sphere, weights);
+    return true;
+}
+
+static bool localized_weights(Context *ctx, const Environment *environment, const Dome *dome,
+                              float rotate, float *weights, Coverage *coverage) {
+    View view;
+    double energy = 0, unseen = 0, unseen_in_dome;
+    if (!view_new(ctx, environment->set, environment->at, &view) ||
+        (coverage && dome->has_rim && !measure_sphere(ctx, &view, &energy, &unseen)) ||
+        !set_weights(ctx, &view, dome, rotate, weights, &unseen_in_dome))
+        return false;
+    if (coverage)
+        *coverage = (Coverage){dome->has_rim ? unseen : unseen_in_dome,
+                               share_outside(dome, weights, energy)};
+    return true;
+}
+
+bool environment_weights(Context *ctx, const Environment *environment, const Dome *dome,
+                         float rotate, float *weights, Coverage *coverage) {
+    if (environment->set)
+        return localized_weights(ctx, environment, dome, rotate, weights, coverage);
+    const Image *panorama = environment->panorama;
+    if (!panorama)
+        memset(weights, 0, dome->lights * sizeof(float[3]));
+    else if (!dome_weights(ctx, dome, panorama, rotate, weights))
+        return false;
+    if (coverage)
+        *coverage = (Coverage){0};
+    if (coverage && panorama && dome->has_rim)
+        coverage->outside = share_outside(dome, weights, panorama_energy(panorama));
+    return true;
+}
+
+const Image *environment_panorama(Context *ctx, Environment *environment, Size size, bool preview) {
+    if (environment->panorama)
+        return environment->panorama;
+    if (!environment->set) {
+        record_failure(ctx, LUMAT_ERROR_ARGUMENT, "the lighting has no panorama or set to show");
+        return NULL;
+    }
+    View view;
+    if (!view_new(ctx, environment->set, environment->at, &view))
+        return NULL;
+    const Size full = environment->set->projection.probes[0].panorama->size;
+    if (same_size(size, (Size){0, 0}) || (preview && full.width <= size.width))
+        size = full;
+
+    const Image *kept = environment->localized;
+    if (kept && (preview ? kept->size.width >= size.width : same_size(kept->size, size)))
+        return kept;
+    environment_free(environment);
+    environment->localized = localize(ctx, &view, size, &environment->localized_unseen);
+    return environment->localized;
+}

@@ -1,0 +1,36 @@
+/* The light from all round the subject: a panorama, or a set seen from a position in it. */
+#pragma once
+
+#include "dome/dome.h"
+#include "image/image.h"
+
+#include <lumat/set.h>
+
+/* It borrows one of `panorama` and `set`, or is dark. */
+typedef struct {
+    const Image *panorama;
+    const lumat_set *set;
+    lumat_position at;
+
+    Image *localized; /* The set from `at`, once it has been asked for. */
+    double localized_unseen;
+} Environment;
+
+/* What an environment's weights or panorama miss, as shares from 0 to 1. */
+typedef struct {
+    double unseen;  /* Of the sphere: what no panorama on the set saw. */
+    double outside; /* Of the energy: what falls where the dome has no light. */
+} Coverage;
+
+void environment_replace(Environment *environment, const Image *panorama, const lumat_set *set);
+void environment_move(Environment *environment, lumat_position at);
+void environment_free(Environment *environment);
+
+/* Fills r, g, b for each light. `rotate` is in degrees about +Y. `coverage` may be NULL, which
+ * saves a second pass for a dome with a rim. */
+bool environment_weights(Context *ctx, const Environment *environment, const Dome *dome,
+                         float rotate, float *weights, Coverage *coverage);
+
+/* The panorama at the subject, which the environment owns or borrows. A set is localized at `size`,
+ * or at its first panorama's size if that is 0. For a `preview`, `size` only limits the work. */
+const Image *environment_panorama(Context *ctx, Environment *environment, Size size, bool preview);

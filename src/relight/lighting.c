@@ -1,0 +1,77 @@
+#include "relight/lighting.h"
+
+#include "dome/lamp.h"
+
+void lighting_free(Lighting *lighting) {
+    environment_free(&lighting->environment);
+    free(lighting->lamps.items);
+    free(lighting->weights);
+    image_free(lighting->preview);
+    image_free(lighting->thinned_preview);
+}
+
+bool lighting_add_lamp(Context *ctx, Lighting *lighting, const double direction[3],
+                       const lumat_lamp_opts *opts) {
+    const double size = hypot(hypot(direction[X], direction[Y]), direction[Z]);
+    if (!(size > 0 && size < INFINITY))
+        return fail(ctx, LUMAT_ERROR_ARGUMENT, "the lamp's direction is zero, or not finite");
+    const Rgb irradiance = opts->irradiance ? load3(opts->irradiance) : WHITE;
+    if (!isfinite(sum3(irradiance)))
+        return fail(ctx, LUMAT_ERROR_ARGUMENT, "the lamp's irradiance is not a finite number");
+    const Vec3 unit = {(float)(direction[X] / size), (float)(direction[Y] / size),
+                       (float)(direction[Z] / size)};
+    return LIST_PUSH(ctx, &lighting->lamps, (DistantLamp){unit, irradiance, opts->fixed});
+}
+
+bool check_finite_weights(Context *ctx, const float *weights, uint32_t lights) {
+    for (size_t i = 0; i < 3 * (size_t)lights; i++)
+        if (!isfinite(weights[i]))
+            return fail(ctx, LUMAT_ERROR_ARGUMENT, "the weight of light %zu is not a finite number",
+                        i / 3);
+    return true;
+}
+
+bool lighting_set_weights(Context *ctx, Lighting *lighting, const float *weights, uint32_t lights) {
+    float *copy = NULL;
+    if (weights) {
+        if (!check_finite_weights(ctx, weights, lights) ||
+            !(copy = allocate(ctx, lights, sizeof(float[3]))))
+            return false;
+        memcpy(copy, weights, lights * sizeof(float[3]));
+    }
+    free(lighting->weights);
+    lighting->weights = copy;
+    lighting->lights = lights;
+    return true;
+}
+
+/* `unit_weights` is scratch memory, as large as `weights`. */
+static void add_lamp_weights(Context *ctx, const DistantLamp *lamp, float rotate, const Dome *dome,
+                             float *unit_weights, float *weights) {
+    const Frame turn = frame_turned(rotate);
+    const Vec3 d = lamp->fixed || rotate == 0 ? lamp->direction : to_world(&turn, lamp->direction);
+    const long degrees = lrint(lamp_weights(dome, d, unit_weights) * 180 / M_PI);
+    if (degrees > 0)
+        warn(ctx, "the lamp is %ld degrees outside the dome, so it moves to the rim", degrees);
+    for (size_t k = 0; k < 3 * (size_t)dome->lights; k++)
+        weights[k] += lamp->irradiance[k % 3] * unit_weights[k];
+}
+
+bool lighting_weights(Context *ctx, const Lighting *lighting, const Dome *dome, float *weights,
+                      Coverage *coverage) {
+    static const Environment DARK;
+    if (lighting->weights && lighting->lights != dome->lights)
+        return fail(ctx, LUMAT_ERROR_ARGUMENT,
+                    "the dome has %u lights, but the lighting has weights for %u", dome->lights,
+                    lighting->lights);
+    SCOPED_MEMORY float *scratch = allocate(ctx, dome->lights, sizeof(float[3]));
+    if (!scratch ||
+        !environment_weights(ctx, lighting->environment_off ? &DARK : &lighting->environment, dome,
+                             lighting->rotate, weights, coverage))
+        return false;
+    for (size_t i = 0; i < lighting->lamps.count; i++)
+        add_lamp_weights(ctx, &lighting->lamps.items[i], lighting->rotate, dome, scratch, weights);
+    for (size_t k = 0; lighting->weights && k < 3 * (size_t)dome->lights; k++)
+        weights[k] += lighting->weights[k];
+    return true;
+}

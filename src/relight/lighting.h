@@ -1,0 +1,37 @@
+/* A lighting: an environment, lamps and explicit weights, which add up. */
+#pragma once
+
+#include "relight/environment.h"
+
+#include <lumat/lighting.h>
+
+typedef struct {
+    Vec3 direction; /* A unit vector, before the lighting's rotation. */
+    Rgb irradiance;
+    bool fixed; /* The rotation leaves it alone. */
+} DistantLamp;
+
+/* Zeroed, it is dark. */
+typedef struct lumat_lighting {
+    Environment environment;
+    bool environment_off; /* It gives no light, but may still be the background. */
+    bool background;
+    float rotate; /* Degrees about +Y. */
+    LIST(DistantLamp) lamps;
+    float *weights; /* r, g, b for each of `lights`, or NULL. */
+    uint32_t lights;
+
+    Image *preview, *thinned_preview; /* Reused from frame to frame. */
+} Lighting;
+
+void lighting_free(Lighting *lighting);
+
+bool lighting_add_lamp(Context *ctx, Lighting *lighting, const double direction[3],
+                       const lumat_lamp_opts *opts);
+bool lighting_set_weights(Context *ctx, Lighting *lighting, const float *weights, uint32_t lights);
+
+/* Fills r, g, b for each of the dome's lights. `coverage` may be NULL. */
+bool lighting_weights(Context *ctx, const Lighting *lighting, const Dome *dome, float *weights,
+                      Coverage *coverage);
+
+bool check_finite_weights(Context *ctx, const float *weights, uint32_t lights);
