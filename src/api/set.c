@@ -1,4 +1,5 @@
 #include "api/call.h"
+#include "base/limits.h"
 #include "base/table.h"
 #include "relight/lighting.h"
 #include "set/plan.h"
@@ -18,7 +19,7 @@ lumat_status lumat_set_project(lumat_context *ctx, lumat_set *set,
 lumat_status lumat_localize(lumat_context *ctx, const lumat_set *set, lumat_position subject,
                             const lumat_localize_opts *opts, lumat_image **panorama) {
     lumat_localize_opts known;
-    Environment environment = {.set = set, .at = subject};
+    LightingEnvironment environment = {.set = set, .at = subject};
     if (!READ_OPTIONS(ctx, opts, &known) ||
         !environment_panorama(ctx, &environment, known.size, false))
         return ctx->status;

@@ -5,18 +5,19 @@
 #include "set/localize.h"
 #include "set/set_weights.h"
 
-void environment_free(Environment *environment) {
+void environment_free(LightingEnvironment *environment) {
     image_free(TAKE(environment->localized));
     environment->localized_unseen = 0;
 }
 
-void environment_replace(Environment *environment, const Image *panorama, const lumat_set *set) {
+void environment_replace(LightingEnvironment *environment, const Image *panorama,
+                         const lumat_set *set) {
     environment_free(environment);
     environment->panorama = panorama;
     environment->set = set;
 }
 
-void environment_move(Environment *environment, lumat_position at) {
+void environment_move(LightingEnvironment *environment, lumat_position at) {
     const double *before = environment->at.at;
     if (at.at[X] != before[X] || at.at[Y] != before[Y] || at.at[Z] != before[Z])
         environment_free(environment);
@@ -34,8 +35,8 @@ static bool measure_sphere(Context *ctx, const View *view, double *energy, doubl
     return true;
 }
 
-static bool localized_weights(Context *ctx, const Environment *environment, const Dome *dome,
-                              float rotate, float *weights, Coverage *coverage) {
+static bool localized_weights(Context *ctx, const LightingEnvironment *environment,
+                              const Dome *dome, float rotate, float *weights, Coverage *coverage) {
     View view;
     double energy = 0, unseen = 0, unseen_in_dome;
     if (!view_new(ctx, environment->set, environment->at, &view) ||
@@ -48,7 +49,7 @@ static bool localized_weights(Context *ctx, const Environment *environment, cons
     return true;
 }
 
-bool environment_weights(Context *ctx, const Environment *environment, const Dome *dome,
+bool environment_weights(Context *ctx, const LightingEnvironment *environment, const Dome *dome,
                          float rotate, float *weights, Coverage *coverage) {
     if (environment->set)
         return localized_weights(ctx, environment, dome, rotate, weights, coverage);
@@ -64,7 +65,8 @@ bool environment_weights(Context *ctx, const Environment *environment, const Dom
     return true;
 }
 
-const Image *environment_panorama(Context *ctx, Environment *environment, Size size, bool preview) {
+const Image *environment_panorama(Context *ctx, LightingEnvironment *environment, Size size,
+                                  bool preview) {
     if (environment->panorama)
         return environment->panorama;
     if (!environment->set) {

@@ -14,7 +14,7 @@ typedef struct {
 
     Image *localized; /* The set from `at`, once it has been asked for. */
     double localized_unseen;
-} Environment;
+} LightingEnvironment;
 
 /* What an environment's weights or panorama miss, as shares from 0 to 1. */
 typedef struct {
@@ -22,15 +22,17 @@ typedef struct {
     double outside; /* Of the energy: what falls where the dome has no light. */
 } Coverage;
 
-void environment_replace(Environment *environment, const Image *panorama, const lumat_set *set);
-void environment_move(Environment *environment, lumat_position at);
-void environment_free(Environment *environment);
+void environment_replace(LightingEnvironment *environment, const Image *panorama,
+                         const lumat_set *set);
+void environment_move(LightingEnvironment *environment, lumat_position at);
+void environment_free(LightingEnvironment *environment);
 
 /* Fills r, g, b for each light. `rotate` is in degrees about +Y. `coverage` may be NULL, which
  * saves a second pass for a dome with a rim. */
-bool environment_weights(Context *ctx, const Environment *environment, const Dome *dome,
+bool environment_weights(Context *ctx, const LightingEnvironment *environment, const Dome *dome,
                          float rotate, float *weights, Coverage *coverage);
 
 /* The panorama at the subject, which the environment owns or borrows. A set is localized at `size`,
  * or at its first panorama's size if that is 0. For a `preview`, `size` only limits the work. */
-const Image *environment_panorama(Context *ctx, Environment *environment, Size size, bool preview);
+const Image *environment_panorama(Context *ctx, LightingEnvironment *environment, Size size,
+                                  bool preview);

@@ -59,7 +59,7 @@ static void add_lamp_weights(Context *ctx, const DistantLamp *lamp, float rotate
 
 bool lighting_weights(Context *ctx, const Lighting *lighting, const Dome *dome, float *weights,
                       Coverage *coverage) {
-    static const Environment DARK;
+    static const LightingEnvironment DARK;
     if (lighting->weights && lighting->lights != dome->lights)
         return fail(ctx, LUMAT_ERROR_ARGUMENT,
                     "the dome has %u lights, but the lighting has weights for %u", dome->lights,

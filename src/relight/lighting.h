@@ -13,7 +13,7 @@ typedef struct {
 
 /* Zeroed, it is dark. */
 typedef struct lumat_lighting {
-    Environment environment;
+    LightingEnvironment environment;
     bool environment_off; /* It gives no light, but may still be the background. */
     bool background;
     float rotate; /* Degrees about +Y. */
