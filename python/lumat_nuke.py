@@ -1,7 +1,7 @@
 """Keeps the weights of lumat's Nuke group in step with its HDR input, and bakes them into keys.
 
 Add `import lumat_nuke` to menu.py. It needs only the standard library and liblumat, which is taken
-from $LUMAT_LIBRARY or the system's library path.
+from $LUMAT_LIBRARY or the system's library path. It passes no structs, and so stands alone.
 """
 
 from __future__ import annotations
@@ -18,14 +18,6 @@ from typing import Any, Iterator, NamedTuple  # noqa: UP035 - Nuke 13 has Python
 import nuke
 
 CONTROLS = {"inputChange", "rotation", "set_mesh", "shot_from", "subject_at", "live"}
-
-
-class Turn(ctypes.Structure):
-    _fields_ = (("struct_size", c_size_t), ("rotate", c_float))
-
-
-class Position(ctypes.Structure):
-    _fields_ = (("at", c_double * 3),)
 
 
 @functools.lru_cache(maxsize=None)  # noqa: UP033
@@ -105,7 +97,7 @@ def mesh_of(name: str) -> Made:
 def set_of(name: str, shot: Shot, shot_from: tuple[float, ...]) -> Made:
     mesh, panorama = mesh_of(name), panorama_of(shot)
     call(
-        "set_project", mesh, byref(panorama._as_parameter_), byref(Position(shot_from)), c_size_t(1)
+        "set_project", mesh, byref(panorama._as_parameter_), (c_double * 3)(*shot_from), c_size_t(1)
     )
     return mesh
 
@@ -138,15 +130,19 @@ def lighting_of(group: Any, frame: int) -> Lighting:
     )
 
 
-def weights_of(group: Any, lighting: Lighting) -> list[list[float]]:
+def weights_of(group: Any, knobs: Lighting) -> list[list[float]]:
     dome = dome_of(group["lumat_directions"].value(), group["lumat_triangles"].value())
     weights = (c_float * 3 * library().lumat_dome_light_count(dome))()
-    turn = byref(Turn(ctypes.sizeof(Turn), lighting.rotation))
-    if lighting.mesh:
-        lit_set = set_of(lighting.mesh, lighting.shot, lighting.shot_from)
-        call("set_weights", lit_set, dome, Position(lighting.subject_at), turn, weights)
+    lighting = Made("lighting", "lighting_new")
+    if knobs.mesh:
+        environment = set_of(knobs.mesh, knobs.shot, knobs.shot_from)
+        library().lumat_lighting_use_set(lighting, environment)
+        library().lumat_lighting_set_position(lighting, (c_double * 3)(*knobs.subject_at))
     else:
-        call("dome_weights", dome, panorama_of(lighting.shot), turn, weights)
+        environment = panorama_of(knobs.shot)
+        library().lumat_lighting_use_panorama(lighting, environment)
+    call("lighting_set_rotation", lighting, c_float(knobs.rotation))
+    call("lighting_weights", lighting, dome, None, weights)
     return [list(rgb) for rgb in weights]
 
 

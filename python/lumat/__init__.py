@@ -7,6 +7,7 @@ from lumat._call import FileError, FormatError, LimitError, LumatError, LumatWar
 from lumat._call import version as _version
 from lumat.domes import Dome
 from lumat.images import compare, read_image, write_image
+from lumat.lighting import Lamp, Lighting
 from lumat.making import capture, import_stage, measure, merge, stage
 from lumat.scenes import Scene, render
 from lumat.sets import Set
@@ -17,6 +18,8 @@ __all__ = [
     "Dome",
     "FileError",
     "FormatError",
+    "Lamp",
+    "Lighting",
     "LimitError",
     "LumatError",
     "LumatWarning",

@@ -1,6 +1,6 @@
 """T in SciPy's forms. SciPy is needed only here."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from ctypes import byref
 from functools import reduce
 from itertools import count
@@ -44,14 +44,29 @@ def factors(transport: Transport, term: int, channel: int) -> Iterator[csr_array
         yield matrix_of(factor, channel)
 
 
+def stage_matrices(
+    transport: Transport, channels: Sequence[int], max_entries: float
+) -> list[csr_array]:
+    """One for each channel. It stops at the first light that takes one past `max_entries`."""
+    columns: list[list[csr_array]] = [[] for _ in channels]
+    entries = np.zeros(len(channels))
+    for light in range(transport.lights):
+        image = transport.basis(light)[..., channels]
+        entries += np.count_nonzero(image, axis=(0, 1))
+        if entries.max() > max_entries:
+            raise LimitError(
+                f"{light + 1} of the stage's {transport.lights} lights already have "
+                f"{entries.max():.1e} entries a channel; use as_operator(), or raise max_entries"
+            )
+        for index, own in enumerate(columns):
+            own.append(csr_array(image[..., index].reshape(1, -1)))
+    return [csr_array(vstack(own).T) for own in columns]
+
+
 def terms(transport: Transport, channel: int) -> list[list[csr_array]]:
     check_channel(channel)
     if transport.kind == "stage":
-        columns = [
-            csr_array(transport.basis(light)[..., channel].reshape(1, -1))
-            for light in range(transport.lights)
-        ]
-        return [[csr_array(vstack(columns).T)]]
+        return [stage_matrices(transport, [channel], np.inf)]
     found: list[list[csr_array]] = []
     while term := list(factors(transport, len(found), channel)):
         found.append(term)
@@ -67,13 +82,7 @@ def most_entries(term: list[csr_array]) -> float:
     return float(paths.sum())
 
 
-def to_sparse(transport: Transport, channel: int | None, max_entries: float) -> csr_array:
-    if channel is None:
-        parts = (
-            kron(to_sparse(transport, c, max_entries / 3), csr_array(np.diag(np.arange(3) == c)))
-            for c in range(3)
-        )
-        return csr_array(reduce(add, parts))
+def projector_matrix(transport: Transport, channel: int, max_entries: float) -> csr_array:
     stored = terms(transport, channel)
     entries = min(sum(map(most_entries, stored)), transport.shape[0] * transport.shape[1])
     if entries > max_entries:
@@ -82,6 +91,20 @@ def to_sparse(transport: Transport, channel: int | None, max_entries: float) -> 
             "use as_operator() or terms(), or raise max_entries"
         )
     return csr_array(reduce(add, (reduce(matmul, term) for term in stored)))
+
+
+def to_sparse(transport: Transport, channel: int | None, max_entries: float) -> csr_array:
+    check_channel(channel)
+    channels = [0, 1, 2] if channel is None else [channel]
+    most = max_entries / len(channels)
+    if transport.kind == "stage":
+        matrices = stage_matrices(transport, channels, most)
+    else:
+        matrices = [projector_matrix(transport, c, most) for c in channels]
+    if channel is not None:
+        return matrices[0]
+    parts = (kron(matrices[c], csr_array(np.diag(np.arange(3) == c))) for c in channels)
+    return csr_array(reduce(add, parts))
 
 
 def as_operator(transport: Transport, channel: int | None) -> LinearOperator:

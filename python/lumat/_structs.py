@@ -1,4 +1,7 @@
-"""The structs of include/lumat."""
+"""The structs of include/lumat, field for field. `WriteOptions` is `lumat_write_opts`, and so on.
+
+A test compiles C to check them against the headers.
+"""
 
 from collections.abc import Sequence
 from ctypes import (
@@ -31,13 +34,17 @@ class Sampling(Structure):
     _fields_ = (("spp", c_uint32), ("seed", c_uint32), ("max_depth", c_int32))
 
 
+class Shard(Structure):
+    _fields_ = (("index", c_uint32), ("count", c_uint32))
+
+
 class Sized(Structure):
     """A subclass's fields follow the size."""
 
     _fields_: ClassVar[Sequence[tuple[str, Any]]] = (("struct_size", c_size_t),)
 
-    def __init__(self, *fields: object) -> None:
-        super().__init__(sizeof(self), *fields)
+    def __init__(self, *fields: object, **named: object) -> None:
+        super().__init__(sizeof(self), *fields, **named)
 
 
 class WriteOptions(Sized):
@@ -49,13 +56,27 @@ class Comparison(Sized):
 
 
 class CompareOptions(Sized):
-    _fields_ = (("covered", c_bool),)
+    _fields_ = (("covered", c_bool), ("difference", POINTER(c_void_p)))
 
 
-class Turn(Sized):
-    """The start of lumat_panorama_opts and lumat_set_weights_opts."""
+class PanoramaOptions(Sized):
+    _fields_ = (("rotate", c_float), ("outside", POINTER(c_double)))
 
-    _fields_ = (("rotate", c_float),)
+
+class SetWeightsOptions(Sized):
+    _fields_ = (("rotate", c_float), ("unseen", POINTER(c_double)), ("outside", POINTER(c_double)))
+
+
+class LampOptions(Sized):
+    _fields_ = (("irradiance", POINTER(c_float)), ("fixed", c_bool))
+
+
+class LightingPanoramaOptions(Sized):
+    _fields_ = (("size", Size), ("preview", c_bool), ("unseen", POINTER(c_double)))
+
+
+class FramesOptions(Sized):
+    _fields_ = (("covered_only", c_bool),)
 
 
 class SceneOptions(Sized):
@@ -84,11 +105,23 @@ class RenderOptions(Sized):
 
 
 class CaptureOptions(Sized):
-    _fields_ = (("sampling", Sampling), ("camera", Size), ("projector", Size))
+    _fields_ = (
+        ("sampling", Sampling),
+        ("camera", Size),
+        ("projector", Size),
+        ("shard", Shard),
+        ("resume", c_char_p),
+    )
 
 
 class StageOptions(Sized):
-    _fields_ = (("sampling", Sampling), ("size", Size), ("lights", c_uint32), ("soft", c_bool))
+    _fields_ = (
+        ("sampling", Sampling),
+        ("size", Size),
+        ("lights", c_uint32),
+        ("soft", c_bool),
+        ("shard", Shard),
+    )
 
 
 class DeviceOptions(Sized):
@@ -119,10 +152,10 @@ class CompressOptions(Sized):
 
 
 class LocalizeOptions(Sized):
-    _fields_ = (("size", Size),)
+    _fields_ = (("size", Size), ("unseen", POINTER(c_double)))
 
 
-class Info(Sized):
+class TransportInfo(Sized):
     _fields_ = (
         ("kind", c_uint32),
         ("format_version", c_uint32),
@@ -133,6 +166,9 @@ class Info(Sized):
         ("patterns", c_uint64),
         ("bytes", c_uint64),
         ("method", c_char_p),
+        ("soft_lights", c_bool),
+        ("psnr", c_double),
+        ("camera_axes", c_float * 3 * 3),
     )
 
 

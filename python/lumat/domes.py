@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from lumat._arrays import Floats, data_of, image_of, position_of, whole
 from lumat._call import LIBRARY, Handle, call, make
-from lumat._structs import Turn
+from lumat._structs import PanoramaOptions
 
 
 class Dome:
@@ -33,7 +33,13 @@ class Dome:
     def weights(self, panorama: ArrayLike, rotate: float = 0) -> Floats:
         """(lights, 3) for a lat-long panorama, turned by degrees about +Y."""
         weights = np.empty((len(self), 3), np.float32)
-        call("dome_weights", self.handle, image_of(panorama), byref(Turn(rotate)), data_of(weights))
+        call(
+            "dome_weights",
+            self.handle,
+            image_of(panorama),
+            byref(PanoramaOptions(rotate)),
+            data_of(weights),
+        )
         return weights
 
     def lamp(self, direction: Sequence[float]) -> Floats:

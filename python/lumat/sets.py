@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from lumat._arrays import Floats, Pixels, data_of, image_of, picture_from, position_of, size_of
 from lumat._call import FilePath, call, encoded, make
-from lumat._structs import LocalizeOptions, Position, Turn
+from lumat._structs import LocalizeOptions, Position, SetWeightsOptions
 from lumat.domes import Dome
 
 
@@ -36,7 +36,7 @@ class Set:
             self.handle,
             dome.handle,
             position_of(at),
-            byref(Turn(rotate)),
+            byref(SetWeightsOptions(rotate)),
             data_of(weights),
         )
         return weights

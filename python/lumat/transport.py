@@ -15,17 +15,15 @@ from lumat._arrays import (
     Floats,
     Pixels,
     data_of,
-    image_of,
     optional_image,
     picture_from,
     rgb_values,
-    size_of,
-    view_of,
     whole,
 )
 from lumat._call import LIBRARY, FilePath, UsageError, call, encoded, make
-from lumat._structs import CompressOptions, Info, Turn
+from lumat._structs import CompressOptions, TransportInfo
 from lumat.domes import Dome
+from lumat.lighting import Lamp, Lighting
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -38,7 +36,7 @@ class Transport:
 
     def __init__(self, path: FilePath) -> None:
         self.handle = make("transport", "transport_open", encoded(path))
-        info = Info()
+        info = TransportInfo()
         LIBRARY.lumat_transport_describe(self.handle, byref(info))
         self.lights: int = info.lights
         self.kind = "stage" if self.lights else "projector"
@@ -80,6 +78,7 @@ class Transport:
 
     def relight(
         self,
+        lighting: Lighting | None = None,
         *,
         pattern: ArrayLike | None = None,
         env: ArrayLike | None = None,
@@ -88,25 +87,21 @@ class Transport:
         rotate: float = 0,
         background: bool = False,
     ) -> Floats:
-        """As `lumat relight`: with a projector's ambient light, or a stage's alpha."""
-        if sum(given is not None for given in (pattern, env, light, weights)) > 1:
-            raise UsageError("give only one of pattern, env, light and weights")
+        """As `lumat relight`: with a projector's ambient light, or a stage's alpha. `env`, `light`
+        and `weights` are each short for a Lighting of that alone."""
+        if sum(given is not None for given in (lighting, pattern, env, light, weights)) > 1:
+            raise UsageError("give only one of pattern, env, light and weights, or a lighting")
         if env is not None:
-            weights = self.dome.weights(env, rotate)
+            lighting = Lighting(env, rotate=rotate, background=background)
         elif rotate or background:
             raise UsageError("rotate and background need env")
         elif light is not None:
-            weights = self.dome.lamp(light)
-        elif weights is None:
+            lighting = Lighting(lamps=[Lamp(light)])
+        elif weights is not None:
+            lighting = Lighting(weights=rgb_values(weights, (len(self.dome),)))
+        elif lighting is None:
             return picture_from("relight_pattern", self.handle, optional_image(pattern))
-        rgb = rgb_values(weights, (len(self.dome),))
-        picture = make("image", "image_new", size_of(self.camera), 4)
-        call("relight_weights", self.handle, data_of(rgb), self.lights, picture)
-        if env is not None and background:
-            return picture_from(
-                "add_background", self.handle, picture, image_of(env), byref(Turn(rotate))
-            )
-        return view_of(picture).copy()
+        return picture_from("relight", self.handle, lighting._handle())
 
     def basis(self, light: int) -> Floats:
         """A stage's RGBA picture under one light, from 0."""

@@ -94,6 +94,56 @@ def test_it_makes_the_programs_files_and_pictures(lumat, scene):
         assert np.array_equal(ours, picture(*command.split())), command
 
 
+def test_a_lighting_is_the_programs(lumat, scene):
+    S, sky = lumat.stage(scene, "S.lmt", lights=12, spp=2), soft_sky(32)
+    write_exr("sky.exr", sky)
+    lighting = lumat.Lighting(lumat.Set("box:6,3,8", [(sky, (0, 1, 0))]), at=(0, 1, 0))
+    for at, rotate, background in ((1, 2, 3), 0, False), ((-1, 1, 0), 50, True):
+        lighting.at, lighting.rotate, lighting.background = at, rotate, background
+        moved = ["--set", "box:6,3,8", "--from", "0,1,0", "--at", ",".join(map(str, at))]
+        flags = [*moved, "--rotate", rotate, *["--background"] * background]
+        assert np.array_equal(
+            S.relight(lighting), picture("relight", "S.lmt", "--env", "sky.exr", *flags)
+        )
+        assert np.array_equal(
+            lighting.panorama((16, 8)), picture("localize", "sky.exr", *moved, "--size", "16x8")
+        )
+
+
+def test_a_lightings_parts_add_up(lumat, scene):
+    S, sky, grey = lumat.stage(scene, lights=42, spp=2), soft_sky(32), RANDOM.random(42)
+    lamps = [lumat.Lamp((1, 0, 0), (3, 2, 0)), lumat.Lamp((1, 2, 3), 4, fixed=True)]
+    lighting = lumat.Lighting(sky, rotate=90, lamps=lamps, weights=grey)
+    lamp_weights = S.dome.lamp((0, 0, -1)) * (3, 2, 0) + 4 * S.dome.lamp((1, 2, 3))
+    expected = S.dome.weights(sky, 90) + lamp_weights + grey[:, None]
+    assert lighting.weights(S.dome) == pytest.approx(expected, abs=1e-4)
+    assert S.relight(lighting)[..., :3] == pytest.approx(S @ expected, abs=1e-4)
+    assert np.array_equal(lighting.panorama(), sky.astype(np.float32))
+    assert not S.relight(lumat.Lighting())[..., :3].any()
+
+    for words, action in [
+        ("weights for 42", lambda: lighting.weights(lumat.Dome(12))),
+        ("only one", lambda: S.relight(lighting, env=sky)),
+        ("needs a Set", lambda: S.relight(lumat.Lighting(sky, at=(0, 1, 0)))),
+        ("no panorama", lambda: S.relight(lumat.Lighting(lamps=lamps, background=True))),
+        (r"\(2,\)", lambda: S.relight(lumat.Lighting(lamps=[lumat.Lamp((0, 1, 0), (1, 2))]))),
+    ]:
+        with pytest.raises(lumat.UsageError, match=words):
+            action()
+
+
+def test_a_stage_is_refused_as_sparse_before_it_is_all_read(lumat, scene, monkeypatch):
+    S, read = lumat.stage(scene, lights=42, spp=1), []
+    basis = S.basis
+    monkeypatch.setattr(S, "basis", lambda light: read.append(light) or basis(light))
+    entries = S.to_sparse().count_nonzero()
+    assert read == list(range(42))
+    read.clear()
+    with pytest.raises(lumat.LimitError, match="as_operator"):
+        S.to_sparse(max_entries=entries / 10)
+    assert len(read) < 21
+
+
 def test_images_and_domes(lumat):
     rgba = RANDOM.random((4, 8, 4), dtype=np.float32)
     lumat.write_image("é.exr", rgba[:, ::-1])
