@@ -1,74 +1,61 @@
 """liblumat's calls, for timing them without the program's start and its files."""
 
-import ctypes
+import os
 import statistics
+import sys
 import time
 from collections.abc import Callable
-from ctypes import byref, c_size_t, c_uint32, c_void_p
+from ctypes import byref, c_size_t, c_void_p
 
-import numpy as np
-from numpy.typing import NDArray
+from harness import PROGRAM, ROOT
 
-from harness import PROGRAM
+# The package of this checkout, over the library that is beside the program.
+os.environ["LUMAT_LIBRARY"] = str(PROGRAM.with_name("liblumat.so"))
+sys.path.insert(0, str(ROOT / "python"))
 
-Floats = NDArray[np.float32]
-
-
-class Size(ctypes.Structure):
-    _fields_ = (("width", c_uint32), ("height", c_uint32))
-
-
-class PanoramaOptions(ctypes.Structure):
-    _fields_ = (("struct_size", c_size_t), ("rotate", ctypes.c_float))
+from lumat import Dome, Transport
+from lumat._arrays import Floats, data_of, image_of, size_of
+from lumat._call import call, make
+from lumat._structs import FramesOptions, PanoramaOptions
 
 
-class FramesOptions(ctypes.Structure):
-    _fields_ = (("struct_size", c_size_t), ("covered_only", ctypes.c_bool))
-
-
-LIBRARY = ctypes.CDLL(str(PROGRAM.with_name("liblumat.so")))
-LIBRARY.lumat_context_new.restype = c_void_p
-LIBRARY.lumat_context_error.restype = ctypes.c_char_p
-LIBRARY.lumat_image_pixels.restype = ctypes.POINTER(ctypes.c_float)
-CONTEXT = c_void_p(LIBRARY.lumat_context_new())
-
-
-def call(name: str, *args: object) -> None:
-    if getattr(LIBRARY, f"lumat_{name}")(CONTEXT, *args):
-        raise RuntimeError(LIBRARY.lumat_context_error(CONTEXT).decode())
-
-
-def make(name: str, *args: object) -> c_void_p:
-    handle = c_void_p()
-    call(name, *args, byref(handle))
-    return handle
-
-
-def open_transport(path: str) -> c_void_p:
-    return make("transport_open", path.encode())
-
-
-def new_image(width: int, height: int, channels: int) -> tuple[c_void_p, Floats]:
-    image = make("image_new", Size(width, height), channels)
-    return image, np.ctypeslib.as_array(
-        LIBRARY.lumat_image_pixels(image), (height, width, channels)
-    )
-
-
-def relighter(path: str, weights: Floats, width: int, height: int) -> Callable[[], None]:
+def relighter(path: str, weights: Floats) -> Callable[[], None]:
     """Relights reused RGBA pictures, as `lumat relight` does for a sequence."""
     frames, lights, _ = weights.shape
-    transport = open_transport(path)
-    pictures = (c_void_p * frames)(*(new_image(width, height, 4)[0] for _ in range(frames)))
-    return lambda: call(
-        "relight_frames",
-        transport,
-        c_void_p(weights.ctypes.data),
-        lights,
-        pictures,
-        c_size_t(frames),
-        byref(FramesOptions(ctypes.sizeof(FramesOptions), True)),
-    )
+    T, options = Transport(path), FramesOptions(covered_only=True)
+    pictures = [make("image", "image_new", size_of(T.camera), 4) for _ in range(frames)]
+
+    def relight() -> None:
+        addresses = (c_void_p * frames)(*(picture.address for picture in pictures))
+        call(
+            "relight_frames",
+            T.handle,
+            data_of(weights),
+            lights,
+            addresses,
+            c_size_t(frames),
+            byref(options),
+        )
+
+    return relight
+
+
+def product_sum(path: str, weights: Floats) -> float:
+    """The sum of T w, to check a peer by."""
+    return float((Transport(path) @ weights).sum(dtype="float64"))
+
+
+def weigher(pixels: Floats, rotate: float) -> Callable[[], None]:
+    """Finds the default dome's weights for a panorama that the library already holds."""
+    dome, panorama, options = Dome(), image_of(pixels), PanoramaOptions(rotate)
+    weights = dome.weights(pixels)
+    return lambda: call("dome_weights", dome.handle, panorama, byref(options), data_of(weights))
+
+
+def dualizer(path: str) -> Callable[[], object]:
+    """Makes the dual under a white pattern, and leaves it in the library."""
+    T = Transport(path)
+    return lambda: make("image", "dual", T.handle, None)
 
 
 def race(*works: Callable[[], object], rounds: int = 7) -> list[float]:
