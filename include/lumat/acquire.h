@@ -65,9 +65,20 @@ LUMAT_API lumat_status lumat_rig_of_rendered_scene(lumat_context *ctx, const lum
                                                    const lumat_device_opts *devices,
                                                    lumat_rig **rig);
 
+typedef struct lumat_method_info {
+    size_t struct_size; /* Set by the caller. */
+    const char *name;   /* The library owns the text. */
+    bool is_default;
+    bool has_slides;    /* Its patterns are a fixed list, which lumat_write_slides() writes. */
+    bool has_threshold; /* It reads lumat_acquire_opts.threshold. */
+} lumat_method_info;
+
+/* The methods count from 0. False if there is no such method. */
+LUMAT_API bool lumat_method_describe(uint32_t index, lumat_method_info *info);
+
 typedef struct lumat_acquire_opts {
     size_t struct_size;
-    const char *method; /* "brute", "adaptive", "fixed", "gray" or "hybrid". NULL is "hybrid". */
+    const char *method; /* A name from lumat_method_describe(). NULL is "hybrid". */
     float threshold;    /* The least light that "adaptive" follows, as a fraction of white.
                            0 takes it from the noise. Lower costs more photographs. */
     float camera_fov, projector_fov; /* Horizontal, in degrees. With both, or with a simulated rig,

@@ -23,7 +23,7 @@ LIBRARY.lumat_context_new.restype = c_void_p
 LIBRARY.lumat_image_size.restype = Size
 LIBRARY.lumat_image_pixels.restype = ctypes.POINTER(ctypes.c_float)
 LIBRARY.lumat_dome_solid_angle.restype = c_double
-LIBRARY.lumat_transport_factor.restype = c_bool
+LIBRARY.lumat_transport_factor.restype = LIBRARY.lumat_method_describe.restype = c_bool
 
 
 class LumatError(Exception):

@@ -134,6 +134,15 @@ class DeviceOptions(Sized):
     )
 
 
+class MethodInfo(Sized):
+    _fields_ = (
+        ("name", c_char_p),
+        ("is_default", c_bool),
+        ("has_slides", c_bool),
+        ("has_threshold", c_bool),
+    )
+
+
 class AcquireOptions(Sized):
     _fields_ = (
         ("method", c_char_p),

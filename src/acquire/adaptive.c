@@ -159,4 +159,4 @@ static bool measure(Context *ctx, Session *session, ProjectorTransport *T) {
            residuals_finish(ctx, &a.residuals, session, direct, T);
 }
 
-const Method ADAPTIVE_METHOD = {.name = "adaptive", .measure = measure};
+const Method ADAPTIVE_METHOD = {.name = "adaptive", .has_threshold = true, .measure = measure};

@@ -26,7 +26,7 @@ static bool measure(Context *ctx, Session *session, ProjectorTransport *T) {
     if (!entries || !matrix_new_dense(ctx, (uint32_t)sources, (uint32_t)pixels, columns))
         return false;
     for (uint32_t i = 0; i < sources; i++) {
-        if (!shoot_next_slide(ctx, session, &BRUTE_METHOD))
+        if (!session_shoot_next(ctx, session))
             return false;
         for (uint32_t j = 0; j < pixels; j++)
             entries[j] = entry_of(j, image_rgb(session->photo, j));
@@ -35,4 +35,5 @@ static bool measure(Context *ctx, Session *session, ProjectorTransport *T) {
     return true;
 }
 
-const Method BRUTE_METHOD = {"brute", slide_count, draw, measure};
+const Method BRUTE_METHOD = {
+    .name = "brute", .slide_count = slide_count, .draw = draw, .measure = measure};

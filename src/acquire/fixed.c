@@ -3,6 +3,7 @@
  * includes all bounced light, is put in the wrong place. */
 #include "acquire/gray_code.h"
 #include "acquire/lattice.h"
+#include "acquire/method.h"
 #include "transport/triplets.h"
 
 enum { SPACING = 8, SHIFTS = SPACING * SPACING };
@@ -33,11 +34,10 @@ static uint32_t lit_along(const Reading *reading, int axis, size_t phase, uint32
 static bool measure(Context *ctx, Session *session, ProjectorTransport *T) {
     const Size projector = session->projector;
     const uint32_t pixels = (uint32_t)pixel_count(session->camera);
-    SCOPED_MEMORY Reading *readings =
-        gray_read(ctx, session, &FIXED_METHOD, full_gray_code(projector));
+    SCOPED_MEMORY Reading *readings = gray_read(ctx, session, full_gray_code(projector));
     SCOPED(triplets_free) Triplets found = {0};
     for (size_t shift = 0; readings && shift < SHIFTS; shift++) {
-        if (!shoot_next_slide(ctx, session, &FIXED_METHOD))
+        if (!session_shoot_next(ctx, session))
             return false;
         for (uint32_t j = 0; j < pixels; j++) {
             const Rgb light = image_rgb(session->photo, j);
@@ -56,4 +56,5 @@ static bool measure(Context *ctx, Session *session, ProjectorTransport *T) {
                                             pixels, &T->terms[0].factors[0].matrix);
 }
 
-const Method FIXED_METHOD = {"fixed", slide_count, draw, measure};
+const Method FIXED_METHOD = {
+    .name = "fixed", .slide_count = slide_count, .draw = draw, .measure = measure};

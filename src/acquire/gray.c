@@ -2,6 +2,7 @@
  * T = S K, where S names that pixel, and K spreads it over what the camera pixel covers. */
 #include "acquire/footprints.h"
 #include "acquire/gray_code.h"
+#include "acquire/method.h"
 
 /* A position that is vaguer than this many bits comes from bounced light, or from noise. */
 enum { MOST_UNSURE = 4, AGREEING_NEIGHBOURS = 2 };
@@ -84,8 +85,7 @@ static bool measure(Context *ctx, Session *session, ProjectorTransport *T) {
     const Size camera = session->camera;
     const uint32_t pixels = (uint32_t)pixel_count(camera),
                    sources = (uint32_t)pixel_count(session->projector);
-    SCOPED_MEMORY Reading *readings =
-        gray_read(ctx, session, &GRAY_METHOD, full_gray_code(session->projector));
+    SCOPED_MEMORY Reading *readings = gray_read(ctx, session, full_gray_code(session->projector));
     SCOPED_MEMORY Footprint *footprints = allocate(ctx, pixels, sizeof(Footprint));
     Term *term = &T->terms[T->term_count++];
     *term = (Term){.count = 2};
@@ -112,4 +112,5 @@ static bool measure(Context *ctx, Session *session, ProjectorTransport *T) {
                             &term->factors[1].matrix);
 }
 
-const Method GRAY_METHOD = {"gray", slide_count, draw, measure};
+const Method GRAY_METHOD = {
+    .name = "gray", .slide_count = slide_count, .draw = draw, .measure = measure};

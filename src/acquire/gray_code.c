@@ -1,5 +1,7 @@
 #include "acquire/gray_code.h"
 
+#include "base/half.h"
+
 /* A bit is sure if its contrast passes this many deviations, and this share of the flood. */
 static const float SURE_DEVIATIONS = 3, SURE_SHARE = 0.04f;
 
@@ -59,7 +61,7 @@ static Reading read_pixel(GrayCode code, const Half *contrasts, size_t stride, f
     return reading;
 }
 
-Reading *gray_read(Context *ctx, Session *session, const Method *method, GrayCode code) {
+Reading *gray_read(Context *ctx, Session *session, GrayCode code) {
     const size_t pixels = pixel_count(session->camera), pairs = gray_slide_count(code) / 2;
     SCOPED_MEMORY PairSums *sums = allocate(ctx, pixels, sizeof(PairSums));
     SCOPED_MEMORY Half *contrasts = allocate(ctx, pairs * pixels, sizeof(Half));
@@ -67,11 +69,11 @@ Reading *gray_read(Context *ctx, Session *session, const Method *method, GrayCod
     if (!sums || !contrasts || !readings)
         return NULL;
     for (size_t pair = 0; pair < pairs; pair++) {
-        if (!shoot_next_slide(ctx, session, method))
+        if (!session_shoot_next(ctx, session))
             return NULL;
         for (size_t j = 0; j < pixels; j++)
             sums[j].first = brightness_at(session->photo, j) / session->white;
-        if (!shoot_next_slide(ctx, session, method))
+        if (!session_shoot_next(ctx, session))
             return NULL;
         note_pair(session, pair, sums, contrasts + pair * pixels);
     }

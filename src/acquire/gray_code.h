@@ -2,7 +2,7 @@
  * The columns' bits come first, then the rows', from the highest, each followed by its inverse. */
 #pragma once
 
-#include "acquire/method.h"
+#include "acquire/session.h"
 
 typedef struct {
     int bits[2]; /* Of x and y. With fewer than the projector needs, the code repeats. */
@@ -28,7 +28,7 @@ typedef struct {
 } Reading;
 
 /* Photographs the code, which must be the method's next slides. One for each pixel, for free(). */
-Reading *gray_read(Context *ctx, Session *session, const Method *method, GrayCode code);
+Reading *gray_read(Context *ctx, Session *session, GrayCode code);
 
 /* The middle of the positions that the first `unsure` bits leave open. */
 static inline float middle_of(uint32_t position, int unsure) {

@@ -8,6 +8,7 @@
 #include "acquire/bounce.h"
 #include "acquire/gray_code.h"
 #include "acquire/lattice.h"
+#include "acquire/method.h"
 #include "image/compare.h"
 #include "transport/triplets.h"
 
@@ -71,7 +72,7 @@ static bool shoot_lattice(Context *ctx, Hybrid *hybrid) {
     const size_t values = 3 * pixel_count(session->camera);
     hybrid->lattice = allocate(ctx, SHIFTS * values, sizeof(Half));
     for (size_t shift = 0; shift < SHIFTS; shift++) {
-        if (!hybrid->lattice || !shoot_next_slide(ctx, session, &HYBRID_METHOD))
+        if (!hybrid->lattice || !session_shoot_next(ctx, session))
             return false;
         const float gain = 1 / session->white;
         for (size_t k = 0; k < values; k++)
@@ -88,7 +89,7 @@ static bool shoot_blocks(Context *ctx, Hybrid *hybrid) {
         !bounce_new(ctx, blocks_of(session->projector), session->camera, bounce))
         return false;
     for (uint32_t block = 0; block < grid_count(&bounce->blocks); block++) {
-        if (!shoot_next_slide(ctx, session, &HYBRID_METHOD))
+        if (!session_shoot_next(ctx, session))
             return false;
         for (size_t j = 0; j < pixel_count(session->camera); j++) {
             const Rgb light = image_rgb(session->photo, j);
@@ -203,7 +204,7 @@ static bool measure(Context *ctx, Session *session, ProjectorTransport *T) {
     Hybrid hybrid = {.session = session, .direct = allocate(ctx, camera.height, sizeof(Triplets))};
     if (!hybrid.direct || !shoot_lattice(ctx, &hybrid))
         return false;
-    hybrid.readings = gray_read(ctx, session, &HYBRID_METHOD, code_of(session->projector));
+    hybrid.readings = gray_read(ctx, session, code_of(session->projector));
     if (!hybrid.readings || !shoot_blocks(ctx, &hybrid) ||
         !match_flood(ctx, session, &hybrid.bounce) ||
         !parallel_for(ctx, NO_PROGRESS, camera.height, find_direct_in_row, &hybrid))
@@ -223,4 +224,8 @@ static bool measure(Context *ctx, Session *session, ProjectorTransport *T) {
            bounce_term(ctx, &hybrid.bounce, &remainder, &T->terms[1]);
 }
 
-const Method HYBRID_METHOD = {"hybrid", slide_count, draw, measure};
+const Method HYBRID_METHOD = {.name = "hybrid",
+                              .is_default = true,
+                              .slide_count = slide_count,
+                              .draw = draw,
+                              .measure = measure};

@@ -152,6 +152,11 @@ bool session_shoot(Context *ctx, Session *session) {
         name_of(session, repeat).text, name_of(session, repeat - 1).text);
 }
 
+bool session_shoot_next(Context *ctx, Session *session) {
+    session->draw(session->projector, session->taken - OPENING_FRAMES, session->slide);
+    return session_shoot(ctx, session);
+}
+
 float session_noise(const Session *session, size_t pixel, float light) {
     const float above_mean = brightness_at(session->black, pixel) - session->mean_black + light;
     return sqrtf(max_f(session->black_variance + session->variance_per_light * above_mean,

@@ -1,3 +1,4 @@
+#include "acquire/acquire.h"
 #include "acquire/slides.h"
 #include "api/call.h"
 #include "api/transport.h"
@@ -56,6 +57,18 @@ lumat_status lumat_rig_of_rendered_scene(lumat_context *ctx, const lumat_scene *
     if (!READ_OPTIONS(ctx, opts, &known) || !READ_OPTIONS(ctx, devices, &faults))
         return ctx->status;
     return DELIVER(ctx, rig, render_rig(ctx, scene, &known, &faults));
+}
+
+bool lumat_method_describe(uint32_t index, lumat_method_info *info) {
+    const Method *method = method_at(index);
+    if (!method)
+        return false;
+    const lumat_method_info known = {.name = method->name,
+                                     .is_default = method->is_default,
+                                     .has_slides = method->draw != NULL,
+                                     .has_threshold = method->has_threshold};
+    write_result(info, &known, sizeof known);
+    return true;
 }
 
 lumat_status lumat_acquire(lumat_context *ctx, lumat_rig *rig, const lumat_acquire_opts *opts,

@@ -1,4 +1,5 @@
 #include "files.h"
+#include "methods.h"
 #include "report.h"
 #include "shards.h"
 
@@ -18,7 +19,8 @@ static const char *method_of(const Arguments *args) {
         return args->method;
     if (is(args->order, "opencv"))
         return "gray";
-    return args->operands[0] && !names_a_transport(args->operands[0]) ? "trace" : "hybrid";
+    return args->operands[0] && !names_a_transport(args->operands[0]) ? TRACE_METHOD
+                                                                      : find_method(NULL).name;
 }
 
 static const char *misused_source(const Arguments *args, const char *method) {
@@ -36,9 +38,9 @@ static const char *misused_source(const Arguments *args, const char *method) {
                "scene";
     if (names_a_transport(source) && (has_tracing || args->projector.width))
         return "a .lmt file has its sizes already, and is not traced";
-    if (is(method, "trace") && (!source || names_a_transport(source)))
+    if (is(method, TRACE_METHOD) && (!source || names_a_transport(source)))
         return "--method trace needs a scene";
-    if (is(method, "trace") &&
+    if (is(method, TRACE_METHOD) &&
         (has_faults || args->rig || args->camera_fov != 0 || args->projector_fov != 0))
         return "a rig and its options need a --method that takes photographs";
     return NULL;
@@ -51,10 +53,8 @@ static const char *misused_option(const Arguments *args, const char *method) {
         return "--order must be lumat or opencv, and needs --photos";
     if (args->keep_photos && !args->rig_command)
         return "--keep-photos needs --rig-command";
-    if (args->shard && !is(method, "trace"))
+    if (args->shard && !is(method, TRACE_METHOD))
         return "--shard is for --method trace";
-    if (args->threshold != 0 && !is(method, "adaptive"))
-        return "--threshold is for --method adaptive";
     return (args->camera_fov > 0) != (args->projector_fov > 0)
                ? "give both --camera-fov and --projector-fov, or neither"
                : NULL;
@@ -112,7 +112,9 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
     const char *method = method_of(args), *problem = misused_source(args, method);
     if (problem || (problem = misused_option(args, method)))
         return misuse("%s", problem);
-    if (!is(method, "trace"))
+    if (args->threshold != 0 && !find_method(method).has_threshold)
+        return misuse("--threshold is for --method %s", list_threshold_methods());
+    if (!is(method, TRACE_METHOD))
         return outcome(ctx, photograph_failed(ctx, args, method));
     ShardOutput output;
     if (read_shard(args, &output))

@@ -12,14 +12,15 @@ typedef struct {
     char letter;
     const ValueKind *kind; /* NULL for a flag. */
     size_t offset;
-    const char *value, *help;
+    const char *value;
+    const char *help; /* NULL takes the kind's description. */
 } Option;
 
 #define AT(field) offsetof(Arguments, field)
 
 static const Option OPTIONS[] = {
     {"output", 'o', &TEXT, AT(output), "PATH", "where to write"},
-    {"method", 0, &METHOD, AT(method), "METHOD", "trace, brute, adaptive, fixed, gray or hybrid"},
+    {"method", 0, &METHOD, AT(method), "METHOD", NULL},
     {"threshold", 0, &POSITIVE_NUMBER, AT(threshold), "X",
      "faintest light that adaptive follows, as a fraction of white"},
     {"rig", 0, &TEXT, AT(rig), "matrix|render", "how a scene is photographed (default: matrix)"},
@@ -128,7 +129,7 @@ static bool apply_option(const Command *command, int code, const char *word, Arg
     else if (!option->kind)
         return *((bool *)args + option->offset) = true;
     else if (!option->kind->parse(optarg, (char *)args + option->offset))
-        misuse("--%s needs %s, not \"%s\"", option->name, option->kind->description, optarg);
+        misuse("--%s needs %s, not \"%s\"", option->name, describe_value(option->kind), optarg);
     else
         return true;
     return false;
@@ -162,6 +163,7 @@ void print_command_help(const Command *command) {
         snprintf(spelling, sizeof spelling, "%s--%s %s",
                  option->letter ? (char[]){'-', option->letter, ',', ' ', '\0'} : "", option->name,
                  option->value);
-        printf("  %-25s  %s\n", spelling, option->help);
+        printf("  %-25s  %s\n", spelling,
+               option->help ? option->help : describe_value(option->kind));
     }
 }

@@ -1,6 +1,7 @@
 #include "values.h"
 
 #include "arguments.h"
+#include "methods.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -45,11 +46,7 @@ static bool parse_fraction(const char *text, void *field) {
 }
 
 static bool parse_method(const char *text, void *field) {
-    static const char *const METHODS[] = {"trace", "brute", "adaptive", "fixed", "gray", "hybrid"};
-    for (size_t i = 0; i < sizeof METHODS / sizeof *METHODS; i++)
-        if (strcmp(text, METHODS[i]) == 0)
-            return parse_text(text, field);
-    return false;
+    return (strcmp(text, TRACE_METHOD) == 0 || find_method(text).name) && parse_text(text, field);
 }
 
 static bool parse_index(const char *text, void *field) { return read_whole(&text, "", field); }
@@ -112,7 +109,7 @@ const ValueKind TEXT = {parse_text, "a name"};
 const ValueKind NUMBER = {parse_number, "a number"};
 const ValueKind POSITIVE_NUMBER = {parse_positive, "a number above 0"};
 const ValueKind FRACTION = {parse_fraction, "a fraction from 0 to 1"};
-const ValueKind METHOD = {parse_method, "trace, brute, adaptive, fixed, gray or hybrid"};
+const ValueKind METHOD = {parse_method, .list = list_methods};
 const ValueKind COUNT = {parse_count, "a whole number above 0"};
 const ValueKind INDEX = {parse_index, "a whole number"};
 const ValueKind DEPTH = {parse_depth, "a whole number above 0, or -1"};

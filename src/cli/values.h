@@ -6,7 +6,12 @@
 typedef struct {
     bool (*parse)(const char *text, void *field);
     const char *description;
+    const char *(*list)(void); /* In place of a description, if the library has the choices. */
 } ValueKind;
+
+static inline const char *describe_value(const ValueKind *kind) {
+    return kind->list ? kind->list() : kind->description;
+}
 
 extern const ValueKind TEXT;            /* const char * */
 extern const ValueKind NUMBER;          /* double */

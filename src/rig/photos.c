@@ -13,7 +13,7 @@ typedef struct {
 
 static bool begin(Context *ctx, Rig *rig, const Method *method) {
     PhotosRig *own = (PhotosRig *)rig;
-    if (own->opencv_order && method != &GRAY_METHOD)
+    if (own->opencv_order && strcmp(method->name, "gray") != 0)
         return fail(ctx, LUMAT_ERROR_ARGUMENT,
                     "OpenCV's patterns are Gray codes, so the method must be gray, not %s",
                     method->name);

@@ -1,17 +1,36 @@
-#include "acquire/method.h"
+#include "acquire/acquire.h"
+
+#include <stdio.h>
+
+/* One row for each method, in the order of the help text. */
+#define EACH_METHOD(ROW)                                                                           \
+    ROW(BRUTE_METHOD)                                                                              \
+    ROW(ADAPTIVE_METHOD)                                                                           \
+    ROW(FIXED_METHOD)                                                                              \
+    ROW(GRAY_METHOD)                                                                               \
+    ROW(HYBRID_METHOD)
+
+#define DECLARE(method) extern const Method method;
+#define ADDRESS(method) &method,
+EACH_METHOD(DECLARE)
+static const Method *const METHODS[] = {EACH_METHOD(ADDRESS)};
 
 /* Up to here, finding the noise and the blocks would take more photographs than it saves. */
 enum { TOO_SMALL_TO_ADAPT = 64 };
 
+const Method *method_at(size_t index) { return index < COUNT_OF(METHODS) ? METHODS[index] : NULL; }
+
 const Method *find_method(Context *ctx, const char *name) {
-    static const Method *const METHODS[] = {&HYBRID_METHOD, &ADAPTIVE_METHOD, &BRUTE_METHOD,
-                                            &FIXED_METHOD, &GRAY_METHOD};
-    for (size_t i = 0; i < COUNT_OF(METHODS); i++)
-        if (!name || strcmp(name, METHODS[i]->name) == 0)
+    char names[MESSAGE_BYTES] = "";
+    for (size_t i = 0; i < COUNT_OF(METHODS); i++) {
+        if (name ? strcmp(name, METHODS[i]->name) == 0 : METHODS[i]->is_default)
             return METHODS[i];
-    record_failure(ctx, LUMAT_ERROR_ARGUMENT,
-                   "\"%s\" is not a method; there are brute, adaptive, fixed, gray and hybrid",
-                   name);
+        const char *separator = i == 0 ? "" : i + 1 < COUNT_OF(METHODS) ? ", " : " and ";
+        const size_t length = strlen(names);
+        snprintf(names + length, sizeof names - length, "%s%s", separator, METHODS[i]->name);
+    }
+    record_failure(ctx, LUMAT_ERROR_ARGUMENT, "\"%s\" is not a method; there are %s",
+                   name ? name : "", names);
     return NULL;
 }
 
@@ -43,7 +62,10 @@ bool acquire(Context *ctx, Rig *rig, const lumat_acquire_opts *opts, ProjectorTr
         !asked->draw && pixel_count(rig->projector) <= TOO_SMALL_TO_ADAPT ? &BRUTE_METHOD : asked;
 
     SCOPED(session_free)
-    Session session = {.rig = rig, .projector = rig->projector, .threshold = opts->threshold};
+    Session session = {.rig = rig,
+                       .projector = rig->projector,
+                       .threshold = opts->threshold,
+                       .draw = method->draw};
     if (method->draw)
         session.progress_per_shot =
             1.0 / (double)(OPENING_FRAMES + method->slide_count(rig->projector));

@@ -1,0 +1,13 @@
+/* The table of methods, and running one on a rig. */
+#pragma once
+
+#include "acquire/method.h"
+
+/* NULL past the last. */
+const Method *method_at(size_t index);
+
+/* NULL names the default. Fails for an unknown name. */
+const Method *find_method(Context *ctx, const char *name);
+
+/* Fills `T`, which must be freed even if this fails. */
+bool acquire(Context *ctx, Rig *rig, const lumat_acquire_opts *opts, ProjectorTransport *T);
