@@ -1,5 +1,4 @@
-/* A stage for compositing packages: one picture for each light, and a Nuke script that sums them.
- */
+/* A stage for compositing: one picture for each light, and a Nuke script that sums them. */
 #ifndef LUMAT_EXPORT_H
 #define LUMAT_EXPORT_H
 

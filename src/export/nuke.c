@@ -1,9 +1,9 @@
-/* A script is a program for a stack: a node takes its inputs from the top, and goes there itself.
- */
+/* A Nuke script builds its graph on a stack: each node pops its inputs, and pushes itself. */
 #include "export/nuke.h"
 
 #include "base/number.h"
 #include "export/basis.h"
+#include "set/proxy.h"
 
 #include <errno.h>
 
@@ -135,7 +135,7 @@ static bool print_group(Context *ctx, FILE *script, const StageTransport *T,
 
 bool export_nuke_script(Context *ctx, const StageTransport *T, const lumat_export_opts *opts,
                         const char *folder) {
-    const bool has_mesh = opts->set && strncmp(opts->set, "box:", 4) != 0;
+    const bool has_mesh = opts->set && !set_name_is_box(opts->set);
     SCOPED_MEMORY char *images = absolute(ctx, folder);
     SCOPED_MEMORY char *panorama = opts->panorama ? absolute(ctx, opts->panorama) : NULL;
     SCOPED_MEMORY char *mesh = has_mesh ? absolute(ctx, opts->set) : NULL;
