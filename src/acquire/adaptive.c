@@ -8,8 +8,8 @@
 #include "acquire/residuals.h"
 #include "acquire/schedule.h"
 
-/* Light is followed if it passes this many deviations of the noise, and clearly passes this share
- * of white. */
+/* Light is followed into the next level if it exceeds this many standard deviations of the noise,
+ * and clearly exceeds this fraction of white. */
 static const float DEVIATIONS = 4.5f, FAINTEST = 0.005f;
 
 typedef struct {
@@ -59,7 +59,7 @@ static bool attribute(Context *ctx, Adaptive *a, uint32_t child, uint32_t pixel,
     const bool is_last = a->level == a->residuals.levels - 1;
     const bool follow = brightness(light) > threshold_at(a, pixel, brightness(crosstalk));
     if (follow || !is_last)
-        residuals_note(&a->residuals, pixel, light);
+        residuals_accumulate(&a->residuals, pixel, light);
     if (!follow)
         return true;
     a->followed[pixel] += light;
@@ -78,7 +78,7 @@ static bool read_child(Context *ctx, Adaptive *a, const Block *parent, uint32_t 
                        alone ? 0 : lit_share))
             return false;
     const Block block = {.square = child, .first = first, .count = a->children.lit.count - first};
-    return residuals_hand_down(ctx, &a->residuals, a->level, child) &&
+    return residuals_move_to_child(ctx, &a->residuals, a->level, child) &&
            (block.count == 0 || LIST_PUSH(ctx, &a->children.blocks, block));
 }
 
@@ -110,7 +110,8 @@ static bool shoot_round(Context *ctx, Adaptive *a) {
     Session *session = a->session;
     const size_t pixels = pixel_count(session->camera), rounds = (size_t)a->residuals.levels - 1;
 
-    /* It never takes more photographs than brute force would. Earlier rounds leave half of them. */
+    /* It never takes more photographs than brute force would. Each round but the last may use half
+     * of those that remain. */
     const size_t left = OPENING_FRAMES + pixel_count(session->projector) - session->taken;
     size_t colours;
     if (!colour_blocks(ctx, &a->parents, pixels, left / ((size_t)a->level == rounds ? 4 : 8),

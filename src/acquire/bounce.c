@@ -15,8 +15,7 @@ bool bounce_new(Context *ctx, Grid blocks, Size camera, Bounce *bounce) {
 
 void bounce_free(Bounce *bounce) { release_memory(&bounce->light); }
 
-/* The direct light under a white pattern: in the camera if `transpose`, or else in the projector.
- */
+/* The direct light under a white pattern: the camera's picture if `transpose`, else the dual. */
 static Rgb *under_white(Context *ctx, const Matrix *direct, bool transpose) {
     const size_t from = transpose ? direct->rows : direct->columns,
                  to = transpose ? direct->columns : direct->rows;
@@ -29,9 +28,9 @@ static Rgb *under_white(Context *ctx, const Matrix *direct, bool transpose) {
     return matrix_multiply_add(ctx, direct, transpose, white, picture) ? TAKE(picture) : NULL;
 }
 
-/* Each camera pixel's bounced light is known: it is the flood, less the direct light. */
-bool remainder_new(Context *ctx, const Session *session, const Matrix *direct,
-                   Remainder *remainder) {
+/* Each camera pixel's bounced light is known: its floodlit value, less the direct light. */
+bool upsampling_new(Context *ctx, const Session *session, const Matrix *direct,
+                    Upsampling *upsampling) {
     const Grid cells = camera_cells(session->camera);
     SCOPED_MEMORY Rgb *dual = under_white(ctx, direct, false);
     SCOPED_MEMORY Rgb *rest = under_white(ctx, direct, true);
@@ -42,13 +41,13 @@ bool remainder_new(Context *ctx, const Session *session, const Matrix *direct,
         rest[j] = max3(image_rgb(session->flood, j) - rest[j], splat3(1e-4f * session->white));
         totals[grid_square(&cells, j)] += rest[j];
     }
-    remainder->edges = find_edges(ctx, dual, session->projector);
-    return remainder->edges && spread_matrix(ctx, &cells, totals, rest, &remainder->spread);
+    upsampling->edges = find_edges(ctx, dual, session->projector);
+    return upsampling->edges && spread_matrix(ctx, &cells, totals, rest, &upsampling->spread);
 }
 
-void remainder_free(Remainder *remainder) {
-    free(remainder->edges);
-    matrix_free(&remainder->spread);
+void upsampling_free(Upsampling *upsampling) {
+    free(upsampling->edges);
+    matrix_free(&upsampling->spread);
 }
 
 static Rgb *block_totals(Context *ctx, const Bounce *bounce) {
@@ -81,12 +80,12 @@ bool bounce_push_down(Context *ctx, const Bounce *coarse, const Vec2 *edges, Bou
     return true;
 }
 
-bool bounce_term(Context *ctx, const Bounce *bounce, const Remainder *remainder, Term *term) {
+bool bounce_term(Context *ctx, const Bounce *bounce, const Upsampling *upsampling, Term *term) {
     *term = (Term){.count = 3, .factors = {[1].transposed = true, [2].transposed = true}};
     SCOPED_MEMORY Rgb *totals = block_totals(ctx, bounce);
     SCOPED_MEMORY Rgb *picture =
-        totals ? guided_picture(ctx, remainder->edges, &bounce->blocks, totals) : NULL;
-    return picture && matrix_copy(ctx, &remainder->spread, &term->factors[0].matrix) &&
+        totals ? guided_picture(ctx, upsampling->edges, &bounce->blocks, totals) : NULL;
+    return picture && matrix_copy(ctx, &upsampling->spread, &term->factors[0].matrix) &&
            matrix_from_dense(ctx, bounce->light, grid_count(&bounce->blocks),
                              grid_count(&bounce->cells), &term->factors[1].matrix) &&
            spread_matrix(ctx, &bounce->blocks, totals, picture, &term->factors[2].matrix);

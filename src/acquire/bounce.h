@@ -9,7 +9,7 @@
 /* Declare it SCOPED(bounce_free). */
 typedef struct {
     Grid blocks, cells;
-    Rgb *light; /* [block][cell], signed. */
+    Rgb *light; /* [block][cell], signed. Both are squares of pixels. */
 } Bounce;
 
 Grid camera_cells(Size camera);
@@ -21,18 +21,19 @@ static inline Rgb *bounce_row(const Bounce *bounce, size_t block) {
     return bounce->light + block * grid_count(&bounce->cells);
 }
 
-/* What the direct light says of the rest. Declare it SCOPED(remainder_free). */
+/* How to upsample the bounced light, guided by the direct light. Declare it
+ * SCOPED(upsampling_free). */
 typedef struct {
-    Vec2 *edges;   /* In the projector. */
+    Vec2 *edges;   /* In the projector, as blur() takes them. */
     Matrix spread; /* U: from cells to camera pixels. */
-} Remainder;
+} Upsampling;
 
 /* `direct` has a row for each projector pixel. */
-bool remainder_new(Context *ctx, const Session *session, const Matrix *direct,
-                   Remainder *remainder);
-void remainder_free(Remainder *remainder);
+bool upsampling_new(Context *ctx, const Session *session, const Matrix *direct,
+                    Upsampling *upsampling);
+void upsampling_free(Upsampling *upsampling);
 
 /* Adds the light of `coarse` to `fine`, whose blocks have half the step. */
 bool bounce_push_down(Context *ctx, const Bounce *coarse, const Vec2 *edges, Bounce *fine);
 
-bool bounce_term(Context *ctx, const Bounce *bounce, const Remainder *remainder, Term *term);
+bool bounce_term(Context *ctx, const Bounce *bounce, const Upsampling *upsampling, Term *term);

@@ -2,15 +2,16 @@
 
 #include "acquire/blur.h"
 
-enum { LEANING_ROUNDS = 30, WIDEST_REACH = 12, MOST_TAPS = 4 * WIDEST_REACH * WIDEST_REACH };
+enum { SINKHORN_ROUNDS = 30, WIDEST_REACH = 12, MOST_TAPS = 4 * WIDEST_REACH * WIDEST_REACH };
 
 /* The true density of camera pixels changes slowly, so it is averaged over this many pixels. */
-static const float LEANING_WIDTH = 10, DENT_WIDTH = 6;
+static const float DENSITY_WIDTH = 10, DIP_WIDTH = 6;
 
-/* Tents overlap by the first, and close any gap up to the second. */
+/* In pixels: neighbouring tents overlap by OVERLAP, and always close a gap up to SMALL_GAP. */
 static const float OVERLAP = 0.6f, SMALL_GAP = 3;
-static const float MOST_GAIN = 3, MOST_TOP_UP = 4;
+static const float MOST_GAIN = 3, MOST_CORRECTION = 4;
 
+/* A projector pixel, with the number and the largest radius of the footprints centred on it. */
 typedef struct {
     float count;
     Vec2 reach;
@@ -28,8 +29,8 @@ static float gap_from(const Site *sites, Size size, uint32_t site, int across, i
     return most;
 }
 
-/* Along one axis, a site spreads as far as it takes to close the gaps that its footprints reach
- * across. A wider gap on just one side is an outline, and stays sharp. */
+/* The tent's radius along one axis: enough to close the gaps that the site's footprints span.
+ * A wider gap on just one side is a silhouette, and stays sharp. */
 static float needed_reach(const Site *sites, Size size, uint32_t site, int axis) {
     const float most = 0.5f + clamp_f(axis == X ? sites[site].reach.x : sites[site].reach.y,
                                       SMALL_GAP, WIDEST_REACH - 2);
@@ -38,7 +39,7 @@ static float needed_reach(const Site *sites, Size size, uint32_t site, int axis)
     return OVERLAP + (max_f(before, after) < most ? max_f(before, after) : min_f(before, after));
 }
 
-/* A tent, in each entry's first channel. Returns how many entries it has. */
+/* The site's tent filter, in each entry's first channel. Returns how many entries it has. */
 static size_t tent_at(const Site *sites, Size size, uint32_t site, Entry taps[MOST_TAPS]) {
     if (sites[site].count == 0)
         return 0;
@@ -55,8 +56,8 @@ static size_t tent_at(const Site *sites, Size size, uint32_t site, Entry taps[MO
     return count;
 }
 
-/* Tents, each leant by the gains of the pixels under it, with a sum of 1 before the top-ups. */
-static void set_rows(const Site *sites, Size size, const Rgb *gains, const float *top_ups,
+/* Each row is a tent, weighted by its pixels' gains and normalised, times their corrections. */
+static void set_rows(const Site *sites, Size size, const Rgb *gains, const float *corrections,
                      Matrix *K) {
     for (uint32_t site = 0; site < K->rows; site++) {
         Entry taps[MOST_TAPS];
@@ -65,22 +66,22 @@ static void set_rows(const Site *sites, Size size, const Rgb *gains, const float
         for (size_t k = 0; k < count; k++)
             total += taps[k].rgb[0] *= gains[taps[k].column][0];
         for (size_t k = 0; k < count; k++)
-            store3(taps[k].rgb,
-                   splat3(taps[k].rgb[0] / total * (top_ups ? top_ups[taps[k].column] : 1)));
+            store3(taps[k].rgb, splat3(taps[k].rgb[0] / total *
+                                       (corrections ? corrections[taps[k].column] : 1)));
         matrix_set_row(K, site, taps, count);
     }
 }
 
-/* How many footprints land on each pixel, over its gain, if K's rows were scaled by the gains. */
-static bool find_landings(Context *ctx, const Site *sites, const Matrix *K, const Rgb *gains,
-                          Rgb *scratch, Rgb *landings) {
+/* Each pixel's density of splats over its gain, if K's tents were weighted by the gains. */
+static bool find_densities(Context *ctx, const Site *sites, const Matrix *K, const Rgb *gains,
+                           Rgb *scratch, Rgb *densities) {
     memset(scratch, 0, K->rows * sizeof(Rgb));
-    memset(landings, 0, K->rows * sizeof(Rgb));
+    memset(densities, 0, K->rows * sizeof(Rgb));
     if (!matrix_multiply_add(ctx, K, false, gains, scratch))
         return false;
     for (size_t i = 0; i < K->rows; i++)
         scratch[i] = splat3(sites[i].count > 0 ? sites[i].count / scratch[i][0] : 0);
-    return matrix_multiply_add(ctx, K, true, scratch, landings);
+    return matrix_multiply_add(ctx, K, true, scratch, densities);
 }
 
 /* Replaces each density n by the density around it: the blur of n^2 over the blur of n, which empty
@@ -108,8 +109,8 @@ static void dilate(const Rgb *from, Size size, int axis, int radius, Rgb *to) {
     }
 }
 
-/* Holds `wanted` between the density's opening and its closing. Those differ across ripples and
- * dents, but not across the step where one surface ends. Spoils `density`. */
+/* Clamps `wanted` between the density's morphological opening and closing. Those differ across
+ * ripples and dips, but not across the step where one surface ends. Overwrites `density`. */
 static void keep_steps(Rgb *density, Size size, int radius, Rgb *scratch, Rgb *wanted) {
     for (size_t i = 0; i < pixel_count(size); i++)
         density[i] = (Rgb){-density[i][0], density[i][0], density[i][0]};
@@ -123,41 +124,42 @@ static void keep_steps(Rgb *density, Size size, int radius, Rgb *scratch, Rgb *w
         wanted[i][0] = clamp_f(wanted[i][0], density[i][0], -density[i][1]);
 }
 
-/* Scaling rows and columns in turn leans the tents until they land evenly, which costs no light.
- * Dents that are too deep for that are topped up, and the total is kept. */
+/* Sinkhorn scaling finds gains that make the density even, and keeps each tent's energy. Dips
+ * that are too deep for that get a correction factor, which keeps only the total. */
 static bool even_out(Context *ctx, const Site *sites, Size size, float scale, const Matrix *K,
-                     Rgb *gains, float *top_ups) {
+                     Rgb *gains, float *corrections) {
     const size_t pixels = pixel_count(size);
     SCOPED_MEMORY Rgb *scratch = allocate(ctx, pixels, sizeof(Rgb));
-    SCOPED_MEMORY Rgb *landings = allocate(ctx, pixels, sizeof(Rgb));
+    SCOPED_MEMORY Rgb *densities = allocate(ctx, pixels, sizeof(Rgb));
     SCOPED_MEMORY Rgb *wanted = allocate(ctx, pixels, sizeof(Rgb));
-    if (!scratch || !landings || !wanted || !find_landings(ctx, sites, K, gains, scratch, wanted) ||
-        !surrounding_density(ctx, wanted, size, LEANING_WIDTH * scale))
+    if (!scratch || !densities || !wanted ||
+        !find_densities(ctx, sites, K, gains, scratch, wanted) ||
+        !surrounding_density(ctx, wanted, size, DENSITY_WIDTH * scale))
         return false;
-    for (int round = 0; round <= LEANING_ROUNDS; round++) {
-        if (!find_landings(ctx, sites, K, gains, scratch, landings))
+    for (int round = 0; round <= SINKHORN_ROUNDS; round++) {
+        if (!find_densities(ctx, sites, K, gains, scratch, densities))
             return false;
-        for (size_t i = 0; round < LEANING_ROUNDS && i < pixels; i++)
-            gains[i] = splat3(clamp_f(wanted[i][0] / landings[i][0], 1 / MOST_GAIN, MOST_GAIN));
+        for (size_t i = 0; round < SINKHORN_ROUNDS && i < pixels; i++)
+            gains[i] = splat3(clamp_f(wanted[i][0] / densities[i][0], 1 / MOST_GAIN, MOST_GAIN));
     }
 
     for (size_t i = 0; i < pixels; i++)
-        wanted[i] = landings[i] *= gains[i];
-    if (!surrounding_density(ctx, wanted, size, DENT_WIDTH * scale))
+        wanted[i] = densities[i] *= gains[i];
+    if (!surrounding_density(ctx, wanted, size, DIP_WIDTH * scale))
         return false;
     SCOPED_MEMORY Rgb *bounds = allocate(ctx, pixels, sizeof(Rgb));
     if (!bounds)
         return false;
-    memcpy(bounds, landings, pixels * sizeof(Rgb));
-    keep_steps(bounds, size, (int)(DENT_WIDTH * scale), scratch, wanted);
+    memcpy(bounds, densities, pixels * sizeof(Rgb));
+    keep_steps(bounds, size, (int)(DIP_WIDTH * scale), scratch, wanted);
     double before = 0, after = 0;
     for (size_t i = 0; i < pixels; i++) {
-        top_ups[i] = clamp_f(wanted[i][0] / landings[i][0], 0, MOST_TOP_UP);
-        before += landings[i][0];
-        after += landings[i][0] * top_ups[i];
+        corrections[i] = clamp_f(wanted[i][0] / densities[i][0], 0, MOST_CORRECTION);
+        before += densities[i][0];
+        after += densities[i][0] * corrections[i];
     }
     for (size_t i = 0; i < pixels; i++)
-        top_ups[i] *= (float)(before / after);
+        corrections[i] *= (float)(before / after);
     return true;
 }
 
@@ -166,8 +168,8 @@ bool footprint_matrix(Context *ctx, const Footprint *footprints, size_t count, f
     const uint32_t pixels = (uint32_t)pixel_count(projector);
     SCOPED_MEMORY Site *sites = allocate(ctx, pixels, sizeof(Site));
     SCOPED_MEMORY Rgb *gains = allocate(ctx, pixels, sizeof(Rgb));
-    SCOPED_MEMORY float *top_ups = allocate(ctx, pixels, sizeof(float));
-    if (!sites || !gains || !top_ups)
+    SCOPED_MEMORY float *corrections = allocate(ctx, pixels, sizeof(float));
+    if (!sites || !gains || !corrections)
         return false;
     for (const Footprint *footprint = footprints; footprint < footprints + count; footprint++) {
         Site *site = &sites[footprint->site];
@@ -184,8 +186,8 @@ bool footprint_matrix(Context *ctx, const Footprint *footprints, size_t count, f
     if (!matrix_new_sparse(ctx, pixels, pixels, entries, K))
         return false;
     set_rows(sites, projector, gains, NULL, K);
-    if (!even_out(ctx, sites, projector, scale, K, gains, top_ups))
+    if (!even_out(ctx, sites, projector, scale, K, gains, corrections))
         return false;
-    set_rows(sites, projector, gains, top_ups, K);
+    set_rows(sites, projector, gains, corrections, K);
     return true;
 }

@@ -1,13 +1,13 @@
-/* Camera pixels that each name one projector pixel give a dual with holes where they are sparse,
- * and with moire where the two grids beat. This spreads each over the area that it stands for, and
- * evens out how many land on each projector pixel.  */
+/* If each camera pixel maps to one projector pixel, the dual has holes where those are sparse, and
+ * moire where the two grids beat. This splats each with a tent filter as wide as its footprint, and
+ * evens out the density of the splats. */
 #pragma once
 
 #include "transport/matrix.h"
 
 typedef struct {
-    uint32_t site; /* A projector pixel. */
-    Vec2 reach;    /* In projector pixels. */
+    uint32_t site; /* The projector pixel at its centre. */
+    Vec2 reach;    /* Its radius, in projector pixels. */
 } Footprint;
 
 /* A square matrix over the projector's pixels, with a row for each site.

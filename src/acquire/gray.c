@@ -1,10 +1,10 @@
-/* Gray codes. All of a camera pixel's light is put down to the one projector pixel that it reads.
+/* Gray codes. All of a camera pixel's light is assigned to the one projector pixel that it decodes.
  * T = S K, where S names that pixel, and K spreads it over what the camera pixel covers. */
 #include "acquire/footprints.h"
 #include "acquire/gray_code.h"
 #include "acquire/method.h"
 
-/* A position that is vaguer than this many bits comes from bounced light, or from noise. */
+/* A position with more unsure bits than this comes from bounced light, or from noise. */
 enum { MOST_UNSURE = 4, AGREEING_NEIGHBOURS = 2 };
 
 /* Neighbours that are further apart in the projector than this are on different surfaces. */
@@ -49,8 +49,8 @@ static float any_position(const Reading *reading, int axis, size_t pixel, uint32
     return (float)(first + (uint32_t)(open * fraction >> 32));
 }
 
-/* A pixel reaches as far as the neighbours that agree with it, or as its position is vague.
- * False if too few agree. */
+/* A footprint's radius is the distance to the neighbours on the same surface, or the uncertainty of
+ * its position if that is larger. False if too few neighbours are on the same surface. */
 static bool find_footprint(const Map *map, int x, int y, Footprint *footprint) {
     const Size size = map->session->camera;
     const Reading *own = &map->readings[(size_t)y * size.width + (size_t)x];

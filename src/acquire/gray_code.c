@@ -2,7 +2,8 @@
 
 #include "base/half.h"
 
-/* A bit is sure if its contrast passes this many deviations, and this share of the flood. */
+/* A bit is sure if its contrast exceeds this many standard deviations of the noise, and this
+ * fraction of the floodlit value. */
 static const float SURE_DEVIATIONS = 3, SURE_SHARE = 0.04f;
 
 static size_t bits_shown(GrayCode code, int axis) {
@@ -31,7 +32,7 @@ void gray_draw(GrayCode code, Size projector, size_t index, uint8_t *slide) {
         }
 }
 
-/* A slide and its inverse add up to the flood in every pair. How their sums differ is the noise. */
+/* A slide and its inverse add up to the floodlit picture, so those sums vary only by noise. */
 typedef struct {
     float first, last_sum, squares;
 } PairSums;

@@ -5,13 +5,13 @@
 
 enum { SMOOTHING_ROUNDS = 6 };
 
-/* Differences of tone up to the first are noise. Each further step of the second is an edge. */
+/* A difference of tone up to NOISE is ignored. Past it, the blur falls by e for each EDGE. */
 static const float NOISE = 0.05f, EDGE = 0.2f;
 
 /* Square roots even out shot noise. */
 static Rgb tone(Rgb light, float white) { return sqrt3(min3(light / white, WHITE)); }
 
-static float passage(Rgb a, Rgb b) { return expf(-max_f(sum3(abs3(a - b)) - NOISE, 0) / EDGE); }
+static float edge_weight(Rgb a, Rgb b) { return expf(-max_f(sum3(abs3(a - b)) - NOISE, 0) / EDGE); }
 
 Vec2 *find_edges(Context *ctx, const Rgb *direct, Size size) {
     const size_t pixels = pixel_count(size);
@@ -23,8 +23,8 @@ Vec2 *find_edges(Context *ctx, const Rgb *direct, Size size) {
     for (size_t y = 0, i = 0; edges && y < size.height; y++)
         for (size_t x = 0; x < size.width; x++, i++) {
             const Rgb own = tone(direct[i], white);
-            edges[i] = (Vec2){x > 0 ? passage(own, tone(direct[i - 1], white)) : 0,
-                              y > 0 ? passage(own, tone(direct[i - size.width], white)) : 0};
+            edges[i] = (Vec2){x > 0 ? edge_weight(own, tone(direct[i - 1], white)) : 0,
+                              y > 0 ? edge_weight(own, tone(direct[i - size.width], white)) : 0};
         }
     return edges;
 }

@@ -3,7 +3,7 @@
  * 1. A lattice, at each of its shifts. Bounced light hardly changes between them, so what stands
  *    out of a camera pixel's 36 values is its direct light (after Nayar et al. 2006).
  * 2. Fine Gray codes, which bounced light cannot mislead. They repeat every block or two.
- * 3. Blocks, one at a time. The brightest says which repeat a camera pixel sees. What is left of
+ * 3. Blocks, one at a time. The brightest says which period a camera pixel sees. What is left of
  *    their photographs without the direct light is the bounced light. */
 #include "acquire/bounce.h"
 #include "acquire/gray_code.h"
@@ -14,7 +14,7 @@
 
 enum { SPACING = 6, SHIFTS = SPACING * SPACING, MOST_BLOCKS = 196 };
 
-/* Direct light stands out by this many deviations. Next to the peak, fewer will do. */
+/* Direct light stands out by this many standard deviations. Next to the peak, fewer will do. */
 static const float PEAK_DEVIATIONS = 6, FLANK_DEVIATIONS = 3;
 
 static Grid blocks_of(Size projector) { return grid_of_at_most(projector, MOST_BLOCKS); }
@@ -155,7 +155,7 @@ static void separate_direct(const Hybrid *hybrid, size_t j, Footprint *footprint
 }
 
 /* The block says roughly where the peak is, the code says to within a pixel or two, and the lattice
- * says exactly. Each picks the repeat of the next. */
+ * says exactly. The code and the lattice are periodic, and the coarser one picks the period. */
 static float peak_along(const Hybrid *hybrid, size_t j, int axis, size_t phase, int code_bits) {
     const Grid *blocks = &hybrid->bounce.blocks;
     const uint32_t block = hybrid->brightest[j].block, index = axis == X
@@ -216,12 +216,12 @@ static bool measure(Context *ctx, Session *session, ProjectorTransport *T) {
     T->term_count = 2;
     T->terms[0] = (Term){.count = 1, .factors = {{.transposed = true}}};
     Matrix *direct = &T->terms[0].factors[0].matrix;
-    SCOPED(remainder_free) Remainder remainder = {0};
+    SCOPED(upsampling_free) Upsampling upsampling = {0};
     return matrix_from_triplets(ctx, hybrid.direct, camera.height,
                                 (uint32_t)pixel_count(session->projector),
                                 (uint32_t)pixel_count(camera), direct) &&
-           remainder_new(ctx, session, direct, &remainder) &&
-           bounce_term(ctx, &hybrid.bounce, &remainder, &T->terms[1]);
+           upsampling_new(ctx, session, direct, &upsampling) &&
+           bounce_term(ctx, &hybrid.bounce, &upsampling, &T->terms[1]);
 }
 
 const Method HYBRID_METHOD = {.name = "hybrid",

@@ -2,17 +2,17 @@
 
 #include <string.h>
 
-enum { MOST_WITNESSES = 50000, FEWEST_LIT = 24 };
+enum { MOST_WATCHED = 50000, FEWEST_LIT = 24 };
 
 static const float WELL_LIT = 0.15f, MOST_OF_IT = 0.7f;
 
 bool lag_watch_new(Context *ctx, const Image *flood, const uint8_t *saturated, float white,
                    size_t slide_pixels, LagWatch *watch) {
-    const size_t pixels = pixel_count(flood->size), stride = pixels / MOST_WITNESSES | 1;
+    const size_t pixels = pixel_count(flood->size), stride = pixels / MOST_WATCHED | 1;
     for (size_t j = 0; j < pixels; j += stride) {
         const float light = sum3(image_rgb(flood, j));
         if (!saturated[j] && light > 3 * WELL_LIT * white &&
-            !LIST_PUSH(ctx, &watch->witnesses, (Witness){(uint32_t)j, light, 0}))
+            !LIST_PUSH(ctx, &watch->watched, (WatchedPixel){(uint32_t)j, light, 0}))
             return false;
     }
     watch->slide_pixels = slide_pixels;
@@ -21,7 +21,7 @@ bool lag_watch_new(Context *ctx, const Image *flood, const uint8_t *saturated, f
 }
 
 void lag_watch_free(LagWatch *watch) {
-    free(watch->witnesses.items);
+    free(watch->watched.items);
     free(watch->last_slide);
 }
 
@@ -33,15 +33,15 @@ int lag_watch_check(LagWatch *watch, const uint8_t *slide, const Image *photo) {
 
     size_t in_either = 0, in_both = 0;
     float change = 0;
-    for (size_t k = 0; k < watch->witnesses.count; k++) {
-        Witness *witness = &watch->witnesses.items[k];
-        const float share = sum3(image_rgb(photo, witness->pixel)) / witness->flood;
-        if (max_f(share, witness->share) > MOST_OF_IT) {
+    for (size_t k = 0; k < watch->watched.count; k++) {
+        WatchedPixel *watched = &watch->watched.items[k];
+        const float share = sum3(image_rgb(photo, watched->pixel)) / watched->flood;
+        if (max_f(share, watched->share) > MOST_OF_IT) {
             in_either++;
-            in_both += min_f(share, witness->share) > MOST_OF_IT;
-            change += fabsf(share - witness->share);
+            in_both += min_f(share, watched->share) > MOST_OF_IT;
+            change += fabsf(share - watched->share);
         }
-        witness->share = share;
+        watched->share = share;
     }
     const bool enough = in_either >= FEWEST_LIT, last_repeated = watch->last_repeated;
     watch->last_repeated = enough && change < 0.1f * (float)in_either;

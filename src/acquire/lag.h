@@ -1,4 +1,4 @@
-/* Notices a camera that lags, and takes a photograph of the slide before.
+/* Detects a camera that lags, and so photographs the previous slide.
  *
  * Two slides with no lit pixel in common cannot both give a camera pixel most of its floodlit
  * value. If they do, and one photograph is nearly the same as the one before it, that one is a
@@ -11,11 +11,12 @@ enum { NO_LAG = -1 };
 
 typedef struct {
     uint32_t pixel;
-    float flood, share; /* Its share of the flood in the last photograph. */
-} Witness;
+    float flood; /* Its floodlit value. */
+    float share; /* Its value in the last photograph, as a fraction of that. */
+} WatchedPixel;
 
 typedef struct {
-    LIST(Witness) witnesses; /* Well-lit pixels. */
+    LIST(WatchedPixel) watched; /* Well-lit pixels. */
     uint8_t *last_slide;
     size_t slide_pixels;
     bool last_repeated;

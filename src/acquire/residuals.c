@@ -48,7 +48,7 @@ static bool add(Context *ctx, Residuals *r, int level, uint32_t square, uint32_t
     return true;
 }
 
-bool residuals_hand_down(Context *ctx, Residuals *r, int level, uint32_t square) {
+bool residuals_move_to_child(Context *ctx, Residuals *r, int level, uint32_t square) {
     const uint32_t parent = grid_parent(&r->grids[level], square);
     while (r->touched.count > 0) {
         const uint32_t cell = r->touched.items[--r->touched.count];
@@ -85,20 +85,20 @@ static bool even_spread(Context *ctx, const Residuals *r, Matrix *H) {
 
 bool residuals_finish(Context *ctx, Residuals *r, const Session *session, const Matrix *direct,
                       ProjectorTransport *T) {
-    SCOPED(remainder_free) Remainder remainder = {0};
-    if (!remainder_new(ctx, session, direct, &remainder))
+    SCOPED(upsampling_free) Upsampling upsampling = {0};
+    if (!upsampling_new(ctx, session, direct, &upsampling))
         return false;
     for (int level = 1; level < r->dense_levels; level++)
-        if (!bounce_push_down(ctx, &r->dense[level - 1], remainder.edges, &r->dense[level]))
+        if (!bounce_push_down(ctx, &r->dense[level - 1], upsampling.edges, &r->dense[level]))
             return false;
-    if (!bounce_term(ctx, &r->dense[r->dense_levels - 1], &remainder, &T->terms[T->term_count++]))
+    if (!bounce_term(ctx, &r->dense[r->dense_levels - 1], &upsampling, &T->terms[T->term_count++]))
         return false;
     if (r->sparse.count == 0)
         return true;
 
     Term *fine = &T->terms[T->term_count++];
     *fine = (Term){.count = 3, .factors = {[1].transposed = true, [2].transposed = true}};
-    return matrix_copy(ctx, &remainder.spread, &fine->factors[0].matrix) &&
+    return matrix_copy(ctx, &upsampling.spread, &fine->factors[0].matrix) &&
            matrix_from_triplets(ctx, &r->sparse, 1, r->first_row[r->levels], grid_count(&r->cells),
                                 &fine->factors[1].matrix) &&
            even_spread(ctx, r, &fine->factors[2].matrix);

@@ -1,7 +1,8 @@
 /* The light that each block of a quadtree gives, less what its children account for.
  *
  * Residuals are signed, which cancels the crosstalk between blocks that were lit together. With the
- * direct light, they always add up to the flood. Coarse levels are dense, and fine ones sparse. */
+ * direct light, they always add up to the floodlit picture.
+ * Coarse levels are dense, and fine ones sparse. */
 #pragma once
 
 #include "acquire/bounce.h"
@@ -25,8 +26,8 @@ typedef struct {
 bool residuals_new(Context *ctx, const Session *session, Residuals *residuals);
 void residuals_free(Residuals *residuals);
 
-/* Notes light that one block gives one camera pixel. */
-static inline void residuals_note(Residuals *residuals, uint32_t pixel, Rgb light) {
+/* Accumulates light that one block gives one camera pixel. */
+static inline void residuals_accumulate(Residuals *residuals, uint32_t pixel, Rgb light) {
     const uint32_t cell = residuals->cell_of[pixel];
     if (residuals->pending[cell][3] == 0) /* The spare lane marks the cell. */
         residuals->touched.items[residuals->touched.count++] = cell;
@@ -34,8 +35,8 @@ static inline void residuals_note(Residuals *residuals, uint32_t pixel, Rgb ligh
     residuals->pending[cell][3] = 1;
 }
 
-/* Moves the noted light from the block's parent to the block. */
-bool residuals_hand_down(Context *ctx, Residuals *residuals, int level, uint32_t square);
+/* Moves the accumulated light from the block's parent to the block. */
+bool residuals_move_to_child(Context *ctx, Residuals *residuals, int level, uint32_t square);
 
 /* Appends their terms to T. `direct` has a row for each projector pixel. */
 bool residuals_finish(Context *ctx, Residuals *residuals, const Session *session,

@@ -1,4 +1,4 @@
-/* Which blocks of the projector can be lit together.
+/* Which blocks of the projector can be lit together, by graph colouring.
  *
  * Blocks conflict if they light a common camera pixel, and blocks of one colour do not conflict.
  * The conflict graph is never built. Each camera pixel keeps the set of colours that light it, 64

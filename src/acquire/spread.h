@@ -1,4 +1,4 @@
-/* Shares the light of a grid's squares between their pixels. */
+/* Guided upsampling from a grid's squares to their pixels, as a matrix that keeps energy. */
 #pragma once
 
 #include "acquire/grid.h"

@@ -1,6 +1,8 @@
 #include "api/call.h"
 #include "base/limits.h"
 #include "base/table.h"
+#include "dome/import.h"
+#include "dome/light_file.h"
 #include "dome/weights.h"
 #include "relight/lighting.h"
 
@@ -74,4 +76,16 @@ lumat_status lumat_dome_map(lumat_context *ctx, const lumat_dome *dome, const lu
     if (!READ_OPTIONS(ctx, opts, &known) || !check_turn(ctx, known.rotate))
         return ctx->status;
     return DELIVER(ctx, map, dome_map(ctx, dome, panorama, known.rotate));
+}
+
+lumat_status lumat_import(lumat_context *ctx, const char *source, const lumat_import_opts *opts,
+                          const char *path) {
+    lumat_import_opts known;
+    return status_of(ctx,
+                     READ_OPTIONS(ctx, opts, &known) && import_stage(ctx, source, &known, path));
+}
+
+lumat_status lumat_dome_write(lumat_context *ctx, const lumat_dome *dome, const char *names,
+                              const char *path) {
+    return status_of(ctx, light_file_write(ctx, dome, names ? names : "light_####.exr", path));
 }

@@ -26,6 +26,7 @@ Exit choose_dome(lumat_context *ctx, const Arguments *args, ChosenDome *chosen);
 lumat_status write_picture(lumat_context *ctx, const Arguments *args, const lumat_image *picture,
                            lumat_size size, const char *path);
 
+/* The size that leaves a picture as it is. */
 #define AS_IT_IS ((lumat_size){0, 0})
 
 /* Prints one line, and takes the reference. */

@@ -5,7 +5,7 @@
 typedef struct {
     lumat_context *ctx;
     LightingPlan *plan;
-    bool is_lighting; /* A failure is then that of `lit_frame`, and its message says so. */
+    bool is_lighting; /* Work is on the lighting of `lit_frame`, so an error names that frame. */
     uint32_t lit_frame;
 } Job;
 

@@ -1,8 +1,8 @@
-#include "view/view.h"
 #include "demo_lights.h"
 #include "lighting.h"
 #include "report.h"
 #include "view/handles.h"
+#include "view/server.h"
 
 #include <fcntl.h>
 #include <spawn.h>

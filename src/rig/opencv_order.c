@@ -6,7 +6,7 @@
 
 enum { MOST_FRAMES = 64 };
 
-/* A frame looks flat within this share of the way from the darkest to the brightest. */
+/* A frame counts as black or white if its mean is within this fraction of the range of either. */
 static const float FLAT = 0.05f;
 
 typedef struct {
@@ -32,7 +32,8 @@ static bool measure_frame(Context *ctx, void *job, size_t index) {
 
 /* A high bit looks flat too, if the camera sees only one of its stripes. But its inverse then looks
  * the opposite, and no higher bit is striped. Counts the pairs that break this. */
-static int oddities(const Frames *frames, size_t black, size_t white, size_t column_pairs) {
+static int count_inconsistent_pairs(const Frames *frames, size_t black, size_t white,
+                                    size_t column_pairs) {
     int looks[MOST_FRAMES], odd = 0;
     size_t count = 0;
     for (size_t i = 0; i < frames->names->count; i++)
@@ -70,8 +71,9 @@ bool move_flat_frames_first(Context *ctx, const char *folder, Names *names, Size
         for (size_t w = 0; w < names->count; w++) {
             if (frames.looks[b] != -1 || frames.looks[w] != 1)
                 continue;
-            const float cost = (float)oddities(&frames, b, w, (size_t)bits_for(projector.width)) -
-                               (frames.means[w] - frames.means[b]) / (high - low);
+            const float cost =
+                (float)count_inconsistent_pairs(&frames, b, w, (size_t)bits_for(projector.width)) -
+                (frames.means[w] - frames.means[b]) / (high - low);
             if (cost < best)
                 best = cost, black = b, white = w;
         }

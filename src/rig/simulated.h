@@ -1,4 +1,4 @@
-/* What the simulated rigs share: a perfect photograph, spoilt as real devices spoil it. */
+/* What the simulated rigs share: a perfect photograph, plus the faults of real devices. */
 #pragma once
 
 #include "acquire/rig.h"

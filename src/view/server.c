@@ -1,7 +1,8 @@
-/* HTTP. Each connection has a thread, and they take turns at the viewer. */
+/* HTTP. Each connection has a thread, and a mutex lets one at a time use the viewer. */
+#include "server.h"
+
 #include "guard.h"
 #include "page.h"
-#include "viewer.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -39,13 +40,13 @@ struct Server {
     atomic_uint tickets[ROUTE_COUNT][2]; /* The latest, for each side. */
 };
 
-/* A picture that was asked for again while it waited is not made. */
-static Reply take_turn(Server *server, const Route *route, const Request *request) {
-    const bool can_lapse = route->newest_wins && request_says(request, "save", "");
+/* A request is dropped if a newer one for the same picture has come while it waited. */
+static Reply answer_in_turn(Server *server, const Route *route, const Request *request) {
+    const bool droppable = route->newest_wins && request_says(request, "save", "");
     atomic_uint *latest = &server->tickets[route - ROUTES][side_of(request)];
-    const unsigned ticket = can_lapse ? ++*latest : 0;
+    const unsigned ticket = droppable ? ++*latest : 0;
     pthread_mutex_lock(&server->turn);
-    const Reply reply = can_lapse && ticket != *latest ? reply_text(MHD_HTTP_NO_CONTENT, "")
+    const Reply reply = droppable && ticket != *latest ? reply_text(MHD_HTTP_NO_CONTENT, "")
                                                        : route->answer(&server->viewer, request);
     lumat_rest();
     pthread_mutex_unlock(&server->turn);
@@ -63,7 +64,7 @@ static Reply dispatch(Server *server, const char *method, const char *path,
     for (const Route *route = ROUTES; route < ROUTES + ROUTE_COUNT; route++)
         if (strcmp(method, route->method) == 0 && strcmp(path, route->path) == 0 &&
             (!route->kind || route->kind == server->viewer.info.kind))
-            return take_turn(server, route, request);
+            return answer_in_turn(server, route, request);
     const char *name = strcmp(path, "/") == 0 ? "index.html" : path + (*path == '/');
     for (const PageFile *file = PAGE_FILES; file->name; file++)
         if (strcmp(method, "GET") == 0 && strcmp(name, file->name) == 0)

@@ -2,7 +2,24 @@
 #pragma once
 
 #include "source.h"
-#include "view.h"
+
+/* What it names must outlive the server. */
+typedef struct {
+    const char *path;
+    const lumat_transport *T;
+    double exposure;
+
+    const char *pattern; /* For a projector. */
+
+    /* For a stage. */
+    const char *const *panoramas;
+    size_t panorama_count;
+    const lumat_image *default_panorama; /* If there are none, until the user gives one. */
+    double rotate;
+    lumat_set *set;
+    const lumat_position *from;
+    lumat_position at;
+} ViewSetup;
 
 enum { CAMERA_SIDE, PROJECTOR_SIDE };
 
