@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 
 from support.images import checker, energy, psnr, write_exr
+from support.positions import assert_positions_match, source_positions
 from support.program import ROOT, as_json, attempt, data, lumat, picture, refusal
+from support.quality import FAULTS, SHIFTS, assert_matches, assert_only_it_passes
 from support.scenes import ball, bsdf, camera, emitter, floor, projector, wall, write_scene
 
 
@@ -40,55 +42,75 @@ def measure(source, method, *flags):
     return info["patterns"]
 
 
-def scores(truth, command="dual"):
-    """The worst PSNR, and the worst error of energy, under white, half-lit and checker patterns."""
-    width, height = as_json("info", truth)["camera" if command == "dual" else "projector"]
-    results = []
-    for pattern in (
-        np.ones((height, width)),
-        np.tile(np.arange(width) < width // 2, (height, 1)),
-        checker(width, height),
-    ):
-        lit = ["--pattern", write_exr("pattern.exr", pattern)]
-        found, expected = picture(command, "measured.lmt", *lit), picture(command, truth, *lit)
-        results.append((psnr(found, expected), abs(energy(found, expected) - 1)))
-    return min(p for p, _ in results), max(e for _, e in results)
+def pictures(path, command):
+    """Under white, half-lit and checker patterns."""
+    width, height = as_json("info", path)["camera" if command == "dual" else "projector"]
+    half_lit = np.tile(np.arange(width) < width // 2, (height, 1))
+    return [
+        picture(command, path, "--pattern", write_exr("pattern.exr", pattern))
+        for pattern in (np.ones((height, width)), half_lit, checker(width, height))
+    ]
+
+
+def worst_scores(found, expected):
+    """The lowest PSNR, and the largest error of energy."""
+    pairs = list(zip(found, expected, strict=True))
+    return min(psnr(*pair) for pair in pairs), max(abs(energy(*pair) - 1) for pair in pairs)
+
+
+def assert_measured(truth, command, decibels, energy_within, faults=FAULTS, wrong=None):
+    """As assert_matches(), for the worst of the patterns. `wrong` names other files of T."""
+    found, expected = pictures("measured.lmt", command), pictures(truth, command)
+
+    def judge(candidates):
+        score, energy_error = worst_scores(candidates, expected)
+        passes = score > decibels and energy_error < energy_within
+        return passes, f"{score:.1f} dB, energy off by {energy_error:.4f}"
+
+    copies = {name: [FAULTS[name](image) for image in found] for name in faults}
+    others = {name: pictures(path, command) for name, path in (wrong or {}).items()}
+    assert_only_it_passes(judge, found, copies | others)
 
 
 def test_brute_force_returns_t_to_storage_precision():
     truth = traced(emitter("constant", radiance=0.05), projector_size="14x9")
     assert measure(truth, "brute") == 14 * 9 + 2
     for command in "dual", "relight":
-        decibels, energy_error = scores(truth, command)
-        assert decibels > 70
-        assert energy_error < 1e-4
+        assert_measured(truth, command, 70, 1e-4)
 
 
 @pytest.mark.parametrize("noise", [0, 0.01])
-@pytest.mark.parametrize(("method", "least"), [("adaptive", 30), ("hybrid", 33)])
-@pytest.mark.slow
+@pytest.mark.parametrize(("method", "least"), [("adaptive", 36), ("hybrid", 36)])
 def test_bounced_light_is_kept(method, least, noise):
     truth = traced()
     assert measure(truth, method, "--noise", noise) < 56 * 40 / 5
+    wrong = {"direct light only": traced(depth=2, path="direct.lmt")}
     for command in "dual", "relight":
-        decibels, energy_error = scores(truth, command)
-        assert decibels > least
-        assert energy_error < 0.02
+        assert_measured(truth, command, least, 0.02, wrong=wrong)
 
 
-@pytest.mark.parametrize(
-    ("method", "least"), [("adaptive", 45), ("hybrid", 38), ("fixed", 38), ("gray", 18)]
-)
+@pytest.mark.parametrize(("method", "least"), [("adaptive", 45), ("hybrid", 38), ("fixed", 38)])
 def test_direct_light_lands_on_the_right_pixels(method, least):
     truth = traced(depth=2, camera_size=(128, 96))
     measure(truth, method)
-    decibels, energy_error = scores(truth)
-    assert decibels > least
-    assert energy_error < (0.05 if method == "gray" else 0.03)
+    assert_measured(truth, "dual", least, 0.02)
+
+
+def test_gray_decodes_each_pixels_position():
+    truth = traced(depth=2, camera_size=(128, 96))
+    measure(truth, "gray")
+    flood = picture("relight", truth).sum(axis=2)
+    lit = flood > 0.1 * np.percentile(flood, 99)
+    assert_positions_match(
+        source_positions("measured.lmt")[lit], source_positions(truth)[lit], 0.75, 0.97
+    )
+
+    # Evening out the footprints costs a few percent of accuracy in brightness on this scene.
+    # tests/rig/test_photos.py checks the gain closely, on a plain wall.
+    assert_measured(truth, "dual", 21, 0.05, faults=SHIFTS)
 
 
 @pytest.mark.parametrize("size", ["1x1", "3x2", "1x70", "9x9", "300x2", "17x5"])
-@pytest.mark.slow
 def test_any_projector_size_works_and_adaptive_never_takes_more_than_brute(size):
     truth = traced(camera_size=(24, 18), projector_size=size)
     white = picture("relight", truth)
@@ -98,7 +120,6 @@ def test_any_projector_size_works_and_adaptive_never_takes_more_than_brute(size)
         assert energy(picture("relight", "measured.lmt"), white) == pytest.approx(1, abs=0.002)
 
 
-@pytest.mark.converged
 def test_stray_light_and_black_level_cost_little():
     scene = data("scenes/projector-box/scene.xml")
     Path("lit.xml").write_text(
@@ -106,28 +127,24 @@ def test_stray_light_and_black_level_cost_little():
     )
     flags = [
         "--camera",
-        "96x96",
+        "128x128",
         "--projector",
-        "96x96",
+        "128x128",
         "--spp",
-        16,
+        32,
         f"-Dslide={scene.with_name('white.png')}",
     ]
     lumat("capture", scene, *flags, "-o", "dark.lmt")
     lumat("capture", "lit.xml", *flags, "-o", "lit.lmt")
     for method in "adaptive", "hybrid":
-        photographs, (decibels, _) = (
-            measure("dark.lmt", method, "--noise", 0.01),
-            scores("dark.lmt"),
-        )
+        photographs = measure("dark.lmt", method, "--noise", 0.01)
+        decibels, _ = worst_scores(pictures("measured.lmt", "dual"), pictures("dark.lmt", "dual"))
         assert (
             measure("lit.lmt", method, "--noise", 0.01, "--black-level", 0.005) <= 1.1 * photographs
         )
-        assert scores("dark.lmt")[0] > decibels - 1
-        assert scores("dark.lmt")[1] < 0.02
+        assert_measured("dark.lmt", "dual", decibels - 1, 0.02)
 
 
-@pytest.mark.converged
 def test_adaptive_with_a_low_threshold_on_projector_box():
     scene = [
         data("scenes/projector-box/scene.xml"),
@@ -140,19 +157,14 @@ def test_adaptive_with_a_low_threshold_on_projector_box():
         measure(scene[0], "adaptive", *scene[1:], "--spp", 64, "--threshold", 0.001)
         <= 128 * 128 / 5
     )
-    assert (
-        psnr(picture("dual", "measured.lmt"), picture("render", *scene, "--swap", "--spp", 128))
-        >= 35
-    )
+    truth = picture("render", *scene, "--swap", "--spp", 256)
+    assert_matches(picture("dual", "measured.lmt"), truth, 35)
 
 
-@pytest.mark.converged
 def test_the_render_rig_agrees_with_the_traced_t():
     truth = traced(camera_size=(32, 24), projector_size="24x18")
     measure("scene.xml", "hybrid", "--rig", "render", "--projector", "24x18")
-    decibels, energy_error = scores(truth)
-    assert decibels > 30
-    assert energy_error < 0.02
+    assert_measured(truth, "dual", 30, 0.02)
 
 
 @pytest.mark.parametrize("method", ["adaptive", "hybrid", "gray", "fixed"])
@@ -186,7 +198,7 @@ def test_simulated_noise_and_bits_are_as_stated():
     white, lit = np.percentile(flood, 99), flood > flood.mean()
     measure(truth, "brute", "--noise", 0.02)
     error = picture("relight", "measured.lmt") - flood
-    assert np.std(error[lit] / np.sqrt(flood[lit] * white)) == pytest.approx(0.02, rel=0.05)
+    assert np.std(error[lit] / np.sqrt(flood[lit] * white)) == pytest.approx(0.02, rel=0.02)
     measure(truth, "brute", "--bits", 4)
     assert 10 < len(np.unique(picture("relight", "measured.lmt"))) <= 16
 
@@ -203,4 +215,4 @@ def test_the_methods_cannot_see_the_scene():
         re.findall(r"#include .*", "".join(p.read_text() for p in (ROOT / "src/acquire").iterdir()))
     )
     assert "acquire/rig.h" in includes
-    assert not re.search(r'"(scene|trace|rig)/', includes)
+    assert not re.search(r'"(scene|accel|bsdf|light|integrator|capture|rig)/', includes)

@@ -75,7 +75,6 @@ def finish(job):
 
 
 @pytest.mark.parametrize("job", JOBS)
-@pytest.mark.slow
 def test_a_long_job_resumes_to_the_same_bytes(job):
     Path("T.lmt").write_text("old")
     for how in (signal.SIGKILL, signal.SIGINT) if job in ("stage", "capture") else [signal.SIGKILL]:
@@ -85,7 +84,6 @@ def test_a_long_job_resumes_to_the_same_bytes(job):
 
 
 @pytest.mark.parametrize("job", ["stage", "capture"])
-@pytest.mark.converged
 def test_damaged_work_or_another_scenes_is_not_used(job):
     interrupt(JOBS[job], signal.SIGKILL)
     kept = {path: path.read_bytes() for path in Path().glob("T.lmt.*")}
@@ -139,7 +137,6 @@ def stage(scene):
 
 
 @pytest.mark.parametrize("line", WRITES)
-@pytest.mark.slow
 def test_a_write_that_fails_at_any_point_keeps_the_old_file(stage, line):
     output = Path(line.split()[-1])
     lumat(*line.split())

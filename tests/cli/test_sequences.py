@@ -51,7 +51,6 @@ def test_a_turntable_goes_once_round():
         assert read_exr(f"out{frame + 1}.exr") == pytest.approx(alone, rel=1e-6)
 
 
-@pytest.mark.slow
 def test_a_sequence_longer_than_one_pass():
     np.savetxt("path.txt", np.linspace(PLACES[0], PLACES[1], 258))
     lumat("relight", "S.lmt", *ON_SET, "--path", "path.txt", "--size", "7x3", "-o", "out#.exr")
@@ -68,7 +67,9 @@ def test_numbered_panoramas(flags):
         "relight", "S.lmt", "--env", "sky.####.exr", *flags, "--frames", "99-101", "-o", "out#.exr"
     )
     for frame in 99, 100, 101:
-        assert read_exr(f"out{frame}.exr").max() == pytest.approx(frame / 2, rel=0.05)
+        alone = picture("relight", "S.lmt", "--env", f"sky.{frame:04}.exr", *flags)
+        assert alone.max() == pytest.approx(frame / 2, rel=0.05)
+        assert read_exr(f"out{frame}.exr") == pytest.approx(alone, rel=1e-6)
 
 
 def test_frames_number_a_path_or_pick_from_it():

@@ -66,7 +66,7 @@ def test_as_a_deb(user):
     shell(AS_DEB, cwd=ROOT, env=user)
     try:
         assert shell("command -v lumat", env=user) == "/usr/bin/lumat\n"
-        shell("lumat demo --spp 1", env=user)
+        shell("lumat demo --spp 2", env=user)
         assert Image.open("lumat-demo/sheet.png").width > 1000
         assert_the_c_example_works(user)
     finally:
@@ -74,9 +74,7 @@ def test_as_a_deb(user):
 
 
 def test_with_pip_from_git(user):
-    shell(
-        WITH_PIP, cwd=ROOT, env=user | {"SKBUILD_CMAKE_BUILD_TYPE": "MinSizeRel"}
-    )  # Quick to compile.
+    shell(WITH_PIP, cwd=ROOT, env=user)
     shell("lumat-env/bin/lumat demo --spp 1", env=user)
     script = """import lumat, pathlib
 T = lumat.open("lumat-demo/room.lmt")

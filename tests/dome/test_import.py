@@ -13,7 +13,6 @@ from PIL import Image
 from support.images import (
     from_srgb,
     latlong_directions,
-    psnr,
     read_exr,
     soft_sky,
     texel_solid_angles,
@@ -21,6 +20,7 @@ from support.images import (
     write_png,
 )
 from support.program import PROGRAM, as_json, data, lumat, picture, refusal
+from support.quality import assert_matches
 from support.rooms import BOX, commas
 from support.scenes import ball, camera, emitter, floor, triple, write_scene
 
@@ -55,7 +55,6 @@ def under_white():
 
 
 @pytest.mark.parametrize("name", ["cat/cat.lp", "icon/dirs.lp"])
-@pytest.mark.converged
 def test_real_sets_give_back_their_photographs(name):
     path = data(f"rti/{name}")
     lumat("import", path, "-o", "S.lmt")
@@ -64,7 +63,7 @@ def test_real_sets_give_back_their_photographs(name):
     assert (info["method"], info["lights"], info["patterns"]) == ("import", *[len(entries)] * 2)
     for file, *direction in entries[:: len(entries) // 6]:
         photograph = from_srgb(np.array(Image.open(path.parent / file).convert("RGB")) / 255)
-        assert psnr(under(direction), photograph) > 65
+        assert_matches(under(direction), photograph, 65)
     result = lumat("relight", "S.lmt", "--env", data("panoramas/lebombo_1k.hdr"), "-o", "a.exr")
     assert re.search(r"\d% of the panorama's energy falls where", result.stderr)
     assert read_exr("a.exr")[..., :3].mean() > 0.005
@@ -86,7 +85,6 @@ def test_a_lamp_outside_the_dome_moves_to_its_rim():
     assert "zero" in refusal("relight", "S.lmt", "--light", "0,0,0", "-o", "b.exr")
 
 
-@pytest.mark.slow
 def test_clustered_lamps_do_not_count_more():
     """A matte card under a white sky, whose irradiance is pi."""
     even = np.concatenate([ring(16, z, z) for z in (0, 0.25, 0.5, 0.7, 0.85, 0.96)])
@@ -95,7 +93,7 @@ def test_clustered_lamps_do_not_count_more():
     for directions in even, np.concatenate([even, cluster]):
         imported(directions, directions[:, 2])
         lit, outside = under_white()
-        assert lit == pytest.approx(np.pi, rel=0.02)
+        assert lit == pytest.approx(np.pi, rel=0.015)
         assert outside == pytest.approx(0.5, abs=0.002)
 
 
@@ -271,7 +269,6 @@ def test_too_few_lights(text):
     assert "two or more directions" in refusal("import", "set.lp", "-o", "S.lmt")
 
 
-@pytest.mark.converged
 def test_memory_does_not_grow_with_the_set():
     write_png("grey.png", np.full((600, 600), 128))
     script = (

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import mitsuba
 import numpy as np
 import pytest
 from PIL import Image
@@ -33,7 +34,6 @@ def test_white_gives_weights_of_one(lights, width):
 
 @pytest.mark.parametrize("row", [0, 1, 100, 255, 256, 511])
 @pytest.mark.parametrize("column", [0, 333, 1023])
-@pytest.mark.slow
 def test_a_one_texel_sun_keeps_its_energy_and_direction(row, column):
     panorama = np.zeros((512, 1024))
     panorama[row, column] = 1e5
@@ -67,7 +67,6 @@ def test_rotation_equals_rolling_the_panorama():
 
 def test_a_sun_past_the_half_range_keeps_its_energy():
     path = data("panoramas/kloppenheim_05_1k.hdr")
-    mitsuba = pytest.importorskip("mitsuba")
     texels = np.array(mitsuba.Bitmap(str(path)), dtype=np.float64)
     assert texels.max() > 65504
     _, solid_angles, weights = weights_of(path)

@@ -1,12 +1,12 @@
 """A captured T against direct renders, with no fitted gain."""
 
 import numpy as np
-import pytest
 
-from support.images import checker, energy, psnr, write_exr
+from support.images import checker, write_exr
 from support.oracle import mitsuba_pictures
 from support.plugins import NORMALS, PAINTED, SKY, write_assets
 from support.program import data, lumat, picture
+from support.quality import FAULTS, GAINS, assert_matches
 from support.scenes import (
     ball,
     bitmap,
@@ -21,39 +21,34 @@ from support.scenes import (
     write_scene,
 )
 
-pytestmark = pytest.mark.converged
 
-
-def assert_matches(image, reference, decibels):
-    assert energy(image, reference) == pytest.approx(1, abs=0.01)
-    assert psnr(image, reference) >= decibels
-
-
-def assert_both_ways(scene, camera_size, projector_size, decibels, primal=True, spp=256):
+def assert_both_ways(scene, camera_size, projector_size, decibels, primal=True):
     sizes = [
         "--camera",
         "{}x{}".format(*camera_size),
         "--projector",
         "{}x{}".format(*projector_size),
     ]
-    lumat("capture", scene, *sizes, "--spp", spp, "-o", "T.lmt")
-    truth = ["render", scene, *sizes, "--spp", spp, "--seed", 1]
-    for pattern in [], ["--pattern", write_exr("camera.exr", checker(*camera_size))]:
-        assert_matches(
-            picture("dual", "T.lmt", *pattern), picture(*truth, "--swap", *pattern), decibels
-        )
+    lumat("capture", scene, *sizes, "-o", "T.lmt")
+    truth = ["render", scene, *sizes, "--spp", 512, "--seed", 1]
+
+    # A plain wall under white looks the same when it is shifted or blurred. A checker does not.
+    checked = ["--pattern", write_exr("camera.exr", checker(*camera_size))]
+    for pattern, faults in ([], GAINS), (checked, FAULTS):
+        dual, swapped = picture("dual", "T.lmt", *pattern), picture(*truth, "--swap", *pattern)
+        assert_matches(dual, swapped, decibels, faults=faults)
     if primal:
         pattern = ["--pattern", write_exr("projector.exr", checker(*projector_size))]
         assert_matches(picture("relight", "T.lmt", *pattern), picture(*truth, *pattern), decibels)
 
 
 def test_room_with_devices_of_other_field_and_aspect():
-    assert_both_ways("builtin:room", (112, 80), (128, 128), 40, spp=192)
+    assert_both_ways("builtin:room", (144, 96), (128, 128), 40)
 
 
 def test_projector_box():
     assert_both_ways(
-        data("scenes/projector-box/scene.xml"), (128, 128), (128, 96), 40, primal=False, spp=128
+        data("scenes/projector-box/scene.xml"), (128, 128), (128, 96), 40, primal=False
     )
 
 
@@ -107,9 +102,9 @@ def test_dual_against_mitsuba_with_the_devices_exchanged_in_the_xml():
         *things,
         path="swapped.xml",
     )
-    lumat("capture", "scene.xml", "--projector", "40x48", "--spp", 512, "-o", "T.lmt")
+    lumat("capture", "scene.xml", "--projector", "40x48", "--spp", 1024, "-o", "T.lmt")
     assert_matches(
         picture("dual", "T.lmt", "--pattern", "pattern.exr"),
-        np.mean(mitsuba_pictures("swapped.xml", 256), axis=0),
+        np.mean(mitsuba_pictures("swapped.xml", 1024), axis=0),
         40,
     )

@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from support.images import energy, psnr, read_exr, write_png
+from support.images import read_exr, write_png
 from support.oracle import assert_agrees
 from support.plugins import PLUGINS, SLIDE, plugin_scene, write_assets
 from support.program import data, picture
+from support.quality import assert_matches
 from support.scenes import (
     bsdf,
     camera,
@@ -24,12 +25,11 @@ from support.scenes import (
     write_scene,
 )
 
-pytestmark = pytest.mark.converged
-
 
 @pytest.mark.parametrize("name", PLUGINS)
 def test_plugin(name):
-    assert_agrees(plugin_scene(name), spp=144)
+    # That lamp is in view, and Mitsuba's unstratified samples are noisy along its edge.
+    assert_agrees(plugin_scene(name), spp=4096 if name == "area-sphere" else 256)
 
 
 def small_copy(name, folder=None):
@@ -47,11 +47,10 @@ def small_copy(name, folder=None):
     return path
 
 
-@pytest.mark.parametrize(
-    ("name", "spp"), [("cornell-box", 400), ("veach-mis", 1024), ("projector-box", 400)]
-)
-def test_published_scene(name, spp):
-    assert_agrees(small_copy(f"scenes/{name}/scene.xml"), spp)
+@pytest.mark.parametrize("name", ["cornell-box", "veach-mis", "projector-box"])
+def test_published_scene(name):
+    our_spp = 16384 if name == "veach-mis" else 1024
+    assert_agrees(small_copy(f"scenes/{name}/scene.xml"), spp=1024, our_spp=our_spp)
 
 
 def test_gsoup_projector():
@@ -81,11 +80,10 @@ def test_ignis_scene(name):
 def test_ignis_reference_picture(name):
     reference = read_exr(data(f"scenes/ignis-eval/references/ref-{name}-4096.exr"))
     size = f"{reference.shape[1]}x{reference.shape[0]}"
-    ours = picture(
-        "render", data(f"scenes/ignis-eval/mitsuba/{name}.xml"), "--size", size, "--spp", 128
-    )
-    assert energy(ours, reference) == pytest.approx(1, abs=0.01)
-    assert psnr(ours, reference) > 35
+    scene = data(f"scenes/ignis-eval/mitsuba/{name}.xml")
+    spp, decibels = (1024, 40) if name == "room" else (256, 45)  # The room is the noisiest.
+    ours = picture("render", scene, "--size", size, "--spp", spp)
+    assert_matches(ours, reference, decibels)
 
 
 @pytest.mark.parametrize("glass", ["cube", "sphere"])
@@ -100,4 +98,4 @@ def test_glass_in_the_beam_against_the_particle_tracer(glass):
         wall(),
         floor(),
     )
-    assert_agrees(path, spp=512, integrator={"type": "ptracer", "max_depth": 5})
+    assert_agrees(path, spp=1024, integrator={"type": "ptracer", "max_depth": 5})

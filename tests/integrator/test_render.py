@@ -5,9 +5,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from support.images import psnr, soft_sky, write_exr, write_png
+from support.images import soft_sky, write_exr, write_png
 from support.plugins import PANEL, PLUGINS, plugin_scene
 from support.program import attempt, lumat, picture, refusal
+from support.quality import assert_matches
 from support.scenes import (
     ball,
     bitmap,
@@ -25,7 +26,6 @@ from support.scenes import (
 
 
 @pytest.mark.parametrize("name", PLUGINS)
-@pytest.mark.slow
 def test_every_plugin_gives_finite_light(name):
     image = picture("render", plugin_scene(name), "--spp", 2)
     assert np.isfinite(image).all()
@@ -90,7 +90,6 @@ def corner_scene(unit, origin):
 
 
 @pytest.mark.parametrize(("unit", "origin"), [(1000, 0), (0.001, 0), (1, 10000)])
-@pytest.mark.slow
 def test_units_and_distance_from_the_origin_do_not_matter(unit, origin):
     def pictures(scene):
         sizes = ["--projector", "32x32", "--spp", 16]
@@ -100,7 +99,7 @@ def test_units_and_distance_from_the_origin_do_not_matter(unit, origin):
     for moved, plain in zip(
         pictures(corner_scene(unit, origin)), pictures(corner_scene(1, 0)), strict=True
     ):
-        assert psnr(moved, plain) > 50
+        assert_matches(moved, plain, 50)
 
 
 @pytest.mark.parametrize(
@@ -175,7 +174,7 @@ def test_capture_of_odd_sizes_keeps_energy(size):
     sizes = ["--projector", size, "--spp", 64]
     lumat("capture", scene, *sizes, "-o", "T.lmt")
     assert picture("relight", "T.lmt").sum() == pytest.approx(
-        picture("render", scene, *sizes).sum(), rel=0.05
+        picture("render", scene, *sizes).sum(), rel=0.015
     )
 
 

@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
-from support.images import energy, psnr, soft_sky, write_exr
+from support.images import psnr, soft_sky, write_exr
 from support.program import as_json, lumat, picture
+from support.quality import assert_matches
 from support.scenes import ball, bsdf, camera, floor, write_scene
 
 SOFT = ["--light-shape", "soft"]
@@ -16,7 +17,6 @@ MATERIALS = {
 }
 
 
-@pytest.mark.converged
 @pytest.mark.parametrize("material", MATERIALS)
 def test_under_white_it_equals_a_render_within_noise(material):
     scene = write_scene(camera(size=(24, 18)), floor(), ball(MATERIALS[material]))
@@ -28,9 +28,8 @@ def test_under_white_it_equals_a_render_within_noise(material):
 
     first, second = relit(0), relit(1)
     truth = picture("render", scene, *white, "--spp", 2048, "--seed", 2)
-    assert energy(first + second, truth) == pytest.approx(2, abs=0.006)
     # If noise is all the error, the mean of two is 6 dB nearer the truth than they are apart.
-    assert psnr((first + second) / 2, truth) > psnr(first, second) + 4
+    assert_matches((first + second) / 2, truth, psnr(first, second) + 4, 0.003)
     assert first[..., 3] == pytest.approx(truth[..., 3], abs=0.03)
 
 
@@ -40,7 +39,8 @@ def test_a_mirror_shows_the_panorama():
     truth = picture("render", scene, *sky, "--spp", 4)
     lumat("stage", scene, *SOFT, "--spp", 4, "-o", "S.lmt")
     assert as_json("info", "S.lmt")["light_shape"] == "soft"
-    assert psnr(picture("relight", "S.lmt", *sky), truth) > 38
+    turned = picture("relight", "S.lmt", *sky, "--rotate", 5)
+    assert_matches(picture("relight", "S.lmt", *sky), truth, 38, wrong={"turned 5 degrees": turned})
     lumat("stage", scene, "--spp", 4, "-o", "S.lmt")
     assert as_json("info", "S.lmt")["light_shape"] == "point"
     assert picture("relight", "S.lmt", *sky)[..., :3].max() == 0

@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
-from support.images import energy, psnr, read_exr, soft_sky, write_exr
+from support.images import soft_sky, write_exr
 from support.program import as_json, data, lumat, picture
+from support.quality import assert_matches
 from support.scenes import ball, bsdf, camera, emitter, floor, place, shape, triple, write_scene
 
 
@@ -42,35 +43,40 @@ def test_a_basis_image_is_the_subject_under_one_lamp(lights):
     towards = f'<vector name="direction" value="{triple(-np.array(dome[chosen]["direction"]))}"/>'
     lamp = emitter("directional", towards, irradiance=dome[chosen]["solid_angle"])
     truth = picture("render", write_scene(*things, lamp), "--spp", 4, "--max-depth", 2)
-    assert psnr(picture("relight", "S.lmt", "--weights", "one.txt"), truth * (1, 2, 3)) > 60
+    assert_matches(picture("relight", "S.lmt", "--weights", "one.txt"), truth * (1, 2, 3), 60)
 
 
-@pytest.mark.converged
 def test_bounced_light_rotation_and_background():
     size = ["--size", "50x40"]
     lumat("stage", "builtin:still-life", *size, "--spp", 256, "-o", "S.lmt")
-    lighting = ["--env", write_exr("sky.exr", soft_sky()), "--rotate", 70, "--background"]
+    sky = ["--env", write_exr("sky.exr", soft_sky()), "--background"]
+    lighting = [*sky, "--rotate", 70]
     relit, truth = (
         picture("relight", "S.lmt", *lighting),
         picture("render", "builtin:still-life", *size, "--spp", 1024, *lighting),
     )
-    assert energy(relit, truth) == pytest.approx(1, abs=0.01)
-    assert psnr(relit, truth) > 40
+    wrong = {
+        "turned 5 degrees more": picture("relight", "S.lmt", *sky, "--rotate", 75),
+        "direct light only": picture(
+            "render", "builtin:still-life", *size, *lighting, "--max-depth", 2
+        ),
+    }
+    assert_matches(relit, truth, 40, wrong=wrong)
 
 
-@pytest.mark.converged
 def test_head_under_real_panoramas():
-    head, size = data("head/head.xml"), ["--size", "64x64"]
+    head, size = data("head/head.xml"), ["--size", "128x128"]
     lumat("stage", head, *size, "--spp", 64, "-o", "head.lmt")
+    lumat("stage", head, *size, "--spp", 64, "--max-depth", 2, "-o", "direct.lmt")
     for name in "lebombo", "st_fagans_interior", "dikhololo_night":
-        panorama = data(f"panoramas/{name}_1k.hdr")
-        lumat(
-            "render", head, *size, "--env", panorama, "--spp", 1024, "--seed", 1, "-o", "truth.exr"
-        )
-        relit, truth = picture("relight", "head.lmt", "--env", panorama), read_exr("truth.exr")
-        covered = truth[..., 3] > 0
-        assert energy(relit[covered], truth[covered]) == pytest.approx(1, abs=0.02), name
-        assert psnr(relit[covered], truth[covered]) >= 35, name
+        lighting = ["--env", data(f"panoramas/{name}_1k.hdr")]
+        truth = picture("render", head, *size, *lighting, "--spp", 1024, "--seed", 1)
+        wrong = {
+            "turned 10 degrees": picture("relight", "head.lmt", *lighting, "--rotate", 10),
+            "direct light only": picture("relight", "direct.lmt", *lighting),
+        }
+        relit = picture("relight", "head.lmt", *lighting)
+        assert_matches(relit, truth, 35, 0.015, where=truth[..., 3] > 0, wrong=wrong)
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from support.images import energy, psnr
 from support.program import PROGRAM, ROOT, as_json, attempt, lumat, picture, refusal
+from support.quality import assert_matches
 from support.scenes import ball, bitmap, camera, floor, projector, wall, write_scene
 
 FIELDS = ["--camera-fov", 40, "--projector-fov", 30]
@@ -35,7 +35,6 @@ def calls():
 @pytest.mark.parametrize(
     ("method", "breakdown"), [("adaptive", "exit 3"), ("gray", "kill -9 $PPID; exit")]
 )
-@pytest.mark.slow
 def test_an_interrupted_capture_resumes_without_retaking_photographs(rig, method, breakdown):
     Path("fuse").write_text("11")
     Path("breakdown").write_text(breakdown)
@@ -96,7 +95,6 @@ def test_options_that_do_not_go_together(line, word):
     assert word in refusal("capture", *line.split(), "-o", "T.lmt", status=2)
 
 
-@pytest.mark.converged
 def test_mitsuba_as_the_rig():
     slide = bitmap("irradiance", "$slide", filter_type="nearest")
     things = [camera(size=(32, 24)), floor(), wall(), ball()]
@@ -107,7 +105,7 @@ def test_mitsuba_as_the_rig():
         "--rig-command",
         example,
         "--projector",
-        "3x2",
+        "6x4",
         "--method",
         "brute",
         *FIELDS,
@@ -119,9 +117,8 @@ def test_mitsuba_as_the_rig():
         write_scene(*things, projector(fov=30.0)),
         "--swap",
         "--size",
-        "3x2",
+        "6x4",
         "--spp",
-        16384,
+        4096,
     )
-    assert energy(picture("dual", "T.lmt"), truth) == pytest.approx(1, abs=0.01)
-    assert psnr(picture("dual", "T.lmt"), truth) > 40
+    assert_matches(picture("dual", "T.lmt"), truth, 40)

@@ -8,8 +8,10 @@ import pytest
 from PIL import Image
 from scipy.ndimage import gaussian_filter, map_coordinates
 
-from support.images import psnr, write_png
+from support.images import energy, write_png
+from support.positions import assert_positions_match, source_positions
 from support.program import as_json, attempt, data, lumat, picture, refusal
+from support.quality import GAINS, assert_matches, assert_only_it_passes, spoiled
 from support.scenes import ball, camera, floor, projector, wall, write_scene
 
 OPENCV = ["--order", "opencv"]
@@ -74,6 +76,14 @@ def refused(size="64x48", *flags):
     )
 
 
+def with_holes_or_moire(image):
+    holed, striped = image.copy(), image.copy()
+    holed[len(image) // 2, 5] = 0
+    striped[::2] *= 1.1
+    striped[1::2] *= 0.9
+    return {"a hole": holed, "10% moire": striped}
+
+
 def test_gray_slides_are_opencvs_after_black_and_white():
     assert (
         "26 slides"
@@ -90,7 +100,6 @@ def test_gray_slides_are_opencvs_after_black_and_white():
 
 
 @pytest.mark.parametrize("method", ["hybrid", "fixed", "brute"])
-@pytest.mark.slow
 def test_photographs_of_the_slides_give_what_the_rig_gives(method):
     size = ["--projector", "7x5"]
     lumat(
@@ -127,14 +136,29 @@ def test_photographs_of_the_slides_give_what_the_rig_gives(method):
 
 
 @pytest.mark.parametrize(("zoom", "defocus"), [(1.37, 0.3), (1.03, 0.3), (2.2, 1.5), (0.45, 0.8)])
-@pytest.mark.slow
 def test_a_plain_wall_has_no_holes_or_moire(zoom, defocus):
     """The last two cameras cannot see the finest stripes."""
     photograph_wall(gray_slides(128, 96), zoom, defocus)
     inner = decoded("128x96")[20:-20, 20:-20]
-    assert inner.min() > 0.8 * inner.mean()
-    assert inner.std() < 0.04 * inner.mean()
-    assert inner.mean() == pytest.approx(0.6, rel=0.05)
+
+    def judge(image):
+        darkest, spread = image.min() / image.mean(), image.std() / image.mean()
+        passes = darkest > 0.8 and spread < 0.04 and image.mean() == pytest.approx(0.6, rel=0.015)
+        return passes, f"mean {image.mean():.4f}, darkest {darkest:.2f}, spread {spread:.3f}"
+
+    assert_only_it_passes(judge, inner, with_holes_or_moire(inner) | spoiled(inner, GAINS))
+
+
+@pytest.mark.parametrize("zoom", [1.37, 2.2])
+def test_a_plain_wall_decodes_to_where_the_camera_looked(zoom):
+    photograph_wall(gray_slides(128, 96), zoom)
+    decoded("128x96")
+    found = source_positions("T.lmt")
+    v, u = np.indices(found.shape[:2]) / zoom
+    # Coordinate 0 is the centre of the first of a slide pixel's four samples.
+    expected = np.stack([u - 0.02 * v, v + 0.02 * u], axis=-1) - 3 / 8
+    inner = np.s_[20:-20, 20:-20]
+    assert_positions_match(found[inner], expected[inner], 0.75, 0.99)
 
 
 @pytest.mark.parametrize("seen", [1, 0.7], ids=["whole beam", "top bit looks flat"])
@@ -153,7 +177,7 @@ def test_white_and_black_frames_can_be_anywhere(seen):
         Path("photos").mkdir(exist_ok=True)
         for index, path in enumerate(order):
             shutil.copy(path, f"photos/{index}.png")
-        assert psnr(decoded("80x48", *OPENCV), expected) > 35
+        assert np.array_equal(decoded("80x48", *OPENCV), expected)
 
 
 def test_names_sort_naturally_and_strays_are_ignored():
@@ -169,8 +193,17 @@ def test_names_sort_naturally_and_strays_are_ignored():
 def test_a_code_past_the_projectors_edge_is_dropped():
     """The photographs read as columns 0 to 63, but the projector has 57."""
     photograph_wall(gray_slides(64, 48))
-    full, cut = decoded("64x48"), decoded("57x48")
-    assert psnr(cut[:, :50] * 64 / 57, full[:, :50]) > 35
+    full, everywhere = decoded("64x48"), source_positions("T.lmt")
+    cut, positions = decoded("57x48"), source_positions("T.lmt")
+    kept, past = everywhere[..., 0] < 50, everywhere[..., 0] > 57.5
+    assert_positions_match(positions[kept], everywhere[kept], 0.25, 0.99)
+    assert past.any()
+    assert np.isnan(positions[past]).all()
+
+    # A narrower projector scales the whole dual, by about the ratio of the widths.
+    gain = energy(cut[:, :50], full[:, :50])
+    assert gain == pytest.approx(57 / 64, rel=0.015)
+    assert_matches(cut[:, :50] / gain, full[:, :50], 52)
     assert cut[:, 50:].max() < 1.3 * np.median(cut)
 
 
@@ -204,8 +237,6 @@ def test_camera_lag_names_the_pair(repeat):
     assert f"photos/{repeat}.png shows the same pattern as photos/{repeat - 1}.png" in refused()
 
 
-@pytest.mark.converged
-@pytest.mark.converged
 @pytest.mark.parametrize(
     ("name", "size", "region"),
     [
@@ -221,6 +252,23 @@ def test_real_photographs_give_a_dual_without_holes_or_moire(name, size, region)
     assert "saturated" in result.stderr
     assert as_json("info", "T.lmt")["method"] == "gray"
     surface = picture("dual", "T.lmt").mean(axis=2)[region]
-    ratio = surface / gaussian_filter(surface, 3)
-    assert ratio.min() > 0.5
-    assert ratio.std() < 0.1  # The shell has a texture of its own.
+
+    def judge(image):
+        ratio = image / gaussian_filter(image, 3)
+        passes = ratio.min() > 0.5 and ratio.std() < 0.1  # The shell has a texture of its own.
+        return passes, f"darkest {ratio.min():.2f}, spread {ratio.std():.3f}"
+
+    assert_only_it_passes(judge, surface, with_holes_or_moire(surface))
+
+
+def test_real_photographs_decode_as_their_stripes_read():
+    folder = data("photos/board")
+    lumat("capture", "--photos", folder, "--projector", "1024x768", *OPENCV, "-o", "T.lmt")
+    paths = sorted(path for path in folder.iterdir() if path.stem[-2:].isdigit())
+    photographs = np.array([np.array(Image.open(path).convert("L"), np.int16) for path in paths])
+    contrast = (photographs[:40:2] - photographs[1:40:2]).reshape(2, 10, *photographs.shape[1:])
+    bits = np.logical_xor.accumulate(contrast > 0, axis=1)
+    expected = np.einsum("abyx,b->yxa", bits, 2 ** np.arange(10)[::-1])
+    clear = (np.abs(contrast) > 20).all(axis=(0, 1))
+    assert clear.sum() > 100_000
+    assert_positions_match(source_positions("T.lmt")[clear], expected[clear], 0.5, 0.99)

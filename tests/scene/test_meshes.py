@@ -7,17 +7,18 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from support.images import psnr, write_exr, write_png
+from support.images import write_exr, write_png
 from support.meshes import write_obj, write_ply
 from support.program import attempt, data, lumat, picture, refusal
+from support.quality import assert_matches
 
 QUADRANTS = [[(255, 0, 0), (0, 255, 0)], [(0, 0, 255), (255, 255, 255)]]
 SQUARE = "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\n"
 
 
-def seen(mesh, *flags):
+def seen(mesh, *flags, spp=8):
     white = write_exr("white.exr", np.ones((4, 8)))
-    return picture("render", mesh, "--env", white, "--size", "32x32", "--spp", 8, *flags)
+    return picture("render", mesh, "--env", white, "--size", "32x32", "--spp", spp, *flags)
 
 
 def assert_upright(image):
@@ -25,7 +26,6 @@ def assert_upright(image):
     assert [image[y, x, :3].argmax() for y, x in [(10, 10), (10, 22), (22, 10)]] == [0, 1, 2]
 
 
-@pytest.mark.slow
 def test_a_mesh_is_framed_whole_and_fills_the_picture():
     alpha = seen(write_obj("ball.obj"))[..., 3]
     assert not alpha[[0, -1]].any()
@@ -35,13 +35,8 @@ def test_a_mesh_is_framed_whole_and_fills_the_picture():
 
 @pytest.mark.parametrize("binary", [True, False])
 def test_ply_and_obj_agree(binary):
-    assert (
-        psnr(
-            seen(write_ply("ball.ply", binary))[..., [3, 3, 3]],
-            seen(write_obj("ball.obj"))[..., [3, 3, 3]],
-        )
-        > 50
-    )
+    ply, obj = seen(write_ply("ball.ply", binary)), seen(write_obj("ball.obj"))
+    assert_matches(ply[..., [3, 3, 3]], obj[..., [3, 3, 3]], 50)
 
 
 def textured_square():
@@ -109,9 +104,9 @@ def test_gltf_with_an_embedded_texture_and_a_node_transform():
 
 
 def test_a_rough_gltf_material_keeps_its_base_colour():
-    image = seen(data("head/LeePerrySmith.glb"))
+    image = seen(data("head/LeePerrySmith.glb"), spp=512)
     assert np.percentile(image[image[..., 3] == 1, :3], 75, axis=0) == pytest.approx(
-        [0.665, 0.665, 0.823], abs=0.04
+        [0.665, 0.665, 0.823], rel=0.015
     )
 
 
@@ -120,19 +115,19 @@ def test_a_binary_ply_whose_data_starts_with_a_newline_byte():
     start = whole.index(b"end_header\n") + 11
     for byte in b"\n", b"\r", b" ":
         Path("odd.ply").write_bytes(whole[:start] + byte + whole[start + 1 :])
-        assert psnr(seen("odd.ply"), seen("ball.ply")) > 50
+        assert_matches(seen("odd.ply"), seen("ball.ply"), 50)
 
 
 def test_lines_points_quads_and_degenerate_triangles():
     Path("clean.obj").write_text(SQUARE + "f 1 2 3\nf 1 3 4\n")
     Path("messy.obj").write_text(SQUARE + "v 0 0 0\nl 1 2\np 3\nf 1 1 2\nf 1 5 3\nf 1 2 3 4\n")
-    assert psnr(seen("messy.obj"), seen("clean.obj")) > 50
+    assert_matches(seen("messy.obj"), seen("clean.obj"), 50)
 
 
 def test_eye_and_fov():
     mesh = textured_square()
     assert seen(mesh, "--eye", "0,0,10", "--fov", 22.62)[..., 3].mean() == pytest.approx(
-        0.25, abs=0.01
+        0.25, rel=0.01
     )
     assert seen(mesh, "--eye", "0,0,-5")[10, 10, :3].argmax() == 1
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from support.images import psnr
 from support.program import picture, refusal
+from support.quality import assert_matches
 
 PLAIN = """<scene version="3.0.0">
   <sensor type="perspective">
@@ -68,9 +68,8 @@ SAME = {
 
 
 @pytest.mark.parametrize("name", SAME)
-@pytest.mark.slow
 def test_other_spellings_give_the_same_picture(name):
-    assert psnr(rendered(SAME[name]), rendered(PLAIN)) > 70
+    assert_matches(rendered(SAME[name]), rendered(PLAIN), 70)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

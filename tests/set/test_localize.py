@@ -15,6 +15,7 @@ from support.images import (
     write_exr,
 )
 from support.program import as_json, data, lumat, picture, refusal
+from support.quality import GAINS, SHIFTS, assert_matches, assert_only_it_passes, spoiled
 from support.rooms import (
     BOX,
     commas,
@@ -47,7 +48,6 @@ def lamp_on_the_wall(row, column, width=512):
 
 @pytest.mark.parametrize("width", [64, 250])
 @pytest.mark.parametrize("is_open", [False, True])
-@pytest.mark.slow
 def test_at_its_own_place_the_panorama_comes_back(width, is_open):
     panorama = np.random.default_rng(1).lognormal(0, 3, (width // 2, width, 3))
     furnished = write_quads("set.obj", room_quads()[2], upright(-1, 1, 0, 2, -1))
@@ -56,7 +56,6 @@ def test_at_its_own_place_the_panorama_comes_back(width, is_open):
     assert back == pytest.approx(panorama, rel=1e-4)
 
 
-@pytest.mark.converged
 def test_a_real_panorama_comes_back_in_the_living_room():
     place = (-1.5, 1.5, -3)
     panorama = data("panoramas/kloppenheim_05_1k.hdr")
@@ -66,13 +65,12 @@ def test_a_real_panorama_comes_back_in_the_living_room():
 
 def test_a_painted_room_is_seen_as_from_the_new_place():
     seen = picture("localize", write_exr("in.exr", painted_room(HERE, 512)), *moving())
-    assert psnr(seen, painted_room(THERE, 512)) > 40
+    assert_matches(seen, painted_room(THERE, 512), 43, faults=SHIFTS + GAINS)  # It has no edges.
     small = picture("localize", "in.exr", *moving(), "--size", "64x32")
     assert small.shape == (32, 64, 3)
     assert flux(small).sum() == pytest.approx(flux(seen).sum(), rel=1e-3)
 
 
-@pytest.mark.slow
 def test_large_bright_lamps_show_no_pattern():
     def lit(eye):
         x, y, z = wall_points(eye, 512).transpose(2, 0, 1)
@@ -85,7 +83,6 @@ def test_large_bright_lamps_show_no_pattern():
 
 
 @pytest.mark.parametrize(("row", "column"), [(128, 0), (101, 37), (0, 5), (30, 300), (190, 511)])
-@pytest.mark.slow
 def test_half_the_distance_gives_four_times_the_energy(row, column):
     path, lamp = lamp_on_the_wall(row, column)
     before = flux(read_exr(path)).sum()
@@ -96,7 +93,6 @@ def test_half_the_distance_gives_four_times_the_energy(row, column):
         )
 
 
-@pytest.mark.slow
 def test_a_lamp_that_shrinks_below_a_texel_does_not_flicker():
     path, lamp = lamp_on_the_wall(128, 256)
     places = np.linspace((0.4, 1.5, -3), (0.7, 1.6, -3.5), 6)
@@ -141,18 +137,17 @@ def test_a_second_panorama_fills_the_shadow_of_the_first():
 
     def localized(*args):
         result = lumat("localize", *args, *moving(room, front, subject), "--json", "-o", "out.exr")
-        return read_exr("out.exr")[far_wall], json.loads(result.stdout)["unseen"]
+        return read_exr("out.exr"), json.loads(result.stdout)["unseen"]
 
     filled, unseen = localized("front.exr")
     assert unseen > 0.5
-    assert psnr(filled, truth[far_wall]) < 15
-    assert truth.min() < filled.min() < filled.max() < truth.max()
+    assert psnr(filled[far_wall], truth[far_wall]) < 15
+    assert truth.min() < filled[far_wall].min() < filled[far_wall].max() < truth.max()
     joined, unseen = localized("back.exr", "front.exr", "--from", commas(back))
     assert unseen < 0.01
-    assert psnr(joined, truth[far_wall]) > 35
+    assert_matches(joined, truth, 46, where=far_wall)
 
 
-@pytest.mark.converged
 def test_a_lamp_in_two_panoramas_counts_once():
     def room_from(eye):
         glows = np.linalg.norm(wall_points(eye, 512) - (0, 3, 0), axis=2) < 0.5
@@ -179,7 +174,6 @@ def test_the_command_says_how_much_was_unseen():
 
 
 @pytest.mark.parametrize("name", ["lebombo_1k.hdr", "kloppenheim_05_1k.hdr"])
-@pytest.mark.converged
 def test_quick_weights_agree_with_a_full_localize(name):
     flags = moving(data("sets/living-room/living_room.obj"), (-1.5, 1.5, -3), (-3.3, 1.4, -2.2))
     panorama = data(f"panoramas/{name}")
@@ -188,7 +182,13 @@ def test_quick_weights_agree_with_a_full_localize(name):
         weights_of("picture.exr", "--rotate", 40),
         weights_of(panorama, *flags, "--rotate", 40),
     )
-    assert np.abs(quick - full).sum() < 0.01 * full.sum()
+
+    def judge(weights):
+        error = np.abs(weights - full).sum() / full.sum()
+        return error < 0.01, f"{error:.2%} of the weight differs"
+
+    turned = weights_of(panorama, *flags, "--rotate", 42)
+    assert_only_it_passes(judge, quick, spoiled(quick, GAINS) | {"turned 2 degrees more": turned})
 
 
 def test_threads_do_not_change_the_result():
@@ -200,7 +200,6 @@ def test_threads_do_not_change_the_result():
     assert np.array_equal(weights_of(panorama, *one), weights_of(panorama, *three))
 
 
-@pytest.mark.converged
 def test_the_head_relit_from_two_metres_away():
     glowing = [
         shape("rectangle", pose, emitter("area", radiance=colour))
@@ -218,8 +217,12 @@ def test_the_head_relit_from_two_metres_away():
     lumat("stage", data("head/head.xml"), "--size", "48x48", "--spp", 4, "-o", "head.lmt")
     truth = picture("relight", "head.lmt", "--env", "there.exr")
     covered, relight = truth[..., 3] > 0, ["relight", "head.lmt", "--env", "here.exr"]
-    assert psnr(picture(*relight, *moving())[covered], truth[covered]) >= 40
-    assert psnr(picture(*relight)[covered], truth[covered]) < 25
+    wrong = {
+        "not localized": picture(*relight),
+        "20 cm off": picture(*relight, *moving(end=np.add(THERE, (0.2, 0, 0)))),
+    }
+    assert_matches(picture(*relight, *moving()), truth, 40, where=covered, wrong=wrong)
+    assert psnr(wrong["not localized"][covered], truth[covered]) < 25
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,6 @@ def test_merging_gives_the_bytes_of_one_machine(job, count):
 
 
 @pytest.mark.parametrize("job", ["stage", "capture"])
-@pytest.mark.slow
 def test_under_mpirun(job):
     expected = whole(JOBS[job])
     launch = [
