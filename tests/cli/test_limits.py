@@ -13,8 +13,6 @@ import pytest
 from support.images import write_exr
 from support.program import PROGRAM, refusal
 
-pytestmark = pytest.mark.plain_build
-
 
 def scene(body):
     Path("big.xml").write_text(f'<scene version="3.0.0">{body}</scene>')
@@ -77,15 +75,21 @@ CASES = {
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_a_limit_is_named_within_200_mb(case):
+def test_a_limit_is_named(case):
+    assert re.search(r"(limit of|more than) \d", refusal(*CASES[case]().split(), timeout=60))
+
+
+@pytest.mark.measures_memory
+@pytest.mark.parametrize("case", CASES)
+def test_a_limit_is_refused_within_200_mb(case):
     command = ["time", "--format=%M", "--quiet", PROGRAM, *CASES[case]().split()]
     result = subprocess.run(command, capture_output=True, text=True, timeout=60)
-    message, kilobytes = result.stderr.splitlines()
+    _, kilobytes = result.stderr.splitlines()
     assert result.returncode == 1
-    assert re.search(r"(limit of|more than) \d", message)
     assert int(kilobytes) < 200_000
 
 
+@pytest.mark.measures_memory
 @pytest.mark.parametrize(
     "job",
     [

@@ -5,6 +5,7 @@ test_install.py runs those that build and install.
 
 import os
 import re
+import shlex
 import sys
 from pathlib import Path
 
@@ -13,10 +14,9 @@ import pytest
 
 from support.images import soft_sky, write_exr, write_png
 from support.manual import PAGES, blocks, shell
-from support.program import PROGRAM, ROOT, lumat
+from support.program import PROGRAM, ROOT, SANITIZED_PYTHON, lumat
 from support.scenes import ball, bitmap, camera, floor, projector, wall, write_scene
 
-pytestmark = pytest.mark.plain_build
 OTHER_HOSTS = re.compile(r"^import (bpy|nuke|lumat_nuke)|^from maya", re.MULTILINE)
 
 
@@ -74,8 +74,9 @@ def test_its_commands_run(page):
         "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
         "OMPI_MCA_rmaps_base_oversubscribe": "1",
     }
+    preload = [f"{name}={value}" for name, value in SANITIZED_PYTHON.items()]
     printed = shell(
-        "\n".join([*commands, "python page.py", "echo finished"]),
+        "\n".join([*commands, shlex.join(["env", *preload, "python", "page.py"]), "echo finished"]),
         env=os.environ | settings,
         timeout=300,
     )

@@ -13,6 +13,13 @@ ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("LUMAT_PROGRAM", ROOT / "build/lumat")).resolve()
 DATA = Path(os.environ.get("LUMAT_DATA", ROOT.parent / "shared/data")).resolve()
 
+# What Python needs in its environment to load a sanitized liblumat. Empty for a plain build.
+SANITIZED_PYTHON = (
+    {name: os.environ[name] for name in ("LD_PRELOAD", "LSAN_OPTIONS") if name in os.environ}
+    if "libasan" in os.environ.get("LD_PRELOAD", "")
+    else {}
+)
+
 
 def data(name):
     """A file of the real data, which is kept outside the project."""
