@@ -31,7 +31,7 @@ if(LUMAT_SANITIZE)
         add_compile_options(-fsanitize=fuzzer-no-link)
     endif()
 elseif(CMAKE_BUILD_TYPE STREQUAL Release)
-    # The tracer's inner loop spans several small files.
+    # Inner loops span several small files.
     include(CheckIPOSupported)
     check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION)
 endif()
@@ -57,16 +57,37 @@ set(LAYERS base image transport dome scene accel bsdf light integrator capture s
 list(TRANSFORM LAYERS REPLACE "(.+)" "src/\\1/*.c")
 file(GLOB LIBRARY_SOURCES CONFIGURE_DEPENDS ${LAYERS})
 
+list(FILTER LIBRARY_SOURCES EXCLUDE REGEX "\\.simd\\.c$")
+
+# The tracer's *.simd.c files are compiled once for each width. With no FMA, all round alike.
+file(GLOB SIMD_SOURCES CONFIGURE_DEPENDS src/*/*.simd.c)
+set(SIMD_WIDTHS 4)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    list(APPEND SIMD_WIDTHS 8 16)
+endif()
+set(SIMD_FLAGS_8 -mavx2 -mpopcnt)
+set(SIMD_FLAGS_16 -mavx512f -mavx512dq -mavx512bw -mavx512vl -mpopcnt -mprefer-vector-width=512)
+function(compile_in_lanes target lanes)
+    target_compile_definitions(${target} PRIVATE LANES=${lanes})
+    target_compile_options(${target} PRIVATE ${SIMD_FLAGS_${lanes}} -ffp-contract=off -fopenmp-simd)
+    set_target_properties(${target} PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
+endfunction()
+foreach(lanes ${SIMD_WIDTHS})
+    add_library(lumat_lanes_${lanes} OBJECT ${SIMD_SOURCES})
+    target_include_directories(lumat_lanes_${lanes} PRIVATE include src)
+    compile_in_lanes(lumat_lanes_${lanes} ${lanes})
+    list(APPEND SIMD_OBJECTS $<TARGET_OBJECTS:lumat_lanes_${lanes}>)
+endforeach()
+
 add_library(lumat_objects OBJECT ${LIBRARY_SOURCES} src/image/exr.cpp builtin_scenes.c)
 target_include_directories(lumat_objects PUBLIC include src)
 # Other files must not see that folder: a conda prefix has its own iconv.h and png.h.
-set_source_files_properties(src/accel/accel.c src/set/shell.c PROPERTIES
-                            INCLUDE_DIRECTORIES ${EMBREE_INCLUDE})
+set_source_files_properties(src/accel/accel.c PROPERTIES INCLUDE_DIRECTORIES ${EMBREE_INCLUDE})
 target_compile_definitions(lumat_objects PRIVATE LUMAT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(lumat_objects PUBLIC PkgConfig::LIBRARIES PkgConfig::JANSSON PkgConfig::STB
                       ${EMBREE_LIBRARY} OpenMP::OpenMP_C m)
 
-add_library(lumat SHARED)
+add_library(lumat SHARED ${SIMD_OBJECTS})
 target_include_directories(lumat PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(lumat PRIVATE lumat_objects)
 target_link_options(lumat PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
@@ -82,7 +103,7 @@ include(cmake/install.cmake)
 
 if(LUMAT_TESTS)
     # The same code with nothing hidden, for the unit tests and benchmarks.
-    add_library(lumat_inside SHARED)
+    add_library(lumat_inside SHARED ${SIMD_OBJECTS})
     target_link_libraries(lumat_inside PUBLIC lumat_objects)
     set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
     enable_testing()

@@ -21,7 +21,7 @@ bool accel_build(Context *ctx, const char *name, const Geometry *geometries, siz
                  bool watertight, Accel *accel);
 void accel_free(Accel *accel);
 
-enum { NO_SHAPE = UINT32_MAX };
+#define NO_SHAPE UINT32_MAX
 
 typedef struct {
     uint32_t shape, triangle; /* The shape is an index into the geometries. */

@@ -1,41 +1,35 @@
-/* A point on a shape, with what shading needs to know of it. */
+/* Points on shapes, with what shading needs to know of them. */
 #pragma once
 
-#include "accel/quadric.h"
+#include "accel/rays.h"
+#include "scene/texture_lookup.h"
 
 typedef struct {
-    Vec3 position;
-    Vec3 geometric, shading; /* Unit normals. */
-    Vec3 dp_du, dp_dv;       /* Set only if tangents were asked for. */
-    TexturePoint texture;
-    float error; /* How far from the true surface rounding can have put `position`. */
-    uint32_t shape;
-} SurfacePoint;
+    Vector position;
+    Vector geometric, shading; /* Unit normals. */
+    Float error;               /* How far from the true surface `position` can be. */
+    TexturePoint texture;      /* Set if BSDF_TEXTURED was asked for. */
+    Vector dp_du, dp_dv;       /* Set if BSDF_NEEDS_TANGENTS was. */
+} Surface;
 
-/* The point of the surface that is nearest to `near`. */
-void quadric_point(const Quadric *quadric, Vec3 near, bool textured, SurfacePoint *point);
-
-/* A triangle's unit normal, with the `error` of its points in the fourth lane. */
-Vec3 triangle_plane(const Mesh *mesh, size_t triangle);
-
-/* `weights` are barycentric, for the second and third corners. */
-void mesh_point(const Mesh *mesh, uint32_t triangle, Vec3 plane, Vec2 weights, bool tangents,
-                SurfacePoint *point);
+/* Every lane must name a shape. On a sphere or disk, the point is the one nearest to `near`.
+ * `needs` has a material's flags. */
+#define surface_at PER_ISA(surface_at)
+void surface_at(const World *world, const Hits *hits, const Vector *near, unsigned needs,
+                Surface *surface);
 
 /* A position clear of the surface, on the side that `direction` leaves from. */
-static inline Vec3 clear_of(const SurfacePoint *point, Vec3 direction) {
-    return point->position +
-           point->geometric * copysignf(point->error, dot(point->geometric, direction));
+INLINE Vector spawn_point(const Surface *surface, Vector direction) {
+    return v_add_scaled(surface->position, surface->geometric,
+                        with_sign(surface->error, v_dot(surface->geometric, direction)));
 }
 
-static inline Ray ray_from(const SurfacePoint *point, Vec3 direction, float far) {
-    return (Ray){clear_of(point, direction), direction, 0, far};
+INLINE Rays spawn_ray(const Surface *surface, Vector direction) {
+    return (Rays){spawn_point(surface, direction), direction, ZERO, splat(INFINITY)};
 }
-
-#define SHORT_OF_TARGET (1 - 1e-4f)
 
 /* A ray that stops just short of `target`. */
-static inline Ray ray_between(const SurfacePoint *point, Vec3 target) {
-    const Vec3 origin = clear_of(point, target - point->position);
-    return (Ray){origin, target - origin, 0, SHORT_OF_TARGET};
+INLINE Rays spawn_ray_to(const Surface *surface, Vector target) {
+    const Vector origin = spawn_point(surface, v_sub(target, surface->position));
+    return (Rays){origin, v_sub(target, origin), ZERO, splat(1 - 1e-4f)};
 }

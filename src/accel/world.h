@@ -2,24 +2,28 @@
 #pragma once
 
 #include "accel/accel.h"
-#include "accel/surface.h"
-#include "bsdf/coat.h"
-#include "transport/shard.h"
+#include "accel/shortlist.h"
+#include "base/isa.h"
 
 /* What tracing adds to a shape. */
 typedef struct {
     const Shape *shape;
-    Vec3 *planes;         /* For each triangle of a mesh. */
-    Quadric quadric;      /* Unless it is a mesh. */
-    const Coat *coats[2]; /* For each side that is plastic. */
-    bool textured, needs_tangents;
+    Vec3 *planes; /* Each triangle's unit normal, with its rounding_error() in the fourth lane. */
+    Quadric quadric; /* Unless it is a mesh. */
 } Body;
+
+/* Beside a material's flags: some shape that is made of it emits light. */
+enum { QUEUE_EMITS = 1 << 16 };
 
 typedef struct lumat_scene {
     Scene *scene;
-    Body *bodies; /* One for each shape. */
-    LIST(Coat *) coats;
-    Accel accel;
+    Body *bodies;          /* One for each shape. */
+    uint32_t *material_of; /* Each shape's material's index. */
+    unsigned *queue_flags; /* For each material: its own, and those of its shapes' emission. */
+    unsigned bsdf_flags;   /* Of all the shapes' materials. */
+    Shortlist shortlist;
+    Accel accel; /* The other shapes. It has no scene if there are none. */
+    Isa isa;
 } World;
 
 /* Takes the scene, even if it fails. NULL passes through. */
@@ -27,33 +31,8 @@ World *world_new(Context *ctx, Scene *scene);
 void world_free(World *world);
 void world_release(World **world);
 
-/* A point on a body. `weights` and `triangle` are for a mesh, and `near` is for a quadric. */
-void body_point(const World *world, uint32_t shape, uint32_t triangle, Vec2 weights, Vec3 near,
-                SurfacePoint *point);
-
-/* The checked sampling options of a call, with the scene's values in place of zeros. */
-typedef struct {
-    uint32_t spp, seed;
-    int32_t max_depth; /* Never negative. */
-} Sampling;
-
-enum { UNLIMITED_DEPTH = INT32_MAX };
-
-bool world_sampling(Context *ctx, const World *world, lumat_sampling asked, uint32_t default_spp,
-                    Sampling *sampling);
-
-/* The checked shard of a call, marked with this scene. */
-bool world_shard(Context *ctx, const World *world, lumat_shard asked, Shard *shard);
-
-/* The part of a job's key that all tracing has. */
-uint64_t world_job(const Shard *shard, const Sampling *sampling);
-
-/* The device in the scene file's coordinates, for storing. */
-static inline Pinhole device_as_filed(const World *world, Pinhole device) {
-    device.position += vector_of(world->scene->origin);
-    return device;
-}
-
-static inline int32_t depth_as_filed(const Sampling *sampling) {
-    return sampling->max_depth == UNLIMITED_DEPTH ? -1 : sampling->max_depth;
+/* How far from the true surface rounding can put a point. Only error along the normal counts, so a
+ * vast flat floor costs small objects no precision. */
+static inline float rounding_error(Vec3 normal, Vec3 largest_coordinates) {
+    return dot(abs3(normal) + 0x1p-10f, largest_coordinates) * 0x1p-20f;
 }

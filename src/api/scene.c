@@ -1,14 +1,21 @@
 #include "api/call.h"
+#include "bsdf/imported.h"
+#include "bsdf/material.h"
 #include "capture/capture.h"
 #include "integrator/render.h"
 #include "integrator/stage.h"
+#include "light/read.h"
+#include "scene/load.h"
+
+static const Plugins PLUGINS = {read_bsdf, default_bsdf, read_emitter, import_material,
+                                constant_emitter};
 
 lumat_status lumat_scene_open(lumat_context *ctx, const char *name, const lumat_scene_opts *opts,
                               lumat_scene **scene) {
     lumat_scene_opts known;
     if (!READ_OPTIONS(ctx, opts, &known))
         return ctx->status;
-    return DELIVER(ctx, scene, world_new(ctx, scene_load(ctx, name, &known)));
+    return DELIVER(ctx, scene, world_new(ctx, scene_load(ctx, name, &known, &PLUGINS)));
 }
 
 void lumat_scene_free(lumat_scene *scene) { world_free(scene); }

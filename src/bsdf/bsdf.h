@@ -1,42 +1,109 @@
-/* Scattering at a path's vertex, in world directions.
+/* How a material scatters light, at a point in each lane.
  *
- * Shading normals and refraction make scattering differ with the way that light flows. A path from
- * the eye uses the BSDF, and one from the light uses its adjoint (Veach 1997, chapter 5). Both
- * then measure the same T. */
+ * Directions are in the shading frame, whose normal is +Z. `wo` points back along the path, and
+ * `wi` on. A path from the eye carries radiance, and one from a light carries importance. Shading
+ * normals and refraction tell the two apart (Veach 1997, chapter 5), and both measure the same T.
+ */
 #pragma once
 
-#include "accel/world.h"
-#include "bsdf/lobes.h"
+#include "accel/surface.h"
+#include "bsdf/models.h"
+#include "scene/xml_plugins.h"
 
-typedef struct {
-    Lobes lobes;
-    Frame frame;            /* The shading frame. A two-sided material's faces the path. */
-    Vec3 from;              /* Back along the path, in that frame. */
-    Vec3 geometric;         /* The true normal, in the world. */
-    Vec3 tilt;              /* The relief's normal, in the frame. */
-    const Relief *relief;   /* NULL if there is none. */
-    float geometric_cosine; /* Of `from`. */
-    bool adjoint;
+typedef enum { RADIANCE, IMPORTANCE } TransportMode;
+
+typedef struct Bsdf {
+    Spectrum values[MATERIAL_TEXTURES]; /* The material's textures, as its model prepared them. */
+    const Material *material;
+    const struct BsdfModel *model;
+    const struct Bsdf *nested[MATERIAL_NESTED];
 } Bsdf;
 
-/* `from` points back along the path. */
-void bsdf_at(const World *world, const SurfacePoint *point, Vec3 from, bool adjoint, Bsdf *bsdf);
+/* Without delta lobes. */
+typedef struct {
+    Spectrum value; /* f, times the cosine of the direction that the light comes from. */
+    Float pdf;      /* With which sampling from wo gives wi. */
+} BsdfValue;
 
 typedef struct {
-    Rgb f;        /* The BSDF, which is the same for a path in either direction. */
-    float cosine; /* The foreshortening that goes with it. */
-    float pdf;    /* Of bsdf_sample(), unless the path is adjoint. */
-} Scattering;
+    Vector wi;
+    Mask valid, is_delta;
+    Spectrum delta_weight; /* A delta lobe's value / pdf. eval() gives it for the others. */
+    Float eta;             /* The index on the side of wi, over that on the side of wo. */
+} BsdfSample;
 
-/* Leaves out delta lobes. */
-Scattering bsdf_towards(const Bsdf *bsdf, Vec3 direction);
-
+/* The side that wo is on, in brief. */
 typedef struct {
-    Vec3 direction;
-    Rgb weight; /* f * cosine / pdf */
-    Rgb f;      /* Not set for a delta lobe. */
-    float pdf;  /* Infinite for a delta lobe. */
-    float eta;
-} Bounce;
+    Spectrum albedo; /* Roughly the share of light that it scatters, from any direction. */
+    Mask continuous; /* Some lobe is not a delta. */
+} BsdfSummary;
 
-bool bsdf_sample(const Bsdf *bsdf, Vec2 u, Bounce *bounce);
+typedef struct BsdfModel {
+    const char *names[2]; /* Its plugin types. */
+
+    /* Fills the textures, numbers and nested materials. */
+    void (*read)(Loader *loader, const Element *plugin, Material *material);
+    unsigned (*flags)(const Material *material);
+
+    /* Optional. A table of this many floats, from the numbers alone. */
+    size_t table_size;
+    void (*tabulate)(const Material *material, float *table);
+
+    /* Optional. Changes the values into what the others need. */
+    void (*prepare)(Bsdf *bsdf, const Surface *surface, const Basis *frame);
+
+    BsdfValue (*eval)(const Bsdf *bsdf, const Vector *wo, const Vector *wi, TransportMode mode);
+    BsdfSample (*sample)(const Bsdf *bsdf, const Vector *wo, const Point2 *u, TransportMode mode);
+    BsdfSummary (*summary)(const Bsdf *bsdf, const Vector *wo);
+} BsdfModel;
+
+#define BSDF_DECLARATION(NAME) extern const BsdfModel PER_ISA(NAME##_BSDF);
+BSDF_MODELS(BSDF_DECLARATION)
+
+#define BSDFS PER_ISA(BSDFS)
+extern const BsdfModel *const BSDFS[BSDF_MODEL_COUNT];
+
+enum { MAX_BSDF_NODES = 16 };
+
+/* Fills material->nodes nodes. The first is the material's own. */
+#define bsdf_at PER_ISA(bsdf_at)
+void bsdf_at(const Material *material, const Surface *surface, const Basis *frame, Bsdf *nodes);
+
+INLINE BsdfValue bsdf_eval(const Bsdf *bsdf, Vector wo, Vector wi, TransportMode mode) {
+    return bsdf->model->eval(bsdf, &wo, &wi, mode);
+}
+INLINE BsdfSample bsdf_sample(const Bsdf *bsdf, Vector wo, Point2 u, TransportMode mode) {
+    return bsdf->model->sample(bsdf, &wo, &u, mode);
+}
+INLINE BsdfSummary bsdf_summary(const Bsdf *bsdf, Vector wo) {
+    return bsdf->model->summary(bsdf, &wo);
+}
+
+/* For the models. */
+
+#define NO_SCATTERING ((BsdfValue){V_ZERO, ZERO})
+
+INLINE const Vector *towards_light(const Vector *wo, const Vector *wi, TransportMode mode) {
+    return mode == RADIANCE ? wi : wo;
+}
+
+/* The value of a reciprocal BRDF `f`, which reflects on the front only. */
+INLINE BsdfValue reflection_value(Spectrum f, Float pdf, const Vector *wo, const Vector *wi,
+                                  TransportMode mode) {
+    const Mask above = (wo->z > 1e-7f) & (wi->z > 1e-7f);
+    return (BsdfValue){v_only(above, v_scale(f, towards_light(wo, wi, mode)->z)), only(above, pdf)};
+}
+
+INLINE BsdfSample reflection_sample(const Vector *wo, Vector wi, Mask is_delta, Spectrum weight) {
+    return (BsdfSample){wi, (wo->z > 0) & (wi.z > 0), is_delta, weight, splat(1)};
+}
+
+INLINE BsdfValue where_value(Mask m, BsdfValue a, BsdfValue b) {
+    return (BsdfValue){v_where(m, a.value, b.value), where(m, a.pdf, b.pdf)};
+}
+
+INLINE BsdfSample where_sample(Mask m, BsdfSample a, BsdfSample b) {
+    return (BsdfSample){v_where(m, a.wi, b.wi), select_int(m, a.valid, b.valid),
+                        select_int(m, a.is_delta, b.is_delta),
+                        v_where(m, a.delta_weight, b.delta_weight), where(m, a.eta, b.eta)};
+}

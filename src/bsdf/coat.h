@@ -1,19 +1,26 @@
-/* How much light a plastic's clear coat lets through to the body beneath it. */
+/* How much light a clear coat lets through to the body beneath it. */
 #pragma once
 
+#include "bsdf/fresnel.h"
 #include "bsdf/microfacet.h"
 
 enum { COAT_ANGLES = 64 };
 
 typedef struct {
-    Facets facets;
-    float ior;
-    bool lossless; /* Otherwise light that meets a second facet is lost, as in Mitsuba. */
-    float internal_reflectance;       /* Of the body's diffuse light, back into the body. */
     float transmittance[COAT_ANGLES]; /* Of a rough coat, at even steps of the cosine. */
+    float internal_reflectance;       /* Of the body's diffuse light, back into the body. */
 } Coat;
 
-/* Integrates the tables, from the fields above them. */
-void coat_tabulate(Coat *coat);
+/* Unless it is `lossless`, light that meets a second microfacet is lost, as in Mitsuba. */
+#define coat_tabulate PER_ISA(coat_tabulate)
+void coat_tabulate(const Microfacets *facets, float ior, bool lossless, Coat *coat);
 
-float coat_transmittance(const Coat *coat, float cosine);
+INLINE Float coat_transmittance(const Coat *coat, MicrofacetKind kind, float ior, Float cosine) {
+    if (kind == SMOOTH)
+        return 1 - fresnel_dielectric(cosine, ior).reflectance;
+    const Float place = lanes_clamp(cosine, 0, 1) * (COAT_ANGLES - 1);
+    const Int below = to_int(at_most(place, COAT_ANGLES - 2));
+    const Float low = gather_of_64(coat->transmittance, below),
+                high = gather_of_64(coat->transmittance, below + 1);
+    return low + (high - low) * (place - to_float(below));
+}

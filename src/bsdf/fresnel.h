@@ -1,38 +1,51 @@
 /* Reflection and refraction of unpolarised light at a smooth boundary. */
 #pragma once
 
-#include "base/vector.h"
+#include "base/lanes_math.h"
 
 typedef struct {
-    float reflectance;
-    float eta;           /* The far side's index over the near side's. */
-    float cos_refracted; /* Its sign is opposite to that of the incident cosine. */
-} Boundary;
+    Float reflectance;
+    Float eta;           /* The far side's index over the near side's. */
+    Float cos_refracted; /* Its sign is opposite to that of the incident cosine. */
+} Fresnel;
 
 /* `ior` is inside over outside, and a negative cosine arrives from inside. */
-static inline Boundary dielectric_boundary(float cosine, float ior) {
-    const float eta = cosine >= 0 ? ior : 1 / ior, cos_i = fabsf(cosine);
-    const float cos_t = safe_sqrt(1 - (1 - cos_i * cos_i) / (eta * eta));
-    if (cos_t == 0)
-        return (Boundary){1, eta, 0};
-    const float s = (cos_i - eta * cos_t) / (cos_i + eta * cos_t);
-    const float p = (cos_t - eta * cos_i) / (cos_t + eta * cos_i);
-    return (Boundary){(s * s + p * p) / 2, eta, -copysignf(cos_t, cosine)};
-}
-
-static inline Vec3 reflect(Vec3 w, Vec3 normal) { return 2 * dot(w, normal) * normal - w; }
-
-static inline Vec3 refract(Vec3 w, Vec3 normal, Boundary boundary) {
-    return normal * (dot(w, normal) / boundary.eta + boundary.cos_refracted) - w / boundary.eta;
+INLINE Fresnel fresnel_dielectric(Float cosine, float ior) {
+    const Mask outside = cosine >= 0;
+    const Float eta = where(outside, splat(ior), splat(1 / ior)), cos_i = lanes_abs(cosine);
+    const Float per_eta2 = where(outside, splat(1 / square(ior)), splat(square(ior)));
+    const Float cos_t = sqrt_or_zero(1 - (1 - cos_i * cos_i) * per_eta2);
+    const Float s = (cos_i - eta * cos_t) / (cos_i + eta * cos_t);
+    const Float p = (cos_t - eta * cos_i) / (cos_t + eta * cos_i);
+    return (Fresnel){where(cos_t > 0, (s * s + p * p) * 0.5f, splat(1)), eta,
+                     -with_sign(cos_t, cosine)};
 }
 
 /* For the complex index eta + i k. */
-static inline Rgb conductor_reflectance(float cosine, Rgb eta, Rgb k) {
-    const float cos2 = cosine * cosine, sin2 = 1 - cos2;
-    const Rgb real = eta * eta - k * k - sin2;
-    const Rgb modulus = sqrt3(real * real + 4 * eta * eta * k * k);
-    const Rgb cross_term = 2 * cosine * sqrt3((modulus + real) / 2);
-    const Rgb s = safe_divide(modulus + cos2 - cross_term, modulus + cos2 + cross_term);
-    const Rgb base = modulus * cos2 + sin2 * sin2;
-    return s * (1 + safe_divide(base - cross_term * sin2, base + cross_term * sin2)) / 2;
+INLINE Float fresnel_complex(Float cosine, Float eta, Float k) {
+    const Float cos2 = cosine * cosine, sin2 = 1 - cos2;
+    const Float real = eta * eta - k * k - sin2;
+    const Float modulus = lanes_sqrt(real * real + 4 * sqr(eta * k));
+    const Float cross_term = 2 * cosine * sqrt_or_zero((modulus + real) * 0.5f);
+    const Float s = divide_or_zero(modulus + cos2 - cross_term, modulus + cos2 + cross_term);
+    const Float base = modulus * cos2 + sin2 * sin2;
+    return s * (1 + divide_or_zero(base - cross_term * sin2, base + cross_term * sin2)) * 0.5f;
+}
+
+INLINE Spectrum fresnel_conductor(Float cosine, Spectrum eta, Spectrum k) {
+    return (Spectrum){fresnel_complex(cosine, eta.x, k.x), fresnel_complex(cosine, eta.y, k.y),
+                      fresnel_complex(cosine, eta.z, k.z)};
+}
+
+/* About the normal +Z. */
+INLINE Vector mirror(Vector w) { return (Vector){-w.x, -w.y, w.z}; }
+
+INLINE Vector reflect(Vector w, Vector normal) {
+    return v_sub(v_scale(normal, 2 * v_dot(w, normal)), w);
+}
+
+INLINE Vector refract(Vector w, Vector normal, Fresnel boundary) {
+    const Float ratio = 1 / boundary.eta;
+    return v_sub(v_scale(normal, v_dot(w, normal) * ratio + boundary.cos_refracted),
+                 v_scale(w, ratio));
 }

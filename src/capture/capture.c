@@ -3,8 +3,8 @@
 #include "capture/capture.h"
 
 #include "base/journal.h"
-#include "base/pace.h"
 #include "base/resources.h"
+#include "base/resumable.h"
 #include "capture/patch_trace.h"
 #include "integrator/camera_paths.h"
 
@@ -17,7 +17,7 @@ enum { MEMORY_BYTES = 250, SHARP_FILE_BYTES = 12, BOUNCED_FILE_BYTES = 52 };
 
 typedef struct {
     Capture capture;
-    Exposure ambient;
+    RenderJob ambient;
     Film film;
     ProjectorTransport *T;
     const char *checkpoint; /* NULL for none. */
@@ -27,7 +27,7 @@ typedef struct {
 
 static void job_free(Job *job) {
     accumulator_free(&job->capture.accumulator);
-    exposure_free(&job->ambient);
+    render_job_free(&job->ambient);
     film_free(&job->film);
 }
 
@@ -43,7 +43,9 @@ static bool plan(Context *ctx, const lumat_capture_opts *opts, Job *job) {
     const Sampling *sampling = &capture->sampling;
     Pinhole *camera = &capture->accumulator.ends[CAMERA].device,
             *beam = &capture->accumulator.ends[PROJECTOR].device;
-    if (!projector || !world_shard(ctx, world, opts->shard, &capture->shard) ||
+    /* Only a shard or a checkpoint needs the scene's fingerprint, which takes a while. */
+    const bool marked = job->checkpoint || opts->shard.count > 0 || opts->shard.index > 0;
+    if (!projector || (marked && !world_shard(ctx, world, opts->shard, &capture->shard)) ||
         !world_sampling(ctx, world, opts->sampling, DEFAULT_SPP, &capture->sampling) ||
         !lens_pinhole(ctx, &world->scene->camera, opts->camera, camera) ||
         !lens_pinhole(ctx, &projector->lens, opts->projector, beam))
@@ -67,8 +69,10 @@ static bool prepare(Context *ctx, Capture *capture, Rgb scale, Progress progress
     capture->gains[PROJECTOR] = capture->gains[CAMERA] * square(projector->pitch / camera->pitch);
     const double flux =
         (double)PI * sum3(scale) * pixel_area(projector) * (double)pixel_count(projector->size);
-    const double typical_total =
-        typical_radiance(capture->world, camera, flux) * (double)pixel_count(camera->size);
+    double radiance = 0;
+    if (!typical_radiance(ctx, capture->world, camera, flux, &radiance))
+        return false;
+    const double typical_total = radiance * (double)pixel_count(camera->size);
 
     for (int e = CAMERA; e <= PROJECTOR; e++) {
         const size_t pixels = pixel_count(ends[e].device.size);
@@ -85,13 +89,12 @@ static bool prepare(Context *ctx, Capture *capture, Rgb scale, Progress progress
 static bool prepare_ambient(Context *ctx, Job *job) {
     const Capture *capture = &job->capture;
     const Pinhole *camera = &capture->accumulator.ends[CAMERA].device;
-    if (!scene_has_ambient_light(capture->world->scene) ||
-        capture->shard.index != capture->shard.count)
+    if (capture->world->scene->emitters.count == 0 || capture->shard.index != capture->shard.count)
         return true;
-    job->ambient = (Exposure){.world = capture->world,
-                              .sampling = capture->sampling,
-                              .camera = *camera,
-                              .filter = BOX_FILTER};
+    job->ambient = (RenderJob){.world = capture->world,
+                               .sampling = capture->sampling,
+                               .camera = *camera,
+                               .filter = BOX_FILTER};
     if (!job->T->ambient)
         job->T->ambient = image_new(ctx, camera->size, 3);
     return job->T->ambient && lights_of_scene(ctx, capture->world, &job->ambient.lights) &&
@@ -99,10 +102,11 @@ static bool prepare_ambient(Context *ctx, Job *job) {
 }
 
 static bool trace_ambient_row(Context *ctx, void *job, size_t y) {
-    (void)ctx;
     Job *own = job;
     const size_t width = own->film.size.width;
-    trace_window(&own->ambient, &own->film, 0, y, width, 1);
+    if (!trace_camera_paths(ctx, &own->ambient, &own->film,
+                            (Window){0, (uint32_t)y, (uint32_t)width, 1}))
+        return false;
     for (size_t i = y * width; i < (y + 1) * width; i++)
         film_mean(&own->film, i, own->T->ambient);
     return true;
@@ -124,26 +128,28 @@ static bool load_checkpoint(Context *ctx, Job *job) {
     return accumulator_add(ctx, &file, &job->capture.accumulator, job->T);
 }
 
+static bool count_steps(Context *ctx, void *job, size_t count) {
+    (void)ctx;
+    ((Job *)job)->mark.steps += count;
+    return true;
+}
+
+static bool save_checkpoint(Context *ctx, void *job) {
+    const Job *own = job;
+    return accumulator_save(ctx, own->checkpoint, &own->capture.accumulator, own->T, own->mark);
+}
+
 /* Runs those of the steps from `first` on that are not done. */
 static bool run_steps(Context *ctx, Job *job, size_t first, size_t count, Step step, void *data,
                       Progress progress) {
-    while (job->mark.steps < first + count) {
-        size_t done = job->mark.steps - first;
-        const bool stopping = !parallel_until(ctx, progress, count, step, data,
-                                              job->checkpoint ? job->pace.due : INFINITY, &done);
-        if (stopping && ctx->status != LUMAT_ERROR_CANCELLED)
-            return false;
-        job->mark.steps = first + done;
-        if (job->checkpoint && pace_is_due(&job->pace, stopping)) {
-            if (!accumulator_save(ctx, job->checkpoint, &job->capture.accumulator, job->T,
-                                  job->mark))
-                return false;
-            pace_saved(&job->pace);
-        }
-        if (stopping)
-            return false;
-    }
-    return true;
+    const ResumableLoop loop = {step,
+                                data,
+                                .collect = count_steps,
+                                .save = job->checkpoint ? save_checkpoint : NULL,
+                                .owner = job,
+                                .pace = &job->pace};
+    return job->mark.steps >= first + count ||
+           run_resumable(ctx, progress, job->mark.steps - first, count, &loop);
 }
 
 static bool gather(Context *ctx, Job *job, Progress progress) {
@@ -170,7 +176,8 @@ static bool gather(Context *ctx, Job *job, Progress progress) {
         from += share * costs[phase];
         capture->from = phase == CAMERA ? CAMERA : PROJECTOR;
         if (!(phase <= PROJECTOR
-                  ? run_steps(ctx, job, first, counts[phase], trace_patch, capture, part)
+                  ? run_steps(ctx, job, first, counts[phase],
+                              FOR_ISA(capture->world->isa, trace_patch), capture, part)
                   : run_steps(ctx, job, first, counts[phase], trace_ambient_row, job, part)))
             return false;
     }

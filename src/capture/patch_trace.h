@@ -2,15 +2,17 @@
 #pragma once
 
 #include "capture/accumulator.h"
+#include "integrator/sampling.h"
 
 typedef struct {
     const World *world;
     Sampling sampling;
     Shard shard;
-    Rgb gains[2]; /* From a link's value, in a path from each end, to an entry of T. */
+    Rgb gains[2]; /* From a connection's value, in a path from each end, to an entry of T. */
     int from;     /* The end that paths start from. */
     Accumulator accumulator;
 } Capture;
 
-/* A step over the patches of one end. Its job is the Capture. */
-bool trace_patch(Context *ctx, void *job, size_t patch);
+/* A Step over the patches of one end. Its job is the Capture. */
+typedef bool PatchFunction(Context *ctx, void *capture, size_t patch);
+DECLARE_PER_ISA(PatchFunction, trace_patch);

@@ -44,23 +44,6 @@ static void reach_from(const Film *film, float position, uint32_t extent, Reach 
     }
 }
 
-void film_add_sample(Film *film, Vec2 position, Rgb L, float alpha) {
-    Reach across, down;
-    reach_from(film, position.x, film->size.width, &across);
-    reach_from(film, position.y, film->size.height, &down);
-    for (int row = 0; row < down.count; row++) {
-        FilmPixel *pixels =
-            film->pixels + (size_t)(down.first + row) * film->size.width + across.first;
-        for (int k = 0; k < across.count; k++) {
-            const double weight = down.weights[row] * across.weights[k];
-            for (int c = 0; c < 3; c++)
-                pixels[k].rgb[c] += weight * L[c];
-            pixels[k].alpha += weight * alpha;
-            pixels[k].weight += weight;
-        }
-    }
-}
-
 /* One pixel by weight. `gain` is multiplied by the sum of the weights. */
 static size_t pick_pixel(const Film *film, float position, uint32_t extent, float u, float *gain) {
     Reach reach;

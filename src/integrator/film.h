@@ -21,9 +21,6 @@ typedef struct {
 bool film_new(Context *ctx, Size size, Filter filter, Film *film);
 void film_free(Film *film);
 
-/* Touches the pixels within the filter's radius, which no other thread may be touching. */
-void film_add_sample(Film *film, Vec2 position, Rgb L, float alpha);
-
 /* From any thread. It goes to one pixel under the filter, which `u` chooses. */
 void film_add_splat(const Film *film, Vec2 position, Rgb L, Vec2 u);
 

@@ -1,57 +1,63 @@
 #include "integrator/gbuffer.h"
 
-#include "integrator/path.h"
-
-enum { SURVEY_RAYS = 16, MOST_MIRRORS = 8 };
+enum { PATHS = 16, PIXELS_PER_STEP = 512 };
 
 typedef struct {
     const World *world;
     const Pinhole *device;
     GPixel *gbuffer;
-} Survey;
+} Job;
 
-static GPixel look(const Survey *survey, size_t pixel, uint32_t sample) {
-    Path path;
-    path_start(&path, survey->world, survey->device, pixel,
-               sampler_at(0, STREAM_GBUFFER, pixel, sample), false);
-    float distance = 0;
-    while (path_advance(&path)) {
-        distance += length(path.point.position - path.ray.origin);
-        if (!lobes_only_delta(&path.bsdf.lobes))
-            return (GPixel){path.point.position, path.bsdf.frame.n,
-                            path.bsdf.from[Z] > 0 ? path.beta * lobes_albedo(&path.bsdf.lobes)
-                                                  : BLACK,
-                            distance * survey->device->pitch};
-        if (path.vertices > MOST_MIRRORS || !path_bounce(&path))
-            break;
+static GPixel mean_of(const Probe *probes) {
+    GPixel sum = {0};
+    float hits = 0;
+    for (const Probe *probe = probes; probe < probes + PATHS; probe++) {
+        const GPixel *own = &probe->surface;
+        sum = (GPixel){sum.position + own->position, sum.normal + own->normal,
+                       sum.albedo + own->albedo, sum.footprint + own->footprint};
+        hits += own->footprint > 0 ? 1 : 0;
     }
-    return (GPixel){0};
+    return hits > 0 ? (GPixel){sum.position / hits, sum.normal / hits, sum.albedo / PATHS,
+                               sum.footprint / hits}
+                    : (GPixel){0};
 }
 
-static bool survey_row(Context *ctx, void *job, size_t y) {
-    (void)ctx;
-    const Survey *survey = job;
-    const size_t width = survey->device->size.width;
-    for (size_t pixel = y * width; pixel < (y + 1) * width; pixel++) {
-        GPixel sum = {0};
-        float hits = 0;
-        for (uint32_t sample = 0; sample < SURVEY_RAYS; sample++) {
-            const GPixel surface = look(survey, pixel, sample);
-            sum = (GPixel){sum.position + surface.position, sum.normal + surface.normal,
-                           sum.albedo + surface.albedo, sum.footprint + surface.footprint};
-            hits += surface.footprint > 0 ? 1 : 0;
-        }
-        if (hits > 0)
-            survey->gbuffer[pixel] = (GPixel){sum.position / hits, sum.normal / hits,
-                                              sum.albedo / SURVEY_RAYS, sum.footprint / hits};
-    }
+static bool trace_pixels(Context *ctx, void *job, size_t step) {
+    const Job *own = job;
+    const size_t first = step * PIXELS_PER_STEP,
+                 count = min_size(PIXELS_PER_STEP, pixel_count(own->device->size) - first);
+    uint32_t pixels[PIXELS_PER_STEP];
+    for (size_t i = 0; i < PIXELS_PER_STEP; i++)
+        pixels[i] = (uint32_t)(first + i);
+    SCOPED_MEMORY Probe *probes = allocate(ctx, count * PATHS, sizeof(Probe));
+    if (!probes ||
+        !probe_pixels(ctx, &(Probing){own->world, own->device, pixels, count, PATHS}, probes))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        own->gbuffer[first + i] = mean_of(probes + i * PATHS);
     return true;
 }
 
 GPixel *gbuffer_trace(Context *ctx, const World *world, const Pinhole *device, Progress progress) {
-    SCOPED_MEMORY GPixel *gbuffer = allocate(ctx, pixel_count(device->size), sizeof(GPixel));
-    Survey job = {world, device, gbuffer};
-    return gbuffer && parallel_for(ctx, progress, device->size.height, survey_row, &job)
+    const size_t pixels = pixel_count(device->size);
+    SCOPED_MEMORY GPixel *gbuffer = allocate(ctx, pixels, sizeof(GPixel));
+    Job job = {world, device, gbuffer};
+    return gbuffer && parallel_for(ctx, progress, divide_up(pixels, PIXELS_PER_STEP), trace_pixels,
+                                   &job)
                ? TAKE(gbuffer)
                : NULL;
+}
+
+/* A Fibonacci lattice. */
+Probe *probe_film(Context *ctx, const World *world, const Pinhole *device, size_t count) {
+    const Size size = device->size;
+    SCOPED_MEMORY uint32_t *pixels = allocate(ctx, count, sizeof(uint32_t));
+    SCOPED_MEMORY Probe *probes = allocate(ctx, count, sizeof(Probe));
+    if (!pixels || !probes)
+        return NULL;
+    for (size_t k = 0; k < count; k++)
+        pixels[k] = (uint32_t)((2 * k + 1) * size.height / (2 * count) * size.width +
+                               ((uint64_t)(uint32_t)(k * 0x9E3779B9u) * size.width >> 32));
+    return probe_pixels(ctx, &(Probing){world, device, pixels, count, 1}, probes) ? TAKE(probes)
+                                                                                  : NULL;
 }

@@ -1,5 +1,5 @@
-/* What each pixel of a device looks at, past any glass and mirrors. Bounced light is smooth
- * between pixels that look at much the same. */
+/* The G-buffer: what each pixel of a device looks at, past any glass and mirrors. Bounced light is
+ * smooth between pixels that look at much the same. */
 #pragma once
 
 #include "accel/world.h"
@@ -23,3 +23,30 @@ static inline float surface_difference(const GPixel *own, const GPixel *other, f
         dot(own->position - other->position, own->normal) / (0.5f * span * own->footprint + 1e-30f);
     return 8 * dot(turn, turn) + min_f(step * step, 16);
 }
+
+/* What one path from a pixel finds. Jobs plan their work from a few of these. */
+typedef struct {
+    GPixel surface;
+    float distance;   /* To its first hit, or 0. */
+    float peakedness; /* Of a bounce there, if asked for. */
+} Probe;
+
+typedef struct {
+    const World *world;
+    const Pinhole *device;
+    const uint32_t *pixels;
+    size_t count;
+    uint32_t paths; /* From each pixel. It divides 64. */
+    bool with_peakedness;
+} Probing;
+
+/* Fills count * paths probes, on this thread. */
+typedef bool ProbeFunction(Context *ctx, const Probing *probing, Probe *probes);
+DECLARE_PER_ISA(ProbeFunction, probe_pixels);
+
+static inline bool probe_pixels(Context *ctx, const Probing *probing, Probe *probes) {
+    return FOR_ISA(probing->world->isa, probe_pixels)(ctx, probing, probes);
+}
+
+/* `count` probes, spread evenly over the film, for free(). */
+Probe *probe_film(Context *ctx, const World *world, const Pinhole *device, size_t count);

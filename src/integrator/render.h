@@ -1,4 +1,4 @@
-/* Sets up the exposure that a render's options ask for. */
+/* The picture that a render's options ask for. */
 #pragma once
 
 #include "accel/world.h"

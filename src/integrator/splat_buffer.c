@@ -1,6 +1,6 @@
 #include "integrator/splat_buffer.h"
 
-#include "integrator/path.h"
+#include "integrator/gbuffer.h"
 
 enum { PILOT_RAYS = 256 };
 
@@ -12,22 +12,15 @@ bool splat_buffer_new(Context *ctx, size_t pixels, double typical, SplatBuffer *
 
 void splat_buffer_free(SplatBuffer *tally) { free((void *)tally->sums); }
 
-double typical_radiance(const World *world, const Pinhole *camera, double flux) {
-    const size_t pixels = pixel_count(camera->size);
-    double log_sum = 0;
-    int hits = 0;
-    for (uint32_t k = 0; k < PILOT_RAYS; k++) {
-        Sampler sampler = sampler_at(0, STREAM_GBUFFER, 0, k);
-        const Vec2 u = next_2d(&sampler);
-        const Vec2 film = {u.x * (float)camera->size.width, u.y * (float)camera->size.height};
-        Path path;
-        path_start(&path, world, camera, min_size(pixel_index(camera->size, film), pixels - 1),
-                   sampler, false);
-        if (path_advance(&path)) {
-            log_sum += log(length(path.point.position - camera->position) + 1e-30);
-            hits++;
-        }
-    }
-    const double distance = hits ? exp(log_sum / hits) : 1;
-    return flux / (distance * distance * pixel_area(camera) * (double)pixels);
+bool typical_radiance(Context *ctx, const World *world, const Pinhole *camera, double flux,
+                      double *radiance) {
+    SCOPED_MEMORY Probe *probes = probe_film(ctx, world, camera, PILOT_RAYS);
+    double log_sum = 0, hits = 0;
+    for (size_t k = 0; probes && k < PILOT_RAYS; k++)
+        if (probes[k].distance > 0)
+            log_sum += log((double)probes[k].distance), hits++;
+    const double distance = hits > 0 ? exp(log_sum / hits) : 1;
+    *radiance =
+        flux / (distance * distance * pixel_area(camera) * (double)pixel_count(camera->size));
+    return probes != NULL;
 }

@@ -37,4 +37,5 @@ static inline Rgb splat_sum(const SplatBuffer *tally, size_t pixel) {
 }
 
 /* The order of a pixel's radiance if `flux` spreads over what the camera sees. */
-double typical_radiance(const World *world, const Pinhole *camera, double flux);
+bool typical_radiance(Context *ctx, const World *world, const Pinhole *camera, double flux,
+                      double *radiance);

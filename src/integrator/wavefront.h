@@ -1,59 +1,52 @@
-/* Paths that advance together. Their rays go to Embree in packets, and their shading runs in short
- * loops whose turns do not wait for each other. */
+/* The one bounce loop. Paths start at a camera or a projector and advance together. At each depth
+ * their hits are queued by material, and a consumer takes what it needs from each vertex. */
 #pragma once
 
-#include "base/hot_loop.h"
-#include "integrator/path.h"
+#include "integrator/vertex.h"
 
-enum { WAVEFRONT_PATHS = 64 };
-
-typedef struct {
-    Path *items[WAVEFRONT_PATHS];
-    size_t count;
-} Paths;
+enum { WAVEFRONT_PATHS = 2048 };
 
 typedef struct {
-    Path paths[WAVEFRONT_PATHS];
-    Paths live;
-    Paths escaped; /* Those that left the scene in the latest advance. */
+    const World *world;
+    const Pinhole *device;
+    bool latlong; /* The device has only a position and a size, and sees the whole sphere. */
+    TransportMode mode;
+    uint32_t seed;
+    Stream stream;
+    int32_t max_vertices;
+
+    /* The consumer. `on_vertex` may end paths, by clearing their lanes. The others may be NULL. */
+    void *state;
+    void (*on_vertex)(void *state, Vertex *vertex);
+    void (*on_bounce)(void *state, Vertex *vertex, const Bounce *bounce);
+    void (*on_escape)(void *state, const Paths *paths, Mask escaped, int32_t depth);
+} PathJob;
+
+/* Arrays by slot, which may be read a whole vector past `count`. */
+typedef struct {
+    PathJob job;
+    uint32_t count;
+    uint32_t pixel[WAVEFRONT_PATHS + LANES], sample[WAVEFRONT_PATHS + LANES];
+    uint32_t seeds[WAVEFRONT_PATHS + LANES];
+    float film_x[WAVEFRONT_PATHS + LANES], film_y[WAVEFRONT_PATHS + LANES];
+    struct Queues *queues;
 } Wavefront;
 
-/* Start the first `count` paths yourself. */
-static inline void wavefront_gather(Wavefront *wavefront, size_t count) {
-    for (size_t k = 0; k < count; k++)
-        wavefront->live.items[k] = &wavefront->paths[k];
-    wavefront->live.count = count;
+/* An empty one, for free(). It serves one thread. */
+#define wavefront_new PER_ISA(wavefront_new)
+Wavefront *wavefront_new(Context *ctx, PathJob job);
+
+/* Adds paths from a pixel, numbered from `first` on, and returns how many had room. */
+#define wavefront_add PER_ISA(wavefront_add)
+uint32_t wavefront_add(Wavefront *wave, size_t pixel, uint32_t first, uint32_t count);
+
+/* Follows every path to its end. Each one's place on the film is then in `film_x` and `film_y`.
+ * Set `count` to 0 to use the wavefront again. */
+#define wavefront_trace PER_ISA(wavefront_trace)
+void wavefront_trace(Wavefront *wave);
+
+/* sums[index] += value, in each lane of a mask. */
+INLINE void scatter_add(Rgb *sums, UInt index, Spectrum value, Mask mask) {
+    FOR_LANES (k, mask)
+        sums[index[k]] += v_lane(&value, k);
 }
-
-static inline size_t wavefront_index(const Wavefront *wavefront, const Path *path) {
-    return (size_t)(path - wavefront->paths);
-}
-
-/* next_2d() for each path. */
-void draw_numbers(const Paths *paths, Vec2 numbers[WAVEFRONT_PATHS]);
-
-/* path_advance() for every live path. */
-void wavefront_advance(Wavefront *wavefront);
-
-/* path_bounce() for every live path. */
-void wavefront_bounce(Wavefront *wavefront);
-
-/* Light that a path gets if nothing is in the way. */
-typedef struct {
-    Rgb light;
-    Path *path;
-} ShadowRay;
-
-typedef struct {
-    Ray rays[WAVEFRONT_PATHS];
-    ShadowRay samples[WAVEFRONT_PATHS];
-    size_t count;
-} Shadows;
-
-static inline void shadows_add(Shadows *shadows, Path *path, Ray ray, Rgb light) {
-    shadows->rays[shadows->count] = ray;
-    shadows->samples[shadows->count++] = (ShadowRay){light, path};
-}
-
-/* Leaves only the samples whose rays are clear. */
-void shadows_test(const World *world, Shadows *shadows);

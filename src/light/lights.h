@@ -1,40 +1,32 @@
-/* Every light but projectors: lamps, shapes that glow, and the sky.
- * A camera path finds them by aiming at one and by chance. Multiple importance sampling weighs the
- * two. */
+/* Every light but projectors, ready to be sampled. */
 #pragma once
 
-#include "integrator/wavefront.h"
-#include "light/area_light.h"
-#include "light/envmap.h"
+#include "accel/world.h"
+
+typedef struct {
+    Emitter emitter;
+    void *data;   /* Its model's own, for free(). */
+    float power;  /* Roughly, summed over the channels. 0 if it is not to be sampled. */
+    float chance; /* That it is the one to be sampled. */
+} Light;
 
 /* A zeroed one is dark. Declare it SCOPED(lights_free). */
 typedef struct {
-    const Lamp *lamps;
-    size_t lamp_count;
-    LIST(AreaLight) areas;
-    uint32_t *area_of_shape; /* NULL if no shape glows. */
-    Sky sky;
-    size_t choices; /* Lamps, areas, and the sky if it is a panorama. */
+    Light *items;
+    size_t count, sampled_count;
+    float *cdf;               /* Of their chances. */
+    const Light **of_shape;   /* NULL if no shape emits. */
+    const Light *environment; /* What a path that leaves the scene meets, or NULL. */
 } Lights;
 
 bool lights_of_scene(Context *ctx, const World *world, Lights *lights);
 
 /* A panorama alone, turned about +Y. */
-bool lights_of_panorama(Context *ctx, const Image *panorama, float rotate, Lights *lights);
+bool lights_of_panorama(Context *ctx, const World *world, const Image *panorama, float rotate,
+                        Lights *lights);
 
 void lights_free(Lights *lights);
 
 static inline bool lights_can_be_hit(const Lights *lights) {
-    return lights->areas.count > 0 || lights->sky.environment.present;
+    return lights->of_shape || lights->environment;
 }
-
-/* Each of these is light that reaches the camera through the path. */
-
-/* From one light, aimed at from each vertex, before the shadow rays are tested. */
-void lights_sample(const Lights *lights, const Paths *paths, Shadows *shadows);
-
-/* From the vertex itself. */
-Rgb light_met(const Lights *lights, const Path *path);
-
-/* From the sky, once the path has left the scene. */
-Rgb light_beyond(const Lights *lights, const Path *path);

@@ -3,6 +3,7 @@
 #include "integrator/render.h"
 #include "base/journal.h"
 #include "base/pace.h"
+#include "integrator/sampling.h"
 #include "rig/rigs.h"
 #include "rig/simulated.h"
 

@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "image/srgb.h"
 #include "scene/mesh_file.h"
-#include "scene/mesh_material.h"
 
 #include <assimp/scene.h>
 
@@ -60,7 +59,8 @@ static void linearise_colours(const char *path, Mesh *mesh) {
             mesh->colours[v][c] = srgb_to_linear(mesh->colours[v][c]);
 }
 
-bool bare_mesh_read(Context *ctx, const lumat_scene_opts *opts, Scene *scene) {
+bool bare_mesh_read(Context *ctx, const lumat_scene_opts *opts, const Plugins *plugins,
+                    Scene *scene) {
     SCOPED(import_release) const struct aiScene *imported = import_file(ctx, scene->name, true);
     if (!imported)
         return false;
@@ -72,7 +72,8 @@ bool bare_mesh_read(Context *ctx, const lumat_scene_opts *opts, Scene *scene) {
             continue;
         linearise_colours(scene->name, &mesh);
         Shape shape = {.kind = SHAPE_MESH, .to_world = IDENTITY, .mesh = mesh};
-        if (!material_of_part(ctx, scene, imported, imported->mMeshes[p], &shape.material))
+        shape.material = plugins->import_material(ctx, scene, imported, imported->mMeshes[p]);
+        if (!shape.material)
             return false;
         mesh = (Mesh){0};
         if (!scene_add_shape(ctx, scene, &shape))
@@ -80,6 +81,6 @@ bool bare_mesh_read(Context *ctx, const lumat_scene_opts *opts, Scene *scene) {
     }
     scene->filter = BOX_FILTER;
     scene->max_depth = MAX_DEPTH;
-    scene->environment = (Environment){.present = true, .radiance = WHITE};
-    return frame_camera(ctx, opts, scene);
+    return LIST_PUSH(ctx, &scene->emitters, plugins->constant_emitter(WHITE)) &&
+           frame_camera(ctx, opts, scene);
 }

@@ -21,59 +21,46 @@ static void mix_lens(uint64_t *hash, const Lens *lens) {
     MIX(hash, numbers), MIX(hash, lens->to_world);
 }
 
-/* An image's pixels are hashed once, with the scene's list. */
-static void mix_image_name(uint64_t *hash, const Scene *scene, const Image *image) {
-    size_t index = 0;
-    while (image && index < scene->images.count && scene->images.items[index] != image)
-        index++;
-    const size_t number = image ? index + 1 : 0;
-    MIX(hash, number);
+static void mix_image(uint64_t *hash, const Image *image) {
+    const Size size = image ? image->size : (Size){0};
+    MIX(hash, size);
+    if (image)
+        mix_bytes(hash, image->pixels, pixel_count(size) * image->channels * sizeof(float));
 }
 
-static void mix_texture(uint64_t *hash, const Scene *scene, const Texture *texture) {
-    const int flags[] = {texture ? (int)texture->kind : -1, texture ? (int)texture->wrap : 0,
-                         texture && texture->nearest};
-    MIX(hash, flags);
-    if (!texture)
-        return;
-    MIX(hash, texture->to_uv);
+/* A texture stands for itself by its place in the scene's list. */
+static void mix_texture_name(uint64_t *hash, const Texture *texture) {
+    const uint32_t name = texture ? texture->index + 1 : 0;
+    MIX(hash, name);
+}
+
+static void mix_texture(uint64_t *hash, const Texture *texture) {
+    const uint32_t flags[] = {texture->kind, texture->wrap, texture->nearest};
+    MIX(hash, flags), MIX(hash, texture->to_uv);
     mix_vectors(hash, &texture->colour, 1);
-    mix_image_name(hash, scene, texture->image);
+    mix_image(hash, texture->image);
+    for (size_t i = 0; i < COUNT_OF(texture->squares); i++)
+        mix_texture_name(hash, texture->squares[i]);
 }
 
-static void mix_finish(uint64_t *hash, const Scene *scene, const Finish *f) {
-    const Relief *relief = &f->relief;
-    const double numbers[] = {f->model,
-                              f->roughness,
-                              f->ior,
-                              f->nonlinear,
-                              f->lossless_coat,
-                              relief->kind,
-                              relief->height,
-                              relief->faces_viewer,
-                              relief->self_shadows,
-                              relief->from_behind,
-                              relief->green_is_up};
-    const Texture *const textures[] = {f->diffuse, f->specular, f->transmittance,
-                                       f->alpha_u, f->alpha_v,  f->eta,
-                                       f->k,       relief->map};
-    MIX(hash, numbers);
-    for (size_t i = 0; i < COUNT_OF(textures); i++)
-        mix_texture(hash, scene, textures[i]);
+static void mix_material(uint64_t *hash, const Material *material) {
+    MIX(hash, material->model), MIX(hash, material->numbers);
+    for (size_t i = 0; i < MATERIAL_TEXTURES; i++)
+        mix_texture_name(hash, material->textures[i]);
+    for (size_t i = 0; i < MATERIAL_NESTED && material->nested[i]; i++)
+        MIX(hash, material->nested[i]->index);
 }
 
-static void mix_shape(uint64_t *hash, const Scene *scene, const Shape *shape) {
+static void mix_shape(uint64_t *hash, const Shape *shape) {
     const Mesh *mesh = &shape->mesh;
-    const int flags[] = {shape->kind, shape->flip_normals, shape->material.two_sided};
+    const uint32_t flags[] = {shape->kind, shape->flip_normals, shape->material->index};
     MIX(hash, flags), MIX(hash, shape->to_world);
     mix_vectors(hash, mesh->positions, mesh->vertex_count);
     mix_vectors(hash, mesh->normals, mesh->vertex_count);
     mix_vectors(hash, mesh->colours, mesh->vertex_count);
     mix_bytes(hash, mesh->uvs, mesh->vertex_count * sizeof(Vec2));
     mix_bytes(hash, mesh->corners, 3 * sizeof(uint32_t) * mesh->triangle_count);
-    mix_texture(hash, scene, shape->emission);
-    mix_finish(hash, scene, &shape->material.sides[FRONT]);
-    mix_finish(hash, scene, &shape->material.sides[BACK]);
+    mix_texture_name(hash, shape->emission);
 }
 
 static void mix_lights(uint64_t *hash, const Scene *scene) {
@@ -81,13 +68,12 @@ static void mix_lights(uint64_t *hash, const Scene *scene) {
         mix_lens(hash, &scene->projectors.items[i].lens);
         mix_vectors(hash, &scene->projectors.items[i].scale, 1);
     }
-    for (size_t i = 0; i < scene->lamps.count; i++) {
-        MIX(hash, scene->lamps.items[i].directional), MIX(hash, scene->lamps.items[i].to_world);
-        mix_vectors(hash, &scene->lamps.items[i].strength, 1);
+    for (size_t i = 0; i < scene->emitters.count; i++) {
+        const Emitter *emitter = &scene->emitters.items[i];
+        MIX(hash, emitter->model), MIX(hash, emitter->shape), MIX(hash, emitter->to_world);
+        mix_vectors(hash, &emitter->colour, 1);
+        mix_image(hash, emitter->image);
     }
-    const Environment *sky = &scene->environment;
-    mix_vectors(hash, (Vec3[]){sky->radiance, sky->axes.s, sky->axes.t, sky->axes.n}, 4);
-    mix_image_name(hash, scene, sky->panorama);
 }
 
 uint64_t scene_fingerprint(const Scene *scene) {
@@ -95,13 +81,10 @@ uint64_t scene_fingerprint(const Scene *scene) {
     mix_lens(&hash, &scene->camera);
     mix_lights(&hash, scene);
     for (size_t i = 0; i < scene->shapes.count; i++)
-        mix_shape(&hash, scene, &scene->shapes.items[i]);
-    for (size_t i = 0; i < scene->textures.count; i++) /* A checkerboard's squares are only here. */
-        mix_texture(&hash, scene, scene->textures.items[i]);
-    for (size_t i = 0; i < scene->images.count; i++) {
-        const Image *image = scene->images.items[i];
-        MIX(&hash, image->size);
-        mix_bytes(&hash, image->pixels, pixel_count(image->size) * image->channels * sizeof(float));
-    }
+        mix_shape(&hash, &scene->shapes.items[i]);
+    for (size_t i = 0; i < scene->materials.count; i++)
+        mix_material(&hash, scene->materials.items[i]);
+    for (size_t i = 0; i < scene->textures.count; i++)
+        mix_texture(&hash, scene->textures.items[i]);
     return hash;
 }

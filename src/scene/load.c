@@ -1,4 +1,5 @@
-/* Picks the reader for a scene's name, and readies what it read for tracing. */
+#include "scene/load.h"
+
 #include "base/file.h"
 #include "scene/bare_mesh.h"
 #include "scene/builtin.h"
@@ -11,11 +12,12 @@ static const char BUILTIN[] = "builtin:";
 /* Embree silently drops what lies past about 1e18, and squared areas overflow well before. */
 static const double MAX_EXTENT = 1e9;
 
-static bool read_builtin(Context *ctx, const lumat_scene_opts *opts, Scene *scene) {
+static bool read_builtin(Context *ctx, const lumat_scene_opts *opts, const Plugins *plugins,
+                         Scene *scene) {
     char names[256] = "";
     for (const BuiltinScene *builtin = BUILTIN_SCENES; builtin->name; builtin++) {
         if (strcmp(builtin->name, scene->name + strlen(BUILTIN)) == 0)
-            return xml_scene_read(ctx, builtin->xml, opts, scene);
+            return xml_scene_read(ctx, builtin->xml, opts, plugins, scene);
         snprintf(names + strlen(names), sizeof names - strlen(names), "%s%s%s", *names ? ", " : "",
                  BUILTIN, builtin->name);
     }
@@ -23,11 +25,12 @@ static bool read_builtin(Context *ctx, const lumat_scene_opts *opts, Scene *scen
                 scene->name, names);
 }
 
-static bool read_scene(Context *ctx, const lumat_scene_opts *opts, Scene *scene) {
+static bool read_scene(Context *ctx, const lumat_scene_opts *opts, const Plugins *plugins,
+                       Scene *scene) {
     const bool builtin = strncmp(scene->name, BUILTIN, strlen(BUILTIN)) == 0;
     if (!builtin && !has_extension(scene->name, ".xml"))
         return opts->define_count == 0
-                   ? bare_mesh_read(ctx, opts, scene)
+                   ? bare_mesh_read(ctx, opts, plugins, scene)
                    : fail(ctx, LUMAT_ERROR_ARGUMENT, "%s: a mesh has no parameters to define",
                           scene->name);
     if (opts->eye || opts->fov != 0)
@@ -36,9 +39,9 @@ static bool read_scene(Context *ctx, const lumat_scene_opts *opts, Scene *scene)
             "%s: the scene has its own camera; an eye and a field of view are for a bare mesh",
             scene->name);
     if (builtin)
-        return read_builtin(ctx, opts, scene);
+        return read_builtin(ctx, opts, plugins, scene);
     SCOPED(file_unmap) Bytes xml = {0};
-    return file_map(ctx, scene->name, &xml) && xml_scene_read(ctx, xml, opts, scene);
+    return file_map(ctx, scene->name, &xml) && xml_scene_read(ctx, xml, opts, plugins, scene);
 }
 
 /* The point of the shapes' box that is nearest to the camera. */
@@ -62,8 +65,8 @@ static void shift(Transform *transform, Point origin) {
 
 static bool place_everything(Context *ctx, Scene *scene) {
     shift(&scene->camera.to_world, scene->origin);
-    for (size_t i = 0; i < scene->lamps.count; i++)
-        shift(&scene->lamps.items[i].to_world, scene->origin);
+    for (size_t i = 0; i < scene->emitters.count; i++)
+        shift(&scene->emitters.items[i].to_world, scene->origin);
     for (size_t i = 0; i < scene->projectors.count; i++)
         shift(&scene->projectors.items[i].lens.to_world, scene->origin);
     for (size_t i = 0; i < scene->shapes.count; i++) {
@@ -79,13 +82,14 @@ static bool place_everything(Context *ctx, Scene *scene) {
     return true;
 }
 
-Scene *scene_load(Context *ctx, const char *name, const lumat_scene_opts *opts) {
+Scene *scene_load(Context *ctx, const char *name, const lumat_scene_opts *opts,
+                  const Plugins *plugins) {
     SCOPED(scene_release) Scene *scene = allocate(ctx, 1, sizeof(Scene));
     if (!scene)
         return NULL;
     scene->name = copy_text(ctx, name);
     scene->max_depth = -1;
-    const bool ok = scene->name && read_scene(ctx, opts, scene) && choose_origin(ctx, scene) &&
-                    place_everything(ctx, scene);
+    const bool ok = scene->name && read_scene(ctx, opts, plugins, scene) &&
+                    choose_origin(ctx, scene) && place_everything(ctx, scene);
     return ok ? TAKE(scene) : NULL;
 }

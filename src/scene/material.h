@@ -1,40 +1,29 @@
-/* What a surface is made of. trace/bsdf.h says how each scatters light. */
+/* What a surface is made of. The model's file in src/bsdf says what its parameters mean. */
 #pragma once
 
 #include "scene/texture.h"
 
-typedef enum { MODEL_DIFFUSE, MODEL_CONDUCTOR, MODEL_DIELECTRIC, MODEL_PLASTIC } Model;
-typedef enum { ROUGHNESS_NONE, ROUGHNESS_BECKMANN, ROUGHNESS_GGX } Roughness;
-typedef enum { RELIEF_NONE, RELIEF_NORMAL_MAP, RELIEF_BUMP_MAP } ReliefKind;
+enum { MATERIAL_TEXTURES = 5, MATERIAL_NUMBERS = 5, MATERIAL_NESTED = 2 };
 
-/* A texture that tilts the shading normal. */
-typedef struct {
-    ReliefKind kind;
-    const Texture *map;
-    float height;      /* Of a bump map's white. */
-    bool faces_viewer; /* Mirror a normal that would face away from the viewer. */
-    bool self_shadows; /* Soften the terminator (Estevez et al. 2019). */
-    bool from_behind;  /* The relief belongs to the other side, so hills are hollows here. */
-    bool green_is_up;  /* Green points to lower v, as in glTF. */
-} Relief;
+/* A material has those of the materials inside it too. */
+enum {
+    BSDF_CONTINUOUS = 1 << 0, /* Some lobe is not a delta, so a light can be connected to it. */
+    BSDF_PEAKED = 1 << 1,     /* Some lobe is not diffuse. */
+    BSDF_TRANSMITS = 1 << 2,
+    BSDF_TEXTURED = 1 << 3,
+    BSDF_NEEDS_TANGENTS = 1 << 4,
+    BSDF_TILTED = 1 << 5, /* By a normal or bump map. */
+};
 
-/* One side of a surface. Textures that its model does not use are NULL. */
-typedef struct {
-    Model model;
-    Roughness roughness;
-    const Texture *diffuse, *specular, *transmittance;
-    const Texture *alpha_u, *alpha_v; /* The same texture if isotropic. */
-    const Texture *eta, *k;           /* A conductor's complex index. */
-    float ior;                        /* Inside over outside. */
-    bool nonlinear;                   /* A plastic's colour deepens under its coat. */
-    bool lossless_coat; /* What a rough coat does not reflect reaches the body, as in glTF. */
-    Relief relief;
-} Finish;
+typedef struct Material {
+    uint32_t model;                             /* Its row in the table of BSDFs. */
+    const Texture *textures[MATERIAL_TEXTURES]; /* Those in use come first. */
+    float numbers[MATERIAL_NUMBERS];
+    const struct Material *nested[MATERIAL_NESTED];
+    unsigned flags;
 
-enum { FRONT, BACK };
-
-/* Unless it is two-sided or a dielectric, a material is black from behind. */
-typedef struct {
-    Finish sides[2];
-    bool two_sided;
+    /* Set when it joins a scene. */
+    uint32_t index;     /* In the scene's list. */
+    uint32_t nodes;     /* Itself and all that it nests. */
+    const float *table; /* What its model precomputes from the numbers. */
 } Material;

@@ -5,12 +5,18 @@ void scene_free(Scene *scene) {
         return;
     for (size_t i = 0; i < scene->shapes.count; i++)
         mesh_free(&scene->shapes.items[i].mesh);
+    for (size_t i = 0; i < scene->tabulated.count; i++)
+        free((void *)scene->tabulated.items[i]->table);
+    for (size_t i = 0; i < scene->materials.count; i++)
+        free(scene->materials.items[i]);
     for (size_t i = 0; i < scene->textures.count; i++)
         free(scene->textures.items[i]);
     for (size_t i = 0; i < scene->images.count; i++)
         image_free(scene->images.items[i]);
     free(scene->shapes.items);
-    free(scene->lamps.items);
+    free(scene->emitters.items);
+    free(scene->materials.items);
+    free(scene->tabulated.items);
     free(scene->projectors.items);
     free(scene->textures.items);
     free(scene->images.items);
@@ -25,6 +31,7 @@ Texture *scene_add_texture(Context *ctx, Scene *scene, Texture texture) {
     if (!copy || !LIST_PUSH(ctx, &scene->textures, copy))
         return NULL;
     *copy = texture;
+    copy->index = (uint32_t)scene->textures.count - 1;
     return TAKE(copy);
 }
 
@@ -59,13 +66,6 @@ bool scene_bounds(const Scene *scene, Point *low, Point *high) {
         }
     }
     return low->at[X] <= high->at[X];
-}
-
-bool scene_has_ambient_light(const Scene *scene) {
-    for (size_t i = 0; i < scene->shapes.count; i++)
-        if (scene->shapes.items[i].emission)
-            return true;
-    return scene->lamps.count > 0 || scene->environment.present;
 }
 
 const Projector *scene_only_projector(Context *ctx, const Scene *scene) {

@@ -15,15 +15,18 @@ typedef struct {
     Mesh mesh;
     bool wants_smoothing; /* Compute vertex normals once the mesh is in place. */
     bool flip_normals;
-    Material material;
+    const Material *material;
     const Texture *emission; /* Radiance from the front, or NULL. */
 } Shape;
 
+/* Any light but a projector. The model's file in src/light says what its fields mean. */
 typedef struct {
-    bool directional;
-    Transform to_world; /* A point lamp is at its origin. A directional one shines along +Z. */
-    Rgb strength;       /* Intensity, or irradiance if directional. */
-} Lamp;
+    uint32_t model; /* Its row in the table of emitters. */
+    uint32_t shape;
+    Transform to_world;
+    Rgb colour;
+    const Image *image;
+} Emitter;
 
 /* A plane that faces a projector at depth z gets irradiance pi * scale * slide / z^2. */
 typedef struct {
@@ -31,14 +34,6 @@ typedef struct {
     const Texture *slide;
     Rgb scale;
 } Projector;
-
-/* Light from infinitely far: `radiance`, times the panorama if there is one. */
-typedef struct {
-    bool present;
-    Rgb radiance;
-    const Image *panorama;
-    Frame axes;
-} Environment;
 
 typedef enum { FILTER_BOX, FILTER_TENT, FILTER_GAUSSIAN } FilterKind;
 
@@ -57,20 +52,19 @@ typedef struct {
     uint32_t spp;      /* 0 if the scene does not say. */
     int32_t max_depth; /* -1 for no limit. */
     LIST(Shape) shapes;
-    LIST(Lamp) lamps;
+    LIST(Emitter) emitters;
     LIST(Projector) projectors;
-    Environment environment;
 
     /* Where the file's coordinates have this scene's origin. Floats are densest near zero, so
      * loading moves everything until the origin is where the camera's subject is. */
     Point origin;
 
+    LIST(Material *) materials;
+    LIST(Material *) tabulated; /* Those that own their tables. */
     LIST(Texture *) textures;
     LIST(Image *) images;
 } Scene;
 
-/* `name` is an XML file, a mesh file or builtin:NAME. */
-Scene *scene_load(Context *ctx, const char *name, const lumat_scene_opts *opts);
 void scene_free(Scene *scene);
 void scene_release(Scene **scene);
 
@@ -81,9 +75,6 @@ bool scene_add_shape(Context *ctx, Scene *scene, Shape *shape);
 
 /* The box around all shapes. False if there are none. */
 bool scene_bounds(const Scene *scene, Point *low, Point *high);
-
-/* Area lights, lamps or an environment: anything but projectors. */
-bool scene_has_ambient_light(const Scene *scene);
 
 /* NULL, with a message, unless the scene has exactly one projector. */
 const Projector *scene_only_projector(Context *ctx, const Scene *scene);

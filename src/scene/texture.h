@@ -19,23 +19,13 @@ typedef struct Texture {
     Wrap wrap;
     bool nearest;
     const struct Texture *squares[2];
+    uint32_t index; /* In the scene's list. */
 } Texture;
 
 static inline Texture texture_of(TextureKind kind, Rgb colour) {
     return (Texture){.colour = colour, .kind = kind, .to_uv = {{1, 0, 0}, {0, 1, 0}}};
 }
 
-/* Where on a surface a texture is looked up. */
-typedef struct {
-    Rgb vertex_colour;
-    Vec2 uv;
-} TexturePoint;
-
-Rgb texture_varying(const Texture *texture, const TexturePoint *at);
-
-static inline Rgb texture_value(const Texture *texture, const TexturePoint *at) {
-    return texture->kind == TEXTURE_CONSTANT ? texture->colour : texture_varying(texture, at);
+static inline bool texture_varies(const Texture *texture) {
+    return texture && texture->kind != TEXTURE_CONSTANT;
 }
-
-/* How the luminance changes with u and v. It is zero except in a bilinear bitmap. */
-Vec2 texture_slope(const Texture *texture, Vec2 uv);

@@ -36,6 +36,17 @@ bool has_type(const Element *plugin, const char *type) {
     return strcmp(text_of(plugin, "type"), type) == 0;
 }
 
+bool has_any_type(const Element *plugin, const char *const types[2], TypeNames *passed) {
+    for (size_t i = 0; i < 2 && types[i]; i++) {
+        if (has_type(plugin, types[i]))
+            return true;
+        const size_t used = strlen(passed->text);
+        snprintf(passed->text + used, sizeof passed->text - used, "%s%s", used ? ", " : "",
+                 types[i]);
+    }
+    return false;
+}
+
 void reject_type(Loader *loader, const Element *plugin, const char *supported) {
     reject(loader, plugin, LUMAT_ERROR_UNSUPPORTED,
            "the %s type \"%s\" is not supported; lumat has %s", plugin->tag,

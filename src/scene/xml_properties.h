@@ -4,15 +4,15 @@
  * of its properties, and the loader is checked once at the end. */
 #pragma once
 
-#include "scene/scene.h"
+#include "scene/plugins.h"
 #include "scene/xml.h"
 
-typedef struct {
+typedef struct Loader {
     Context *ctx;
     Scene *scene;
     Document *document;
     struct json_t *ids; /* Each id's place in document->elements. */
-    LIST(Material *) materials;
+    const Plugins *plugins;
     int nesting; /* Of plugins that are being read, through refs too. */
     bool failed;
 } Loader;
@@ -26,6 +26,14 @@ bool succeeded(Loader *loader, const Element *element, bool ok);
 
 bool has_tag(const Element *element, const char *tag);
 bool has_type(const Element *plugin, const char *type);
+
+/* The types that a search through a table has passed, for reject_type(). */
+typedef struct {
+    char text[512];
+} TypeNames;
+
+/* Whether the plugin has one of a row's types. The second may be NULL. */
+bool has_any_type(const Element *plugin, const char *const types[2], TypeNames *passed);
 void reject_type(Loader *loader, const Element *plugin, const char *supported);
 
 /* Fails on the first property or nested plugin that was not read. */

@@ -1,5 +1,7 @@
 #include "scene/xml_scene.h"
 
+#include "scene/xml_plugins.h"
+
 #include <jansson.h>
 
 /* Only the depth is read. A wrapper such as "aov" gives that of the integrator inside it. */
@@ -24,11 +26,11 @@ static void read_plugins(Loader *loader) {
         if (has_tag(plugin, "shape"))
             read_shape(loader, plugin);
         else if (has_tag(plugin, "bsdf"))
-            read_material(loader, plugin);
+            loader->plugins->read_bsdf(loader, plugin);
         else if (has_tag(plugin, "texture"))
             read_texture(loader, plugin);
         else if (has_tag(plugin, "emitter"))
-            read_emitter(loader, plugin);
+            loader->plugins->read_emitter(loader, plugin, NULL);
         else if (has_tag(plugin, "integrator"))
             read_integrator(loader, plugin);
         else if (has_tag(plugin, "sensor") && !has_sensor) /* Mitsuba renders the first too. */
@@ -43,16 +45,15 @@ static void read_plugins(Loader *loader) {
         reject(loader, root, LUMAT_ERROR_FORMAT, "the scene has no <sensor>");
 }
 
-bool xml_scene_read(Context *ctx, Bytes xml, const lumat_scene_opts *opts, Scene *scene) {
+bool xml_scene_read(Context *ctx, Bytes xml, const lumat_scene_opts *opts, const Plugins *plugins,
+                    Scene *scene) {
     SCOPED(document_free) Document document = {0};
     if (!document_parse(ctx, scene->name, xml, opts, &document))
         return false;
     json_auto_t *ids = json_object();
-    Loader loader = {.ctx = ctx, .scene = scene, .document = &document, .ids = ids};
+    Loader loader = {
+        .ctx = ctx, .scene = scene, .document = &document, .ids = ids, .plugins = plugins};
     if (index_ids(&loader))
         read_plugins(&loader);
-    for (size_t i = 0; i < loader.materials.count; i++)
-        free(loader.materials.items[i]);
-    free(loader.materials.items);
     return !loader.failed;
 }

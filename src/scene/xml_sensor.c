@@ -1,7 +1,7 @@
 /* <sensor>, with its film, filter and sampler. */
 #include "base/limits.h"
 #include "base/number.h"
-#include "scene/xml_scene.h"
+#include "scene/xml_plugins.h"
 
 #include <string.h>
 

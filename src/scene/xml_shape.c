@@ -1,22 +1,14 @@
 /* <shape>, with the material and area emitter inside it. */
 #include "scene/mesh_file.h"
-#include "scene/xml_scene.h"
+#include "scene/xml_plugins.h"
 
 static void read_surface(Loader *loader, const Element *plugin, Shape *shape) {
     const Element *emitter = next_nested(loader, plugin, "emitter");
-    if (emitter) {
-        if (!has_type(emitter, "area"))
-            reject_type(loader, emitter, "only \"area\" inside a shape");
-        shape->emission = get_texture(loader, emitter, "radiance", WHITE);
-        get_number(loader, emitter, "sampling_weight", 1); /* It changes only Mitsuba's noise. */
-        finish_plugin(loader, emitter);
-    }
+    if (emitter)
+        loader->plugins->read_emitter(loader, emitter, shape);
     Element *bsdf = next_nested(loader, plugin, "bsdf");
-    if (bsdf)
-        shape->material = read_material(loader, bsdf);
-    else
-        shape->material.sides[FRONT].diffuse =
-            constant_texture(loader, plugin, splat3(emitter ? 0 : 0.5f));
+    shape->material = bsdf ? loader->plugins->read_bsdf(loader, bsdf)
+                           : loader->plugins->default_bsdf(loader, plugin, emitter ? 0 : 0.5f);
 }
 
 static void read_sphere(Loader *loader, const Element *plugin, Shape *shape) {

@@ -1,6 +1,6 @@
 /* <texture>: bitmap and checkerboard. */
 #include "image/codec.h"
-#include "scene/xml_scene.h"
+#include "scene/xml_plugins.h"
 
 static const Texture *stored(Loader *loader, const Element *at, Texture texture) {
     static const Texture AFTER_FAILURE = {.kind = TEXTURE_CONSTANT};

@@ -1,0 +1,42 @@
+/* Shapes that every ray is tested against, with no hierarchy. With a ray in each lane, a few dozen
+ * tests cost less than one descent of a BVH. */
+#pragma once
+
+#include "accel/accel.h"
+
+enum { MOST_SHORTLISTED = 64, MOST_SHORTLISTED_BESIDE_BVH = 8 };
+
+typedef enum { LISTED_PARALLELOGRAM, LISTED_TRIANGLE, LISTED_DISK, LISTED_SPHERE } ListedKind;
+
+/* A flat shape's point p has the coordinates u = (p - origin) . to_u, and likewise v. */
+typedef struct {
+    Vec3 origin, normal, to_u, to_v;
+    float radius; /* A sphere's. */
+    ListedKind kind;
+} Listed;
+
+/* Which triangle a listed shape has on one side of u + v = 1. Each of its barycentric weights is a
+ * dot product with (u, v, 1). */
+typedef struct {
+    float to_second[3];
+    uint32_t shape;
+    float to_third[3];
+    uint32_t triangle;
+} ListedHalf;
+
+typedef struct {
+    uint32_t count;
+    Listed items[MOST_SHORTLISTED];
+    ListedHalf halves[2 * MOST_SHORTLISTED];
+} Shortlist;
+
+/* Takes all the geometries if they fit, and is then true. Otherwise it takes the spheres and disks
+ * if they are few, since Embree is slow at those. What it takes, it clears. */
+bool shortlist_take(Shortlist *list, Geometry *geometries, size_t count);
+
+typedef struct {
+    Vec3 corner, sides[2];
+} Parallelogram;
+
+/* Whether a triangle and the next make a flat parallelogram. */
+bool find_parallelogram(const Mesh *mesh, size_t triangle, Parallelogram *found);

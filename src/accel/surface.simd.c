@@ -1,0 +1,133 @@
+/* Each lane may be on another shape, so its vertices are fetched and interpolated on their own. The
+ * results are then turned into lanes together. */
+#include "accel/surface.h"
+
+#include "image/panorama.h"
+
+typedef struct {
+    Vec3 position, plane, shading, uv, colour, dp_du, dp_dv;
+} Fetched;
+
+INLINE float turn_of(float x, float y) {
+    const float turn = quick_atan2(y, x) / (2 * PI);
+    return turn < 0 ? turn + 1 : turn;
+}
+
+/* u runs round the Z axis, and v from the +Z pole to the other. */
+static void map_sphere(const Quadric *sphere, Fetched *point) {
+    const Vec3 p = to_local(&sphere->axes, point->plane);
+    const float ring = max_f(sqrtf(p[X] * p[X] + p[Y] * p[Y]), 1e-20f);
+    point->uv = (Vec3){turn_of(p[X], p[Y]), quick_atan2(ring, p[Z]) / PI};
+    point->dp_du = to_world(&sphere->axes, (Vec3){-p[Y], p[X], 0}) * (2 * PI * sphere->radius);
+    point->dp_dv = to_world(&sphere->axes, (Vec3){p[Z] * p[X] / ring, p[Z] * p[Y] / ring, -ring}) *
+                   (PI * sphere->radius);
+}
+
+/* u runs from the centre to the rim, and v round it. */
+static void map_disk(const Quadric *disk, float x, float y, Fetched *point) {
+    const float r = max_f(sqrtf(x * x + y * y), 1e-20f);
+    point->uv = (Vec3){r, turn_of(x, y)};
+    point->dp_du = to_world(&disk->axes, (Vec3){x / r, y / r, 0});
+    point->dp_dv = to_world(&disk->axes, (Vec3){-y / r, x / r, 0});
+}
+
+INLINE void fetch_quadric(const Quadric *quadric, Vec3 near, bool mapped, Fetched *point) {
+    const Vec3 offset = near - quadric->centre;
+    if (quadric->kind == SHAPE_SPHERE) {
+        point->plane = normalize(offset);
+        point->position = quadric->centre + point->plane * quadric->radius;
+        if (mapped)
+            map_sphere(quadric, point);
+    } else {
+        const float x = dot(offset, quadric->to_x), y = dot(offset, quadric->to_y);
+        point->plane = quadric->axes.n;
+        point->position = quadric->centre + to_world(&quadric->axes, (Vec3){x, y, 0});
+        if (mapped)
+            map_disk(quadric, x, y, point);
+    }
+    point->plane[3] = rounding_error(point->plane, abs3(quadric->centre) + quadric->reach);
+    point->shading = point->plane;
+    point->colour = WHITE;
+}
+
+INLINE Vec3 interpolate(const Vec3 *values, const uint32_t *corner, Vec2 weights) {
+    const Vec3 first = values[corner[0]];
+    return first + (values[corner[1]] - first) * weights.x +
+           (values[corner[2]] - first) * weights.y;
+}
+
+/* Without usable texture coordinates, any tangents do. */
+INLINE void map_triangle(const Mesh *mesh, const uint32_t *corner, Vec2 weights, bool tangents,
+                         Fetched *point) {
+    Vec2 first = {0, 0}, second = {0, 0};
+    point->uv = (Vec3){weights.x, weights.y};
+    point->colour = mesh->colours ? interpolate(mesh->colours, corner, weights) : WHITE;
+    if (mesh->uvs) {
+        const Vec2 a = mesh->uvs[corner[0]], b = mesh->uvs[corner[1]], c = mesh->uvs[corner[2]];
+        first = (Vec2){b.x - a.x, b.y - a.y};
+        second = (Vec2){c.x - a.x, c.y - a.y};
+        point->uv = (Vec3){a.x + first.x * weights.x + second.x * weights.y,
+                           a.y + first.y * weights.x + second.y * weights.y};
+    }
+    if (!tangents)
+        return;
+    const float determinant = first.x * second.y - first.y * second.x;
+    if (fabsf(determinant) > 1e-20f) {
+        const Vec3 a = mesh->positions[corner[0]];
+        const Vec3 ab = mesh->positions[corner[1]] - a, ac = mesh->positions[corner[2]] - a;
+        point->dp_du = (ab * second.y - ac * first.y) / determinant;
+        point->dp_dv = (ac * first.x - ab * second.x) / determinant;
+    } else {
+        const Frame any_frame = frame_around(point->plane);
+        point->dp_du = any_frame.s;
+        point->dp_dv = any_frame.t;
+    }
+}
+
+INLINE void fetch_triangle(const Body *body, uint32_t triangle, Vec2 weights, unsigned needs,
+                           Fetched *point) {
+    const Mesh *mesh = &body->shape->mesh;
+    const uint32_t *corner = mesh->corners + 3 * (size_t)triangle;
+    point->position = interpolate(mesh->positions, corner, weights);
+    point->plane = body->planes[triangle];
+    point->shading = mesh->normals ? interpolate(mesh->normals, corner, weights) : point->plane;
+    if (needs & BSDF_TEXTURED)
+        map_triangle(mesh, corner, weights, needs & BSDF_NEEDS_TANGENTS, point);
+}
+
+INLINE Float4 in_lanes(const Vec3 *field_of_first) {
+    return gather4((const float *)field_of_first, lane_numbers() * (uint32_t)(sizeof(Fetched) / 4));
+}
+
+void surface_at(const World *world, const Hits *hits, const Vector *near, unsigned needs,
+                Surface *surface) {
+    Fetched points[LANES];
+    uint32_t flipped = 0;
+    for (uint32_t k = 0; k < LANES; k++) {
+        const Body *body = &world->bodies[hits->shape[k]];
+        flipped |= (uint32_t)body->shape->flip_normals << k;
+        if (body->planes)
+            fetch_triangle(body, hits->triangle[k], (Vec2){hits->weights.x[k], hits->weights.y[k]},
+                           needs, &points[k]);
+        else
+            fetch_quadric(&body->quadric, v_lane(near, k), needs & BSDF_TEXTURED, &points[k]);
+    }
+
+    const Float4 plane = in_lanes(&points->plane);
+    const Vector smooth = v_of(in_lanes(&points->shading));
+    const Float length2 = v_dot(smooth, smooth);
+    const Float side = where(mask_of_bits(flipped), splat(-1), splat(1));
+    surface->position = v_of(in_lanes(&points->position));
+    surface->geometric = v_scale(v_of(plane), side);
+    surface->shading =
+        v_where(length2 > 1e-12f, v_scale(smooth, side / lanes_sqrt(length2)), surface->geometric);
+    surface->error = plane.w;
+    if (needs & BSDF_TEXTURED) {
+        const Float4 uv = in_lanes(&points->uv);
+        surface->texture = (TexturePoint){{uv.x, uv.y}, v_of(in_lanes(&points->colour))};
+    }
+    if (needs & BSDF_NEEDS_TANGENTS) {
+        surface->dp_du = v_of(in_lanes(&points->dp_du));
+        surface->dp_dv = v_of(in_lanes(&points->dp_dv));
+    }
+}

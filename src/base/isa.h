@@ -1,0 +1,33 @@
+/* The instruction sets that the tracer has a form for.
+ *
+ * A file named *.simd.c is compiled once for each, with LANES set to its width. PER_ISA gives what
+ * it exports a name of its own in each form. */
+#pragma once
+
+#include "base/context.h"
+
+typedef enum { ISA_PORTABLE, ISA_AVX2, ISA_AVX512 } Isa;
+
+/* The widest that the processor has, and that the variable LUMAT_SIMD allows. */
+bool isa_choose(Context *ctx, Isa *isa);
+
+#ifndef LANES
+#define LANES 4
+#endif
+
+#if LANES == 16
+#define PER_ISA(name) name##_avx512
+#elif LANES == 8
+#define PER_ISA(name) name##_avx2
+#else
+#define PER_ISA(name) name##_portable
+#endif
+
+/* For a function that plain code calls: its declarations, and its form for one instruction set. */
+#define DECLARE_PER_ISA(Type, name) Type name##_portable, name##_avx2, name##_avx512
+#ifdef __x86_64__
+#define FOR_ISA(isa, name)                                                                         \
+    ((isa) == ISA_AVX512 ? name##_avx512 : (isa) == ISA_AVX2 ? name##_avx2 : name##_portable)
+#else
+#define FOR_ISA(isa, name) ((void)(isa), name##_portable)
+#endif

@@ -1,0 +1,94 @@
+/* conductor, roughconductor: a metal, black from behind.
+ *     material                a name, "none", which is a perfect mirror
+ *     eta, k                  textures, in place of that
+ *     specular_reflectance    texture, 1
+ * and if rough:
+ *     distribution            beckmann or ggx
+ *     alpha                   texture, 0.1; or alpha_u and alpha_v */
+#include "bsdf/bsdf.h"
+#include "bsdf/fresnel.h"
+#include "bsdf/ior.h"
+#include "bsdf/microfacet.h"
+
+static void read_roughness(Loader *loader, const Element *plugin, Material *material) {
+    material->numbers[CONDUCTOR_DISTRIBUTION] = read_distribution(loader, plugin);
+    const int given =
+        !!find_property(loader, plugin, "alpha_u") + !!find_property(loader, plugin, "alpha_v");
+    if (given == 1 || (given == 2 && find_property(loader, plugin, "alpha")))
+        reject(loader, plugin, LUMAT_ERROR_FORMAT,
+               "give either \"alpha\", or both \"alpha_u\" and \"alpha_v\"");
+    material->textures[CONDUCTOR_ALPHA_U] =
+        get_texture(loader, plugin, given ? "alpha_u" : "alpha", splat3(0.1f));
+    if (given)
+        material->textures[CONDUCTOR_ALPHA_V] = get_texture(loader, plugin, "alpha_v", BLACK);
+}
+
+static void read(Loader *loader, const Element *plugin, Material *material) {
+    const char *name = get_string(loader, plugin, "material", "none");
+    const Conductor *metal = find_conductor(name), *perfect = find_conductor("none");
+    if (!metal)
+        reject(loader, find_property(loader, plugin, "material"), LUMAT_ERROR_FORMAT,
+               "no conductor is named \"%s\"", name);
+    else if (metal != perfect && find_property(loader, plugin, "eta"))
+        reject(loader, plugin, LUMAT_ERROR_FORMAT,
+               "give either \"material\", or \"eta\" and \"k\"");
+    metal = metal ? metal : perfect;
+    const Texture **textures = material->textures;
+    textures[CONDUCTOR_SPECULAR] = get_texture(loader, plugin, "specular_reflectance", WHITE);
+    textures[CONDUCTOR_ETA] = get_texture(loader, plugin, "eta", load3(metal->eta));
+    textures[CONDUCTOR_K] = get_texture(loader, plugin, "k", load3(metal->k));
+    if (has_type(plugin, "roughconductor"))
+        read_roughness(loader, plugin, material);
+}
+
+static bool is_rough(const Material *material) {
+    return material->numbers[CONDUCTOR_DISTRIBUTION] != SMOOTH;
+}
+
+static unsigned flags(const Material *material) {
+    return BSDF_PEAKED | (is_rough(material) ? BSDF_CONTINUOUS : 0) |
+           (material->textures[CONDUCTOR_ALPHA_V] ? BSDF_NEEDS_TANGENTS : 0);
+}
+
+INLINE Microfacets microfacets(const Bsdf *bsdf) {
+    const bool anisotropic = bsdf->material->textures[CONDUCTOR_ALPHA_V] != NULL;
+    return microfacets_of(
+        bsdf->material->numbers[CONDUCTOR_DISTRIBUTION],
+        v_luminance(bsdf->values[CONDUCTOR_ALPHA_U]),
+        v_luminance(bsdf->values[anisotropic ? CONDUCTOR_ALPHA_V : CONDUCTOR_ALPHA_U]));
+}
+
+INLINE Spectrum reflectance(const Bsdf *bsdf, Float cosine) {
+    return v_mul(bsdf->values[CONDUCTOR_SPECULAR],
+                 fresnel_conductor(cosine, bsdf->values[CONDUCTOR_ETA], bsdf->values[CONDUCTOR_K]));
+}
+
+static BsdfValue eval(const Bsdf *bsdf, const Vector *wo, const Vector *wi, TransportMode mode) {
+    if (!is_rough(bsdf->material))
+        return NO_SCATTERING;
+    const Microfacets facets = microfacets(bsdf);
+    const Glossy glossy = microfacet_reflection(&facets, *wo, *wi);
+    return reflection_value(v_scale(reflectance(bsdf, glossy.cos_facet), glossy.f), glossy.pdf, wo,
+                            wi, mode);
+}
+
+static BsdfSample sample(const Bsdf *bsdf, const Vector *wo, const Point2 *u, TransportMode mode) {
+    (void)mode;
+    if (!is_rough(bsdf->material))
+        return reflection_sample(wo, mirror(*wo), ALL_LANES, reflectance(bsdf, wo->z));
+    const Microfacets facets = microfacets(bsdf);
+    return reflection_sample(wo, reflect(*wo, microfacet_sample(&facets, *wo, *u)), NO_LANES,
+                             V_ZERO);
+}
+
+static BsdfSummary summary(const Bsdf *bsdf, const Vector *wo) {
+    return (BsdfSummary){v_only(wo->z > 0, reflectance(bsdf, splat(0.7f))),
+                         is_rough(bsdf->material) ? ALL_LANES : NO_LANES};
+}
+
+const BsdfModel PER_ISA(CONDUCTOR_BSDF) = {{"conductor", "roughconductor"},
+                                           read,
+                                           flags,
+                                           .eval = eval,
+                                           .sample = sample,
+                                           .summary = summary};

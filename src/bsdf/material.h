@@ -1,0 +1,12 @@
+/* Materials join a scene through the table of BSDFs. */
+#pragma once
+
+#include "scene/xml_properties.h"
+
+/* Completes a material whose parameters are set, and gives it to the scene. */
+const Material *material_add(Context *ctx, Scene *scene, Material material);
+
+/* After a failure these give a harmless material, never NULL. */
+const Material *read_bsdf(Loader *loader, Element *plugin);
+const Material *read_nested_bsdf(Loader *loader, const Element *wrapper);
+const Material *default_bsdf(Loader *loader, const Element *at, float albedo);

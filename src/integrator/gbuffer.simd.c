@@ -1,0 +1,53 @@
+#include "integrator/gbuffer.h"
+
+#include "integrator/wavefront.h"
+
+enum { MOST_MIRRORS = 8 };
+enum { TRAVELLED }; /* The payload. */
+
+typedef struct {
+    const Probing *probing;
+    Probe *probes; /* By slot. */
+} State;
+
+static void record(void *state, Vertex *v) {
+    const State *own = state;
+    Paths *paths = v->paths;
+    if (v->depth == 1) {
+        Sampler sampler = paths->sampler;
+        Float peak = ZERO;
+        if (own->probing->with_peakedness) {
+            const Bounce bounce = vertex_sample(v, next_2d(&sampler));
+            peak = only(bounce.valid, peakedness(v, bounce.f));
+        }
+        FOR_LANES (k, v->active) {
+            own->probes[paths->slot[k]].distance = paths->hit.distance[k];
+            own->probes[paths->slot[k]].peakedness = peak[k];
+        }
+    }
+    const Float footprint =
+        (paths->payload[TRAVELLED] += paths->hit.distance) * own->probing->device->pitch;
+    const BsdfSummary summary = bsdf_summary(v->bsdf, v->wo);
+    const Vector normal = v_where(v->wo.z < 0, v_negate(v->frame.n), v->frame.n);
+    const Spectrum albedo = v_mul(paths->beta, summary.albedo);
+    FOR_LANES (k, v->active & summary.continuous)
+        own->probes[paths->slot[k]].surface = (GPixel){
+            v_lane(&v->surface.position, k), v_lane(&normal, k), v_lane(&albedo, k), footprint[k]};
+    v->active &= ~summary.continuous;
+}
+
+bool PER_ISA(probe_pixels)(Context *ctx, const Probing *probing, Probe *probes) {
+    State state = {probing, probes};
+    SCOPED_MEMORY Wavefront *wave = wavefront_new(
+        ctx, (PathJob){probing->world, probing->device, .stream = STREAM_GBUFFER,
+                       .max_vertices = MOST_MIRRORS + 1, .state = &state, .on_vertex = record});
+    for (size_t i = 0; wave && i < probing->count; i++) {
+        wavefront_add(wave, probing->pixels[i], 0, probing->paths);
+        if (wave->count < WAVEFRONT_PATHS && i + 1 < probing->count)
+            continue;
+        wavefront_trace(wave);
+        state.probes += wave->count;
+        wave->count = 0;
+    }
+    return wave != NULL;
+}

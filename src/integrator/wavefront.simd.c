@@ -1,0 +1,225 @@
+#include "integrator/wavefront.h"
+
+#include "base/parallel.h"
+#include "bsdf/warp.h"
+
+enum { PATH_WORDS = sizeof(Paths) / sizeof(UInt) };
+
+/* LANES paths. */
+typedef struct {
+    Paths paths;
+    Mask live;
+    UInt material;
+} Packet;
+
+/* Packets move from one array to the other as they are queued. */
+typedef struct Queues {
+    Packet *packets, *spare;
+    size_t count;
+    uint32_t *sizes; /* For each material. All are 0 between uses. */
+    uint32_t *order; /* The materials that were hit, as first met. */
+} Queues;
+
+/* Each material's queue may end in a packet that is not full. */
+Wavefront *wavefront_new(Context *ctx, PathJob job) {
+    const size_t materials = job.world->scene->materials.count;
+    const size_t most_queues = min_size(materials, WAVEFRONT_PATHS);
+    const size_t packets = WAVEFRONT_PATHS / LANES + most_queues;
+    const size_t head = sizeof(Wavefront) + sizeof(Queues) + (materials + most_queues) * 4;
+    const size_t padded = divide_up(head, CACHE_LINE) * CACHE_LINE;
+    const size_t body = divide_up(2 * packets * sizeof(Packet), CACHE_LINE) * CACHE_LINE;
+    Wavefront *wave = aligned_alloc(CACHE_LINE, padded + body);
+    if (!wave) {
+        record_failure(ctx, LUMAT_ERROR_MEMORY, "out of memory for a wavefront of paths");
+        return NULL;
+    }
+    memset(wave, 0, head);
+    wave->job = job;
+    Queues *queues = wave->queues = (Queues *)(wave + 1);
+    queues->sizes = (uint32_t *)(queues + 1);
+    queues->order = queues->sizes + materials;
+    queues->packets = (Packet *)((char *)wave + padded);
+    queues->spare = queues->packets + packets;
+    return wave;
+}
+
+uint32_t wavefront_add(Wavefront *wave, size_t pixel, uint32_t first, uint32_t count) {
+    const uint32_t width = wave->job.device->size.width, row = (uint32_t)pixel / width;
+    const UInt pixels = splat_uint((uint32_t)pixel),
+               seeds = splat_uint(pixel_seed(wave->job.seed, wave->job.stream, pixel));
+    count = (uint32_t)min_size(count, WAVEFRONT_PATHS - wave->count);
+    for (uint32_t k = 0, slot = wave->count; k < count; k += LANES, slot += LANES) {
+        store_uints(wave->pixel + slot, pixels);
+        store_uints(wave->seeds + slot, seeds);
+        store_uints(wave->sample + slot, first + k + lane_numbers());
+        store_floats(wave->film_x + slot, splat((float)((uint32_t)pixel - row * width)));
+        store_floats(wave->film_y + slot, splat((float)row));
+    }
+    wave->count += count;
+    return count;
+}
+
+INLINE Rays pinhole_rays(const Pinhole *device, Point2 film) {
+    const Basis axes = basis_splat(&device->axes);
+    const Vector on_plane = {(device->centre.x - film.x) * device->pitch,
+                             (device->centre.y - film.y) * device->pitch, splat(1)};
+    const Vector direction = v_normalize(v_to_world(&axes, on_plane));
+    const Float per_depth = 1 / v_dot(direction, axes.n);
+    return (Rays){v_splat(device->position), direction, device->near * per_depth,
+                  device->far * per_depth};
+}
+
+/* Places in a texel are uniform by solid angle, so that the texel is its cell's mean radiance.
+ * sin^2 and cos^2 of half the polar angle are both linear in that, and keep the poles exact. */
+INLINE Rays latlong_rays(const Pinhole *device, Point2 film) {
+    const Float row = to_float(to_int(film.y)), down = film.y - row;
+    const float quarter = 0.25f / (float)device->size.height;
+    const Point2 top = on_circle(row * quarter), bottom = on_circle((row + 1) * quarter);
+    const Float sin2 = sqr(top.y) + (sqr(bottom.y) - sqr(top.y)) * down,
+                cos2 = sqr(top.x) + (sqr(bottom.x) - sqr(top.x)) * down;
+    const Float ring = 2 * sqrt_or_zero(sin2 * cos2);
+    const Point2 around = on_circle(film.x / (float)device->size.width);
+    return (Rays){v_splat(device->position),
+                  v_normalize((Vector){ring * around.y, cos2 - sin2, -ring * around.x}), ZERO,
+                  splat(INFINITY)};
+}
+
+static void generate_paths(Wavefront *wave) {
+    Queues *queues = wave->queues;
+    queues->count = divide_up(wave->count, LANES);
+    for (uint32_t i = 0, slot = 0; i < queues->count; i++, slot += LANES) {
+        Paths *paths = &queues->packets[i].paths;
+        paths->sampler =
+            sampler_at(load_uints(wave->seeds + slot), load_uints(wave->sample + slot));
+        const Point2 film =
+            point_in_pixel(load_floats(wave->film_x + slot), load_floats(wave->film_y + slot),
+                           next_2d(&paths->sampler));
+        store_floats(wave->film_x + slot, film.x), store_floats(wave->film_y + slot, film.y);
+        paths->ray = wave->job.latlong ? latlong_rays(wave->job.device, film)
+                                       : pinhole_rays(wave->job.device, film);
+        paths->beta = v_splat(WHITE);
+        paths->eta = splat(1);
+        paths->pdf = splat(INFINITY);
+        paths->slot = slot + lane_numbers();
+        paths->payload[0] = paths->payload[1] = ZERO;
+        queues->packets[i].live = first_lanes(wave->count - slot);
+    }
+}
+
+static void find_hits(const PathJob *job, Queues *queues, int32_t depth) {
+    for (Packet *p = queues->packets; p < queues->packets + queues->count; p++) {
+        if (!any(p->live))
+            continue;
+        const Mask hit = rays_intersect(job->world, &p->paths.ray, p->live,
+                                        depth == 1 ? COHERENT : INCOHERENT, &p->paths.hit);
+        if (job->on_escape && any(p->live & ~hit))
+            job->on_escape(job->state, &p->paths, p->live & ~hit, depth);
+        p->live = hit;
+        p->material =
+            (UInt)gather((const float *)job->world->material_of, hit & (Int)p->paths.hit.shape);
+    }
+}
+
+typedef uint32_t Word __attribute__((may_alias));
+typedef UInt Words __attribute__((may_alias));
+
+/* Appends some of a packet's paths to the queue that ends at lane `end` of `packets`. */
+INLINE void enqueue(const Packet *from, Mask lanes, Packet *packets, uint32_t *end) {
+    if (*end % LANES == 0 && !any(~lanes)) {
+        packets[*end / LANES].paths = from->paths;
+        *end += LANES;
+        return;
+    }
+    FOR_LANES (k, lanes) {
+        const Word *source = (const Word *)&from->paths + k;
+        Word *target = (Word *)&packets[*end / LANES].paths + *end % LANES;
+#pragma GCC unroll 32
+        for (size_t word = 0; word < PATH_WORDS; word++)
+            target[word * LANES] = source[word * LANES];
+        ++*end;
+    }
+}
+
+/* Spare lanes repeat the first path, so that they name a shape and hold plain numbers. */
+static void pad(Packet *packet, Mask live) {
+    Words *words = (Words *)&packet->paths;
+    for (size_t word = 0; word < PATH_WORDS; word++)
+        words[word] = select_uint(live, words[word], splat_uint(words[word][0]));
+    packet->live = live;
+}
+
+/* A stable counting sort, which drops the paths that have ended. */
+static void queue_by_material(Queues *queues) {
+    const Packet *from = queues->packets, *end = from + queues->count;
+    uint32_t *sizes = queues->sizes, used = 0, count = 0;
+    for (const Packet *p = from; p < end; p++)
+        FOR_VALUES (same, p->material, p->live) {
+            const uint32_t material = p->material[first_lane(same)];
+            if (sizes[material] == 0)
+                queues->order[used++] = material;
+            sizes[material] += (uint32_t)__builtin_popcount(mask_bits(same));
+        }
+    for (uint32_t q = 0; q < used; q++) { /* Each size becomes its queue's end. */
+        const uint32_t material = queues->order[q], first = count;
+        count += (uint32_t)divide_up(sizes[material], LANES);
+        for (uint32_t i = first; i < count; i++)
+            queues->spare[i].live = ALL_LANES, queues->spare[i].material = splat_uint(material);
+        sizes[material] = first * LANES;
+    }
+    for (const Packet *p = from; p < end; p++)
+        FOR_VALUES (same, p->material, p->live)
+            enqueue(p, same, queues->spare, &sizes[p->material[first_lane(same)]]);
+    for (uint32_t q = 0; q < used; q++) {
+        uint32_t *last = &sizes[queues->order[q]];
+        if (*last % LANES)
+            pad(&queues->spare[*last / LANES], first_lanes(*last % LANES));
+        *last = 0;
+    }
+    *queues = (Queues){queues->spare, queues->packets, count, sizes, queues->order};
+}
+
+/* The chance that a path goes on. Dim ones play Russian roulette, and so do very long ones. */
+INLINE Float survival(const Vertex *v) {
+    const Float strength =
+        v_largest(v->paths->beta) * (v->mode == RADIANCE ? sqr(v->paths->eta) : splat(1));
+    return at_most(3 * strength, v->depth < 64 ? 1 : 0.95f);
+}
+
+/* Gives the paths their next rays, and returns those that go on. */
+INLINE Mask scatter(const PathJob *job, Vertex *v) {
+    Paths *paths = v->paths;
+    const Bounce bounce = vertex_sample(v, next_2d(&paths->sampler));
+    if (job->on_bounce)
+        job->on_bounce(job->state, v, &bounce);
+    paths->ray = spawn_ray(&v->surface, bounce.direction);
+    paths->beta = v_mul(paths->beta, bounce.weight);
+    paths->eta *= bounce.eta;
+    paths->pdf = bounce.pdf;
+    if (v->depth < 2)
+        return v->active & bounce.valid;
+    const Float chance = survival(v);
+    paths->beta = v_scale(paths->beta, 1 / chance);
+    return v->active & bounce.valid & (next_1d(&paths->sampler) < chance);
+}
+
+static void shade(const PathJob *job, Queues *queues, int32_t depth) {
+    Vertex v;
+    v.depth = depth, v.mode = job->mode;
+    for (Packet *p = queues->packets; p < queues->packets + queues->count; p++) {
+        v.paths = &p->paths, v.active = p->live, v.flags = job->world->queue_flags[p->material[0]];
+        vertex_prepare(job->world, job->world->scene->materials.items[p->material[0]], &v);
+        job->on_vertex(job->state, &v);
+        p->live = depth < job->max_vertices && any(v.active) ? scatter(job, &v) : NO_LANES;
+    }
+}
+
+void wavefront_trace(Wavefront *wave) {
+    SCOPED(restore_denormals) const uint32_t mode = flush_denormals();
+    generate_paths(wave);
+    for (int32_t depth = 0; depth < wave->job.max_vertices && wave->queues->count > 0;) {
+        find_hits(&wave->job, wave->queues, ++depth);
+        queue_by_material(wave->queues);
+        shade(&wave->job, wave->queues, depth);
+    }
+    (void)mode;
+}

@@ -1,0 +1,15 @@
+/* The readers of textures, shapes and sensors, each in a file of its own. After a failure they
+ * return harmless values, never NULL. */
+#pragma once
+
+#include "scene/xml_properties.h"
+
+const Texture *read_texture(Loader *loader, Element *plugin);
+const Texture *constant_texture(Loader *loader, const Element *at, Rgb colour);
+const Texture *get_texture(Loader *loader, const Element *plugin, const char *name, Rgb fallback);
+
+void read_shape(Loader *loader, const Element *plugin);
+void read_sensor(Loader *loader, const Element *plugin);
+
+/* The pose and field of view that sensors and projectors share. */
+Lens read_lens(Loader *loader, const Element *plugin);
