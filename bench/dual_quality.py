@@ -1,8 +1,9 @@
-"""Traced dual photographs at 512x512, against render --swap."""
+"""Traced dual photographs against render --swap."""
 
 import numpy as np
 
 from harness import (
+    DATA,
     PROJECTOR_BOX,
     compare,
     lumat,
@@ -14,7 +15,14 @@ from harness import (
     table,
 )
 
-SIZES = ["--camera", "512x512", "--projector", "512x512"]
+SCENES: dict[str, tuple[object, int]] = {
+    "projector-box": (PROJECTOR_BOX, 512),
+    "`builtin:room`": ("builtin:room", 512),
+    **{
+        f"hard-rigs/{name}": (DATA / f"scenes/hard-rigs/{name}.xml", 128)
+        for name in ["plain", "dark", "mirror", "corner"]
+    },
+}
 
 
 def shadow_energy_and_speckle() -> tuple[float, int]:
@@ -26,16 +34,17 @@ def shadow_energy_and_speckle() -> tuple[float, int]:
     return dual[shadow].sum() / truth[shadow].sum(), int((error > white / 10).sum())
 
 
-table("Scene", "Capture", "File", "Pattern", "PSNR", "Energy", "Energy in shadow", "Specks")
-for name, scene in {"projector-box": PROJECTOR_BOX, "builtin:room": "builtin:room"}.items():
-    took = seconds("capture", scene, *SIZES, "-o", "T.lmt")
+table("Scene", "Side", "Capture", "File", "Pattern", "PSNR", "Energy", "Energy in shadow", "Specks")
+for name, (scene, side) in SCENES.items():
+    sizes = ["--camera", f"{side}x{side}", "--projector", f"{side}x{side}"]
+    took = seconds("capture", scene, *sizes, "--spp", 256, "-o", "T.lmt")
     for pattern in "white", "checker":
-        lit = ["--pattern", patterns(512)[pattern]]
-        swapped = ["render", scene, *SIZES, "--swap", "--seed", 1, *lit]
+        lit = ["--pattern", patterns(side)[pattern]]
+        swapped = ["render", scene, *sizes, "--swap", "--seed", 1, *lit]
         lumat("dual", "T.lmt", *lit, "-o", "dual.exr")
-        lumat(*swapped, "--spp", 512, "-o", "truth.exr")
+        lumat(*swapped, "--spp", 1024, "-o", "truth.exr")
         lumat(*swapped, "--spp", 16, "--max-depth", 2, "-o", "direct.exr")
         psnr, energy = compare("dual.exr", "truth.exr")
         in_shadow, specks = shadow_energy_and_speckle()
-        figures = f"{psnr:.1f} dB", f"{energy:.4f}", f"{in_shadow:.4f}", specks
-        row(name, f"{took:.0f} s", megabytes("T.lmt"), pattern, *figures)
+        figures = f"{psnr:.1f} dB", f"{energy:.3f}", f"{in_shadow:.3f}", specks
+        row(name, side, f"{took:.1f} s", megabytes("T.lmt"), pattern, *figures)

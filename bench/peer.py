@@ -1,5 +1,6 @@
 """Mitsuba 3 as a peer, and the measures that comparisons at equal error need."""
 
+import hashlib
 import os
 import re
 import time
@@ -19,20 +20,24 @@ if LIBRARIES:
 import mitsuba  # noqa: E402
 
 mi: Any = mitsuba
+mi.set_variant("llvm_ad_rgb")
+mi.set_log_level(mi.LogLevel.Error)
 
-VARIANTS = ["llvm_ad_rgb", "scalar_rgb"]
+SAMPLERS = ["independent", "stratified", "multijitter", "orthogonal", "ldsampler"]
+
+Truth = tuple[Pixels, Pixels]
 
 
-def resized(scene: Path, side: int, extra: str = "") -> str:
-    """The scene's XML with a square film, absolute file names, and `extra` inside it."""
-    text = re.sub(r'(name="(?:width|height)" value=)"[^"]*"', rf'\1"{side}"', scene.read_text())
-    text = re.sub(r'(name="filename" value=")(?!\$)', rf"\1{scene.parent}/", text)
+def resized(scene: Path, width: int, height: int, extra: str = "") -> str:
+    """The scene's XML with another film, absolute file names, and `extra` inside it."""
+    text = scene.read_text()
+    for name, value in ("width", width), ("height", height):
+        text = re.sub(rf'(name="{name}" value=)"[^"]*"', rf'\1"{value}"', text)
+    text = re.sub(r'(name="(?:filename|slide)" value=")(?!\$)', rf"\1{scene.parent}/", text)
     return text.replace("</scene>", extra + "</scene>")
 
 
-def load(xml: str, variant: str = VARIANTS[0], sampler: str = "multijitter", **defines: Any) -> Any:
-    mi.set_variant(variant)
-    mi.set_log_level(mi.LogLevel.Error)
+def load(xml: str, sampler: str = "multijitter", **defines: Any) -> Any:
     xml = re.sub(r"<sampler.*?</sampler>", "", xml, flags=re.DOTALL)
     return mi.load_string(
         xml.replace("</sensor>", f'<sampler type="{sampler}"/></sensor>'), **defines
@@ -40,12 +45,21 @@ def load(xml: str, variant: str = VARIANTS[0], sampler: str = "multijitter", **d
 
 
 def render(scene: Any, spp: int, seed: int = 0) -> Pixels:
-    return np.array(mi.render(scene, spp=spp, seed=seed), dtype=np.float64)[..., :3]
+    """A sampler that cannot make `spp` paths takes the next count that it can."""
+    sampler = scene.sensors()[0].sampler()
+    sampler.set_sample_count(spp)
+    picture = mi.render(scene, spp=sampler.sample_count(), seed=seed)
+    return np.array(picture, dtype=np.float64)[..., :3]
 
 
-def converged(scene: Any, passes: int) -> Pixels:
-    """The mean of several pictures of 256 paths per pixel."""
-    return np.array(np.mean([render(scene, 256, 100 + seed) for seed in range(passes)], axis=0))
+def converged(scene: Any, key: str, passes: int = 2) -> Truth:
+    """Two pictures with independent noise, of `passes` times 256 paths. `key` names them on disk."""
+    path = Path(f"truth-{hashlib.sha1(f'{key}{passes}'.encode()).hexdigest()}.npy")
+    if not path.exists():
+        pictures = [render(scene, 256, 100 + seed) for seed in range(2 * passes)]
+        np.save(path, [np.mean(pictures[half::2], axis=0) for half in (0, 1)])
+    first, second = np.load(path)
+    return first, second
 
 
 def best_time(work: Callable[[], object], rounds: int = 3) -> float:
@@ -58,19 +72,24 @@ def best_time(work: Callable[[], object], rounds: int = 3) -> float:
     return min(times)
 
 
-def psnr(image: Pixels, reference: Pixels) -> float:
-    white = np.percentile(reference, 99)
-    error = np.clip(image[..., :3] / white, 0, 1) - np.clip(reference / white, 0, 1)
-    return float(-10 * np.log10(np.mean(error**2)))
+def psnr(image: Pixels, truth: Truth) -> float:
+    """As `compare`. The product of two independent differences leaves out the truth's own noise."""
+    white = np.percentile((truth[0] + truth[1]) / 2, 99)
+    own, first, second = (np.clip(picture[..., :3] / white, 0, 1) for picture in (image, *truth))
+    return float(-10 * np.log10(np.mean((own - first) * (own - second))))
 
 
-def time_to_reach(
-    wanted: float, trial: Callable[[int], tuple[float, float]], spp: int = 4
-) -> float:
-    """Doubles the paths until trial(spp), a PSNR and a time, passes `wanted`, and interpolates."""
+def timer_of_quality(
+    trial: Callable[[int], tuple[float, float]], spp: int
+) -> Callable[[float], float]:
+    """The time to reach a PSNR. It doubles the paths until trial(spp), a PSNR and a time, passes
+    that, and interpolates. Below the first trial, it gives that trial's time."""
     results = [trial(spp)]
-    while results[-1][0] < wanted and spp < 4096:
-        spp *= 2
-        results.append(trial(spp))
-    decibels, times = np.transpose(results)
-    return float(np.exp(np.interp(wanted, decibels, np.log(times), right=np.inf)))
+
+    def time_to_reach(wanted: float) -> float:
+        while results[-1][0] < wanted and spp << len(results) <= 4096:
+            results.append(trial(spp << len(results)))
+        decibels, times = np.transpose(results)
+        return float(np.exp(np.interp(wanted, decibels, np.log(times), right=np.inf)))
+
+    return time_to_reach

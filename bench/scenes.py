@@ -1,11 +1,33 @@
-"""Variations on projector-box."""
+"""Two rooms with lamps, and variations on projector-box."""
 
 from pathlib import Path
 
 import numpy as np
 from scipy.ndimage import zoom
 
-from harness import PROJECTOR_BOX, write_exr
+from harness import DATA, PROJECTOR_BOX, write_exr
+
+LIVING_ROOM = DATA / "sets/living-room/living_room.obj"
+MATTE = """<bsdf type="twosided"><bsdf type="diffuse">
+           <rgb name="reflectance" value="0.6, 0.55, 0.5"/></bsdf></bsdf>"""
+
+
+def lamp(half_side: float, turn: str, at: str, radiance: str) -> str:
+    return f"""<shape type="rectangle"><transform name="to_world"><scale value="{half_side}"/>
+        <rotate {turn}/><translate value="{at}"/></transform>
+        <emitter type="area"><rgb name="radiance" value="{radiance}"/></emitter></shape>"""
+
+
+EMPTY = f"""<shape type="cube"><transform name="to_world"><scale value="3, 1.5, 4"/>
+    <translate y="1.5"/></transform>{MATTE}</shape>
+    {lamp(0.15, 'x="1" angle="90"', "-1.2, 2.999, 1", "120, 100, 80")}
+    {lamp(0.15, 'x="1" angle="90"', "1.5, 2.999, -2", "120, 100, 80")}
+    {lamp(0.3, 'y="1" angle="-90"', "2.999, 1.8, 0.5", "10, 14, 20")}"""
+FURNISHED = f"""<shape type="obj"><string name="filename" value="{LIVING_ROOM}"/>
+    <boolean name="face_normals" value="true"/>{MATTE}</shape>
+    {lamp(0.15, 'x="1" angle="90"', "-3.5, 2.69, -1.2", "120, 100, 80")}
+    {lamp(0.15, 'x="1" angle="90"', "-1.5, 2.69, -4.5", "120, 100, 80")}
+    <emitter type="constant"><rgb name="radiance" value="0.8, 1, 1.4"/></emitter>"""
 
 
 def variation(path: str, old: str, new: str) -> str:

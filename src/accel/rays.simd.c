@@ -44,9 +44,10 @@ static Mask intersect_shortlist(const Shortlist *list, const Rays *rays, Mask ac
         const bool is_sphere = shape->kind == LISTED_SPHERE;
         const Float t = is_sphere ? sphere_distance(shape, rays) : plane_distance(shape, rays);
         Point2 own = at;
-        const Mask hit = (t > rays->near) & (t < far) &
-                         (is_sphere ? ALL_LANES : is_inside(shape, rays, t, &own));
-        far = where(hit, t, far);
+        const Mask inside = is_sphere ? ALL_LANES : is_inside(shape, rays, t, &own);
+        const Float distance = where(inside & (t > rays->near), t, splat(INFINITY));
+        const Mask hit = distance < far;
+        far = lanes_min(distance, far); /* The next turn waits for this alone. */
         at = (Point2){where(hit, own.x, at.x), where(hit, own.y, at.y)};
         item = select_uint(hit, splat_uint(i), item);
     }

@@ -27,8 +27,8 @@ typedef struct {
     Rgb *to_patch;
     bool failed;
     PixelSums pixels[MOST_PIXELS];
-    uint16_t
-        half_of[WAVEFRONT_PATHS]; /* For each slot: twice its place in `pixels`, plus its half. */
+    /* For each slot: twice its place in `pixels`, plus its half. */
+    uint32_t half_of[WAVEFRONT_PATHS];
 } State;
 
 static void state_free(State *state) {
@@ -109,15 +109,12 @@ static bool flush_pixel(State *state, uint32_t pixel, PixelSums *sums, Triplets 
 static bool trace_pixels(State *state, Wavefront *wave, const uint32_t *pixels, size_t count,
                          Triplets *sharp) {
     const uint32_t spp = state->capture->sampling.spp;
-    for (size_t member = 0; member < count; member++)
-        for (uint32_t sample = 0; sample < spp;) {
-            uint32_t slot = wave->count;
-            wavefront_add(wave, pixels[member], sample, spp - sample);
-            for (; slot < wave->count; slot++, sample++)
-                state->half_of[slot] = (uint16_t)(2 * member + (2 * sample >= spp));
-            if (wave->count == WAVEFRONT_PATHS || (member + 1 == count && sample == spp))
-                wavefront_trace(wave), wave->count = 0;
-        }
+    for (uint32_t member = 0; member < count; member++) {
+        wavefront_feed(wave, pixels[member], 0, (spp + 1) / 2, state->half_of, 2 * member);
+        wavefront_feed(wave, pixels[member], (spp + 1) / 2, spp, state->half_of, 2 * member + 1);
+    }
+    wavefront_trace(wave);
+    wave->count = 0;
     for (size_t member = 0; member < count; member++)
         if (state->failed || !flush_pixel(state, pixels[member], &state->pixels[member], sharp))
             return false;

@@ -1,57 +1,102 @@
 #include "integrator/stage_tile.h"
 
 #include "bsdf/warp.h"
-#include "integrator/wavefront.h"
+#include "integrator/shared_visibility.h"
 
 typedef struct {
     const Stage *stage;
     const Wavefront *wave;
     Tile *tile;
+    const SharedVisibility *shared;          /* May be NULL. */
     Rgb *sums;                               /* [pixel of the tile][light] */
     uint32_t place[WAVEFRONT_PATHS + LANES]; /* Each slot's pixel in the tile. */
 } State;
 
-static const float DIM = 0.1f;
+/* The payload: the throughput and albedo of the path's first vertex that lights can reach. */
+enum { FIRST_ALBEDO };
 
-/* Past the first vertex, dim light gets its shadow ray by chance. `u` steps on to the next light's
- * number, so that a vertex's rays spread over the dome. */
+/* Bounced light that is dimmer than this share of that gets its shadow ray by chance. */
+static const float DIM = 0.04f;
+
+/* The lanes to trace. `u` steps on to the next light's number, so that a vertex's rays spread
+ * evenly over the dome. */
 INLINE Mask play_roulette(const Vertex *v, Spectrum *L, Float *u) {
-    const Float chance = at_most(v_largest(*L) / DIM, 1);
-    if (v->depth == 1)
-        return v->active & (chance > 0);
-    const Float next = *u + only(chance > 0, chance);
-    const Mask chosen = v->active & (next >= 1);
+    const Float chance = at_most(v_largest(*L) / (DIM * v->paths->payload[FIRST_ALBEDO]), 1);
+    const Mask counts = v->active & has_light(*L);
+    const Float next = *u + only(counts, chance);
     *u = where(next >= 1, next - 1, next);
     *L = v_scale(*L, 1 / chance);
-    return chosen;
+    return counts & (next >= 1);
 }
 
 INLINE Mask unshadowed(const State *state, const Vertex *v, Vector direction, Mask lanes) {
     const Rays rays = spawn_ray(&v->surface, direction);
-    return rays_unoccluded(state->stage->world, &rays, lanes, INCOHERENT);
+    return rays_unoccluded(state->stage->world, &rays, lanes,
+                           v->depth == 1 ? COHERENT : INCOHERENT);
 }
 
-/* `first` is where each lane's pixel has its sums. */
-INLINE void add_light(const State *state, UInt first, bool one_pixel, size_t light, Spectrum L,
-                      Mask lanes) {
-    if (one_pixel)
-        state->sums[first[0] + light] +=
-            sum_lanes4(only(lanes, L.x), only(lanes, L.y), only(lanes, L.z), ZERO);
-    else
-        scatter_add(state->sums + light, first, L, lanes);
+enum { MOST_RUNS = 3 };
+
+/* Lanes that add to the same sums. Most packets of first vertices have one or two such runs. */
+typedef struct {
+    size_t count; /* 0 if there are more. */
+    Mask lanes[MOST_RUNS];
+    Rgb *sums[MOST_RUNS];
+} Runs;
+
+INLINE Runs runs_of(const State *state, const Vertex *v, UInt first) {
+    Runs runs = {0};
+    FOR_VALUES (same, first, v->active) {
+        if (runs.count == MOST_RUNS)
+            return (Runs){0};
+        runs.lanes[runs.count] = same;
+        runs.sums[runs.count++] = state->sums + first[first_lane(same)];
+    }
+    return runs;
 }
 
-static void light_by_points(const State *state, const Vertex *v, UInt first, Float u) {
+static void light_first_vertices(const State *state, const Vertex *v, UInt place) {
     const Dome *dome = state->stage->dome;
-    const bool one_pixel = !any(first != first[0]);
+    const SharedVisibility *shared = state->shared;
+    const UInt first = place * dome->lights;
+    const Runs runs = runs_of(state, v, first);
+    const Mask sharing = shared ? shares_visibility(shared, v, place) : NO_LANES;
+    UInt all_lit = splat_uint(0), all_shadowed = all_lit;
+    for (size_t light = 0; light < dome->lights; light++) {
+        const uint32_t bit = 1u << light % LIGHTS_PER_WORD;
+        if (shared && bit == 1) {
+            all_lit = (UInt)sharing & word_of(shared, shared->lit, place, light / LIGHTS_PER_WORD);
+            all_shadowed =
+                (UInt)sharing & word_of(shared, shared->shadowed, place, light / LIGHTS_PER_WORD);
+        }
+        const Vector direction = v_splat(dome_direction(dome, light));
+        const Mask above = is_above_horizon(v, direction);
+        const Mask open = faces(v, direction) & ((all_shadowed & bit) == 0);
+        if (!any(open))
+            continue;
+        const Spectrum L = vertex_eval(v, direction).value;
+        const Mask known = above & ((all_lit & bit) != 0), counts = open & has_light(L);
+        Mask lit = counts & known;
+        if (any(counts & ~known))
+            lit |= unshadowed(state, v, direction, counts & ~known);
+        for (size_t run = 0; run < runs.count; run++) {
+            const Spectrum own = v_only(lit & runs.lanes[run], L);
+            runs.sums[run][light] += sum_lanes4(own.x, own.y, own.z, ZERO);
+        }
+        if (runs.count == 0)
+            scatter_add(state->sums + light, first, L, lit);
+    }
+}
+
+static void light_later_vertices(const State *state, const Vertex *v, UInt first, Float u) {
+    const Dome *dome = state->stage->dome;
     for (size_t light = 0; light < dome->lights; light++) {
         const Vector direction = v_splat(dome_direction(dome, light));
-        if (!(v->flags & BSDF_TRANSMITS) && !any(v_dot(direction, v->frame.n) * v->wo.z > 0))
+        if (!any(faces(v, direction)))
             continue;
         Spectrum L = v_mul(v->paths->beta, vertex_eval(v, direction).value);
-        const Mask traced = play_roulette(v, &L, &u);
-        if (any(traced))
-            add_light(state, first, one_pixel, light, L, unshadowed(state, v, direction, traced));
+        const Mask lit = unshadowed(state, v, direction, play_roulette(v, &L, &u));
+        scatter_add(state->sums + light, first, L, lit);
     }
 }
 
@@ -115,20 +160,18 @@ static void on_vertex(void *own_state, Vertex *v) {
     if (v->depth >= stage->sampling.max_depth || !(v->flags & BSDF_CONTINUOUS))
         return;
     const Float u = v->depth > 1 ? next_1d(&v->paths->sampler) : ZERO;
-    (stage->soft ? light_softly : light_by_points)(state, v, place * stage->dome->lights, u);
-}
+    if (stage->soft)
+        light_softly(state, v, place * stage->dome->lights, u);
+    else if (v->depth == 1)
+        light_first_vertices(state, v, place);
+    else
+        light_later_vertices(state, v, place * stage->dome->lights, u);
 
-static void add_paths(State *state, Wavefront *wave, uint32_t place, uint32_t first, uint32_t end) {
-    const Window window = state->tile->window;
-    const size_t pixel = (size_t)(window.y + place / TILE_SIDE) * state->stage->camera.size.width +
-                         window.x + place % TILE_SIDE;
-    while (first < end) {
-        uint32_t slot = wave->count;
-        first += wavefront_add(wave, pixel, first, end - first);
-        while (slot < wave->count)
-            state->place[slot++] = place;
-        if (wave->count == WAVEFRONT_PATHS)
-            wavefront_trace(wave), wave->count = 0;
+    Float *first_albedo = &v->paths->payload[FIRST_ALBEDO];
+    if (any(*first_albedo == 0)) {
+        const BsdfSummary summary = bsdf_summary(v->bsdf, v->wo);
+        *first_albedo += only(summary.continuous & (*first_albedo == 0),
+                              v_largest(v_mul(v->paths->beta, summary.albedo)));
     }
 }
 
@@ -136,9 +179,10 @@ static void add_paths(State *state, Wavefront *wave, uint32_t place, uint32_t fi
 static void fill_tile(const State *state) {
     const Stage *stage = state->stage;
     const size_t lights = stage->dome->lights;
+    float covered = 0;
     for (size_t at = 0; at < TILE_PIXELS; at++)
-        state->tile->alpha[at] /= (float)stage->sampling.spp;
-    for (size_t at = 0; at < TILE_PIXELS; at += LANES)
+        covered += state->tile->alpha[at] /= (float)stage->sampling.spp;
+    for (size_t at = 0; at < TILE_PIXELS && covered > 0; at += LANES)
         for (size_t light = 0; light < lights; light++) {
             const float gain =
                 (float)((stage->soft ? 1 : stage->dome->solid_angles[light]) / stage->sampling.spp);
@@ -164,14 +208,23 @@ bool PER_ISA(trace_stage_tile)(Context *ctx, const void *source, Tile *tile) {
                   .on_vertex = on_vertex, .on_escape = stage->soft ? meet_soft_lights : NULL});
     if (!sums || !wave)
         return false;
-    state.wave = wave;
+    const bool shares =
+        !stage->soft && sampling->spp >= FEWEST_PATHS_TO_SHARE && sampling->max_depth > 1;
+    SCOPED_MEMORY SharedVisibility *shared =
+        shares ? share_visibility(ctx, stage, tile->window) : NULL;
+    if (shares && !shared)
+        return false;
+    state.wave = wave, state.shared = shared;
 
     /* Neighbouring lanes should have parallel shadow rays. Under soft lights, one sample has. */
     const uint32_t at_once = stage->soft ? 1 : sampling->spp;
     for (uint32_t first = 0; first < sampling->spp; first += at_once)
         for (uint32_t y = 0; y < tile->window.height; y++)
             for (uint32_t x = 0; x < tile->window.width; x++)
-                add_paths(&state, wave, y * TILE_SIDE + x, first, first + at_once);
+                wavefront_feed(wave,
+                               (size_t)(tile->window.y + y) * stage->camera.size.width +
+                                   tile->window.x + x,
+                               first, first + at_once, state.place, y * TILE_SIDE + x);
     wavefront_trace(wave);
     fill_tile(&state);
     return true;

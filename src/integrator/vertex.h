@@ -6,7 +6,6 @@
 
 /* Every field has one word for each lane, so that a path can be moved word by word. */
 typedef struct {
-    Rays ray;      /* The segment that leads to the vertex. */
     Spectrum beta; /* Throughput up to the vertex. */
     Float eta;     /* The index of refraction along the ray, over that at the device. */
     Float pdf;     /* Of the ray's direction. Infinite at the start, and after a delta lobe. */
@@ -14,6 +13,7 @@ typedef struct {
     UInt slot;        /* Where in its wavefront the path began. */
     Float payload[2]; /* The consumer's own, from 0. */
     Hits hit;
+    Rays ray; /* The segment that leads to the vertex. Its range is not kept past the hit. */
 } Paths;
 
 /* All its lanes have one material. */

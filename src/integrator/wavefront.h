@@ -20,6 +20,8 @@ typedef struct {
     void (*on_vertex)(void *state, Vertex *vertex);
     void (*on_bounce)(void *state, Vertex *vertex, const Bounce *bounce);
     void (*on_escape)(void *state, const Paths *paths, Mask escaped, int32_t depth);
+
+    bool from_corners; /* Paths leave their pixels' top left corners, and not random places. */
 } PathJob;
 
 /* Arrays by slot, which may be read a whole vector past `count`. */
@@ -44,6 +46,22 @@ uint32_t wavefront_add(Wavefront *wave, size_t pixel, uint32_t first, uint32_t c
  * Set `count` to 0 to use the wavefront again. */
 #define wavefront_trace PER_ISA(wavefront_trace)
 void wavefront_trace(Wavefront *wave);
+
+/* Adds all of a pixel's paths from `first` to just before `end`, and traces the wavefront whenever
+ * it is full. Each one's slot in `labels` gets `label`. */
+INLINE void wavefront_feed(Wavefront *wave, size_t pixel, uint32_t first, uint32_t end,
+                           uint32_t *labels, uint32_t label) {
+    while (first < end) {
+        uint32_t slot = wave->count;
+        first += wavefront_add(wave, pixel, first, end - first);
+        while (slot < wave->count)
+            labels[slot++] = label;
+        if (wave->count == WAVEFRONT_PATHS) {
+            wavefront_trace(wave);
+            wave->count = 0;
+        }
+    }
+}
 
 /* sums[index] += value, in each lane of a mask. */
 INLINE void scatter_add(Rgb *sums, UInt index, Spectrum value, Mask mask) {

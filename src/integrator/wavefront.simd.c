@@ -3,7 +3,7 @@
 #include "base/parallel.h"
 #include "bsdf/warp.h"
 
-enum { PATH_WORDS = sizeof(Paths) / sizeof(UInt) };
+enum { PATH_WORDS = offsetof(Paths, ray.near) / sizeof(UInt) };
 
 /* LANES paths. */
 typedef struct {
@@ -25,7 +25,7 @@ Wavefront *wavefront_new(Context *ctx, PathJob job) {
     const size_t materials = job.world->scene->materials.count;
     const size_t most_queues = min_size(materials, WAVEFRONT_PATHS);
     const size_t packets = WAVEFRONT_PATHS / LANES + most_queues;
-    const size_t head = sizeof(Wavefront) + sizeof(Queues) + (materials + most_queues) * 4;
+    const size_t head = sizeof(Wavefront) + sizeof(Queues) + (materials + most_queues + 1) * 4;
     const size_t padded = divide_up(head, CACHE_LINE) * CACHE_LINE;
     const size_t body = divide_up(2 * packets * sizeof(Packet), CACHE_LINE) * CACHE_LINE;
     Wavefront *wave = aligned_alloc(CACHE_LINE, padded + body);
@@ -91,9 +91,9 @@ static void generate_paths(Wavefront *wave) {
         Paths *paths = &queues->packets[i].paths;
         paths->sampler =
             sampler_at(load_uints(wave->seeds + slot), load_uints(wave->sample + slot));
-        const Point2 film =
-            point_in_pixel(load_floats(wave->film_x + slot), load_floats(wave->film_y + slot),
-                           next_2d(&paths->sampler));
+        Point2 film = {load_floats(wave->film_x + slot), load_floats(wave->film_y + slot)};
+        if (!wave->job.from_corners)
+            film = point_in_pixel(film.x, film.y, next_2d(&paths->sampler));
         store_floats(wave->film_x + slot, film.x), store_floats(wave->film_y + slot, film.y);
         paths->ray = wave->job.latlong ? latlong_rays(wave->job.device, film)
                                        : pinhole_rays(wave->job.device, film);
@@ -123,20 +123,24 @@ static void find_hits(const PathJob *job, Queues *queues, int32_t depth) {
 typedef uint32_t Word __attribute__((may_alias));
 typedef UInt Words __attribute__((may_alias));
 
-/* Appends some of a packet's paths to the queue that ends at lane `end` of `packets`. */
-INLINE void enqueue(const Packet *from, Mask lanes, Packet *packets, uint32_t *end) {
-    if (*end % LANES == 0 && !any(~lanes)) {
-        packets[*end / LANES].paths = from->paths;
-        *end += LANES;
+INLINE bool is_one_material(const Packet *p) {
+    return !any(~p->live | (p->material != p->material[0]));
+}
+
+/* Appends each path to its material's queue. `ends` counts lanes from the start of `packets`. */
+INLINE void enqueue(const Packet *from, Packet *packets, uint32_t *ends) {
+    if (is_one_material(from) && ends[from->material[0]] % LANES == 0) {
+        packets[ends[from->material[0]] / LANES].paths = from->paths;
+        ends[from->material[0]] += LANES;
         return;
     }
-    FOR_LANES (k, lanes) {
+    FOR_LANES (k, from->live) {
+        const uint32_t place = ends[from->material[k]]++;
         const Word *source = (const Word *)&from->paths + k;
-        Word *target = (Word *)&packets[*end / LANES].paths + *end % LANES;
+        Word *target = (Word *)&packets[place / LANES].paths + place % LANES;
 #pragma GCC unroll 32
         for (size_t word = 0; word < PATH_WORDS; word++)
             target[word * LANES] = source[word * LANES];
-        ++*end;
     }
 }
 
@@ -152,13 +156,14 @@ static void pad(Packet *packet, Mask live) {
 static void queue_by_material(Queues *queues) {
     const Packet *from = queues->packets, *end = from + queues->count;
     uint32_t *sizes = queues->sizes, used = 0, count = 0;
-    for (const Packet *p = from; p < end; p++)
-        FOR_VALUES (same, p->material, p->live) {
-            const uint32_t material = p->material[first_lane(same)];
-            if (sizes[material] == 0)
-                queues->order[used++] = material;
-            sizes[material] += (uint32_t)__builtin_popcount(mask_bits(same));
+    for (const Packet *p = from; p < end; p++) {
+        const uint32_t together = is_one_material(p) ? LANES : 1;
+        FOR_LANES (k, p->live & first_lanes(LANES / together)) {
+            queues->order[used] = p->material[k];
+            used += sizes[p->material[k]] == 0;
+            sizes[p->material[k]] += together;
         }
+    }
     for (uint32_t q = 0; q < used; q++) { /* Each size becomes its queue's end. */
         const uint32_t material = queues->order[q], first = count;
         count += (uint32_t)divide_up(sizes[material], LANES);
@@ -167,8 +172,7 @@ static void queue_by_material(Queues *queues) {
         sizes[material] = first * LANES;
     }
     for (const Packet *p = from; p < end; p++)
-        FOR_VALUES (same, p->material, p->live)
-            enqueue(p, same, queues->spare, &sizes[p->material[first_lane(same)]]);
+        enqueue(p, queues->spare, sizes);
     for (uint32_t q = 0; q < used; q++) {
         uint32_t *last = &sizes[queues->order[q]];
         if (*last % LANES)
