@@ -106,6 +106,20 @@ bool output_open(Context *ctx, const char *path, Output *output) {
     }
 }
 
+bool output_open_scratch(Context *ctx, const char *path, Output *output) {
+    if (!output_open(ctx, path, output))
+        return false;
+    unlink(output->temporary_path);
+    release_memory(&output->temporary_path);
+    return true;
+}
+
+bool output_read_back(Context *ctx, const Output *output, uint64_t offset, void *data,
+                      size_t size) {
+    return pread(fileno(output->stream), data, size, (off_t)offset) == (ssize_t)size ||
+           fail(ctx, LUMAT_ERROR_FILE, "%s: cannot read back its scratch file", output->path);
+}
+
 bool output_write(Context *ctx, Output *output, const void *data, size_t size) {
     return size == 0 || fwrite(data, 1, size, output->stream) == size ||
            system_failure(ctx, output->path, "write");

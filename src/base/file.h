@@ -28,6 +28,9 @@ typedef struct {
 
 bool output_open(Context *ctx, const char *path, Output *output);
 
+/* A file beside `path` that has no name, and so goes with the process, however that ends. */
+bool output_open_scratch(Context *ctx, const char *path, Output *output);
+
 /* Opens and locks PATH.unfinished, with whatever an earlier run left in it. */
 bool output_reopen(Context *ctx, const char *path, Output *output);
 
@@ -36,6 +39,9 @@ bool output_cut(Context *ctx, Output *output, uint64_t offset);
 
 bool output_write(Context *ctx, Output *output, const void *data, size_t size);
 bool output_seek(Context *ctx, Output *output, uint64_t offset);
+
+/* Reads what was written before the last seek. Threads may share the file. */
+bool output_read_back(Context *ctx, const Output *output, uint64_t offset, void *data, size_t size);
 
 /* Flushes the file to disk and gives it its name. */
 bool output_commit(Context *ctx, Output *output);

@@ -14,6 +14,13 @@ void *allocate(Context *ctx, size_t count, size_t item_size) {
     return memory ? memory : out_of_memory(ctx, (double)count * (double)item_size);
 }
 
+void *allocate_lines(Context *ctx, size_t bytes) {
+    void *memory;
+    return posix_memalign(&memory, CACHE_LINE, bytes ? bytes : 1) == 0
+               ? memory
+               : out_of_memory(ctx, (double)bytes);
+}
+
 char *copy_text(Context *ctx, const char *text) {
     char *copy = strdup(text);
     return copy ? copy : out_of_memory(ctx, (double)strlen(text));
@@ -37,14 +44,20 @@ void *take_pointer(void *pointer_variable) {
 
 void release_memory(void *pointer_variable) { free(take_pointer(pointer_variable)); }
 
+bool reallocate(Context *ctx, void *pointer_variable, size_t count, size_t item_size) {
+    void *memory;
+    memcpy(&memory, pointer_variable, sizeof memory);
+    memory = reallocarray(memory, count ? count : 1, item_size);
+    if (!memory)
+        return out_of_memory(ctx, (double)count * (double)item_size) != NULL;
+    memcpy(pointer_variable, &memory, sizeof memory);
+    return true;
+}
+
 bool grow_list(Context *ctx, void *items_variable, size_t *capacity, size_t item_size) {
-    void *items;
-    memcpy(&items, items_variable, sizeof items);
     const size_t wanted = *capacity ? 2 * *capacity : 4;
-    items = reallocarray(items, wanted, item_size);
-    if (!items)
-        return out_of_memory(ctx, (double)wanted * (double)item_size) != NULL;
-    memcpy(items_variable, &items, sizeof items);
+    if (!reallocate(ctx, items_variable, wanted, item_size))
+        return false;
     *capacity = wanted;
     return true;
 }

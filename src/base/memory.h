@@ -9,6 +9,13 @@ enum { CACHE_LINE = 64 };
 
 /* Zeroed memory for free(). */
 void *allocate(Context *ctx, size_t count, size_t item_size);
+
+/* realloc() for a pointer variable, which keeps its memory on failure. */
+bool reallocate(Context *ctx, void *pointer_variable, size_t count, size_t item_size);
+
+/* Memory for free() that starts a cache line, and is not zeroed. */
+void *allocate_lines(Context *ctx, size_t bytes);
+
 char *copy_text(Context *ctx, const char *text);
 char *format_text(Context *ctx, const char *format, ...) PRINTF_LIKE(2);
 

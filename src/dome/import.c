@@ -7,8 +7,6 @@
 #include "image/codec.h"
 #include "transport/stage_write.h"
 
-#include <unistd.h>
-
 /* The scratch file is an array of these: [photograph][tile]. */
 typedef struct {
     float scale;
@@ -76,8 +74,6 @@ static bool store_photograph(Context *ctx, Import *import, size_t index, Decodin
 
 static bool store_photographs(Context *ctx, Import *import, Decoding decoding, Progress progress) {
     const size_t count = import->photographs.count;
-    unlink(import->scratch.temporary_path); /* It then goes with the process, however that ends. */
-    release_memory(&import->scratch.temporary_path);
     for (size_t i = 0; i < count; i++) {
         const double done = progress_part(progress, (double)i / (double)count, 1).from;
         if (!report_progress(ctx, progress.task, done) ||
@@ -102,10 +98,9 @@ static bool gather_tile(Context *ctx, const void *source, Tile *tile) {
     const size_t index = window.y / TILE_SIDE * tiles_across(import->size) + window.x / TILE_SIDE;
     for (size_t i = 0; i < count; i++) {
         PackedTile packed;
-        const off_t offset = (off_t)((i * tile_count(import->size) + index) * sizeof packed);
-        if (pread(fileno(import->scratch.stream), &packed, sizeof packed, offset) != sizeof packed)
-            return fail(ctx, LUMAT_ERROR_FILE, "%s: cannot read back its scratch file",
-                        import->scratch.path);
+        const uint64_t offset = (i * tile_count(import->size) + index) * sizeof packed;
+        if (!output_read_back(ctx, &import->scratch, offset, &packed, sizeof packed))
+            return false;
         const size_t light = layout->light_of[i];
         const double share = 1.0 / layout->photographs_of[light];
         add_packed(&packed, share, tile->basis + light * TILE_VALUES);
@@ -153,7 +148,7 @@ bool import_stage(Context *ctx, const char *source, const lumat_import_opts *opt
     const Progress progress = {"Importing", 0, 1};
     if (!photographs_list(ctx, source, &import.photographs) ||
         !layout_new(ctx, source, &import.photographs, &import.layout) ||
-        !output_open(ctx, path, &import.scratch) ||
+        !output_open_scratch(ctx, path, &import.scratch) ||
         !store_photographs(ctx, &import, (Decoding){.raw = opts->linear},
                            progress_part(progress, 0, 0.6)))
         return false;

@@ -1,48 +1,48 @@
-/* The least total rank for which every light's error is within its budget. Each light has a price
- * on its error, called its care. Trials raise the price of lights that are over budget, and lower
- * that of the others. */
+/* The least total rank for which every light's error is within its budget.
+ *
+ * Each light's constraint has a Lagrange multiplier. A pass fits every tile, then raises the
+ * multipliers of lights that are over budget, and lowers the others. It ends once so few lights are
+ * over that a small top-up brings them in. */
 #include "transport/compress.h"
 
 #include "image/compare.h"
-#include "transport/low_rank.h"
 #include "transport/stage_write.h"
+#include "transport/top_up.h"
 
-enum {
-    BATCH_TILES = 256,
-    FREE_TRIALS = 3,
-    MOST_TRIALS = 12,
-    BINS_PER_OCTAVE = 16,
-    BINS = 256 * BINS_PER_OCTAVE
-};
+enum { BATCH_TILES = 256, BINS_PER_OCTAVE = 16, BINS = 256 * BINS_PER_OCTAVE };
 
-/* Trials aim a little below the budget, so that they soon land inside it. */
-static const double AIM = 0.9, ENOUGH = 0.99;
+/* After the free passes multipliers only rise, and each pass allows twice the top-up. */
+enum { LEAST_PASSES = 4, FREE_PASSES = 8, MOST_PASSES = 16 };
+
+/* Shares of the budget: what the multipliers aim for, and what no light may exceed. */
+static const double AIM = 0.92, ENOUGH = 0.99;
+
+/* The share of the rank that topping up may add. */
+static const double TOP_UP_SHARE = 0.02;
 
 typedef struct {
     const StageTransport *T;
-    float *whites, *cares;
-    Tolerances tolerances;
-    double *errors;
+    double budget; /* Of squared error, for each light. */
+    float *whites, *lambdas;
+    ErrorMetric metric;
 
-    size_t first; /* The batch's first tile. */
-    LowRank batch[BATCH_TILES];
+    LowRank *tiles; /* Their planes wait in the scratch file. */
+    size_t first;   /* The tile that starts the batch. */
+    double *errors; /* Of all tiles: for each light, then for all together. */
 
-    Writer file; /* Open during the last pass only. */
-    LIST(Half) mixes;
-    LIST(float) scales;
-    LIST(uint64_t) starts;
+    Output scratch;
+    Writer file;
 } Compression;
 
 static void compression_free(Compression *c) {
     free(c->whites);
-    free(c->cares);
+    free(c->lambdas);
+    for (size_t k = 0; c->tiles && k < c->T->stored_count; k++)
+        low_rank_free(&c->tiles[k]);
+    free(c->tiles);
     free(c->errors);
-    for (size_t k = 0; k < BATCH_TILES; k++)
-        low_rank_free(&c->batch[k]);
+    output_discard(&c->scratch);
     writer_discard(&c->file);
-    free(c->mixes.items);
-    free(c->scales.items);
-    free(c->starts.items);
 }
 
 /* A float's top bits sort it into a histogram with equal steps of the logarithm. */
@@ -81,75 +81,110 @@ static bool find_sky_white(Context *ctx, Compression *c) {
     const float white = stage_relight(ctx, c->T, ones, &picture, 1, EMPTY_TILES_KEPT)
                             ? image_white(ctx, picture)
                             : NAN;
-    c->tolerances = (Tolerances){c->whites, c->cares, max_f(white, 1e-30f)};
+    c->metric = (ErrorMetric){c->whites, c->lambdas, max_f(white, 1e-30f)};
     return !isnan(white);
 }
 
-static bool decompose_tile(Context *ctx, void *job, size_t k) {
-    Compression *c = job;
-    low_rank_free(&c->batch[k]);
-    return low_rank_of_tile(ctx, c->T, c->first + k, &c->tolerances, &c->batch[k]);
-}
-
-static bool store_tile(Context *ctx, Compression *c, const LowRank *tile) {
-    for (size_t k = 0; k < tile->mixes.count; k++)
-        if (!LIST_PUSH(ctx, &c->mixes, tile->mixes.items[k]))
-            return false;
-    for (size_t k = 0; k < tile->scales.count; k++)
-        if (!LIST_PUSH(ctx, &c->scales, tile->scales.items[k]))
-            return false;
-    return LIST_PUSH(ctx, &c->starts, c->scales.count) &&
-           writer_append(ctx, &c->file, tile->planes.items, tile->planes.count);
-}
-
-static bool run_pass(Context *ctx, Compression *c, bool storing, Progress progress) {
-    const size_t tiles = c->T->stored_count, lights = c->T->setup.lights;
+static void sum_errors(Compression *c) {
+    const size_t lights = c->T->setup.lights;
     memset(c->errors, 0, (lights + 1) * sizeof(double));
+    for (size_t k = 0; k < c->T->stored_count; k++)
+        for (size_t light = 0; light <= lights; light++)
+            c->errors[light] += c->tiles[k].errors[light];
+}
+
+static bool refit_tile(Context *ctx, void *job, size_t step) {
+    Compression *c = job;
+    const size_t k = c->first + step;
+    return low_rank_refit(ctx, tile_planes(c->T, k), &c->metric, &c->tiles[k]);
+}
+
+static bool run_pass(Context *ctx, Compression *c, bool keep_planes, Progress progress) {
+    const size_t tiles = c->T->stored_count;
     for (c->first = 0; c->first < tiles; c->first += BATCH_TILES) {
         const size_t count = min_size(BATCH_TILES, tiles - c->first);
         if (!parallel_for(ctx,
                           progress_part(progress, (double)c->first / (double)tiles,
                                         (double)(c->first + count) / (double)tiles),
-                          count, decompose_tile, c))
+                          count, refit_tile, c))
             return false;
-        for (size_t k = 0; k < count; k++) {
-            for (size_t light = 0; light <= lights; light++)
-                c->errors[light] += c->batch[k].errors[light];
-            if (storing && !store_tile(ctx, c, &c->batch[k]))
+        for (LowRank *tile = c->tiles + c->first; tile < c->tiles + c->first + count; tile++) {
+            if (keep_planes &&
+                !output_write(ctx, &c->scratch, tile->planes, tile->rank * TILE_VALUES))
                 return false;
+            release_memory(&tile->planes);
         }
+    }
+    sum_errors(c);
+    return output_seek(ctx, &c->scratch, 0);
+}
+
+/* A light's squared error falls a little more slowly than its multiplier rises. */
+static void adjust_multipliers(Compression *c, bool only_up) {
+    const size_t lights = c->T->setup.lights;
+    const double aim = AIM * c->budget, for_sky = c->errors[lights] / aim;
+    for (size_t light = 0; light < lights; light++) {
+        const double excess = fmax(c->errors[light] / aim, for_sky > 1 ? for_sky : 0);
+        c->lambdas[light] *= (float)pow(fmin(fmax(excess, only_up ? 1 : 0.1), 10), 1.15);
+    }
+}
+
+static size_t total_rank(const Compression *c) {
+    size_t rank = 0;
+    for (size_t k = 0; k < c->T->stored_count; k++)
+        rank += c->tiles[k].rank;
+    return rank;
+}
+
+/* Moves the planes from the scratch file to the output, in place of any there, and tops them up. */
+static bool top_up_and_store(Context *ctx, Compression *c) {
+    const StageTransport *T = c->T;
+    SCOPED(top_up_free) TopUp top_up = {&c->metric, ENOUGH * c->budget, c->errors};
+    if (!top_up_plan(ctx, c->tiles, T->stored_count, T->setup.lights, &top_up) ||
+        !writer_rewind(ctx, &c->file))
+        return false;
+    for (size_t k = 0, offset = 0; k < T->stored_count; k++) {
+        LowRank *tile = &c->tiles[k];
+        const size_t bytes = tile->rank * TILE_VALUES;
+        if (!reallocate(ctx, &tile->planes, bytes, 1) ||
+            !output_read_back(ctx, &c->scratch, offset, tile->planes, bytes) ||
+            !top_up_tile(ctx, &top_up, tile_planes(T, k), tile) ||
+            !writer_append(ctx, &c->file, tile->planes, tile->rank * TILE_VALUES))
+            return false;
+        release_memory(&tile->planes);
+        offset += bytes;
     }
     return true;
 }
 
-static double worst_error(const Compression *c) {
-    double worst = 0;
+static bool all_within_budget(const Compression *c) {
     for (size_t light = 0; light <= c->T->setup.lights; light++)
-        worst = fmax(c->errors[light], worst);
-    return worst;
-}
-
-/* A light's squared error falls roughly as its care rises. */
-static void adjust_cares(Compression *c, double budget, bool only_up) {
-    const size_t lights = c->T->setup.lights;
-    const double for_sky = c->errors[lights] / (AIM * budget);
-    for (size_t light = 0; light < lights; light++) {
-        const double excess = fmax(c->errors[light] / (AIM * budget), for_sky > 1 ? for_sky : 0);
-        c->cares[light] *= (float)pow(fmin(fmax(excess, only_up ? 1 : 0.1), 10), 0.7);
-    }
+        if (!(c->errors[light] <= ENOUGH * c->budget))
+            return false;
+    return true;
 }
 
 static bool write_file(Context *ctx, Compression *c, double psnr) {
     const StageTransport *T = c->T;
-    const uint64_t rank = c->scales.count, stored = T->stored_count;
+    const uint64_t stored = T->stored_count, stride = mix_stride(T->setup.lights);
+    SCOPED_MEMORY uint64_t *starts = allocate(ctx, stored + 1, sizeof(uint64_t));
+    if (!starts)
+        return false;
+    for (size_t k = 0; k < stored; k++)
+        starts[k + 1] = starts[k] + c->tiles[k].rank;
+    const uint64_t rank = starts[stored];
+
     Writer *file = &c->file;
-    return writer_end_array(ctx, file, "components",
-                            SHAPE(TYPE_I8, rank, 3, TILE_SIDE, TILE_SIDE)) &&
-           writer_array(ctx, file, "scales", SHAPE(TYPE_F32, rank), c->scales.items) &&
-           writer_array(ctx, file, "mixes", SHAPE(TYPE_F16, rank, mix_stride(T->setup.lights)),
-                        c->mixes.items) &&
+    bool ok =
+        writer_end_array(ctx, file, "components", SHAPE(TYPE_I8, rank, 3, TILE_SIDE, TILE_SIDE));
+    for (size_t k = 0; ok && k < stored; k++)
+        ok = writer_append(ctx, file, c->tiles[k].scales, c->tiles[k].rank * sizeof(float));
+    ok = ok && writer_end_array(ctx, file, "scales", SHAPE(TYPE_F32, rank));
+    for (size_t k = 0; ok && k < stored; k++)
+        ok = writer_append(ctx, file, c->tiles[k].mixes, c->tiles[k].rank * stride * sizeof(Half));
+    return ok && writer_end_array(ctx, file, "mixes", SHAPE(TYPE_F16, rank, stride)) &&
            writer_array(ctx, file, "light_scales", SHAPE(TYPE_F32, T->setup.lights), c->whites) &&
-           writer_array(ctx, file, "rank_starts", SHAPE(TYPE_U64, stored + 1), c->starts.items) &&
+           writer_array(ctx, file, "rank_starts", SHAPE(TYPE_U64, stored + 1), starts) &&
            writer_json(ctx, file, "psnr", json_real(psnr)) &&
            stage_finish_file(ctx, file, &T->setup, stored, T->tile_ids, T->entries);
 }
@@ -158,29 +193,35 @@ bool stage_compress(Context *ctx, const StageTransport *T, double psnr, const ch
     const size_t lights = T->setup.lights;
     SCOPED(compression_free)
     Compression c = {.T = T,
+                     .budget = 3 * (double)pixel_count(T->setup.camera.size) * pow(10, -psnr / 10),
                      .whites = allocate(ctx, lights, sizeof(float)),
-                     .cares = allocate(ctx, lights, sizeof(float)),
+                     .lambdas = allocate(ctx, lights, sizeof(float)),
+                     .tiles = allocate(ctx, T->stored_count, sizeof(LowRank)),
                      .errors = allocate(ctx, lights + 1, sizeof(double))};
-    if (!c.whites || !c.cares || !c.errors || !writer_open(ctx, path, &c.file) ||
-        !LIST_PUSH(ctx, &c.starts, 0) || !parallel_for(ctx, NO_PROGRESS, lights, find_white, &c) ||
-        !find_sky_white(ctx, &c))
+    if (!c.whites || !c.lambdas || !c.tiles || !c.errors || !writer_open(ctx, path, &c.file) ||
+        !output_open_scratch(ctx, path, &c.scratch) ||
+        !parallel_for(ctx, NO_PROGRESS, lights, find_white, &c) || !find_sky_white(ctx, &c))
         return false;
 
-    const double budget = 3 * (double)pixel_count(T->setup.camera.size) * pow(10, -psnr / 10);
+    /* A first guess, from traced stages: the gains that a tile drops sum to sqrt(lights) / 4. */
     for (size_t light = 0; light < lights; light++)
-        c.cares[light] = (float)sqrt(4 * (double)T->stored_count / ((double)lights * budget));
-    for (int trial = 0;; trial++) {
-        const Progress progress = {"Compressing", 1 - pow(0.75, trial), 1 - pow(0.75, trial + 1)};
-        if (!run_pass(ctx, &c, false, progress))
+        c.lambdas[light] = (float)((double)T->stored_count / (4 * sqrt((double)lights) * c.budget));
+    for (int pass = 1; pass <= MOST_PASSES; pass++) {
+        const Progress progress = {"Compressing", 1 - pow(0.6, pass - 1), 1 - pow(0.6, pass)};
+        if (!run_pass(ctx, &c, pass >= LEAST_PASSES, progress))
             return false;
-        if (trial >= FREE_TRIALS && worst_error(&c) <= ENOUGH * budget)
-            return run_pass(ctx, &c, true, (Progress){progress.task, progress.to, 1}) &&
-                   write_file(ctx, &c, psnr);
-        if (trial == MOST_TRIALS)
-            return fail(ctx, LUMAT_ERROR_ARGUMENT,
-                        "compression cannot reach %g dB for this stage; keep the exact file, or "
-                        "ask for less",
-                        psnr);
-        adjust_cares(&c, budget, trial >= FREE_TRIALS);
+        adjust_multipliers(&c, pass >= FREE_PASSES);
+        if (pass < LEAST_PASSES)
+            continue;
+        const double share = ldexp(TOP_UP_SHARE, pass > FREE_PASSES ? pass - FREE_PASSES : 0);
+        const double most_rank = (1 + share) * (double)total_rank(&c);
+        if (!top_up_and_store(ctx, &c))
+            return false;
+        if (all_within_budget(&c) && (double)total_rank(&c) <= most_rank)
+            return report_progress(ctx, progress.task, 1) && write_file(ctx, &c, psnr);
     }
+    return fail(
+        ctx, LUMAT_ERROR_ARGUMENT,
+        "compression cannot reach %g dB for this stage; keep the exact file, or ask for less",
+        psnr);
 }

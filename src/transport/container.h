@@ -77,6 +77,7 @@ bool writer_recover(Writer *writer, uint64_t size, uint64_t checksum);
 
 /* An array too large for memory is appended in pieces, then named. */
 bool writer_append(Context *ctx, Writer *writer, const void *data, size_t size);
+bool writer_rewind(Context *ctx, Writer *writer); /* Drops the pieces so far. */
 bool writer_end_array(Context *ctx, Writer *writer, const char *name, ArrayShape shape);
 bool writer_array(Context *ctx, Writer *writer, const char *name, ArrayShape shape,
                   const void *data);

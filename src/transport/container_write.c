@@ -78,6 +78,12 @@ bool writer_append(Context *ctx, Writer *writer, const void *data, size_t size) 
     return output_write(ctx, &writer->output, data, size);
 }
 
+bool writer_rewind(Context *ctx, Writer *writer) {
+    XXH3_64bits_reset(writer->checksum);
+    writer->size = writer->array_start;
+    return writer_cut(ctx, writer);
+}
+
 static bool name_array(Context *ctx, Writer *writer, const char *name, ArrayShape shape) {
     json_t *lengths = json_array();
     for (int axis = 0; axis < shape.rank; axis++)

@@ -73,8 +73,41 @@ static void scatter(const Rows *rows, size_t first, size_t end, const Rgb *x, Rg
             y[column_of(rows, row, k)] += value_at(rows, k) * (rows->scales[row] * x[row]);
 }
 
-const Kernels PORTABLE_KERNELS = {weighted_sum, weighted_sums, mix,    stream_tile,
-                                  stream_zeros, end_streams,   gather, scatter};
+static void unpack(const Half *halves, size_t count, float factor, float *values) {
+    for (size_t i = 0; i < count; i++)
+        values[i] = factor * half_to_float(halves[i]);
+}
+
+static void pack(const float *values, size_t count, float factor, Half *halves) {
+    for (size_t i = 0; i < count; i++)
+        halves[i] = float_to_half(factor * values[i]);
+}
+
+static void inner_products(const float *a, size_t a_rows, const float *b, size_t b_rows,
+                           float *products, size_t stride) {
+    for (size_t j = 0; j < b_rows; j++)
+        for (size_t i = 0; i < a_rows; i++) {
+            float sum = 0;
+#pragma omp simd reduction(+ : sum) simdlen(16)
+            for (size_t at = 0; at < TILE_VALUES; at++)
+                sum += a[i * TILE_VALUES + at] * b[j * TILE_VALUES + at];
+            products[i * stride + j] = sum;
+        }
+}
+
+static void add_product(Coefficients c, const float *b, size_t b_rows, float *result,
+                        size_t result_rows) {
+    for (size_t i = 0; i < result_rows; i++)
+        for (size_t j = 0; j < b_rows; j++) {
+            const float factor = c.values[i * c.row_step + j * c.column_step];
+            for (size_t at = 0; at < TILE_VALUES; at++)
+                result[i * TILE_VALUES + at] += factor * b[j * TILE_VALUES + at];
+        }
+}
+
+const Kernels PORTABLE_KERNELS = {weighted_sum,   weighted_sums, mix,     stream_tile, stream_zeros,
+                                  end_streams,    gather,        scatter, unpack,      pack,
+                                  inner_products, add_product};
 
 Kernels best_kernels(void) {
     Kernels best = avx2_kernels() ? *avx2_kernels() : PORTABLE_KERNELS;

@@ -35,6 +35,15 @@ static inline float plane_value(const Planes *planes, size_t index) {
                              : half_to_float(((const Half *)planes->values)[index]);
 }
 
+/* The dense products take rows of TILE_VALUES floats, in groups of ROW_GROUP. */
+enum { ROW_GROUP = 4, VALUE_GROUP = 16 };
+
+/* A small matrix whose element (i, j) is values[i * row_step + j * column_step]. */
+typedef struct {
+    const float *values;
+    size_t row_step, column_step;
+} Coefficients;
+
 typedef struct {
     /* sum[c][i] = sum over l of weights[l][c] * scales[l] * planes[l][c][i], for one tile.
      * Planes with no weight are not read. */
@@ -61,6 +70,19 @@ typedef struct {
     /* y += M x, and y += transpose(M) x, for the rows from `first` to just before `end`. */
     void (*gather)(const Rows *rows, size_t first, size_t end, const Rgb *x, Rgb *y);
     void (*scatter)(const Rows *rows, size_t first, size_t end, const Rgb *x, Rgb *y);
+
+    /* values = factor * halves, and halves = factor * values, which must be in their range. The
+     * count is a multiple of VALUE_GROUP. */
+    void (*unpack)(const Half *halves, size_t count, float factor, float *values);
+    void (*pack)(const float *values, size_t count, float factor, Half *halves);
+
+    /* products[i * stride + j] = A[i] . B[j]. Both have whole groups of rows. */
+    void (*inner_products)(const float *a, size_t a_rows, const float *b, size_t b_rows,
+                           float *products, size_t stride);
+
+    /* result += C B. The result has whole groups of rows. */
+    void (*add_product)(Coefficients c, const float *b, size_t b_rows, float *result,
+                        size_t result_rows);
 } Kernels;
 
 /* Where a tile goes in a picture. `stride` is the floats in one of its rows. */
@@ -77,8 +99,8 @@ extern const Kernels PORTABLE_KERNELS;
 /* NULL unless the processor has AVX2, FMA and F16C. */
 const Kernels *avx2_kernels(void);
 
-/* Puts in the AVX-512 forms, which give the same bits as those of AVX2. False if the processor
- * lacks them. */
+/* Puts in the AVX-512 forms, which give the same bits as those of AVX2, except for inner_products.
+ * False if the processor lacks them. */
 bool widen_kernels(Kernels *kernels);
 
 /* The fastest that this processor runs. */

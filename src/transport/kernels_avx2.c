@@ -7,6 +7,7 @@
 #define AVX2 __attribute__((target("avx2,fma,f16c")))
 
 typedef __m256 Lanes;
+enum { LANES = 8 };
 #define SIMD AVX2
 #define LANES_OP(name) _mm256_##name##_ps
 
@@ -20,6 +21,13 @@ AVX2 static inline Lanes load_values(const char *plane, size_t i, size_t size) {
                      : load_8((const Half *)plane + i);
 }
 
+AVX2 static inline float sum_lanes(Lanes x) {
+    const __m128 four = _mm256_castps256_ps128(x) + _mm256_extractf128_ps(x, 1);
+    const __m128 two = four + _mm_movehl_ps(four, four);
+    return two[0] + two[1];
+}
+
+#include "transport/kernels_products.h"
 #include "transport/kernels_sums.h"
 
 /* Three components at a time, so that nine sums hide each other's latency. */
@@ -138,9 +146,17 @@ AVX2 static void scatter(const Rows *rows, size_t first, size_t end, const Rgb *
     }
 }
 
+AVX2 static void pack(const float *values, size_t count, float factor, Half *halves) {
+    for (size_t i = 0; i < count; i += 8)
+        _mm_storeu_si128(
+            (__m128i *)(halves + i),
+            _mm256_cvtps_ph(factor * _mm256_loadu_ps(values + i), _MM_FROUND_TO_NEAREST_INT));
+}
+
 const Kernels *avx2_kernels(void) {
-    static const Kernels KERNELS = {weighted_sum, weighted_sums, mix,    stream_tile,
-                                    stream_zeros, end_streams,   gather, scatter};
+    static const Kernels KERNELS = {
+        weighted_sum, weighted_sums, mix,    stream_tile, stream_zeros,   end_streams,
+        gather,       scatter,       unpack, pack,        inner_products, add_product};
     /* Every processor with AVX2 and FMA has F16C too. */
     return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") ? &KERNELS : NULL;
 }

@@ -1,4 +1,4 @@
-/* Only the weighted sums gain from wider vectors. */
+/* Only the weighted sums and the dense products gain from wider vectors. */
 #include "transport/kernels.h"
 
 #ifdef __x86_64__
@@ -6,6 +6,7 @@
 #include <immintrin.h>
 
 typedef __m512 Lanes;
+enum { LANES = 16 };
 #define SIMD __attribute__((target("avx512f")))
 #define LANES_OP(name) _mm512_##name##_ps
 
@@ -15,6 +16,9 @@ SIMD static inline Lanes load_values(const char *plane, size_t i, size_t size) {
                      : _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i *)(plane + 2 * i)));
 }
 
+SIMD static inline float sum_lanes(Lanes x) { return _mm512_reduce_add_ps(x); }
+
+#include "transport/kernels_products.h"
 #include "transport/kernels_sums.h"
 
 bool widen_kernels(Kernels *kernels) {
@@ -22,6 +26,9 @@ bool widen_kernels(Kernels *kernels) {
         return false;
     kernels->weighted_sum = weighted_sum;
     kernels->weighted_sums = weighted_sums;
+    kernels->unpack = unpack;
+    kernels->inner_products = inner_products;
+    kernels->add_product = add_product;
     return true;
 }
 

@@ -1,5 +1,5 @@
 /* The weighted sums of kernels.h, for any width of SIMD vector. They round alike at every width.
- * First define Lanes, SIMD, LANES_OP and load_values(). */
+ * First define Lanes, LANES, SIMD, LANES_OP and load_values(). */
 #pragma once
 
 #include "base/limits.h"
@@ -9,7 +9,7 @@
 #define FOR_BOTH_SIZES SIMD static inline __attribute__((always_inline))
 
 /* How many bytes ahead of the sum the cache lines are asked for. */
-enum { LANES = sizeof(Lanes) / sizeof(float), PREFETCH_AHEAD = 8 * TILE_VALUES, STREAMS = 2 };
+enum { PREFETCH_AHEAD = 8 * TILE_VALUES, STREAMS = 2 };
 
 static inline const char *channel_of(const Planes *planes, size_t plane, size_t c, size_t size) {
     return (const char *)planes->values + (plane * TILE_VALUES + c * TILE_PIXELS) * size;

@@ -1,6 +1,7 @@
 /* The SIMD kernels against their portable twins. */
 #include "support/unit.h"
 
+#include "base/context.h"
 #include "transport/kernels.h"
 
 enum { MOST = 21, PIXELS = 64 };
@@ -139,6 +140,53 @@ TEST(gathers_and_scatters_agree) {
     }
 }
 
-RUN_TESTS(cmocka_unit_test(weighted_sums_agree), cmocka_unit_test(sums_of_several_frames_agree),
+static void assert_dense_products_agree(const Kernels *fast) {
+    enum { ROWS = 40, GROUPS = 2 * ROW_GROUP, STRIDE = ROWS + 3, VALUES = GROUPS * TILE_VALUES };
+    static float a[VALUES], b[ROWS * TILE_VALUES], results[2][VALUES + 1];
+    uint64_t state = 0;
+    for (size_t i = 0; i < COUNT_OF(b); i++) {
+        a[i % VALUES] = random_unit(&state) - 0.5f;
+        b[i] = random_unit(&state) - 0.5f;
+    }
+    float products[2][GROUPS * STRIDE] = {0};
+    for (size_t k = 0; k < 2; k++) {
+        const Kernels *kernels = k ? fast : &PORTABLE_KERNELS;
+        kernels->inner_products(a, GROUPS, b, ROWS, products[k], STRIDE);
+        memcpy(results[k], a, sizeof a);
+        kernels->add_product((Coefficients){a, STRIDE, 1}, b, ROWS - 3, results[k], GROUPS);
+        kernels->add_product((Coefficients){a, 1, STRIDE}, b, 5, results[k], ROW_GROUP);
+    }
+    for (size_t i = 0; i < COUNT_OF(products[0]); i++)
+        assert_near(products[1][i], products[0][i], 1e-4);
+    for (size_t i = 0; i <= VALUES; i++)
+        assert_near(results[1][i], results[0][i], 1e-5);
+}
+
+TEST(dense_products_agree) {
+    const Kernels best = best_kernels();
+    assert_dense_products_agree(fast_kernels());
+    assert_dense_products_agree(&best);
+}
+
+TEST(halves_are_packed_and_unpacked_alike) {
+    enum { COUNT = 3 * VALUE_GROUP };
+    const Kernels forms[] = {PORTABLE_KERNELS, *fast_kernels(), best_kernels()};
+    float values[COUNT], unpacked[3][COUNT + 1] = {0};
+    Half halves[3][COUNT + 1] = {0};
+    uint64_t state = 0;
+    for (int i = 0; i < COUNT; i++)
+        values[i] = ldexpf(random_unit(&state) - 0.5f, 14 - i);
+    for (size_t k = 0; k < COUNT_OF(forms); k++) {
+        forms[k].pack(values, COUNT, 3, halves[k]);
+        forms[k].unpack(halves[k], COUNT, 0.25f, unpacked[k]);
+        assert_memory_equal(halves[k], halves[0], sizeof halves[0]);
+        assert_memory_equal(unpacked[k], unpacked[0], sizeof unpacked[0]);
+    }
+    assert_near(unpacked[0][0] / values[0], 0.75, 1e-3);
+}
+
+RUN_TESTS(cmocka_unit_test(dense_products_agree),
+          cmocka_unit_test(halves_are_packed_and_unpacked_alike),
+          cmocka_unit_test(weighted_sums_agree), cmocka_unit_test(sums_of_several_frames_agree),
           cmocka_unit_test(wide_sums_have_the_bits_of_avx2), cmocka_unit_test(mixes_agree),
           cmocka_unit_test(streamed_tiles_agree), cmocka_unit_test(gathers_and_scatters_agree))

@@ -1,5 +1,6 @@
 """Compressed stages against exact ones."""
 
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -47,6 +48,51 @@ def test_the_target_holds_for_a_sky_a_sun_and_lone_lights(exact, target):
         assert np.array_equal(found[..., 3], expected[..., 3])
 
 
+def arrays(path):
+    with safe_open(path, "np") as file:
+        return {name: file.get_tensor(name).astype(float) for name in list(file.keys())}
+
+
+@pytest.mark.parametrize(("lights", "target"), [(12, 70), (162, 45), (642, 35)])
+@pytest.mark.converged
+def test_every_light_keeps_the_target_at_nearly_the_rank_of_an_svd(lights, target):
+    size = ["--size", "64x48", "--lights", lights]
+    lumat("stage", "builtin:still-life", *size, "--spp", 2, "-o", "S.lmt")
+    exact, small = arrays("S.lmt"), arrays(compressed("S.lmt", "--psnr", target))
+    basis = exact["planes"].reshape(-1, lights, 768) * exact["scales"][..., None]
+    starts = small["rank_starts"].astype(int)
+    mixes = small["mixes"][:, :lights] * small["scales"][:, None] * small["light_scales"]
+    planes = small["components"].reshape(-1, 768)
+    found = np.array([mixes[a:b].T @ planes[a:b] for a, b in pairwise(starts)])
+
+    # PSNR's white is the 99th percentile, empty tiles included, or else the peak.
+    values = (
+        np.pad(basis, ((0, 12 - len(basis)), (0, 0), (0, 0))).swapaxes(0, 1).reshape(lights, -1)
+    )
+    white = np.percentile(values, 99, axis=1, method="higher")
+    white = np.where(white > 0, white, values.max(axis=1)).clip(1e-30)[:, None]
+
+    def worst_psnr(pictures):
+        errors = np.square((pictures / white).clip(0, 1) - (basis / white).clip(0, 1))
+        return -10 * np.log10(errors.sum(axis=(0, 2)).max() / (3 * 64 * 48) + 1e-30)
+
+    assert target <= worst_psnr(found) < target + 1
+
+    # The same rank, spent on the strongest singular vectors with no rounding, and with every light
+    # counting alike, is no better for the worst light.
+    if target < 70:
+        u, s, vt = np.linalg.svd(basis / white, full_matrices=False)
+        kept = s * (s >= np.sort(s, axis=None)[-starts[-1]])
+        assert worst_psnr((u * kept[:, None]) @ vt * white) < worst_psnr(found)
+
+
+def test_the_file_is_no_larger_than_the_first_releases():
+    kept = Path(__file__).parents[1] / "formats/v1"
+    target = as_json("info", kept / "compressed.lmt")["psnr"]
+    small = Path(compressed(kept / "stage.lmt", "--psnr", target))
+    assert small.stat().st_size <= (kept / "compressed.lmt").stat().st_size
+
+
 @pytest.mark.converged
 def test_a_plain_surface_has_rank_one_and_a_lower_target_is_smaller(exact):
     assert (
@@ -60,8 +106,7 @@ def test_a_plain_surface_has_rank_one_and_a_lower_target_is_smaller(exact):
 
 
 def test_numpy_can_relight_it(exact):
-    with safe_open(compressed(exact), "np") as file:
-        a = {name: file.get_tensor(name).astype(float) for name in list(file.keys())}
+    a = arrays(compressed(exact))
     weights = np.random.default_rng(0).normal(size=(42, 3))
     np.savetxt("w.txt", weights)
     mixed = a["mixes"][:, :42] @ (weights * a["light_scales"][:, None]) * a["scales"][:, None]
