@@ -3,21 +3,40 @@
 import resource
 import subprocess
 import time
+from functools import cache
 from pathlib import Path
 
-from harness import HEAD, PANORAMAS, PROGRAM, PROJECTOR_BOX, megabytes, row, seconds, table
+from harness import HEAD, PANORAMAS, PROGRAM, PROJECTOR_BOX, lumat, megabytes, row, seconds, table
 
 
 def best(*args: object) -> float:
     return min(seconds(*args) for _ in range(2))
 
 
-def stage_times(size: str, lights: int) -> list[float]:
-    return [
-        best("stage", HEAD, "--size", size, "--lights", lights, "--spp", 4, "-o", "S.lmt"),
-        best("compress", "S.lmt", "-o", "small.lmt"),
-        best("relight", "S.lmt", "--env", PANORAMAS[0], "-o", "a.exr"),
+def cpu_seconds(*args: object, runs: int) -> float:
+    """The least of several runs, user and system."""
+    times = []
+    for _ in range(runs):
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        lumat(*args)
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        times.append(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
+    return min(times)
+
+
+START_UP = cpu_seconds("--version", runs=10)
+
+
+@cache
+def stage_times(side: int, lights: int) -> list[float]:
+    """On one thread, and less the program's start, which would flatter the ratios."""
+    size = ["--size", f"{side}x{side}", "--lights", lights]
+    jobs: list[tuple[list[object], int]] = [
+        (["stage", HEAD, *size, "--spp", 4, "-o", "S.lmt"], 1),
+        (["compress", "S.lmt", "-o", "small.lmt"], 5),
+        (["relight", "S.lmt", "--env", PANORAMAS[0], "-o", "a.exr"], 5),
     ]
+    return [cpu_seconds(*args, "--threads", 1, runs=runs) - START_UP for args, runs in jobs]
 
 
 def under_heap_limit(*args: object) -> str:
@@ -31,10 +50,13 @@ def under_heap_limit(*args: object) -> str:
     return f"{time.perf_counter() - start:.0f} s"
 
 
+# Each ratio of times is scaled from its own step in size to a step of ten.
 table("Ten times the", "`stage`", "`compress`", "`relight`")
 for name, small, large, factor in [
-    ("pixels", ("162x162", 162), ("512x512", 162), 10),
-    ("lights", ("162x162", 42), ("162x162", 642), 642 / 42),
+    ("pixels, 162x162 to 512x512", (162, 162), (512, 162), (512 / 162) ** 2),
+    ("lights, 42 to 642, at 162x162", (162, 42), (162, 642), 642 / 42),
+    ("lights, 42 to 642, at 512x512", (512, 42), (512, 642), 642 / 42),
+    ("lights, 162 to 2562, at 162x162", (162, 162), (162, 2562), 2562 / 162),
 ]:
     row(
         name,
