@@ -16,12 +16,11 @@ static const Codec *codec_by_signature(Bytes bytes) {
     return NULL;
 }
 
-static const Codec *codec_by_extension(const char *path) {
-    for (size_t k = 0; k < COUNT_OF(CODECS); k++)
-        for (size_t i = 0; i < COUNT_OF(CODECS[k]->extensions); i++)
-            if (CODECS[k]->extensions[i] && has_extension(path, CODECS[k]->extensions[i]))
-                return CODECS[k];
-    return NULL;
+static bool is_named_for(const Codec *codec, const char *path) {
+    for (size_t i = 0; i < COUNT_OF(codec->extensions); i++)
+        if (codec->extensions[i] && has_extension(path, codec->extensions[i]))
+            return true;
+    return false;
 }
 
 /* "a, b or c" */
@@ -52,7 +51,12 @@ static FormatList writable_extensions(void) {
     return join_words(extensions, count);
 }
 
-static bool is_image_name(const char *name) { return codec_by_extension(name) != NULL; }
+static bool is_image_name(const char *name) {
+    for (size_t k = 0; k < COUNT_OF(CODECS); k++)
+        if (is_named_for(CODECS[k], name))
+            return true;
+    return false;
+}
 
 bool folder_images(Context *ctx, const char *path, Names *names) {
     return folder_list(ctx, path, is_image_name, names);
@@ -107,9 +111,9 @@ bool image_read_light_note(Context *ctx, const char *path, LightNote *note) {
 }
 
 static const Codec *codec_for_writing(Context *ctx, const char *path) {
-    const Codec *codec = codec_by_extension(path);
-    if (codec && codec->encode)
-        return codec;
+    for (size_t k = 0; k < COUNT_OF(CODECS); k++)
+        if (CODECS[k]->encode && is_named_for(CODECS[k], path))
+            return CODECS[k];
     record_failure(ctx, LUMAT_ERROR_ARGUMENT, "%s: an image's name must end in %s", path,
                    writable_extensions().text);
     return NULL;

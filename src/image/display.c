@@ -38,7 +38,7 @@ HOT_LOOP static bool show_pixels(Context *ctx, void *job, size_t run) {
     const size_t first = run * PIXELS_AT_ONCE, channels = display->image->channels;
     const size_t count = min_size(PIXELS_AT_ONCE, pixel_count(display->image->size) - first);
     const float *values = image_pixel(display->image, first), gain = display->gain * STEPS;
-    int32_t steps[4 * PIXELS_AT_ONCE];
+    int32_t steps[4 * PIXELS_AT_ONCE] = {0};
     for (size_t k = 0; k < count * channels; k++)
         steps[k] = (int32_t)clamp_f(values[k] * gain + 0.5f, 0, STEPS);
 

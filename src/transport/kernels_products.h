@@ -13,7 +13,7 @@ SIMD static void inner_products(const float *a, size_t a_rows, const float *b, s
     for (size_t j = 0; j < b_rows; j += B_ROWS)
         for (size_t i = 0; i < a_rows; i += ROW_GROUP) {
             Lanes sums[B_ROWS][ROW_GROUP] = {0};
-            for (size_t at = 0; at < TILE_VALUES; at += LANES)
+            for (size_t at = 0; at < TILE_VALUES; at += LANES) {
 #pragma GCC unroll 4
                 for (size_t n = 0; n < B_ROWS; n++)
 #pragma GCC unroll 4
@@ -21,6 +21,7 @@ SIMD static void inner_products(const float *a, size_t a_rows, const float *b, s
                         sums[n][m] = LANES_OP(fmadd)(
                             LANES_OP(loadu)(a + (i + m) * TILE_VALUES + at),
                             LANES_OP(loadu)(b + (j + n) * TILE_VALUES + at), sums[n][m]);
+            }
 #pragma GCC unroll 4
             for (size_t n = 0; n < B_ROWS; n++)
 #pragma GCC unroll 4
@@ -39,7 +40,7 @@ SIMD static inline void add_to_run(Coefficients c, const float *b, size_t b_rows
 #pragma GCC unroll 4
         for (size_t v = 0; v < RUN_VECTORS; v++)
             sums[m][v] = LANES_OP(loadu)(result + m * TILE_VALUES + v * LANES);
-    for (size_t j = 0; j < b_rows; j++)
+    for (size_t j = 0; j < b_rows; j++) {
 #pragma GCC unroll 4
         for (size_t m = 0; m < ROW_GROUP; m++) {
             const Lanes factor = LANES_OP(set1)(c.values[m * c.row_step + j * c.column_step]);
@@ -48,6 +49,7 @@ SIMD static inline void add_to_run(Coefficients c, const float *b, size_t b_rows
                 sums[m][v] = LANES_OP(fmadd)(
                     factor, LANES_OP(loadu)(b + j * TILE_VALUES + v * LANES), sums[m][v]);
         }
+    }
 #pragma GCC unroll 4
     for (size_t m = 0; m < ROW_GROUP; m++)
 #pragma GCC unroll 4

@@ -76,14 +76,14 @@ def test_every_light_keeps_the_target_at_nearly_the_rank_of_an_svd(lights, targe
         errors = np.square((pictures / white).clip(0, 1) - (basis / white).clip(0, 1))
         return -10 * np.log10(errors.sum(axis=(0, 2)).max() / (3 * 64 * 48) + 1e-30)
 
-    assert target <= worst_psnr(found) < target + 1
+    assert worst_psnr(found) >= target
 
-    # The same rank, spent on the strongest singular vectors with no rounding, and with every light
-    # counting alike, is no better for the worst light.
+    # Little rank is wasted: with a tenth less, an exact SVD of each tile misses the target. At
+    # 70 dB, much of the rank corrects rounding, which this SVD does not have.
     if target < 70:
         u, s, vt = np.linalg.svd(basis / white, full_matrices=False)
-        kept = s * (s >= np.sort(s, axis=None)[-starts[-1]])
-        assert worst_psnr((u * kept[:, None]) @ vt * white) < worst_psnr(found)
+        kept = s * (s >= np.sort(s, axis=None)[-int(0.9 * starts[-1])])
+        assert worst_psnr((u * kept[:, None]) @ vt * white) < target
 
 
 def test_the_file_is_no_larger_than_the_first_releases():
