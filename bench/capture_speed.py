@@ -1,4 +1,4 @@
-"""capture against the first release, at equal error. It builds that release from the git history."""
+"""capture against the first release, at equal error. It builds that one from the git history."""
 
 import subprocess
 import time
@@ -45,4 +45,4 @@ for name, scene in {"projector-box": PROJECTOR_BOX, "`builtin:room`": "builtin:r
         lumat("render", scene, *SIZES, *swapped, "-o", f"truth-{pattern}")
     decibels, theirs = trial(released, scene, SPP)
     took = timer_of_quality(partial(trial, PROGRAM, scene), SPP // 2)(decibels)
-    row(name, f"{decibels:.1f} dB", f"{theirs:.1f} s", f"{took:.1f} s", f"{theirs / took:.1f}×")
+    row(name, f"{decibels:.1f} dB", f"{theirs:.1f} s", f"{took:.1f} s", f"{theirs / took:.1f}x")

@@ -53,7 +53,7 @@ def render(scene: Any, spp: int, seed: int = 0) -> Pixels:
 
 
 def converged(scene: Any, key: str, passes: int = 2) -> Truth:
-    """Two pictures with independent noise, of `passes` times 256 paths. `key` names them on disk."""
+    """Two pictures with independent noise, of `passes` times 256 paths. `key` names their file."""
     path = Path(f"truth-{hashlib.sha1(f'{key}{passes}'.encode()).hexdigest()}.npy")
     if not path.exists():
         pictures = [render(scene, 256, 100 + seed) for seed in range(2 * passes)]

@@ -2,7 +2,7 @@
  * Usage: relight_bandwidth SCRATCH.lmt THREADS...
  * With no thread counts, it only writes the stage. */
 #include "api/transport.h"
-#include "base/sampler.h"
+#include "base/hash.h"
 #include "image/compare.h"
 #include "transport/stage_write.h"
 

@@ -62,7 +62,7 @@ def race(name: str, xml: str) -> float:
         f"{decibels:.1f} dB",
         f"{theirs:.2f} s",
         f"{took:.2f} s",
-        f"{ratio:.1f}×",
+        f"{ratio:.1f}x",
     )
     return ratio
 
@@ -77,7 +77,7 @@ def seconds_in(form: str, xml: str) -> float:
 if __name__ == "__main__":
     table("Scene", "Mitsuba's best sampler", "PSNR", "Mitsuba", "lumat", "Ratio")
     mean = geometric_mean([race(name, xml) for name, xml in SCENES.items()])
-    row("Geometric mean", "", "", "", "", f"{mean:.1f}×")
+    row("Geometric mean", "", "", "", "", f"{mean:.1f}x")
     race("Living room", LIVING_ROOM)
 
     table("Scene", "AVX-512", "AVX2", "Portable")

@@ -11,12 +11,12 @@ import numpy as np
 from harness import PROJECTOR_BOX, lumat, read_exr, row, table, write_exr
 from peer import Truth, best_time, converged, load, mi, psnr, render, resized, timer_of_quality
 
-SIDE, SCAN_SPP, SCANNED, RENDER_SPP = 128, 16, 400, 64
+SIDE, SCAN_SPP, SCANNED, RENDER_SPP = 128, 16, 256, 64
 Y, X = np.indices((SIDE, SIDE))
 PATTERNS = {
     "White": np.ones((SIDE, SIDE)),
     "Checker": (X // 16 + Y // 16) % 2 * 1.0,
-    "Spot of 8×8": (X // 8 == 9) * (Y // 8 == 5) * 1.0,
+    "Spot of 8x8": (X // 8 == 9) * (Y // 8 == 5) * 1.0,
 }
 XML = resized(PROJECTOR_BOX, SIDE, SIDE).replace('type="projector"', 'type="projector" id="beam"')
 
@@ -58,7 +58,7 @@ def scan() -> tuple[dict[str, float], float]:
     """Each scanned picture, times a pattern, sums to one pixel of the dual. Only some are rendered.
     Returns each pattern's PSNR over them, and the time that all would take."""
     slide = np.zeros((SIDE, SIDE, 3), np.float32)
-    scene = load(XML, slide=write_exr("slide.exr", slide + 1.0))
+    scene = load(XML, slide=write_exr("slide.exr", PATTERNS["White"]))
     parameters = mi.traverse(scene)
     area_ratio = (np.tan(np.radians(20)) / np.tan(np.radians(27.5))) ** 2
     places = np.random.default_rng(0).integers(0, SIDE, (SCANNED, 2))
@@ -93,7 +93,7 @@ scanned, theirs = scan()
 table("Pattern", "PSNR", "Mitsuba's scan", "`capture`", "Ratio")
 for name, decibels in scanned.items():
     took = TIMERS[name](decibels)
-    ratio = f"{theirs / took:,.0f}×" if took < math.inf else ""
+    ratio = f"{theirs / took:,.0f}x" if took < math.inf else ""
     row(name, f"{decibels:.1f} dB", f"{theirs:.0f} s", seconds_or_limit(name, took), ratio)
 
 table("Pattern", "Integrator", "PSNR", "One render", "`capture`", "`dual`", "T is quicker from")
@@ -104,6 +104,6 @@ for name in PATTERNS:
         theirs, took = best_time(partial(render, scene, RENDER_SPP)), TIMERS[name](decibels)
         each = best_time(partial(dual, name, 1))
         wins = took < math.inf and each < theirs
-        count = f"{math.floor(took / (theirs - each)) + 1} patterns" if wins else "never"
+        count = f"pattern {math.floor(took / (theirs - each)) + 1}" if wins else "never"
         times = f"{theirs:.2f} s", seconds_or_limit(name, took), f"{each:.3f} s"
         row(name, f"`{integrator}`", f"{decibels:.1f} dB", *times, count)

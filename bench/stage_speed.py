@@ -57,5 +57,5 @@ if __name__ == "__main__":
     theirs, took = best_time(partial(render_all, scene), 1), time_to_reach(decibels)
 
     table("Work", "Mitsuba's best sampler", "PSNR", "162 renders", "lumat", "Ratio")
-    times = f"{theirs:.1f} s", f"{took:.2f} s", f"{theirs / took:.0f}×"
+    times = f"{theirs:.1f} s", f"{took:.2f} s", f"{theirs / took:.0f}x"
     row("`stage`, head", f"`{sampler}`", f"{decibels:.1f} dB", *times)

@@ -18,16 +18,21 @@ static inline float half_to_float(Half h) {
     return h & 0x8000u ? -value : value;
 }
 
+static inline uint32_t float_bits(float value) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
 /* Rounds to nearest, ties to even. Values past the range, and NaN, become the largest half. */
 static inline Half float_to_half(float value) {
-    const uint32_t sign = signbit(value) ? 0x8000u : 0;
+    const uint32_t sign = float_bits(value) >> 16 & 0x8000u;
     const float magnitude = fabsf(value) < HALF_LARGEST ? fabsf(value) : HALF_LARGEST;
-    if (magnitude < 0x1p-14f)
-        return (Half)(sign | (uint32_t)lrintf(magnitude * 0x1p24f));
-    uint32_t bits;
-    memcpy(&bits, &magnitude, sizeof bits);
-    bits += 0xFFFu + (bits >> 13 & 1);
-    return (Half)(sign | (bits - (112u << 23)) >> 13);
+    const uint32_t bits = float_bits(magnitude);
+    const uint32_t normal = (bits + 0xFFFu + (bits >> 13 & 1) - (112u << 23)) >> 13;
+    /* Floats near 0.5 lie as far apart as subnormal halves do, so the sum rounds as they would. */
+    const uint32_t subnormal = float_bits(magnitude + 0.5f) - float_bits(0.5f);
+    return (Half)(sign | (magnitude < 0x1p-14f ? subnormal : normal));
 }
 
 /* The power of two that brings values up to `peak` near the top of the half range, which leaves

@@ -120,7 +120,18 @@ INLINE Float gather(const float *values, Int index) {
 #endif
 }
 
-/* The same from a table of 64, which AVX-512 holds in registers. */
+INLINE UInt gather_uints(const uint32_t *values, UInt index) {
+#if LANES == 16
+    return (UInt)_mm512_i32gather_epi32((__m512i)index, values, 4);
+#else
+    UInt result;
+    for (int k = 0; k < LANES; k++)
+        result[k] = values[index[k]];
+    return result;
+#endif
+}
+
+/* gather() from a table of 64, which AVX-512 holds in registers. */
 INLINE Float gather_of_64(const float *values, Int index) {
 #if LANES == 16
     const Float low =

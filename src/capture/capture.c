@@ -152,7 +152,7 @@ static bool run_steps(Context *ctx, Job *job, size_t first, size_t count, Step s
            run_resumable(ctx, progress, job->mark.steps - first, count, &loop);
 }
 
-static bool gather(Context *ctx, Job *job, Progress progress) {
+static bool accumulate(Context *ctx, Job *job, Progress progress) {
     Capture *capture = &job->capture;
     const End *ends = capture->accumulator.ends;
     const double prepared = 4.0 / (capture->sampling.spp + 8);
@@ -189,7 +189,7 @@ bool trace_transport(Context *ctx, const World *world, const lumat_capture_opts 
     SCOPED(job_free) Job job = {.capture.world = world, .T = T, .checkpoint = opts->resume};
     lumat_capture_opts whole = *opts;
     whole.shard = (lumat_shard){0};
-    return plan(ctx, &whole, &job) && gather(ctx, &job, progress) &&
+    return plan(ctx, &whole, &job) && accumulate(ctx, &job, progress) &&
            accumulator_assemble(ctx, &job.capture.accumulator, T);
 }
 
@@ -207,7 +207,7 @@ bool trace_to_file(Context *ctx, const World *world, const lumat_capture_opts *o
     Accumulator *accumulator = &job.capture.accumulator;
     if (!check_disk(ctx, path,
                     pixel_bytes * (pixels_of(&job, CAMERA) + pixels_of(&job, PROJECTOR))) ||
-        !gather(ctx, &job, (Progress){"Tracing T", 0, 1}) ||
+        !accumulate(ctx, &job, (Progress){"Tracing T", 0, 1}) ||
         !(job.capture.shard.count > 0
               ? accumulator_write(ctx, &writer, accumulator, &T, &job.capture.shard)
               : accumulator_assemble(ctx, accumulator, &T) &&

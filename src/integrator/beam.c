@@ -2,9 +2,8 @@
  * gloss, or where little of what the camera sees is lit. Light paths go mostly there. */
 #include "integrator/beam.h"
 
-#include "base/sampler.h"
+#include "base/hash.h"
 #include "integrator/gbuffer.h"
-#include "integrator/slide.h"
 
 /* As a share of the camera's paths. */
 static const float FEWEST_PATHS = 1.f / 32;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "integrator/sampling.h"
+#include "scene/texture_lookup.h"
 
 /* Free it with beam_free(). */
 typedef struct {
@@ -23,6 +24,14 @@ void beam_free(Beam *beam);
 /* Gives the pixels light paths, where those do better than the camera's own. */
 bool beam_plan_paths(Context *ctx, const World *world, const Pinhole *camera,
                      const Sampling *sampling, Beam *beam);
+
+/* The intensity on the axis, times the slide at places on it. */
+INLINE Spectrum beam_light(const Beam *beam, Point2 film) {
+    const Size size = beam->device.size;
+    const TexturePoint at = {{film.x / (float)size.width, film.y / (float)size.height},
+                             v_splat(WHITE)};
+    return v_mul(v_splat(beam->intensity), texture_value(&beam->slide, &at));
+}
 
 static inline uint64_t beam_path_count(const Beam *beam) {
     return beam->first_path[pixel_count(beam->device.size)];

@@ -4,9 +4,7 @@
 
 #include "base/limits.h"
 #include "integrator/connection.h"
-#include "integrator/slide.h"
 #include "integrator/wavefront.h"
-#include "light/emitter.h"
 
 typedef struct {
     const RenderJob *job;

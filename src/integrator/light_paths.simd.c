@@ -1,7 +1,6 @@
 #include "integrator/light_paths.h"
 
 #include "integrator/connection.h"
-#include "integrator/slide.h"
 #include "integrator/wavefront.h"
 
 enum { PATHS_PER_STEP = 4 * WAVEFRONT_PATHS };
@@ -16,7 +15,7 @@ static void splat_vertex(void *state, Vertex *v) {
     const Wavefront *wave = ((const State *)state)->wave;
     const Beam *beam = job->beam;
     const Int slot = (Int)v->paths->slot;
-    const Float paths = gather(beam->paths, (Int)gather((const float *)wave->pixel, slot));
+    const Float paths = gather(beam->paths, (Int)gather_uints(wave->pixel, v->paths->slot));
     note_start(v, &beam->device, paths);
     const Point2 u =
         job->film->filter.kind == FILTER_BOX ? (Point2){ZERO, ZERO} : next_2d(&v->paths->sampler);

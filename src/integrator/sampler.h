@@ -2,8 +2,8 @@
  * Each pair is a shuffled, Owen-scrambled 2D Sobol point (Burley 2020). */
 #pragma once
 
+#include "base/hash.h"
 #include "base/lanes_math.h"
-#include "base/sampler.h"
 
 typedef struct {
     UInt state;

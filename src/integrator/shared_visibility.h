@@ -3,11 +3,11 @@
  *
  * Rays from the pixel's four corners must agree. A shadow's edge parts them, so edges are traced in
  * full. A shadow that is thinner than a pixel can pass between them, so one more ray for every 16
- * paths checks a random place in each pixel. Where that disagrees, the pixels around are traced in
- * full too. What is still missed shrinks in step with the number of paths. */
+ * paths checks a random place in each pixel. Where that disagrees, the pixels around, or the whole
+ * tile, are traced in full too. What is still missed shrinks in step with the number of paths. */
 #pragma once
 
-#include "integrator/stage_tile.h"
+#include "integrator/stage_job.h"
 #include "integrator/wavefront.h"
 
 enum { FEWEST_PATHS_TO_SHARE = 8, LIGHTS_PER_WORD = 32 };
@@ -32,7 +32,7 @@ INLINE Mask shares_visibility(const SharedVisibility *shared, const Vertex *v, U
 
 /* One word of each lane's set of lights. */
 INLINE UInt word_of(const SharedVisibility *shared, const uint32_t *sets, UInt place, size_t word) {
-    return (UInt)gather((const float *)sets + word, (Int)(place * (uint32_t)shared->words));
+    return gather_uints(sets + word, place * (uint32_t)shared->words);
 }
 
 /* The lanes whose shading normal faces a direction, on the side that the path is on. */

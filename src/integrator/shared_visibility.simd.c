@@ -1,7 +1,7 @@
 #include "integrator/shared_visibility.h"
 
 enum { CORNERS_SIDE = TILE_SIDE + 1, CORNERS = CORNERS_SIDE * CORNERS_SIDE };
-enum { PATHS_PER_CHECK = 16, DOUBT_RADIUS = 2, BLOCK = 4 };
+enum { PATHS_PER_CHECK = 16, RAGGED_RADIUS = 2, BLOCK = 4 };
 
 /* Corners that lie more pixel widths apart than this are not on one surface. */
 static const float WIDEST = 8;
@@ -16,7 +16,7 @@ typedef struct {
 } State;
 
 INLINE UInt places(const State *state, const Vertex *v) {
-    return (UInt)gather((const float *)state->place, (Int)v->paths->slot);
+    return gather_uints(state->place, v->paths->slot);
 }
 
 /* Of the lights in one word that a lane asks for, those that reach it. */
@@ -106,15 +106,47 @@ static void combine_corners(const State *state, size_t x, size_t y) {
     }
 }
 
-static void doubt_around(const State *state, int x, int y, size_t word) {
-    const SharedVisibility *shared = state->shared;
-    const uint32_t wrong = state->wrong[(size_t)(y * TILE_SIDE + x) * shared->words + word];
-    for (int v = clamp_i(y - DOUBT_RADIUS, 0, y); wrong && v <= y + DOUBT_RADIUS && v < TILE_SIDE;
-         v++)
-        for (int u = clamp_i(x - DOUBT_RADIUS, 0, x); u <= x + DOUBT_RADIUS && u < TILE_SIDE; u++) {
-            const size_t at = (size_t)(v * TILE_SIDE + u) * shared->words + word;
-            shared->lit[at] &= ~wrong, shared->shadowed[at] &= ~wrong;
+static Window around(size_t pixel, int radius) {
+    const int x = (int)(pixel % TILE_SIDE), y = (int)(pixel / TILE_SIDE);
+    const int left = clamp_i(x - radius, 0, x), top = clamp_i(y - radius, 0, y);
+    return (Window){(uint32_t)left, (uint32_t)top,
+                    (uint32_t)(clamp_i(x + radius, x, TILE_SIDE - 1) + 1 - left),
+                    (uint32_t)(clamp_i(y + radius, y, TILE_SIDE - 1) + 1 - top)};
+}
+
+/* The lights that every pixel of a window shares. */
+static uint32_t shared_by_all(const SharedVisibility *shared, Window window, size_t word) {
+    uint32_t lights = ~0u;
+    for (size_t y = window.y; y < window.y + window.height; y++)
+        for (size_t x = window.x; x < window.x + window.width; x++) {
+            const size_t at = (y * TILE_SIDE + x) * shared->words + word;
+            lights &= shared->lit[at] | shared->shadowed[at];
         }
+    return lights;
+}
+
+static void stop_sharing(const SharedVisibility *shared, Window window, size_t word,
+                         uint32_t lights) {
+    for (size_t y = window.y; lights && y < window.y + window.height; y++)
+        for (size_t x = window.x; x < window.x + window.width; x++) {
+            const size_t at = (y * TILE_SIDE + x) * shared->words + word;
+            shared->lit[at] &= ~lights, shared->shadowed[at] &= ~lights;
+        }
+}
+
+/* A check that fails beside a known edge has found its ragged part. One that fails far from any has
+ * found a thin shadow, which may run anywhere in the tile. */
+static void heed_checks(const State *state, size_t word) {
+    const SharedVisibility *shared = state->shared;
+    uint32_t thin = 0;
+    for (size_t pixel = 0; pixel < TILE_PIXELS; pixel++)
+        if (state->wrong[pixel * shared->words + word])
+            thin |= state->wrong[pixel * shared->words + word] &
+                    shared_by_all(shared, around(pixel, 1), word);
+    stop_sharing(shared, (Window){0, 0, TILE_SIDE, TILE_SIDE}, word, thin);
+    for (size_t pixel = 0; pixel < TILE_PIXELS; pixel++)
+        stop_sharing(shared, around(pixel, RAGGED_RADIUS), word,
+                     state->wrong[pixel * shared->words + word]);
 }
 
 /* `count` paths from each pixel of a window, in strips that keep a packet's rays close together. */
@@ -160,8 +192,7 @@ SharedVisibility *share_visibility(Context *ctx, const Stage *stage, Window wind
     if (!trace_window(ctx, state, (PathJob){.device = &stage->camera, .on_vertex = check_pixels},
                       window, TILE_SIDE, (uint32_t)divide_up(stage->sampling.spp, PATHS_PER_CHECK)))
         return NULL;
-    for (int pixel = 0; pixel < TILE_PIXELS; pixel++)
-        for (size_t word = 0; word < words; word++)
-            doubt_around(state, pixel % TILE_SIDE, pixel / TILE_SIDE, word);
+    for (size_t word = 0; word < words; word++)
+        heed_checks(state, word);
     return TAKE(shared);
 }

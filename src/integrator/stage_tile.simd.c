@@ -110,7 +110,7 @@ INLINE Float density_in(Corners triangle, Float distance) {
 /* One sample of every pixel takes the same directions, so that soft shadows have no grain. */
 static void light_softly(const State *state, const Vertex *v, UInt first, Float u) {
     const Dome *dome = state->stage->dome;
-    const UInt sample = (UInt)gather((const float *)state->wave->sample, (Int)v->paths->slot);
+    const UInt sample = gather_uints(state->wave->sample, v->paths->slot);
     for (size_t t = 0; t < dome->triangle_count; t++) {
         Sampler sampler =
             sampler_at(splat_uint(pixel_seed(state->stage->sampling.seed, STREAM_DOME, t)), sample);
@@ -153,7 +153,7 @@ static void meet_soft_lights(void *own_state, const Paths *paths, Mask escaped, 
 static void on_vertex(void *own_state, Vertex *v) {
     const State *state = own_state;
     const Stage *stage = state->stage;
-    const UInt place = (UInt)gather((const float *)state->place, (Int)v->paths->slot);
+    const UInt place = gather_uints(state->place, v->paths->slot);
     if (v->depth == 1)
         FOR_LANES (k, v->active)
             state->tile->alpha[place[k]]++;
@@ -182,6 +182,7 @@ static void fill_tile(const State *state) {
     float covered = 0;
     for (size_t at = 0; at < TILE_PIXELS; at++)
         covered += state->tile->alpha[at] /= (float)stage->sampling.spp;
+    state->tile->is_empty = covered == 0;
     for (size_t at = 0; at < TILE_PIXELS && covered > 0; at += LANES)
         for (size_t light = 0; light < lights; light++) {
             const float gain =

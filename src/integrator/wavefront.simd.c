@@ -115,8 +115,7 @@ static void find_hits(const PathJob *job, Queues *queues, int32_t depth) {
         if (job->on_escape && any(p->live & ~hit))
             job->on_escape(job->state, &p->paths, p->live & ~hit, depth);
         p->live = hit;
-        p->material =
-            (UInt)gather((const float *)job->world->material_of, hit & (Int)p->paths.hit.shape);
+        p->material = gather_uints(job->world->material_of, (UInt)hit & p->paths.hit.shape);
     }
 }
 

@@ -2,9 +2,16 @@
 #pragma once
 
 #include "accel/surface.h"
-#include "light/lights.h"
 #include "light/models.h"
 #include "scene/xml_plugins.h"
+
+/* An emitter that is ready to be sampled. */
+typedef struct {
+    Emitter emitter;
+    void *data;   /* Its model's own, for free(). */
+    float power;  /* Roughly, summed over the channels. 0 if it is not to be sampled. */
+    float chance; /* That it is the one to be sampled. */
+} Light;
 
 typedef struct {
     Vector wi;
@@ -43,20 +50,6 @@ EMITTER_MODELS(EMITTER_DECLARATION)
 
 #define EMITTERS PER_ISA(EMITTERS)
 extern const EmitterModel *const EMITTERS[EMITTER_MODEL_COUNT];
-
-/* Chooses a light for each active lane, and samples it. The pdf includes that choice. */
-#define lights_sample PER_ISA(lights_sample)
-LightSample lights_sample(const World *world, const Lights *lights, const Vector *lit,
-                          const Point2 *u, Mask active);
-
-/* What the hit shapes emit back along the rays. The surface must have its texture point if one of
- * them is textured. */
-#define lights_hit PER_ISA(lights_hit)
-LightValue lights_hit(const World *world, const Lights *lights, const Rays *rays, UInt shapes,
-                      const Surface *surface, Mask active);
-
-#define lights_escaped PER_ISA(lights_escaped)
-LightValue lights_escaped(const Lights *lights, const Vector *direction, Mask looked_at);
 
 INLINE Rays shadow_ray(const Surface *lit, const LightSample *light) {
     const Rays near = spawn_ray_to(lit, light->target), far = spawn_ray(lit, light->wi);

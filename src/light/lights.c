@@ -1,7 +1,6 @@
 #include "light/lights.h"
 
 #include "light/distribution.h"
-#include "light/emitter.h"
 
 static float scene_radius(const Scene *scene) {
     Point low, high;

@@ -1,14 +1,7 @@
-/* Every light but projectors, ready to be sampled. */
+/* Every light but projectors, and choosing among them. */
 #pragma once
 
-#include "accel/world.h"
-
-typedef struct {
-    Emitter emitter;
-    void *data;   /* Its model's own, for free(). */
-    float power;  /* Roughly, summed over the channels. 0 if it is not to be sampled. */
-    float chance; /* That it is the one to be sampled. */
-} Light;
+#include "light/emitter.h"
 
 /* A zeroed one is dark. Declare it SCOPED(lights_free). */
 typedef struct {
@@ -30,3 +23,17 @@ void lights_free(Lights *lights);
 static inline bool lights_can_be_hit(const Lights *lights) {
     return lights->of_shape || lights->environment;
 }
+
+/* Chooses a light for each active lane, and samples it. The pdf includes that choice. */
+#define lights_sample PER_ISA(lights_sample)
+LightSample lights_sample(const World *world, const Lights *lights, const Vector *lit,
+                          const Point2 *u, Mask active);
+
+/* What the hit shapes emit back along the rays. The surface must have its texture point if one of
+ * them is textured. */
+#define lights_hit PER_ISA(lights_hit)
+LightValue lights_hit(const World *world, const Lights *lights, const Rays *rays, UInt shapes,
+                      const Surface *surface, Mask active);
+
+#define lights_escaped PER_ISA(lights_escaped)
+LightValue lights_escaped(const Lights *lights, const Vector *direction, Mask looked_at);

@@ -2,6 +2,7 @@
 
 #include "acquire/slides.h"
 #include "base/parallel.h"
+#include "image/codec.h"
 
 #include <ctype.h>
 
@@ -68,8 +69,8 @@ bool check_photo_count(Context *ctx, const char *folder, const Names *names, con
     if (names->count == needed)
         return true;
     if (names->count == 0)
-        return fail(ctx, LUMAT_ERROR_FORMAT,
-                    "%s: the folder has no EXR, HDR, PNG, JPEG or TIFF files", folder);
+        return fail(ctx, LUMAT_ERROR_FORMAT, "%s: the folder has no %s files", folder,
+                    image_format_names().text);
 
     SCOPED_MEMORY char *clue =
         names->count < needed ? find_missing(ctx, names) : find_extra(ctx, names, needed);

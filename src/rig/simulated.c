@@ -1,7 +1,7 @@
 #include "rig/simulated.h"
 
+#include "base/hash.h"
 #include "base/parallel.h"
-#include "base/sampler.h"
 #include "image/compare.h"
 #include "image/srgb.h"
 

@@ -81,7 +81,9 @@ static bool make_tile(Context *ctx, void *job, size_t step) {
     void *entries[TILE_ARRAY_COUNT];
     for (TileArrayId id = 0; id < TILE_ARRAY_COUNT; id++)
         entries[id] = batch->arrays[id] + k * tile_entry_bytes(id, setup->lights);
-    for (TileArrayId id = 0; id < TILE_ARRAY_COUNT; id++)
+    for (TileArrayId id = FIRST_HELD_ARRAY; tile.is_empty && id < TILE_ARRAY_COUNT; id++)
+        memset(entries[id], 0, tile_entry_bytes(id, setup->lights));
+    for (TileArrayId id = 0; !tile.is_empty && id < TILE_ARRAY_COUNT; id++)
         if (TILE_ARRAYS[id].pack)
             TILE_ARRAYS[id].pack(&tile, setup->lights, entries);
     return true;

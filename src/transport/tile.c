@@ -1,5 +1,6 @@
 #include "transport/tile.h"
 
+#include "base/hot_loop.h"
 #include "transport/container_layout.h"
 
 void tile_of_picture(const float *pixels, Size size, size_t channels, size_t tile,
@@ -13,8 +14,9 @@ void tile_of_picture(const float *pixels, Size size, size_t channels, size_t til
                     pixels[channels * ((window.y + y) * size.width + window.x + x) + c];
 }
 
-float pack_tile_image(const float *values, Half *planes) {
+HOT_LOOP float pack_tile_image(const float *values, Half *planes) {
     float peak = 0;
+#pragma omp simd reduction(max : peak)
     for (size_t i = 0; i < TILE_VALUES; i++)
         peak = max_f(fabsf(values[i]), peak);
     const float scale = half_scale(peak);

@@ -31,6 +31,7 @@ typedef struct {
     Window window;
     float *basis; /* [light][channel][pixel] */
     float alpha[TILE_PIXELS];
+    bool is_empty; /* A maker that left it all zeros may say so, to save time. */
 } Tile;
 
 /* One light's TILE_VALUES in their stored form. Returns their scale. */

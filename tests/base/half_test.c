@@ -13,6 +13,8 @@ TEST(every_finite_half_survives_a_round_trip) {
 TEST(ties_round_to_even_and_large_values_stay_finite) {
     assert_int_equal(float_to_half(1 + 0x1p-11f), 0x3C00);
     assert_int_equal(float_to_half(1 + 0x3p-11f), 0x3C02);
+    assert_int_equal(float_to_half(0x1p-25f), 0);
+    assert_int_equal(float_to_half(0x3p-25f), 2);
     assert_near(half_to_float(float_to_half(-1e30f)), -HALF_LARGEST, 0);
 }
 

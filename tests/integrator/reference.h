@@ -4,7 +4,7 @@
 #pragma once
 
 #include "bsdf/bsdf.h"
-#include "light/emitter.h"
+#include "light/lights.h"
 #include "support/unit.h"
 
 typedef struct {

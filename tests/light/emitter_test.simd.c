@@ -3,7 +3,7 @@
 #include "support/xml_scene.h"
 
 #include "light/distribution.h"
-#include "light/emitter.h"
+#include "light/lights.h"
 
 TEST(items_are_picked_by_weight_and_never_without_one) {
     const float weights[] = {0, 1, 0, 0, 3, 4, 0};

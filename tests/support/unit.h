@@ -9,7 +9,7 @@
 #include <cmocka.h>
 #undef fail /* The library has its own. */
 
-#include "base/sampler.h"
+#include "base/hash.h"
 
 #define assert_near(value, expected, tolerance)                                                    \
     check_near(value, expected, tolerance, __FILE__, __LINE__)

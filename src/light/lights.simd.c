@@ -1,4 +1,4 @@
-#include "light/emitter.h"
+#include "light/lights.h"
 
 #include "light/distribution.h"
 
