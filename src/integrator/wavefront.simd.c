@@ -143,12 +143,33 @@ INLINE void enqueue(const Packet *from, Packet *packets, uint32_t *ends) {
     }
 }
 
-/* Spare lanes repeat the first path, so that they name a shape and hold plain numbers. */
+/* Spare lanes repeat a live path, so that they name a shape and hold plain numbers. */
 static void pad(Packet *packet, Mask live) {
     Words *words = (Words *)&packet->paths;
+    const int k = first_lane(live);
     for (size_t word = 0; word < PATH_WORDS; word++)
-        words[word] = select_uint(live, words[word], splat_uint(words[word][0]));
+        words[word] = select_uint(live, words[word], splat_uint(words[word][k]));
+    packet->material = splat_uint(packet->material[k]);
     packet->live = live;
+}
+
+/* Packets that are mostly full, and have one material each, are best left as they are. That keeps a
+ * pixel's paths together. */
+static bool is_queued(Queues *queues) {
+    size_t paths = 0, lanes = 0;
+    for (const Packet *p = queues->packets; p < queues->packets + queues->count; p++) {
+        if (!any(p->live))
+            continue;
+        if (any(p->live & (p->material != p->material[first_lane(p->live)])))
+            return false;
+        paths += (size_t)__builtin_popcount(mask_bits(p->live)), lanes += LANES;
+    }
+    if (8 * paths <= 7 * lanes)
+        return false;
+    for (Packet *p = queues->packets; p < queues->packets + queues->count; p++)
+        if (any(p->live) && any(~p->live))
+            pad(p, p->live);
+    return true;
 }
 
 /* A stable counting sort, which drops the paths that have ended. */
@@ -209,6 +230,8 @@ static void shade(const PathJob *job, Queues *queues, int32_t depth) {
     Vertex v;
     v.depth = depth, v.mode = job->mode;
     for (Packet *p = queues->packets; p < queues->packets + queues->count; p++) {
+        if (!any(p->live))
+            continue;
         v.paths = &p->paths, v.active = p->live, v.flags = job->world->queue_flags[p->material[0]];
         vertex_prepare(job->world, job->world->scene->materials.items[p->material[0]], &v);
         job->on_vertex(job->state, &v);
@@ -221,7 +244,8 @@ void wavefront_trace(Wavefront *wave) {
     generate_paths(wave);
     for (int32_t depth = 0; depth < wave->job.max_vertices && wave->queues->count > 0;) {
         find_hits(&wave->job, wave->queues, ++depth);
-        queue_by_material(wave->queues);
+        if (!is_queued(wave->queues))
+            queue_by_material(wave->queues);
         shade(&wave->job, wave->queues, depth);
     }
     (void)mode;
