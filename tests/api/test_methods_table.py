@@ -9,8 +9,6 @@ import pytest
 from support.manual import shell
 from support.program import PROGRAM, ROOT, lumat, refusal
 
-pytestmark = pytest.mark.plain_build
-
 
 @pytest.fixture
 def methods():

@@ -70,7 +70,6 @@ def test_the_graph_gives_what_relight_gives(form):
     assert [node.kind for node in group.children].count("Input") == 1
 
 
-@pytest.mark.converged
 def test_a_real_set_under_a_sun_past_the_half_range():
     sun = data("panoramas/kloppenheim_05_1k.hdr")
     lumat("import", data("rti/cat/cat.lp"), "-o", "cat.lmt")

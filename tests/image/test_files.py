@@ -10,6 +10,7 @@ from PIL import Image, ImageOps
 
 from support.images import as_rgb, from_srgb, psnr, read_exr, write_exr, write_png
 from support.program import as_json, attempt, data, lumat, refusal
+from support.quality import assert_matches
 
 RANDOM = np.random.default_rng(0)
 
@@ -90,10 +91,9 @@ def shown_by_openexr(path):
         "panoramas/blender_interior",
     ],
 )
-@pytest.mark.slow
 def test_real_exr_files(name):
     expected = shown_by_openexr(data(f"{name}.exr"))
-    assert psnr(decoded(data(f"{name}.exr"), expected.shape[1::-1]), expected) > 70
+    assert_matches(decoded(data(f"{name}.exr"), expected.shape[1::-1]), expected, 70)
 
 
 def test_subsampled_luminance_and_chroma():
@@ -101,7 +101,7 @@ def test_subsampled_luminance_and_chroma():
     stored = OpenEXR.InputFile(str(path)).channel("Y")
     luminance = np.frombuffer(stored, np.float16).reshape(406, 610).astype(float)
     image = decoded(path, (610, 406))
-    assert psnr(as_rgb(image @ (0.2126, 0.7152, 0.0722)), as_rgb(luminance)) > 50
+    assert_matches(as_rgb(image @ (0.2126, 0.7152, 0.0722)), as_rgb(luminance), 50)
     assert np.abs(image[..., 0] - image[..., 2]).mean() > 0.05
 
 

@@ -97,7 +97,6 @@ def test_checkerboards_that_share_their_squares_stay_cheap():
     assert picture("render", scene, "--spp", 2) == pytest.approx(0.2, rel=1e-4)
 
 
-@pytest.mark.converged
 def test_a_mirror_too_small_to_be_probed_still_sends_its_light():
     """All that the camera sees of the beam comes off a mirror that fills 1% of it, or off the card
     around it. The card is black, and the wall that the mirror lights is behind the projector."""
@@ -113,7 +112,6 @@ def test_a_mirror_too_small_to_be_probed_still_sends_its_light():
     assert seen.mean() == pytest.approx(0.5 * 8 / 3**2 * 0.24**2 / 3**2, rel=0.05)
 
 
-@pytest.mark.converged
 def test_one_lit_pixel_gets_light_paths():
     """From camera paths alone, the light that it bounces would be a few bright specks."""
     pattern = np.zeros((64, 64))

@@ -13,7 +13,6 @@ from support.nuke_stand_in import Node, Nuke
 from support.program import ROOT, as_json, lumat
 from support.scenes import ball, camera, write_scene
 
-pytestmark = pytest.mark.plain_build
 SKY = soft_sky(64)
 
 

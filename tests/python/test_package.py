@@ -14,7 +14,6 @@ from support.program import as_json, picture
 from support.program import lumat as run
 from support.scenes import ball, camera, emitter, floor, projector, wall, write_scene
 
-pytestmark = pytest.mark.plain_build
 RANDOM = np.random.default_rng(0)
 
 
@@ -192,7 +191,7 @@ def test_a_function_can_be_the_rig(lumat, scene):
     assert measured @ checker(8, 6) == pytest.approx(truth @ checker(8, 6), rel=5e-3, abs=1e-4)
     simulated = lumat.capture(scene, method="adaptive", projector=(16, 12), noise=0.01, spp=8)
     assert energy(simulated @ np.ones((12, 16)), truth @ np.ones((6, 8))) == pytest.approx(
-        1, abs=0.05
+        1, abs=0.015
     )
 
     def broken(_):

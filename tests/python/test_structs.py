@@ -9,8 +9,6 @@ import pytest
 
 from support.program import ROOT
 
-pytestmark = pytest.mark.plain_build
-
 PROLOGUE = """#include <lumat/lumat.h>
 #define FIELD(type, name) (((type *)0)->name)
 #define IS_REAL(value) _Generic(value, float: 1, double: 1, default: 0)

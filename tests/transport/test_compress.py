@@ -9,6 +9,7 @@ from safetensors import safe_open
 
 from support.images import psnr, read_exr, soft_sky, write_exr
 from support.program import as_json, lumat, picture, refusal
+from support.quality import assert_matches
 from support.scenes import camera, floor, projector, write_scene
 
 
@@ -26,7 +27,6 @@ def compressed(exact, *flags):
 
 
 @pytest.mark.parametrize("target", [30, 45, 65])
-@pytest.mark.converged
 def test_the_target_holds_for_a_sky_a_sun_and_lone_lights(exact, target):
     small = compressed(exact, *(["--psnr", target] if target != 45 else []))
     assert as_json("info", small, "--verify")["psnr"] == target
@@ -47,6 +47,9 @@ def test_the_target_holds_for_a_sky_a_sun_and_lone_lights(exact, target):
         assert found.min() >= 0
         assert np.array_equal(found[..., 3], expected[..., 3])
 
+    # The lowest target alone would let a wrong gain pass.
+    assert_matches(*(picture("relight", path, *lightings[0]) for path in (small, exact)), target)
+
 
 def arrays(path):
     with safe_open(path, "np") as file:
@@ -54,7 +57,6 @@ def arrays(path):
 
 
 @pytest.mark.parametrize(("lights", "target"), [(12, 70), (162, 45), (642, 35)])
-@pytest.mark.converged
 def test_every_light_keeps_the_target_at_nearly_the_rank_of_an_svd(lights, target):
     size = ["--size", "64x48", "--lights", lights]
     lumat("stage", "builtin:still-life", *size, "--spp", 2, "-o", "S.lmt")
@@ -93,7 +95,6 @@ def test_the_file_is_no_larger_than_the_first_releases():
     assert small.stat().st_size <= (kept / "compressed.lmt").stat().st_size
 
 
-@pytest.mark.converged
 def test_a_plain_surface_has_rank_one_and_a_lower_target_is_smaller(exact):
     assert (
         Path(compressed(exact, "--psnr", 25)).stat().st_size
@@ -120,7 +121,6 @@ def test_numpy_can_relight_it(exact):
 
 
 @pytest.mark.parametrize("small", [False, True])
-@pytest.mark.slow
 def test_frames_made_together_equal_frames_made_alone(exact, small):
     stage, sky = compressed(exact) if small else exact, write_exr("sky.exr", soft_sky(64))
     lumat("relight", stage, "--env", sky, "--turntable", 8, "-o", "turn.####.exr")
@@ -131,7 +131,6 @@ def test_frames_made_together_equal_frames_made_alone(exact, small):
     assert frame == 7
 
 
-@pytest.mark.converged
 def test_bytes_do_not_depend_on_threads(exact):
     assert (
         Path(compressed(exact, "--threads", 1)).read_bytes()
@@ -144,7 +143,6 @@ def test_an_empty_stage_compresses():
     assert not picture("relight", compressed("empty.lmt"), "--light", "0,1,0").any()
 
 
-@pytest.mark.converged
 def test_what_cannot_be_compressed_is_named(exact):
     assert "compressed already" in refusal("compress", compressed(exact), "-o", "again.lmt")
     assert "at most 70" in refusal("compress", exact, "--psnr", 200, "-o", "a.lmt")

@@ -14,8 +14,6 @@ from support.images import read_exr, write_exr, write_png
 from support.program import lumat, picture
 from support.viewer import chromium, pixels_of, serving
 
-pytestmark = pytest.mark.plain_build
-
 
 @pytest.fixture(scope="module")
 def browser():
