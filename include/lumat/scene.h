@@ -73,7 +73,7 @@ typedef struct lumat_stage_opts {
     lumat_size size;         /* 0 takes the film's size. */
     uint32_t lights;         /* 12, 42, 162, 642 or 2562. 0 means 162. */
     bool soft; /* Each light has its hat function as its shape. They then tile the sphere, cast
-                  soft shadows and show in mirrors. Tracing takes two or three times as long. */
+                  soft shadows and show in mirrors. Tracing takes several times as long. */
     lumat_shard shard;
 } lumat_stage_opts;
 
