@@ -95,10 +95,11 @@ INLINE Mask mask_of_bits(uint32_t bits) { return (splat_uint(bits) >> lane_numbe
 INLINE bool any(Mask mask) { return mask_bits(mask) != 0; }
 INLINE int first_lane(Mask mask) { return __builtin_ctz(mask_bits(mask)); }
 
-/* Runs a statement for each lane `k` of a mask. */
-#define FOR_LANES(k, mask)                                                                         \
-    for (uint32_t k##_left = mask_bits(mask), k;                                                   \
-         k##_left && (k = (uint32_t)__builtin_ctz(k##_left), true); k##_left &= k##_left - 1)
+/* Runs a statement for each bit `k` that is set in a word, or for each lane of a mask. */
+#define FOR_BITS(k, word)                                                                          \
+    for (uint32_t k##_left = (word), k; k##_left && (k = (uint32_t)__builtin_ctz(k##_left), true); \
+         k##_left &= k##_left - 1)
+#define FOR_LANES(k, mask) FOR_BITS (k, mask_bits(mask))
 
 /* Runs a statement for each value that `keys` has under a mask. `same` is the lanes that have it.
  */

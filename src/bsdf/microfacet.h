@@ -23,8 +23,8 @@ INLINE Microfacets microfacets_of(float kind, Float alpha_u, Float alpha_v) {
 
 /* D: microfacet area per unit of surface and of solid angle. */
 INLINE Float microfacet_d(const Microfacets *facets, Vector m) {
-    const Float slope2 = sqr(m.x / facets->alpha_u) + sqr(m.y / facets->alpha_v);
-    const Float z2 = sqr(m.z), area = PI * facets->alpha_u * facets->alpha_v;
+    const Float product = facets->alpha_u * facets->alpha_v, area = PI * product, z2 = sqr(m.z);
+    const Float slope2 = (sqr(m.x * facets->alpha_v) + sqr(m.y * facets->alpha_u)) / sqr(product);
     if (facets->kind == GGX)
         return 1 / (area * sqr(slope2 + z2));
     return only(slope2 < 60 * z2, lanes_exp(-slope2 / z2) / (area * z2 * z2));
@@ -65,6 +65,7 @@ typedef struct {
 INLINE Glossy microfacet_reflection(const Microfacets *facets, Vector wo, Vector wi) {
     const Vector m = v_normalize(v_add(wo, wi));
     const Float D = microfacet_d(facets, m), cosine = v_dot(wo, m);
-    return (Glossy){D * smith_g1(facets, wo) * smith_g1(facets, wi) / (4 * wo.z * wi.z),
-                    D * microfacet_pdf_over_d(facets, wo, m) / (4 * cosine), cosine};
+    const Float G_wo = smith_g1(facets, wo), quarter = D / (4 * wo.z);
+    return (Glossy){quarter * G_wo * smith_g1(facets, wi) / wi.z,
+                    facets->kind == GGX ? quarter * G_wo : D * m.z / (4 * cosine), cosine};
 }

@@ -35,14 +35,31 @@ INLINE UInt word_of(const SharedVisibility *shared, const uint32_t *sets, UInt p
     return gather_uints(sets + word, place * (uint32_t)shared->words);
 }
 
-/* The lanes whose shading normal faces a direction, on the side that the path is on. */
-INLINE Mask faces(const Vertex *v, Vector direction) {
-    return v->flags & BSDF_TRANSMITS ? v->active
-                                     : v->active & (v_dot(direction, v->frame.n) * v->wo.z > 0);
+/* For each lane, sets of the lights in one word. */
+typedef struct {
+    UInt lights;        /* Those that its shading normal faces, on the side that the path is on. */
+    UInt above_horizon; /* Those that its own triangle does not hide. */
+} Facing;
+
+INLINE Facing facing_lights(const Dome *dome, const Vertex *v, size_t word) {
+    const Vector geometric = v->surface.geometric;
+    const Vector up = v_scale(geometric, -v_dot(v->paths->ray.direction, geometric));
+    const Vector front = v_scale(v->frame.n, v->wo.z);
+    const Mask both_sides = v->flags & BSDF_TRANSMITS ? ALL_LANES : NO_LANES;
+    const size_t first = word * LIGHTS_PER_WORD;
+    Facing facing = {splat_uint(0), splat_uint(0)};
+    for (uint32_t bit = 0; bit < min_size(LIGHTS_PER_WORD, dome->lights - first); bit++) {
+        const Vector direction = v_splat(dome_direction(dome, first + bit));
+        facing.lights |= (UInt)(both_sides | (v_dot(direction, front) > 0)) & 1u << bit;
+        facing.above_horizon |= (UInt)(v_dot(direction, up) > 0) & 1u << bit;
+    }
+    facing.lights &= (UInt)v->active;
+    return facing;
 }
 
-/* The lanes whose own triangle does not stand between the path and a direction. */
-INLINE Mask is_above_horizon(const Vertex *v, Vector direction) {
-    const Vector normal = v->surface.geometric;
-    return v_dot(direction, normal) * v_dot(v->paths->ray.direction, normal) < 0;
+INLINE uint32_t lights_of_any_lane(UInt sets) {
+    uint32_t lights = 0;
+    for (int k = 0; k < LANES; k++)
+        lights |= sets[k];
+    return lights;
 }

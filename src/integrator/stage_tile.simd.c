@@ -16,7 +16,7 @@ typedef struct {
 enum { FIRST_ALBEDO };
 
 /* Bounced light that is dimmer than this share of that gets its shadow ray by chance. */
-static const float DIM = 0.04f;
+static const float DIM = 0.05f;
 
 /* The lanes to trace. `u` steps on to the next light's number, so that a vertex's rays spread
  * evenly over the dome. */
@@ -55,49 +55,54 @@ INLINE Runs runs_of(const State *state, const Vertex *v, UInt first) {
     return runs;
 }
 
+INLINE void add_light(const State *state, const Runs *runs, UInt first, size_t light, Spectrum L,
+                      Mask lit) {
+    for (size_t run = 0; run < runs->count; run++) {
+        const Spectrum own = v_only(lit & runs->lanes[run], L);
+        runs->sums[run][light] += sum_lanes4(own.x, own.y, own.z, ZERO);
+    }
+    if (runs->count == 0)
+        scatter_add(state->sums + light, first, L, lit);
+}
+
 static void light_first_vertices(const State *state, const Vertex *v, UInt place) {
     const Dome *dome = state->stage->dome;
     const SharedVisibility *shared = state->shared;
     const UInt first = place * dome->lights;
     const Runs runs = runs_of(state, v, first);
-    const Mask sharing = shared ? shares_visibility(shared, v, place) : NO_LANES;
-    UInt all_lit = splat_uint(0), all_shadowed = all_lit;
-    for (size_t light = 0; light < dome->lights; light++) {
-        const uint32_t bit = 1u << light % LIGHTS_PER_WORD;
-        if (shared && bit == 1) {
-            all_lit = (UInt)sharing & word_of(shared, shared->lit, place, light / LIGHTS_PER_WORD);
-            all_shadowed =
-                (UInt)sharing & word_of(shared, shared->shadowed, place, light / LIGHTS_PER_WORD);
+    const UInt sharing = (UInt)(shared ? shares_visibility(shared, v, place) : NO_LANES);
+    for (size_t word = 0; word * LIGHTS_PER_WORD < dome->lights; word++) {
+        const Facing facing = facing_lights(dome, v, word);
+        UInt open = facing.lights, known = splat_uint(0);
+        if (shared) {
+            open &= ~(sharing & word_of(shared, shared->shadowed, place, word));
+            known = sharing & facing.above_horizon & word_of(shared, shared->lit, place, word);
         }
-        const Vector direction = v_splat(dome_direction(dome, light));
-        const Mask above = is_above_horizon(v, direction);
-        const Mask open = faces(v, direction) & ((all_shadowed & bit) == 0);
-        if (!any(open))
-            continue;
-        const Spectrum L = vertex_eval(v, direction).value;
-        const Mask known = above & ((all_lit & bit) != 0), counts = open & has_light(L);
-        Mask lit = counts & known;
-        if (any(counts & ~known))
-            lit |= unshadowed(state, v, direction, counts & ~known);
-        for (size_t run = 0; run < runs.count; run++) {
-            const Spectrum own = v_only(lit & runs.lanes[run], L);
-            runs.sums[run][light] += sum_lanes4(own.x, own.y, own.z, ZERO);
+        const uint32_t to_trace = lights_of_any_lane(open & ~known);
+        FOR_BITS (bit, lights_of_any_lane(open)) {
+            const size_t light = word * LIGHTS_PER_WORD + bit;
+            const Vector direction = v_splat(dome_direction(dome, light));
+            const Spectrum L = vertex_eval(v, direction).value;
+            Mask lit = ((open & 1u << bit) != 0) & has_light(L);
+            if (to_trace >> bit & 1) {
+                const Mask doubtful = lit & ((known & 1u << bit) == 0);
+                lit = (lit & ~doubtful) | unshadowed(state, v, direction, doubtful);
+            }
+            add_light(state, &runs, first, light, L, lit);
         }
-        if (runs.count == 0)
-            scatter_add(state->sums + light, first, L, lit);
     }
 }
 
 static void light_later_vertices(const State *state, const Vertex *v, UInt first, Float u) {
     const Dome *dome = state->stage->dome;
-    for (size_t light = 0; light < dome->lights; light++) {
-        const Vector direction = v_splat(dome_direction(dome, light));
-        if (!any(faces(v, direction)))
-            continue;
-        Spectrum L = v_mul(v->paths->beta, vertex_eval(v, direction).value);
-        const Mask lit = unshadowed(state, v, direction, play_roulette(v, &L, &u));
-        scatter_add(state->sums + light, first, L, lit);
-    }
+    for (size_t word = 0; word * LIGHTS_PER_WORD < dome->lights; word++)
+        FOR_BITS (bit, lights_of_any_lane(facing_lights(dome, v, word).lights)) {
+            const size_t light = word * LIGHTS_PER_WORD + bit;
+            const Vector direction = v_splat(dome_direction(dome, light));
+            Spectrum L = v_mul(v->paths->beta, vertex_eval(v, direction).value);
+            const Mask lit = unshadowed(state, v, direction, play_roulette(v, &L, &u));
+            scatter_add(state->sums + light, first, L, lit);
+        }
 }
 
 /* A vertex finds soft lights in two ways, which multiple importance sampling weighs: it samples

@@ -21,7 +21,7 @@ typedef struct {
     void (*on_bounce)(void *state, Vertex *vertex, const Bounce *bounce);
     void (*on_escape)(void *state, const Paths *paths, Mask escaped, int32_t depth);
 
-    bool from_corners; /* Paths leave their pixels' top left corners, and not random places. */
+    bool first_from_corner; /* Each pixel's path 0 leaves from its top left corner. */
 } PathJob;
 
 /* Arrays by slot, which may be read a whole vector past `count`. */

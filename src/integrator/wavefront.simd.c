@@ -89,11 +89,13 @@ static void generate_paths(Wavefront *wave) {
     queues->count = divide_up(wave->count, LANES);
     for (uint32_t i = 0, slot = 0; i < queues->count; i++, slot += LANES) {
         Paths *paths = &queues->packets[i].paths;
-        paths->sampler =
-            sampler_at(load_uints(wave->seeds + slot), load_uints(wave->sample + slot));
-        Point2 film = {load_floats(wave->film_x + slot), load_floats(wave->film_y + slot)};
-        if (!wave->job.from_corners)
-            film = point_in_pixel(film.x, film.y, next_2d(&paths->sampler));
+        const UInt sample = load_uints(wave->sample + slot);
+        paths->sampler = sampler_at(load_uints(wave->seeds + slot), sample);
+        Point2 u = next_2d(&paths->sampler);
+        if (wave->job.first_from_corner)
+            u = (Point2){only(sample != 0, u.x), only(sample != 0, u.y)};
+        const Point2 film =
+            point_in_pixel(load_floats(wave->film_x + slot), load_floats(wave->film_y + slot), u);
         store_floats(wave->film_x + slot, film.x), store_floats(wave->film_y + slot, film.y);
         paths->ray = wave->job.latlong ? latlong_rays(wave->job.device, film)
                                        : pinhole_rays(wave->job.device, film);

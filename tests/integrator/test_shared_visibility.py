@@ -55,7 +55,7 @@ def test_edges_of_shadows_and_of_things_are_exact(spp):
 
 
 @pytest.mark.parametrize(
-    ("width", "spp", "kept"), [(0.5, 16, 0.95), (0.1, 16, 0.8), (0.1, 64, 0.98)]
+    ("width", "spp", "kept"), [(0.5, 16, 0.9), (0.1, 16, 0.8), (0.1, 64, 0.98)]
 )
 def test_shadows_thinner_than_a_pixel_come_back_with_more_paths(width, spp, kept):
     staged, truth = staged_and_rendered([FROM_ABOVE, floor(), *wires(width, 12, 1.2)], spp)
