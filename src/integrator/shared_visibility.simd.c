@@ -80,18 +80,22 @@ static void combine_probes(const State *state, size_t pixel) {
     Vec3 centre = BLACK;
     for (size_t k = 0; k < 4; k++)
         centre += state->points[corners[k]] / 4;
-    float radius2 = 0;
-    for (size_t k = 0; k < 4; k++)
+    float radius2 = 0, pixel_width = INFINITY; /* 0 if a corner sees nothing. */
+    for (size_t k = 0; k < 4; k++) {
         radius2 = max_f(distance2(state->points[corners[k]], centre), radius2);
-    centre[3] = radius2 < square(WIDEST / 2 * centre[3]) ? 1.1f * radius2 : 0;
+        pixel_width = min_f(state->points[corners[k]][3], pixel_width);
+    }
+    centre[3] = radius2 < square(WIDEST / 2 * pixel_width) ? 1.1f * radius2 : 0;
     shared->spheres[pixel] = centre;
 
     for (size_t word = 0; word < words; word++) {
-        uint32_t lit = ~0u, shadowed = ~0u, wrong = 0;
+        /* A corner that faces away from a light has no say. */
+        uint32_t some_lit = 0, some_shadowed = 0, wrong = 0;
         for (size_t k = 0; k < 4; k++) {
-            lit &= state->lit[corners[k] * words + word];
-            shadowed &= state->shadowed[corners[k] * words + word];
+            some_lit |= state->lit[corners[k] * words + word];
+            some_shadowed |= state->shadowed[corners[k] * words + word];
         }
+        const uint32_t lit = some_lit & ~some_shadowed, shadowed = some_shadowed & ~some_lit;
         for (size_t check = first + 1; check < first + step; check++)
             if (distance2(state->points[check], centre) < centre[3])
                 wrong |= (lit & state->shadowed[check * words + word]) |
