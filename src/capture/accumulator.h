@@ -26,21 +26,20 @@ typedef struct {
 } Accumulator;
 
 /* Makes the patches, and room for the light, from each end's device and gbuffer. */
-bool accumulator_open(Context *ctx, Accumulator *accumulator);
-void accumulator_free(Accumulator *accumulator);
+bool accumulator_open(Context *ctx, Accumulator *sums);
+void accumulator_free(Accumulator *sums);
 
 /* Fills T's terms. Its provenance must be set. */
-bool accumulator_assemble(Context *ctx, Accumulator *accumulator, ProjectorTransport *T);
+bool accumulator_assemble(Context *ctx, Accumulator *sums, ProjectorTransport *T);
 
 /* Stores a shard's accumulator, with T's devices, provenance and ambient light, and commits the
  * file.
  */
-bool accumulator_write(Context *ctx, Writer *writer, const Accumulator *accumulator,
+bool accumulator_write(Context *ctx, Writer *writer, const Accumulator *sums,
                        const ProjectorTransport *T, const Shard *shard);
 
 /* Adds a stored accumulator to this one, and takes its ambient light if T has none. */
-bool accumulator_add(Context *ctx, const Container *part, Accumulator *accumulator,
-                     ProjectorTransport *T);
+bool accumulator_add(Context *ctx, const Container *part, Accumulator *sums, ProjectorTransport *T);
 
 /* How far which job has got. */
 typedef struct {
@@ -48,7 +47,7 @@ typedef struct {
 } Bookmark;
 
 /* A checkpoint is a stored accumulator with a bookmark. */
-bool accumulator_save(Context *ctx, const char *path, const Accumulator *accumulator,
+bool accumulator_save(Context *ctx, const char *path, const Accumulator *sums,
                       const ProjectorTransport *T, Bookmark mark);
 bool bookmark_read(Context *ctx, const Container *checkpoint, Bookmark *mark);
 

@@ -17,31 +17,34 @@ static ArrayShape gbuffer_shape(const End *end) {
 static ArrayShape halves_shape(const End *end) {
     return SHAPE(TYPE_U64, pixel_count(end->device.size), 2, 3);
 }
-static ArrayShape between_shape(const Accumulator *g) {
-    return SHAPE(TYPE_F32, g->ends[PROJECTOR].patches.count, g->ends[CAMERA].patches.count, 4);
+static ArrayShape between_shape(const Accumulator *sums) {
+    return SHAPE(TYPE_F32, sums->ends[PROJECTOR].patches.count, sums->ends[CAMERA].patches.count,
+                 4);
 }
 static ArrayShape ambient_shape(Size size) { return SHAPE(TYPE_F32, size.height, size.width, 3); }
 
-static bool write_sharp(Context *ctx, Writer *writer, const Accumulator *g) {
-    SCOPED_MEMORY uint64_t *starts = allocate(ctx, g->sharp_lists + 1, sizeof(uint64_t));
-    for (size_t i = 0; starts && i < g->sharp_lists; i++) {
-        starts[i + 1] = starts[i] + g->sharp[i].count;
-        if (!writer_append(ctx, writer, g->sharp[i].items, g->sharp[i].count * sizeof(Triplet)))
+static bool write_sharp(Context *ctx, Writer *writer, const Accumulator *sums) {
+    SCOPED_MEMORY uint64_t *starts = allocate(ctx, sums->sharp_lists + 1, sizeof(uint64_t));
+    for (size_t i = 0; starts && i < sums->sharp_lists; i++) {
+        starts[i + 1] = starts[i] + sums->sharp[i].count;
+        if (!writer_append(ctx, writer, sums->sharp[i].items,
+                           sums->sharp[i].count * sizeof(Triplet)))
             return false;
     }
     return starts &&
            writer_end_array(ctx, writer, "sharp",
-                            SHAPE(TYPE_U32, starts[g->sharp_lists], TRIPLET_WORDS)) &&
-           writer_array(ctx, writer, "sharp.starts", SHAPE(TYPE_U64, g->sharp_lists + 1), starts);
+                            SHAPE(TYPE_U32, starts[sums->sharp_lists], TRIPLET_WORDS)) &&
+           writer_array(ctx, writer, "sharp.starts", SHAPE(TYPE_U64, sums->sharp_lists + 1),
+                        starts);
 }
 
 /* Every shard has the same gbuffer, so only the first stores them. */
-bool accumulator_write(Context *ctx, Writer *writer, const Accumulator *g,
+bool accumulator_write(Context *ctx, Writer *writer, const Accumulator *sums,
                        const ProjectorTransport *T, const Shard *shard) {
-    const double units[] = {g->ends[CAMERA].halves.counts_per_unit,
-                            g->ends[PROJECTOR].halves.counts_per_unit};
+    const double units[] = {sums->ends[CAMERA].halves.counts_per_unit,
+                            sums->ends[PROJECTOR].halves.counts_per_unit};
     for (int e = CAMERA; e <= PROJECTOR; e++) {
-        const End *end = &g->ends[e];
+        const End *end = &sums->ends[e];
         if ((shard->index == 1 &&
              !writer_array(ctx, writer, GBUFFERS[e], gbuffer_shape(end), end->gbuffer)) ||
             !writer_array(ctx, writer, HALVES[e], halves_shape(end),
@@ -49,8 +52,8 @@ bool accumulator_write(Context *ctx, Writer *writer, const Accumulator *g,
             return false;
     }
     return writer_array(ctx, writer, "counts_per_unit", SHAPE(TYPE_U64, 2), units) &&
-           writer_array(ctx, writer, "between", between_shape(g), g->between) &&
-           write_sharp(ctx, writer, g) &&
+           writer_array(ctx, writer, "between", between_shape(sums), sums->between) &&
+           write_sharp(ctx, writer, sums) &&
            (!T->ambient || writer_array(ctx, writer, "ambient", ambient_shape(T->camera.size),
                                         T->ambient->pixels)) &&
            writer_text(ctx, writer, "kind", "gathering") &&
@@ -60,12 +63,12 @@ bool accumulator_write(Context *ctx, Writer *writer, const Accumulator *g,
            writer_commit(ctx, writer);
 }
 
-bool accumulator_save(Context *ctx, const char *path, const Accumulator *g,
+bool accumulator_save(Context *ctx, const char *path, const Accumulator *sums,
                       const ProjectorTransport *T, Bookmark mark) {
     SCOPED(writer_discard) Writer writer = {0};
     return writer_open(ctx, path, &writer) &&
            writer_array(ctx, &writer, "bookmark", SHAPE(TYPE_U64, 2), &mark) &&
-           accumulator_write(ctx, &writer, g, T, &(Shard){0});
+           accumulator_write(ctx, &writer, sums, T, &(Shard){0});
 }
 
 bool bookmark_read(Context *ctx, const Container *checkpoint, Bookmark *mark) {
@@ -75,14 +78,15 @@ bool bookmark_read(Context *ctx, const Container *checkpoint, Bookmark *mark) {
     return stored != NULL;
 }
 
-static bool open_from(Context *ctx, const Container *first, Accumulator *g, ProjectorTransport *T) {
+static bool open_from(Context *ctx, const Container *first, Accumulator *sums,
+                      ProjectorTransport *T) {
     const double *units = container_array(ctx, first, "counts_per_unit", SHAPE(TYPE_U64, 2), NULL);
     if (!units || !pinhole_read(ctx, first, "camera", &T->camera) ||
         !pinhole_read(ctx, first, "projector", &T->projector) ||
         !provenance_read(ctx, first, &T->provenance))
         return false;
     for (int e = CAMERA; e <= PROJECTOR; e++) {
-        End *end = &g->ends[e];
+        End *end = &sums->ends[e];
         end->device = e == CAMERA ? T->camera : T->projector;
         const size_t pixels = pixel_count(end->device.size);
         const float *gbuffer = container_array(ctx, first, GBUFFERS[e], gbuffer_shape(end), NULL);
@@ -92,40 +96,41 @@ static bool open_from(Context *ctx, const Container *first, Accumulator *g, Proj
         memcpy(end->gbuffer, gbuffer, pixels * sizeof(GPixel));
         end->halves.counts_per_unit = units[e];
     }
-    return accumulator_open(ctx, g);
+    return accumulator_open(ctx, sums);
 }
 
-static bool add_sharp(Context *ctx, const Container *part, Accumulator *g) {
+static bool add_sharp(Context *ctx, const Container *part, Accumulator *sums) {
     uint64_t total = 0;
     const Triplet *triplets =
         container_array(ctx, part, "sharp", SHAPE(TYPE_U32, ANY_LENGTH, TRIPLET_WORDS), &total);
     const uint64_t *starts =
-        container_array(ctx, part, "sharp.starts", SHAPE(TYPE_U64, g->sharp_lists + 1), NULL);
-    for (size_t i = 0; triplets && starts && i < g->sharp_lists; i++)
+        container_array(ctx, part, "sharp.starts", SHAPE(TYPE_U64, sums->sharp_lists + 1), NULL);
+    for (size_t i = 0; triplets && starts && i < sums->sharp_lists; i++)
         for (size_t k = starts[i]; k < starts[i + 1]; k++) {
-            if (k >= total || triplets[k].row >= pixel_count(g->ends[PROJECTOR].device.size) ||
-                triplets[k].entry.column >= pixel_count(g->ends[CAMERA].device.size))
+            if (k >= total || triplets[k].row >= pixel_count(sums->ends[PROJECTOR].device.size) ||
+                triplets[k].entry.column >= pixel_count(sums->ends[CAMERA].device.size))
                 return fail_damaged(ctx, part, "array \"sharp\" is out of range");
-            if (!LIST_PUSH(ctx, &g->sharp[i], triplets[k]))
+            if (!LIST_PUSH(ctx, &sums->sharp[i], triplets[k]))
                 return false;
         }
     return triplets && starts;
 }
 
-bool accumulator_add(Context *ctx, const Container *part, Accumulator *g, ProjectorTransport *T) {
+bool accumulator_add(Context *ctx, const Container *part, Accumulator *sums,
+                     ProjectorTransport *T) {
     for (int e = CAMERA; e <= PROJECTOR; e++) {
-        const int64_t *sums =
-            container_array(ctx, part, HALVES[e], halves_shape(&g->ends[e]), NULL);
-        if (!sums)
+        const int64_t *stored =
+            container_array(ctx, part, HALVES[e], halves_shape(&sums->ends[e]), NULL);
+        if (!stored)
             return false;
-        for (size_t k = 0; k < 6 * pixel_count(g->ends[e].device.size); k++)
-            g->ends[e].halves.sums[k] += sums[k];
+        for (size_t k = 0; k < 6 * pixel_count(sums->ends[e].device.size); k++)
+            sums->ends[e].halves.sums[k] += stored[k];
     }
-    const ArrayShape shape = between_shape(g);
+    const ArrayShape shape = between_shape(sums);
     const float *between = container_array(ctx, part, "between", shape, NULL);
     for (size_t k = 0; between && k < shape.lengths[0] * shape.lengths[1]; k++)
-        g->between[k] += load3(between + 4 * k);
-    if (!between || !add_sharp(ctx, part, g))
+        sums->between[k] += load3(between + 4 * k);
+    if (!between || !add_sharp(ctx, part, sums))
         return false;
     if (T->ambient || !container_has(part, "ambient"))
         return true;
@@ -138,12 +143,12 @@ bool accumulator_add(Context *ctx, const Container *part, Accumulator *g, Projec
 }
 
 bool accumulator_merge(Context *ctx, const Parts *parts, ProjectorTransport *T) {
-    SCOPED(accumulator_free) Accumulator g = {0};
-    if (!open_from(ctx, &parts->files[0], &g, T))
+    SCOPED(accumulator_free) Accumulator sums = {0};
+    if (!open_from(ctx, &parts->files[0], &sums, T))
         return false;
     for (size_t k = 0; k < parts->count; k++)
         if (!report_progress(ctx, "Merging", (double)k / parts->count) ||
-            !accumulator_add(ctx, &parts->files[k], &g, T))
+            !accumulator_add(ctx, &parts->files[k], &sums, T))
             return false;
-    return accumulator_assemble(ctx, &g, T);
+    return accumulator_assemble(ctx, &sums, T);
 }

@@ -27,7 +27,7 @@ static inline bool lights_can_be_hit(const Lights *lights) {
 /* Chooses a light for each active lane, and samples it. The pdf includes that choice. */
 #define lights_sample PER_ISA(lights_sample)
 LightSample lights_sample(const World *world, const Lights *lights, const Vector *lit,
-                          const Point2 *u, Mask active);
+                          const Point2 *numbers, Mask active);
 
 /* What the hit shapes emit back along the rays. The surface must have its texture point if one of
  * them is textured. */

@@ -16,10 +16,10 @@ from support.program import PROGRAM, attempt, lumat, refusal
 from support.scenes import ball, camera, emitter, floor, projector, wall, write_scene
 
 JOBS = {
-    "stage": "stage scene.xml --size 160x160 --lights 42 --spp 2",
-    "capture": "capture scene.xml --camera 40x40 --projector 40x40 --spp 96",
-    "matrix rig": "capture scene.xml --projector 40x40 --spp 96 --method gray --rig matrix",
-    "render rig": "capture scene.xml --projector 16x16 --spp 4 --method gray --rig render",
+    "stage": "stage scene.xml --size 160x160 --lights 42 --spp 48",
+    "capture": "capture scene.xml --camera 40x40 --projector 40x40 --spp 768",
+    "matrix rig": "capture scene.xml --projector 40x40 --spp 768 --method gray --rig matrix",
+    "render rig": "capture scene.xml --projector 16x16 --spp 96 --method gray --rig render",
 }
 
 

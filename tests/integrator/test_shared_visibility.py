@@ -1,4 +1,4 @@
-"""A stage shares shadow rays within a pixel. A render under one lamp, with the same paths, does not."""
+"""A stage shares shadow rays within a pixel. A render with the same paths does not."""
 
 import numpy as np
 import pytest
@@ -64,8 +64,8 @@ def test_shadows_thinner_than_a_pixel_come_back_with_more_paths(width, spp, kept
 
 
 def test_a_wire_before_a_lit_floor_keeps_its_own_shadow():
-    """The wires are seen, and are too thin for most pixels' corners. A roof shades some of them. The
-    floor is black, so that only they show."""
+    """The wires are seen, and are too thin for most pixels' corners. A roof shades some of them.
+    The floor is black, so that only they show."""
     roof = shape("rectangle", place((0.2, 0.2, 1), 90, 0, (0, 1.05, 0)))
     assert (
         psnr(

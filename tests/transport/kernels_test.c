@@ -63,8 +63,7 @@ TEST(wide_sums_have_the_bits_of_avx2) {
     static Half planes[LIGHTS * TILE_VALUES];
     static float numbers[FRAMES_AT_ONCE * 3 * LIGHTS], sums[2][VALUES + TILE_VALUES];
     Kernels both[2] = {*fast_kernels(), *fast_kernels()};
-    if (!widen_kernels(&both[1]))
-        skip();
+    assert_int_equal(widen_kernels(&both[1]), HAS_AVX512); /* Without it they stay as they are. */
     uint64_t state = 0;
     fill_halves(planes, (size_t)LIGHTS * TILE_VALUES, &state);
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)

@@ -1,4 +1,4 @@
-"""A folder of src uses only those above it, and no files include each other, even through others."""
+"""A folder of src uses only those above it, and its files include each other in no cycle."""
 
 import graphlib
 import re
