@@ -9,7 +9,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { DEFAULT_SPP = 32 }; /* The stage takes half. */
+enum { DEFAULT_SPP = 128 }; /* The stage takes half. */
 static const lumat_size PANEL = {PANEL_SIDE, PANEL_SIDE};
 
 typedef struct {
