@@ -41,7 +41,8 @@ find_package(OpenMP REQUIRED COMPONENTS C)
 find_library(EMBREE_LIBRARY NAMES embree4 embree3 REQUIRED)
 find_path(EMBREE_INCLUDE NAMES embree4/rtcore.h embree3/rtcore.h REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-                  assimp OpenEXR libpng libturbojpeg libexif libtiff-4>=4.5 expat libxxhash qhull_r)
+                  assimp OpenEXR libpng libturbojpeg libexif libtiff-4>=4.5 expat libxxhash qhull_r
+                  zlib)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(STB REQUIRED IMPORTED_TARGET stb)
 pkg_check_modules(HTTP REQUIRED IMPORTED_TARGET libmicrohttpd)

@@ -5,7 +5,7 @@
 #include "image/panorama.h"
 
 typedef struct {
-    Vec3 position, plane, shading, uv, colour, dp_du, dp_dv;
+    Vec3 position, plane, shading, uv, dp_du, dp_dv;
 } Fetched;
 
 INLINE float turn_of(float x, float y) {
@@ -47,13 +47,6 @@ INLINE void fetch_quadric(const Quadric *quadric, Vec3 near, bool mapped, Fetche
     }
     point->plane[3] = rounding_error(point->plane, abs3(quadric->centre) + quadric->reach);
     point->shading = point->plane;
-    point->colour = WHITE;
-}
-
-INLINE Vec3 interpolate(const Vec3 *values, const uint32_t *corner, Vec2 weights) {
-    const Vec3 first = values[corner[0]];
-    return first + (values[corner[1]] - first) * weights.x +
-           (values[corner[2]] - first) * weights.y;
 }
 
 /* Without usable texture coordinates, any tangents do. */
@@ -61,7 +54,6 @@ INLINE void map_triangle(const Mesh *mesh, const uint32_t *corner, Vec2 weights,
                          Fetched *point) {
     Vec2 first = {0, 0}, second = {0, 0};
     point->uv = (Vec3){weights.x, weights.y};
-    point->colour = mesh->colours ? interpolate(mesh->colours, corner, weights) : WHITE;
     if (mesh->uvs) {
         const Vec2 a = mesh->uvs[corner[0]], b = mesh->uvs[corner[1]], c = mesh->uvs[corner[2]];
         first = (Vec2){b.x - a.x, b.y - a.y};
@@ -106,6 +98,7 @@ void surface_at(const World *world, const Hits *hits, const Vector *near, unsign
     for (uint32_t k = 0; k < LANES; k++) {
         const Body *body = &world->bodies[hits->shape[k]];
         flipped |= (uint32_t)body->shape->flip_normals << k;
+        surface->texture.meshes[k] = body->planes ? &body->shape->mesh : NULL;
         if (body->planes)
             fetch_triangle(body, hits->triangle[k], (Vec2){hits->weights.x[k], hits->weights.y[k]},
                            needs, &points[k]);
@@ -124,7 +117,8 @@ void surface_at(const World *world, const Hits *hits, const Vector *near, unsign
     surface->error = plane.w;
     if (needs & BSDF_TEXTURED) {
         const Float4 uv = in_lanes(&points->uv);
-        surface->texture = (TexturePoint){{uv.x, uv.y}, v_of(in_lanes(&points->colour))};
+        surface->texture.uv = (Point2){uv.x, uv.y};
+        surface->texture.weights = hits->weights, surface->texture.triangle = hits->triangle;
     }
     if (needs & BSDF_NEEDS_TANGENTS) {
         surface->dp_du = v_of(in_lanes(&points->dp_du));

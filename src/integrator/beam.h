@@ -28,8 +28,7 @@ bool beam_plan_paths(Context *ctx, const World *world, const Pinhole *camera,
 /* The intensity on the axis, times the slide at places on it. */
 INLINE Spectrum beam_light(const Beam *beam, Point2 film) {
     const Size size = beam->device.size;
-    const TexturePoint at = {{film.x / (float)size.width, film.y / (float)size.height},
-                             v_splat(WHITE)};
+    const TexturePoint at = {{film.x / (float)size.width, film.y / (float)size.height}};
     return v_mul(v_splat(beam->intensity), texture_value(&beam->slide, &at));
 }
 

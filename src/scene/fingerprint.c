@@ -53,7 +53,8 @@ static void mix_material(uint64_t *hash, const Material *material) {
 
 static void mix_shape(uint64_t *hash, const Shape *shape) {
     const Mesh *mesh = &shape->mesh;
-    const uint32_t flags[] = {shape->kind, shape->flip_normals, shape->material->index};
+    const uint32_t flags[] = {shape->kind,     shape->flip_normals, shape->material->index,
+                              shape->interior, shape->exterior,     shape->group};
     MIX(hash, flags), MIX(hash, shape->to_world);
     mix_vectors(hash, mesh->positions, mesh->vertex_count);
     mix_vectors(hash, mesh->normals, mesh->vertex_count);
@@ -86,5 +87,9 @@ uint64_t scene_fingerprint(const Scene *scene) {
         mix_material(&hash, scene->materials.items[i]);
     for (size_t i = 0; i < scene->textures.count; i++)
         mix_texture(&hash, scene->textures.items[i]);
+    for (size_t i = 0; i < scene->media.count; i++) {
+        const Medium *medium = &scene->media.items[i];
+        mix_vectors(&hash, (Vec3[]){medium->sigma_t, medium->albedo, splat3(medium->g)}, 3);
+    }
     return hash;
 }

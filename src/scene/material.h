@@ -3,7 +3,7 @@
 
 #include "scene/texture.h"
 
-enum { MATERIAL_TEXTURES = 5, MATERIAL_NUMBERS = 5, MATERIAL_NESTED = 2 };
+enum { MATERIAL_TEXTURES = 11, MATERIAL_NUMBERS = 5, MATERIAL_NESTED = 2 };
 
 /* A material has those of the materials inside it too. */
 enum {

@@ -19,6 +19,7 @@ void mesh_free(Mesh *mesh) {
     free(mesh->positions);
     free(mesh->normals);
     free(mesh->uvs);
+    free(mesh->tangents);
     free(mesh->colours);
     free(mesh->corners);
     *mesh = (Mesh){0};

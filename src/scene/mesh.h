@@ -9,6 +9,7 @@ typedef struct {
     Vec3 *positions;
     Vec3 *normals;     /* NULL for flat shading. */
     Vec2 *uvs;         /* NULL if there are none. */
+    Vec3 *tangents;    /* A file's own, or NULL. The fourth lane is the bitangent's sign. */
     Rgb *colours;      /* NULL if there are none. */
     uint32_t *corners; /* Three vertices per triangle. */
 } Mesh;
@@ -28,6 +29,13 @@ void mesh_transform(Mesh *mesh, const Transform *transform);
 
 /* Gives each vertex the mean normal of its triangles, weighted by their angles there. */
 bool mesh_smooth(Context *ctx, Mesh *mesh);
+
+/* `weights` are barycentric, for the second and third corners. */
+static inline Vec3 interpolate(const Vec3 *values, const uint32_t *corner, Vec2 weights) {
+    const Vec3 first = values[corner[0]];
+    return first + (values[corner[1]] - first) * weights.x +
+           (values[corner[2]] - first) * weights.y;
+}
 
 /* Twice the triangle's area, along its normal. */
 static inline Vec3 triangle_area_vector(const Mesh *mesh, size_t triangle) {

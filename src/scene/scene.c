@@ -14,6 +14,8 @@ void scene_free(Scene *scene) {
     for (size_t i = 0; i < scene->images.count; i++)
         image_free(scene->images.items[i]);
     free(scene->shapes.items);
+    free(scene->instances.items);
+    free(scene->media.items);
     free(scene->emitters.items);
     free(scene->materials.items);
     free(scene->tabulated.items);

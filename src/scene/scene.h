@@ -9,6 +9,13 @@
 
 typedef enum { SHAPE_MESH, SHAPE_SPHERE, SHAPE_DISK } ShapeKind;
 
+/* A homogeneous medium. */
+typedef struct {
+    Rgb sigma_t; /* Extinction per unit of length. */
+    Rgb albedo;  /* The share of that which is scattering. */
+    float g;     /* The mean cosine of its Henyey-Greenstein phase function. */
+} Medium;
+
 typedef struct {
     ShapeKind kind;
     Transform to_world; /* Of the unit sphere or disk. A loaded scene's meshes have it applied. */
@@ -17,7 +24,17 @@ typedef struct {
     bool flip_normals;
     const Material *material;
     const Texture *emission; /* Radiance from the front, or NULL. */
+
+    /* These count from 1 in the scene's lists, and 0 is none. */
+    uint32_t interior, exterior; /* The media behind it and in front of it. */
+    uint32_t group;              /* A shape in a group shows only through the group's instances. */
 } Shape;
+
+/* A group's shapes, shared and not copied. */
+typedef struct {
+    uint32_t group;
+    Transform to_world;
+} Instance;
 
 /* Any light but a projector. The model's file in src/light says what its fields mean. */
 typedef struct {
@@ -52,6 +69,9 @@ typedef struct {
     uint32_t spp;      /* 0 if the scene does not say. */
     int32_t max_depth; /* -1 for no limit. */
     LIST(Shape) shapes;
+    uint32_t groups;
+    LIST(Instance) instances;
+    LIST(Medium) media;
     LIST(Emitter) emitters;
     LIST(Projector) projectors;
 

@@ -2,11 +2,16 @@
 #pragma once
 
 #include "base/lanes_math.h"
+#include "scene/mesh.h"
 #include "scene/texture.h"
 
 typedef struct {
     Point2 uv;
-    Spectrum vertex_colour;
+
+    /* For what else a mesh holds. A lane that is not on a mesh has NULL. */
+    Point2 weights; /* Barycentric, for the second and third corners. */
+    UInt triangle;
+    const Mesh *meshes[LANES];
 } TexturePoint;
 
 #define texture_varying PER_ISA(texture_varying)

@@ -70,6 +70,18 @@ static Spectrum checkerboard_value(const Texture *texture, const TexturePoint *a
     return value;
 }
 
+static Spectrum vertex_colour(const TexturePoint *at) {
+    Rgb colours[LANES];
+    for (int k = 0; k < LANES; k++) {
+        const Mesh *mesh = at->meshes[k];
+        colours[k] = mesh && mesh->colours
+                         ? interpolate(mesh->colours, mesh->corners + 3 * (size_t)at->triangle[k],
+                                       (Vec2){at->weights.x[k], at->weights.y[k]})
+                         : WHITE;
+    }
+    return v_of(gather4((const float *)colours, 4 * lane_numbers()));
+}
+
 Spectrum texture_varying(const Texture *texture, const TexturePoint *at, Mask active) {
     const Spectrum tint = v_splat(texture->colour);
     switch (texture->kind) {
@@ -78,7 +90,7 @@ Spectrum texture_varying(const Texture *texture, const TexturePoint *at, Mask ac
     case TEXTURE_CHECKERBOARD:
         return checkerboard_value(texture, at, active);
     case TEXTURE_VERTEX_COLOUR:
-        return v_mul(tint, at->vertex_colour);
+        return v_mul(tint, vertex_colour(at));
     default:
         return tint;
     }

@@ -14,7 +14,8 @@ static const struct {
     const char *tags, *attributes;
 } GRAMMAR[] = {
     {" scene ", " version id "},
-    {" bsdf emitter film integrator rfilter sampler sensor shape texture ", " type id name "},
+    {" bsdf emitter film integrator medium phase rfilter sampler sensor shape texture volume ",
+     " type id name "},
     {" boolean default float integer rgb spectrum string ", " name value "},
     {" point vector ", " name value x y z "},
     {" translate scale ", " value x y z "},

@@ -9,6 +9,10 @@ const Texture *constant_texture(Loader *loader, const Element *at, Rgb colour);
 const Texture *get_texture(Loader *loader, const Element *plugin, const char *name, Rgb fallback);
 
 void read_shape(Loader *loader, const Element *plugin);
+
+/* The medium that a shape has under this name, as Shape counts them. */
+uint32_t get_medium(Loader *loader, const Element *shape, const char *name);
+
 void read_sensor(Loader *loader, const Element *plugin);
 
 /* The pose and field of view that sensors and projectors share. */

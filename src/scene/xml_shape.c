@@ -9,6 +9,8 @@ static void read_surface(Loader *loader, const Element *plugin, Shape *shape) {
     Element *bsdf = next_nested(loader, plugin, "bsdf");
     shape->material = bsdf ? loader->plugins->read_bsdf(loader, bsdf)
                            : loader->plugins->default_bsdf(loader, plugin, emitter ? 0 : 0.5f);
+    shape->interior = get_medium(loader, plugin, "interior");
+    shape->exterior = get_medium(loader, plugin, "exterior");
 }
 
 static void read_sphere(Loader *loader, const Element *plugin, Shape *shape) {
