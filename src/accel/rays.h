@@ -13,6 +13,7 @@ typedef struct {
     UInt shape, triangle;
     Point2 weights; /* Barycentric, for the second and third corners. */
     Float distance;
+    UInt instance; /* From 1 in the scene's list, and 0 is none. */
 } Hits;
 
 /* Coherent rays are close together and nearly parallel. */

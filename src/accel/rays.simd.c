@@ -105,6 +105,8 @@ Mask rays_intersect(const World *world, const Rays *rays, Mask active, Coherence
                select_uint(nearer, packet.triangle, hits->triangle),
                {where(nearer, packet.u, hits->weights.x), where(nearer, packet.v, hits->weights.y)},
                packet.far};
+    if (world->placements)
+        hits->instance = packet.instance;
     return hit | nearer;
 }
 

@@ -81,15 +81,18 @@ static bool add_quadric(Shortlist *list, const Quadric *q, uint32_t shape) {
 
 static bool add_all(Shortlist *list, const Geometry *geometries, size_t count, bool with_meshes) {
     list->count = 0;
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
+        if (geometries[i].group)
+            continue;
         if (geometries[i].quadric ? !add_quadric(list, geometries[i].quadric, i)
                                   : with_meshes && !add_mesh(list, geometries[i].mesh, i))
             return false;
+    }
     return true;
 }
 
-bool shortlist_take(Shortlist *list, Geometry *geometries, size_t count) {
-    const bool all = add_all(list, geometries, count, true);
+bool shortlist_take(Shortlist *list, Geometry *geometries, size_t count, bool has_instances) {
+    const bool all = !has_instances && add_all(list, geometries, count, true);
     if (!all &&
         !(add_all(list, geometries, count, false) && list->count <= MOST_SHORTLISTED_BESIDE_BVH))
         list->count = 0;

@@ -30,9 +30,10 @@ typedef struct {
     ListedHalf halves[2 * MOST_SHORTLISTED];
 } Shortlist;
 
-/* Takes all the geometries if they fit, and is then true. Otherwise it takes the spheres and disks
- * if they are few, since Embree is slow at those. What it takes, it clears. */
-bool shortlist_take(Shortlist *list, Geometry *geometries, size_t count);
+/* Takes all the geometries if they fit and there are no instances, and is then true. Otherwise it
+ * takes the spheres and disks if they are few, since Embree is slow at those. What it takes, it
+ * clears. It leaves those in groups. */
+bool shortlist_take(Shortlist *list, Geometry *geometries, size_t count, bool has_instances);
 
 typedef struct {
     Vec3 corner, sides[2];

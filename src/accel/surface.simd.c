@@ -49,6 +49,14 @@ INLINE void fetch_quadric(const Quadric *quadric, Vec3 near, bool mapped, Fetche
     point->shading = point->plane;
 }
 
+/* A file's own are glTF's, whose bitangent points to lower v. False where they vanish. */
+INLINE bool own_tangents(const Mesh *mesh, const uint32_t *corner, Vec2 weights, Fetched *point) {
+    const Vec3 tangent = interpolate(mesh->tangents, corner, weights);
+    point->dp_du = tangent;
+    point->dp_dv = cross(point->shading, tangent) * -copysignf(1, tangent[3]);
+    return dot(point->dp_dv, point->dp_dv) > 1e-12f;
+}
+
 /* Without usable texture coordinates, any tangents do. */
 INLINE void map_triangle(const Mesh *mesh, const uint32_t *corner, Vec2 weights, bool tangents,
                          Fetched *point) {
@@ -61,7 +69,7 @@ INLINE void map_triangle(const Mesh *mesh, const uint32_t *corner, Vec2 weights,
         point->uv = (Vec3){a.x + first.x * weights.x + second.x * weights.y,
                            a.y + first.y * weights.x + second.y * weights.y};
     }
-    if (!tangents)
+    if (!tangents || (mesh->tangents && own_tangents(mesh, corner, weights, point)))
         return;
     const float determinant = first.x * second.y - first.y * second.x;
     if (fabsf(determinant) > 1e-20f) {
@@ -87,6 +95,33 @@ INLINE void fetch_triangle(const Body *body, uint32_t triangle, Vec2 weights, un
         map_triangle(mesh, corner, weights, needs & BSDF_NEEDS_TANGENTS, point);
 }
 
+INLINE Frame abs_frame(const Frame *f) { return (Frame){abs3(f->s), abs3(f->t), abs3(f->n)}; }
+
+/* Takes a point from its group to the world. Its error grows by what is rounded on the way out, and
+ * on a ray's way back in. */
+static void place(const Placement *placement, unsigned needs, Fetched *point) {
+    const Frame *m = &placement->columns, *inverse = &placement->inverse_rows;
+    const Frame abs_m = abs_frame(m), abs_inverse = abs_frame(inverse);
+    const Vec3 reach = to_world(&abs_m, abs3(point->position)) + abs3(placement->origin);
+    const float error =
+        point->plane[3] + rounding_error(point->plane, to_local(&abs_inverse, reach));
+    const Vec3 normal = to_world(inverse, point->plane);
+    const float stretch = 1 / length(normal); /* Of distances from the surface. */
+    point->position = to_world(m, point->position) + placement->origin;
+    point->shading = to_world(inverse, point->shading) * stretch;
+    point->plane = normal * stretch;
+    point->plane[3] = error * stretch;
+    if (needs & BSDF_NEEDS_TANGENTS)
+        point->dp_du = to_world(m, point->dp_du), point->dp_dv = to_world(m, point->dp_dv);
+}
+
+INLINE Vec3 in_own_space(const World *world, uint32_t instance, Vec3 p) {
+    if (!instance)
+        return p;
+    const Placement *placement = &world->placements[instance - 1];
+    return to_local(&placement->inverse_rows, p - placement->origin);
+}
+
 INLINE Float4 in_lanes(const Vec3 *field_of_first) {
     return gather4((const float *)field_of_first, lane_numbers() * (uint32_t)(sizeof(Fetched) / 4));
 }
@@ -103,8 +138,11 @@ void surface_at(const World *world, const Hits *hits, const Vector *near, unsign
             fetch_triangle(body, hits->triangle[k], (Vec2){hits->weights.x[k], hits->weights.y[k]},
                            needs, &points[k]);
         else
-            fetch_quadric(&body->quadric, v_lane(near, k), needs & BSDF_TEXTURED, &points[k]);
+            fetch_quadric(&body->quadric, in_own_space(world, hits->instance[k], v_lane(near, k)),
+                          needs & BSDF_TEXTURED, &points[k]);
     }
+    FOR_LANES (k, hits->instance != 0)
+        place(&world->placements[hits->instance[k] - 1], needs, &points[k]);
 
     const Float4 plane = in_lanes(&points->plane);
     const Vector smooth = v_of(in_lanes(&points->shading));

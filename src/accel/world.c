@@ -26,6 +26,7 @@ static bool find_planes(Context *ctx, Mesh *mesh, Body *body) {
 
 static bool make_body(Context *ctx, Shape *shape, Body *body, Geometry *geometry) {
     body->shape = shape;
+    geometry->group = shape->group;
     if (shape->kind == SHAPE_MESH) {
         geometry->mesh = &shape->mesh;
         return find_planes(ctx, &shape->mesh, body);
@@ -33,6 +34,21 @@ static bool make_body(Context *ctx, Shape *shape, Body *body, Geometry *geometry
     body->quadric = quadric_of(shape);
     geometry->quadric = &body->quadric;
     return true;
+}
+
+static bool make_accel(Context *ctx, Geometry *geometries, World *world) {
+    const Scene *scene = world->scene;
+    const uint32_t count = (uint32_t)scene->instances.count;
+    if (shortlist_take(&world->shortlist, geometries, scene->shapes.count, count > 0))
+        return true;
+    world->placements = count > 0 ? allocate(ctx, count, sizeof(Placement)) : NULL;
+    if (count > 0 && !world->placements)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        world->placements[i] = placement_of(&scene->instances.items[i]);
+    return accel_build_instanced(ctx, scene->name, geometries, scene->shapes.count,
+                                 (Instances){world->placements, count, scene->groups}, false,
+                                 &world->accel);
 }
 
 World *world_new(Context *ctx, Scene *scene) {
@@ -60,10 +76,7 @@ World *world_new(Context *ctx, Scene *scene) {
         if (!make_body(ctx, shape, &world->bodies[i], &geometries[i]))
             return NULL;
     }
-    const bool took_all = shortlist_take(&world->shortlist, geometries, count);
-    return took_all || accel_build(ctx, scene->name, geometries, count, false, &world->accel)
-               ? TAKE(world)
-               : NULL;
+    return make_accel(ctx, geometries, world) ? TAKE(world) : NULL;
 }
 
 void world_free(World *world) {
@@ -73,6 +86,7 @@ void world_free(World *world) {
     for (size_t i = 0; world->bodies && i < world->scene->shapes.count; i++)
         free(world->bodies[i].planes);
     free(world->bodies);
+    free(world->placements);
     free(world->material_of);
     free(world->queue_flags);
     scene_free(world->scene);

@@ -18,6 +18,7 @@ enum { QUEUE_EMITS = 1 << 16 };
 typedef struct lumat_scene {
     Scene *scene;
     Body *bodies;          /* One for each shape. */
+    Placement *placements; /* One for each instance, or NULL if there are none. */
     uint32_t *material_of; /* Each shape's material's index. */
     unsigned *queue_flags; /* For each material: its own, and those of its shapes' emission. */
     unsigned bsdf_flags;   /* Of all the shapes' materials. */

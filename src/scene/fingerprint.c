@@ -59,6 +59,7 @@ static void mix_shape(uint64_t *hash, const Shape *shape) {
     mix_vectors(hash, mesh->positions, mesh->vertex_count);
     mix_vectors(hash, mesh->normals, mesh->vertex_count);
     mix_vectors(hash, mesh->colours, mesh->vertex_count);
+    mix_bytes(hash, mesh->tangents, mesh->vertex_count * sizeof(Vec3));
     mix_bytes(hash, mesh->uvs, mesh->vertex_count * sizeof(Vec2));
     mix_bytes(hash, mesh->corners, 3 * sizeof(uint32_t) * mesh->triangle_count);
     mix_texture_name(hash, shape->emission);
@@ -83,6 +84,8 @@ uint64_t scene_fingerprint(const Scene *scene) {
     mix_lights(&hash, scene);
     for (size_t i = 0; i < scene->shapes.count; i++)
         mix_shape(&hash, &scene->shapes.items[i]);
+    for (size_t i = 0; i < scene->instances.count; i++)
+        MIX(&hash, scene->instances.items[i].group), MIX(&hash, scene->instances.items[i].to_world);
     for (size_t i = 0; i < scene->materials.count; i++)
         mix_material(&hash, scene->materials.items[i]);
     for (size_t i = 0; i < scene->textures.count; i++)

@@ -44,6 +44,19 @@ static bool read_scene(Context *ctx, const lumat_scene_opts *opts, const Plugins
     return file_map(ctx, scene->name, &xml) && xml_scene_read(ctx, xml, opts, plugins, scene);
 }
 
+/* Rays reach a group through the inverse. Files hide things by scaling them to nothing. */
+static void drop_flat_instances(Context *ctx, Scene *scene) {
+    size_t kept = 0;
+    for (size_t i = 0; i < scene->instances.count; i++)
+        if (transform_inverse_rows(&scene->instances.items[i].to_world, &(Frame){0}))
+            scene->instances.items[kept++] = scene->instances.items[i];
+    if (kept < scene->instances.count)
+        warn(ctx,
+             "%s: instances that are scaled flat, or by more than 1e9, are left out: %zu of %zu",
+             scene->name, scene->instances.count - kept, scene->instances.count);
+    scene->instances.count = kept;
+}
+
 /* The point of the shapes' box that is nearest to the camera. */
 static bool choose_origin(Context *ctx, Scene *scene) {
     Point low, high;
@@ -69,9 +82,12 @@ static bool place_everything(Context *ctx, Scene *scene) {
         shift(&scene->emitters.items[i].to_world, scene->origin);
     for (size_t i = 0; i < scene->projectors.count; i++)
         shift(&scene->projectors.items[i].lens.to_world, scene->origin);
+    for (size_t i = 0; i < scene->instances.count; i++)
+        shift(&scene->instances.items[i].to_world, scene->origin);
     for (size_t i = 0; i < scene->shapes.count; i++) {
         Shape *shape = &scene->shapes.items[i];
-        shift(&shape->to_world, scene->origin);
+        if (!shape->group)
+            shift(&shape->to_world, scene->origin);
         if (shape->kind != SHAPE_MESH)
             continue;
         mesh_transform(&shape->mesh, &shape->to_world);
@@ -89,7 +105,8 @@ Scene *scene_load(Context *ctx, const char *name, const lumat_scene_opts *opts,
         return NULL;
     scene->name = copy_text(ctx, name);
     scene->max_depth = -1;
-    const bool ok = scene->name && read_scene(ctx, opts, plugins, scene) &&
-                    choose_origin(ctx, scene) && place_everything(ctx, scene);
-    return ok ? TAKE(scene) : NULL;
+    if (!scene->name || !read_scene(ctx, opts, plugins, scene))
+        return NULL;
+    drop_flat_instances(ctx, scene);
+    return choose_origin(ctx, scene) && place_everything(ctx, scene) ? TAKE(scene) : NULL;
 }

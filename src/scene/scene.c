@@ -50,24 +50,50 @@ bool scene_add_shape(Context *ctx, Scene *scene, Shape *shape) {
     return false;
 }
 
-bool scene_bounds(const Scene *scene, Point *low, Point *high) {
-    *low = (Point){{INFINITY, INFINITY, INFINITY}};
-    *high = (Point){{-INFINITY, -INFINITY, -INFINITY}};
-    for (size_t i = 0; i < scene->shapes.count; i++) {
-        const Shape *shape = &scene->shapes.items[i];
-        /* A sphere or disk is bounded by the corners of its cube. */
-        for (size_t v = 0; v < (shape->kind == SHAPE_MESH ? shape->mesh.vertex_count : 8); v++) {
-            const Vec3 corner = {v & 1 ? 1 : -1, v & 2 ? 1 : -1, v & 4 ? 1 : -1};
-            const Point p = transform_point(
-                &shape->to_world,
-                point_of(shape->kind == SHAPE_MESH ? shape->mesh.positions[v] : corner));
-            for (int axis = 0; axis < 3; axis++) {
-                low->at[axis] = fmin(low->at[axis], p.at[axis]);
-                high->at[axis] = fmax(high->at[axis], p.at[axis]);
-            }
-        }
+typedef struct {
+    Point low, high;
+} Box;
+
+static bool is_empty(const Box *box) { return !(box->low.at[X] <= box->high.at[X]); }
+
+static void add_point(Box *box, const Transform *transform, Point point) {
+    const Point p = transform_point(transform, point);
+    for (int axis = 0; axis < 3; axis++) {
+        box->low.at[axis] = fmin(box->low.at[axis], p.at[axis]);
+        box->high.at[axis] = fmax(box->high.at[axis], p.at[axis]);
     }
-    return low->at[X] <= high->at[X];
+}
+
+static void add_box(Box *box, const Transform *transform, const Box *other) {
+    for (int corner = 0; corner < 8 && !is_empty(other); corner++) {
+        Point p;
+        for (int axis = 0; axis < 3; axis++)
+            p.at[axis] = (corner >> axis & 1 ? other->high : other->low).at[axis];
+        add_point(box, transform, p);
+    }
+}
+
+static void add_shape(Box *box, const Shape *shape) {
+    if (shape->kind != SHAPE_MESH)
+        add_box(box, &shape->to_world, &(Box){{{-1, -1, -1}}, {{1, 1, 1}}});
+    for (size_t v = 0; v < shape->mesh.vertex_count; v++)
+        add_point(box, &shape->to_world, point_of(shape->mesh.positions[v]));
+}
+
+bool scene_bounds(const Scene *scene, Point *low, Point *high) {
+    SCOPED_MEMORY Box *boxes = calloc(scene->groups + 1, sizeof(Box)); /* The world's is first. */
+    if (!boxes)
+        return false;
+    for (size_t i = 0; i <= scene->groups; i++)
+        boxes[i] = (Box){{{INFINITY, INFINITY, INFINITY}}, {{-INFINITY, -INFINITY, -INFINITY}}};
+    for (size_t i = 0; i < scene->shapes.count; i++)
+        add_shape(&boxes[scene->shapes.items[i].group], &scene->shapes.items[i]);
+    for (size_t i = 0; i < scene->instances.count; i++) {
+        const Instance *instance = &scene->instances.items[i];
+        add_box(boxes, &instance->to_world, &boxes[instance->group]);
+    }
+    *low = boxes->low, *high = boxes->high;
+    return !is_empty(boxes);
 }
 
 const Projector *scene_only_projector(Context *ctx, const Scene *scene) {

@@ -30,7 +30,7 @@ typedef struct {
     uint32_t group;              /* A shape in a group shows only through the group's instances. */
 } Shape;
 
-/* A group's shapes, shared and not copied. */
+/* A group's shapes, shared and not copied. They stay in the group's space, and none may emit. */
 typedef struct {
     uint32_t group;
     Transform to_world;
@@ -93,7 +93,7 @@ Texture *scene_add_texture(Context *ctx, Scene *scene, Texture texture);
 const Image *scene_add_image(Context *ctx, Scene *scene, Image *image);
 bool scene_add_shape(Context *ctx, Scene *scene, Shape *shape);
 
-/* The box around all shapes. False if there are none. */
+/* The box around all shapes and instances. False if there are none, or memory has run out. */
 bool scene_bounds(const Scene *scene, Point *low, Point *high);
 
 /* NULL, with a message, unless the scene has exactly one projector. */

@@ -92,6 +92,21 @@ Vec3 transform_normal(const Transform *transform, Vec3 normal) {
     return vector_of(unit(result)) * (determinant < 0 ? -1.0f : 1.0f);
 }
 
+bool transform_inverse_rows(const Transform *transform, Frame *rows) {
+    Vec3 inverse[3];
+    for (int j = 0; j < 3; j++) {
+        const Point axis = column(transform, j),
+                    across = unit(point_cross(column(transform, (j + 1) % 3),
+                                              column(transform, (j + 2) % 3)));
+        const double size = sqrt(point_dot(axis, axis)), height = point_dot(axis, across);
+        if (!(size >= 1e-9 && size <= 1e9 && fabs(height) >= 1e-5 * size))
+            return false;
+        inverse[j] = vector_of(across) / (float)height;
+    }
+    *rows = (Frame){inverse[X], inverse[Y], inverse[Z]};
+    return true;
+}
+
 Frame transform_axes(const Transform *t) {
     return (Frame){vector_of(unit(column(t, X))), vector_of(unit(column(t, Y))),
                    vector_of(unit(column(t, Z)))};

@@ -33,6 +33,10 @@ static inline Vec3 transform_column(const Transform *t, int column) {
 /* The unit normal of a transformed surface, or zero if it has none. */
 Vec3 transform_normal(const Transform *transform, Vec3 normal);
 
+/* The rows of the inverse, without its translation. False if floats cannot undo the transform: it
+ * is all but flat, or scales an axis by more than 1e9 either way. */
+bool transform_inverse_rows(const Transform *transform, Frame *rows);
+
 /* The transformed axes, each of length 1. */
 Frame transform_axes(const Transform *transform);
 

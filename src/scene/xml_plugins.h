@@ -8,7 +8,10 @@ const Texture *read_texture(Loader *loader, Element *plugin);
 const Texture *constant_texture(Loader *loader, const Element *at, Rgb colour);
 const Texture *get_texture(Loader *loader, const Element *plugin, const char *name, Rgb fallback);
 
-void read_shape(Loader *loader, const Element *plugin);
+/* `group` is the shapegroup that it is inside, as Shape counts them. */
+void read_shape(Loader *loader, Element *plugin, uint32_t group);
+uint32_t read_shapegroup(Loader *loader, Element *plugin);
+void read_instance(Loader *loader, const Element *plugin);
 
 /* The medium that a shape has under this name, as Shape counts them. */
 uint32_t get_medium(Loader *loader, const Element *shape, const char *name);

@@ -24,7 +24,7 @@ static void read_plugins(Loader *loader) {
     bool has_sensor = false;
     for (Element *plugin = root->first_child; plugin && !loader->failed; plugin = plugin->next) {
         if (has_tag(plugin, "shape"))
-            read_shape(loader, plugin);
+            read_shape(loader, plugin, 0);
         else if (has_tag(plugin, "bsdf"))
             loader->plugins->read_bsdf(loader, plugin);
         else if (has_tag(plugin, "texture"))

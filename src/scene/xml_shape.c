@@ -4,6 +4,9 @@
 
 static void read_surface(Loader *loader, const Element *plugin, Shape *shape) {
     const Element *emitter = next_nested(loader, plugin, "emitter");
+    if (emitter && shape->group)
+        reject(loader, plugin, LUMAT_ERROR_UNSUPPORTED,
+               "a shape in a shapegroup cannot be an emitter");
     if (emitter)
         loader->plugins->read_emitter(loader, emitter, shape);
     Element *bsdf = next_nested(loader, plugin, "bsdf");
@@ -11,6 +14,21 @@ static void read_surface(Loader *loader, const Element *plugin, Shape *shape) {
                            : loader->plugins->default_bsdf(loader, plugin, emitter ? 0 : 0.5f);
     shape->interior = get_medium(loader, plugin, "interior");
     shape->exterior = get_medium(loader, plugin, "exterior");
+}
+
+static void read_rectangle(Loader *loader, const Element *plugin, Shape *shape) {
+    succeeded(loader, plugin, mesh_rectangle(loader->ctx, &shape->mesh));
+}
+
+static void read_cube(Loader *loader, const Element *plugin, Shape *shape) {
+    succeeded(loader, plugin, mesh_cube(loader->ctx, &shape->mesh));
+    if (get_boolean(loader, plugin, "face_normals", false))
+        release_memory(&shape->mesh.normals);
+}
+
+static void read_disk(Loader *loader, const Element *plugin, Shape *shape) {
+    (void)loader, (void)plugin;
+    shape->kind = SHAPE_DISK;
 }
 
 static void read_sphere(Loader *loader, const Element *plugin, Shape *shape) {
@@ -36,31 +54,41 @@ static void read_mesh(Loader *loader, const Element *plugin, Shape *shape) {
     shape->wants_smoothing = !flat && !shape->mesh.normals;
 }
 
-void read_shape(Loader *loader, const Element *plugin) {
-    Shape shape = {.kind = SHAPE_MESH};
-    const bool is_file = has_type(plugin, "obj") || has_type(plugin, "ply");
-    if (has_type(plugin, "rectangle"))
-        succeeded(loader, plugin, mesh_rectangle(loader->ctx, &shape.mesh));
-    else if (has_type(plugin, "cube"))
-        succeeded(loader, plugin, mesh_cube(loader->ctx, &shape.mesh));
-    else if (has_type(plugin, "disk"))
-        shape.kind = SHAPE_DISK;
-    else if (!is_file && !has_type(plugin, "sphere"))
-        reject_type(loader, plugin, "obj, ply, rectangle, cube, sphere and disk");
+/* The table of shapes. A reader is given one that has its transform and its surface. */
+static const struct {
+    const char *types[2];
+    void (*read)(Loader *loader, const Element *plugin, Shape *shape);
+} SHAPES[] = {
+    {{"obj", "ply"}, read_mesh}, {{"rectangle"}, read_rectangle}, {{"cube"}, read_cube},
+    {{"sphere"}, read_sphere},   {{"disk"}, read_disk},
+};
 
-    shape.to_world = get_transform(loader, plugin, "to_world");
+static void read_single_shape(Loader *loader, const Element *plugin, uint32_t group) {
+    size_t row = 0;
+    TypeNames known = {"shapegroup, instance"};
+    while (row < COUNT_OF(SHAPES) && !has_any_type(plugin, SHAPES[row].types, &known))
+        row++;
+    if (row == COUNT_OF(SHAPES)) {
+        reject_type(loader, plugin, known.text);
+        return;
+    }
+    Shape shape = {SHAPE_MESH, get_transform(loader, plugin, "to_world"), .group = group};
     shape.flip_normals = get_boolean(loader, plugin, "flip_normals", false);
     read_surface(loader, plugin, &shape);
-    if (has_type(plugin, "cube") && get_boolean(loader, plugin, "face_normals", false))
-        release_memory(&shape.mesh.normals);
-    if (has_type(plugin, "sphere"))
-        read_sphere(loader, plugin, &shape);
-    if (is_file)
-        read_mesh(loader, plugin, &shape);
+    SHAPES[row].read(loader, plugin, &shape);
     finish_plugin(loader, plugin);
 
     if (loader->failed)
         mesh_free(&shape.mesh);
     else
         succeeded(loader, plugin, scene_add_shape(loader->ctx, loader->scene, &shape));
+}
+
+void read_shape(Loader *loader, Element *plugin, uint32_t group) {
+    if (has_type(plugin, "shapegroup"))
+        read_shapegroup(loader, plugin);
+    else if (has_type(plugin, "instance"))
+        read_instance(loader, plugin);
+    else
+        read_single_shape(loader, plugin, group);
 }

@@ -11,6 +11,8 @@ from support.scenes import (
     camera,
     emitter,
     floor,
+    group,
+    instance,
     look,
     place,
     plugin,
@@ -146,6 +148,25 @@ PLUGINS = {
     ),
     "ply": lit(shape("ply", place((1.3, 0.8, 1), turn_y=40), PAINTED, filename="binary.ply")),
     "ply-text": lit(shape("ply", PAINTED, filename="text.ply")),
+    "instance": lit(
+        instance("things", place((0.5, 0.9, 0.6), 10, 30, (-0.8, 0, 0))),
+        group("other", shape("cube", place((0.2,) * 3, at=(0, 0.2, 1.2)))),
+        group(
+            "things",
+            shape("obj", place(at=(0, 0.4, 0)), PAINTED, filename="smooth.obj"),
+            shape("sphere", place((0.4,) * 3, at=(0.7, 0.4, 0.6)), bsdf("plastic", **ORANGE)),
+            shape("disk", place((0.4,) * 3, at=(-0.6, 0.4, 0.8)), PAINTED),
+        ),
+        instance("things", place((0.7,) * 3, 0, -20, (0.7, 0, 0))),
+        instance("other"),
+    ),
+    "instance-mirrored": lit(
+        group("lumps", shape("obj", bsdf("normalmap", NORMALS, PAINTED), filename="smooth.obj")),
+        instance("lumps", place((-1.3, 1, 0.8), turn_y=40)),
+    ),
+    "instance-glass": lit(
+        shape("instance", group("glass", ball(bsdf("dielectric"))), place((1.3, 0.8, 0.7)))
+    ),
     "diffuse": lit(ball(bsdf("diffuse", reflectance=(0.9, 0.5, 0.1)))),
     "conductor": lit(ball(bsdf("conductor", specular_reflectance=(0.9, 0.8, 0.7), **GOLD))),
     "conductor-named": lit(ball(bsdf("conductor", material="Cu"))),

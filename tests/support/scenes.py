@@ -17,6 +17,14 @@ def shape(kind, *children, **properties):
     return plugin("shape", kind, *children, **properties)
 
 
+def group(name, *shapes):
+    return "\n".join([f'<shape type="shapegroup" id="{name}">', *shapes, "</shape>"])
+
+
+def instance(name, *children):
+    return shape("instance", f'<ref id="{name}"/>', *children)
+
+
 def bsdf(kind, *children, **properties):
     return plugin("bsdf", kind, *children, **properties)
 
