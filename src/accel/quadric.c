@@ -1,7 +1,25 @@
 #include "accel/quadric.h"
 
+static Quadric cylinder_of(const Transform *m) {
+    Frame inverse = {0};
+    transform_inverse_rows(m, &inverse);
+    const Frame axes = {transform_column(m, X), transform_column(m, Y), transform_column(m, Z)};
+    const float radius = length(axes.s);
+    return (Quadric){.centre = transform_column(m, 3),
+                     .axes = axes,
+                     .to_x = inverse.s,
+                     .to_y = inverse.t,
+                     .to_z = inverse.n,
+                     .reach = sqrt3(axes.s * axes.s + axes.t * axes.t) + abs3(axes.n),
+                     .radius = radius,
+                     .area = 4 * PI * radius * length(axes.n),
+                     .kind = SHAPE_CYLINDER};
+}
+
 Quadric quadric_of(const Shape *shape) {
     const Transform *to_world = &shape->to_world;
+    if (shape->kind == SHAPE_CYLINDER)
+        return cylinder_of(to_world);
     Quadric q = {.kind = shape->kind, .centre = transform_column(to_world, 3)};
     if (shape->kind == SHAPE_SPHERE) {
         q.axes = transform_axes(to_world);
@@ -43,8 +61,27 @@ static float disk_distance(const Quadric *disk, const Ray *ray) {
     return square(dot(offset, disk->to_x)) + square(dot(offset, disk->to_y)) <= 1 ? t : INFINITY;
 }
 
+/* The ray meets the unit circle in x and y twice. Either may be past an end. */
+static float cylinder_distance(const Quadric *cylinder, const Ray *ray) {
+    const Frame inverse = {cylinder->to_x, cylinder->to_y, cylinder->to_z};
+    const Vec3 o = to_local(&inverse, ray->origin - cylinder->centre),
+               d = to_local(&inverse, ray->direction);
+    const double a = (double)d[X] * d[X] + (double)d[Y] * d[Y],
+                 b = (double)o[X] * d[X] + (double)o[Y] * d[Y],
+                 c = (double)o[X] * o[X] + (double)o[Y] * o[Y] - 1;
+    if (!(b * b > a * c))
+        return INFINITY;
+    for (int side = -1; side <= 1; side += 2) {
+        const float t = (float)((-b + side * sqrt(b * b - a * c)) / a);
+        if (t > ray->near && fabsf(o[Z] + t * d[Z]) <= 1)
+            return t;
+    }
+    return INFINITY;
+}
+
 float quadric_distance(const Quadric *quadric, const Ray *ray) {
-    const float t =
-        quadric->kind == SHAPE_SPHERE ? sphere_distance(quadric, ray) : disk_distance(quadric, ray);
+    const float t = quadric->kind == SHAPE_SPHERE ? sphere_distance(quadric, ray)
+                    : quadric->kind == SHAPE_DISK ? disk_distance(quadric, ray)
+                                                  : cylinder_distance(quadric, ray);
     return t > ray->near && t < ray->far ? t : INFINITY;
 }

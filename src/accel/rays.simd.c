@@ -21,18 +21,38 @@ INLINE Mask is_inside(const Listed *flat, const Rays *rays, Float t, Point2 *at)
     return (lanes_min(u, v) >= -OVERLAP) & (reach <= 1 + OVERLAP);
 }
 
+typedef struct {
+    Float entry, exit;
+} Chord;
+
 /* From the ray's nearest approach to the centre, which keeps small and far spheres exact (Haines et
  * al. 2019). NaN for a miss. */
-INLINE Float sphere_distance(const Listed *sphere, const Rays *rays) {
-    const Vector offset = v_sub(rays->origin, v_splat(sphere->origin)), d = rays->direction;
+INLINE Chord chord_of(Vector offset, Vector d, float radius2) {
     const Float per_length2 = 1 / v_dot(d, d), middle = -v_dot(offset, d) * per_length2;
     const Vector nearest = v_add_scaled(offset, d, middle);
-    const float radius2 = square(sphere->radius);
     const Float half_chord = lanes_sqrt((radius2 - v_dot(nearest, nearest)) * per_length2);
     const Float larger = middle + with_sign(half_chord, middle);
     const Float smaller = (v_dot(offset, offset) - radius2) * per_length2 / larger;
-    const Float entry = lanes_min(smaller, larger);
-    return where(entry > rays->near, entry, lanes_max(smaller, larger));
+    return (Chord){lanes_min(smaller, larger), lanes_max(smaller, larger)};
+}
+
+/* Seen along its axis, it is the unit sphere. */
+INLINE Float cylinder_distance(const Listed *cylinder, const Rays *rays) {
+    const Basis inverse = {v_splat(cylinder->to_u), v_splat(cylinder->to_v),
+                           v_splat(cylinder->normal)};
+    const Vector o = v_to_local(&inverse, v_sub(rays->origin, v_splat(cylinder->origin))),
+                 d = v_to_local(&inverse, rays->direction);
+    const Chord t = chord_of((Vector){o.x, o.y, ZERO}, (Vector){d.x, d.y, ZERO}, 1);
+    return where((t.entry > rays->near) & (lanes_abs(o.z + t.entry * d.z) <= 1), t.entry,
+                 where(lanes_abs(o.z + t.exit * d.z) <= 1, t.exit, splat(INFINITY)));
+}
+
+INLINE Float curved_distance(const Listed *curved, const Rays *rays) {
+    if (curved->kind == LISTED_CYLINDER)
+        return cylinder_distance(curved, rays);
+    const Chord t = chord_of(v_sub(rays->origin, v_splat(curved->origin)), rays->direction,
+                             square(curved->radius));
+    return where(t.entry > rays->near, t.entry, t.exit);
 }
 
 static Mask intersect_shortlist(const Shortlist *list, const Rays *rays, Mask active, Hits *hits) {
@@ -41,10 +61,10 @@ static Mask intersect_shortlist(const Shortlist *list, const Rays *rays, Mask ac
     UInt item = splat_uint(0);
     for (uint32_t i = 0; i < list->count; i++) {
         const Listed *shape = &list->items[i];
-        const bool is_sphere = shape->kind == LISTED_SPHERE;
-        const Float t = is_sphere ? sphere_distance(shape, rays) : plane_distance(shape, rays);
+        const bool is_curved = shape->kind >= LISTED_SPHERE;
+        const Float t = is_curved ? curved_distance(shape, rays) : plane_distance(shape, rays);
         Point2 own = at;
-        const Mask inside = is_sphere ? ALL_LANES : is_inside(shape, rays, t, &own);
+        const Mask inside = is_curved ? ALL_LANES : is_inside(shape, rays, t, &own);
         const Float distance = where(inside & (t > rays->near), t, splat(INFINITY));
         const Mask hit = distance < far;
         far = lanes_min(distance, far); /* The next turn waits for this alone. */
@@ -64,12 +84,12 @@ static Mask intersect_shortlist(const Shortlist *list, const Rays *rays, Mask ac
 
 static Mask pass_shortlist(const Shortlist *list, const Rays *rays, Mask clear) {
     for (const Listed *shape = list->items; shape < list->items + list->count; shape++) {
-        const bool is_sphere = shape->kind == LISTED_SPHERE;
-        const Float t = is_sphere ? sphere_distance(shape, rays) : plane_distance(shape, rays);
+        const bool is_curved = shape->kind >= LISTED_SPHERE;
+        const Float t = is_curved ? curved_distance(shape, rays) : plane_distance(shape, rays);
         const Mask crossing = clear & (t > rays->near) & (t < rays->far);
         Point2 at;
         if (any(crossing))
-            clear &= ~(is_sphere ? crossing : crossing & is_inside(shape, rays, t, &at));
+            clear &= ~(is_curved ? crossing : crossing & is_inside(shape, rays, t, &at));
     }
     return clear;
 }

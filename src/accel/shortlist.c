@@ -73,10 +73,12 @@ static bool add_mesh(Shortlist *list, const Mesh *mesh, uint32_t shape) {
 }
 
 static bool add_quadric(Shortlist *list, const Quadric *q, uint32_t shape) {
-    const ListedKind kind = q->kind == SHAPE_SPHERE ? LISTED_SPHERE : LISTED_DISK;
+    const ListedKind kind = q->kind == SHAPE_SPHERE ? LISTED_SPHERE
+                            : q->kind == SHAPE_DISK ? LISTED_DISK
+                                                    : LISTED_CYLINDER;
+    const Vec3 normal = kind == LISTED_CYLINDER ? q->to_z : q->axes.n;
     const ListedHalf whole = {.shape = shape};
-    return add(list, (Listed){q->centre, q->axes.n, q->to_x, q->to_y, q->radius, kind}, whole,
-               whole);
+    return add(list, (Listed){q->centre, normal, q->to_x, q->to_y, q->radius, kind}, whole, whole);
 }
 
 static bool add_all(Shortlist *list, const Geometry *geometries, size_t count, bool with_meshes) {

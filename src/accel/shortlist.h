@@ -6,9 +6,16 @@
 
 enum { MOST_SHORTLISTED = 64, MOST_SHORTLISTED_BESIDE_BVH = 8 };
 
-typedef enum { LISTED_PARALLELOGRAM, LISTED_TRIANGLE, LISTED_DISK, LISTED_SPHERE } ListedKind;
+typedef enum {
+    LISTED_PARALLELOGRAM,
+    LISTED_TRIANGLE,
+    LISTED_DISK,
+    LISTED_SPHERE,
+    LISTED_CYLINDER
+} ListedKind;
 
-/* A flat shape's point p has the coordinates u = (p - origin) . to_u, and likewise v. */
+/* A flat shape's point p has the coordinates u = (p - origin) . to_u, and likewise v. A cylinder
+ * has u^2 + v^2 = 1, and its `normal` gives the third coordinate. */
 typedef struct {
     Vec3 origin, normal, to_u, to_v;
     float radius; /* A sphere's. */
@@ -31,7 +38,7 @@ typedef struct {
 } Shortlist;
 
 /* Takes all the geometries if they fit and there are no instances, and is then true. Otherwise it
- * takes the spheres and disks if they are few, since Embree is slow at those. What it takes, it
+ * takes the quadrics if they are few, since Embree is slow at those. What it takes, it
  * clears. It leaves those in groups. */
 bool shortlist_take(Shortlist *list, Geometry *geometries, size_t count, bool has_instances);
 

@@ -12,8 +12,8 @@ typedef struct {
     Vector dp_du, dp_dv;       /* Set if BSDF_NEEDS_TANGENTS was. */
 } Surface;
 
-/* All is in world space. Every lane must name a shape, and its instance if it has one. On a sphere
- * or disk, the point is the one nearest to `near`. `needs` has a material's flags. */
+/* Every lane must name a shape, and its instance if it has one. On a quadric, the point is the one
+ * nearest to `near`. All is in world space. `needs` has a material's flags. */
 #define surface_at PER_ISA(surface_at)
 void surface_at(const World *world, const Hits *hits, const Vector *near, unsigned needs,
                 Surface *surface);

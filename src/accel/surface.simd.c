@@ -31,8 +31,28 @@ static void map_disk(const Quadric *disk, float x, float y, Fetched *point) {
     point->dp_dv = to_world(&disk->axes, (Vec3){-y / r, x / r, 0});
 }
 
+/* u runs round the axis, and v along it. Rounding on either axis across it counts as error. */
+static void fetch_cylinder(const Quadric *cylinder, Vec3 offset, bool mapped, Fetched *point) {
+    const Frame *axes = &cylinder->axes;
+    const Vec3 p = normalize((Vec3){dot(offset, cylinder->to_x), dot(offset, cylinder->to_y), 0});
+    const float z = dot(offset, cylinder->to_z);
+    point->position = cylinder->centre + to_world(axes, (Vec3){p[X], p[Y], z});
+    point->shading = point->plane = normalize(cylinder->to_x * p[X] + cylinder->to_y * p[Y]);
+    point->plane[3] = rounding_error((abs3(axes->s) + abs3(axes->t)) / cylinder->radius,
+                                     abs3(cylinder->centre) + cylinder->reach);
+    if (!mapped)
+        return;
+    point->uv = (Vec3){turn_of(p[X], p[Y]), (z + 1) / 2};
+    point->dp_du = to_world(axes, (Vec3){-p[Y], p[X], 0}) * (2 * PI);
+    point->dp_dv = 2 * axes->n;
+}
+
 INLINE void fetch_quadric(const Quadric *quadric, Vec3 near, bool mapped, Fetched *point) {
     const Vec3 offset = near - quadric->centre;
+    if (quadric->kind == SHAPE_CYLINDER) {
+        fetch_cylinder(quadric, offset, mapped, point);
+        return;
+    }
     if (quadric->kind == SHAPE_SPHERE) {
         point->plane = normalize(offset);
         point->position = quadric->centre + point->plane * quadric->radius;

@@ -83,6 +83,9 @@ static void sample_point(const World *world, const Light *light, const Vector *l
     } else if (body->shape->kind == SHAPE_DISK) {
         const Basis axes = basis_splat(&quadric->axes);
         near = v_add(near, v_to_world(&axes, spherical(lanes_sqrt(u.x), ZERO, u.y)));
+    } else if (body->shape->kind == SHAPE_CYLINDER) {
+        const Basis axes = basis_splat(&quadric->axes);
+        near = v_add(near, v_to_world(&axes, spherical(splat(1), 2 * u.x - 1, u.y)));
     } else {
         const Vector normal = sphere_normal(quadric, lit, u);
         near = v_add_scaled(near, normal, splat(quadric->radius));

@@ -50,6 +50,12 @@ bool scene_add_shape(Context *ctx, Scene *scene, Shape *shape) {
     return false;
 }
 
+void shape_choose_normals(Shape *shape, bool flat) {
+    if (flat)
+        release_memory(&shape->mesh.normals);
+    shape->wants_smoothing = !flat && !shape->mesh.normals;
+}
+
 typedef struct {
     Point low, high;
 } Box;

@@ -7,7 +7,7 @@
 
 #include <lumat/scene.h>
 
-typedef enum { SHAPE_MESH, SHAPE_SPHERE, SHAPE_DISK } ShapeKind;
+typedef enum { SHAPE_MESH, SHAPE_SPHERE, SHAPE_DISK, SHAPE_CYLINDER } ShapeKind;
 
 /* A homogeneous medium. */
 typedef struct {
@@ -18,7 +18,9 @@ typedef struct {
 
 typedef struct {
     ShapeKind kind;
-    Transform to_world; /* Of the unit sphere or disk. A loaded scene's meshes have it applied. */
+    /* Of the quadric that spans -1 to 1, about the Z axis. A loaded scene's meshes have it applied.
+     */
+    Transform to_world;
     Mesh mesh;
     bool wants_smoothing; /* Compute vertex normals once the mesh is in place. */
     bool flip_normals;
@@ -92,6 +94,9 @@ void scene_release(Scene **scene);
 Texture *scene_add_texture(Context *ctx, Scene *scene, Texture texture);
 const Image *scene_add_image(Context *ctx, Scene *scene, Image *image);
 bool scene_add_shape(Context *ctx, Scene *scene, Shape *shape);
+
+/* Drops a mesh's vertex normals if it is to be flat, or asks for them if it has none. */
+void shape_choose_normals(Shape *shape, bool flat);
 
 /* The box around all shapes and instances. False if there are none, or memory has run out. */
 bool scene_bounds(const Scene *scene, Point *low, Point *high);

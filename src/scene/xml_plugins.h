@@ -13,6 +13,10 @@ void read_shape(Loader *loader, Element *plugin, uint32_t group);
 uint32_t read_shapegroup(Loader *loader, Element *plugin);
 void read_instance(Loader *loader, const Element *plugin);
 
+/* Rows of the table of shapes. */
+void read_cylinder(Loader *loader, const Element *plugin, Shape *shape);
+void read_serialized(Loader *loader, const Element *plugin, Shape *shape);
+
 /* The medium that a shape has under this name, as Shape counts them. */
 uint32_t get_medium(Loader *loader, const Element *shape, const char *name);
 

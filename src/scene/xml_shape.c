@@ -47,11 +47,8 @@ static void read_mesh(Loader *loader, const Element *plugin, Shape *shape) {
     const bool flat = get_boolean(loader, plugin, "face_normals", false);
     const bool flip_v = get_boolean(loader, plugin, "flip_tex_coords", has_type(plugin, "obj"));
     SCOPED_MEMORY char *path = finish_with_file(loader, plugin);
-    if (!path || !succeeded(loader, plugin, mesh_read(loader->ctx, path, flip_v, &shape->mesh)))
-        return;
-    if (flat)
-        release_memory(&shape->mesh.normals);
-    shape->wants_smoothing = !flat && !shape->mesh.normals;
+    if (path && succeeded(loader, plugin, mesh_read(loader->ctx, path, flip_v, &shape->mesh)))
+        shape_choose_normals(shape, flat);
 }
 
 /* The table of shapes. A reader is given one that has its transform and its surface. */
@@ -59,8 +56,10 @@ static const struct {
     const char *types[2];
     void (*read)(Loader *loader, const Element *plugin, Shape *shape);
 } SHAPES[] = {
-    {{"obj", "ply"}, read_mesh}, {{"rectangle"}, read_rectangle}, {{"cube"}, read_cube},
-    {{"sphere"}, read_sphere},   {{"disk"}, read_disk},
+    {{"obj", "ply"}, read_mesh},     {{"serialized"}, read_serialized},
+    {{"rectangle"}, read_rectangle}, {{"cube"}, read_cube},
+    {{"sphere"}, read_sphere},       {{"disk"}, read_disk},
+    {{"cylinder"}, read_cylinder},
 };
 
 static void read_single_shape(Loader *loader, const Element *plugin, uint32_t group) {

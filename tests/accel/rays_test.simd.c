@@ -11,7 +11,10 @@
 #define MIXED                                                                                      \
     SHAPE("rectangle", "<scale x='2'/><rotate x='1' angle='70'/><translate y='-1'/>")              \
     SHAPE("sphere", "<scale value='0.5'/><translate value='1, 1, 0'/>")                            \
-    SHAPE("disk", "<scale x='0.5'/><rotate y='1' angle='40'/><translate x='-1' y='1'/>") CUBE(0)
+    SHAPE("disk", "<scale x='0.5'/><rotate y='1' angle='40'/><translate x='-1' y='1'/>")           \
+    SHAPE("cylinder",                                                                              \
+          "<scale x='0.3' y='0.3'/><rotate x='1' y='1' angle='50'/><translate x='1'/>")            \
+    CUBE(0)
 
 static void check_against_embree(const char *xml, bool needs_embree) {
     SCOPED(world_release) World *world = world_of(xml);
@@ -52,7 +55,7 @@ static void check_against_embree(const char *xml, bool needs_embree) {
 
 TEST(a_small_scene) { check_against_embree(MIXED, false); }
 
-TEST(spheres_and_disks_beside_a_bvh) {
+TEST(quadrics_beside_a_bvh) {
     check_against_embree(MIXED CUBE(-2.5) CUBE(-2) CUBE(-1.5) CUBE(-1) CUBE(-0.5) CUBE(0.5) CUBE(1)
                              CUBE(1.5) CUBE(2) CUBE(2.5),
                          true);
@@ -74,5 +77,5 @@ TEST(no_ray_slips_out_between_faces) {
         }
 }
 
-RUN_TESTS(cmocka_unit_test(a_small_scene), cmocka_unit_test(spheres_and_disks_beside_a_bvh),
+RUN_TESTS(cmocka_unit_test(a_small_scene), cmocka_unit_test(quadrics_beside_a_bvh),
           cmocka_unit_test(no_ray_slips_out_between_faces))

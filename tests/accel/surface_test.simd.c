@@ -96,6 +96,13 @@ TEST(an_instances_error_is_enough_and_small) {
     check_error(INSTANCE(SHAPE("cube", ""), TURN "<scale y='0.01'/>" TURN), 0, 0.004f, 1e-3f);
 }
 
+#define ROD "<translate z='-0.5'/><scale x='0.01' y='0.01' z='30'/>" TURN
+
+TEST(so_is_a_thin_cylinders) {
+    check_error(SHAPE("cylinder", ROD), 0, 0.005f, 1e-4f);
+    check_error(INSTANCE(SHAPE("cylinder", ROD), TURN), 0, 0.005f, 1e-3f);
+}
+
 TEST(a_meshs_own_tangents_are_used) {
     SCOPED(world_release)
     World *world = world_of(INSTANCE(SHAPE("rectangle", ""), "<scale x='-2' y='3'/>"));
@@ -115,4 +122,4 @@ TEST(a_meshs_own_tangents_are_used) {
 
 RUN_TESTS(cmocka_unit_test(an_instance_is_its_shapes_transformed),
           cmocka_unit_test(an_instances_error_is_enough_and_small),
-          cmocka_unit_test(a_meshs_own_tangents_are_used))
+          cmocka_unit_test(so_is_a_thin_cylinders), cmocka_unit_test(a_meshs_own_tangents_are_used))

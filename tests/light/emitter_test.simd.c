@@ -74,6 +74,8 @@ TEST(shapes_that_emit) {
     static const char *const SCENES[] = {
         LAMP("sphere", "<translate value='1, 0.3, 1.2'/>", 1),
         LAMP("sphere", "<translate value='0.2, 0.3, 0.1'/>", 1),
+        LAMP("cylinder",
+             "<scale z='3'/><rotate x='1' angle='20'/><translate value='0.2, 0.3, -1'/>", 1),
         LAMP("cube", "<translate value='0.2, 0.3, 0.1'/>", 1),
         LAMP("rectangle", "<rotate x='1' angle='20'/><translate value='0.2, 0.1, 1'/>", 1)
             LAMP("disk", "<rotate y='1' angle='20'/><translate value='0.2, 0.1, -1'/>", 9),

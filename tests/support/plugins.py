@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from support import serialized
 from support.images import checker, soft_sky, write_exr, write_png
 from support.meshes import write_obj, write_ply
 from support.scenes import (
@@ -9,6 +10,7 @@ from support.scenes import (
     bitmap,
     bsdf,
     camera,
+    cylinder,
     emitter,
     floor,
     group,
@@ -52,6 +54,11 @@ def write_assets():
     write_obj("bare.obj", with_normals=False)
     write_ply("binary.ply")
     write_ply("text.ply", binary=False)
+    mapped = serialized.UVS | serialized.FLOATS
+    everything = serialized.NORMALS | serialized.UVS | serialized.COLOURS | serialized.DOUBLES
+    for version in 3, 4:
+        flags = [mapped | serialized.NORMALS, everything, mapped]
+        serialized.write_serialized(f"{version}.serialized", *flags, version=version)
 
 
 def lit(*subject):
@@ -119,6 +126,16 @@ PLUGINS = {
     "area-sphere": lit_by(shape("sphere", place((0.4,) * 3, at=(1.2, 1.5, 1)), GLOW)),
     "area-sphere-inside": lit_by(shape("sphere", GLOW, radius=9.0, flip_normals=True)),
     "area-disk": lit_by(shape("disk", place((0.9, 0.9, 1), 80, 0, (0, 2.5, 1)), GLOW)),
+    "area-cylinder": lit_by(cylinder((-1, 2.3, 1), (1.5, 2.6, 0.5), GLOW, radius=0.3)),
+    "area-cylinder-inside": lit_by(
+        cylinder(
+            (0, 0, -6),
+            (0, 0, 6),
+            emitter("area", bitmap("radiance", "colours.png")),
+            radius=5.0,
+            flip_normals=True,
+        )
+    ),
     "area-mesh": [
         camera(),
         floor(),
@@ -148,6 +165,28 @@ PLUGINS = {
     ),
     "ply": lit(shape("ply", place((1.3, 0.8, 1), turn_y=40), PAINTED, filename="binary.ply")),
     "ply-text": lit(shape("ply", PAINTED, filename="text.ply")),
+    "cylinder": lit(
+        cylinder((-0.7, 0.6, -0.6), (0.6, 1, 0.8), bsdf("twosided", PAINTED), radius=0.5)
+    ),
+    "cylinder-placed": lit(
+        shape("cylinder", place((0.6, 0.6, 1.4), -80, 30), bsdf("normalmap", NORMALS, PAINTED))
+    ),
+    "cylinder-many": lit(
+        *(
+            cylinder((k / 4 - 1.3, 0, 0), (k / 4 - 1, 1.5, k / 9 - 0.5), PAINTED, radius=0.1)
+            for k in range(10)
+        ),
+        group("tube", cylinder((-1, 0.3, 1), (1, 0.3, 1), PAINTED, radius=0.2)),
+        instance("tube", place((1, 1.5, 1))),
+    ),
+    "serialized": lit(shape("serialized", PAINTED, filename="4.serialized")),
+    "serialized-doubles": lit(shape("serialized", PAINTED, filename="4.serialized", shape_index=1)),
+    "serialized-3": lit(
+        shape("serialized", place((1.3, 0.8, 1)), PAINTED, filename="3.serialized", shape_index=2)
+    ),
+    "serialized-flat": lit(
+        shape("serialized", PAINTED, filename="3.serialized", face_normals=True)
+    ),
     "instance": lit(
         instance("things", place((0.5, 0.9, 0.6), 10, 30, (-0.8, 0, 0))),
         group("other", shape("cube", place((0.2,) * 3, at=(0, 0.2, 1.2)))),

@@ -17,6 +17,11 @@ def shape(kind, *children, **properties):
     return plugin("shape", kind, *children, **properties)
 
 
+def cylinder(p0, p1, *children, **properties):
+    ends = [f'<point name="p{k}" value="{triple(p)}"/>' for k, p in enumerate([p0, p1])]
+    return shape("cylinder", *ends, *children, **properties)
+
+
 def group(name, *shapes):
     return "\n".join([f'<shape type="shapegroup" id="{name}">', *shapes, "</shape>"])
 
