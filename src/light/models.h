@@ -6,6 +6,7 @@
     ROW(PROJECTOR)                                                                                 \
     ROW(DIRECTIONAL)                                                                               \
     ROW(POINT)                                                                                     \
+    ROW(SPOT)                                                                                      \
     ROW(CONSTANT)                                                                                  \
     ROW(ENVMAP)                                                                                    \
     ROW(AREA)

@@ -10,15 +10,18 @@ void read_emitter(Loader *loader, const Element *plugin, Shape *shape) {
         emitter.model++;
     const EmitterModel *model =
         emitter.model < EMITTER_MODEL_COUNT ? EMITTERS[emitter.model] : NULL;
-    if (!model || (shape && !model->hit)) {
-        reject_type(loader, plugin, shape ? "only \"area\" inside a shape" : known.text);
+    if (!model) {
+        reject_type(loader, plugin, known.text);
         return;
     }
-    if (model->hit && !shape) { /* With an id, the shape that refers to it reads it. */
-        if (!attribute(plugin, "id"))
-            reject_type(loader, plugin, "it only inside a shape");
+    if (!model->hit != !shape) { /* With an id, the shape that refers to it reads it. */
+        if (shape || !attribute(plugin, "id"))
+            reject(loader, plugin, LUMAT_ERROR_UNSUPPORTED,
+                   "the emitter type \"%s\" %s inside a shape", model->names[0],
+                   shape ? "cannot be" : "must be");
         return;
     }
+    refuse_medium(loader, plugin);
     get_number(loader, plugin, "sampling_weight", 1); /* It changes only Mitsuba's noise. */
     const bool made = model->read(loader, plugin, shape, &emitter);
     finish_plugin(loader, plugin);

@@ -16,8 +16,8 @@ static void mix_vectors(uint64_t *hash, const Vec3 *vectors, size_t count) {
 }
 
 static void mix_lens(uint64_t *hash, const Lens *lens) {
-    const double numbers[] = {lens->fov,     lens->fov_axis, lens->shift.x,
-                              lens->shift.y, lens->near,     lens->far};
+    const double numbers[] = {lens->fov,  lens->fov_axis, lens->shift.x,  lens->shift.y,
+                              lens->near, lens->far,      lens->window.x, lens->window.y};
     MIX(hash, numbers), MIX(hash, lens->to_world);
 }
 
@@ -75,6 +75,7 @@ static void mix_lights(uint64_t *hash, const Scene *scene) {
         MIX(hash, emitter->model), MIX(hash, emitter->shape), MIX(hash, emitter->to_world);
         mix_vectors(hash, &emitter->colour, 1);
         mix_image(hash, emitter->image);
+        mix_texture_name(hash, emitter->texture), MIX(hash, emitter->numbers);
     }
 }
 
@@ -82,6 +83,7 @@ uint64_t scene_fingerprint(const Scene *scene) {
     uint64_t hash = 0;
     mix_lens(&hash, &scene->camera);
     mix_lights(&hash, scene);
+    MIX(&hash, scene->hides_emitters);
     for (size_t i = 0; i < scene->shapes.count; i++)
         mix_shape(&hash, &scene->shapes.items[i]);
     for (size_t i = 0; i < scene->instances.count; i++)

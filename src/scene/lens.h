@@ -12,8 +12,12 @@ typedef struct {
     FovAxis fov_axis;
     Vec2 shift; /* Of the picture from the axis, in widths and heights. */
     float near, far;
-    Size size; /* The scene's own resolution. */
+    Size size;   /* The scene's own resolution. */
+    Vec2 window; /* The middle of a crop window on the plane z = 1, rightward and downward. */
 } Lens;
+
+/* Narrows the lens to a window of its pixels, which is then its whole picture. */
+void lens_crop(Lens *lens, uint32_t x, uint32_t y, Size size);
 
 /* The device at `size`, or at the scene's own resolution if `size` is 0. */
 bool lens_pinhole(Context *ctx, const Lens *lens, Size size, Pinhole *device);

@@ -45,6 +45,8 @@ typedef struct {
     Transform to_world;
     Rgb colour;
     const Image *image;
+    const Texture *texture;
+    float numbers[2];
 } Emitter;
 
 /* A plane that faces a projector at depth z gets irradiance pi * scale * slide / z^2. */
@@ -68,8 +70,10 @@ typedef struct {
     Lens camera;
     Filter filter;
     bool film_has_alpha;
-    uint32_t spp;      /* 0 if the scene does not say. */
-    int32_t max_depth; /* -1 for no limit. */
+    uint32_t spp;               /* 0 if the scene does not say. */
+    int32_t max_depth;          /* -1 for no limit. */
+    bool hides_emitters;        /* From the camera's own rays. */
+    bool has_volume_integrator; /* Without one, no shape has a medium. */
     LIST(Shape) shapes;
     uint32_t groups;
     LIST(Instance) instances;

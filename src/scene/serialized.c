@@ -154,6 +154,8 @@ static bool check_mesh(const Reader *reader, Mesh *mesh) {
             return damaged(reader, "a vertex is NaN or infinite");
         if (mesh->normals && !isfinite(sum3(mesh->normals[v])))
             mesh->normals[v] = BLACK;
+        if (mesh->colours)
+            mesh->colours[v][3] = 1; /* Opaque. */
     }
     return true;
 }

@@ -16,7 +16,8 @@ typedef struct Element {
     /* For whoever builds the scene. */
     bool was_read, in_progress;
     void *built;
-    uint32_t number; /* Of what was built, in one of the scene's lists. From 1. */
+    const struct Element *last_ref; /* The latest that was followed to it. */
+    uint32_t number;                /* Of what was built, in one of the scene's lists. From 1. */
 } Element;
 
 typedef struct {

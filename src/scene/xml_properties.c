@@ -25,8 +25,7 @@ bool succeeded(Loader *loader, const Element *element, bool ok) {
     return ok;
 }
 
-/* An attribute, or "". */
-static const char *text_of(const Element *element, const char *name) {
+const char *text_of(const Element *element, const char *name) {
     const char *text = attribute(element, name);
     return text ? text : "";
 }
@@ -48,9 +47,17 @@ bool has_any_type(const Element *plugin, const char *const types[2], TypeNames *
 }
 
 void reject_type(Loader *loader, const Element *plugin, const char *supported) {
+    loader->failed_on_type |= !loader->failed;
     reject(loader, plugin, LUMAT_ERROR_UNSUPPORTED,
            "the %s type \"%s\" is not supported; lumat has %s", plugin->tag,
            text_of(plugin, "type"), supported);
+}
+
+void refuse_medium(Loader *loader, const Element *plugin) {
+    if (next_nested(loader, plugin, "medium"))
+        reject(loader, plugin, LUMAT_ERROR_UNSUPPORTED,
+               "a medium round this %s is not supported; lumat has media only inside shapes",
+               plugin->tag);
 }
 
 void finish_plugin(Loader *loader, const Element *plugin) {
@@ -115,10 +122,14 @@ bool index_ids(Loader *loader) {
 }
 
 static Element *resolved(Loader *loader, Element *element) {
+    element->last_ref = NULL;
     if (!has_tag(element, "ref"))
         return element;
     const json_t *entry = id_entry(loader, element);
-    return entry ? loader->document->elements.items[json_integer_value(entry)] : NULL;
+    Element *target = entry ? loader->document->elements.items[json_integer_value(entry)] : NULL;
+    if (target)
+        target->last_ref = element;
+    return target;
 }
 
 Element *find_property(Loader *loader, const Element *plugin, const char *name) {
@@ -225,8 +236,7 @@ int get_choice(Loader *loader, const Element *plugin, const char *name,
     return 0;
 }
 
-/* Three numbers, or one that stands for all three. */
-static Point triple_in(Loader *loader, const Element *element, const char *name) {
+Point triple_in(Loader *loader, const Element *element, const char *name) {
     Point p = {{0}};
     const int count = numbers_in(loader, element, name, p.at, 3);
     if (count == 2)
@@ -313,26 +323,6 @@ Transform get_transform(Loader *loader, const Element *plugin, const char *name)
                 reject(loader, step, LUMAT_ERROR_LIMIT, "the transform overflows");
     }
     return loader->failed ? IDENTITY : result;
-}
-
-Rgb colour_in(Loader *loader, const Element *property) {
-    if (has_tag(property, "spectrum") && strchr(text_of(property, "value"), ':'))
-        reject(loader, property, LUMAT_ERROR_UNSUPPORTED,
-               "a spectrum by wavelength is not supported; give it as <rgb>");
-    if (!has_tag(property, "rgb") && !has_tag(property, "spectrum") &&
-        !has_tag(property, "float") && !has_tag(property, "integer"))
-        reject(loader, property, LUMAT_ERROR_FORMAT, "\"%s\" must be a colour, not a <%s>",
-               text_of(property, "name"), property->tag);
-    const Rgb colour = vector_of(triple_in(loader, property, "value"));
-    if (largest(-colour) > 0 || largest(colour) > 1e30f)
-        reject(loader, property, LUMAT_ERROR_FORMAT, "\"%s\" must be from 0 to 1e30",
-               text_of(property, "name"));
-    return colour;
-}
-
-Rgb get_colour(Loader *loader, const Element *plugin, const char *name, Rgb fallback) {
-    const Element *property = find_property(loader, plugin, name);
-    return property ? colour_in(loader, property) : fallback;
 }
 
 char *finish_with_file(Loader *loader, const Element *plugin) {

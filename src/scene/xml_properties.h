@@ -15,6 +15,7 @@ typedef struct Loader {
     const Plugins *plugins;
     int nesting; /* Of plugins that are being read, through refs too. */
     bool failed;
+    bool failed_on_type; /* In reject_type(). */
 } Loader;
 
 /* Fails with "FILE:LINE: ...", unless the loader has failed already. */
@@ -23,6 +24,9 @@ void reject(Loader *loader, const Element *element, lumat_status status, const c
 
 /* Makes the context's failure the loader's, at this element, unless `ok`. Returns `ok`. */
 bool succeeded(Loader *loader, const Element *element, bool ok);
+
+/* An attribute, or "". */
+const char *text_of(const Element *element, const char *name);
 
 bool has_tag(const Element *element, const char *tag);
 bool has_type(const Element *plugin, const char *type);
@@ -35,6 +39,9 @@ typedef struct {
 /* Whether the plugin has one of a row's types. The second may be NULL. */
 bool has_any_type(const Element *plugin, const char *const types[2], TypeNames *passed);
 void reject_type(Loader *loader, const Element *plugin, const char *supported);
+
+/* For sensors and emitters. */
+void refuse_medium(Loader *loader, const Element *plugin);
 
 /* Fails on the first property or nested plugin that was not read. */
 void finish_plugin(Loader *loader, const Element *plugin);
@@ -55,6 +62,9 @@ Element *next_nested(Loader *loader, const Element *plugin, const char *tag);
 int numbers_in(Loader *loader, const Element *element, const char *name, double *numbers,
                int capacity);
 
+/* Three numbers, or one that stands for all three. */
+Point triple_in(Loader *loader, const Element *element, const char *name);
+
 double get_number(Loader *loader, const Element *plugin, const char *name, double fallback);
 
 /* A number from `low` to `high`. The fallback need not be. */
@@ -73,7 +83,8 @@ int get_choice(Loader *loader, const Element *plugin, const char *name, const ch
 Point get_point(Loader *loader, const Element *plugin, const char *name, Point fallback);
 Transform get_transform(Loader *loader, const Element *plugin, const char *name);
 
-/* From <rgb>, <spectrum> or <float>. */
+/* From <rgb>, <spectrum> or <float>. These are in xml_colour.c. */
+bool is_spectrum_plugin(const Element *plugin);
 Rgb colour_in(Loader *loader, const Element *property);
 Rgb get_colour(Loader *loader, const Element *plugin, const char *name, Rgb fallback);
 

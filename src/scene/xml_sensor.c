@@ -58,6 +58,21 @@ static Filter read_filter(Loader *loader, const Element *plugin) {
     return filter;
 }
 
+static void read_crop_window(Loader *loader, const Element *plugin, Lens *camera) {
+    const Size film = camera->size;
+    const int x = get_integer(loader, plugin, "crop_offset_x", 0, 0, MAX_SIDE),
+              y = get_integer(loader, plugin, "crop_offset_y", 0, 0, MAX_SIDE),
+              width = get_integer(loader, plugin, "crop_width", (int)film.width, 1, MAX_SIDE),
+              height = get_integer(loader, plugin, "crop_height", (int)film.height, 1, MAX_SIDE);
+    const Size size = {(uint32_t)width, (uint32_t)height};
+    if (x + width > (int)film.width || y + height > (int)film.height)
+        reject(loader, plugin, LUMAT_ERROR_FORMAT,
+               "the crop window, %dx%d at %d,%d, does not fit in the film of %ux%u", width, height,
+               x, y, film.width, film.height);
+    else if (!same_size(size, film))
+        lens_crop(camera, (uint32_t)x, (uint32_t)y, size);
+}
+
 static void read_film(Loader *loader, const Element *plugin) {
     Scene *scene = loader->scene;
     if (!has_type(plugin, "hdrfilm"))
@@ -66,6 +81,7 @@ static void read_film(Loader *loader, const Element *plugin) {
         (uint32_t)get_integer(loader, plugin, "width", (int)DEFAULT_FILM.width, 1, MAX_SIDE);
     scene->camera.size.height =
         (uint32_t)get_integer(loader, plugin, "height", (int)DEFAULT_FILM.height, 1, MAX_SIDE);
+    read_crop_window(loader, plugin, &scene->camera);
     scene->film_has_alpha = get_choice(loader, plugin, "pixel_format", CHOICES("rgb", "rgba"));
     const Element *filter = next_nested(loader, plugin, "rfilter");
     if (filter)
@@ -83,6 +99,7 @@ void read_sensor(Loader *loader, const Element *plugin) {
     Scene *scene = loader->scene;
     if (!has_type(plugin, "perspective"))
         reject_type(loader, plugin, "perspective");
+    refuse_medium(loader, plugin);
     Lens *camera = &scene->camera;
     *camera = read_lens(loader, plugin);
     camera->size = DEFAULT_FILM;

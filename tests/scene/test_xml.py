@@ -1,12 +1,16 @@
 """Scene files as people write them, and as they get them wrong."""
 
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from support.program import picture, refusal
+from support.oracle import assert_agrees
+from support.plugins import PLUGINS
+from support.program import lumat, picture, refusal
 from support.quality import assert_matches
+from support.scenes import emitter, place, plugin
 
 PLAIN = """<scene version="3.0.0">
   <sensor type="perspective">
@@ -25,6 +29,12 @@ PLAIN = """<scene version="3.0.0">
 LOOKAT = '<lookat origin="0, 0, 4" target="0, 0, 0" up="0, 1, 0"/>'
 BSDF = '<bsdf type="diffuse"><rgb name="reflectance" value="0.8, 0.4, 0.2"/></bsdf>'
 NAMED_BSDF = BSDF.replace('"diffuse"', '"diffuse" id="paint"')
+FOG = '<medium type="homogeneous" name="interior"/>'
+NAMED_FOG = (
+    '<phase type="hg" id="forward"/><volume type="constvolume" id="thick"/>'
+    '<medium type="homogeneous" id="fog"><ref id="forward"/>'
+    '<ref name="sigma_t" id="thick"/></medium>'
+)
 
 
 def edited(*changes):
@@ -33,6 +43,10 @@ def edited(*changes):
         assert old in text
         text = text.replace(old, new)
     return text
+
+
+def added(part):
+    return edited("</scene>", part + "</scene>")
 
 
 def rendered(text, *flags, encoding="utf-8"):
@@ -103,6 +117,17 @@ WRONG = {
     "unsupported bsdf": (edited('"diffuse"', '"hair"'), 11, "hair"),
     "unsupported emitter": (edited('"constant"', '"sunsky"'), 7, "sunsky"),
     "unsupported sensor": (edited('"perspective"', '"thinlens"'), 2, "thinlens"),
+    "an area emitter alone": (edited('"constant"', '"area"'), 7, "must be inside a shape"),
+    "a sky in a shape": (edited(BSDF, '<emitter type="constant"/>'), 11, "cannot be inside"),
+    "a spot's angle": (added(emitter("spot", cutoff_angle=-1.0)), 14, "cutoff_angle"),
+    "a flat spot": (added(emitter("spot", place((1, 1, 0)))), 13, "flatten"),
+    "a medium on the sensor": (edited("<film", FOG + "<film"), 2, "media only inside shapes"),
+    "a medium on an emitter": (
+        edited("</emitter>", '<ref id="fog"/></emitter>', "</scene>", NAMED_FOG + "</scene>"),
+        7,
+        "media only inside shapes",
+    ),
+    "hide_emitters": (added(plugin("integrator", "path", hide_emitters=1.0)), 14, "boolean"),
     "unknown ref": (edited(BSDF, '<ref id="nothing"/>'), 11, "nothing"),
     "not a number": (edited('"40"', '"wide"'), 3, "wide"),
     "decimal comma": (edited('"40"', '"28,5"'), 3, "28,5"),
@@ -149,6 +174,71 @@ def test_a_fault_is_named_with_its_line(name):
     message = refusal("render", "scene.xml", "-o", "a.exr")
     assert f"scene.xml:{line}: " in message
     assert word in message
+
+
+def test_unsupported_plugins_are_all_named_at_once():
+    Path("part.xml").write_text('<scene>\n<shape type="sdfgrid"/></scene>')
+    smoke = (
+        '<medium type="heterogeneous" name="interior">'
+        '<phase type="sggx"/><volume type="gridvolume" name="albedo"/></medium>'
+    )
+    text = edited(
+        *('"perspective"', '"thinlens"', '"hdrfilm">', '"specfilm"><rfilter type="lanczos"/>'),
+        *('<rgb name="radiance" value="1, 1, 1"/>', '<spectrum type="odd" name="radiance"/>'),
+        BSDF,
+        f'<bsdf type="twosided"><bsdf type="hair"><texture type="volume"/></bsdf></bsdf>{smoke}',
+        "</scene>",
+        '<include filename="part.xml"/><emitter type="sunsky"/><sensor type="batch"/>'
+        + '<bsdf type="hair"/>\n' * 4
+        + "</scene>",
+    )
+    Path("scene.xml").write_text(text)
+    assert refusal("render", "scene.xml", "-o", "a.exr").endswith(
+        'scene.xml: these plugins are not supported: sensor "thinlens" (line 2), '
+        'film "specfilm" (line 5), rfilter "lanczos" (line 5), spectrum "odd" (line 7), '
+        'bsdf "hair" (line 11, line 13, line 14 and 2 more), texture "volume" (line 11), '
+        'medium "heterogeneous" (line 11), phase "sggx" (line 11), volume "gridvolume" (line 11), '
+        'shape "sdfgrid" (part.xml:2), emitter "sunsky" (line 13)\n'
+    )
+
+
+def test_a_list_of_plugins_that_is_too_long_says_so():
+    many = "".join(f'<bsdf type="kind{k}"/>' for k in range(1000))
+    Path("scene.xml").write_text(added(many))
+    assert refusal("render", "scene.xml", "-o", "a.exr").endswith("(line 13), and others\n")
+
+
+def test_no_supported_plugin_is_taken_for_an_unsupported_one():
+    parts = [part for parts in PLUGINS.values() for part in parts if "<sensor" not in part]
+    text = re.sub(r'<ref [^>]*>| id="\w+"', "", "".join(parts))
+    extras = '<bsdf type="hair"/><bsdf type="hair"/>' + NAMED_FOG + text
+    Path("scene.xml").write_text(edited("<emitter", extras + "<emitter"))
+    message = refusal("render", "scene.xml", "-o", "a.exr")
+    assert message.endswith('not supported: bsdf "hair" (line 7, line 7)\n')
+
+
+@pytest.mark.parametrize(
+    ("integrator", "is_ignored"),
+    [
+        ("", True),
+        ('<integrator type="path"/>', True),
+        ('<integrator type="volpath"/>', False),
+        ('<integrator type="aov"><integrator type="volpathmis"/></integrator>', False),
+    ],
+)
+def test_media_need_a_volume_integrator(integrator, is_ignored):
+    inside = '<bsdf type="dielectric"/><ref name="interior" id="fog"/>'
+    text = edited(BSDF, inside, "<emitter", integrator + NAMED_FOG + "<emitter")
+    Path("scene.xml").write_text(text)
+    assert ("media are ignored" in lumat("render", "scene.xml", "-o", "a.exr").stderr) == is_ignored
+    if is_ignored:
+        assert np.array_equal(rendered(text), rendered(edited(BSDF, '<bsdf type="dielectric"/>')))
+
+
+def test_a_shape_with_a_medium_and_no_bsdf_is_opaque_grey_as_in_mitsuba():
+    text = edited(BSDF, FOG, "<emitter", '<integrator type="volpath"/><emitter')
+    Path("scene.xml").write_text(text)
+    assert_agrees("scene.xml")
 
 
 def test_a_define_that_the_scene_never_uses_is_named():

@@ -1,10 +1,12 @@
 """A small scene for each supported plugin, and for each option that changes its picture."""
 
+from pathlib import Path
+
 import numpy as np
 
 from support import serialized
 from support.images import checker, soft_sky, write_exr, write_png
-from support.meshes import write_obj, write_ply
+from support.meshes import lumpy_ball, rows, write_obj, write_ply
 from support.scenes import (
     ball,
     bitmap,
@@ -20,6 +22,7 @@ from support.scenes import (
     plugin,
     projector,
     shape,
+    spectrum,
     wall,
     write_scene,
 )
@@ -38,6 +41,16 @@ BUMPS = bitmap("bumps", "bumps.exr", raw=True)
 CARD = place((1, 0.8, 1), -20, 25, (0, 1, 0))
 CARD_FROM_BEHIND = place((1, 0.8, 1), 20, 205, (0, 1, 0))
 SLIDE = bitmap("irradiance", "slide.exr", filter_type="nearest")
+SPOT = look((-1.5, 3, 2.5), (0, 0.5, 0))
+
+
+def write_unmapped_ply(path):
+    positions, _, _, triangles = lumpy_ball()
+    header = ["ply", "format ascii 1.0", f"element vertex {len(positions)}"]
+    header += [f"property float {axis}" for axis in "xyz"]
+    header += [f"element face {len(triangles)}", "property list uchar int vertex_indices"]
+    lines = [*header, "end_header", *rows("", positions), *rows("3 ", triangles)]
+    Path(path).write_text("\n".join(lines) + "\n")
 
 
 def write_assets():
@@ -54,6 +67,8 @@ def write_assets():
     write_obj("bare.obj", with_normals=False)
     write_ply("binary.ply")
     write_ply("text.ply", binary=False)
+    Path("green.spd").write_text("# nm, reflectance\n380 0.1\n480 0.2\n540 0.7\n620 0.2\n780 0.1\n")
+    write_unmapped_ply("unmapped.ply")
     mapped = serialized.UVS | serialized.FLOATS
     everything = serialized.NORMALS | serialized.UVS | serialized.COLOURS | serialized.DOUBLES
     for version in 3, 4:
@@ -93,6 +108,23 @@ PLUGINS = {
         fov=40.0, principal_point_offset_x=0.2, principal_point_offset_y=-0.1
     ),
     "clip_planes": seen_by(fov=40.0, near_clip=3.3, far_clip=6.0),
+    "crop": seen_by(size=(80, 70), crop=(27, 11, 30, 40)),
+    "crop-shifted": seen_by(
+        size=(90, 50),
+        rfilter="gaussian",
+        crop=(20, 15, 25, 35),
+        fov=35.0,
+        fov_axis="smaller",
+        principal_point_offset_x=0.1,
+        principal_point_offset_y=-0.1,
+    ),
+    "crop-projector": [
+        camera(size=(80, 60), crop=(9, 20, 40, 30)),
+        floor(),
+        wall(),
+        ball(),
+        projector(slide=SLIDE),
+    ],
     "tent": seen_by(rfilter="tent"),
     "gaussian": seen_by(rfilter="gaussian"),
     "projector": lit_by(projector(slide=SLIDE)),
@@ -115,6 +147,37 @@ PLUGINS = {
     "point": lit_by(
         emitter("point", '<point name="position" x="-1.5" y="2.5" z="2"/>', intensity=(9, 8, 7))
     ),
+    "spot": lit_by(emitter("spot", SPOT, intensity=(40, 30, 20))),
+    "spot-wide": lit_by(
+        emitter(
+            "spot", look((1, 2, 1), (-1, 2, 0)), intensity=9.0, cutoff_angle=110.0, beam_width=10.0
+        )
+    ),
+    "spot-textured": lit_by(
+        emitter(
+            "spot",
+            SPOT,
+            bitmap("texture", "colours.png"),
+            intensity=40.0,
+            cutoff_angle=30.0,
+            beam_width=30.0,
+        ),
+        emitter("spot", place((2, 0.5, 1), 90, 20, (1, 3, 1)), intensity=5.0),
+    ),
+    "spectrum": [
+        camera(),
+        floor(bsdf("diffuse", '<spectrum name="reflectance" filename="green.spd"/>')),
+        ball(
+            bsdf(
+                "roughconductor",
+                spectrum("eta", "400:1.6, 500:0.9, 700:0.2"),
+                spectrum("k", "400:1.9, 550:2.6, 700:4"),
+                alpha=0.3,
+            )
+        ),
+        wall(bsdf("diffuse", spectrum("reflectance", "400:0.2, 550:0.3, 600:0.8, 700:0.9"))),
+        emitter("constant", spectrum("radiance", "400:0.4, 500:0.8, 600:1.5, 700:1.8")),
+    ],
     "constant": lit_by(SKY),
     "envmap": lit_by(emitter("envmap", filename="sky.exr")),
     "envmap-turned": [
@@ -208,6 +271,9 @@ PLUGINS = {
     ),
     "diffuse": lit(ball(bsdf("diffuse", reflectance=(0.9, 0.5, 0.1)))),
     "conductor": lit(ball(bsdf("conductor", specular_reflectance=(0.9, 0.8, 0.7), **GOLD))),
+    "conductor-negative-eta": lit(
+        ball(bsdf("conductor", eta=(-0.001, 0.4, 1.4), k=(4, 2.4, -0.001)))
+    ),
     "conductor-named": lit(ball(bsdf("conductor", material="Cu"))),
     "dielectric": lit(
         ball(bsdf("dielectric", int_ior="water", specular_transmittance=(0.9, 1, 0.8)))
@@ -227,6 +293,9 @@ PLUGINS = {
     },
     "roughconductor-textured": lit(
         ball(bsdf("roughconductor", bitmap("alpha", "bumps.exr", raw=True)))
+    ),
+    "roughconductor-no-uvs": lit(
+        shape("ply", bsdf("roughconductor", alpha_u=0.08, alpha_v=0.4), filename="unmapped.ply")
     ),
     "twosided": lit(shape("rectangle", CARD_FROM_BEHIND, bsdf("twosided", PAINTED))),
     "twosided-pair": lit(
