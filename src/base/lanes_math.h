@@ -77,6 +77,7 @@ INLINE Vector v_only(Mask m, Vector a) {
 }
 
 INLINE Float v_sum(Vector a) { return a.x + a.y + a.z; }
+INLINE Float v_mean(Vector a) { return v_sum(a) / 3; }
 INLINE Float v_largest(Vector a) { return lanes_max(a.x, lanes_max(a.y, a.z)); }
 INLINE Float v_dot(Vector a, Vector b) { return v_sum(v_mul(a, b)); }
 INLINE Float v_length(Vector a) { return lanes_sqrt(v_dot(a, a)); }
@@ -85,6 +86,13 @@ INLINE Vector v_cross(Vector a, Vector b) {
     return (Vector){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 INLINE Float v_luminance(Spectrum c) { return 0.212671f * c.x + 0.715160f * c.y + 0.072169f * c.z; }
+
+INLINE Spectrum v_exp(Spectrum c) {
+    return (Spectrum){lanes_exp(c.x), lanes_exp(c.y), lanes_exp(c.z)};
+}
+INLINE Spectrum v_sqrt(Spectrum c) {
+    return (Spectrum){sqrt_or_zero(c.x), sqrt_or_zero(c.y), sqrt_or_zero(c.z)};
+}
 
 /* Lanes that hold some light, and no infinity or NaN. */
 INLINE Mask has_light(Spectrum c) {

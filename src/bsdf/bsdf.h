@@ -55,6 +55,9 @@ typedef struct BsdfModel {
     BsdfValue (*eval)(const Bsdf *bsdf, const Vector *wo, const Vector *wi, TransportMode mode);
     BsdfSample (*sample)(const Bsdf *bsdf, const Vector *wo, const Point2 *u, TransportMode mode);
     BsdfSummary (*summary)(const Bsdf *bsdf, const Vector *wo);
+
+    /* With BSDF_PASSES: the share of light that goes straight on. The others leave that out. */
+    Spectrum (*pass)(const Bsdf *bsdf, const Vector *wo);
 } BsdfModel;
 
 #define BSDF_DECLARATION(NAME) extern const BsdfModel PER_ISA(NAME##_BSDF);
@@ -79,9 +82,23 @@ INLINE BsdfSummary bsdf_summary(const Bsdf *bsdf, Vector wo) {
     return bsdf->model->summary(bsdf, &wo);
 }
 
+INLINE Spectrum bsdf_pass(const Bsdf *bsdf, Vector wo) {
+    return bsdf->material->flags & BSDF_PASSES ? bsdf->model->pass(bsdf, &wo) : V_ZERO;
+}
+
 /* For the models. */
 
 #define NO_SCATTERING ((BsdfValue){V_ZERO, ZERO})
+
+/* The eval() of a model that has only delta lobes. */
+static inline BsdfValue eval_nothing(const Bsdf *bsdf, const Vector *wo, const Vector *wi,
+                                     TransportMode mode) {
+    (void)bsdf, (void)wo, (void)wi, (void)mode;
+    return NO_SCATTERING;
+}
+
+/* A parameter from 0 to 1. */
+INLINE Float as_share(Spectrum value) { return lanes_clamp(v_luminance(value), 0, 1); }
 
 INLINE const Vector *towards_light(const Vector *wo, const Vector *wi, TransportMode mode) {
     return mode == RADIANCE ? wi : wo;

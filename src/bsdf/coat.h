@@ -8,6 +8,7 @@ enum { COAT_ANGLES = 64 };
 
 typedef struct {
     float transmittance[COAT_ANGLES]; /* Of a rough coat, at even steps of the cosine. */
+    float mean_transmittance;         /* Of a rough coat, for diffuse light from outside. */
     float internal_reflectance;       /* Of the body's diffuse light, back into the body. */
 } Coat;
 

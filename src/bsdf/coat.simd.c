@@ -53,5 +53,9 @@ void coat_tabulate(const Microfacets *facets, float ior, bool lossless, Coat *co
         entering += weight * coat->transmittance[i];
         returned += weight * rough_split(facets, 1 / ior, cosine).reflected;
     }
+    coat->mean_transmittance = 0;
+    for (int i = 1; i < COAT_ANGLES; i++)
+        coat->mean_transmittance += (coat->transmittance[i - 1] + coat->transmittance[i]) *
+                                    ((float)i - 0.5f) / square(COAT_ANGLES - 1);
     coat->internal_reflectance = lossless ? 1 - entering / square(ior) : returned;
 }

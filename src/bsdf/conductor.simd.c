@@ -10,19 +10,6 @@
 #include "bsdf/ior.h"
 #include "bsdf/microfacet.h"
 
-static void read_roughness(Loader *loader, const Element *plugin, Material *material) {
-    material->numbers[CONDUCTOR_DISTRIBUTION] = read_distribution(loader, plugin);
-    const int given =
-        !!find_property(loader, plugin, "alpha_u") + !!find_property(loader, plugin, "alpha_v");
-    if (given == 1 || (given == 2 && find_property(loader, plugin, "alpha")))
-        reject(loader, plugin, LUMAT_ERROR_FORMAT,
-               "give either \"alpha\", or both \"alpha_u\" and \"alpha_v\"");
-    material->textures[CONDUCTOR_ALPHA_U] =
-        get_texture(loader, plugin, given ? "alpha_u" : "alpha", splat3(0.1f));
-    if (given)
-        material->textures[CONDUCTOR_ALPHA_V] = get_texture(loader, plugin, "alpha_v", BLACK);
-}
-
 static void read(Loader *loader, const Element *plugin, Material *material) {
     const char *name = get_string(loader, plugin, "material", "none");
     const Conductor *metal = find_conductor(name), *perfect = find_conductor("none");
@@ -38,7 +25,8 @@ static void read(Loader *loader, const Element *plugin, Material *material) {
     textures[CONDUCTOR_ETA] = get_texture(loader, plugin, "eta", load3(metal->eta));
     textures[CONDUCTOR_K] = get_texture(loader, plugin, "k", load3(metal->k));
     if (has_type(plugin, "roughconductor"))
-        read_roughness(loader, plugin, material);
+        material->numbers[CONDUCTOR_DISTRIBUTION] =
+            read_roughness(loader, plugin, textures + CONDUCTOR_ALPHA_U);
 }
 
 static bool is_rough(const Material *material) {
@@ -51,11 +39,8 @@ static unsigned flags(const Material *material) {
 }
 
 INLINE Microfacets microfacets(const Bsdf *bsdf) {
-    const bool anisotropic = bsdf->material->textures[CONDUCTOR_ALPHA_V] != NULL;
-    return microfacets_of(
-        bsdf->material->numbers[CONDUCTOR_DISTRIBUTION],
-        v_luminance(bsdf->values[CONDUCTOR_ALPHA_U]),
-        v_luminance(bsdf->values[anisotropic ? CONDUCTOR_ALPHA_V : CONDUCTOR_ALPHA_U]));
+    return textured_microfacets(bsdf, bsdf->material->numbers[CONDUCTOR_DISTRIBUTION],
+                                CONDUCTOR_ALPHA_U);
 }
 
 INLINE Spectrum reflectance(const Bsdf *bsdf, Float cosine) {

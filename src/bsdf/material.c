@@ -86,6 +86,14 @@ const Material *read_nested_bsdf(Loader *loader, const Element *wrapper) {
     return inner ? read_bsdf(loader, inner) : &AFTER_FAILURE;
 }
 
+const Material *read_weighed_bsdf(Loader *loader, const Element *wrapper) {
+    const Material *inner = read_nested_bsdf(loader, wrapper);
+    if (inner->flags & BSDF_WALKS)
+        reject(loader, wrapper, LUMAT_ERROR_UNSUPPORTED,
+               "a subsurface bsdf can be inside a normalmap or a bumpmap only");
+    return inner;
+}
+
 const Material *default_bsdf(Loader *loader, const Element *at, float albedo) {
     return added(loader, at,
                  (Material){BSDF_DIFFUSE, {constant_texture(loader, at, splat3(albedo))}});

@@ -9,4 +9,7 @@ const Material *material_add(Context *ctx, Scene *scene, Material material);
 /* After a failure these give a harmless material, never NULL. */
 const Material *read_bsdf(Loader *loader, Element *plugin);
 const Material *read_nested_bsdf(Loader *loader, const Element *wrapper);
+
+/* For a wrapper that weighs what is inside it, which a walk under the surface does not allow. */
+const Material *read_weighed_bsdf(Loader *loader, const Element *wrapper);
 const Material *default_bsdf(Loader *loader, const Element *at, float albedo);

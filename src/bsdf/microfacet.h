@@ -2,14 +2,29 @@
  * microfacet's normal. */
 #pragma once
 
+#include "bsdf/bsdf.h"
+#include "bsdf/fresnel.h"
 #include "bsdf/warp.h"
-#include "scene/xml_properties.h"
 
 typedef enum { SMOOTH, BECKMANN, GGX } MicrofacetKind;
 
 static inline MicrofacetKind read_distribution(Loader *loader, const Element *plugin) {
     get_boolean(loader, plugin, "sample_visible", true); /* It changes only Mitsuba's noise. */
     return get_choice(loader, plugin, "distribution", CHOICES("beckmann", "ggx")) ? GGX : BECKMANN;
+}
+
+/* Reads the distribution, and `alphas`: that along u, and that along v if it is given apart. */
+static inline MicrofacetKind read_roughness(Loader *loader, const Element *plugin,
+                                            const Texture *alphas[2]) {
+    const int given =
+        !!find_property(loader, plugin, "alpha_u") + !!find_property(loader, plugin, "alpha_v");
+    if (given == 1 || (given == 2 && find_property(loader, plugin, "alpha")))
+        reject(loader, plugin, LUMAT_ERROR_FORMAT,
+               "give either \"alpha\", or both \"alpha_u\" and \"alpha_v\"");
+    alphas[0] = get_texture(loader, plugin, given ? "alpha_u" : "alpha", splat3(0.1f));
+    if (given)
+        alphas[1] = get_texture(loader, plugin, "alpha_v", BLACK);
+    return read_distribution(loader, plugin);
 }
 
 typedef struct {
@@ -19,6 +34,13 @@ typedef struct {
 
 INLINE Microfacets microfacets_of(float kind, Float alpha_u, Float alpha_v) {
     return (Microfacets){at_least(alpha_u, 1e-4f), at_least(alpha_v, 1e-4f), (MicrofacetKind)kind};
+}
+
+/* From the alphas that read_roughness() put at this place among the textures. */
+INLINE Microfacets textured_microfacets(const Bsdf *bsdf, float kind, size_t alphas) {
+    const bool anisotropic = bsdf->material->textures[alphas + 1] != NULL;
+    return microfacets_of(kind, v_luminance(bsdf->values[alphas]),
+                          v_luminance(bsdf->values[alphas + anisotropic]));
 }
 
 /* D: microfacet area per unit of surface and of solid angle. */
@@ -68,4 +90,41 @@ INLINE Glossy microfacet_reflection(const Microfacets *facets, Vector wo, Vector
     const Float G_wo = smith_g1(facets, wo), quarter = D / (4 * wo.z);
     return (Glossy){quarter * G_wo * smith_g1(facets, wi) / wi.z,
                     facets->kind == GGX ? quarter * G_wo : D * m.z / (4 * cosine), cosine};
+}
+
+/* A pair of directions at a rough boundary between two dielectrics, on either side of it. */
+typedef struct {
+    Vector m;
+    Mask reflects;
+    Fresnel fresnel; /* At m. */
+    Float value;     /* As BsdfValue's, without F or 1 - F. */
+    Float pdf;       /* Of boundary_sample(), without the chance to reflect or to refract. */
+} Boundary;
+
+/* `w`, or its opposite if `wo` is below the surface. */
+INLINE Vector as_from_above(Vector w, Vector wo) { return v_where(wo.z < 0, v_negate(w), w); }
+
+INLINE Boundary boundary_eval(const Microfacets *facets, float ior, Vector wo, Vector wi,
+                              TransportMode mode) {
+    const Mask reflects = wo.z * wi.z > 0;
+    const Float eta = where(reflects, splat(1), where(wo.z > 0, splat(ior), splat(1 / ior)));
+    const Vector half = v_normalize(v_add_scaled(wo, wi, eta)), m = as_from_above(half, half);
+    const Float cos_o = v_dot(wo, m), cos_i = v_dot(wi, m), D = microfacet_d(facets, m);
+    const Mask facing = (cos_o * wo.z > 1e-12f) & (cos_i * wi.z > 1e-12f);
+    const Float dm_dwi = sqr(eta) * lanes_abs(cos_i) / sqr(cos_o + eta * cos_i);
+
+    /* Radiance crowds into a denser medium. */
+    const Float scale = mode == RADIANCE ? sqr(eta) * wo.z : wi.z;
+    const Float G = smith_g1(facets, wo) * smith_g1(facets, wi);
+    return (Boundary){
+        m, reflects, fresnel_dielectric(only(facing, cos_o), ior),
+        only(facing, D * G * dm_dwi * lanes_abs(cos_o / scale)),
+        only(facing, D * microfacet_pdf_over_d(facets, as_from_above(wo, wo), m) * dm_dwi)};
+}
+
+/* `m` is a sampled normal, and `fresnel` is for wo at it. */
+INLINE BsdfSample boundary_sample(Vector wo, Vector m, Fresnel fresnel, Mask reflects) {
+    const Vector wi = v_where(reflects, reflect(wo, m), refract(wo, m, fresnel));
+    return (BsdfSample){wi, (v_dot(wo, m) * wo.z > 0) & (reflects == (wo.z * wi.z > 0)), NO_LANES,
+                        V_ZERO, where(reflects, splat(1), fresnel.eta)};
 }

@@ -5,6 +5,13 @@
     ROW(DIFFUSE)                                                                                   \
     ROW(CONDUCTOR)                                                                                 \
     ROW(DIELECTRIC)                                                                                \
+    ROW(ROUGH_DIELECTRIC)                                                                          \
+    ROW(THIN_DIELECTRIC)                                                                           \
+    ROW(PRINCIPLED)                                                                                \
+    ROW(SUBSURFACE)                                                                                \
+    ROW(NULL)                                                                                      \
+    ROW(MASK)                                                                                      \
+    ROW(BLEND)                                                                                     \
     ROW(PLASTIC)                                                                                   \
     ROW(TWO_SIDED)                                                                                 \
     ROW(NORMAL_MAP)

@@ -128,6 +128,9 @@ static BsdfSummary summary(const Bsdf *bsdf, const Vector *wo) {
     return bsdf_summary(bsdf->nested[0], *wo);
 }
 
+static Spectrum pass(const Bsdf *bsdf, const Vector *wo) { return bsdf_pass(bsdf->nested[0], *wo); }
+
 const BsdfModel PER_ISA(NORMAL_MAP_BSDF) = {
-    {"normalmap", "bumpmap"}, read, flags, .prepare = prepare, .eval = eval, .sample = sample,
-    .summary = summary};
+    {"normalmap", "bumpmap"}, read,         flags,
+    .prepare = prepare,       .eval = eval, .sample = sample,
+    .summary = summary,       .pass = pass};

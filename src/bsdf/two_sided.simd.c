@@ -13,9 +13,9 @@ static void read(Loader *loader, const Element *plugin, Material *material) {
     const Material *front = front_of(read_nested_bsdf(loader, plugin));
     Element *second = next_nested(loader, plugin, "bsdf");
     const Material *back = second ? front_of(read_bsdf(loader, second)) : front;
-    if ((front->flags | back->flags) & BSDF_TRANSMITS)
+    if ((front->flags | back->flags) & (BSDF_TRANSMITS | BSDF_PASSES | BSDF_WALKS))
         reject(loader, plugin, LUMAT_ERROR_FORMAT,
-               "a dielectric has two sides already, and cannot be in a twosided");
+               "a material that lets light in has two sides already, and cannot be in a twosided");
     material->nested[FRONT] = front;
     material->nested[BACK] = back == front ? NULL : back;
 }

@@ -11,6 +11,13 @@ INLINE Mask choose(Float probability, Float *u) {
     return chosen;
 }
 
+/* One more uniform number, from the bits of two. It is not stratified. */
+INLINE Float third_number(Point2 u) {
+    UInt v = (UInt)u.x * 0x9E3779B9u + (UInt)u.y;
+    v = (v ^ v >> 16) * 0x21F0AAADu;
+    return to_float((Int)((v ^ v >> 15) * 0x735A2D97u >> 8)) * 0x1p-24f;
+}
+
 /* The cosine and sine of a fraction of a turn, from 0 to 1. Good to 1e-6. */
 INLINE Point2 on_circle(Float turn) {
     const Float half = PI * (turn - 0.5f),

@@ -9,7 +9,7 @@
 #include "integrator/wavefront.h"
 
 enum { RECENT_ENTRIES = 12, MOST_PIXELS = 256 };
-enum { BROAD_VERTICES = START_DENSITY + 1 }; /* The second payload. */
+enum { BROAD_VERTICES = CONNECTION_PAYLOADS }; /* The last payload. */
 
 /* A lobe that is more peaked than this is narrower than a patch. */
 static const float NARROW = 500;
@@ -49,41 +49,54 @@ static void add_sharp(State *state, PixelSums *sums, uint32_t pixel, Rgb value) 
     state->failed |= !LIST_PUSH(state->ctx, &sums->sharp, entry_of(pixel, value));
 }
 
+INLINE Mask is_sharp(const Vertex *v, const Connection *c) {
+    const Float broad = v->paths->payload[BROAD_VERTICES];
+    return (broad == 0) | ((broad == 1) & (c->peakedness > NARROW));
+}
+
+INLINE void add_entries(State *state, const Vertex *v, const Connection *c, Spectrum L,
+                        Mask lanes) {
+    const End *other = state->other;
+    const Mask sharp = is_sharp(v, c);
+    FOR_LANES (k, lanes & sharp)
+        add_sharp(state, &state->pixels[state->half_of[v->paths->slot[k]] / 2], c->pixel[k],
+                  v_lane(&L, k));
+    FOR_LANES (k, lanes & ~sharp) {
+        const size_t half = state->half_of[v->paths->slot[k]];
+        const Rgb light = v_lane(&L, k);
+        state->pixels[half / 2].smooth[half % 2] += light;
+        state->to_patch[other->patches.patch_of[c->pixel[k]]] += light;
+        splat_add(&other->halves, 2 * (size_t)c->pixel[k] + half % 2, light);
+    }
+}
+
 static void on_vertex(void *own_state, Vertex *v) {
     State *state = own_state;
     const Capture *capture = state->capture;
     const End *other = state->other;
-    const Paths *paths = v->paths;
+    const Spectrum gain = v_splat(capture->gains[capture->from]);
     note_start(v, &state->own->device, splat(1));
     Connection c;
-    if (!connect_to(v, &other->device, &c))
-        return;
-    const Float broad = paths->payload[BROAD_VERTICES];
-    const Mask sharp = (broad == 0) | ((broad == 1) & (c.peakedness > NARROW));
-    FOR_LANES (k, c.valid & ~sharp) {
-        __builtin_prefetch(&other->patches.patch_of[c.pixel[k]]);
-        splat_prefetch(&other->halves, 2 * (size_t)c.pixel[k] + state->half_of[paths->slot[k]] % 2);
+    if (connect_to(v, &other->device, &c)) {
+        FOR_LANES (k, c.valid & ~is_sharp(v, &c)) {
+            __builtin_prefetch(&other->patches.patch_of[c.pixel[k]]);
+            splat_prefetch(&other->halves,
+                           2 * (size_t)c.pixel[k] + state->half_of[v->paths->slot[k]] % 2);
+        }
+        Spectrum L = v_scale(v_mul(gain, c.value), connection_weight(v, &c, splat(1)));
+        const Mask seen = seen_by(v, &other->device, c.valid, &L);
+        add_entries(state, v, &c, L, seen);
     }
-    const Spectrum L = v_scale(v_mul(v_splat(capture->gains[capture->from]), c.value),
-                               connection_weight(v, &c, splat(1)));
-    const Mask seen = seen_by(capture->world, v, &other->device, c.valid);
-    FOR_LANES (k, seen & sharp)
-        add_sharp(state, &state->pixels[state->half_of[paths->slot[k]] / 2], c.pixel[k],
-                  v_lane(&L, k));
-    FOR_LANES (k, seen & ~sharp) {
-        const size_t half = state->half_of[paths->slot[k]];
-        const Rgb light = v_lane(&L, k);
-        state->pixels[half / 2].smooth[half % 2] += light;
-        state->to_patch[other->patches.patch_of[c.pixel[k]]] += light;
-        splat_add(&other->halves, 2 * (size_t)c.pixel[k] + half % 2, light);
-    }
+    if (connect_through_glass(v, &other->device, capture->sampling.max_depth, 0.5f, &c))
+        add_entries(state, v, &c, v_mul(gain, c.value), c.valid);
 }
 
+/* A walk under a surface is short beside a patch, so only its end counts as a vertex. */
 static void on_bounce(void *state, Vertex *v, const Bounce *bounce) {
     note_bounce(state, v, bounce);
     Float *broad = &v->paths->payload[BROAD_VERTICES];
     if (any(*broad < 2))
-        *broad += only(peakedness(v, bounce->f) <= NARROW, splat(1));
+        *broad += only(~bounce->enters & (peakedness(v, bounce->f) <= NARROW), splat(1));
 }
 
 /* Hands a pixel's sums on, and clears them. */

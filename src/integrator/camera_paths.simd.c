@@ -34,6 +34,23 @@ static void on_escape(void *state, const Paths *paths, Mask escaped, int32_t dep
             escaped, depth);
 }
 
+/* No path can meet a light that has no size, so its light is sought through glass too. */
+static Spectrum light_through_glass(const RenderJob *job, const Vertex *v, const LightSample *light,
+                                    Point2 u, Mask lanes) {
+    const Target target = {v_where(light->is_distant, light->wi, light->target), light->is_distant,
+                           job->sampling.max_depth};
+    Refracted path;
+    if (!any(lanes) || !refract_to(v, &target, lanes, &path))
+        return V_ZERO;
+
+    /* A spot light's intensity is that towards the glass. */
+    const Float distance = v_length(v_sub(light->target, v->surface.position));
+    const Vector in_line = v_add_scaled(light->target, path.last.direction, -distance);
+    const Spectrum arriving =
+        lights_sample(job->world, &job->lights, &in_line, &u, path.found).weight;
+    return v_only(path.found, v_mul(v_mul(vertex_eval(v, path.wi).value, path.gain), arriving));
+}
+
 INLINE Spectrum sampled_light(const RenderJob *job, Vertex *v) {
     const uint32_t log2_count = log2_light_samples(&job->lights, v->depth),
                    count = 1u << log2_count;
@@ -46,30 +63,41 @@ INLINE Spectrum sampled_light(const RenderJob *job, Vertex *v) {
         const LightSample light =
             lights_sample(job->world, &job->lights, &v->surface.position, &u, v->active);
         const Scattering scattering = vertex_eval(v, light.wi);
-        const Spectrum L =
+        Spectrum L =
             v_scale(v_mul(scattering.value, light.weight),
                     power_heuristic((float)count * light.pdf, scattering.pdf) * (1 / (float)count));
         const Rays shadow = shadow_ray(&v->surface, &light);
-        const Mask lit = rays_unoccluded(job->world, &shadow, v->active & has_light(L), INCOHERENT);
+        const Mask lit = transmit(v, &shadow, v->active & has_light(L), INCOHERENT, &L);
         sum = v_add(sum, v_only(lit, L));
+        if (job->world->bsdf_flags & BSDF_GLASS)
+            sum = v_add_scaled(sum,
+                               light_through_glass(job, v, &light, u,
+                                                   v->active & ~lit & (light.pdf == INFINITY) &
+                                                       has_light(scattering.value)),
+                               splat(1 / (float)count));
     }
     return v_mul(v->paths->beta, sum);
 }
 
 INLINE Spectrum projected_light(const RenderJob *job, const Beam *beam, const Vertex *v) {
     Connection c;
-    if (!connect_to(v, &beam->device, &c))
-        return V_ZERO;
-    const Spectrum L = v_scale(v_mul(beam_light(beam, c.film), c.value),
-                               connection_weight(v, &c, gather(beam->paths, (Int)c.pixel)));
-    return v_only(seen_by(job->world, v, &beam->device, c.valid & (v_sum(L) != 0)), L);
+    Spectrum L = V_ZERO;
+    if (connect_to(v, &beam->device, &c)) {
+        L = v_scale(v_mul(beam_light(beam, c.film), c.value),
+                    connection_weight(v, &c, gather(beam->paths, (Int)c.pixel)));
+        const Mask seen = seen_by(v, &beam->device, c.valid & (v_sum(L) != 0), &L);
+        L = v_only(seen, L);
+    }
+    if (connect_through_glass(v, &beam->device, job->sampling.max_depth, 1, &c))
+        L = v_add(L, v_only(c.valid, v_mul(beam_light(beam, c.film), c.value)));
+    return L;
 }
 
 static void on_vertex(void *own_state, Vertex *v) {
     State *state = own_state;
     const RenderJob *job = state->job;
     const Paths *paths = v->paths;
-    if (v->depth == 1 && job->has_alpha)
+    if (v->is_first && job->has_alpha)
         FOR_LANES (k, v->active)
             state->L[paths->slot[k]][3] = 1;
     if (v->flags & QUEUE_EMITS && job->lights.of_shape && v->depth <= job->sampling.max_depth)

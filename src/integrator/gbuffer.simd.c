@@ -13,7 +13,7 @@ typedef struct {
 static void record(void *state, Vertex *v) {
     const State *own = state;
     Paths *paths = v->paths;
-    if (v->depth == 1) {
+    if (v->is_first) {
         Sampler sampler = paths->sampler;
         Float peak = ZERO;
         if (own->probing->with_peakedness) {

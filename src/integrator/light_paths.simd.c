@@ -10,25 +10,38 @@ typedef struct {
     const Wavefront *wave;
 } State;
 
-static void splat_vertex(void *state, Vertex *v) {
-    const LightPaths *job = ((const State *)state)->job;
-    const Wavefront *wave = ((const State *)state)->wave;
-    const Beam *beam = job->beam;
+INLINE void add_splats(const Film *film, const Connection *c, Spectrum L, Point2 u, Mask lanes) {
+    FOR_LANES (k, lanes)
+        film_add_splat(film, (Vec2){c->film.x[k], c->film.y[k]}, v_lane(&L, k),
+                       (Vec2){u.x[k], u.y[k]});
+}
+
+/* Each path's share of the light from its place on the slide. */
+INLINE Spectrum carried_light(const State *state, const Vertex *v, Float paths) {
+    const Beam *beam = state->job->beam;
     const Int slot = (Int)v->paths->slot;
-    const Float paths = gather(beam->paths, (Int)gather_uints(wave->pixel, v->paths->slot));
-    note_start(v, &beam->device, paths);
+    const Point2 start = {gather(state->wave->film_x, slot), gather(state->wave->film_y, slot)};
+    return v_scale(beam_light(beam, start),
+                   square(beam->device.pitch / state->job->camera->pitch) / paths);
+}
+
+static void splat_vertex(void *own_state, Vertex *v) {
+    const State *state = own_state;
+    const LightPaths *job = state->job;
+    const Float paths =
+        gather(job->beam->paths, (Int)gather_uints(state->wave->pixel, v->paths->slot));
+    note_start(v, &job->beam->device, paths);
     const Point2 u =
         job->film->filter.kind == FILTER_BOX ? (Point2){ZERO, ZERO} : next_2d(&v->paths->sampler);
     Connection c;
-    if (!connect_to(v, job->camera, &c))
-        return;
-    const Point2 start = {gather(wave->film_x, slot), gather(wave->film_y, slot)};
-    const Float gain = square(beam->device.pitch / job->camera->pitch) / paths *
-                       connection_weight(v, &c, splat((float)job->sampling.spp));
-    const Spectrum L = v_scale(v_mul(beam_light(beam, start), c.value), gain);
-    FOR_LANES (k, seen_by(job->world, v, job->camera, c.valid))
-        film_add_splat(job->film, (Vec2){c.film.x[k], c.film.y[k]}, v_lane(&L, k),
-                       (Vec2){u.x[k], u.y[k]});
+    if (connect_to(v, job->camera, &c)) {
+        Spectrum L = v_scale(v_mul(carried_light(state, v, paths), c.value),
+                             connection_weight(v, &c, splat((float)job->sampling.spp)));
+        const Mask seen = seen_by(v, job->camera, c.valid, &L);
+        add_splats(job->film, &c, L, u, seen);
+    }
+    if (connect_through_glass(v, job->camera, job->sampling.max_depth, 0, &c))
+        add_splats(job->film, &c, v_mul(carried_light(state, v, paths), c.value), u, c.valid);
 }
 
 static size_t pixel_of_path(const Beam *beam, uint64_t path) {

@@ -69,6 +69,14 @@ INLINE Point2 next_2d(Sampler *sampler) {
     return (Point2){x, next_coordinate(sampler, pascal_product(index))};
 }
 
+/* next_2d() for some lanes. A path's numbers must not depend on which others share its packet. */
+INLINE Point2 next_2d_of(Sampler *sampler, Mask lanes) {
+    const UInt before = sampler->state;
+    const Point2 u = next_2d(sampler);
+    sampler->state = select_uint(lanes, sampler->state, before);
+    return u;
+}
+
 /* For a path that draws 2^log2_count numbers for one purpose: the sampler of its k-th. All paths'
  * numbers together are then still one net. */
 INLINE Sampler split(Sampler sampler, uint32_t k, uint32_t log2_count) {

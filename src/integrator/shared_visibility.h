@@ -27,7 +27,8 @@ SharedVisibility *share_visibility(Context *ctx, const Stage *stage, Window wind
 INLINE Mask shares_visibility(const SharedVisibility *shared, const Vertex *v, UInt place) {
     const Float4 sphere = gather4((const float *)shared->spheres, 4 * place);
     const Vector offset = v_sub(v->surface.position, v_of(sphere));
-    return v->active & (v_dot(offset, offset) < sphere.w);
+    const Mask in_clear_air = (v->media[0] | v->media[1]) == 0;
+    return v->active & in_clear_air & (v_dot(offset, offset) < sphere.w);
 }
 
 /* One word of each lane's set of lights. */

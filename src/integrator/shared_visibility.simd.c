@@ -1,5 +1,7 @@
 #include "integrator/shared_visibility.h"
 
+#include "integrator/segment.h"
+
 enum { CORNERS_SIDE = TILE_SIDE + 1, CORNERS = CORNERS_SIDE * CORNERS_SIDE };
 enum { PATHS_PER_CHECK = 16, MOST_CHECKS = 64, RAGGED_RADIUS = 2, STRIP = 4 };
 
@@ -25,7 +27,7 @@ static void trace_probes(void *own_state, Vertex *v) {
     const size_t words = state->shared->words;
     const UInt probe = gather_uints(state->place, v->paths->slot) +
                        gather_uints(state->wave->sample, v->paths->slot);
-    if (!(v->flags & BSDF_CONTINUOUS))
+    if (!(v->flags & BSDF_CONTINUOUS) || v->flags & QUEUE_MEDIUM)
         return;
     FOR_LANES (k, v->active) {
         state->points[probe[k]] = v_lane(&v->surface.position, k);
@@ -33,18 +35,22 @@ static void trace_probes(void *own_state, Vertex *v) {
     }
     for (size_t word = 0; word < words; word++) {
         const Facing facing = facing_lights(stage->dome, v, word);
-        UInt clear = splat_uint(0);
+        UInt clear = splat_uint(0), dimmed = splat_uint(0); /* That is both lit and shadowed. */
         FOR_BITS (bit, lights_of_any_lane(facing.lights)) {
             const Vec3 direction = dome_direction(stage->dome, word * LIGHTS_PER_WORD + bit);
             const Rays rays = spawn_ray(&v->surface, v_splat(direction));
             const Mask lanes = (facing.lights & 1u << bit) != 0;
-            clear |= (UInt)rays_unoccluded(stage->world, &rays, lanes, COHERENT) & 1u << bit;
+            const Mask open = rays_unoccluded(stage->world, &rays, lanes, COHERENT);
+            clear |= (UInt)open & 1u << bit;
+            if (stage->world->bsdf_flags & (BSDF_PASSES | BSDF_GLASS) && any(lanes & ~open))
+                dimmed |= (UInt)meets_clear_surface(stage->world, &rays, lanes & ~open) & 1u << bit;
         }
         FOR_LANES (k, v->active) {
-            state->lit[probe[k] * words + word] = clear[k] & facing.above_horizon[k];
+            state->lit[probe[k] * words + word] = (clear[k] & facing.above_horizon[k]) | dimmed[k];
             state->shadowed[probe[k] * words + word] = facing.lights[k] & ~clear[k];
         }
     }
+    v->active = NO_LANES;
 }
 
 /* The probes go in strips, which keep a packet's rays close together. */

@@ -1,6 +1,7 @@
 #include "integrator/stage_tile.h"
 
 #include "bsdf/warp.h"
+#include "integrator/connection.h"
 #include "integrator/shared_visibility.h"
 
 typedef struct {
@@ -20,19 +21,35 @@ static const float DIM = 0.05f;
 
 /* The lanes to trace. `u` steps on to the next light's number, so that a vertex's rays spread
  * evenly over the dome. */
-INLINE Mask play_roulette(const Vertex *v, Spectrum *L, Float *u) {
+INLINE Mask play_roulette(const Vertex *v, Spectrum *L, Float *u, Float *boost) {
     const Float chance = at_most(v_largest(*L) / (DIM * v->paths->payload[FIRST_ALBEDO]), 1);
     const Mask counts = v->active & has_light(*L);
     const Float next = *u + only(counts, chance);
     *u = where(next >= 1, next - 1, next);
-    *L = v_scale(*L, 1 / chance);
+    *boost = 1 / chance;
+    *L = v_scale(*L, *boost);
     return counts & (next >= 1);
 }
 
-INLINE Mask unshadowed(const State *state, const Vertex *v, Vector direction, Mask lanes) {
+/* The lanes that light from a direction reaches. It dims `L` by what is on the way. */
+INLINE Mask unshadowed(const Vertex *v, Vector direction, Mask lanes, Spectrum *L) {
     const Rays rays = spawn_ray(&v->surface, direction);
-    return rays_unoccluded(state->stage->world, &rays, lanes,
-                           v->depth == 1 ? COHERENT : INCOHERENT);
+    return transmit(v, &rays, lanes, v->depth == 1 ? COHERENT : INCOHERENT, L);
+}
+
+/* The same for a light with no size, which no path can meet. Behind glass, `L` becomes what the
+ * bent ray brings, times `boost`. */
+INLINE Mask reached(const State *state, const Vertex *v, Vector direction, Mask lanes, Float boost,
+                    Spectrum *L) {
+    const Mask lit = unshadowed(v, direction, lanes, L);
+    Refracted path;
+    if (!(v->world->bsdf_flags & BSDF_GLASS) || !any(lanes & ~lit) ||
+        !refract_to(v, &(Target){direction, ALL_LANES, state->stage->sampling.max_depth},
+                    lanes & ~lit, &path))
+        return lit;
+    const Spectrum bent = v_mul(v_mul(v->paths->beta, vertex_eval(v, path.wi).value), path.gain);
+    *L = v_where(path.found, v_scale(bent, boost), *L);
+    return lit | (path.found & has_light(*L));
 }
 
 enum { MOST_RUNS = 3 };
@@ -65,11 +82,24 @@ INLINE void add_light(const State *state, const Runs *runs, UInt first, size_t l
         scatter_add(state->sums + light, first, L, lit);
 }
 
+/* The pixel of the tile that the end of a walk lies in, or else the one that it began in. */
+INLINE UInt place_of_exit(const State *state, const Vertex *v, UInt place) {
+    const Pinhole *camera = &state->stage->camera;
+    Connection c;
+    const Mask in_view =
+        project(camera, v_sub(v->surface.position, v_splat(camera->position)), v->active, &c);
+    const UInt x = (UInt)to_int(c.film.x) - state->tile->window.x,
+               y = (UInt)to_int(c.film.y) - state->tile->window.y;
+    return select_uint(in_view & (x < TILE_SIDE) & (y < TILE_SIDE), y * TILE_SIDE + x, place);
+}
+
 static void light_first_vertices(const State *state, const Vertex *v, UInt place) {
     const Dome *dome = state->stage->dome;
     const SharedVisibility *shared = state->shared;
     const UInt first = place * dome->lights;
     const Runs runs = runs_of(state, v, first);
+    if (!v->is_first)
+        place = place_of_exit(state, v, place);
     const UInt sharing = (UInt)(shared ? shares_visibility(shared, v, place) : NO_LANES);
     for (size_t word = 0; word * LIGHTS_PER_WORD < dome->lights; word++) {
         const Facing facing = facing_lights(dome, v, word);
@@ -82,11 +112,11 @@ static void light_first_vertices(const State *state, const Vertex *v, UInt place
         FOR_BITS (bit, lights_of_any_lane(open)) {
             const size_t light = word * LIGHTS_PER_WORD + bit;
             const Vector direction = v_splat(dome_direction(dome, light));
-            const Spectrum L = vertex_eval(v, direction).value;
+            Spectrum L = v_mul(v->paths->beta, vertex_eval(v, direction).value);
             Mask lit = ((open & 1u << bit) != 0) & has_light(L);
             if (to_trace >> bit & 1) {
                 const Mask doubtful = lit & ((known & 1u << bit) == 0);
-                lit = (lit & ~doubtful) | unshadowed(state, v, direction, doubtful);
+                lit = (lit & ~doubtful) | reached(state, v, direction, doubtful, splat(1), &L);
             }
             add_light(state, &runs, first, light, L, lit);
         }
@@ -100,7 +130,9 @@ static void light_later_vertices(const State *state, const Vertex *v, UInt first
             const size_t light = word * LIGHTS_PER_WORD + bit;
             const Vector direction = v_splat(dome_direction(dome, light));
             Spectrum L = v_mul(v->paths->beta, vertex_eval(v, direction).value);
-            const Mask lit = unshadowed(state, v, direction, play_roulette(v, &L, &u));
+            Float boost;
+            const Mask chosen = play_roulette(v, &L, &u, &boost),
+                       lit = reached(state, v, direction, chosen, boost, &L);
             scatter_add(state->sums + light, first, L, lit);
         }
 }
@@ -130,7 +162,9 @@ static void light_softly(const State *state, const Vertex *v, UInt first, Float 
         const Scattering scattering = vertex_eval(v, direction);
         Spectrum L = v_scale(v_mul(v->paths->beta, scattering.value),
                              power_heuristic(density, scattering.pdf));
-        const Mask lit = unshadowed(state, v, direction, play_roulette(v, &L, &u));
+        Float boost;
+        const Mask chosen = play_roulette(v, &L, &u, &boost),
+                   lit = unshadowed(v, direction, chosen, &L);
         FOR_LANES (k, lit)
             for (size_t corner = 0; corner < 3; corner++)
                 state->sums[first[k] + dome->triangles[3 * t + corner]] +=
@@ -159,12 +193,12 @@ static void on_vertex(void *own_state, Vertex *v) {
     const State *state = own_state;
     const Stage *stage = state->stage;
     const UInt place = gather_uints(state->place, v->paths->slot);
-    if (v->depth == 1)
+    if (v->is_first)
         FOR_LANES (k, v->active)
             state->tile->alpha[place[k]]++;
     if (v->depth >= stage->sampling.max_depth || !(v->flags & BSDF_CONTINUOUS))
         return;
-    const Float u = v->depth > 1 ? next_1d(&v->paths->sampler) : ZERO;
+    const Float u = v->is_first ? ZERO : next_1d(&v->paths->sampler);
     if (stage->soft)
         light_softly(state, v, place * stage->dome->lights, u);
     else if (v->depth == 1)

@@ -2,14 +2,15 @@
 
 #include "base/parallel.h"
 #include "bsdf/warp.h"
-
-enum { PATH_WORDS = offsetof(Paths, ray.near) / sizeof(UInt) };
+#include "integrator/medium.h"
+#include "integrator/random_walk.h"
+#include "integrator/segment.h"
 
 /* LANES paths. */
 typedef struct {
     Paths paths;
     Mask live;
-    UInt material;
+    UInt material; /* Or medium_queue(). */
 } Packet;
 
 /* Packets move from one array to the other as they are queued. */
@@ -18,16 +19,20 @@ typedef struct Queues {
     size_t count;
     uint32_t *sizes; /* For each material. All are 0 between uses. */
     uint32_t *order; /* The materials that were hit, as first met. */
+    Walks *walks;    /* One for each packet, if the scene has a subsurface material. */
+    uint32_t medium; /* That the device stands in. */
 } Queues;
 
 /* Each material's queue may end in a packet that is not full. */
 Wavefront *wavefront_new(Context *ctx, PathJob job) {
-    const size_t materials = job.world->scene->materials.count;
+    const size_t materials = medium_queue(job.world) + 1;
     const size_t most_queues = min_size(materials, WAVEFRONT_PATHS);
     const size_t packets = WAVEFRONT_PATHS / LANES + most_queues;
     const size_t head = sizeof(Wavefront) + sizeof(Queues) + (materials + most_queues + 1) * 4;
     const size_t padded = divide_up(head, CACHE_LINE) * CACHE_LINE;
-    const size_t body = divide_up(2 * packets * sizeof(Packet), CACHE_LINE) * CACHE_LINE;
+    const size_t walks = job.world->bsdf_flags & BSDF_WALKS ? packets : 0;
+    const size_t body =
+        divide_up(2 * packets * sizeof(Packet) + walks * sizeof(Walks), CACHE_LINE) * CACHE_LINE;
     Wavefront *wave = aligned_alloc(CACHE_LINE, padded + body);
     if (!wave) {
         record_failure(ctx, LUMAT_ERROR_MEMORY, "out of memory for a wavefront of paths");
@@ -40,6 +45,8 @@ Wavefront *wavefront_new(Context *ctx, PathJob job) {
     queues->order = queues->sizes + materials;
     queues->packets = (Packet *)((char *)wave + padded);
     queues->spare = queues->packets + packets;
+    queues->walks = walks ? (Walks *)(queues->spare + packets) : NULL;
+    queues->medium = medium_around(job.world, job.device);
     return wave;
 }
 
@@ -103,7 +110,8 @@ static void generate_paths(Wavefront *wave) {
         paths->eta = splat(1);
         paths->pdf = splat(INFINITY);
         paths->slot = slot + lane_numbers();
-        paths->payload[0] = paths->payload[1] = ZERO;
+        paths->medium = splat_uint(queues->medium);
+        memset(paths->payload, 0, sizeof paths->payload);
         queues->packets[i].live = first_lanes(wave->count - slot);
     }
 }
@@ -112,17 +120,13 @@ static void find_hits(const PathJob *job, Queues *queues, int32_t depth) {
     for (Packet *p = queues->packets; p < queues->packets + queues->count; p++) {
         if (!any(p->live))
             continue;
-        const Mask hit = rays_intersect(job->world, &p->paths.ray, p->live,
-                                        depth == 1 ? COHERENT : INCOHERENT, &p->paths.hit);
-        if (job->on_escape && any(p->live & ~hit))
-            job->on_escape(job->state, &p->paths, p->live & ~hit, depth);
-        p->live = hit;
-        p->material = gather_uints(job->world->material_of, (UInt)hit & p->paths.hit.shape);
+        const Mask found = find_vertices(job->world, &p->paths, p->live,
+                                         depth == 1 ? COHERENT : INCOHERENT, &p->material);
+        if (job->on_escape && any(p->live & ~found))
+            job->on_escape(job->state, &p->paths, p->live & ~found, depth);
+        p->live = found;
     }
 }
-
-typedef uint32_t Word __attribute__((may_alias));
-typedef UInt Words __attribute__((may_alias));
 
 INLINE bool is_one_material(const Packet *p) {
     return !any(~p->live | (p->material != p->material[0]));
@@ -137,21 +141,13 @@ INLINE void enqueue(const Packet *from, Packet *packets, uint32_t *ends) {
     }
     FOR_LANES (k, from->live) {
         const uint32_t place = ends[from->material[k]]++;
-        const Word *source = (const Word *)&from->paths + k;
-        Word *target = (Word *)&packets[place / LANES].paths + place % LANES;
-#pragma GCC unroll 32
-        for (size_t word = 0; word < PATH_WORDS; word++)
-            target[word * LANES] = source[word * LANES];
+        copy_lane(&packets[place / LANES].paths, place % LANES, &from->paths, k, PATH_WORDS);
     }
 }
 
-/* Spare lanes repeat a live path, so that they name a shape and hold plain numbers. */
 static void pad(Packet *packet, Mask live) {
-    Words *words = (Words *)&packet->paths;
-    const int k = first_lane(live);
-    for (size_t word = 0; word < PATH_WORDS; word++)
-        words[word] = select_uint(live, words[word], splat_uint(words[word][k]));
-    packet->material = splat_uint(packet->material[k]);
+    paths_pad(&packet->paths, live);
+    packet->material = splat_uint(packet->material[first_lane(live)]);
     packet->live = live;
 }
 
@@ -201,7 +197,8 @@ static void queue_by_material(Queues *queues) {
             pad(&queues->spare[*last / LANES], first_lanes(*last % LANES));
         *last = 0;
     }
-    *queues = (Queues){queues->spare, queues->packets, count, sizes, queues->order};
+    Packet *queued = queues->spare;
+    queues->spare = queues->packets, queues->packets = queued, queues->count = count;
 }
 
 /* The chance that a path goes on. Dim ones play Russian roulette, and so do very long ones. */
@@ -211,33 +208,67 @@ INLINE Float survival(const Vertex *v) {
     return at_most(3 * strength, v->depth < 64 ? 1 : 0.95f);
 }
 
-/* Gives the paths their next rays, and returns those that go on. */
-INLINE Mask scatter(const PathJob *job, Vertex *v) {
+/* Gives the paths their next rays, and returns those that go on. Some may start `walks` instead. */
+INLINE Mask scatter(const PathJob *job, Vertex *v, Walks *walks) {
     Paths *paths = v->paths;
     const Bounce bounce = vertex_sample(v, next_2d(&paths->sampler));
     if (job->on_bounce)
         job->on_bounce(job->state, v, &bounce);
     paths->ray = spawn_ray(&v->surface, bounce.direction);
+    paths->medium = select_uint(bounce.enters, paths->medium, medium_towards(v, bounce.direction));
     paths->beta = v_mul(paths->beta, bounce.weight);
     paths->eta *= bounce.eta;
     paths->pdf = bounce.pdf;
-    if (v->depth < 2)
-        return v->active & bounce.valid;
-    const Float chance = survival(v);
-    paths->beta = v_scale(paths->beta, 1 / chance);
-    return v->active & bounce.valid & (next_1d(&paths->sampler) < chance);
+    Mask alive = v->active & bounce.valid;
+    if (v->depth >= 2) {
+        const Float chance = survival(v);
+        paths->beta = v_scale(paths->beta, 1 / chance);
+        alive &= next_1d(&paths->sampler) < chance;
+    }
+    if (v->flags & BSDF_WALKS)
+        walks_start(walks, v, alive & bounce.enters);
+    return v->depth < job->max_vertices ? alive & ~bounce.enters : NO_LANES;
+}
+
+static Mask visit(const PathJob *job, Vertex *v, Walks *walks) {
+    job->on_vertex(job->state, v);
+    const bool goes_on = v->depth < job->max_vertices || v->flags & BSDF_WALKS;
+    return goes_on && any(v->active) ? scatter(job, v, walks) : NO_LANES;
 }
 
 static void shade(const PathJob *job, Queues *queues, int32_t depth) {
     Vertex v;
-    v.depth = depth, v.mode = job->mode;
-    for (Packet *p = queues->packets; p < queues->packets + queues->count; p++) {
+    v.world = job->world, v.depth = depth, v.is_first = depth == 1, v.mode = job->mode;
+    for (size_t i = 0; i < queues->count; i++) {
+        Packet *p = &queues->packets[i];
+        Walks *walks = queues->walks ? &queues->walks[i] : NULL;
+        if (walks)
+            walks->lanes = NO_LANES;
         if (!any(p->live))
             continue;
-        v.paths = &p->paths, v.active = p->live, v.flags = job->world->queue_flags[p->material[0]];
-        vertex_prepare(job->world, job->world->scene->materials.items[p->material[0]], &v);
-        job->on_vertex(job->state, &v);
-        p->live = depth < job->max_vertices && any(v.active) ? scatter(job, &v) : NO_LANES;
+        v.paths = &p->paths, v.active = p->live;
+        if (p->material[0] == medium_queue(job->world))
+            vertex_in_medium(&v);
+        else
+            vertex_prepare(&v, p->material[0]);
+        p->live = visit(job, &v, walks);
+    }
+}
+
+/* Where a walk ends, its path has another vertex of the same depth. */
+static void shade_exits(const PathJob *job, Queues *queues, int32_t depth) {
+    Vertex v;
+    v.world = job->world, v.depth = depth, v.is_first = false, v.mode = job->mode;
+    for (size_t i = 0; i < queues->count; i++) {
+        Packet *p = &queues->packets[i];
+        if (!any(queues->walks[i].lanes))
+            continue;
+        Paths emerging = p->paths;
+        v.paths = &emerging;
+        vertex_at_exit(&v, &queues->walks[i]);
+        const Mask alive = visit(job, &v, &queues->walks[i]);
+        merge_lanes(&p->paths, &emerging, alive, sizeof(Paths) / sizeof(UInt));
+        p->live |= alive;
     }
 }
 
@@ -249,6 +280,10 @@ void wavefront_trace(Wavefront *wave) {
         if (!is_queued(wave->queues))
             queue_by_material(wave->queues);
         shade(&wave->job, wave->queues, depth);
+        if (wave->queues->walks) {
+            walks_trace(wave->job.world, wave->queues->walks, wave->queues->count);
+            shade_exits(&wave->job, wave->queues, depth);
+        }
     }
     (void)mode;
 }

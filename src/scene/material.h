@@ -13,6 +13,10 @@ enum {
     BSDF_TEXTURED = 1 << 3,
     BSDF_NEEDS_TANGENTS = 1 << 4,
     BSDF_TILTED = 1 << 5, /* By a normal or bump map. */
+    BSDF_PASSES =
+        1 << 6, /* Some light goes straight on. That makes no vertex, and no full shadow. */
+    BSDF_GLASS = 1 << 7, /* A smooth solid, which bends the light that goes through. */
+    BSDF_WALKS = 1 << 8, /* Some light enters, and leaves elsewhere. */
 };
 
 typedef struct Material {

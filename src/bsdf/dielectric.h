@@ -1,0 +1,13 @@
+/* The parameters that smooth, rough and thin glass share. */
+#pragma once
+
+#include "bsdf/bsdf.h"
+#include "bsdf/ior.h"
+
+static inline void read_dielectric(Loader *loader, const Element *plugin, Material *material) {
+    material->numbers[DIELECTRIC_IOR] = get_relative_ior(loader, plugin, "bk7");
+    material->textures[DIELECTRIC_REFLECTANCE] =
+        get_texture(loader, plugin, "specular_reflectance", WHITE);
+    material->textures[DIELECTRIC_TRANSMITTANCE] =
+        get_texture(loader, plugin, "specular_transmittance", WHITE);
+}
