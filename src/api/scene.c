@@ -4,18 +4,24 @@
 #include "capture/capture.h"
 #include "integrator/render.h"
 #include "integrator/stage.h"
+#include "light/models.h"
 #include "light/read.h"
+#include "scene/attribute_check.h"
 #include "scene/load.h"
 
-static const Plugins PLUGINS = {read_bsdf, default_bsdf, read_emitter, import_material,
-                                constant_emitter};
+static Emitter area_emitter(uint32_t shape) { return (Emitter){EMITTER_AREA, shape, IDENTITY}; }
+
+static const Plugins PLUGINS = {read_bsdf,       default_bsdf,     read_emitter,
+                                import_material, constant_emitter, area_emitter};
 
 lumat_status lumat_scene_open(lumat_context *ctx, const char *name, const lumat_scene_opts *opts,
                               lumat_scene **scene) {
     lumat_scene_opts known;
     if (!READ_OPTIONS(ctx, opts, &known))
         return ctx->status;
-    return DELIVER(ctx, scene, world_new(ctx, scene_load(ctx, name, &known, &PLUGINS)));
+    SCOPED(scene_release) Scene *loaded = scene_load(ctx, name, &known, &PLUGINS);
+    return DELIVER(ctx, scene,
+                   loaded && check_attributes(ctx, loaded) ? world_new(ctx, TAKE(loaded)) : NULL);
 }
 
 void lumat_scene_free(lumat_scene *scene) { world_free(scene); }

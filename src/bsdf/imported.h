@@ -1,10 +1,7 @@
-/* A mesh file's own materials, as the nearest of ours. docs/scenes.md has the rules. */
+/* A mesh file's own materials, as the nearest of ours. docs/meshes.md has the rules. */
 #pragma once
 
+#include "scene/pbr.h"
 #include "scene/scene.h"
 
-struct aiScene;
-struct aiMesh;
-
-const Material *import_material(Context *ctx, Scene *scene, const struct aiScene *imported,
-                                const struct aiMesh *part);
+const Material *import_material(Context *ctx, Scene *scene, const Pbr *pbr);

@@ -6,8 +6,10 @@
 #include "image/image.h"
 
 typedef struct {
-    bool raw;      /* Take PNG, JPEG and TIFF codes as linear, as normal maps need. */
-    bool no_alpha; /* Drop a PNG's alpha without multiplying by it, as textures need. */
+    bool raw;            /* Take PNG, JPEG and TIFF codes as linear, as normal maps need. */
+    bool no_alpha;       /* Drop a PNG's alpha without multiplying by it, as textures need. */
+    bool straight_alpha; /* Keep it without multiplying by it, as cut-outs need. */
+    bool as_stored; /* Ignore the orientation tag, which texture coordinates know nothing of. */
 } Decoding;
 
 Image *image_read(Context *ctx, const char *path, Decoding decoding);

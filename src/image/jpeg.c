@@ -60,7 +60,8 @@ static Image *decode_jpeg(Context *ctx, Bytes bytes, Decoding decoding) {
     if (tjDecompress2(decoder, bytes.data, bytes.size, codes, width, 0, height, TJPF_RGB,
                       TJFLAG_ACCURATEDCT | TJFLAG_STOPONWARNING | TJFLAG_LIMITSCANS) != 0)
         return unreadable(ctx, decoder);
-    return upright_image(ctx, codes, stored, exif_orientation(bytes), decoding.raw);
+    return upright_image(ctx, codes, stored, decoding.as_stored ? 1 : exif_orientation(bytes),
+                         decoding.raw);
 }
 
 static bool encode_jpeg(Context *ctx, const Image *image, const lumat_write_opts *opts,

@@ -58,12 +58,12 @@ static bool read_codes(Reader *reader, Decoding decoding) {
 }
 
 /* Widens each row in place, from its end. */
-static bool codes_to_linear(Context *ctx, Image *image, bool raw) {
+static bool codes_to_linear(Context *ctx, Image *image, Decoding decoding) {
     SCOPED_MEMORY float *linear = allocate(ctx, 65536, sizeof(float));
     if (!linear)
         return false;
     for (int code = 0; code < 65536; code++)
-        linear[code] = raw ? (float)code / 65535 : srgb_to_linear((float)code / 65535);
+        linear[code] = decoding.raw ? (float)code / 65535 : srgb_to_linear((float)code / 65535);
 
     const size_t channels = image->channels;
     for (size_t y = 0; y < image->size.height; y++) {
@@ -74,8 +74,8 @@ static bool codes_to_linear(Context *ctx, Image *image, bool raw) {
             for (size_t c = 0; c < channels; c++)
                 code[c] = bytes[2 * c] << 8 | bytes[2 * c + 1];
             const float alpha = (float)code[3] / 65535;
-            store3(row + channels * x,
-                   (Rgb){linear[code[0]], linear[code[1]], linear[code[2]]} * alpha);
+            store3(row + channels * x, (Rgb){linear[code[0]], linear[code[1]], linear[code[2]]} *
+                                           (decoding.straight_alpha ? 1 : alpha));
             if (channels == 4)
                 row[4 * x + 3] = alpha;
         }
@@ -88,8 +88,7 @@ static Image *decode_png(Context *ctx, Bytes bytes, Decoding decoding) {
     reader.png = png_create_read_struct(PNG_LIBPNG_VER_STRING, ctx, on_error, on_warning);
     reader.info = png_create_info_struct(reader.png);
     const bool ok = (reader.info || fail(ctx, LUMAT_ERROR_MEMORY, "out of memory")) &&
-                    read_codes(&reader, decoding) &&
-                    codes_to_linear(ctx, reader.image, decoding.raw);
+                    read_codes(&reader, decoding) && codes_to_linear(ctx, reader.image, decoding);
     png_destroy_read_struct(&reader.png, &reader.info, NULL);
     if (!ok)
         image_release(&reader.image);

@@ -155,13 +155,13 @@ static bool read_plane(Context *ctx, TIFF *tiff, const Layout *layout, uint16_t 
     return true;
 }
 
-static void make_linear(const Layout *layout, bool raw, Image *image) {
+static void make_linear(const Layout *layout, Decoding decoding, Image *image) {
     for (size_t i = 0; i < pixel_count(image->size); i++) {
         float *pixel = image_pixel(image, i);
-        const float alpha = image_alpha(image, i);
+        const float alpha = decoding.straight_alpha ? 1 : image_alpha(image, i);
         for (size_t c = 0; c < layout->colours; c++) {
             const float code = layout->inverted ? 1 - pixel[c] : pixel[c];
-            if (raw || layout->bits == 32)
+            if (decoding.raw || layout->bits == 32)
                 pixel[c] = layout->premultiplied ? code : code * alpha;
             else
                 pixel[c] = alpha *
@@ -178,6 +178,8 @@ static Image *decode_tiff(Context *ctx, Bytes bytes, Decoding decoding) {
     Layout layout;
     if (!(tiff ? read_layout(ctx, tiff, &layout) : unreadable(ctx, &source)))
         return NULL;
+    if (decoding.as_stored)
+        layout.orientation = ORIENTATION_TOPLEFT;
     const bool alpha = layout.has_alpha && !decoding.no_alpha;
     SCOPED_IMAGE Image *image =
         image_new(ctx, upright_size(layout.size, layout.orientation), alpha ? 4 : 3);
@@ -186,7 +188,7 @@ static Image *decode_tiff(Context *ctx, Bytes bytes, Decoding decoding) {
     for (int plane = 0; plane < (layout.planar ? layout.colours + alpha : 1); plane++)
         if (!read_plane(ctx, tiff, &layout, (uint16_t)plane, image))
             return NULL;
-    make_linear(&layout, decoding.raw, image);
+    make_linear(&layout, decoding, image);
     return TAKE(image);
 }
 

@@ -1,86 +1,121 @@
 #include "scene/bare_mesh.h"
 
-#include "base/file.h"
-#include "image/srgb.h"
+#include "scene/culling.h"
+#include "scene/framing.h"
 #include "scene/mesh_file.h"
+#include "scene/weld.h"
 
-#include <assimp/scene.h>
+/* Each wall of a glass takes two of a path's segments. */
+enum { MAX_DEPTH = 8, MAX_DEPTH_WITH_GLASS = 32 };
 
-enum { PICTURE_SIDE = 1024, MAX_DEPTH = 8 };
+typedef struct {
+    Asset *asset;
+    const Plugins *plugins;
+    Shape
+        *surfaces; /* For each of the asset's materials, then for none, then for vertex colours. */
+    double copied; /* Triangles. */
+} Builder;
 
-/* The camera stands this many radii from the centre, and leaves this much room round the mesh. */
-static const double DISTANCE = 4, MARGIN = 1.08, WIDEST_FOV = 120;
+static bool make_surface(Builder *builder, const Pbr *pbr, Shape *surface) {
+    Context *ctx = builder->asset->ctx;
+    Scene *scene = builder->asset->scene;
+    surface->material =
+        builder->asset->failed ? NULL : builder->plugins->import_material(ctx, scene, pbr);
+    surface->emission = pbr->emission;
+    if (pbr->transmission)
+        scene->max_depth = MAX_DEPTH_WITH_GLASS;
+    if (!surface->material || is_black(pbr->absorption))
+        return surface->material != NULL;
+    scene->has_volume_integrator = true;
+    surface->interior = (uint32_t)scene->media.count + 1;
+    return LIST_PUSH(ctx, &scene->media, (Medium){.sigma_t = pbr->absorption});
+}
 
-/* The field of view that holds every vertex in a square picture. */
-static double framing_fov(const Scene *scene) {
-    const Transform *pose = &scene->camera.to_world;
-    const Frame axes = transform_axes(pose);
-    float widest = 0;
-    for (size_t i = 0; i < scene->shapes.count; i++) {
-        const Mesh *mesh = &scene->shapes.items[i].mesh;
-        for (size_t v = 0; v < mesh->vertex_count; v++) {
-            const Vec3 local = to_local(&axes, mesh->positions[v] - transform_column(pose, 3));
-            widest = max_f(max_f(fabsf(local[X]), fabsf(local[Y])) / max_f(local[Z], 0), widest);
+/* A shape with all that the part's material gives it. NULL on failure. */
+static const Shape *surface_of(Builder *builder, const Part *part) {
+    Asset *asset = builder->asset;
+    const bool painted = part->mesh.colours != NULL;
+    Shape *surface =
+        &builder->surfaces[part->material ? part->material - 1 : asset->materials.count + painted];
+    if (surface->material)
+        return surface;
+    const Texture plain = painted ? texture_of(TEXTURE_VERTEX_COLOUR, WHITE)
+                                  : texture_of(TEXTURE_CONSTANT, PLAIN_GREY);
+    const Pbr pbr = part->material ? asset->materials.items[part->material - 1]
+                                   : (Pbr){PBR_MATTE, asset_texture(asset, plain)};
+    return make_surface(builder, &pbr, surface) ? surface : NULL;
+}
+
+/* Takes the mesh. */
+static bool add_shape(Builder *builder, Shape shape, Mesh *mesh, const Transform *to_world) {
+    Context *ctx = builder->asset->ctx;
+    Scene *scene = builder->asset->scene;
+    shape.kind = SHAPE_MESH, shape.to_world = *to_world, shape.mesh = *mesh;
+    *mesh = (Mesh){0};
+    if (is_mirror(to_world))
+        mesh_reverse_winding(&shape.mesh);
+    return scene_add_shape(ctx, scene, &shape) &&
+           (!shape.emission ||
+            LIST_PUSH(ctx, &scene->emitters,
+                      builder->plugins->area_emitter((uint32_t)scene->shapes.count - 1)));
+}
+
+/* An instance cannot emit, so a lamp is copied to each of its places. */
+static bool add_copies(Builder *builder, const Object *object, const Shape *surface,
+                       const Mesh *mesh) {
+    builder->copied += (double)object->placements.count * mesh->triangle_count;
+    bool ok = asset_check_triangles(builder->asset, builder->copied);
+    for (size_t k = 0; ok && k < object->placements.count; k++) {
+        SCOPED(mesh_free) Mesh copy = {0};
+        ok = mesh_extract(builder->asset->ctx, mesh, NULL, mesh->triangle_count, NULL, &copy) &&
+             add_shape(builder, *surface, &copy, &object->placements.items[k]);
+    }
+    return ok;
+}
+
+static bool add_object(Builder *builder, Object *object) {
+    Scene *scene = builder->asset->scene;
+    uint32_t group = 0;
+    bool ok = true;
+    for (size_t p = 0; ok && object->placements.count > 0 && p < object->parts.count; p++) {
+        Part *part = &object->parts.items[p];
+        if (part->mesh.triangle_count == 0)
+            continue;
+        const Shape *surface = surface_of(builder, part);
+        if (!surface)
+            return false;
+        if (object->placements.count == 1) {
+            ok = add_shape(builder, *surface, &part->mesh, object->placements.items);
+        } else if (surface->emission) {
+            ok = add_copies(builder, object, surface, &part->mesh);
+        } else {
+            Shape shared = *surface;
+            shared.group = group = group ? group : ++scene->groups;
+            ok = add_shape(builder, shared, &part->mesh, &IDENTITY);
         }
     }
-    return fmin(2 * atan(widest * MARGIN) * 180 / M_PI, WIDEST_FOV);
-}
-
-static bool frame_camera(Context *ctx, const lumat_scene_opts *opts, Scene *scene) {
-    Point low, high, centre;
-    if (!scene_bounds(scene, &low, &high))
-        return fail(ctx, LUMAT_ERROR_FORMAT, "%s: the mesh has no faces", scene->name);
-    if (!(opts->fov >= 0 && opts->fov < 180))
-        return fail(ctx, LUMAT_ERROR_ARGUMENT, "a field of view must be between 0 and 180 degrees");
-    for (int axis = 0; axis < 3; axis++)
-        centre.at[axis] = (low.at[axis] + high.at[axis]) / 2;
-    Point eye = centre;
-    eye.at[Z] += DISTANCE * length(vector_of(high) - vector_of(low)) / 2;
-    if (opts->eye)
-        eye = (Point){{opts->eye[X], opts->eye[Y], opts->eye[Z]}};
-
-    Lens *camera = &scene->camera;
-    *camera =
-        (Lens){.fov_axis = FOV_SMALLER, .far = INFINITY, .size = {PICTURE_SIDE, PICTURE_SIDE}};
-    if (!look_at(eye, centre, (Point){{0, 1, 0}}, &camera->to_world) &&
-        !look_at(eye, centre, (Point){{0, 0, -1}}, &camera->to_world))
-        return fail(ctx, LUMAT_ERROR_ARGUMENT, "%s: the eye is at the centre of the mesh",
-                    scene->name);
-    camera->fov = opts->fov > 0 ? opts->fov : framing_fov(scene);
-    return true;
-}
-
-/* glTF's vertex colours are linear. Scanners write sRGB in every other format. */
-static void linearise_colours(const char *path, Mesh *mesh) {
-    if (!mesh->colours || has_extension(path, ".gltf") || has_extension(path, ".glb"))
-        return;
-    for (size_t v = 0; v < mesh->vertex_count; v++)
-        for (int c = 0; c < 3; c++)
-            mesh->colours[v][c] = srgb_to_linear(mesh->colours[v][c]);
+    for (size_t k = 0; ok && group && k < object->placements.count; k++)
+        ok = LIST_PUSH(builder->asset->ctx, &scene->instances,
+                       (Instance){group, object->placements.items[k]});
+    return ok;
 }
 
 bool bare_mesh_read(Context *ctx, const lumat_scene_opts *opts, const Plugins *plugins,
                     Scene *scene) {
-    SCOPED(import_release) const struct aiScene *imported = import_file(ctx, scene->name, true);
-    if (!imported)
+    SCOPED(asset_free) Asset asset = {ctx, scene->name, scene, .flip_v = true};
+    if (!asset_read(&asset) || !frame_camera(&asset, opts, &scene->camera) ||
+        !cull_back_faces(&asset, transform_point(&scene->camera.to_world, (Point){{0}})))
         return false;
-    for (unsigned p = 0; p < imported->mNumMeshes; p++) {
-        SCOPED(mesh_free) Mesh mesh = {0};
-        if (!mesh_from_parts(ctx, scene->name, &imported->mMeshes[p], 1, true, &mesh))
-            return false;
-        if (mesh.triangle_count == 0)
-            continue;
-        linearise_colours(scene->name, &mesh);
-        Shape shape = {.kind = SHAPE_MESH, .to_world = IDENTITY, .mesh = mesh};
-        shape.material = plugins->import_material(ctx, scene, imported, imported->mMeshes[p]);
-        if (!shape.material)
-            return false;
-        mesh = (Mesh){0};
-        if (!scene_add_shape(ctx, scene, &shape))
-            return false;
-    }
     scene->filter = BOX_FILTER;
     scene->max_depth = MAX_DEPTH;
-    return LIST_PUSH(ctx, &scene->emitters, plugins->constant_emitter(WHITE)) &&
-           frame_camera(ctx, opts, scene);
+    SCOPED_MEMORY Shape *surfaces = allocate(ctx, asset.materials.count + 2, sizeof(Shape));
+    Builder builder = {&asset, plugins, surfaces};
+    bool ok = surfaces && LIST_PUSH(ctx, &scene->emitters, plugins->constant_emitter(WHITE));
+    for (size_t i = 0; ok && i < asset.objects.count; i++)
+        ok = add_object(&builder, &asset.objects.items[i]);
+    if (scene->shapes.count == 0)
+        asset_warn(&asset, "the camera is behind every surface, and they are single-sided");
+    for (size_t i = 0; ok && i < asset.warnings.count; i++)
+        warn(ctx, "%s: %s", scene->name, asset.warnings.items[i]);
+    return ok;
 }

@@ -1,6 +1,7 @@
 #include "scene/mesh.h"
 
 #include <string.h>
+#include <xxhash.h>
 
 bool mesh_new(Context *ctx, uint32_t vertices, uint32_t triangles, unsigned with, Mesh *mesh) {
     *mesh = (Mesh){.vertex_count = vertices,
@@ -22,7 +23,39 @@ void mesh_free(Mesh *mesh) {
     free(mesh->tangents);
     free(mesh->colours);
     free(mesh->corners);
+    for (size_t i = 0; i < mesh->attributes.count; i++)
+        free(mesh->attributes.items[i].values);
+    free(mesh->attributes.items);
     *mesh = (Mesh){0};
+}
+
+Vec3 *mesh_add_attribute(Context *ctx, Mesh *mesh, AttributeName name, bool per_face) {
+    SCOPED_MEMORY Vec3 *values =
+        allocate(ctx, per_face ? mesh->triangle_count : mesh->vertex_count, sizeof(Vec3));
+    return values && LIST_PUSH(ctx, &mesh->attributes, (MeshAttribute){name, per_face, values})
+               ? TAKE(values)
+               : NULL;
+}
+
+const MeshAttribute *mesh_attribute(const Mesh *mesh, const AttributeName *name) {
+    for (size_t i = 0; i < mesh->attributes.count; i++)
+        if (strcmp(mesh->attributes.items[i].name.text, name->text) == 0)
+            return &mesh->attributes.items[i];
+    return NULL;
+}
+
+static uint64_t vectors_hash(const Vec3 *vectors, size_t count, uint64_t hash) {
+    return vectors ? XXH3_64bits_withSeed(vectors, count * sizeof(Vec3), hash) : hash;
+}
+
+uint64_t mesh_extras_hash(const Mesh *mesh, uint64_t hash) {
+    hash = vectors_hash(mesh->colours, mesh->vertex_count, hash);
+    for (size_t i = 0; i < mesh->attributes.count; i++) {
+        const MeshAttribute *own = &mesh->attributes.items[i];
+        hash = vectors_hash(own->values, own->per_face ? mesh->triangle_count : mesh->vertex_count,
+                            XXH3_64bits_withSeed(&own->name, sizeof own->name, hash));
+    }
+    return hash;
 }
 
 /* A square of side 2, with u and v along two of its edges. */
@@ -59,9 +92,19 @@ bool mesh_cube(Context *ctx, Mesh *mesh) {
     if (!mesh_of_faces(ctx, faces, COUNT_OF(faces), mesh))
         return false;
     /* Mitsuba's u and v run clockwise on a cube, so turn the triangles to face out. */
-    for (uint32_t *corner = mesh->corners; corner < mesh->corners + 36; corner += 3)
-        memcpy(corner, (uint32_t[]){corner[0], corner[2], corner[1]}, 3 * sizeof *corner);
+    mesh_reverse_winding(mesh);
     return true;
+}
+
+/* A mirror turns the bitangent round. */
+static Vec3 transform_tangent(const Transform *transform, Vec3 tangent) {
+    Vec3 moved = transform_column(transform, X) * tangent[X] +
+                 transform_column(transform, Y) * tangent[Y] +
+                 transform_column(transform, Z) * tangent[Z];
+    if (length(moved) > 0)
+        moved = normalize(moved);
+    moved[3] = is_mirror(transform) ? -tangent[3] : tangent[3];
+    return moved;
 }
 
 void mesh_transform(Mesh *mesh, const Transform *transform) {
@@ -69,7 +112,26 @@ void mesh_transform(Mesh *mesh, const Transform *transform) {
         mesh->positions[v] = vector_of(transform_point(transform, point_of(mesh->positions[v])));
         if (mesh->normals)
             mesh->normals[v] = transform_normal(transform, mesh->normals[v]);
+        if (mesh->tangents)
+            mesh->tangents[v] = transform_tangent(transform, mesh->tangents[v]);
     }
+}
+
+void mesh_reverse_winding(Mesh *mesh) {
+    for (size_t t = 0; t < mesh->triangle_count; t++) {
+        uint32_t *corner = mesh->corners + 3 * t;
+        memcpy(corner, (uint32_t[]){corner[0], corner[2], corner[1]}, 3 * sizeof *corner);
+    }
+}
+
+Vec3 angle_weighted_normal(const Mesh *mesh, size_t corner) {
+    const uint32_t *vertices = mesh->corners + corner / 3 * 3;
+    const Vec3 area = triangle_area_vector(mesh, corner / 3);
+    const Vec3 at = mesh->positions[mesh->corners[corner]];
+    const float size = length(area);
+    const float angle = atan2f(size, dot(mesh->positions[vertices[(corner + 1) % 3]] - at,
+                                         mesh->positions[vertices[(corner + 2) % 3]] - at));
+    return size > 0 ? area * (angle / size) : BLACK;
 }
 
 bool mesh_smooth(Context *ctx, Mesh *mesh) {
@@ -77,17 +139,8 @@ bool mesh_smooth(Context *ctx, Mesh *mesh) {
     mesh->normals = allocate(ctx, mesh->vertex_count, sizeof(Vec3));
     if (!mesh->normals)
         return false;
-    for (size_t t = 0; t < mesh->triangle_count; t++) {
-        const Vec3 area = triangle_area_vector(mesh, t);
-        const float size = length(area);
-        const uint32_t *corner = mesh->corners + 3 * t;
-        for (int k = 0; k < 3 && size > 0; k++) {
-            const Vec3 at = mesh->positions[corner[k]];
-            const float angle = atan2f(size, dot(mesh->positions[corner[(k + 1) % 3]] - at,
-                                                 mesh->positions[corner[(k + 2) % 3]] - at));
-            mesh->normals[corner[k]] += area * (angle / size);
-        }
-    }
+    for (size_t c = 0; c < 3 * (size_t)mesh->triangle_count; c++)
+        mesh->normals[mesh->corners[c]] += angle_weighted_normal(mesh, c);
     for (size_t v = 0; v < mesh->vertex_count; v++)
         if (length(mesh->normals[v]) > 0)
             mesh->normals[v] = normalize(mesh->normals[v]);

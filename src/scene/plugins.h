@@ -1,12 +1,11 @@
 /* How a scene's readers reach the materials and emitters, which src/bsdf and src/light define. */
 #pragma once
 
+#include "scene/pbr.h"
 #include "scene/scene.h"
 
 struct Loader;
 struct Element;
-struct aiScene;
-struct aiMesh;
 
 typedef struct {
     /* After a failure these give a harmless material, never NULL. */
@@ -17,7 +16,7 @@ typedef struct {
     void (*read_emitter)(struct Loader *loader, const struct Element *plugin, Shape *shape);
 
     /* For a bare mesh. */
-    const Material *(*import_material)(Context *ctx, Scene *scene, const struct aiScene *imported,
-                                       const struct aiMesh *part);
+    const Material *(*import_material)(Context *ctx, Scene *scene, const Pbr *pbr);
     Emitter (*constant_emitter)(Rgb radiance);
+    Emitter (*area_emitter)(uint32_t shape);
 } Plugins;

@@ -2,24 +2,40 @@
 #pragma once
 
 #include "image/image.h"
+#include "scene/mesh.h"
 
 typedef enum {
     TEXTURE_CONSTANT,
     TEXTURE_BITMAP,
     TEXTURE_CHECKERBOARD,
-    TEXTURE_VERTEX_COLOUR
+    TEXTURE_VERTEX_COLOUR,
+    TEXTURE_ATTRIBUTE,
+    TEXTURE_WHITE, /* Only its factor varies. */
+
+    /* A diffuse and a specular colour, as a base colour and a metalness. */
+    TEXTURE_BASE_OF_SPECULAR,
+    TEXTURE_METALNESS_OF_SPECULAR,
 } TextureKind;
 typedef enum { WRAP_REPEAT, WRAP_MIRROR, WRAP_CLAMP } Wrap;
+typedef enum { CHANNELS_RGB, CHANNEL_RED, CHANNEL_GREEN, CHANNEL_BLUE, CHANNEL_ALPHA } Channel;
 
+#define DIELECTRIC_F0 0.04f
+
+/* A constant's value is `colour`. Any other kind's is (source * colour + offset) * factor. */
 typedef struct Texture {
-    Rgb colour; /* A constant's value, and a tint on every other kind. */
+    Rgb colour, offset;
+    const struct Texture *factor; /* NULL for 1. */
+    float cutoff;                 /* If positive, the value becomes 1 from here up, and 0 below. */
+
     TextureKind kind;
+    Channel channel; /* Of a bitmap or of vertex colours. */
     float to_uv[2][3];
     const Image *image;
-    Wrap wrap;
-    bool nearest;
-    const struct Texture *squares[2];
-    uint32_t index; /* In the scene's list. */
+    Wrap wrap, wrap_v; /* The first is for both axes, unless has_wrap_v. */
+    bool has_wrap_v, nearest;
+    AttributeName attribute; /* The mesh's. A bitmap that names one takes its u and v from it. */
+    const struct Texture *squares[2]; /* A checkerboard's, or the diffuse and the specular. */
+    uint32_t index;                   /* In the scene's list. */
 } Texture;
 
 static inline Texture texture_of(TextureKind kind, Rgb colour) {
@@ -29,3 +45,10 @@ static inline Texture texture_of(TextureKind kind, Rgb colour) {
 static inline bool texture_varies(const Texture *texture) {
     return texture && texture->kind != TEXTURE_CONSTANT;
 }
+
+static inline bool texture_is(const Texture *texture, float value) {
+    return texture->kind == TEXTURE_CONSTANT && is_black(texture->colour - value);
+}
+
+/* Mixes the offset, factor, cutoff, channel, v's wrap and attribute into a hash. */
+uint64_t texture_extras_hash(const Texture *texture, uint64_t hash);

@@ -17,8 +17,29 @@ INLINE UInt wrapped(Int i, uint32_t count, Wrap wrap) {
     return (UInt)select_int(i < n, i & (i > 0), NO_LANES + n - 1);
 }
 
-INLINE Spectrum texels(const Image *image, UInt x, UInt y) {
-    return v_of(gather4(image->pixels, (y * image->size.width + x) * image->channels));
+INLINE Wrap wrap_of_v(const Texture *texture) {
+    return texture->has_wrap_v ? texture->wrap_v : texture->wrap;
+}
+
+INLINE Spectrum chosen_channel(Float4 rgba, Channel channel) {
+    switch (channel) {
+    case CHANNEL_RED:
+        return v_fill(rgba.x);
+    case CHANNEL_GREEN:
+        return v_fill(rgba.y);
+    case CHANNEL_BLUE:
+        return v_fill(rgba.z);
+    case CHANNEL_ALPHA:
+        return v_fill(rgba.w);
+    default:
+        return v_of(rgba);
+    }
+}
+
+INLINE Spectrum texels(const Texture *texture, UInt x, UInt y) {
+    const Image *image = texture->image;
+    return chosen_channel(gather4(image->pixels, (y * image->size.width + x) * image->channels),
+                          texture->channel);
 }
 
 /* The four texels around a point, and the point's place between their centres. */
@@ -28,18 +49,17 @@ typedef struct {
 } Quad;
 
 INLINE Quad quad_at(const Texture *texture, Point2 uv) {
-    const Image *image = texture->image;
-    const Size size = image->size;
+    const Size size = texture->image->size;
     const Float x = uv.x * (float)size.width - 0.5f, y = uv.y * (float)size.height - 0.5f;
     const Int column = floor_to_int(x), row = floor_to_int(y);
     const UInt left = wrapped(column, size.width, texture->wrap),
                right = wrapped(column + 1, size.width, texture->wrap),
-               top = wrapped(row, size.height, texture->wrap),
-               bottom = wrapped(row + 1, size.height, texture->wrap);
-    return (Quad){texels(image, left, top),
-                  texels(image, right, top),
-                  texels(image, left, bottom),
-                  texels(image, right, bottom),
+               top = wrapped(row, size.height, wrap_of_v(texture)),
+               bottom = wrapped(row + 1, size.height, wrap_of_v(texture));
+    return (Quad){texels(texture, left, top),
+                  texels(texture, right, top),
+                  texels(texture, left, bottom),
+                  texels(texture, right, bottom),
                   lanes_clamp(x - to_float(column), 0, 1),
                   lanes_clamp(y - to_float(row), 0, 1)};
 }
@@ -47,9 +67,9 @@ INLINE Quad quad_at(const Texture *texture, Point2 uv) {
 INLINE Spectrum bitmap_value(const Texture *texture, Point2 uv) {
     const Size size = texture->image->size;
     if (texture->nearest)
-        return texels(texture->image,
-                      wrapped(floor_to_int(uv.x * (float)size.width), size.width, texture->wrap),
-                      wrapped(floor_to_int(uv.y * (float)size.height), size.height, texture->wrap));
+        return texels(
+            texture, wrapped(floor_to_int(uv.x * (float)size.width), size.width, texture->wrap),
+            wrapped(floor_to_int(uv.y * (float)size.height), size.height, wrap_of_v(texture)));
     const Quad q = quad_at(texture, uv);
     return v_lerp(v_lerp(q.top_left, q.top_right, q.s), v_lerp(q.bottom_left, q.bottom_right, q.s),
                   q.t);
@@ -70,30 +90,79 @@ static Spectrum checkerboard_value(const Texture *texture, const TexturePoint *a
     return value;
 }
 
-static Spectrum vertex_colour(const TexturePoint *at) {
+INLINE Vec3 between_vertices(const Vec3 *values, const TexturePoint *at, int k) {
+    return interpolate(values, at->meshes[k]->corners + 3 * (size_t)at->triangle[k],
+                       (Vec2){at->weights.x[k], at->weights.y[k]});
+}
+
+static Spectrum vertex_colour(const TexturePoint *at, Channel channel) {
     Rgb colours[LANES];
     for (int k = 0; k < LANES; k++) {
         const Mesh *mesh = at->meshes[k];
-        colours[k] = mesh && mesh->colours
-                         ? interpolate(mesh->colours, mesh->corners + 3 * (size_t)at->triangle[k],
-                                       (Vec2){at->weights.x[k], at->weights.y[k]})
-                         : WHITE;
+        colours[k] = mesh && mesh->colours ? between_vertices(mesh->colours, at, k) : splat3(1);
     }
-    return v_of(gather4((const float *)colours, 4 * lane_numbers()));
+    return chosen_channel(gather4((const float *)colours, 4 * lane_numbers()), channel);
 }
 
-Spectrum texture_varying(const Texture *texture, const TexturePoint *at, Mask active) {
-    const Spectrum tint = v_splat(texture->colour);
+/* Zero on a shape that lacks it. */
+static Spectrum attribute_value(const AttributeName *name, const TexturePoint *at) {
+    Vec3 values[LANES];
+    const MeshAttribute *found = NULL;
+    for (int k = 0; k < LANES; k++) {
+        if (k == 0 || at->meshes[k] != at->meshes[k - 1])
+            found = at->meshes[k] ? mesh_attribute(at->meshes[k], name) : NULL;
+        values[k] = !found            ? BLACK
+                    : found->per_face ? found->values[at->triangle[k]]
+                                      : between_vertices(found->values, at, k);
+    }
+    return v_of(gather4((const float *)values, 4 * lane_numbers()));
+}
+
+INLINE Point2 bitmap_coordinates(const Texture *texture, const TexturePoint *at) {
+    if (!texture->attribute.text[0])
+        return mapped(texture, at->uv);
+    const Vector uv = attribute_value(&texture->attribute, at);
+    return mapped(texture, (Point2){uv.x, uv.y});
+}
+
+/* A dielectric reflects 4% at normal incidence. Any more of a specular colour is a metal's. */
+static Spectrum from_specular(const Texture *texture, const TexturePoint *at, Mask active) {
+    const Spectrum diffuse = texture_varying(texture->squares[0], at, active);
+    const Spectrum specular = texture_varying(texture->squares[1], at, active);
+    const Float metal = at_least(v_luminance(specular) - DIELECTRIC_F0, 0);
+    const Float metalness = divide_or_zero(metal, metal + v_luminance(diffuse));
+    if (texture->kind == TEXTURE_METALNESS_OF_SPECULAR)
+        return v_fill(metalness);
+    const Spectrum tint = v_sub(specular, v_fill(DIELECTRIC_F0 * (1 - metalness)));
+    return (Spectrum){at_most(diffuse.x + at_least(tint.x, 0), 1),
+                      at_most(diffuse.y + at_least(tint.y, 0), 1),
+                      at_most(diffuse.z + at_least(tint.z, 0), 1)};
+}
+
+INLINE Spectrum source_value(const Texture *texture, const TexturePoint *at, Mask active) {
     switch (texture->kind) {
     case TEXTURE_BITMAP:
-        return v_mul(tint, bitmap_value(texture, mapped(texture, at->uv)));
+        return bitmap_value(texture, bitmap_coordinates(texture, at));
     case TEXTURE_CHECKERBOARD:
         return checkerboard_value(texture, at, active);
     case TEXTURE_VERTEX_COLOUR:
-        return v_mul(tint, vertex_colour(at));
+        return vertex_colour(at, texture->channel);
+    case TEXTURE_ATTRIBUTE:
+        return attribute_value(&texture->attribute, at);
+    case TEXTURE_BASE_OF_SPECULAR:
+    case TEXTURE_METALNESS_OF_SPECULAR:
+        return from_specular(texture, at, active);
     default:
-        return tint;
+        return v_splat(WHITE);
     }
+}
+
+Spectrum texture_varying(const Texture *texture, const TexturePoint *at, Mask active) {
+    Spectrum value = v_add(v_mul(source_value(texture, at, active), v_splat(texture->colour)),
+                           v_splat(texture->offset));
+    if (texture->factor)
+        value = v_mul(value, texture_varying(texture->factor, at, active));
+    return texture->cutoff > 0 ? v_fill(only(value.x >= texture->cutoff, splat(1))) : value;
 }
 
 Point2 texture_slope(const Texture *texture, const TexturePoint *at) {

@@ -1,4 +1,4 @@
-/* <texture>: bitmap and checkerboard. */
+/* <texture>: bitmap, checkerboard and mesh_attribute. */
 #include "image/codec.h"
 #include "scene/xml_plugins.h"
 
@@ -14,11 +14,39 @@ const Texture *constant_texture(Loader *loader, const Element *at, Rgb colour) {
     return stored(loader, at, texture_of(TEXTURE_CONSTANT, colour));
 }
 
+static Texture mapped_texture(Loader *loader, const Element *plugin, TextureKind kind) {
+    Texture texture = texture_of(kind, WHITE);
+    const Transform to_uv = get_transform(loader, plugin, "to_uv");
+    for (int row = 0; row < 2; row++)
+        store3(texture.to_uv[row],
+               (Vec3){(float)to_uv.m[row][X], (float)to_uv.m[row][Y], (float)to_uv.m[row][3]});
+    return texture;
+}
+
+static Texture read_mesh_attribute(Loader *loader, const Element *plugin) {
+    const char *name = get_string(loader, plugin, "name", "");
+    Texture texture =
+        texture_of(strcmp(name, "vertex_color") == 0 ? TEXTURE_VERTEX_COLOUR : TEXTURE_ATTRIBUTE,
+                   splat3((float)get_bounded(loader, plugin, "scale", 1, 0, 1e30)));
+    finish_plugin(loader, plugin);
+    if (strncmp(name, "vertex_", 7) != 0 && strncmp(name, "face_", 5) != 0)
+        reject(loader, plugin, LUMAT_ERROR_FORMAT,
+               "a mesh attribute's \"name\" must start with vertex_ or face_");
+    else if (strlen(name) >= sizeof texture.attribute.text)
+        reject(loader, plugin, LUMAT_ERROR_LIMIT,
+               "a mesh attribute's name is past the limit of %zu bytes",
+               sizeof texture.attribute.text - 1);
+    else
+        memcpy(texture.attribute.text, name, strlen(name));
+    return texture;
+}
+
 static void read_bitmap(Loader *loader, const Element *plugin, Texture *texture) {
     texture->nearest = get_choice(loader, plugin, "filter_type", CHOICES("bilinear", "nearest"));
     texture->wrap =
         (Wrap)get_choice(loader, plugin, "wrap_mode", CHOICES("repeat", "mirror", "clamp"));
-    const Decoding decoding = {.raw = get_boolean(loader, plugin, "raw", false), .no_alpha = true};
+    const Decoding decoding = {
+        .raw = get_boolean(loader, plugin, "raw", false), .no_alpha = true, .as_stored = true};
     get_boolean(loader, plugin, "accel", true); /* These two only choose Mitsuba's storage. */
     get_string(loader, plugin, "format", "");
     SCOPED_MEMORY char *path = finish_with_file(loader, plugin);
@@ -35,19 +63,18 @@ const Texture *read_texture(Loader *loader, Element *plugin) {
     if (!enter_plugin(loader, plugin))
         return constant_texture(loader, plugin, BLACK);
 
-    Texture texture =
-        texture_of(has_type(plugin, "bitmap") ? TEXTURE_BITMAP : TEXTURE_CHECKERBOARD, WHITE);
-    const Transform to_uv = get_transform(loader, plugin, "to_uv");
-    for (int row = 0; row < 2; row++)
-        store3(texture.to_uv[row],
-               (Vec3){(float)to_uv.m[row][X], (float)to_uv.m[row][Y], (float)to_uv.m[row][3]});
+    Texture texture = texture_of(TEXTURE_CONSTANT, BLACK);
     if (has_type(plugin, "bitmap")) {
+        texture = mapped_texture(loader, plugin, TEXTURE_BITMAP);
         read_bitmap(loader, plugin, &texture);
+    } else if (has_type(plugin, "mesh_attribute")) {
+        texture = read_mesh_attribute(loader, plugin);
     } else if (has_type(plugin, "checkerboard")) {
+        texture = mapped_texture(loader, plugin, TEXTURE_CHECKERBOARD);
         texture.squares[0] = get_texture(loader, plugin, "color0", splat3(0.4f));
         texture.squares[1] = get_texture(loader, plugin, "color1", splat3(0.2f));
     } else {
-        reject_type(loader, plugin, "bitmap and checkerboard");
+        reject_type(loader, plugin, "bitmap, checkerboard and mesh_attribute");
     }
     leave_plugin(loader, plugin);
     plugin->built = (void *)stored(loader, plugin, texture);

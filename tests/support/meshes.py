@@ -1,6 +1,9 @@
-"""A small lumpy ball, written in each mesh format."""
+"""A small lumpy ball, written in each mesh format, and ways to look at a mesh file."""
 
 import numpy as np
+
+from support.images import write_exr
+from support.program import lumat, picture
 
 
 def lumpy_ball(rings=8, segments=12):
@@ -53,3 +56,32 @@ def write_ply(path, binary=True):
     with open(path, "wb") as file:
         file.write("\n".join(header).encode() + b"\n" + body)
     return path
+
+
+def render(mesh, *flags, spp=64):
+    """A picture of 32x32 in which the square from -1 to 1 in x and y fills the middle 16x16."""
+    view = "--eye", "0,0,100", "--fov", 2 * np.degrees(np.arctan(0.02))
+    return picture("render", mesh, "--size", "32x32", "--spp", spp, *view, *flags)[..., :3]
+
+
+def middle(image):
+    return image[10:22, 10:22].mean(axis=(0, 1))
+
+
+def quadrants(image):
+    """The mean colours well inside that square's quarters, as a 2x2 image."""
+    spans = slice(10, 14), slice(18, 22)
+    return np.array([[image[y, x].mean(axis=(0, 1)) for x in spans] for y in spans])
+
+
+def warnings(mesh):
+    return lumat("render", mesh, "--size", "4x4", "--spp", 1, "-o", "picture.exr").stderr
+
+
+def light_from_above():
+    return "--env", write_exr("above.exr", np.repeat([[2.0], [0.0]], 8, axis=0) * np.ones(32))
+
+
+RED, GREEN, BLUE, WHITE = np.array([(1, 0, 0), (0, 1, 0), (0, 0, 1), (1, 1, 1)], float)
+FOUR_COLOURS = np.array([[RED, GREEN], [BLUE, WHITE]])
+FOUR_CODES = 255 * np.kron(FOUR_COLOURS, np.ones((8, 8, 1)))

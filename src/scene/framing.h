@@ -1,0 +1,7 @@
+/* A camera for a mesh file, which has none. */
+#pragma once
+
+#include "scene/asset.h"
+
+/* It looks at the middle of the asset from +Z, or from the options' eye, and sees all of it. */
+bool frame_camera(Asset *asset, const lumat_scene_opts *opts, Lens *camera);

@@ -1,0 +1,54 @@
+/* A glTF 2 file: its JSON, and the bytes that it holds or names. */
+#pragma once
+
+#include "scene/asset.h"
+
+#include <jansson.h>
+
+typedef struct {
+    Bytes bytes;
+    enum { BYTES_BORROWED, BYTES_MAPPED, BYTES_DECODED } origin;
+} GltfBuffer;
+
+/* Declare it SCOPED(gltf_close). */
+typedef struct {
+    Asset *asset;
+    json_t *root;
+    Bytes chunk;         /* A GLB's binary one. */
+    GltfBuffer *buffers; /* Each is loaded when it is first needed. */
+} Gltf;
+
+bool gltf_open(Asset *asset, Bytes bytes, Gltf *gltf);
+void gltf_close(Gltf *gltf);
+
+/* Any of these takes NULL for an object that is not there, and then gives its fallback or NULL. */
+
+static inline const json_t *member(const json_t *object, const char *key) {
+    return json_object_get(object, key);
+}
+
+static inline const json_t *extension_of(const json_t *object, const char *name) {
+    return member(member(object, "extensions"), name);
+}
+
+static inline double number_or(const json_t *number, double fallback) {
+    return json_is_number(number) ? json_number_value(number) : fallback;
+}
+
+static inline bool string_is(const json_t *string, const char *text) {
+    return json_is_string(string) && strcmp(json_string_value(string), text) == 0;
+}
+
+/* Up to four numbers. */
+Vec3 vector_or(const json_t *array, Vec3 fallback);
+
+/* A count, an offset or a code. It is 0 if it is not there. */
+size_t gltf_size(Gltf *gltf, const json_t *object, const char *key);
+
+/* The item of a top-level list, such as "meshes". It is a failure if `index` names none. */
+const json_t *gltf_item(Gltf *gltf, const char *list, const json_t *index);
+
+/* The bytes of a buffer view. They are NULL on failure. */
+Bytes gltf_view(Gltf *gltf, const json_t *index);
+
+const Image *gltf_image(Gltf *gltf, const json_t *index, bool raw);
