@@ -77,10 +77,10 @@ INLINE bool own_tangents(const Mesh *mesh, const uint32_t *corner, Vec2 weights,
     return dot(point->dp_dv, point->dp_dv) > 1e-12f;
 }
 
-/* Without usable texture coordinates, any tangents do. */
+/* A mesh with no texture coordinates takes each triangle's weights for them, as in Mitsuba. */
 INLINE void map_triangle(const Mesh *mesh, const uint32_t *corner, Vec2 weights, bool tangents,
                          Fetched *point) {
-    Vec2 first = {0, 0}, second = {0, 0};
+    Vec2 first = {1, 0}, second = {0, 1};
     point->uv = (Vec3){weights.x, weights.y};
     if (mesh->uvs) {
         const Vec2 a = mesh->uvs[corner[0]], b = mesh->uvs[corner[1]], c = mesh->uvs[corner[2]];

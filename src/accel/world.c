@@ -1,5 +1,15 @@
 #include "accel/world.h"
 
+/* The normal of a sliver is the difference of nearly equal products. Its rounding tilts the plane
+ * that a ray is tested against, and so moves the far end. */
+static float sliver_error(Vec3 ab, Vec3 ac) {
+    const Vec3 a = abs3(ab), b = abs3(ac), reach = max3(a, b);
+    const Vec3 products = {a[Y] * b[Z] + a[Z] * b[Y], a[Z] * b[X] + a[X] * b[Z],
+                           a[X] * b[Y] + a[Y] * b[X]};
+    const float area = largest(abs3(cross(ab, ac)));
+    return area > 0 ? min_f(0x1p-24f * dot(products / area, reach), 1e-3f * largest(reach)) : 0;
+}
+
 static Vec3 triangle_plane(const Mesh *mesh, size_t triangle) {
     const uint32_t *corner = mesh->corners + 3 * triangle;
     const Vec3 *p = mesh->positions, area = triangle_area_vector(mesh, triangle);
@@ -7,6 +17,7 @@ static Vec3 triangle_plane(const Mesh *mesh, size_t triangle) {
     Vec3 plane = size > 0 ? normalize(area / size) : (Vec3){0, 0, 1};
     plane[3] = rounding_error(
         plane, max3(abs3(p[corner[0]]), max3(abs3(p[corner[1]]), abs3(p[corner[2]]))));
+    plane[3] += sliver_error(p[corner[1]] - p[corner[0]], p[corner[2]] - p[corner[0]]);
     return plane;
 }
 

@@ -1,8 +1,10 @@
-/* principled: Burley's model of 2012 and 2015, as Mitsuba has it. It is black from behind, unless
- * it transmits. base_color, roughness                             textures, 0.5 metallic,
- * spec_trans, anisotropic, spec_tint, sheen, sheen_tint, flatness, clearcoat, clearcoat_gloss
- * textures, 0 specular                                          0.5; or eta, the index of
- * refraction */
+/* principled: Burley's model of 2012 and 2015, as Mitsuba has it.
+ *     base_color, roughness          textures, 0.5
+ *     metallic, spec_trans           textures, 0; with no spec_trans it is black from behind
+ *     anisotropic, spec_tint         textures, 0
+ *     sheen, sheen_tint, flatness    textures, 0
+ *     clearcoat, clearcoat_gloss     textures, 0
+ *     specular                       0.5; or eta, the index of refraction */
 #include "bsdf/microfacet.h"
 
 static void read(Loader *loader, const Element *plugin, Material *material) {
@@ -38,8 +40,8 @@ static unsigned flags(const Material *material) {
 /* What prepare() leaves in the values' place. */
 typedef struct {
     Spectrum diffuse, transmitted, sheen;
-    Spectrum
-        schlick_r0; /* The front reflects dielectric F, and lerp(schlick_r0, 1 - dielectric). */
+    /* The front reflects dielectric * F, and Schlick's curve from schlick_r0 to 1 - dielectric. */
+    Spectrum schlick_r0;
     Float dielectric, glass, roughness, flatness, alpha_u, alpha_v, coat, coat_alpha2;
 } __attribute__((may_alias)) Lobes;
 _Static_assert(sizeof(Lobes) <= sizeof(Spectrum[MATERIAL_TEXTURES]), "Lobes fits in a Bsdf");

@@ -14,9 +14,10 @@ typedef struct {
     Filter filter;
     Lights lights;
     LIST(Beam) beams;
-    bool swapped;   /* The camera stands for a projector, so its paths carry importance. */
-    bool latlong;   /* The camera has only a position and a size, and sees the whole sphere. */
-    bool hides_sky; /* Where the camera sees no surface, the picture is black. */
+    bool swapped;     /* The camera stands for a projector, so its paths carry importance. */
+    bool latlong;     /* The camera has only a position and a size, and sees the whole sphere. */
+    bool hides_sky;   /* Where the camera sees no surface, the picture is black. */
+    bool hides_lamps; /* The camera looks through shapes that emit. */
     bool has_alpha;
 } RenderJob;
 

@@ -173,7 +173,8 @@ bool PER_ISA(trace_camera_paths)(Context *ctx, const RenderJob *job, Film *film,
     SCOPED_MEMORY Wavefront *wave = wavefront_new(
         ctx, (PathJob){job->world, &job->camera, job->latlong, job->swapped ? IMPORTANCE : RADIANCE,
                        sampling->seed, STREAM_CAMERA, vertices > 1 ? vertices : 1, state, on_vertex,
-                       job->beams.count > 0 ? note_bounce : NULL, on_escape});
+                       job->beams.count > 0 ? note_bounce : NULL, on_escape,
+                       .hides_lamps = job->hides_lamps});
     if (!state || !wave)
         return false;
     state->job = job;

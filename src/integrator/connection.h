@@ -114,9 +114,7 @@ static inline void note_bounce(void *unused, Vertex *v, const Bounce *bounce) {
     Float *lead = &v->paths->payload[LEAD];
     if (!(v->world->bsdf_flags & BSDF_GLASS) || !any(*lead == GLASS_SO_FAR))
         return;
-    const Mask refracts =
-        is_glass(v->bsdf) ? v_dot(bounce->direction, v->frame.n) * v->wo.z < 0 : NO_LANES;
-    *lead = where((*lead != GLASS_SO_FAR) | refracts, *lead,
+    *lead = where((*lead != GLASS_SO_FAR) | refracts_in_glass(v, bounce), *lead,
                   where(bounce->f < INFINITY, splat(ONLY_GLASS), splat(SOME_MIRROR)));
 }
 

@@ -7,7 +7,12 @@
 
 #include "integrator/segment.h"
 
-INLINE bool is_glass(const Bsdf *bsdf) { return bsdf->model == BSDFS[BSDF_DIELECTRIC]; }
+/* The bounces that such a ray follows. */
+INLINE Mask refracts_in_glass(const Vertex *v, const Bounce *bounce) {
+    return v->bsdf->model == BSDFS[BSDF_DIELECTRIC]
+               ? v_dot(bounce->direction, v->frame.n) * v->wo.z < 0
+               : NO_LANES;
+}
 
 typedef struct {
     Vector place; /* A point, or the direction to it if it is distant. */

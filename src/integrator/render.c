@@ -36,6 +36,7 @@ static bool set_up_own_lights(Context *ctx, const lumat_render_opts *opts, Rende
         warn(ctx, "%s: the scene has no lights, so the picture is black; give it a panorama",
              scene->name);
     job->has_alpha = scene->film_has_alpha;
+    job->hides_sky = job->hides_lamps = scene->hides_emitters;
     for (size_t i = 0; i < scene->projectors.count; i++) {
         const Projector *projector = &scene->projectors.items[i];
         Pinhole device;

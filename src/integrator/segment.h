@@ -28,6 +28,10 @@ INLINE Mask find_vertices(const World *world, Paths *paths, Mask live, Coherence
     return hit;
 }
 
+/* Starts the paths' rays behind any shapes that emit and that they meet first. */
+#define skip_lamps PER_ISA(skip_lamps)
+void skip_lamps(const World *world, Paths *paths, Mask lanes);
+
 /* Takes paths along their whole rays, and dims them on the way. Returns those that reach the end.
  * The `blocked` ones have the hit that stopped them. */
 #define cross_segment PER_ISA(cross_segment)

@@ -78,6 +78,14 @@ Mask find_vertices_slowly(const World *world, Paths *paths, Mask live, Coherence
     return on_surface | in_medium;
 }
 
+void skip_lamps(const World *world, Paths *paths, Mask lanes) {
+    for (int crossed = 0; crossed < MOST_CROSSINGS && any(lanes); crossed++) {
+        const Mask hit = intersect(world, paths, lanes, COHERENT);
+        lanes = has_flags(world, &paths->hit, hit, QUEUE_EMITS);
+        paths->ray.near = where(lanes, just_past(paths->hit.distance), paths->ray.near);
+    }
+}
+
 Mask cross_segment(const World *world, Paths *paths, Mask lanes, Coherence coherence,
                    Mask *blocked) {
     Mask arrived = *blocked = NO_LANES;

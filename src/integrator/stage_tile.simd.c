@@ -13,8 +13,16 @@ typedef struct {
     uint32_t place[WAVEFRONT_PATHS + LANES]; /* Each slot's pixel in the tile. */
 } State;
 
-/* The payload: the throughput and albedo of the path's first vertex that lights can reach. */
-enum { FIRST_ALBEDO };
+/* The payload: the throughput and albedo of the path's first vertex that lights can reach, and its
+ * Tail. */
+enum { FIRST_ALBEDO, TAIL };
+
+/* What a path has met since its last bounce that was not a delta. */
+typedef enum {
+    ONLY_MIRRORS,
+    AS_SHADOW_RAYS_GO, /* Nothing, or the refractions that refract_to() follows. */
+    GLASS
+} Tail;
 
 /* Bounced light that is dimmer than this share of that gets its shadow ray by chance. */
 static const float DIM = 0.05f;
@@ -172,9 +180,28 @@ static void light_softly(const State *state, const Vertex *v, UInt first, Float 
     }
 }
 
+/* Light i has irradiance Omega_i, or radiance b_i, so that all together are a white dome. */
+INLINE float strength_of(const Stage *stage, size_t light) {
+    return stage->soft ? 1 : (float)stage->dome->solid_angles[light];
+}
+
+static void note_tail(void *unused, Vertex *v, const Bounce *bounce) {
+    (void)unused;
+    Float *tail = &v->paths->payload[TAIL];
+    const Mask shadow_ray = *tail == AS_SHADOW_RAYS_GO;
+    const Float after_delta = v->flags & (BSDF_GLASS | BSDF_PASSES)
+                                  ? splat(GLASS)
+                                  : where(shadow_ray, splat(ONLY_MIRRORS), *tail);
+    *tail = where((bounce->f < INFINITY) | (shadow_ray & refracts_in_glass(v, bounce)),
+                  splat(AS_SHADOW_RAYS_GO), after_delta);
+}
+
+/* Glass would be black under lights with no size, so it shows them as soft ones. */
 static void meet_soft_lights(void *own_state, const Paths *paths, Mask escaped, int32_t depth) {
     const State *state = own_state;
     const Dome *dome = state->stage->dome;
+    if (!state->stage->soft)
+        escaped &= paths->payload[TAIL] == GLASS;
     FOR_LANES (k, depth > 1 ? escaped : NO_LANES) {
         int32_t t = 0;
         Vec3 hats;
@@ -184,8 +211,10 @@ static void meet_soft_lights(void *own_state, const Paths *paths, Mask escaped, 
         const float density = density_in(corners, splat(length(point_between(corners, hats))))[0];
         const Rgb L = v_lane(&paths->beta, k) / (1 + square(density / paths->pdf[k]));
         Rgb *sums = state->sums + (size_t)state->place[paths->slot[k]] * dome->lights;
-        for (int corner = 0; corner < 3; corner++)
-            sums[dome->triangles[3 * t + corner]] += L * hats[corner];
+        for (int corner = 0; corner < 3; corner++) {
+            const size_t light = (size_t)dome->triangles[3 * t + corner];
+            sums[light] += L * (hats[corner] / strength_of(state->stage, light));
+        }
     }
 }
 
@@ -214,7 +243,6 @@ static void on_vertex(void *own_state, Vertex *v) {
     }
 }
 
-/* Light i has irradiance Omega_i, or radiance b_i, so that all together are a white dome. */
 static void fill_tile(const State *state) {
     const Stage *stage = state->stage;
     const size_t lights = stage->dome->lights;
@@ -224,8 +252,7 @@ static void fill_tile(const State *state) {
     state->tile->is_empty = covered == 0;
     for (size_t at = 0; at < TILE_PIXELS && covered > 0; at += LANES)
         for (size_t light = 0; light < lights; light++) {
-            const float gain =
-                (float)((stage->soft ? 1 : stage->dome->solid_angles[light]) / stage->sampling.spp);
+            const float gain = strength_of(stage, light) / (float)stage->sampling.spp;
             const Float4 sum = gather4((const float *)(state->sums + at * lights + light),
                                        lane_numbers() * (uint32_t)(4 * lights));
             float *plane = state->tile->basis + light * TILE_VALUES + at;
@@ -238,14 +265,17 @@ static void fill_tile(const State *state) {
 bool PER_ISA(trace_stage_tile)(Context *ctx, const void *source, Tile *tile) {
     const Stage *stage = source;
     const Sampling *sampling = &stage->sampling;
-    const int32_t vertices = sampling->max_depth - !stage->soft;
+    const bool has_glass = stage->world->bsdf_flags & (BSDF_GLASS | BSDF_PASSES);
+    const bool meets_lights = stage->soft || has_glass;
+    const int32_t vertices = sampling->max_depth - !meets_lights;
     SCOPED_MEMORY Rgb *sums = allocate(ctx, (size_t)TILE_PIXELS * stage->dome->lights, sizeof(Rgb));
     State state = {stage, .tile = tile, .sums = sums};
     SCOPED_MEMORY Wavefront *wave = wavefront_new(
         ctx,
         (PathJob){stage->world, &stage->camera, .seed = sampling->seed, .stream = STREAM_CAMERA,
                   .max_vertices = vertices > 1 ? vertices : 1, .state = &state,
-                  .on_vertex = on_vertex, .on_escape = stage->soft ? meet_soft_lights : NULL});
+                  .on_vertex = on_vertex, .on_bounce = has_glass ? note_tail : NULL,
+                  .on_escape = meets_lights ? meet_soft_lights : NULL});
     if (!sums || !wave)
         return false;
     const bool shares =

@@ -22,6 +22,7 @@ typedef struct {
     void (*on_escape)(void *state, const Paths *paths, Mask escaped, int32_t depth);
 
     bool first_from_corner; /* Each pixel's path 0 leaves from its top left corner. */
+    bool hides_lamps;       /* The device looks through shapes that emit. */
 } PathJob;
 
 /* Arrays by slot, which may be read a whole vector past `count`. */

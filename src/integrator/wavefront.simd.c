@@ -120,6 +120,8 @@ static void find_hits(const PathJob *job, Queues *queues, int32_t depth) {
     for (Packet *p = queues->packets; p < queues->packets + queues->count; p++) {
         if (!any(p->live))
             continue;
+        if (depth == 1 && job->hides_lamps)
+            skip_lamps(job->world, &p->paths, p->live);
         const Mask found = find_vertices(job->world, &p->paths, p->live,
                                          depth == 1 ? COHERENT : INCOHERENT, &p->material);
         if (job->on_escape && any(p->live & ~found))
