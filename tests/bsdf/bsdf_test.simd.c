@@ -3,7 +3,7 @@
 #include "support/chi_square.h"
 #include "support/xml_scene.h"
 
-#include "bsdf/bsdf.h"
+#include "bsdf/phase.h"
 
 #define NUMBER(name, value) "<float name='" name "' value='" #value "'/>"
 #define GGX "<string name='distribution' value='ggx'/>"
@@ -18,6 +18,17 @@ static const char *const MATERIALS[] = {
     BSDF("roughconductor", NUMBER("alpha_u", 0.2) NUMBER("alpha_v", 0.5)),
     BSDF("roughconductor", GGX NUMBER("alpha_u", 0.2) NUMBER("alpha_v", 0.5)),
     BSDF("dielectric", ""),
+    BSDF("roughdielectric", NUMBER("alpha", 0.4)),
+    BSDF("roughdielectric", GGX NUMBER("alpha_u", 0.3) NUMBER("alpha_v", 0.6)),
+    BSDF("thindielectric", ""),
+    BSDF("principled", NUMBER("sheen", 0.5) NUMBER("flatness", 0.5) NUMBER("roughness", 0.6)),
+    BSDF("principled", NUMBER("metallic", 0.7) NUMBER("anisotropic", 0.5) NUMBER("clearcoat", 1)),
+    BSDF("principled", NUMBER("spec_trans", 0.7) NUMBER("roughness", 0.7)),
+    BSDF("subsurface", NUMBER("reflectance", 0)),
+    BSDF("null", ""),
+    BSDF("mask", BSDF("diffuse", NUMBER("reflectance", 1))),
+    BSDF("blendbsdf",
+         NUMBER("weight", 0.9) BSDF("conductor", "") BSDF("mask", BSDF("plastic", ""))),
     BSDF("plastic", WHITE_BODY),
     BSDF("roughplastic", WHITE_BODY NUMBER("alpha", 0.3)),
     BSDF("roughplastic", GGX NUMBER("alpha", 0.3) NUMBER("diffuse_reflectance", 0.1)),
@@ -106,7 +117,7 @@ static void check_energy(const Subject *s) {
         sum += only(sample.valid, weight * sqr(sample.eta));
     }
     const double albedo = sum_lanes4(sum, ZERO, ZERO, ZERO)[0] / (ROUNDS * LANES);
-    assert_true(albedo < 1.005);
+    assert_true(albedo + bsdf_pass(s->nodes, s->wo).x[0] < 1.005);
     if (s->wo.z[0] > 0.4f)
         assert_near(albedo, bsdf_summary(s->nodes, s->wo).albedo.x[0], 0.25);
 }
@@ -114,17 +125,28 @@ static void check_energy(const Subject *s) {
 TEST(no_energy_is_gained) { for_each_subject(check_energy); }
 
 static void check_reciprocity(const Subject *s) {
+    /* Near the critical angle, 1 - F has few digits left. */
+    const double rounding = s->nodes->material->flags & BSDF_TRANSMITS ? 1e-6 : 1e-9;
     uint64_t state = 0;
     for (int round = 0; round < 64; round++) {
         const Vector wi = cone_direction(splat(2), random_pair(&state));
         const Float forward = bsdf_eval(s->nodes, s->wo, wi, s->mode).value.x,
                     backward = bsdf_eval(s->nodes, wi, s->wo, !s->mode).value.x;
         for (int k = 0; k < LANES; k++)
-            assert_near(backward[k], forward[k], 1e-3 * forward[k] + 1e-9);
+            assert_near(backward[k], forward[k], 1e-3 * forward[k] + rounding);
     }
 }
 
 TEST(both_ends_give_one_value) { for_each_subject(check_reciprocity); }
+
+TEST(phase_functions_follow_their_density) {
+    for (int tenths = -6; tenths <= 8; tenths += 2) {
+        Subject subject = {.wo = v_splat((Vec3){0, 0, 1}), .xml = "hg"};
+        const Float g = splat((float)tenths / 10);
+        phase_at(&g, subject.nodes);
+        check_density(&subject);
+    }
+}
 
 TEST(every_model_is_tested) {
     for (size_t model = 0; model < BSDF_MODEL_COUNT; model++) {
@@ -138,4 +160,5 @@ TEST(every_model_is_tested) {
 RUN_TESTS(cmocka_unit_test(samples_follow_the_density),
           cmocka_unit_test(a_density_that_is_slightly_wrong_fails),
           cmocka_unit_test(no_energy_is_gained), cmocka_unit_test(both_ends_give_one_value),
+          cmocka_unit_test(phase_functions_follow_their_density),
           cmocka_unit_test(every_model_is_tested))

@@ -11,11 +11,11 @@ enum { SPP = 1024, DEPTH = 5 };
 #define BALL(x, y, bsdf)                                                                           \
     SHAPE("sphere", "<scale value='0.5'/><translate x='" #x "' y='" #y "'/>", bsdf)
 #define EMITS "<emitter type='area'><rgb name='radiance' value='3, 2, 1'/></emitter>"
-#define THINGS                                                                                     \
+#define THINGS(smooth)                                                                             \
     SHAPE("rectangle", "<scale value='3'/><translate z='-1'/>",                                    \
           "<bsdf type='diffuse'><texture name='reflectance' type='checkerboard'/></bsdf>")         \
     SHAPE("rectangle", "<scale value='3'/><rotate x='1' angle='-90'/><translate y='-1.1'/>", "")   \
-    BALL(-0.6, -0.6, "<bsdf type='dielectric'/>")                                                  \
+    BALL(-0.6, -0.6, "<bsdf type='" smooth "'/>")                                                  \
     BALL(0.6, -0.6, "<bsdf type='roughconductor'><float name='alpha' value='0.4'/></bsdf>")        \
     BALL(-0.6, 0.6, "<bsdf type='plastic'/>")                                                      \
     SHAPE("cube",                                                                                  \
@@ -67,10 +67,11 @@ static void assert_agrees(const char *xml) {
     assert_near(energy, 1, 0.01);
 }
 
-TEST(under_one_panel) { assert_agrees(THINGS PANEL); }
+TEST(under_one_panel) { assert_agrees(THINGS("dielectric") PANEL); }
 
+/* The reference cannot find a point light through glass. */
 TEST(under_lights_of_every_kind) {
-    assert_agrees(THINGS PANEL BALL(
+    assert_agrees(THINGS("conductor") PANEL BALL(
         2.5, 0.5, EMITS) "<emitter type='constant'><rgb name='radiance' value='0.2'/></emitter>"
                          "<emitter type='point'><point name='position' value='-2, 1, 2'/></emitter>"
                          "<emitter type='directional'><vector name='direction' value='1, -1, "

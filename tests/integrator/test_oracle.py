@@ -9,7 +9,7 @@ import pytest
 
 from support.images import read_exr, write_png
 from support.oracle import assert_agrees
-from support.plugins import PLUGINS, SLIDE, plugin_scene, write_assets
+from support.plugins import PLUGINS, SLIDE, VOLPATH_PLUGINS, plugin_scene, write_assets
 from support.program import data, picture
 from support.quality import assert_matches
 from support.scenes import (
@@ -25,11 +25,13 @@ from support.scenes import (
     write_scene,
 )
 
+# Mitsuba's unstratified samples are noisy along the edge of a lamp in view, and in coloured media.
+MORE_PATHS = {"area-sphere": 4096, "homogeneous-in-glass": 1024, "homogeneous-absorbing": 1024}
 
-@pytest.mark.parametrize("name", PLUGINS)
+
+@pytest.mark.parametrize("name", PLUGINS | VOLPATH_PLUGINS)
 def test_plugin(name):
-    # That lamp is in view, and Mitsuba's unstratified samples are noisy along its edge.
-    assert_agrees(plugin_scene(name), spp=4096 if name == "area-sphere" else 256)
+    assert_agrees(plugin_scene(name), spp=MORE_PATHS.get(name, 256))
 
 
 def small_copy(name, folder=None):
@@ -47,7 +49,7 @@ def small_copy(name, folder=None):
     return path
 
 
-@pytest.mark.parametrize("name", ["cornell-box", "veach-mis", "projector-box"])
+@pytest.mark.parametrize("name", ["cornell-box", "veach-mis", "projector-box", "modern-hall"])
 def test_published_scene(name):
     our_spp = 16384 if name == "veach-mis" else 1024
     assert_agrees(small_copy(f"scenes/{name}/scene.xml"), spp=1024, our_spp=our_spp)

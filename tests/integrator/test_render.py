@@ -184,3 +184,15 @@ def test_an_empty_scene_gives_black():
     lumat("stage", scene, "--spp", 1, "-o", "S.lmt")
     assert not picture("dual", "T.lmt").any()
     assert not picture("relight", "S.lmt", "--env", write_exr("s.exr", soft_sky(16))).any()
+
+
+def test_hide_emitters_hides_the_sky_and_lamps_from_the_camera_alone():
+    """Clipping takes the same lamp from the camera's view, and leaves its light and reflection."""
+    glow = emitter("area", radiance=3.0)
+    lamp = shape("sphere", place((0.2,) * 3, at=(0.5, 1.5, 3)), glow)
+    things = [lamp, emitter("constant"), floor(), ball(bsdf("conductor"))]
+    hidden = picture("render", write_scene(camera(), *things, hide_emitters=True))
+    clipped = picture("render", write_scene(camera(fov=40.0, near_clip=1.5), *things))
+    assert not hidden[0].any()
+    assert clipped[0] == pytest.approx(1)
+    assert hidden[14:] == pytest.approx(clipped[14:], abs=0.02)

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from pytest import approx
 
 from support.images import soft_sky, write_exr
 from support.meshes import middle, render
@@ -78,7 +77,7 @@ def write_fbx(upright_points, axes=Y_UP, unit=1, material="paint"):
     return "a.fbx"
 
 
-@pytest.mark.parametrize("axes, unit", [(Y_UP, 1), (Z_UP, 1), (Z_UP, 100)])
+@pytest.mark.parametrize(("axes", "unit"), [(Y_UP, 1), (Z_UP, 1), (Z_UP, 100)])
 def test_a_set_is_upright_and_in_its_own_units(axes, unit):
     wall = [(-1, -1, -2), (3, -1, -2), (3, 2, -2), (-1, 2, -2)]
     Path("wall.obj").write_text("".join(f"v {x} {y} {z}\n" for x, y, z in wall) + "f 1 2 3 4\n")
@@ -90,7 +89,7 @@ def test_a_set_is_upright_and_in_its_own_units(axes, unit):
 @pytest.mark.parametrize("material", ["paint", "DefaultMaterial"])
 def test_a_bare_mesh_is_upright_in_its_own_colour(material):
     mesh = write_fbx([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)], Z_UP, material=material)
-    assert middle(render(mesh)) == approx([0.8, 0.1, 0.2], abs=0.005)
+    assert middle(render(mesh)) == pytest.approx([0.8, 0.1, 0.2], abs=0.005)
 
 
 def test_a_file_with_no_material_is_grey():
@@ -98,4 +97,4 @@ def test_a_file_with_no_material_is_grey():
     facet = f"facet normal 0 0 1\nouter loop\n{corners}\nendloop\nendfacet"
     Path("a.stl").write_text(f"solid a\n{facet}\nendsolid a\n")
     image = picture("render", "a.stl", "--size", "16x16")
-    assert image[11, 4, :3] == approx(0.5, abs=0.01)
+    assert image[11, 4, :3] == pytest.approx(0.5, abs=0.01)

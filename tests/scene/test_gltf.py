@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from pytest import approx
 
 from support.gltf import CORNERS, NORMALS, UVS, Gltf, paint, unlit
 from support.images import from_srgb, soft_sky, write_exr, write_png
@@ -38,7 +37,7 @@ def four_colours(sampler=None, info=None, **attributes):
 
 
 def shown(gltf):
-    return approx(quadrants(render(gltf.write())), abs=0.02)
+    return pytest.approx(quadrants(render(gltf.write())), abs=0.02)
 
 
 def refused(path):
@@ -47,11 +46,11 @@ def refused(path):
 
 @pytest.mark.parametrize("path", ["model.gltf", "model.glb"])
 def test_a_texture_is_upright(path):
-    assert quadrants(render(four_colours().write(path))) == approx(FOUR_COLOURS, abs=0.02)
+    assert quadrants(render(four_colours().write(path))) == pytest.approx(FOUR_COLOURS, abs=0.02)
 
 
 @pytest.mark.parametrize(
-    "transform, expected",
+    ("transform", "expected"),
     [
         ({"offset": [0.5, 0]}, [[GREEN, RED], [WHITE, BLUE]]),
         ({"scale": [1, 0.5]}, [[RED, GREEN], [RED, GREEN]]),
@@ -68,7 +67,7 @@ def test_a_texture_transform(transform, expected):
 
 
 @pytest.mark.parametrize(
-    "s, t, expected",
+    ("s", "t", "expected"),
     [
         (REPEAT, CLAMP, [[BLUE, WHITE], [BLUE, WHITE]]),
         (CLAMP, REPEAT, [[GREEN, GREEN], [WHITE, WHITE]]),
@@ -91,7 +90,7 @@ def test_each_map_has_its_own_uv_set():
     gltf = Gltf()
     glow = {"emissiveFactor": [1, 1, 1], "emissiveTexture": gltf.texture(FOUR_CODES, texCoord=1)}
     gltf.square(paint(texture=gltf.texture([[(0, 0, 0)]]), **glow), TEXCOORD_1=1 - UVS)
-    assert quadrants(render(gltf.write())) == approx(FOUR_COLOURS[::-1, ::-1], abs=0.06)
+    assert quadrants(render(gltf.write())) == pytest.approx(FOUR_COLOURS[::-1, ::-1], abs=0.06)
 
     overridden = {"extensions": {"KHR_texture_transform": {"texCoord": 2}}}
     assert FOUR_COLOURS[::-1, ::-1] == shown(four_colours(info=overridden, TEXCOORD_2=1 - UVS))
@@ -110,7 +109,7 @@ def test_the_factor_and_vertex_colours_multiply_the_texture():
 def test_quantized_attributes(dtype, normalized):
     gltf, top = Gltf(extensionsRequired=["KHR_mesh_quantization"]), np.iinfo(dtype).max
     signed = dtype[0] == "i"
-    codes = top * (CORNERS if signed else (CORNERS + (1, 1, 0)) / 2)
+    codes = top * (CORNERS if signed else (np.add(CORNERS, (1, 1, 0))) / 2)
     mesh = gltf.mesh(
         unlit(texture=gltf.texture(FOUR_CODES)),
         POSITION=gltf.accessor(codes, dtype, normalized=normalized),
@@ -141,7 +140,10 @@ def test_strips_fans_and_sparse_accessors():
 
 
 # CORNERS and UVS as attributes 0 and 1, from Draco 1.5.5's encoder.
-DRACO_SQUARE = "@DRACO@"
+DRACO_SQUARE = (
+    "RFJBQ08CAgEAAAACBAEAAQIAAgMBAgAJAwAAAwkCAAECAgABAQADAwEwARADADSCiAQAAAAA/wcAAAABAQADAwEg"
+    "ASADACCEhgIAAAAA/wMAAAAAgL8AAIC/AAAAAAAAAEALAAAAAAAAAAAAAIA/Cg=="
+)
 
 
 def test_draco():
@@ -162,7 +164,7 @@ def test_draco():
 
 
 @pytest.mark.parametrize(
-    "name, uri",
+    ("name", "uri"),
     [
         ("my map.png", "my%20map.png"),
         ("my map.png", "my map.png"),
@@ -181,7 +183,7 @@ def test_a_buffer_beside_the_file():
     Path("my data.bin").write_bytes(gltf.buffer)
     buffers = [{"uri": "my%20data.bin", "byteLength": len(gltf.buffer)}]
     Path("a.gltf").write_text(json.dumps(gltf.json | {"buffers": buffers}), "utf-8-sig")
-    assert quadrants(render("a.gltf")) == approx(FOUR_COLOURS, abs=0.02)
+    assert quadrants(render("a.gltf")) == pytest.approx(FOUR_COLOURS, abs=0.02)
     Path("my data.bin").write_bytes(gltf.buffer[:-8])
     assert "buffer 0 is cut off" in refused("a.gltf")
     Path("my data.bin").unlink()
@@ -214,8 +216,8 @@ def test_a_material_may_be_named_default_material():
     plain = render(Gltf().square(paint((0.8, 0.1, 0.1))).write())
     named = render(Gltf().square(paint((0.8, 0.1, 0.1), name="DefaultMaterial")).write())
     assert np.array_equal(named, plain)
-    assert middle(named) == approx([0.8, 0.1, 0.1], abs=0.05)
-    assert middle(render(Gltf().square().write())) == approx(0.5, abs=0.005)
+    assert middle(named) == pytest.approx([0.8, 0.1, 0.1], abs=0.05)
+    assert middle(render(Gltf().square().write())) == pytest.approx(0.5, abs=0.005)
 
 
 @pytest.mark.parametrize("textured", [False, True])
@@ -232,14 +234,16 @@ def test_specular_glossiness_is_its_metallic_roughness_twin(metallic, textured):
     gltf.square({"extensions": {"KHR_materials_pbrSpecularGlossiness": glossy}})
     twin = Gltf().square(paint(colour, metallic=metallic, roughness=0.4))
     sky = "--env", write_exr("sky.exr", soft_sky(32))
-    assert middle(render(gltf.write(), *sky)) == approx(middle(render(twin.write(), *sky)), 0.01)
+    assert middle(render(gltf.write(), *sky)) == pytest.approx(
+        middle(render(twin.write(), *sky)), 0.01
+    )
 
 
 UP, DOWN, RIGHT, FLAT = (128, 218, 218), (128, 37, 218), (218, 128, 218), (128, 128, 255)
 
 
 @pytest.mark.parametrize(
-    "code, scale, tangent, node, tilt",
+    ("code", "scale", "tangent", "node", "tilt"),
     [
         (UP, 1, None, {}, 45),
         (DOWN, 1, None, {}, -45),
@@ -264,7 +268,7 @@ def test_a_normal_map_tilts_by_its_scale_and_tangents(code, scale, tangent, node
     )
     scene = write_scene(camera(look((0, 0, 4)), (32, 32)), shape("rectangle", tilted))
     expected = middle(picture("render", scene, *light_from_above()))[:3]
-    assert middle(render(gltf.write(), *light_from_above())) == approx(expected, abs=0.02)
+    assert middle(render(gltf.write(), *light_from_above())) == pytest.approx(expected, abs=0.02)
 
 
 def test_emission():
@@ -274,7 +278,9 @@ def test_emission():
 
     gltf = Gltf()
     gltf.square(glowing(emissiveTexture=gltf.texture(FOUR_CODES)))
-    assert quadrants(render(gltf.write())) == approx(FOUR_COLOURS * (4, 2, 1) + 0.04, abs=0.02)
+    assert quadrants(render(gltf.write())) == pytest.approx(
+        FOUR_COLOURS * (4, 2, 1) + 0.04, abs=0.02
+    )
     assert "front only" in warnings(Gltf().square(glowing(doubleSided=True)).write())
 
 
@@ -284,7 +290,7 @@ def before_a_black_wall(gltf, material, **attributes):
 
 
 @pytest.mark.parametrize(
-    "mode, expected",
+    ("mode", "expected"),
     [
         ({}, [[1, 1], [1, 1]]),
         ({"alphaMode": "BLEND"}, [[0, 0.36], [0.54, 0.9]]),
@@ -297,17 +303,17 @@ def test_alpha_modes(mode, expected):
     alpha = np.kron([[0, 102], [153, 255]], np.ones((8, 8)))
     texture = gltf.texture(np.dstack([np.full((16, 16, 3), 255), alpha]))
     seen = before_a_black_wall(gltf, unlit((1, 1, 1, 0.9), texture, **mode))
-    assert seen == approx(np.array(expected), abs=0.03)
+    assert seen == pytest.approx(np.array(expected), abs=0.03)
 
 
 def test_vertex_alpha_and_what_is_cut_out_does_not_emit():
     colours = [(1, 1, 1, 0.4)] * 4
     seen = before_a_black_wall(Gltf(), unlit(alphaMode="BLEND"), COLOR_0=colours)
-    assert seen == approx(0.4, abs=0.03)
+    assert seen == pytest.approx(0.4, abs=0.03)
     glowing = paint((0, 0, 0), alphaMode="MASK", emissiveFactor=[0.3] * 3)
     ramp = np.column_stack([np.ones((4, 3)), UVS[:, 0]])
     seen = before_a_black_wall(Gltf(), glowing, COLOR_0=ramp)
-    assert seen == approx(np.array([[0, 0.34], [0, 0.34]]), abs=0.02)
+    assert seen == pytest.approx(np.array([[0, 0.34], [0, 0.34]]), abs=0.02)
 
 
 def glass(colour=(1, 1, 1), roughness=0, share=None, **extensions):
@@ -322,7 +328,7 @@ def test_transmission_without_a_volume_is_a_tinted_sheet():
     seen = quadrants(render(gltf.square(glass((0.5, 1, 0.5), share=share)).write(), spp=256))
     reflected = 2 * 0.04 / 1.04
     for y, x in (0, 0), (1, 1):  # The map's red is 1 there.
-        assert seen[y, x] == approx(reflected + (1 - reflected) * 0.5 * BLUE, abs=0.03)
+        assert seen[y, x] == pytest.approx(reflected + (1 - reflected) * 0.5 * BLUE, abs=0.03)
     assert seen[0, 1, 1] > 0.8
     assert "smooth" in warnings(Gltf().square(glass(roughness=0.5)).write())
 
@@ -333,12 +339,12 @@ def test_a_volume_absorbs_by_its_depth(roughness):
     material = glass(
         roughness=roughness, KHR_materials_volume=volume, KHR_materials_ior={"ior": 1.05}
     )
-    slab = np.vstack([CORNERS + (0, 0, 0.1), CORNERS - (0, 0, 0.1)])
+    slab = np.vstack([np.add(CORNERS, (0, 0, z)) for z in (0.1, -0.1)])
     sides = [(k, k + 4, (k + 1) % 4 + 4, k, (k + 1) % 4 + 4, (k + 1) % 4) for k in range(4)]
     indices = [(0, 1, 2, 0, 2, 3), (4, 6, 5, 4, 7, 6), *sides]
     gltf = Gltf().square(material, indices=indices, POSITION=slab, NORMAL=None, TEXCOORD_0=None)
     gltf.node(mesh=gltf.mesh(unlit()), translation=[0, 0, -30])
-    assert middle(render(gltf.write(), spp=256)) == approx([1, 0.64, 0.25], abs=0.02)
+    assert middle(render(gltf.write(), spp=256)) == pytest.approx([1, 0.64, 0.25], abs=0.02)
 
 
 def test_the_back_of_a_single_sided_surface_is_not_seen():
@@ -348,8 +354,8 @@ def test_the_back_of_a_single_sided_surface_is_not_seen():
         gltf.node(mesh=gltf.mesh(unlit((1, 0, 0), **material)), rotation=[0, 1, 0, 0])
         return middle(render(gltf.write()))
 
-    assert from_behind() == approx(BLUE, abs=0.02)
-    assert from_behind(doubleSided=True) == approx(RED, abs=0.02)
+    assert from_behind() == pytest.approx(BLUE, abs=0.02)
+    assert from_behind(doubleSided=True) == pytest.approx(RED, abs=0.02)
     assert "behind" in warnings(Gltf().square(paint(), indices=[0, 2, 1]).write())
 
 
@@ -435,7 +441,7 @@ def test_a_set_needs_only_the_shapes():
 
 
 @pytest.mark.parametrize(
-    "path, value, cause",
+    ("path", "value", "cause"),
     [
         ("accessors/0/count", 5, "runs past its buffer view"),
         ("accessors/0/count", 3, "has the index 3"),

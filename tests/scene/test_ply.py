@@ -4,12 +4,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from pytest import approx
 
-from support.images import write_png
+from support.images import from_srgb, write_png
 from support.meshes import FOUR_CODES, FOUR_COLOURS, lumpy_ball, middle, quadrants, render
 from support.oracle import assert_agrees
-from support.program import refusal
+from support.program import picture, refusal
 from support.scenes import bsdf, camera, emitter, floor, look, plugin, shape, write_scene
 
 TYPES = {"u1": "uchar", "i2": "short", "u2": "ushort", "i4": "int", "f4": "float", "f8": "double"}
@@ -47,11 +46,11 @@ RGB = "red", "green", "blue"
 
 
 @pytest.mark.parametrize("form", ORDERS)
-@pytest.mark.parametrize("kind, white", [("u1", 255), ("u2", 65535), ("f4", 1), ("f8", 1)])
+@pytest.mark.parametrize(("kind", "white"), [("u1", 255), ("u2", 65535), ("f4", 1), ("f8", 1)])
 def test_vertex_colours_are_srgb(form, kind, white):
     colours = columns(RGB, kind, np.array([(188, 124, 63)] * 4) * white / 255)
     mesh = write(columns("xyz", "i2", SQUARE) | colours, QUAD, form)
-    assert middle(render(mesh)) == approx([0.5, 0.2, 0.05], abs=0.005)
+    assert middle(render(mesh)) == pytest.approx([0.5, 0.2, 0.05], abs=0.005)
 
 
 def halves(mesh):
@@ -59,7 +58,7 @@ def halves(mesh):
 
 
 def test_face_colours_and_materials():
-    colours, expected = [(255, 0, 0), (0, 0, 255)], approx(np.eye(3)[[0, 2]], abs=0.01)
+    colours, expected = [(255, 0, 0), (0, 0, 255)], pytest.approx(np.eye(3)[[0, 2]], abs=0.01)
     assert halves(write(POINTS, HALVES | columns(RGB, "u1", colours))) == expected
     table = columns([f"diffuse_{name}" for name in RGB], "u1", colours[::-1])
     chosen = HALVES | {"material_index": ("i4", [1, 0])}
@@ -70,11 +69,11 @@ def test_texture_coordinates_belong_to_corners():
     write_png("four.png", FOUR_CODES)
     seam = HALVES | {"texcoord": ("f4", [[0.75, 0.75] * 3, [0.25, 0.25] * 3])}
     mesh = write(POINTS, seam, comments=["TextureFile four.png"])
-    assert halves(mesh) == approx(np.eye(3)[[1, 2]], abs=0.01)
+    assert halves(mesh) == pytest.approx(np.eye(3)[[1, 2]], abs=0.01)
 
     whole = QUAD | {"texcoord": ("f4", [(0, 0, 1, 0, 1, 1, 0, 1)])}
     mesh = write(POINTS, whole, comments=["TextureFile four.png"])
-    assert quadrants(render(mesh)) == approx(FOUR_COLOURS, abs=0.02)
+    assert quadrants(render(mesh)) == pytest.approx(FOUR_COLOURS, abs=0.02)
 
 
 def test_each_face_chooses_its_texture():
@@ -82,11 +81,11 @@ def test_each_face_chooses_its_texture():
     write_png("blue.png", [[(0, 0, 255)]])
     faces = HALVES | {"texcoord": ("f4", np.zeros((2, 6))), "texnumber": ("i4", [1, 0])}
     mesh = write(POINTS, faces, comments=["TextureFile a red.png", "TextureFile blue.png"])
-    assert halves(mesh) == approx(np.eye(3)[[2, 0]], abs=0.01)
+    assert halves(mesh) == pytest.approx(np.eye(3)[[2, 0]], abs=0.01)
 
 
 @pytest.mark.parametrize(
-    "old, new, cause",
+    ("old", "new", "cause"),
     [
         ("4 0 1 2 3", "4 0 1 2 4", "not one of the file's 4"),
         ("4 0 1 2 3", "4 0 1 2 -1", "not one of the file's 4"),
@@ -110,11 +109,13 @@ def attribute(slot, name, **more):
     return plugin("texture", "mesh_attribute", named, name=slot, **more)
 
 
-def painted_ball(*children):
+def painted_ball(*children, as_codes=False):
     positions, _, _, triangles = lumpy_ball()
     rng = np.random.default_rng(0)
     vertices, faces = len(positions), len(triangles)
-    vertex = columns("xyz", "f4", positions) | columns(RGB, "u1", 255 * rng.random((vertices, 3)))
+    codes = rng.integers(0, 256, (vertices, 3))
+    colours = columns(RGB, "u1", codes) if as_codes else columns(RGB, "f4", from_srgb(codes / 255))
+    vertex = columns("xyz", "f4", positions) | colours
     vertex |= columns(["paint_r", "paint_g", "paint_b"], "f4", rng.random((vertices, 3)))
     vertex |= {"wear_0": ("f4", rng.random(vertices))}
     face = {"vertex_indices": ("i4", triangles)} | columns("rgb", "f4", rng.random((faces, 3)))
@@ -125,7 +126,7 @@ def painted_ball(*children):
 
 
 @pytest.mark.parametrize(
-    "name, scale",
+    ("name", "scale"),
     [
         ("vertex_color", 1.0),
         ("vertex_paint_color", 0.7),
@@ -136,6 +137,13 @@ def painted_ball(*children):
 )
 def test_mesh_attribute_against_mitsuba(name, scale):
     assert_agrees(painted_ball(bsdf("diffuse", attribute("reflectance", name, scale=scale))), 128)
+
+
+def test_whole_numbers_are_srgb_codes():
+    """Mitsuba 3.9 takes them as reflectances of up to 255."""
+    painted = bsdf("diffuse", attribute("reflectance", "vertex_color"))
+    floats, codes = (picture("render", painted_ball(painted, as_codes=k)) for k in (False, True))
+    assert codes == pytest.approx(floats, abs=0.01)
 
 
 def test_a_missing_attribute_is_named():

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from support import serialized
-from support.images import checker, soft_sky, write_exr
+from support.images import checker, write_exr
 from support.meshes import lumpy_ball
 from support.plugins import PAINTED, SKY, write_assets
 from support.program import lumat, picture, refusal
@@ -24,10 +24,10 @@ def new_shapes():
 
 
 def test_a_stage_of_them_relights_as_they_render():
-    scene, sky = new_shapes(), ["--env", write_exr("soft.exr", soft_sky(64))]
-    lumat("stage", scene, "--spp", 32, "-o", "S.lmt")
+    scene, sky = new_shapes(), ["--env", write_exr("white.exr", np.ones((16, 32)))]
+    lumat("stage", scene, "--light-shape", "soft", "--lights", 12, "--spp", 256, "-o", "S.lmt")
     assert_matches(
-        picture("relight", "S.lmt", *sky), picture("render", scene, *sky, "--spp", 256), 38
+        picture("relight", "S.lmt", *sky), picture("render", scene, *sky, "--spp", 1024), 38
     )
 
 

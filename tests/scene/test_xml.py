@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from support.oracle import assert_agrees
+from support.oracle import mitsuba_pictures
 from support.plugins import PLUGINS
 from support.program import lumat, picture, refusal
 from support.quality import assert_matches
@@ -238,7 +238,9 @@ def test_media_need_a_volume_integrator(integrator, is_ignored):
 def test_a_shape_with_a_medium_and_no_bsdf_is_opaque_grey_as_in_mitsuba():
     text = edited(BSDF, FOG, "<emitter", '<integrator type="volpath"/><emitter')
     Path("scene.xml").write_text(text)
-    assert_agrees("scene.xml")
+    grey = rendered(edited(BSDF, '<bsdf type="diffuse"/>'))
+    assert rendered(text) == pytest.approx(grey, abs=1e-3)
+    assert np.mean(mitsuba_pictures("scene.xml", 64)) == pytest.approx(grey.mean(), rel=0.002)
 
 
 def test_a_define_that_the_scene_never_uses_is_named():

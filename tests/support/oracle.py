@@ -1,21 +1,45 @@
 """Mitsuba 3 as the judge of lumat's pictures."""
 
+import hashlib
+import os
+import re
+from pathlib import Path
+
 import mitsuba as mi
 import numpy as np
 
-from support.program import picture
+from support.program import ROOT, picture
 from support.quality import assert_only_it_passes, spoiled
 
 mi.set_variant("scalar_rgb")
 mi.set_log_level(mi.LogLevel.Error)
 
 
+KEPT = ROOT / "build/oracle"
+
+
+def scene_bytes(path):
+    """The XML, and each file that it names."""
+    text = path.read_bytes()
+    values = sorted(set(re.findall(rb"(?:value|filename)=[\"']([^\"']{1,200})", text)))
+    files = [path.parent / os.fsdecode(value) for value in values]
+    named = (scene_bytes(f) if f.suffix == ".xml" else f.read_bytes() for f in files if f.is_file())
+    return b"".join([text, *named])
+
+
 def mitsuba_pictures(path, spp, integrator=None):
-    """Two pictures with independent noise."""
-    scene = mi.load_file(str(path))
-    chosen = mi.load_dict(integrator) if integrator else None
-    renders = [mi.render(scene, integrator=chosen, spp=spp, seed=seed) for seed in (1, 2)]
-    return [np.array(render, dtype=np.float64)[..., :3] for render in renders]
+    """Two pictures with independent noise. They are kept, for the other builds' runs."""
+    job = repr([mi.__version__, mi.variant(), spp, integrator]).encode() + scene_bytes(Path(path))
+    kept = KEPT / f"{hashlib.sha256(job).hexdigest()}.npy"
+    if not kept.exists():
+        scene = mi.load_file(str(path))
+        chosen = mi.load_dict(integrator) if integrator else None
+        renders = [mi.render(scene, integrator=chosen, spp=spp, seed=seed) for seed in (1, 2)]
+        KEPT.mkdir(parents=True, exist_ok=True)
+        partial = KEPT / f"{os.getpid()}.npy"
+        np.save(partial, [np.array(render)[..., :3] for render in renders])
+        partial.replace(kept)
+    return list(np.load(kept).astype(np.float64))
 
 
 def assert_agrees(path, spp=512, integrator=None, our_spp=1024):

@@ -18,6 +18,7 @@ from support.scenes import (
     group,
     instance,
     look,
+    medium,
     place,
     plugin,
     projector,
@@ -41,6 +42,7 @@ BUMPS = bitmap("bumps", "bumps.exr", raw=True)
 CARD = place((1, 0.8, 1), -20, 25, (0, 1, 0))
 CARD_FROM_BEHIND = place((1, 0.8, 1), 20, 205, (0, 1, 0))
 SLIDE = bitmap("irradiance", "slide.exr", filter_type="nearest")
+SHARES = bitmap("{}", "bumps.exr", raw=True).format
 SPOT = look((-1.5, 3, 2.5), (0, 0.5, 0))
 
 
@@ -267,7 +269,7 @@ PLUGINS = {
         instance("lumps", place((-1.3, 1, 0.8), turn_y=40)),
     ),
     "instance-glass": lit(
-        shape("instance", group("glass", ball(bsdf("dielectric"))), place((1.3, 0.8, 0.7)))
+        group("glass", ball(bsdf("dielectric"))), instance("glass", place((1.3, 0.8, 0.7)))
     ),
     "diffuse": lit(ball(bsdf("diffuse", reflectance=(0.9, 0.5, 0.1)))),
     "conductor": lit(ball(bsdf("conductor", specular_reflectance=(0.9, 0.8, 0.7), **GOLD))),
@@ -296,6 +298,47 @@ PLUGINS = {
     ),
     "roughconductor-no-uvs": lit(
         shape("ply", bsdf("roughconductor", alpha_u=0.08, alpha_v=0.4), filename="unmapped.ply")
+    ),
+    **{
+        f"roughdielectric-{kind}": lit(ball(bsdf("roughdielectric", distribution=kind, alpha=0.3)))
+        for kind in ["beckmann", "ggx"]
+    },
+    "roughdielectric-anisotropic": lit(
+        ball(bsdf("roughdielectric", alpha_u=0.1, alpha_v=0.5, int_ior=1.8, ext_ior=1.3))
+    ),
+    "roughdielectric-textured": lit(
+        ball(
+            bsdf(
+                "roughdielectric",
+                SHARES("alpha"),
+                bitmap("specular_transmittance", "colours.png"),
+                specular_reflectance=(1, 0.5, 0.2),
+            )
+        )
+    ),
+    **{
+        f"principled-{name}": lit(ball(bsdf("principled", base_color=(0.8, 0.4, 0.1), **options)))
+        for name, options in {
+            "plain": {},
+            "metal": {"metallic": 0.8, "roughness": 0.35, "anisotropic": 0.7},
+            "tinted": {"specular": 1.0, "spec_tint": 0.8, "roughness": 0.3},
+            "cloth": {"sheen": 1.0, "sheen_tint": 0.5, "flatness": 0.8, "roughness": 0.9},
+            "coated": {"clearcoat": 1.0, "clearcoat_gloss": 0.3, "specular": 0.1},
+            "glass": {"spec_trans": 0.9, "eta": 1.4, "roughness": 0.45},
+            "mixed": {"spec_trans": 0.5, "metallic": 0.3, "spec_tint": 0.5, "clearcoat": 0.5},
+        }.items()
+    },
+    "principled-textured": lit(
+        ball(
+            bsdf(
+                "principled",
+                bitmap("base_color", "colours.png"),
+                *map(SHARES, ["roughness", "metallic", "sheen", "clearcoat", "anisotropic"]),
+            )
+        )
+    ),
+    "blendbsdf": lit(
+        ball(bsdf("blendbsdf", SHARES("weight"), PAINTED, bsdf("roughconductor", alpha=0.3)))
     ),
     "twosided": lit(shape("rectangle", CARD_FROM_BEHIND, bsdf("twosided", PAINTED))),
     "twosided-pair": lit(
@@ -337,6 +380,35 @@ PLUGINS = {
 }
 
 
+LEAF = bsdf("mask", SHARES("opacity"), bsdf("twosided", PAINTED))
+PANE = bsdf("thindielectric", int_ior=1.8, specular_transmittance=(0.7, 0.9, 0.8))
+BLOCK = place((0.7, 0.6, 0.7), 10, 35, (0, 0.8, 0))
+LAMP = emitter("point", '<point name="position" x="-1.5" y="2.5" z="2"/>', intensity=9.0)
+MILK = medium(sigma_t=(0.4, 0.6, 1), scale=5.0, albedo=(0.95, 0.9, 0.7))
+
+
+def smoke(g):
+    return medium(plugin("phase", "hg", g=g), sigma_t=1.0, scale=2.0, albedo=0.9)
+
+
+# Only Mitsuba's volpath sends shadow rays through these.
+VOLPATH_PLUGINS = {
+    "null": lit(ball(bsdf("null")), shape("rectangle", CARD, PAINTED)),
+    "mask": lit(shape("rectangle", CARD, LEAF), LAMP),
+    "mask-in-blend": lit(ball(bsdf("blendbsdf", LEAF, bsdf("roughplastic"), weight=0.3)), LAMP),
+    "thindielectric": lit(shape("cube", BLOCK, PANE), wall(PAINTED), LAMP),
+    "homogeneous": lit(shape("cube", BLOCK, bsdf("null"), MILK), LAMP),
+    "homogeneous-forward": lit(ball(bsdf("null"), smoke(0.7)), LAMP),
+    "homogeneous-backward": lit(ball(bsdf("null"), smoke(-0.5)), LAMP),
+    "homogeneous-in-glass": lit(ball(bsdf("dielectric"), MILK)),
+    "homogeneous-absorbing": lit(
+        ball(bsdf("roughdielectric"), medium(sigma_t=(0.1, 0.4, 1), scale=2.0, albedo=0.0))
+    ),
+}
+
+
 def plugin_scene(name):
     write_assets()
+    if name in VOLPATH_PLUGINS:
+        return write_scene(*VOLPATH_PLUGINS[name], integrator="volpath", depth=8)
     return write_scene(*PLUGINS[name])

@@ -91,7 +91,11 @@ def ball(*children, **properties):
     return shape("sphere", place((0.8,) * 3, -60, 20, (0, 0.8, 0)), *children, **properties)
 
 
-def write_scene(*parts, depth=5, path="scene.xml"):
-    integrator = plugin("integrator", "path", max_depth=depth)
+def medium(*children, name="interior", **properties):
+    return plugin("medium", "homogeneous", *children, name=name, **properties)
+
+
+def write_scene(*parts, depth=5, path="scene.xml", integrator="path", **options):
+    integrator = plugin("integrator", integrator, max_depth=depth, **options)
     Path(path).write_text("\n".join(['<scene version="3.0.0">', integrator, *parts, "</scene>"]))
     return path
