@@ -19,7 +19,9 @@ from peer import (
 )
 from scenes import FURNISHED
 
-SPP, FORMS = 64, ["avx512", "avx2", "portable"]
+SPP = 64
+FORMS = {"AVX-512": ("avx512", "avx512vl"), "AVX2": ("avx2", "avx2"), "Portable": ("portable", "")}
+CPU_FLAGS = Path("/proc/cpuinfo").read_text()
 PANORAMA = DATA / "panoramas/lebombo_1k.hdr"
 SKY = f'<emitter type="envmap"><string name="filename" value="{PANORAMA}"/></emitter>'
 SCENES = {
@@ -68,7 +70,6 @@ def race(name: str, xml: str) -> float:
 
 
 def seconds_in(form: str, xml: str) -> float:
-    """A processor that lacks a form runs the next narrower one."""
     Path("scene.xml").write_text(xml)
     os.environ["LUMAT_SIMD"] = form
     return best_time(lambda: lumat("render", "scene.xml", "--spp", SPP, "-o", "ours.exr"), 2)
@@ -79,7 +80,9 @@ if __name__ == "__main__":
     mean = geometric_mean([race(name, xml) for name, xml in SCENES.items()])
     row("Geometric mean", "", "", "", "", f"{mean:.1f}x")
     race("Living room", LIVING_ROOM)
+    race("modern-hall", resized(DATA / "scenes/modern-hall/scene.xml", 128, 128))
 
-    table("Scene", "AVX-512", "AVX2", "Portable")
+    forms = {name: form for name, (form, flag) in FORMS.items() if flag in CPU_FLAGS}
+    table("Scene", *forms)
     for name in "Cornell box", "Head under a panorama":
-        row(name, *(f"{seconds_in(form, SCENES[name]):.2f} s" for form in FORMS))
+        row(name, *(f"{seconds_in(form, SCENES[name]):.2f} s" for form in forms.values()))
