@@ -2,7 +2,7 @@
  * material again.
  *
  * One channel steers each walk. Most walks are drawn back towards the surface (Dwivedi sampling,
- * Krivanek and d'Eon 2014), which leaves a thick body almost no noise. The rest are not, and find
+ * Krivanek and d'Eon 2014), which suits a thick body. The rest are not, and find
  * the far side of a thin one. The balance heuristic weighs these six ways.
  *
  * A walk that leaves by a hole goes on as if in more of the body, and may end on either face. One

@@ -8,7 +8,7 @@ enum {
 };
 enum { MOST_STEPS = 512 };
 
-static const float GUIDED_SHARE = 0.875f;
+static const float GUIDED_SHARE = 0.625f;
 
 /* A guided walk that is this many diffusion lengths above its start has left by a hole. */
 static const float LOST = 6;
