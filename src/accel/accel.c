@@ -237,9 +237,10 @@ void accel_intersect_packet(const Accel *accel, PacketQuery query) {
                  &HIT_LANE(query.rays, query.lanes, instID, k));
 }
 
+/* GCC 12 miscompiles Embree's coherent occlusion test of 16 rays, which then may never return. */
 void accel_occlude_packet(const Accel *accel, PacketQuery query) {
     if (query.lanes == 16)
-        rtcOccluded16(query.valid, accel->scene, OCCLUDE(query.rays, query.coherent));
+        rtcOccluded16(query.valid, accel->scene, OCCLUDE(query.rays, false));
     else if (query.lanes == 8)
         rtcOccluded8(query.valid, accel->scene, OCCLUDE(query.rays, query.coherent));
     else

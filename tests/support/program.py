@@ -30,6 +30,7 @@ def data(name):
 
 def attempt(*args, **options):
     command = [PROGRAM, *map(str, args)]
+    options.setdefault("timeout", 900)  # So that a hang fails its own test.
     return subprocess.run(command, capture_output=True, text=True, errors="replace", **options)
 
 
