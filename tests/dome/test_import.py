@@ -269,6 +269,7 @@ def test_too_few_lights(text):
     assert "two or more directions" in refusal("import", "set.lp", "-o", "S.lmt")
 
 
+@pytest.mark.measures_memory
 def test_memory_does_not_grow_with_the_set():
     write_png("grey.png", np.full((600, 600), 128))
     script = (
