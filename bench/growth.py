@@ -33,7 +33,7 @@ def stage_times(side: int, lights: int) -> list[float]:
     size = ["--size", f"{side}x{side}", "--lights", lights]
     jobs: list[tuple[list[object], int]] = [
         (["stage", HEAD, *size, "--spp", 4, "-o", "S.lmt"], 1),
-        (["compress", "S.lmt", "-o", "small.lmt"], 5),
+        (["compress", "S.lmt", "-o", "C.lmt"], 5),
         (["relight", "S.lmt", "--env", PANORAMAS[0], "-o", "a.exr"], 5),
     ]
     return [cpu_seconds(*args, "--threads", 1, runs=runs) - START_UP for args, runs in jobs]
@@ -87,5 +87,5 @@ row(
     megabytes("S.lmt"),
 )
 row("`relight`", under_heap_limit("relight", "S.lmt", "--env", PANORAMAS[0], "-o", "a.exr"), "")
-row("`compress`", under_heap_limit("compress", "S.lmt", "-o", "small.lmt"), megabytes("small.lmt"))
+row("`compress`", under_heap_limit("compress", "S.lmt", "-o", "C.lmt"), megabytes("C.lmt"))
 Path("S.lmt").unlink()
