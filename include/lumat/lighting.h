@@ -33,10 +33,21 @@ LUMAT_API void lumat_lighting_set_background(lumat_lighting *lighting, bool show
 /* Whether the environment lights the subject. At first it does. */
 LUMAT_API void lumat_lighting_set_environment_light(lumat_lighting *lighting, bool on);
 
+/* A stage that holds its scene has the direct light of suns and lamps traced, and takes the rest
+ * from T. With this on, every stage gives the plain product T w. At first it is off. */
+LUMAT_API void lumat_lighting_set_dome_only(lumat_lighting *lighting, bool on);
+
+/* The set's units per unit of the stage's scene. Above 0, the scene's origin stands at the
+ * subject's position, and the set's lamps light each pixel from their own places. At first it is 0,
+ * and they are distant. */
+LUMAT_API lumat_status lumat_lighting_set_scale(lumat_context *ctx, lumat_lighting *lighting,
+                                                double scale);
+
 typedef struct lumat_lamp_opts {
     size_t struct_size;
     const float *irradiance; /* r, g, b. NULL is 1, 1, 1. */
     bool fixed;              /* The lighting's rotation does not turn it. */
+    double degrees;          /* Its diameter, from 0 to 180. The Sun's is 0.53. */
 } lumat_lamp_opts;
 
 /* Adds a distant lamp, in a direction of any length. Outside a stage's dome, it moves to the
@@ -83,6 +94,7 @@ typedef struct lumat_preview_opts {
     uint32_t step;         /* Keep one pixel in `step` along each axis. 0 means 1. */
     lumat_size background; /* See a set behind the subject at about this size. 0 is in full. */
     float *weights;        /* If set, receives the weights of the stage's lights. */
+    bool draft;            /* Trace few rays, for a frame that is seen only in motion. */
 } lumat_preview_opts;
 
 /* The same for an interactive program. The picture is always RGBA. The lighting owns it and reuses

@@ -43,6 +43,7 @@ typedef struct lumat_render_opts {
     bool swap;        /* Exchange camera and projector, and leave out the other lights. */
     bool latlong;     /* See a panorama in the world's axes, 1024x512 by default. */
     const double *at; /* x, y, z of that view. NULL takes the camera's position. */
+    bool denoise;     /* Filter bounced and subsurface light, as a stage does. */
 } lumat_render_opts;
 
 LUMAT_API lumat_status lumat_render(lumat_context *ctx, const lumat_scene *scene,
@@ -75,10 +76,13 @@ typedef struct lumat_stage_opts {
     bool soft; /* Each light has its hat function as its shape. They then tile the sphere, cast
                   soft shadows and show in mirrors. Tracing takes several times as long. */
     lumat_shard shard;
+    double psnr;     /* Above 0, write the compressed form directly, as lumat_compress() would. */
+    bool no_denoise; /* Leave bounced and subsurface light unfiltered. */
+    bool dome_only;  /* Leave out the scene and the bounced light, which sharp relighting needs. */
 } lumat_stage_opts;
 
-/* Traces one basis image per dome light, and writes them as a .lmt file.
- * The scene's own lights are ignored. */
+/* Traces one basis image per dome light, and writes them as a .lmt file, with the scene's meshes
+ * and textures. The scene's own lights are ignored. */
 LUMAT_API lumat_status lumat_stage(lumat_context *ctx, const lumat_scene *scene,
                                    const lumat_stage_opts *opts, const char *path);
 

@@ -6,7 +6,8 @@
 
 typedef struct lumat_compress_opts {
     size_t struct_size;
-    double psnr; /* In dB, for each light alone and for all together. 0 means 45. */
+    double psnr;    /* In dB, for each light alone and for all together. 0 means 45. */
+    bool dome_only; /* Leave out the scene and the bounced light, which sharp relighting needs. */
 } lumat_compress_opts;
 
 /* Writes an exact stage at low rank. Every call that takes a stage takes the result too. */

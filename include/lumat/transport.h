@@ -33,6 +33,7 @@ typedef struct lumat_transport_info {
     bool soft_lights;     /* The stage was traced with soft lights. */
     double psnr;          /* What a compressed stage was asked to keep, in dB. 0 if it is exact. */
     float camera_axes[3][3]; /* The camera's left, up and forward, in the lights' axes. */
+    uint64_t scene_bytes;    /* Of the meshes and textures in a stage. With 0 it relights by T w. */
 } lumat_transport_info;
 
 LUMAT_API void lumat_transport_describe(const lumat_transport *transport,

@@ -40,6 +40,16 @@ void lumat_lighting_set_environment_light(lumat_lighting *lighting, bool on) {
     lighting->environment_off = !on;
 }
 
+void lumat_lighting_set_dome_only(lumat_lighting *lighting, bool on) { lighting->dome_only = on; }
+
+lumat_status lumat_lighting_set_scale(lumat_context *ctx, lumat_lighting *lighting, double scale) {
+    if (scale != 0 && !(scale >= 1e-9 && scale <= 1e9))
+        return status_of(
+            ctx, fail(ctx, LUMAT_ERROR_ARGUMENT, "a scale of %g is not from 1e-9 to 1e9", scale));
+    lighting->scale = scale;
+    return LUMAT_OK;
+}
+
 lumat_status lumat_lighting_add_lamp(lumat_context *ctx, lumat_lighting *lighting,
                                      const double direction[3], const lumat_lamp_opts *opts) {
     lumat_lamp_opts known;

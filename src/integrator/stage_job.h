@@ -10,4 +10,5 @@ typedef struct {
     Pinhole camera;
     Sampling sampling;
     bool soft; /* Each light has its hat function as its shape, so that they tile the sphere. */
+    bool denoise;
 } Stage;

@@ -18,9 +18,14 @@ bool lighting_add_lamp(Context *ctx, Lighting *lighting, const double direction[
     const Rgb irradiance = opts->irradiance ? load3(opts->irradiance) : WHITE;
     if (!isfinite(sum3(irradiance)))
         return fail(ctx, LUMAT_ERROR_ARGUMENT, "the lamp's irradiance is not a finite number");
+    if (!(opts->degrees >= 0 && opts->degrees <= 180))
+        return fail(ctx, LUMAT_ERROR_ARGUMENT,
+                    "the lamp is %g degrees wide, and can be from 0 to 180", opts->degrees);
     const Vec3 unit = {(float)(direction[X] / size), (float)(direction[Y] / size),
                        (float)(direction[Z] / size)};
-    return LIST_PUSH(ctx, &lighting->lamps, (DistantLamp){unit, irradiance, opts->fixed});
+    return LIST_PUSH(
+        ctx, &lighting->lamps,
+        (DistantLamp){unit, irradiance, opts->fixed, (float)radians(opts->degrees / 2)});
 }
 
 bool check_finite_weights(Context *ctx, const float *weights, uint32_t lights) {

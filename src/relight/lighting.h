@@ -8,7 +8,8 @@
 typedef struct {
     Vec3 direction; /* A unit vector, before the lighting's rotation. */
     Rgb irradiance;
-    bool fixed; /* The rotation leaves it alone. */
+    bool fixed;   /* The rotation leaves it alone. */
+    float radius; /* In radians. */
 } DistantLamp;
 
 /* Zeroed, it is dark. */
@@ -16,6 +17,8 @@ typedef struct lumat_lighting {
     LightingEnvironment environment;
     bool environment_off; /* It gives no light, but may still be the background. */
     bool background;
+    bool dome_only;
+    double scale; /* The set's units per unit of a stage's scene, or 0. */
     float rotate; /* Degrees about +Y. */
     LIST(DistantLamp) lamps;
     float *weights; /* r, g, b for each of `lights`, or NULL. */

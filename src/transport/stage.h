@@ -18,6 +18,7 @@ typedef struct {
     uint32_t lights, triangle_count;
     const float *directions;   /* x, y, z for each light. */
     const uint32_t *triangles; /* Three lights each, counter-clockwise from outside. */
+    Bytes scene; /* As scene_pack() made it. Only a stage that has it has bounced light. */
 } StageSetup;
 
 typedef struct {

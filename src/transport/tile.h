@@ -29,10 +29,21 @@ void tile_of_picture(const float *pixels, Size size, size_t channels, size_t til
 /* One tile as its maker fills it, from zeros. Pixel (x, y) of the window is 16 y + x. */
 typedef struct {
     Window window;
-    float *basis; /* [light][channel][pixel] */
+    float *basis;   /* [light][channel][pixel] */
+    float *bounced; /* The part of that which is not direct light. NULL if it is not stored. */
     float alpha[TILE_PIXELS];
     bool is_empty; /* A maker that left it all zeros may say so, to save time. */
 } Tile;
+
+/* Neighbouring tiles that are made together. They cover the window, in rows. */
+typedef struct {
+    Window window;
+    Tile *tiles;
+} TileBlock;
+
+static inline size_t block_tile_count(const TileBlock *block) {
+    return tile_count((Size){block->window.width, block->window.height});
+}
 
 /* One light's TILE_VALUES in their stored form. Returns their scale. */
 float pack_tile_image(const float *values, Half *planes);
