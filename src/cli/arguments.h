@@ -21,6 +21,17 @@ typedef struct {
 } Positions;
 
 typedef struct {
+    double direction[3];
+    float irradiance[3];
+    double degrees;
+} Lamp;
+
+typedef struct {
+    Lamp items[MOST_TEXTS];
+    size_t count;
+} Lamps;
+
+typedef struct {
     bool given;
     uint32_t first, last;
 } Range;
@@ -36,7 +47,7 @@ typedef struct {
     Position eye;
     double fov;
     lumat_size size, camera, projector;
-    bool swap, latlong;
+    bool swap, latlong, denoise, no_denoise;
     const char *shard;
 
     const char *method, *rig, *rig_command, *keep_photos, *photos, *order;
@@ -45,14 +56,15 @@ typedef struct {
 
     Texts env;
     const char *pattern, *weights, *stage, *map, *light_shape, *names;
-    Position light;
+    Lamps lamps;
     uint32_t lights;
     double rotate;
-    bool background, linear;
+    bool background, linear, dome_only;
 
     const char *set, *path;
     Positions from;
     Position at;
+    double scale;
     uint32_t turntable;
     Range frames;
 

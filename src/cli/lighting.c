@@ -15,6 +15,8 @@ void drop_lighting_plan(LightingPlan *plan) {
 static Exit check_options(const Arguments *args, size_t panoramas) {
     if (!args->set && (args->from.count > 0 || args->at.given || args->path))
         return misuse("--from, --at and --path need --set");
+    if (!args->set && args->scale > 0)
+        return misuse("--scale needs --set");
     if (!args->set)
         return panoramas > 1 ? misuse("several panoramas need --set, and a --from for each")
                              : EXIT_OK;

@@ -7,6 +7,10 @@
 #include <stdio.h>
 #include <string.h>
 
+/* An abbreviation means what it did in the first edition that knew it. So give a new option the
+ * edition after the last one released. */
+typedef enum { FIRST_EDITION, SECOND_EDITION, EDITIONS } Edition;
+
 typedef struct {
     const char *name;
     char letter;
@@ -14,6 +18,7 @@ typedef struct {
     size_t offset;
     const char *value;
     const char *help; /* NULL takes the kind's description. */
+    Edition since;
 } Option;
 
 #define AT(field) offsetof(Arguments, field)
@@ -40,15 +45,20 @@ static const Option OPTIONS[] = {
     {"swap", 0, NULL, AT(swap), "", "exchange camera and projector"},
     {"pattern", 0, &TEXT, AT(pattern), "IMAGE", "what is projected"},
     {"env", 0, &TEXTS, AT(env), "PANORAMA", "light with a lat-long panorama"},
-    {"light", 0, &POSITION, AT(light), "X,Y,Z", "light with one distant lamp in this direction"},
+    {"light", 0, &LAMPS, AT(lamps), "X,Y,Z[,R,G,B[,DEGREES]]",
+     "add a distant lamp: its direction, irradiance and diameter"},
     {"weights", 0, &TEXT, AT(weights), "FILE", "light with one \"r g b\" line per light"},
     {"rotate", 0, &NUMBER, AT(rotate), "DEGREES",
-     "turn the panorama about +Y, counter-clockwise from above"},
+     "turn the lighting about +Y, counter-clockwise from above"},
     {"background", 0, NULL, AT(background), "", "show the panorama behind the subject"},
+    {"dome-only", 0, NULL, AT(dome_only), "",
+     "use the dome's lights alone, without the scene that makes shadows sharp", SECOND_EDITION},
     {"set", 0, &TEXT, AT(set), "MESH|box:W,H,D", "project the panoramas on this set"},
     {"from", 0, &POSITIONS, AT(from), "X,Y,Z", "where a panorama was shot; once for each"},
     {"latlong", 0, NULL, AT(latlong), "", "render a panorama, from the camera's place or --at"},
     {"at", 0, &POSITION, AT(at), "X,Y,Z", "the place to see the light from"},
+    {"scale", 0, &POSITIVE_NUMBER, AT(scale), "S",
+     "set units per scene unit: lamps then shine from their own places", SECOND_EDITION},
     {"path", 0, &TEXT, AT(path), "FILE", "that place in each frame, as \"x y z\" lines"},
     {"turntable", 0, &COUNT, AT(turntable), "N", "turn the lighting once round in N frames"},
     {"frames", 0, &RANGE, AT(frames), "FIRST-LAST", "the numbers that #### in a name stands for"},
@@ -66,13 +76,16 @@ static const Option OPTIONS[] = {
     {"fov", 0, &POSITIVE_NUMBER, AT(fov), "DEGREES", "field of view for a bare mesh"},
     {"spp", 0, &COUNT, AT(sampling.spp), "N", "paths per pixel"},
     {"seed", 0, &INDEX, AT(sampling.seed), "N", "another seed gives other noise"},
+    {"denoise", 0, NULL, AT(denoise), "", "filter bounced and subsurface light", SECOND_EDITION},
+    {"no-denoise", 0, NULL, AT(no_denoise), "", "leave bounced and subsurface light unfiltered",
+     SECOND_EDITION},
     {"shard", 0, &TEXT, AT(shard), "K/N|auto", "do only part K of N of the work"},
     {"max-depth", 0, &DEPTH, AT(sampling.max_depth), "N",
      "segments per path: 2 is direct light, -1 has no limit"},
     {"define", 'D', &DEFINITION, AT(defines), "NAME=VALUE", "set $NAME in the scene"},
     {"exposure", 0, &NUMBER, AT(exposure), "STOPS", "brighten a PNG or JPEG"},
     {"half", 0, NULL, AT(half), "", "write 16-bit EXR"},
-    {"psnr", 0, &POSITIVE_NUMBER, AT(psnr), "DB", "the quality to keep"},
+    {"psnr", 0, &POSITIVE_NUMBER, AT(psnr), "DB", "compress, and keep this quality"},
     {"to", 0, &TEXT, AT(to), "exr|nuke", "basis images alone, or with a Nuke script"},
     {"port", 0, &INDEX, AT(port), "N", "listen on this port (default: any free one)"},
     {"no-open", 0, NULL, AT(no_open), "", "print the address, and open no browser"},
@@ -135,14 +148,27 @@ static bool apply_option(const Command *command, int code, const char *word, Arg
     return false;
 }
 
-Parsing parse_arguments(const Command *command, int argc, char **argv, Arguments *args) {
-    struct option names[OPTION_COUNT + 2] = {{"help", no_argument, NULL, 'h'}};
-    for (size_t i = 0; i < OPTION_COUNT; i++)
-        names[i + 1] =
-            (struct option){OPTIONS[i].name, OPTIONS[i].kind ? required_argument : no_argument,
-                            NULL, code_of(&OPTIONS[i])};
+/* getopt_long(), with the options that this edition had. */
+static int read_option(int argc, char **argv, Edition edition) {
+    struct option names[OPTION_COUNT + 2] = {{"help", no_argument, NULL, 'h'}}, *name = names + 1;
+    for (const Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++)
+        if (option->since <= edition)
+            *name++ = (struct option){option->name, option->kind ? required_argument : no_argument,
+                                      NULL, code_of(option)};
+    return getopt_long(argc, argv, ":ho:D:q", names, NULL);
+}
 
-    for (int code; (code = getopt_long(argc, argv, ":ho:D:q", names, NULL)) != -1;) {
+/* A word that names no single option is read again, without the newest edition's. */
+static int next_option(int argc, char **argv) {
+    for (Edition edition = EDITIONS - 1;; edition--, optind--) {
+        const int code = read_option(argc, argv, edition);
+        if (code != '?' || optopt != 0 || edition == FIRST_EDITION)
+            return code;
+    }
+}
+
+Parsing parse_arguments(const Command *command, int argc, char **argv, Arguments *args) {
+    for (int code; (code = next_option(argc, argv)) != -1;) {
         if (code == 'h')
             return ASKED_FOR_HELP;
         const bool is_letter = code == '?' && optopt > 0 && !option_of(optopt);

@@ -38,13 +38,24 @@ static Exit read_weights(lumat_context *ctx, const char *path, const lumat_trans
                             lumat_lighting_set_weights(ctx, lighting, weights, lights));
 }
 
+static lumat_status add_lamps(lumat_context *ctx, const Lamps *lamps, lumat_lighting *lighting) {
+    lumat_status status = LUMAT_OK;
+    for (const Lamp *lamp = lamps->items; !status && lamp < lamps->items + lamps->count; lamp++)
+        status = lumat_lighting_add_lamp(
+            ctx, lighting, lamp->direction,
+            LUMAT_OPTS(lumat_lamp_opts, .irradiance = lamp->irradiance, .degrees = lamp->degrees));
+    return status;
+}
+
 static Exit relight_stage(lumat_context *ctx, LightingPlan *plan, const lumat_transport *T) {
     const Arguments *args = plan->args;
     if (args->weights && read_weights(ctx, args->weights, T, plan->lighting) != EXIT_OK)
         return EXIT_FAILED;
-    if (args->light.given && lumat_lighting_add_lamp(ctx, plan->lighting, args->light.at, NULL))
+    if (add_lamps(ctx, &args->lamps, plan->lighting) ||
+        lumat_lighting_set_scale(ctx, plan->lighting, args->scale))
         return outcome(ctx, true);
     lumat_lighting_set_background(plan->lighting, args->background);
+    lumat_lighting_set_dome_only(plan->lighting, args->dome_only || args->weights);
 
     Job job = {ctx, plan};
     const lumat_status status = lumat_relight_sequence(
@@ -67,11 +78,16 @@ static Exit relight_by_pattern(lumat_context *ctx, const Arguments *args,
 }
 
 static Exit run(lumat_context *ctx, const Arguments *args) {
-    const int stage_lights = (args->env.count > 0) + !!args->weights + args->light.given;
+    const bool can_turn = args->env.count > 0 || args->lamps.count > 0;
+    const int stage_lights = can_turn + !!args->weights;
     if (stage_lights + !!args->pattern > 1)
-        return misuse("give only one of --env, --pattern, --light and --weights");
-    if (!args->env.count && (args->background || args->rotate != 0 || args->turntable || args->set))
-        return misuse("--rotate, --turntable, --background and --set need --env");
+        return misuse("give only one of --pattern, --weights, and --env with any --light");
+    if (!args->env.count && (args->background || args->set))
+        return misuse("--background and --set need --env");
+    if (!can_turn && (args->rotate != 0 || args->turntable))
+        return misuse("--rotate and --turntable need --env or --light");
+    if (!stage_lights && args->dome_only)
+        return misuse("--dome-only needs --env or --light");
 
     OWNED(lighting_plan) LightingPlan plan = {0};
     const Exit status = plan_lighting(ctx, args, &args->env, &plan);
@@ -92,13 +108,12 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
 
 const Command RELIGHT_COMMAND = {
     .name = "relight",
-    .usage =
-        "FILE.lmt (--env PANORAMA | --pattern IMAGE | --light X,Y,Z | --weights FILE) -o IMAGE",
-    .summary = "Make a picture under new light, with no ray tracing",
+    .usage = "FILE.lmt ([--env PANORAMA] [--light X,Y,Z]... | --pattern IMAGE | --weights FILE) -o "
+             "IMAGE",
+    .summary = "Make a picture under new light, without rendering again",
     .operand_count = 1,
     .needs_output = true,
-    .options =
-        " env rotate background pattern light weights size path turntable frames " SET_OPTIONS
-            PICTURE_OPTIONS,
+    .options = " env rotate background pattern light weights size path turntable frames dome-only "
+               "scale " SET_OPTIONS PICTURE_OPTIONS,
     .run = run,
 };

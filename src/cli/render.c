@@ -26,7 +26,8 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
                            .camera = args->camera, .projector = args->projector, .pattern = pattern,
                            .panorama = panorama, .rotate = (float)args->rotate,
                            .background = args->background, .swap = args->swap,
-                           .latlong = args->latlong, .at = args->at.given ? args->at.at : NULL),
+                           .latlong = args->latlong, .at = args->at.given ? args->at.at : NULL,
+                           .denoise = args->denoise),
                 &picture) ||
             write_picture(ctx, args, picture, AS_IT_IS, args->output));
 }
@@ -37,8 +38,7 @@ const Command RENDER_COMMAND = {
     .summary = "Path-trace a picture of a scene",
     .operand_count = 1,
     .needs_output = true,
-    .options =
-        " swap pattern env rotate background latlong at size camera projector " TRACING_OPTIONS
-            MESH_OPTIONS PICTURE_OPTIONS,
+    .options = " swap pattern env rotate background latlong at size camera projector "
+               "denoise " TRACING_OPTIONS MESH_OPTIONS PICTURE_OPTIONS,
     .run = run,
 };

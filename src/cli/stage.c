@@ -10,12 +10,15 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
     if (read_shard(args, &output))
         return EXIT_USAGE;
     OWNED(scene) lumat_scene *scene = NULL;
-    return outcome(ctx, open_scene(ctx, args, &scene) ||
-                            lumat_stage(ctx, scene,
-                                        LUMAT_OPTS(lumat_stage_opts, .sampling = args->sampling,
-                                                   .size = args->size, .lights = args->lights,
-                                                   .soft = soft, .shard = output.shard),
-                                        output.path));
+    return outcome(
+        ctx,
+        open_scene(ctx, args, &scene) ||
+            lumat_stage(ctx, scene,
+                        LUMAT_OPTS(lumat_stage_opts, .sampling = args->sampling, .size = args->size,
+                                   .lights = args->lights, .soft = soft, .shard = output.shard,
+                                   .psnr = args->psnr, .no_denoise = args->no_denoise,
+                                   .dome_only = args->dome_only),
+                        output.path));
 }
 
 const Command STAGE_COMMAND = {
@@ -24,6 +27,7 @@ const Command STAGE_COMMAND = {
     .summary = "Trace a subject under each light of a dome",
     .operand_count = 1,
     .needs_output = true,
-    .options = " output lights light-shape size shard " TRACING_OPTIONS MESH_OPTIONS,
+    .options = " output lights light-shape size shard psnr no-denoise dome-only " TRACING_OPTIONS
+        MESH_OPTIONS,
     .run = run,
 };

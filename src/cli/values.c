@@ -85,6 +85,23 @@ static bool parse_positions(const char *text, void *field) {
     return true;
 }
 
+/* X,Y,Z[,R,G,B[,DEGREES]] */
+static bool parse_lamps(const char *text, void *field) {
+    Lamps *lamps = field;
+    double n[7] = {0, 0, 0, 1, 1, 1, 0};
+    size_t count = 0;
+    for (bool more = true; more; count++) {
+        more = strchr(text, ',');
+        if (count == 7 || !read_number(&text, more ? "," : "", &n[count]))
+            return false;
+    }
+    if (lamps->count == MOST_TEXTS || (count != 3 && count < 6) || n[6] < 0 || n[6] > 180)
+        return false;
+    lamps->items[lamps->count++] =
+        (Lamp){{n[0], n[1], n[2]}, {(float)n[3], (float)n[4], (float)n[5]}, n[6]};
+    return true;
+}
+
 static bool parse_range(const char *text, void *field) {
     Range *range = field;
     range->given = true;
@@ -118,5 +135,7 @@ const ValueKind POSITION = {parse_position, "three numbers such as 0,1.5,-2"};
 const ValueKind DEFINITION = {parse_definition, "NAME=VALUE, at most 256 times"};
 const ValueKind TEXTS = {parse_texts, "a name, at most 256 times"};
 const ValueKind POSITIONS = {parse_positions, "three numbers such as 0,1.5,-2"};
+const ValueKind LAMPS = {parse_lamps,
+                         "X,Y,Z[,R,G,B[,DEGREES]] with DEGREES from 0 to 180, at most 256 times"};
 const ValueKind RANGE = {parse_range, "a range such as 1001-1100"};
 const ValueKind LIGHT_SHAPE = {parse_light_shape, "point or soft"};

@@ -26,5 +26,6 @@ extern const ValueKind POSITION;        /* Position */
 extern const ValueKind DEFINITION;      /* Texts */
 extern const ValueKind TEXTS;           /* Texts */
 extern const ValueKind POSITIONS;       /* Positions */
+extern const ValueKind LAMPS;           /* Lamps */
 extern const ValueKind RANGE;           /* Range */
 extern const ValueKind LIGHT_SHAPE;     /* const char * */

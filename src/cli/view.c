@@ -55,8 +55,10 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
         return outcome(ctx, true);
     lumat_transport_info info = {.struct_size = sizeof info};
     lumat_transport_describe(T, &info);
-    if (info.kind == LUMAT_KIND_STAGE ? args->pattern != NULL : args->env.count > 0)
-        return failure("%s: --env is for a light stage, and --pattern for a projector's capture",
+    if (info.kind == LUMAT_KIND_STAGE ? args->pattern != NULL
+                                      : args->env.count > 0 || args->dome_only)
+        return failure("%s: --env and --dome-only are for a light stage, and --pattern for a "
+                       "projector's capture",
                        args->operands[0]);
     if (info.kind == LUMAT_KIND_STAGE && args->env.count == 0 &&
         paint_demo_light(ctx, SUNSET, &sunset))
@@ -64,7 +66,8 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
     return serve(ctx, args,
                  &(ViewSetup){args->operands[0], T, args->exposure, args->pattern, args->env.items,
                               args->env.count, sunset, args->rotate, plan.set, args->from.items,
-                              frame_position(&placed, &plan.frames, 0)});
+                              frame_position(&placed, &plan.frames, 0), args->scale,
+                              args->dome_only});
 }
 
 const Command VIEW_COMMAND = {
@@ -72,6 +75,6 @@ const Command VIEW_COMMAND = {
     .usage = "FILE.lmt [--env PANORAMA | --pattern IMAGE] [--port N] [--no-open]",
     .summary = "Relight live, in a browser",
     .operand_count = 1,
-    .options = " env pattern rotate exposure port no-open " SET_OPTIONS,
+    .options = " env pattern rotate exposure port no-open dome-only scale " SET_OPTIONS,
     .run = run,
 };

@@ -79,6 +79,7 @@ Reply stage_frame(Viewer *viewer, const Request *request) {
     place_subject(viewer, request);
     lumat_lighting_set_environment_light(lighting, !request_says(request, "sky", "off"));
     lumat_lighting_set_background(lighting, request_says(request, "background", "on"));
+    lumat_lighting_set_dome_only(lighting, viewer->setup.dome_only);
     const uint32_t step = (uint32_t)fminf(fmaxf(request_number(request, "step"), 1), 64);
     const lumat_image *picture;
     if (lumat_lighting_set_rotation(ctx, lighting, request_number(request, "rotate")) ||

@@ -48,8 +48,10 @@ const char *viewer_open(lumat_context *ctx, const ViewSetup *setup, Viewer *view
             return source->problem;
     }
     const bool failed =
-        is_stage(viewer) && (lumat_transport_dome(ctx, setup->T, &viewer->dome) ||
-                             lumat_lighting_new(ctx, &viewer->lighting) || apply_sources(viewer));
+        is_stage(viewer) &&
+        (lumat_transport_dome(ctx, setup->T, &viewer->dome) ||
+         lumat_lighting_new(ctx, &viewer->lighting) ||
+         lumat_lighting_set_scale(ctx, viewer->lighting, setup->scale) || apply_sources(viewer));
     return failed ? lumat_context_error(ctx) : NULL;
 }
 

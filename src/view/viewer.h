@@ -19,6 +19,8 @@ typedef struct {
     lumat_set *set;
     const lumat_position *from;
     lumat_position at;
+    double scale;
+    bool dome_only; /* Unless a request says otherwise. */
 } ViewSetup;
 
 enum { CAMERA_SIDE, PROJECTOR_SIDE };

@@ -56,6 +56,16 @@ def test_every_command_has_help():
         ("dual a.lmt -o a.exr --spp 4", "--spp"),
         ("capture builtin:room -o a.lmt --method guess", "guess"),
         ("relight a.lmt -o a.exr --env a.hdr --pattern a.png", "only one"),
+        ("relight a.lmt -o a.exr --light 0,1,0 --weights a.txt", "only one"),
+        ("relight a.lmt -o a.exr --light 0,1,0,1", "R,G,B"),
+        ("relight a.lmt -o a.exr --light 0,1,0,", "R,G,B"),
+        ("relight a.lmt -o a.exr --light 0,1,0,1,1,1,5,5", "R,G,B"),
+        ("relight a.lmt -o a.exr --light 0,1,0,1,1,1,200", "180"),
+        ("relight a.lmt -o a.exr --light 0,1,0 --background", "--env"),
+        ("relight a.lmt -o a.exr --weights a.txt --rotate 30", "--light"),
+        ("relight a.lmt -o a.exr --pattern a.png --dome-only", "--dome-only"),
+        ("relight a.lmt -o a.exr --env a.hdr --scale 2", "--set"),
+        ("view a.lmt --scale 2", "--set"),
     ],
 )
 def test_misuse_exits_with_2(line, word):
