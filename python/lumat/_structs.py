@@ -68,7 +68,7 @@ class SetWeightsOptions(Sized):
 
 
 class LampOptions(Sized):
-    _fields_ = (("irradiance", POINTER(c_float)), ("fixed", c_bool))
+    _fields_ = (("irradiance", POINTER(c_float)), ("fixed", c_bool), ("degrees", c_double))
 
 
 class LightingPanoramaOptions(Sized):
@@ -101,6 +101,7 @@ class RenderOptions(Sized):
         ("swap", c_bool),
         ("latlong", c_bool),
         ("at", POINTER(c_double)),
+        ("denoise", c_bool),
     )
 
 
@@ -121,6 +122,9 @@ class StageOptions(Sized):
         ("lights", c_uint32),
         ("soft", c_bool),
         ("shard", Shard),
+        ("psnr", c_double),
+        ("no_denoise", c_bool),
+        ("dome_only", c_bool),
     )
 
 
@@ -157,7 +161,7 @@ class ImportOptions(Sized):
 
 
 class CompressOptions(Sized):
-    _fields_ = (("psnr", c_double),)
+    _fields_ = (("psnr", c_double), ("dome_only", c_bool))
 
 
 class LocalizeOptions(Sized):
@@ -178,6 +182,7 @@ class TransportInfo(Sized):
         ("soft_lights", c_bool),
         ("psnr", c_double),
         ("camera_axes", c_float * 3 * 3),
+        ("scene_bytes", c_uint64),
     )
 
 

@@ -102,13 +102,22 @@ def stage(
     size: Pixels | None = None,
     lights: int = 162,
     soft: bool = False,
+    denoise: bool = True,
+    dome_only: bool = False,
+    psnr: float = 0,
     spp: int = 0,
     seed: int = 0,
     max_depth: int = 0,
 ) -> Transport:
-    """A virtual light stage, as `lumat stage`."""
+    """A virtual light stage, as `lumat stage`. A `psnr` above 0 writes it compressed."""
     options = StageOptions(
-        sampling(spp, seed, max_depth), size_of(size), whole("lights", lights), soft
+        sampling(spp, seed, max_depth),
+        size_of(size),
+        whole("lights", lights),
+        soft,
+        psnr=psnr,
+        no_denoise=not denoise,
+        dome_only=dome_only,
     )
     return written(path, "stage", opened(scene), byref(options))
 

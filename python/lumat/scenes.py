@@ -48,6 +48,7 @@ def render(
     swap: bool = False,
     latlong: bool = False,
     at: Sequence[float] | None = None,
+    denoise: bool = False,
     spp: int = 0,
     seed: int = 0,
     max_depth: int = 0,
@@ -63,5 +64,6 @@ def render(
         swap,
         latlong,
         None if at is None else position_of(at).at,
+        denoise,
     )
     return picture_from("render", opened(scene), byref(options))

@@ -23,7 +23,7 @@ from lumat._arrays import (
 from lumat._call import LIBRARY, FilePath, UsageError, call, encoded, make
 from lumat._structs import CompressOptions, TransportInfo
 from lumat.domes import Dome
-from lumat.lighting import Lamp, Lighting
+from lumat.lighting import Lamp, Lighting, Relighter
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -46,6 +46,8 @@ class Transport:
         )
         self.method: str = info.method.decode()
         self.patterns: int = info.patterns
+        self.scene_bytes: int = info.scene_bytes
+        self._relighter = Relighter(self.handle)
         self._rows = self.camera[::-1]
         self._columns = self.projector[::-1] if self.projector else (self.lights,)
         self.shape = prod(self._rows), prod(self._columns)
@@ -82,33 +84,38 @@ class Transport:
         *,
         pattern: ArrayLike | None = None,
         env: ArrayLike | None = None,
-        light: Sequence[float] | None = None,
+        light: Lamp | Sequence[float] | None = None,
         weights: ArrayLike | None = None,
         rotate: float = 0,
         background: bool = False,
+        dome_only: bool = False,
     ) -> Floats:
-        """As `lumat relight`: with a projector's ambient light, or a stage's alpha. `env`, `light`
-        and `weights` are each short for a Lighting of that alone."""
-        if sum(given is not None for given in (lighting, pattern, env, light, weights)) > 1:
-            raise UsageError("give only one of pattern, env, light and weights, or a lighting")
-        if env is not None:
-            lighting = Lighting(env, rotate=rotate, background=background)
-        elif rotate or background:
-            raise UsageError("rotate and background need env")
-        elif light is not None:
-            lighting = Lighting(lamps=[Lamp(light)])
+        """As `lumat relight`: with a projector's ambient light, or a stage's alpha. The keywords
+        are short for a Lighting. `light` is a Lamp or its direction, and adds to `env`."""
+        can_turn = env is not None or light is not None
+        if can_turn + sum(given is not None for given in (lighting, pattern, weights)) > 1:
+            raise UsageError("give only one of a lighting, pattern, weights, and env with light")
+        if background and env is None:
+            raise UsageError("background needs env")
+        if not can_turn and (rotate or (dome_only and weights is None)):
+            raise UsageError("rotate and dome_only need env or light")
+        if can_turn:
+            lamps = [] if light is None else [light if isinstance(light, Lamp) else Lamp(light)]
+            lighting = Lighting(
+                env, rotate=rotate, lamps=lamps, background=background, dome_only=dome_only
+            )
         elif weights is not None:
-            lighting = Lighting(weights=rgb_values(weights, (len(self.dome),)))
+            lighting = Lighting(weights=rgb_values(weights, (len(self.dome),)), dome_only=True)
         elif lighting is None:
             return picture_from("relight_pattern", self.handle, optional_image(pattern))
-        return picture_from("relight", self.handle, lighting._handle())
+        return self._relighter.picture(lighting)
 
     def basis(self, light: int) -> Floats:
         """A stage's RGBA picture under one light, from 0."""
         return picture_from("basis_image", self.handle, whole("the light", int(light)))
 
-    def compress(self, path: FilePath, psnr: float = 45) -> Transport:
-        call("compress", self.handle, byref(CompressOptions(psnr)), encoded(path))
+    def compress(self, path: FilePath, psnr: float = 45, *, dome_only: bool = False) -> Transport:
+        call("compress", self.handle, byref(CompressOptions(psnr, dome_only)), encoded(path))
         return Transport(path)
 
     def verify(self) -> None:

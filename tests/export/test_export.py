@@ -33,7 +33,9 @@ def test_each_light_has_a_calibrated_file_with_its_direction():
             assert file.header()["lumat:direction"] == pytest.approx(light["direction"])
             assert file.header()["lumat:calibrated"] == 1
             assert list(file.channels()) == ["RGBA"]
-    white = picture("relight", "S.lmt", "--env", write_exr("white.exr", np.ones((16, 32))))
+    white = picture(
+        "relight", "S.lmt", "--dome-only", "--env", write_exr("white.exr", np.ones((16, 32)))
+    )
     assert sum(read_exr(path)[..., :3] for path in files) == pytest.approx(white[..., :3], rel=2e-3)
     assert np.array_equal(read_exr(files[7])[..., 3], white[..., 3])
 
@@ -44,7 +46,10 @@ def test_import_reads_them_back(source, lights):
     lumat("export", make_stage(lights), "--to", "exr", "-o", "out")
     lumat("import", source, "-o", "back.lmt")
     assert_within_a_half_float(
-        *(picture("relight", name, "--env", "sky.exr") for name in ("back.lmt", "S.lmt"))
+        *(
+            picture("relight", name, "--dome-only", "--env", "sky.exr")
+            for name in ("back.lmt", "S.lmt")
+        )
     )
 
 
@@ -59,7 +64,7 @@ def test_the_graph_gives_what_relight_gives(form):
     panorama, group = read_script("out/relight.nk")
     assert group.inputs == [panorama]
     assert float(group.knobs["rotation"]) == 50
-    expected = picture("relight", stage, *lighting)
+    expected = picture("relight", stage, "--dome-only", *lighting)
     assert_within_a_half_float(evaluate(group), expected)
     group.knobs["exposure"] = "2"
     assert_within_a_half_float(evaluate(group), expected * [4, 4, 4, 1])

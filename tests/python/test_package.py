@@ -78,8 +78,18 @@ def test_it_makes_the_programs_files_and_pictures(lumat, scene):
         (S.relight(light=(1, 2, 3)), "relight S.lmt --light 1,2,3"),
         (
             S.relight(weights=room.weights(S.dome, (1, 2, 3))),
-            f"relight S.lmt --env sky.exr {moved}",
+            f"relight S.lmt --env sky.exr {moved} --dome-only",
         ),
+        (
+            S.relight(env=sky, light=lumat.Lamp((1, 2, 3), (3, 2, 1), degrees=5), rotate=20),
+            "relight S.lmt --env sky.exr --light 1,2,3,3,2,1,5 --rotate 20",
+        ),
+        (S.relight(light=(1, 2, 3), dome_only=True), "relight S.lmt --light 1,2,3 --dome-only"),
+        (
+            S.relight(lumat.Lighting(room, at=(1, 2, 3), scale=0.1)),
+            f"relight S.lmt --env sky.exr {moved} --scale 0.1",
+        ),
+        (lumat.render(scene, denoise=True, spp=2), f"render {scene} --denoise --spp 2"),
         (room.localize((1, 2, 3)), f"localize sky.exr {moved}"),
         (
             lumat.render(scene, env=sky, rotate=9, spp=2),
@@ -91,6 +101,36 @@ def test_it_makes_the_programs_files_and_pictures(lumat, scene):
         ),
     ]:
         assert np.array_equal(ours, picture(*command.split())), command
+
+
+def test_a_stage_takes_the_programs_options(lumat, scene):
+    common = ["stage", scene, "--lights", 12, "--spp", 2, "-o", "theirs.lmt"]
+    for options, flags in [
+        ({"denoise": False}, ["--no-denoise"]),
+        ({"dome_only": True}, ["--dome-only"]),
+        ({"psnr": 30}, ["--psnr", 30]),
+    ]:
+        S = lumat.stage(scene, "ours.lmt", lights=12, spp=2, **options)
+        run(*common, *flags)
+        assert Path("ours.lmt").read_bytes() == Path("theirs.lmt").read_bytes()
+        assert S.scene_bytes == as_json("info", "theirs.lmt")["scene_bytes"]
+
+
+def test_a_picture_does_not_depend_on_those_before_or_beside_it(lumat, scene):
+    S, sky = lumat.stage(scene, "S.lmt", lights=12, spp=2), soft_sky(32)
+    room = lumat.Set("box:6,3,8", [(sky, (0, 1, 0))])
+    lightings = [
+        lumat.Lighting(sky, rotate=30, background=True),
+        lumat.Lighting(weights=RANDOM.random(12), dome_only=True),
+        lumat.Lighting(lamps=[lumat.Lamp((1, 2, 3), degrees=10)]),
+        lumat.Lighting(room, at=(1, 1, 1), scale=0.1),
+        lumat.Lighting(room, at=(1, 1, 1)),
+        lumat.Lighting(sky),
+    ]
+    fresh = [lumat.open("S.lmt").relight(lighting) for lighting in lightings]
+    with ThreadPoolExecutor(3) as pool:
+        for pictures in map(S.relight, lightings), pool.map(S.relight, lightings):
+            assert all(map(np.array_equal, pictures, fresh))
 
 
 def test_a_lighting_is_the_programs(lumat, scene):
@@ -112,7 +152,7 @@ def test_a_lighting_is_the_programs(lumat, scene):
 def test_a_lightings_parts_add_up(lumat, scene):
     S, sky, grey = lumat.stage(scene, lights=42, spp=2), soft_sky(32), RANDOM.random(42)
     lamps = [lumat.Lamp((1, 0, 0), (3, 2, 0)), lumat.Lamp((1, 2, 3), 4, fixed=True)]
-    lighting = lumat.Lighting(sky, rotate=90, lamps=lamps, weights=grey)
+    lighting = lumat.Lighting(sky, rotate=90, lamps=lamps, weights=grey, dome_only=True)
     lamp_weights = S.dome.lamp((0, 0, -1)) * (3, 2, 0) + 4 * S.dome.lamp((1, 2, 3))
     expected = S.dome.weights(sky, 90) + lamp_weights + grey[:, None]
     assert lighting.weights(S.dome) == pytest.approx(expected, abs=1e-4)
@@ -124,6 +164,9 @@ def test_a_lightings_parts_add_up(lumat, scene):
         ("weights for 42", lambda: lighting.weights(lumat.Dome(12))),
         ("only one", lambda: S.relight(lighting, env=sky)),
         ("needs a Set", lambda: S.relight(lumat.Lighting(sky, at=(0, 1, 0)))),
+        ("needs a Set", lambda: S.relight(lumat.Lighting(sky, scale=2))),
+        ("need env or light", lambda: S.relight(lighting, dome_only=True)),
+        ("180", lambda: S.relight(light=lumat.Lamp((0, 1, 0), degrees=200))),
         ("no panorama", lambda: S.relight(lumat.Lighting(lamps=lamps, background=True))),
         (r"\(2,\)", lambda: S.relight(lumat.Lighting(lamps=[lumat.Lamp((0, 1, 0), (1, 2))]))),
     ]:
