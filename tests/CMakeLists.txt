@@ -44,6 +44,9 @@ foreach(name lmt_fuzz scene_fuzz lp_fuzz)
     set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX) # For the sanitizers' C++ parts.
 endforeach()
 
+add_executable(round_trip scene/round_trip.c)
+target_link_libraries(round_trip PRIVATE lumat_inside)
+
 # Each public header must compile alone, as C and as C++.
 file(GLOB public_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/lumat/*.h)
 foreach(header ${public_headers})

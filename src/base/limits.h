@@ -19,4 +19,10 @@ enum {
     MAX_MESH_BYTES = 2000000000,
     MAX_INCLUDE_DEPTH = 16,
     MAX_TEXT_BYTES = 64 << 20,
+
+    /* Of the scene that a stage keeps. */
+    MAX_STORED_MATERIALS = 1 << 18,
+    MAX_STORED_TABLES = 1 << 14,  /* Plastic and subsurface materials whose numbers differ. */
+    MAX_STORED_LOOKUPS = 256,     /* Textures that go into one texture's value at a point. */
+    MAX_STORED_ATTRIBUTES = 1024, /* Of one mesh. */
 };

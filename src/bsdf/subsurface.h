@@ -3,8 +3,13 @@
 
 #include "bsdf/coat.h"
 
-enum { SUBSURFACE_REFLECTANCE };
-enum { SUBSURFACE_ALPHA, SUBSURFACE_IOR, SUBSURFACE_RADIUS }; /* The radius is three numbers. */
+/* Stored scenes hold these values, so they never change. */
+enum { SUBSURFACE_REFLECTANCE = 0 };
+enum {
+    SUBSURFACE_ALPHA = 0,
+    SUBSURFACE_IOR = 1,
+    SUBSURFACE_RADIUS = 2
+}; /* The radius is three numbers. */
 
 /* The node under any normal map, of a material with BSDF_WALKS. */
 INLINE const Bsdf *subsurface_node(const Bsdf *bsdf) {

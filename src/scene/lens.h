@@ -4,7 +4,8 @@
 #include "base/pinhole.h"
 #include "scene/transform.h"
 
-typedef enum { FOV_X, FOV_Y, FOV_DIAGONAL, FOV_SMALLER, FOV_LARGER } FovAxis;
+/* Stored scenes hold these values, so they never change. */
+typedef enum { FOV_X = 0, FOV_Y = 1, FOV_DIAGONAL = 2, FOV_SMALLER = 3, FOV_LARGER = 4 } FovAxis;
 
 typedef struct {
     Transform to_world;

@@ -7,7 +7,8 @@
 
 #include <lumat/scene.h>
 
-typedef enum { SHAPE_MESH, SHAPE_SPHERE, SHAPE_DISK, SHAPE_CYLINDER } ShapeKind;
+/* Stored scenes hold these values, so they never change. */
+typedef enum { SHAPE_MESH = 0, SHAPE_SPHERE = 1, SHAPE_DISK = 2, SHAPE_CYLINDER = 3 } ShapeKind;
 
 /* A homogeneous medium. */
 typedef struct {
@@ -56,7 +57,8 @@ typedef struct {
     Rgb scale;
 } Projector;
 
-typedef enum { FILTER_BOX, FILTER_TENT, FILTER_GAUSSIAN } FilterKind;
+/* Stored scenes hold these values, so they never change. */
+typedef enum { FILTER_BOX = 0, FILTER_TENT = 1, FILTER_GAUSSIAN = 2 } FilterKind;
 
 typedef struct {
     FilterKind kind;
@@ -85,6 +87,7 @@ typedef struct {
      * loading moves everything until the origin is where the camera's subject is. */
     Point origin;
 
+    const char *model_names[32]; /* By row in the table of BSDFs, for the models in use. */
     LIST(Material *) materials;
     LIST(Material *) tabulated; /* Those that own their tables. */
     LIST(Texture *) textures;

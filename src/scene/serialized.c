@@ -154,6 +154,8 @@ static bool check_mesh(const Reader *reader, Mesh *mesh) {
             return damaged(reader, "a vertex is NaN or infinite");
         if (mesh->normals && !isfinite(sum3(mesh->normals[v])))
             mesh->normals[v] = BLACK;
+        if (mesh->uvs && !isfinite(mesh->uvs[v].x + mesh->uvs[v].y))
+            mesh->uvs[v] = (Vec2){0, 0};
         if (mesh->colours)
             mesh->colours[v][3] = 1; /* Opaque. */
     }

@@ -4,20 +4,27 @@
 #include "image/image.h"
 #include "scene/mesh.h"
 
+/* Stored scenes hold these values, so they never change. */
 typedef enum {
-    TEXTURE_CONSTANT,
-    TEXTURE_BITMAP,
-    TEXTURE_CHECKERBOARD,
-    TEXTURE_VERTEX_COLOUR,
-    TEXTURE_ATTRIBUTE,
-    TEXTURE_WHITE, /* Only its factor varies. */
+    TEXTURE_CONSTANT = 0,
+    TEXTURE_BITMAP = 1,
+    TEXTURE_CHECKERBOARD = 2,
+    TEXTURE_VERTEX_COLOUR = 3,
+    TEXTURE_ATTRIBUTE = 4,
+    TEXTURE_WHITE = 5, /* Only its factor varies. */
 
     /* A diffuse and a specular colour, as a base colour and a metalness. */
-    TEXTURE_BASE_OF_SPECULAR,
-    TEXTURE_METALNESS_OF_SPECULAR,
+    TEXTURE_BASE_OF_SPECULAR = 6,
+    TEXTURE_METALNESS_OF_SPECULAR = 7,
 } TextureKind;
-typedef enum { WRAP_REPEAT, WRAP_MIRROR, WRAP_CLAMP } Wrap;
-typedef enum { CHANNELS_RGB, CHANNEL_RED, CHANNEL_GREEN, CHANNEL_BLUE, CHANNEL_ALPHA } Channel;
+typedef enum { WRAP_REPEAT = 0, WRAP_MIRROR = 1, WRAP_CLAMP = 2 } Wrap;
+typedef enum {
+    CHANNELS_RGB = 0,
+    CHANNEL_RED = 1,
+    CHANNEL_GREEN = 2,
+    CHANNEL_BLUE = 3,
+    CHANNEL_ALPHA = 4
+} Channel;
 
 #define DIELECTRIC_F0 0.04f
 
