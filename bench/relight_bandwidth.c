@@ -12,8 +12,9 @@
 enum { LIGHTS = 162, ROUNDS = 21, STREAMS = 4 };
 static const Size PICTURE = {1920, 1080};
 
-static bool noise_tile(Context *ctx, const void *source, Tile *tile) {
+static bool noise_tile(Context *ctx, const void *source, TileBlock *block) {
     (void)ctx, (void)source;
+    Tile *tile = block->tiles;
     uint64_t state = (uint64_t)tile->window.y << 48 | (uint64_t)tile->window.x << 32;
     for (size_t i = 0; i < (size_t)LIGHTS * TILE_VALUES; i++)
         tile->basis[i] = unit_float((uint32_t)mix_bits(++state));

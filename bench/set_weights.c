@@ -27,8 +27,9 @@ typedef struct {
     Image *picture;
 } Bench;
 
-static bool full_tile(Context *ctx, const void *source, Tile *tile) {
+static bool full_tile(Context *ctx, const void *source, TileBlock *block) {
     (void)ctx, (void)source;
+    Tile *tile = block->tiles;
     for (size_t i = 0; i < (size_t)LIGHTS * TILE_VALUES; i++)
         tile->basis[i] = (float)(i % 251);
     return true;

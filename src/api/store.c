@@ -24,7 +24,8 @@ lumat_status lumat_compress(lumat_context *ctx, const lumat_transport *transport
                                    "the PSNR must be above 0 and at most %g dB", HIGHEST_PSNR));
     return status_of(ctx, container_verify(ctx, &transport->file) &&
                               stage_compress(ctx, &transport->stage,
-                                             known.psnr > 0 ? known.psnr : DEFAULT_PSNR, path));
+                                             known.psnr > 0 ? known.psnr : DEFAULT_PSNR,
+                                             known.dome_only, path));
 }
 
 lumat_status lumat_merge(lumat_context *ctx, const char *const *parts, size_t count,

@@ -67,7 +67,8 @@ void lumat_transport_describe(const lumat_transport *transport, lumat_transport_
                                   .bytes = transport->file.file.size,
                                   .method = provenance->method,
                                   .soft_lights = provenance->soft_lights,
-                                  .psnr = transport->stage.psnr};
+                                  .psnr = transport->stage.psnr,
+                                  .scene_bytes = stage->scene.size};
     store3(known.camera_axes[0], camera->axes.s);
     store3(known.camera_axes[1], camera->axes.t);
     store3(known.camera_axes[2], camera->axes.n);

@@ -36,6 +36,14 @@ bool journal_open(Context *ctx, const char *path, uint64_t job, Journal *journal
     return journal->path != NULL;
 }
 
+bool journal_open_scratch(Context *ctx, const char *path, Journal *journal) {
+    SCOPED(output_discard) Output scratch = {0};
+    if (!output_open_scratch(ctx, path, &scratch))
+        return false;
+    *journal = (Journal){TAKE(scratch.path), .stream = TAKE(scratch.stream), .is_scratch = true};
+    return true;
+}
+
 void journal_close(Journal *journal) {
     if (journal->stream)
         fclose(journal->stream);
@@ -83,8 +91,13 @@ bool journal_append(Context *ctx, Journal *journal, const Bytes *pieces, size_t 
     return true;
 }
 
+bool journal_read_back(Context *ctx, const Journal *journal, uint64_t offset, void *data,
+                       size_t size) {
+    return output_read_back(ctx, &(Output){journal->stream, journal->path}, offset, data, size);
+}
+
 void journal_remove(Journal *journal) {
-    if (!journal->stream)
+    if (!journal->stream || journal->is_scratch)
         return;
     fclose(TAKE(journal->stream));
     unlink(journal->path);

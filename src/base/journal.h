@@ -17,10 +17,14 @@ typedef struct {
     uint64_t job;
     FILE *stream; /* NULL until there is a file. */
     uint64_t end; /* Of the records that have been accepted or appended. */
+    bool is_scratch;
 } Journal;
 
 /* A file that another job left is removed, with a warning. */
 bool journal_open(Context *ctx, const char *path, uint64_t job, Journal *journal);
+
+/* For a job that cannot be resumed: a file beside `path` that goes with the process. */
+bool journal_open_scratch(Context *ctx, const char *path, Journal *journal);
 void journal_close(Journal *journal);
 
 /* The next record, for free(), or NULL. */
@@ -29,6 +33,10 @@ void journal_accept(Journal *journal, size_t size);
 
 /* One record, in pieces. It replaces any that were not accepted. */
 bool journal_append(Context *ctx, Journal *journal, const Bytes *pieces, size_t count);
+
+/* Part of a record that was accepted or appended. A record's last byte is just before its `end`. */
+bool journal_read_back(Context *ctx, const Journal *journal, uint64_t offset, void *data,
+                       size_t size);
 
 void journal_remove(Journal *journal);
 

@@ -11,7 +11,7 @@
 typedef struct {
     float scale;
     Half planes[TILE_VALUES];
-} PackedTile;
+} Cutting;
 
 typedef struct {
     Photographs photographs;
@@ -28,7 +28,7 @@ static void import_free(Import *import) {
     output_discard(&import->scratch);
 }
 
-static void cut_tile(const Image *photograph, size_t tile, float gain, PackedTile *packed) {
+static void cut_tile(const Image *photograph, size_t tile, float gain, Cutting *packed) {
     float values[TILE_VALUES];
     tile_of_picture(photograph->pixels, photograph->size, photograph->channels, tile, values);
     for (size_t i = 0; i < TILE_VALUES; i++)
@@ -40,7 +40,7 @@ static bool check_photograph_size(Context *ctx, Import *import, const char *path
     if (!import->alpha) {
         import->size = size;
         const double tiles = (double)tile_count(size) * (double)import->photographs.count;
-        if (!check_disk(ctx, import->scratch.path, 2 * tiles * sizeof(PackedTile)))
+        if (!check_disk(ctx, import->scratch.path, 2 * tiles * sizeof(Cutting)))
             return false;
         import->alpha = allocate(ctx, pixel_count(size), sizeof(float));
         return import->alpha != NULL;
@@ -64,7 +64,7 @@ static bool store_photograph(Context *ctx, Import *import, size_t index, Decodin
 
     const double solid_angle = import->layout.dome->solid_angles[import->layout.light_of[index]];
     for (size_t tile = 0; tile < tile_count(import->size); tile++) {
-        PackedTile packed;
+        Cutting packed;
         cut_tile(photograph, tile, note.calibrated ? 1 : (float)solid_angle, &packed);
         if (!output_write(ctx, &import->scratch, &packed, sizeof packed))
             return false;
@@ -83,13 +83,14 @@ static bool store_photographs(Context *ctx, Import *import, Decoding decoding, P
     return output_seek(ctx, &import->scratch, 0); /* That flushes it. */
 }
 
-static void add_packed(const PackedTile *packed, double gain, float *basis) {
+static void add_packed(const Cutting *packed, double gain, float *basis) {
     const float scale = (float)(gain * packed->scale);
     for (size_t i = 0; i < TILE_VALUES; i++)
         basis[i] += scale * half_to_float(packed->planes[i]);
 }
 
-static bool gather_tile(Context *ctx, const void *source, Tile *tile) {
+static bool gather_tile(Context *ctx, const void *source, TileBlock *block) {
+    Tile *tile = block->tiles;
     const Import *import = source;
     const Layout *layout = &import->layout;
     const double *solid_angles = layout->dome->solid_angles;
@@ -97,7 +98,7 @@ static bool gather_tile(Context *ctx, const void *source, Tile *tile) {
     const size_t count = import->photographs.count;
     const size_t index = window.y / TILE_SIDE * tiles_across(import->size) + window.x / TILE_SIDE;
     for (size_t i = 0; i < count; i++) {
-        PackedTile packed;
+        Cutting packed;
         const uint64_t offset = (i * tile_count(import->size) + index) * sizeof packed;
         if (!output_read_back(ctx, &import->scratch, offset, &packed, sizeof packed))
             return false;

@@ -2,6 +2,7 @@
 
 #include "integrator/gbuffer.h"
 #include "integrator/stage_tile.h"
+#include "scene/archive.h"
 #include "transport/stage_resume.h"
 
 enum { DEFAULT_SPP = 16 };
@@ -10,10 +11,11 @@ enum { DEFAULT_SPP = 16 };
 static bool expect_tiles(Context *ctx, const Stage *stage, const StageWriter *writer) {
     enum { PROBES = 4096 };
     const Size size = stage->camera.size;
-    const size_t left = tile_count(size) - writer->next_tile, count = min_size(left, PROBES);
+    const size_t first = first_tile_of(writer->grid, writer->stored_blocks);
+    const size_t left = tile_count(size) - first, count = min_size(left, PROBES);
     uint32_t pixels[PROBES];
     for (size_t k = 0; k < count; k++) {
-        const Window window = tile_window(size, writer->next_tile + k * left / count);
+        const Window window = tile_window(size, first + k * left / count);
         pixels[k] = window.y * size.width + window.x;
     }
     SCOPED_MEMORY Probe *probes = allocate(ctx, count, sizeof(Probe));
@@ -26,30 +28,54 @@ static bool expect_tiles(Context *ctx, const Stage *stage, const StageWriter *wr
     return stage_writer_expect(ctx, writer, tiles / fmax(writer->shard.count, 1));
 }
 
+static bool trace_block(Context *ctx, const void *source, TileBlock *block) {
+    const Stage *stage = source;
+    for (size_t k = 0; k < block_tile_count(block); k++)
+        if (!FOR_ISA(stage->world->isa, trace_stage_tile)(ctx, stage, &block->tiles[k]))
+            return false;
+    return true;
+}
+
+static bool write_stage(Context *ctx, const Stage *stage, const StageSetup *setup,
+                        const lumat_stage_opts *opts, const char *path) {
+    const Size size = stage->camera.size;
+    SCOPED(stage_writer_discard) StageWriter writer = {block_grid(size, setup->lights).block};
+    if (!world_shard(ctx, stage->world, opts->shard, &writer.shard))
+        return false;
+    const uint64_t job =
+        JOB_KEY(world_job(&writer.shard, &stage->sampling), size.width, size.height, setup->lights,
+                stage->soft, stage->denoise, opts->dome_only);
+    if (!stage_writer_resume(ctx, path, setup, job, &writer) || !expect_tiles(ctx, stage, &writer))
+        return false;
+    const size_t blocks = block_count(writer.grid);
+    const Progress progress = {"Lighting the stage", (double)writer.next_block / (double)blocks, 1};
+    return stage_writer_add(ctx, &writer, blocks - writer.next_block, trace_block, stage,
+                            progress) &&
+           stage_writer_commit(ctx, &writer);
+}
+
 bool trace_stage(Context *ctx, const World *world, const lumat_stage_opts *opts, const char *path) {
     SCOPED(dome_release)
     Dome *dome = dome_geodesic(ctx, opts->lights ? opts->lights : DEFAULT_LIGHTS);
-    Stage stage = {.world = world, .dome = dome, .soft = opts->soft};
-    if (!dome || !world_sampling(ctx, world, opts->sampling, DEFAULT_SPP, &stage.sampling) ||
-        !lens_pinhole(ctx, &world->scene->camera, opts->size, &stage.camera))
+    Stage stage = {.world = world, .dome = dome, .soft = opts->soft, .denoise = !opts->no_denoise};
+    if (!dome || !lens_pinhole(ctx, &world->scene->camera, opts->size, &stage.camera) ||
+        !world_sampling(ctx, world, opts->sampling, DEFAULT_SPP, &stage.sampling))
         return false;
 
-    const Provenance provenance = {"trace", stage.sampling.spp, stage.sampling.seed,
-                                   depth_as_filed(&stage.sampling), .soft_lights = stage.soft};
-    const StageSetup setup = stage_of_dome(dome, device_as_filed(world, stage.camera), provenance);
-    SCOPED(stage_writer_discard) StageWriter writer = {0};
-    if (!world_shard(ctx, world, opts->shard, &writer.shard))
+    const Provenance provenance = {"trace",
+                                   stage.sampling.spp,
+                                   stage.sampling.seed,
+                                   depth_as_filed(&stage.sampling),
+                                   .soft_lights = stage.soft,
+                                   .denoised = stage.denoise};
+    StageSetup setup = stage_of_dome(dome, device_as_filed(world, stage.camera), provenance);
+    SCOPED_MEMORY float *bounced_scales = allocate(ctx, dome->lights, sizeof(float));
+    if (!bounced_scales || (!opts->dome_only && !scene_pack(ctx, world->scene, &setup.scene)))
         return false;
-    const Size size = stage.camera.size;
-    const uint64_t job = JOB_KEY(world_job(&writer.shard, &stage.sampling), size.width, size.height,
-                                 dome->lights, stage.soft);
-    if (!stage_writer_resume(ctx, path, &setup, job, &writer) ||
-        !expect_tiles(ctx, &stage, &writer))
-        return false;
-    const size_t tiles = tile_count(size);
-    return stage_writer_add(
-               ctx, &writer, tiles - writer.next_tile, FOR_ISA(world->isa, trace_stage_tile),
-               &stage,
-               (Progress){"Lighting the stage", (double)writer.next_tile / (double)tiles, 1}) &&
-           stage_writer_commit(ctx, &writer);
+    for (size_t light = 0; light < dome->lights; light++)
+        bounced_scales[light] = (float)(dome->solid_angles[light] / M_PI);
+    setup.bounced_scales = bounced_scales;
+    const bool ok = write_stage(ctx, &stage, &setup, opts, path);
+    free((void *)setup.scene.data);
+    return ok;
 }

@@ -6,7 +6,7 @@
 #include "transport/compress.h"
 
 #include "image/compare.h"
-#include "transport/stage_write.h"
+#include "transport/stage_file.h"
 #include "transport/top_up.h"
 
 enum { BATCH_TILES = 256, BINS_PER_OCTAVE = 16, BINS = 256 * BINS_PER_OCTAVE };
@@ -119,13 +119,12 @@ static bool run_pass(Context *ctx, Compression *c, bool keep_planes, Progress pr
     return output_seek(ctx, &c->scratch, 0);
 }
 
-/* A light's squared error falls a little more slowly than its multiplier rises. */
 static void adjust_multipliers(Compression *c, bool only_up) {
     const size_t lights = c->T->setup.lights;
     const double aim = AIM * c->budget, for_sky = c->errors[lights] / aim;
     for (size_t light = 0; light < lights; light++) {
         const double excess = fmax(c->errors[light] / aim, for_sky > 1 ? for_sky : 0);
-        c->lambdas[light] *= (float)pow(fmin(fmax(excess, only_up ? 1 : 0.1), 10), 1.15);
+        c->lambdas[light] *= (float)multiplier_step(fmax(excess, only_up ? 1 : 0));
     }
 }
 
@@ -164,32 +163,32 @@ static bool all_within_budget(const Compression *c) {
     return true;
 }
 
-static bool write_file(Context *ctx, Compression *c, double psnr) {
-    const StageTransport *T = c->T;
-    const uint64_t stored = T->stored_count, stride = mix_stride(T->setup.lights);
-    SCOPED_MEMORY uint64_t *starts = allocate(ctx, stored + 1, sizeof(uint64_t));
-    if (!starts)
-        return false;
-    for (size_t k = 0; k < stored; k++)
-        starts[k + 1] = starts[k] + c->tiles[k].rank;
-    const uint64_t rank = starts[stored];
-
-    Writer *file = &c->file;
-    bool ok =
-        writer_end_array(ctx, file, "components", SHAPE(TYPE_I8, rank, 3, TILE_SIDE, TILE_SIDE));
-    for (size_t k = 0; ok && k < stored; k++)
-        ok = writer_append(ctx, file, c->tiles[k].scales, c->tiles[k].rank * sizeof(float));
-    ok = ok && writer_end_array(ctx, file, "scales", SHAPE(TYPE_F32, rank));
-    for (size_t k = 0; ok && k < stored; k++)
-        ok = writer_append(ctx, file, c->tiles[k].mixes, c->tiles[k].rank * stride * sizeof(Half));
-    return ok && writer_end_array(ctx, file, "mixes", SHAPE(TYPE_F16, rank, stride)) &&
-           writer_array(ctx, file, "light_scales", SHAPE(TYPE_F32, T->setup.lights), c->whites) &&
-           writer_array(ctx, file, "rank_starts", SHAPE(TYPE_U64, stored + 1), starts) &&
-           writer_json(ctx, file, "psnr", json_real(psnr)) &&
-           stage_finish_file(ctx, file, &T->setup, stored, T->tile_ids, T->entries);
+static bool compressed_entry(Context *ctx, void *source, size_t k, TileArrayId id, Bytes *entry) {
+    (void)ctx;
+    const Compression *c = source;
+    Bytes fitted[3];
+    low_rank_entries(&c->tiles[k], c->T->setup.lights, fitted);
+    *entry = TILE_ARRAYS[id].part == PART_COMPRESSED ? fitted[id - ARRAY_COMPONENTS]
+                                                     : stage_tile_entry(c->T, k, id);
+    return true;
 }
 
-bool stage_compress(Context *ctx, const StageTransport *T, double psnr, const char *path) {
+static bool write_file(Context *ctx, Compression *c, double psnr, bool dome_only) {
+    const StageTransport *T = c->T;
+    const unsigned kept = dome_only ? PART_COMMON : PART_COMMON | PART_BOUNCED;
+    const StageContents contents = {.setup = &T->setup,
+                                    .parts = PART_COMPRESSED | (T->parts & kept),
+                                    .stored_count = T->stored_count,
+                                    .tile_ids = T->tile_ids,
+                                    .entry = compressed_entry,
+                                    .source = c,
+                                    .light_scales = c->whites,
+                                    .psnr = psnr};
+    return stage_file_finish(ctx, &c->file, &contents);
+}
+
+bool stage_compress(Context *ctx, const StageTransport *T, double psnr, bool dome_only,
+                    const char *path) {
     const size_t lights = T->setup.lights;
     SCOPED(compression_free)
     Compression c = {.T = T,
@@ -203,9 +202,8 @@ bool stage_compress(Context *ctx, const StageTransport *T, double psnr, const ch
         !parallel_for(ctx, NO_PROGRESS, lights, find_white, &c) || !find_sky_white(ctx, &c))
         return false;
 
-    /* A first guess, from traced stages: the gains that a tile drops sum to sqrt(lights) / 4. */
     for (size_t light = 0; light < lights; light++)
-        c.lambdas[light] = (float)((double)T->stored_count / (4 * sqrt((double)lights) * c.budget));
+        c.lambdas[light] = (float)first_multiplier(lights, c.budget / (double)T->stored_count);
     for (int pass = 1; pass <= MOST_PASSES; pass++) {
         const Progress progress = {"Compressing", 1 - pow(0.6, pass - 1), 1 - pow(0.6, pass)};
         if (!run_pass(ctx, &c, pass >= LEAST_PASSES, progress))
@@ -218,7 +216,7 @@ bool stage_compress(Context *ctx, const StageTransport *T, double psnr, const ch
         if (!top_up_and_store(ctx, &c))
             return false;
         if (all_within_budget(&c) && (double)total_rank(&c) <= most_rank)
-            return report_progress(ctx, progress.task, 1) && write_file(ctx, &c, psnr);
+            return report_progress(ctx, progress.task, 1) && write_file(ctx, &c, psnr, dome_only);
     }
     return fail(
         ctx, LUMAT_ERROR_ARGUMENT,

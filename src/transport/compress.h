@@ -4,4 +4,5 @@
 #include "transport/stage.h"
 
 /* The PSNR holds for each light alone, and for all of them together. */
-bool stage_compress(Context *ctx, const StageTransport *T, double psnr, const char *path);
+bool stage_compress(Context *ctx, const StageTransport *T, double psnr, bool dome_only,
+                    const char *path);

@@ -7,7 +7,10 @@
 
 #include <jansson.h>
 
-enum { FORMAT_VERSION = 1, MAX_RANK = 5 };
+/* A file has the lowest version that can hold it, so that older releases read what they can. */
+enum { FIRST_VERSION = 1, SCENE_VERSION = 2, FORMAT_VERSION = SCENE_VERSION };
+
+enum { MAX_RANK = 5 };
 
 typedef enum { TYPE_U8, TYPE_I8, TYPE_F16, TYPE_F32, TYPE_U32, TYPE_U64 } ElementType;
 
@@ -35,6 +38,7 @@ typedef struct {
 bool container_open(Context *ctx, const char *path, Container *container);
 void container_close(Container *container);
 bool container_verify(Context *ctx, const Container *container);
+bool container_verify_array(Context *ctx, const Container *container, const char *name);
 
 /* Fails with "PATH: the file is damaged: ...". */
 void container_damaged(Context *ctx, const Container *container, const char *format, ...)

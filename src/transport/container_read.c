@@ -114,18 +114,24 @@ void container_close(Container *container) {
     *container = (Container){0};
 }
 
+bool container_verify_array(Context *ctx, const Container *container, const char *name) {
+    uint64_t begin, end;
+    json_t *entry = json_object_get(container->header, name);
+    if (entry == container->metadata || !extent_of(entry, &begin, &end))
+        return fail_damaged(ctx, container, "array \"%s\" is missing", name);
+    char key[KEY_BYTES], actual[CHECKSUM_TEXT];
+    checksum_key(name, key);
+    checksum_text(XXH3_64bits(container->data.data + begin, end - begin), actual);
+    return strcmp(actual, container_text(container, key)) == 0 ||
+           fail_damaged(ctx, container, "array \"%s\" does not match its checksum", name);
+}
+
 bool container_verify(Context *ctx, const Container *container) {
     const char *name;
     json_t *entry;
     json_object_foreach(container->header, name, entry) {
-        uint64_t begin, end;
-        if (entry == container->metadata || !extent_of(entry, &begin, &end))
-            continue;
-        char key[KEY_BYTES], actual[CHECKSUM_TEXT];
-        checksum_key(name, key);
-        checksum_text(XXH3_64bits(container->data.data + begin, end - begin), actual);
-        if (strcmp(actual, container_text(container, key)) != 0)
-            return fail_damaged(ctx, container, "array \"%s\" does not match its checksum", name);
+        if (entry != container->metadata && !container_verify_array(ctx, container, name))
+            return false;
     }
     return true;
 }

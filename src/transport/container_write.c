@@ -30,7 +30,7 @@ bool writer_reopen(Context *ctx, const char *path, Writer *writer) {
     writer->checksum = XXH3_createState();
     return json_succeeded(ctx, XXH3_64bits_reset(writer->checksum)) &&
            writer_text(ctx, writer, "format", "lumat") &&
-           writer_json(ctx, writer, "version", json_integer(FORMAT_VERSION)) &&
+           writer_json(ctx, writer, "version", json_integer(FIRST_VERSION)) &&
            output_reopen(ctx, path, &writer->output);
 }
 

@@ -14,6 +14,18 @@ typedef struct {
     float sky_white;      /* The same percentile, with every light on. */
 } ErrorMetric;
 
+/* A first guess, for a tile's share of each light's squared error. In traced stages, the gains that
+ * a tile drops sum to sqrt(lights) / 4. */
+static inline double first_multiplier(size_t lights, double budget) {
+    return 1 / (4 * sqrt((double)lights) * budget);
+}
+
+/* The factor for a multiplier whose error is `excess` times its aim. A squared error falls a little
+ * more slowly than its multiplier rises. */
+static inline double multiplier_step(double excess) {
+    return pow(fmin(fmax(excess, 0.1), 10), 1.15);
+}
+
 /* Start it zeroed. */
 typedef struct {
     size_t rank;
@@ -29,6 +41,14 @@ typedef struct {
 } LowRank;
 
 void low_rank_free(LowRank *fit);
+
+/* Its entries in the three arrays of a low-rank form. */
+static inline void low_rank_entries(const LowRank *fit, size_t lights, Bytes entries[3]) {
+    entries[0] = (Bytes){(const uint8_t *)fit->planes, fit->rank * TILE_VALUES};
+    entries[1] = (Bytes){(const uint8_t *)fit->scales, fit->rank * sizeof(float)};
+    entries[2] =
+        (Bytes){(const uint8_t *)fit->mixes, fit->rank * mix_stride(lights) * sizeof(Half)};
+}
 
 /* Replaces `fit` with a better one. `exact` is the tile's lights. */
 bool low_rank_refit(Context *ctx, Planes exact, const ErrorMetric *metric, LowRank *fit);

@@ -8,9 +8,11 @@ bool provenance_write(Context *ctx, Writer *writer, const Provenance *provenance
     return writer_text(ctx, writer, "method", provenance->method) &&
            (!provenance->soft_lights || writer_text(ctx, writer, "light_shape", "soft")) &&
            writer_json(ctx, writer, "settings",
-                       json_pack("{s:I,s:I,s:i,s:I}", "spp", (json_int_t)provenance->spp, "seed",
-                                 (json_int_t)provenance->seed, "max_depth", provenance->max_depth,
-                                 "patterns", (json_int_t)provenance->patterns));
+                       json_pack("{s:I,s:I,s:i,s:I,s:o*}", "spp", (json_int_t)provenance->spp,
+                                 "seed", (json_int_t)provenance->seed, "max_depth",
+                                 provenance->max_depth, "patterns",
+                                 (json_int_t)provenance->patterns, "denoise",
+                                 provenance->denoised ? json_true() : NULL));
 }
 
 bool provenance_read(Context *ctx, const Container *container, Provenance *provenance) {
@@ -24,6 +26,7 @@ bool provenance_read(Context *ctx, const Container *container, Provenance *prove
     *provenance = (Provenance){container_text(container, "method"), (uint32_t)spp, (uint32_t)seed,
                                max_depth, (uint64_t)patterns};
     provenance->soft_lights = strcmp(container_text(container, "light_shape"), "soft") == 0;
+    provenance->denoised = json_is_true(json_object_get(settings, "denoise"));
     return true;
 }
 

@@ -10,6 +10,7 @@ typedef struct {
     int32_t max_depth;
     uint64_t patterns; /* Photographs taken, if T was measured. */
     bool soft_lights;  /* Each light of a stage is spread over its basis function. */
+    bool denoised;     /* A stage's bounced and subsurface light was filtered. */
 } Provenance;
 
 bool provenance_write(Context *ctx, Writer *writer, const Provenance *provenance);

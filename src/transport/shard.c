@@ -37,8 +37,8 @@ bool check_whole(Context *ctx, const Container *container) {
 }
 
 static bool check_match(Context *ctx, const Container *part, const Container *first) {
-    static const char *const KEYS[] = {"kind",     "camera",      "projector", "lights",
-                                       "settings", "light_shape", "scene"};
+    static const char *const KEYS[] = {"kind",     "version",     "camera", "projector", "lights",
+                                       "settings", "light_shape", "scene",  "psnr"};
     for (size_t i = 0; i < COUNT_OF(KEYS); i++)
         if (strcmp(container_text(part, KEYS[i]), container_text(first, KEYS[i])) != 0)
             return fail(ctx, LUMAT_ERROR_FORMAT,

@@ -18,48 +18,62 @@ static bool read_lights(Context *ctx, const Container *container, StageSetup *se
     return true;
 }
 
-static bool read_tile_arrays(Context *ctx, const Container *container, bool compressed,
-                             StageTransport *T) {
-    T->entries = (TileEntries){0};
+/* Every array of a part, each with this many items. */
+static bool read_part(Context *ctx, const Container *container, unsigned part, uint64_t items,
+                      StageTransport *T) {
+    T->parts |= part;
     for (TileArrayId id = 0; id < TILE_ARRAY_COUNT; id++) {
-        if (compressed && TILE_ARRAYS[id].exact_only)
+        if (TILE_ARRAYS[id].part != part)
             continue;
-        T->entries.arrays[id] =
-            container_array(ctx, container, TILE_ARRAYS[id].name,
-                            tile_array_shape(id, T->stored_count, T->setup.lights), NULL);
-        if (!T->entries.arrays[id])
+        T->arrays[id] = container_array(ctx, container, TILE_ARRAYS[id].name,
+                                        tile_array_shape(id, items, T->setup.lights), NULL);
+        if (!T->arrays[id])
             return false;
     }
-    T->planes = T->entries.arrays[ARRAY_PLANES];
-    T->scales = T->entries.arrays[ARRAY_SCALES];
-    T->alpha = T->entries.arrays[ARRAY_ALPHA];
     return true;
 }
 
-static bool read_compressed(Context *ctx, const Container *container, StageTransport *T) {
+static bool read_low_rank(Context *ctx, const Container *container, const TileArray *mixes,
+                          StageTransport *T, const uint64_t **rank_starts,
+                          const float **light_scales) {
     const uint64_t stored = T->stored_count, lights = T->setup.lights;
-    T->rank_starts =
-        container_array(ctx, container, "rank_starts", SHAPE(TYPE_U64, stored + 1), NULL);
-    if (!T->rank_starts)
+    const uint64_t *starts = *rank_starts =
+        container_array(ctx, container, mixes->rank_starts, SHAPE(TYPE_U64, stored + 1), NULL);
+    if (!starts)
         return false;
     for (size_t k = 0; k < stored; k++)
-        if (T->rank_starts[0] != 0 ||
-            T->rank_starts[k + 1] - T->rank_starts[k] > highest_rank(lights))
+        if (starts[0] != 0 || starts[k + 1] - starts[k] > highest_rank(lights))
             return fail_damaged(ctx, container, "a tile has an impossible rank");
-    const uint64_t rank = stored > 0 ? T->rank_starts[stored] : 0;
+    *light_scales =
+        container_array(ctx, container, mixes->light_scales, SHAPE(TYPE_F32, lights), NULL);
+    return *light_scales &&
+           read_part(ctx, container, mixes->part, stored > 0 ? starts[stored] : 0, T);
+}
+
+static bool read_basis(Context *ctx, const Container *container, StageTransport *T) {
+    if (!container_has(container, TILE_ARRAYS[ARRAY_MIXES].name))
+        return read_part(ctx, container, PART_EXACT, T->stored_count, T);
     json_auto_t *psnr = container_json(container, "psnr");
     T->psnr = json_number_value(psnr);
-    T->components = container_array(ctx, container, "components",
-                                    SHAPE(TYPE_I8, rank, 3, TILE_SIDE, TILE_SIDE), NULL);
-    T->scales = container_array(ctx, container, "scales", SHAPE(TYPE_F32, rank), NULL);
-    T->mixes =
-        container_array(ctx, container, "mixes", SHAPE(TYPE_F16, rank, mix_stride(lights)), NULL);
-    T->light_scales =
-        container_array(ctx, container, "light_scales", SHAPE(TYPE_F32, lights), NULL);
-    return T->components && T->scales && T->mixes && T->light_scales;
+    return read_low_rank(ctx, container, &TILE_ARRAYS[ARRAY_MIXES], T, &T->rank_starts,
+                         &T->light_scales);
+}
+
+/* A file has both the scene and the bounced light, or neither. */
+static bool read_scene(Context *ctx, const Container *container, StageTransport *T) {
+    const TileArray *mixes = &TILE_ARRAYS[ARRAY_BOUNCED_MIXES];
+    if (!container_has(container, "scene") && !container_has(container, mixes->name))
+        return true;
+    uint64_t size = 0;
+    const uint8_t *scene =
+        container_array(ctx, container, "scene", SHAPE(TYPE_U8, ANY_LENGTH), &size);
+    T->setup.scene = (Bytes){scene, size};
+    return scene && (size > 0 || fail_damaged(ctx, container, "its scene is empty")) &&
+           read_low_rank(ctx, container, mixes, T, &T->bounced_starts, &T->setup.bounced_scales);
 }
 
 bool stage_read(Context *ctx, const Container *container, StageTransport *T) {
+    *T = (StageTransport){0};
     if (!pinhole_read(ctx, container, "camera", &T->setup.camera) ||
         !provenance_read(ctx, container, &T->setup.provenance) ||
         !read_lights(ctx, container, &T->setup))
@@ -75,7 +89,36 @@ bool stage_read(Context *ctx, const Container *container, StageTransport *T) {
         if (T->tile_ids[k] >= tiles || (k > 0 && T->tile_ids[k] <= T->tile_ids[k - 1]))
             return fail_damaged(ctx, container, "its tiles are out of range or out of order");
 
-    const bool compressed = container_has(container, "mixes");
-    return read_tile_arrays(ctx, container, compressed, T) &&
-           (!compressed || read_compressed(ctx, container, T));
+    if (!read_basis(ctx, container, T) || !read_part(ctx, container, PART_COMMON, stored, T) ||
+        !read_scene(ctx, container, T))
+        return false;
+    T->planes = T->arrays[ARRAY_PLANES];
+    T->scales = T->arrays[T->planes ? ARRAY_SCALES : ARRAY_COMPONENT_SCALES];
+    T->alpha = T->arrays[ARRAY_ALPHA];
+    T->components = T->arrays[ARRAY_COMPONENTS];
+    T->mixes = T->arrays[ARRAY_MIXES];
+    return true;
+}
+
+Bytes stage_tile_entry(const StageTransport *T, size_t k, TileArrayId id) {
+    const size_t item = tile_item_bytes(id, T->setup.lights);
+    const uint8_t *array = T->arrays[id];
+    if (!TILE_ARRAYS[id].per_component)
+        return (Bytes){array + k * item, item};
+    const uint64_t *starts =
+        TILE_ARRAYS[id].part == PART_BOUNCED ? T->bounced_starts : T->rank_starts;
+    return (Bytes){array + starts[k] * item, (starts[k + 1] - starts[k]) * item};
+}
+
+bool stage_bounced(const StageTransport *T, StageTransport *B) {
+    *B = (StageTransport){.setup = T->setup,
+                          .stored_count = T->stored_count,
+                          .tile_ids = T->tile_ids,
+                          .scales = T->arrays[ARRAY_BOUNCED_SCALES],
+                          .alpha = T->alpha,
+                          .components = T->arrays[ARRAY_BOUNCED_COMPONENTS],
+                          .mixes = T->arrays[ARRAY_BOUNCED_MIXES],
+                          .light_scales = T->setup.bounced_scales,
+                          .rank_starts = T->bounced_starts};
+    return T->parts & PART_BOUNCED;
 }

@@ -19,13 +19,13 @@ typedef struct {
     const float *directions;   /* x, y, z for each light. */
     const uint32_t *triangles; /* Three lights each, counter-clockwise from outside. */
     Bytes scene; /* As scene_pack() made it. Only a stage that has it has bounced light. */
+    const float *bounced_scales; /* With a scene: each light's solid angle over pi. */
 } StageSetup;
 
 typedef struct {
     StageSetup setup;
     size_t stored_count;
     const uint32_t *tile_ids; /* Ascending. Tiles are numbered in rows, from the top left. */
-    TileEntries entries;      /* Every row of TILE_ARRAYS that the file has, such as: */
     const Half *planes;       /* [stored tile][light][channel][pixel] */
     const float *scales;      /* [stored tile][light] */
     const Half *alpha;        /* [stored tile][pixel] */
@@ -36,6 +36,11 @@ typedef struct {
     const float *light_scales;   /* A light's mixes are in this unit. */
     const uint64_t *rank_starts; /* Each stored tile's first component, then their count. */
     double psnr;
+
+    /* As the file has them. */
+    unsigned parts;
+    const void *arrays[TILE_ARRAY_COUNT];
+    const uint64_t *bounced_starts;
 } StageTransport;
 
 /* A second set of components can correct the rounding of the first. */
@@ -60,6 +65,12 @@ static inline TileTarget tile_target(const Image *picture, size_t tile) {
 
 /* T points into the container, which must outlive it. */
 bool stage_read(Context *ctx, const Container *container, StageTransport *T);
+
+/* Stored tile k's entry in one of the arrays that T has. */
+Bytes stage_tile_entry(const StageTransport *T, size_t k, TileArrayId id);
+
+/* The part of T that is not direct light, as a compressed stage. False if the file has none. */
+bool stage_bounced(const StageTransport *T, StageTransport *B);
 
 typedef enum { EMPTY_TILES_CLEARED, EMPTY_TILES_KEPT } EmptyTiles;
 

@@ -2,181 +2,172 @@
 
 #include "base/resources.h"
 #include "base/resumable.h"
+#include "transport/stage_file.h"
 
 enum { BATCH_BYTES = 128 << 20 };
 
-bool stage_writer_open(Context *ctx, const char *path, const StageSetup *setup,
-                       StageWriter *writer) {
+bool stage_writer_start(Context *ctx, const StageSetup *setup, StageWriter *writer) {
     writer->setup = setup;
-    return writer_open(ctx, path, &writer->file);
+    writer->grid =
+        (BlockGrid){setup->camera.size, writer->block.width ? writer->block : (Size){1, 1}};
+    writer->parts = PART_EXACT | PART_COMMON | (setup->scene.size > 0 ? PART_BOUNCED : 0);
+    writer->waiting =
+        (PackedTile **)allocate(ctx, tile_count(setup->camera.size), sizeof(PackedTile *));
+    return writer->waiting != NULL;
 }
 
+bool stage_writer_open(Context *ctx, const char *path, const StageSetup *setup,
+                       StageWriter *writer) {
+    return stage_writer_start(ctx, setup, writer) && writer_open(ctx, path, &writer->file) &&
+           journal_open_scratch(ctx, path, &writer->journal);
+}
+
+/* The ranks are not known yet, so components are not counted. */
 bool stage_writer_expect(Context *ctx, const StageWriter *writer, double tiles) {
-    const size_t lights = writer->setup->lights;
-    const double held = tiles * (double)tile_held_bytes(lights);
+    double bytes = 0;
+    for (TileArrayId id = 0; id < TILE_ARRAY_COUNT; id++)
+        if (TILE_ARRAYS[id].part & writer->parts && !TILE_ARRAYS[id].per_component)
+            bytes += (double)tile_item_bytes(id, writer->setup->lights);
     const char *path = writer->file.output.path;
-    return check_memory(ctx, path, held) &&
-           check_disk(ctx, path, held + tiles * (double)tile_entry_bytes(ARRAY_PLANES, lights));
+    return check_memory(ctx, path, tiles * sizeof(StoredTile)) &&
+           check_disk(ctx, path, tiles * bytes + (double)writer->setup->scene.size);
 }
 
 void stage_writer_discard(StageWriter *writer) {
+    if (!writer->file.output.worth_keeping)
+        journal_remove(&writer->journal);
     journal_close(&writer->journal);
     writer_discard(&writer->file);
-    free(writer->tile_ids.items);
-    for (TileArrayId id = 0; id < TILE_ARRAY_COUNT; id++)
-        free(writer->held[id].items);
+    free(writer->stored.items);
+    for (size_t tile = 0; writer->waiting && tile < tile_count(writer->grid.picture); tile++)
+        free(writer->waiting[tile]);
+    free((void *)writer->waiting);
 }
 
-TileEntries stage_writer_entries(const StageWriter *writer) {
-    TileEntries entries = {0};
-    for (TileArrayId id = FIRST_HELD_ARRAY; id < TILE_ARRAY_COUNT; id++)
-        entries.arrays[id] = writer->held[id].items;
-    return entries;
-}
-
-bool stage_writer_hold(Context *ctx, StageWriter *writer, uint32_t tile, TileEntries entries) {
-    for (TileArrayId id = FIRST_HELD_ARRAY; id < TILE_ARRAY_COUNT; id++)
-        if (!LIST_APPEND(ctx, &writer->held[id], entries.arrays[id],
-                         tile_entry_bytes(id, writer->setup->lights)))
+/* Tiles `first` to `end` go to the file, and to one record. `pieces` has room for that. */
+static bool store_tiles(Context *ctx, StageWriter *writer, size_t first, size_t end,
+                        Bytes *pieces) {
+    const TileArrayId streamed = streamed_array(writer->parts);
+    TileRecord record = {writer->stored_blocks, true};
+    const size_t first_stored = writer->stored.count;
+    size_t count = 0, size = 0;
+    pieces[count++] = (Bytes){(const uint8_t *)&record, sizeof record};
+    for (size_t id = first; id < end; id++) {
+        const PackedTile *tile = writer->waiting[id];
+        if (!tile)
+            continue;
+        const Bytes entry = packed_entry(tile, streamed);
+        if (!writer_append(ctx, &writer->file, entry.data, entry.size) ||
+            !LIST_PUSH(ctx, &writer->stored, (StoredTile){*tile, size}))
             return false;
-    return LIST_PUSH(ctx, &writer->tile_ids, tile);
+        const size_t rest = packed_bytes(tile) - sizeof *tile - entry.size;
+        pieces[count++] = (Bytes){(const uint8_t *)tile, sizeof *tile};
+        pieces[count++] = (Bytes){entry.data + entry.size, rest};
+        size += sizeof *tile + rest;
+    }
+    if (size == 0)
+        return true;
+    writer->journal.end = writer->stored_end;
+    if (!writer_mark(ctx, &writer->file, &record.checksum) ||
+        !journal_append(ctx, &writer->journal, pieces, count))
+        return false;
+    writer->stored_end = writer->journal.end;
+    for (size_t k = first_stored; k < writer->stored.count; k++)
+        writer->stored.items[k].offset += writer->stored_end - size;
+    return true;
 }
 
-static bool store_tile(Context *ctx, StageWriter *writer, size_t tile, TileEntries entries) {
-    return stage_writer_hold(ctx, writer, (uint32_t)tile, entries) &&
-           writer_append(ctx, &writer->file, entries.arrays[ARRAY_PLANES],
-                         tile_entry_bytes(ARRAY_PLANES, writer->setup->lights));
+/* Stores the tiles that wait for no other. */
+static bool store_ready(Context *ctx, StageWriter *writer) {
+    const size_t first = first_tile_of(writer->grid, writer->stored_blocks);
+    writer->stored_blocks = gapless_blocks(writer->grid, writer->next_block);
+    const size_t end = first_tile_of(writer->grid, writer->stored_blocks);
+    SCOPED_MEMORY Bytes *pieces = allocate(ctx, 1 + 2 * (end - first), sizeof(Bytes));
+    if (!pieces || !store_tiles(ctx, writer, first, end, pieces))
+        return false;
+    for (size_t id = first; id < end; id++)
+        release_memory((void *)&writer->waiting[id]);
+    return true;
 }
 
-bool stage_writer_copy(Context *ctx, StageWriter *writer, const StageTransport *T, size_t k) {
-    return store_tile(ctx, writer, T->tile_ids[k],
-                      tile_entries_after(T->entries, k, T->setup.lights));
-}
-
-/* Consecutive tiles in their stored form. */
 typedef struct {
     StageWriter *writer;
-    TileSource make;
-    const void *source;
-    char *arrays[TILE_ARRAY_COUNT];
-    size_t first; /* The step that makes the first of them. */
-} Batch;
+    const BlockMaker *maker;
+    size_t first; /* The block of step 0. */
+} Making;
 
-static void batch_free(Batch *batch) {
-    for (TileArrayId id = 0; id < TILE_ARRAY_COUNT; id++)
-        free(batch->arrays[id]);
+static bool make_step(Context *ctx, void *job, size_t step) {
+    const Making *making = job;
+    const StageWriter *writer = making->writer;
+    const size_t block = making->first + step;
+    return !shard_owns(&writer->shard, block) ||
+           make_block(ctx, making->maker, block, writer->waiting);
 }
 
-static bool make_tile(Context *ctx, void *job, size_t step) {
-    const Batch *batch = job;
-    const size_t k = step - batch->first;
-    const StageSetup *setup = batch->writer->setup;
-    if (!shard_owns(&batch->writer->shard, batch->writer->next_tile + k))
-        return true;
-    SCOPED_MEMORY float *basis = allocate(ctx, setup->lights, TILE_VALUES * sizeof(float));
-    Tile tile = {.window = tile_window(setup->camera.size, batch->writer->next_tile + k),
-                 .basis = basis};
-    if (!basis || !batch->make(ctx, batch->source, &tile))
-        return false;
-    void *entries[TILE_ARRAY_COUNT];
-    for (TileArrayId id = 0; id < TILE_ARRAY_COUNT; id++)
-        entries[id] = batch->arrays[id] + k * tile_entry_bytes(id, setup->lights);
-    for (TileArrayId id = FIRST_HELD_ARRAY; tile.is_empty && id < TILE_ARRAY_COUNT; id++)
-        memset(entries[id], 0, tile_entry_bytes(id, setup->lights));
-    for (TileArrayId id = 0; !tile.is_empty && id < TILE_ARRAY_COUNT; id++)
-        if (TILE_ARRAYS[id].pack)
-            TILE_ARRAYS[id].pack(&tile, setup->lights, entries);
-    return true;
+static bool collect(Context *ctx, void *owner, size_t count) {
+    StageWriter *writer = owner;
+    writer->next_block += count;
+    return store_ready(ctx, writer);
 }
 
-static bool is_empty(TileEntries entries, size_t lights) {
-    for (TileArrayId id = FIRST_HELD_ARRAY; id < TILE_ARRAY_COUNT; id++) {
-        const char *bytes = entries.arrays[id];
-        for (size_t i = 0, size = tile_entry_bytes(id, lights); i < size; i++)
-            if (bytes[i] != 0)
-                return false;
-    }
-    return true;
-}
-
-static bool append_batch(Context *ctx, void *owner, size_t count) {
-    Batch *batch = owner;
-    StageWriter *writer = batch->writer;
-    const size_t lights = writer->setup->lights;
-    TileEntries entries;
-    for (TileArrayId id = 0; id < TILE_ARRAY_COUNT; id++)
-        entries.arrays[id] = batch->arrays[id];
-    for (size_t k = 0; k < count; k++, entries = tile_entries_after(entries, 1, lights)) {
-        const size_t tile = writer->next_tile++;
-        if (shard_owns(&writer->shard, tile) && !is_empty(entries, lights) &&
-            !store_tile(ctx, writer, tile, entries))
-            return false;
-    }
-    batch->first += count;
-    return true;
-}
-
-static bool save_batches(Context *ctx, void *owner) {
-    StageWriter *writer = ((Batch *)owner)->writer;
+static bool save(Context *ctx, void *owner) {
+    StageWriter *writer = owner;
     return writer->save(ctx, writer);
 }
 
-bool stage_writer_add(Context *ctx, StageWriter *writer, size_t count, TileSource make,
+bool stage_writer_add(Context *ctx, StageWriter *writer, size_t count, BlockSource fill,
                       const void *source, Progress progress) {
-    const size_t lights = writer->setup->lights;
-    const size_t tile_bytes = tile_entry_bytes(ARRAY_PLANES, lights) + tile_held_bytes(lights);
-    const size_t capacity =
-        min_size(count, BATCH_BYTES / tile_bytes + 2 * (size_t)thread_count(ctx));
-    SCOPED(batch_free) Batch batch = {writer, make, source};
-    for (TileArrayId id = 0; id < TILE_ARRAY_COUNT; id++) {
-        batch.arrays[id] = allocate(ctx, capacity, tile_entry_bytes(id, lights));
-        if (!batch.arrays[id])
-            return false;
-    }
-    const ResumableLoop loop = {.step = make_tile,
-                                .job = &batch,
-                                .batch = capacity,
-                                .collect = append_batch,
-                                .save = writer->save ? save_batches : NULL,
-                                .owner = &batch,
+    SCOPED(block_maker_free) BlockMaker maker = {writer->setup, writer->grid, fill, source};
+    const size_t block_bytes =
+        pixel_count(writer->grid.block) * tile_item_bytes(ARRAY_PLANES, writer->setup->lights);
+    const size_t own_blocks = BATCH_BYTES / block_bytes + 2 * (size_t)thread_count(ctx);
+    const ResumableLoop loop = {.step = make_step,
+                                .job = &(Making){writer, &maker, writer->next_block},
+                                .batch =
+                                    own_blocks * (writer->shard.count ? writer->shard.count : 1),
+                                .collect = collect,
+                                .save = writer->save ? save : NULL,
+                                .owner = writer,
                                 .pace = &writer->pace};
-    return run_resumable(ctx, progress, 0, count, &loop);
+    return block_maker_start(ctx, &maker) && run_resumable(ctx, progress, 0, count, &loop);
 }
 
-/* The held arrays that only an exact stage has, or those that every stage has. */
-static bool write_held(Context *ctx, Writer *file, TileEntries entries, uint64_t stored,
-                       uint64_t lights, bool exact_only) {
-    for (TileArrayId id = FIRST_HELD_ARRAY; id < TILE_ARRAY_COUNT; id++)
-        if (TILE_ARRAYS[id].exact_only == exact_only &&
-            !writer_array(ctx, file, TILE_ARRAYS[id].name, tile_array_shape(id, stored, lights),
-                          entries.arrays[id]))
-            return false;
-    return true;
+typedef struct {
+    const StageWriter *writer;
+    uint8_t *entry;
+} Reading;
+
+static void reading_free(Reading *reading) { free(reading->entry); }
+
+static bool journal_entry(Context *ctx, void *source, size_t k, TileArrayId id, Bytes *entry) {
+    Reading *reading = source;
+    const StageWriter *writer = reading->writer;
+    const StoredTile *tile = &writer->stored.items[k];
+    const size_t size = tile->head.sizes[id];
+    const uint64_t offset = tile->offset + packed_offset(&tile->head, id) -
+                            tile->head.sizes[streamed_array(writer->parts)];
+    if (!reallocate(ctx, &reading->entry, size, 1))
+        return false;
+    *entry = (Bytes){reading->entry, size};
+    return journal_read_back(ctx, &writer->journal, offset, reading->entry, size);
 }
 
 bool stage_writer_commit(Context *ctx, StageWriter *writer) {
-    const uint64_t stored = writer->tile_ids.count, lights = writer->setup->lights;
-    const TileEntries entries = stage_writer_entries(writer);
-    Writer *file = &writer->file;
-    if (!writer_end_array(ctx, file, TILE_ARRAYS[ARRAY_PLANES].name,
-                          tile_array_shape(ARRAY_PLANES, stored, lights)) ||
-        !write_held(ctx, file, entries, stored, lights, true) ||
-        !shard_write(ctx, file, &writer->shard) ||
-        !stage_finish_file(ctx, file, writer->setup, stored, writer->tile_ids.items, entries))
+    SCOPED_MEMORY uint32_t *tile_ids = allocate(ctx, writer->stored.count, sizeof(uint32_t));
+    if (!tile_ids)
+        return false;
+    for (size_t k = 0; k < writer->stored.count; k++)
+        tile_ids[k] = writer->stored.items[k].head.id;
+    SCOPED(reading_free) Reading reading = {writer};
+    const StageContents contents = {.setup = writer->setup,
+                                    .parts = writer->parts,
+                                    .shard = writer->shard,
+                                    .stored_count = writer->stored.count,
+                                    .tile_ids = tile_ids,
+                                    .entry = journal_entry,
+                                    .source = &reading};
+    if (!stage_file_finish(ctx, &writer->file, &contents))
         return false;
     journal_remove(&writer->journal);
     return true;
-}
-
-bool stage_finish_file(Context *ctx, Writer *file, const StageSetup *setup, uint64_t stored,
-                       const uint32_t *tile_ids, TileEntries entries) {
-    return write_held(ctx, file, entries, stored, setup->lights, false) &&
-           writer_array(ctx, file, "tile_ids", SHAPE(TYPE_U32, stored), tile_ids) &&
-           writer_array(ctx, file, "directions", SHAPE(TYPE_F32, setup->lights, 3),
-                        setup->directions) &&
-           writer_array(ctx, file, "triangles", SHAPE(TYPE_U32, setup->triangle_count, 3),
-                        setup->triangles) &&
-           writer_text(ctx, file, "kind", "stage") &&
-           pinhole_write(ctx, file, "camera", &setup->camera) &&
-           provenance_write(ctx, file, &setup->provenance) && writer_commit(ctx, file);
 }

@@ -1,54 +1,65 @@
-/* Streams a stage to its file, a batch of tiles at a time. */
+/* Streams a stage to its file, a batch of blocks at a time.
+ *
+ * A tile waits in memory until all before it are made. Then its entry in the streamed array goes to
+ * the file, and its others go to a journal, from which they are copied at the end. */
 #pragma once
 
 #include "base/journal.h"
 #include "base/pace.h"
+#include "transport/block_maker.h"
 #include "transport/shard.h"
-#include "transport/stage.h"
 
-/* Called from several threads at once. */
-typedef bool (*TileSource)(Context *ctx, const void *source, Tile *tile);
+/* A record of the journal is this, and then packed tiles. Those of tiles that wait come last, and
+ * are dropped once their row of blocks is stored. */
+typedef struct {
+    uint64_t next_block;
+    uint64_t is_stored; /* Its tiles lack their streamed entries, which the file has. */
+    uint64_t checksum;  /* Of the file, up to the end of those. */
+} TileRecord;
+
+typedef struct {
+    PackedTile head;
+    uint64_t offset; /* In the journal. */
+} StoredTile;
 
 typedef struct StageWriter StageWriter;
 
 /* Declare it SCOPED(stage_writer_discard). */
 struct StageWriter {
-    Writer file;
+    /* Set these before opening it, or leave them zeroed. */
+    Size block;  /* In tiles. */
+    Shard shard; /* Blocks that are not its own are left out. */
+
     const StageSetup *setup;
-    Shard shard; /* Tiles that are not its own are left out. */
-    size_t next_tile;
-    LIST(uint32_t) tile_ids;
-    LIST(char) held[TILE_ARRAY_COUNT]; /* From FIRST_HELD_ARRAY on. */
+    BlockGrid grid;
+    unsigned parts;
+    Writer file;
+    Journal journal;
+
+    size_t next_block;    /* To be made. */
+    size_t stored_blocks; /* These have left memory. */
+    uint64_t stored_end;  /* Of their records. */
+    LIST(StoredTile) stored;
+    PackedTile **waiting; /* By number. NULL if it is empty, stored or not yet made. */
 
     /* Set by stage_writer_resume(). */
     bool (*save)(Context *ctx, StageWriter *writer);
-    Journal journal;
     Pace pace;
-    size_t saved; /* Stored tiles that the journal has. */
+    size_t saved_blocks;
 };
 
 bool stage_writer_open(Context *ctx, const char *path, const StageSetup *setup,
                        StageWriter *writer);
 
+/* The part of that which opens no file. */
+bool stage_writer_start(Context *ctx, const StageSetup *setup, StageWriter *writer);
+
 /* Checks that memory and disk have room for this many more stored tiles. */
 bool stage_writer_expect(Context *ctx, const StageWriter *writer, double tiles);
 
-/* Makes the next `count` tiles on all cores, and appends those that are not empty. */
-bool stage_writer_add(Context *ctx, StageWriter *writer, size_t count, TileSource make,
+/* Makes the next `count` blocks on all cores, and appends their tiles that are not empty. */
+bool stage_writer_add(Context *ctx, StageWriter *writer, size_t count, BlockSource fill,
                       const void *source, Progress progress);
-
-/* Appends stored tile `k` of an exact stage. */
-bool stage_writer_copy(Context *ctx, StageWriter *writer, const StageTransport *T, size_t k);
-
-/* Takes the held entries of a stored tile whose planes are in the file. */
-bool stage_writer_hold(Context *ctx, StageWriter *writer, uint32_t tile, TileEntries entries);
-
-/* The held entries of all tiles so far. */
-TileEntries stage_writer_entries(const StageWriter *writer);
 
 bool stage_writer_commit(Context *ctx, StageWriter *writer);
 void stage_writer_discard(StageWriter *writer);
-
-/* Adds what exact and compressed stages have in common, and commits the file. */
-bool stage_finish_file(Context *ctx, Writer *file, const StageSetup *setup, uint64_t stored,
-                       const uint32_t *tile_ids, TileEntries entries);

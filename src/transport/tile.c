@@ -29,55 +29,44 @@ HOT_LOOP float pack_tile_image(const float *values, Half *planes) {
     return scale;
 }
 
-static void pack_basis(const Tile *tile, size_t lights, void *const entries[TILE_ARRAY_COUNT]) {
-    Half *planes = entries[ARRAY_PLANES];
-    float *scales = entries[ARRAY_SCALES];
-    for (size_t light = 0; light < lights; light++)
-        scales[light] =
-            pack_tile_image(tile->basis + light * TILE_VALUES, planes + light * TILE_VALUES);
-}
-
-static void pack_alpha(const Tile *tile, size_t lights, void *const entries[TILE_ARRAY_COUNT]) {
-    (void)lights;
-    Half *alpha = entries[ARRAY_ALPHA];
-    for (size_t i = 0; i < TILE_PIXELS; i++)
-        alpha[i] = float_to_half(tile->alpha[i]);
-}
-
 const TileArray TILE_ARRAYS[TILE_ARRAY_COUNT] = {
-    [ARRAY_PLANES] = {"planes", TYPE_F16, .per_light = true, .lengths = {3, TILE_SIDE, TILE_SIDE},
-                      .exact_only = true, .pack = pack_basis},
-    [ARRAY_SCALES] = {"scales", TYPE_F32, .per_light = true, .exact_only = true},
-    [ARRAY_ALPHA] = {"alpha", TYPE_F16, .lengths = {TILE_SIDE, TILE_SIDE}, .pack = pack_alpha},
+    [ARRAY_PLANES] = {"planes", PART_EXACT, TYPE_F16, {AXIS_LIGHTS, 3, TILE_SIDE, TILE_SIDE}},
+    [ARRAY_SCALES] = {"scales", PART_EXACT, TYPE_F32, {AXIS_LIGHTS}},
+    [ARRAY_COMPONENTS] = {"components", PART_COMPRESSED, TYPE_I8, .axes = {3, TILE_SIDE, TILE_SIDE},
+                          .per_component = true},
+    [ARRAY_COMPONENT_SCALES] = {"scales", PART_COMPRESSED, TYPE_F32, .per_component = true},
+    [ARRAY_MIXES] = {"mixes", PART_COMPRESSED, TYPE_F16, .axes = {AXIS_MIX}, .per_component = true,
+                     .light_scales = "light_scales", .rank_starts = "rank_starts"},
+    [ARRAY_ALPHA] = {"alpha", PART_COMMON, TYPE_F16, {TILE_SIDE, TILE_SIDE}},
+    [ARRAY_BOUNCED_COMPONENTS] = {"bounced.components", PART_BOUNCED, TYPE_I8,
+                                  .axes = {3, TILE_SIDE, TILE_SIDE}, .per_component = true},
+    [ARRAY_BOUNCED_SCALES] = {"bounced.scales", PART_BOUNCED, TYPE_F32, .per_component = true},
+    [ARRAY_BOUNCED_MIXES] = {"bounced.mixes", PART_BOUNCED, TYPE_F16, .axes = {AXIS_MIX},
+                             .per_component = true, .light_scales = "bounced.light_scales",
+                             .rank_starts = "bounced.rank_starts"},
 };
 
-ArrayShape tile_array_shape(TileArrayId id, uint64_t tiles, uint64_t lights) {
+static uint64_t axis_length(int axis, uint64_t lights) {
+    switch (axis) {
+    case AXIS_LIGHTS:
+        return lights;
+    case AXIS_MIX:
+        return mix_stride(lights);
+    default:
+        return (uint64_t)axis;
+    }
+}
+
+ArrayShape tile_array_shape(TileArrayId id, uint64_t items, uint64_t lights) {
     const TileArray *array = &TILE_ARRAYS[id];
-    ArrayShape shape = SHAPE(array->type, tiles);
-    if (array->per_light)
-        shape.lengths[shape.rank++] = lights;
-    for (size_t axis = 0; axis < COUNT_OF(array->lengths) && array->lengths[axis]; axis++)
-        shape.lengths[shape.rank++] = array->lengths[axis];
+    ArrayShape shape = SHAPE(array->type, items);
+    for (size_t k = 0; k < COUNT_OF(array->axes) && array->axes[k]; k++)
+        shape.lengths[shape.rank++] = axis_length(array->axes[k], lights);
     return shape;
 }
 
-size_t tile_entry_bytes(TileArrayId id, size_t lights) {
+size_t tile_item_bytes(TileArrayId id, size_t lights) {
     uint64_t bytes;
     shape_bytes(tile_array_shape(id, 1, lights), &bytes);
     return bytes;
-}
-
-size_t tile_held_bytes(size_t lights) {
-    size_t bytes = 0;
-    for (TileArrayId id = FIRST_HELD_ARRAY; id < TILE_ARRAY_COUNT; id++)
-        bytes += tile_entry_bytes(id, lights);
-    return bytes;
-}
-
-TileEntries tile_entries_after(TileEntries entries, size_t count, size_t lights) {
-    for (TileArrayId id = 0; id < TILE_ARRAY_COUNT; id++)
-        if (entries.arrays[id])
-            entries.arrays[id] =
-                (const char *)entries.arrays[id] + count * tile_entry_bytes(id, lights);
-    return entries;
 }

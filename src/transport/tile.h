@@ -48,41 +48,50 @@ static inline size_t block_tile_count(const TileBlock *block) {
 /* One light's TILE_VALUES in their stored form. Returns their scale. */
 float pack_tile_image(const float *values, Half *planes);
 
-/* The rows of TILE_ARRAYS, in the file's order. The first is streamed to disk. A writer holds the
- * others in memory and in its journal, and leaves out a tile for which they are all zero. */
+/* The parts that a stage's file can have. */
+enum {
+    PART_EXACT = 1 << 0,
+    PART_COMPRESSED = 1 << 1,
+    PART_COMMON = 1 << 2,
+    PART_BOUNCED = 1 << 3,
+};
+
+/* The rows of TILE_ARRAYS, in the file's order. A low-rank form has three, always in this order. */
 typedef enum {
     ARRAY_PLANES,
     ARRAY_SCALES,
+    ARRAY_COMPONENTS,
+    ARRAY_COMPONENT_SCALES,
+    ARRAY_MIXES,
     ARRAY_ALPHA,
+    ARRAY_BOUNCED_COMPONENTS,
+    ARRAY_BOUNCED_SCALES,
+    ARRAY_BOUNCED_MIXES,
     TILE_ARRAY_COUNT,
-    FIRST_HELD_ARRAY = ARRAY_PLANES + 1
 } TileArrayId;
+
+/* The first array of a file with these parts. It is the largest, and is streamed into place. */
+static inline TileArrayId streamed_array(unsigned parts) {
+    return parts & PART_EXACT ? ARRAY_PLANES : ARRAY_COMPONENTS;
+}
+
+/* Lengths that depend on the stage. */
+enum { AXIS_LIGHTS = -1, AXIS_MIX = -2 };
 
 /* An array with an entry for each stored tile. Its row drives the writer, the reader, the journal,
  * merging and compression. */
 typedef struct {
     const char *name;
+    unsigned part;
     ElementType type;
-    bool per_light;      /* An entry's first axis is the lights. */
-    uint64_t lengths[3]; /* Its other axes, up to the first 0. */
-    bool exact_only;     /* Compression replaces it. Other arrays are copied. */
+    int axes[4];        /* Of one item, up to the first 0. */
+    bool per_component; /* An entry is an item for each of the tile's components, not just one. */
 
-    /* Fills its entry, among one tile's entries. NULL if another row's function does that. */
-    void (*pack)(const Tile *tile, size_t lights, void *const entries[TILE_ARRAY_COUNT]);
+    /* The last row of a low-rank form names the two arrays that follow it. */
+    const char *light_scales, *rank_starts;
 } TileArray;
 
 extern const TileArray TILE_ARRAYS[TILE_ARRAY_COUNT];
 
-ArrayShape tile_array_shape(TileArrayId id, uint64_t tiles, uint64_t lights);
-size_t tile_entry_bytes(TileArrayId id, size_t lights);
-
-/* Of one tile's entries from FIRST_HELD_ARRAY on. */
-size_t tile_held_bytes(size_t lights);
-
-/* Consecutive tiles, in each array. */
-typedef struct {
-    const void *arrays[TILE_ARRAY_COUNT];
-} TileEntries;
-
-/* The same tiles without the first `count`. */
-TileEntries tile_entries_after(TileEntries entries, size_t count, size_t lights);
+ArrayShape tile_array_shape(TileArrayId id, uint64_t items, uint64_t lights);
+size_t tile_item_bytes(TileArrayId id, size_t lights);

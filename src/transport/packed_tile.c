@@ -1,0 +1,50 @@
+#include "transport/packed_tile.h"
+
+#include "transport/bounced.h"
+
+/* An entry that has a size but no data is left for the caller to fill. */
+static PackedTile *join_entries(Context *ctx, uint32_t id, const Bytes entries[TILE_ARRAY_COUNT]) {
+    PackedTile head = {id};
+    for (TileArrayId array = 0; array < TILE_ARRAY_COUNT; array++)
+        head.sizes[array] = (uint32_t)entries[array].size;
+    PackedTile *tile = allocate_lines(ctx, packed_bytes(&head));
+    if (!tile)
+        return NULL;
+    *tile = head;
+    for (TileArrayId array = 0; array < TILE_ARRAY_COUNT; array++)
+        if (entries[array].data)
+            memcpy((char *)tile + packed_offset(tile, array), entries[array].data,
+                   entries[array].size);
+    return tile;
+}
+
+bool pack_tile(Context *ctx, const StageSetup *setup, const Tile *tile, uint32_t id,
+               PackedTile **packed) {
+    const size_t lights = setup->lights;
+    Half alpha[TILE_PIXELS];
+    bool is_empty = true;
+    for (size_t i = 0; i < TILE_PIXELS; i++) {
+        alpha[i] = float_to_half(tile->alpha[i]);
+        is_empty &= alpha[i] == 0;
+    }
+    SCOPED(low_rank_free) LowRank bounced = {0};
+    if (tile->bounced && !bounced_fit(ctx, setup, tile, &bounced))
+        return false;
+    Bytes entries[TILE_ARRAY_COUNT] = {[ARRAY_PLANES].size = tile_item_bytes(ARRAY_PLANES, lights),
+                                       [ARRAY_SCALES].size = tile_item_bytes(ARRAY_SCALES, lights),
+                                       [ARRAY_ALPHA] = {(const uint8_t *)alpha, sizeof alpha}};
+    low_rank_entries(&bounced, lights, entries + ARRAY_BOUNCED_COMPONENTS);
+    SCOPED_MEMORY PackedTile *exact = join_entries(ctx, id, entries);
+    if (!exact)
+        return false;
+
+    Half *planes = (Half *)packed_entry(exact, ARRAY_PLANES).data;
+    float *scales = (float *)packed_entry(exact, ARRAY_SCALES).data;
+    for (size_t light = 0; light < lights; light++) {
+        scales[light] =
+            pack_tile_image(tile->basis + light * TILE_VALUES, planes + light * TILE_VALUES);
+        is_empty &= scales[light] == 0;
+    }
+    *packed = is_empty ? NULL : TAKE(exact);
+    return true;
+}
