@@ -99,7 +99,7 @@ extern const Kernels PORTABLE_KERNELS;
 /* NULL unless the processor has AVX2, FMA and F16C. */
 const Kernels *avx2_kernels(void);
 
-/* Puts in the AVX-512 forms, which give the same bits as those of AVX2, except for inner_products.
+/* Puts in the AVX-512 forms, which give the same bits as those of AVX2.
  * False if the processor lacks them. */
 bool widen_kernels(Kernels *kernels);
 

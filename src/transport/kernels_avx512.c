@@ -16,7 +16,13 @@ SIMD static inline Lanes load_values(const char *plane, size_t i, size_t size) {
                      : _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i *)(plane + 2 * i)));
 }
 
-SIMD static inline float sum_lanes(Lanes x) { return _mm512_reduce_add_ps(x); }
+/* In the order of the AVX2 form, once the two halves are added. */
+SIMD static inline float sum_lanes(Lanes x) {
+    const __m128 four = (_mm512_extractf32x4_ps(x, 0) + _mm512_extractf32x4_ps(x, 2)) +
+                        (_mm512_extractf32x4_ps(x, 1) + _mm512_extractf32x4_ps(x, 3));
+    const __m128 two = four + _mm_movehl_ps(four, four);
+    return two[0] + two[1];
+}
 
 #include "transport/kernels_products.h"
 #include "transport/kernels_sums.h"

@@ -7,26 +7,40 @@ SIMD static void unpack(const Half *halves, size_t count, float factor, float *v
         LANES_OP(storeu)(values + i, factor * load_values((const char *)halves, i, sizeof(Half)));
 }
 
+enum { B_ROWS = LANES == 16 ? ROW_GROUP : ROW_GROUP / 2 }; /* AVX2 has half the registers. */
+
+/* Adds up the products of one vector in every VALUE_GROUP values. */
+SIMD static inline void add_lane_products(const float *a, const float *b,
+                                          Lanes totals[B_ROWS][ROW_GROUP]) {
+    Lanes sums[B_ROWS][ROW_GROUP] = {0};
+    for (size_t at = 0; at < TILE_VALUES; at += VALUE_GROUP) {
+#pragma GCC unroll 4
+        for (size_t n = 0; n < B_ROWS; n++)
+#pragma GCC unroll 4
+            for (size_t m = 0; m < ROW_GROUP; m++)
+                sums[n][m] = LANES_OP(fmadd)(LANES_OP(loadu)(a + m * TILE_VALUES + at),
+                                             LANES_OP(loadu)(b + n * TILE_VALUES + at), sums[n][m]);
+    }
+#pragma GCC unroll 4
+    for (size_t n = 0; n < B_ROWS; n++)
+#pragma GCC unroll 4
+        for (size_t m = 0; m < ROW_GROUP; m++)
+            totals[n][m] += sums[n][m];
+}
+
+/* Every width keeps VALUE_GROUP running sums, and so rounds alike. */
 SIMD static void inner_products(const float *a, size_t a_rows, const float *b, size_t b_rows,
                                 float *products, size_t stride) {
-    enum { B_ROWS = LANES == 16 ? ROW_GROUP : ROW_GROUP / 2 }; /* AVX2 has half the registers. */
     for (size_t j = 0; j < b_rows; j += B_ROWS)
         for (size_t i = 0; i < a_rows; i += ROW_GROUP) {
-            Lanes sums[B_ROWS][ROW_GROUP] = {0};
-            for (size_t at = 0; at < TILE_VALUES; at += LANES) {
-#pragma GCC unroll 4
-                for (size_t n = 0; n < B_ROWS; n++)
-#pragma GCC unroll 4
-                    for (size_t m = 0; m < ROW_GROUP; m++)
-                        sums[n][m] = LANES_OP(fmadd)(
-                            LANES_OP(loadu)(a + (i + m) * TILE_VALUES + at),
-                            LANES_OP(loadu)(b + (j + n) * TILE_VALUES + at), sums[n][m]);
-            }
+            Lanes totals[B_ROWS][ROW_GROUP] = {0};
+            for (size_t at = 0; at < VALUE_GROUP; at += LANES)
+                add_lane_products(a + i * TILE_VALUES + at, b + j * TILE_VALUES + at, totals);
 #pragma GCC unroll 4
             for (size_t n = 0; n < B_ROWS; n++)
 #pragma GCC unroll 4
                 for (size_t m = 0; m < ROW_GROUP; m++)
-                    products[(i + m) * stride + j + n] = sum_lanes(sums[n][m]);
+                    products[(i + m) * stride + j + n] = sum_lanes(totals[n][m]);
         }
 }
 

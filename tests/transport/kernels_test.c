@@ -167,6 +167,18 @@ TEST(dense_products_agree) {
     assert_dense_products_agree(&best);
 }
 
+/* A stage's bounced light is fitted with them, and shards come from unlike machines. */
+TEST(inner_products_have_the_same_bits_at_every_width) {
+    static float rows[ROW_GROUP * TILE_VALUES];
+    uint64_t state = 0;
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        rows[i] = random_unit(&state) - 0.5f;
+    float products[2][ROW_GROUP * ROW_GROUP];
+    fast_kernels()->inner_products(rows, ROW_GROUP, rows, ROW_GROUP, products[0], ROW_GROUP);
+    best_kernels().inner_products(rows, ROW_GROUP, rows, ROW_GROUP, products[1], ROW_GROUP);
+    assert_memory_equal(products[0], products[1], sizeof products[0]);
+}
+
 TEST(halves_are_packed_and_unpacked_alike) {
     enum { COUNT = 3 * VALUE_GROUP };
     const Kernels forms[] = {PORTABLE_KERNELS, *fast_kernels(), best_kernels()};
