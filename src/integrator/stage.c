@@ -70,7 +70,7 @@ bool trace_stage(Context *ctx, const World *world, const lumat_stage_opts *opts,
                                    .denoised = stage.denoise};
     StageSetup setup = stage_of_dome(dome, device_as_filed(world, stage.camera), provenance);
     SCOPED_MEMORY float *bounced_scales = allocate(ctx, dome->lights, sizeof(float));
-    if (!bounced_scales || (!opts->dome_only && !scene_pack(ctx, world->scene, &setup.scene)))
+    if (!bounced_scales)
         return false;
     for (size_t light = 0; light < dome->lights; light++)
         bounced_scales[light] = (float)(dome->solid_angles[light] / M_PI);
