@@ -1,4 +1,7 @@
-// Keeps motion fluid on a slow machine: frames lose pixels while they change, and then sharpen.
+// Keeps motion fluid on a slow machine: frames lose pixels and rays while they change, and are
+// refined at rest.
+import { find } from "./controls.js";
+import { complain } from "./server.js";
 
 const SLOW = 30; // Milliseconds a frame.
 const FAST = 24;
@@ -8,32 +11,41 @@ const LEAST_SIDE = 256;
 export class Pace {
   /**
    * @param {number} side The picture's longer one.
-   * @param {() => void} redraw
+   * @param {(signal: AbortSignal) => Promise<void>} refine Shows the exact frame, unless aborted.
    */
-  constructor(side, redraw) {
+  constructor(side, refine) {
     this.most = Math.max(Math.floor(side / LEAST_SIDE), 1);
-    this.redraw = redraw;
-    this.step = 1;
+    this.refine = refine;
+    this.step = this.most;
     this.typical = 0;
-    this.resting = false;
     this.timer = 0;
+    this.refinement = new AbortController();
+    this.sign = find(HTMLElement, "#refining");
   }
 
-  /** The next frame has every `step`th pixel. */
+  /** The next frame has every `step`th pixel. It does not wait for a refinement. */
   begin() {
     clearTimeout(this.timer);
-    const step = this.resting ? 1 : this.step;
-    this.resting = false;
-    return { step, start: performance.now() };
+    this.refinement.abort();
+    return { step: this.step, start: performance.now() };
   }
 
-  /** @param {{step: number, start: number}} frame */
-  end({ step, start }) {
-    if (step === this.step) this.adapt(performance.now() - start);
-    if (step === 1) return;
-    this.timer = setTimeout(() => {
-      this.resting = true;
-      this.redraw();
+  /**
+   * @param {{step: number, start: number}} frame
+   * @param {boolean} fewRays
+   */
+  end({ step, start }, fewRays) {
+    this.adapt(performance.now() - start);
+    this.sign.hidden = step === 1 && !fewRays;
+  }
+
+  /** Refines the frame on show, if no other follows soon. */
+  rest() {
+    if (this.sign.hidden) return;
+    const { signal } = (this.refinement = new AbortController());
+    this.timer = setTimeout(async () => {
+      await this.refine(signal).catch((error) => signal.aborted || complain(error));
+      if (!signal.aborted) this.sign.hidden = true;
     }, REST);
   }
 

@@ -5,7 +5,7 @@ import { find, tell } from "./controls.js";
  * @typedef {[number, number, number]} Vector
  * @typedef {{low: Vector, high: Vector, from: Vector[], at: Vector}} FilmSet
  * @typedef {{directions: Vector[], triangles: Vector[], axes: Vector[], rotate: number,
- *            set: FilmSet | null}} Stage
+ *            hasScene: boolean, sharp: boolean, set: FilmSet | null}} Stage
  * @typedef {{name: string, camera: number[], projector: number[], exposure: number,
  *            uploadLimit: number, stage: Stage | null}} OpenFile
  * @typedef {{version: number, names: string[], problem: string}} Sources
@@ -24,16 +24,18 @@ export async function ask(path, query = {}, options = {}) {
     throw new Error("lumat has stopped");
   });
   if (!response.ok) throw new Error(await response.text());
-  // Another tab's request was newer.
-  return response.status === 204 ? ask(path, query, options) : response;
+  if (response.status !== 204) return response;
+  // Another tab's request was newer. One that can be aborted is slow, and now lets that go first.
+  return ask(path, options.signal ? { ...query, patient: "on" } : query, options);
 }
 
 /**
  * @param {string} path
  * @param {Query} query
+ * @param {AbortSignal} [signal]
  */
-export async function askForPicture(path, query) {
-  const bytes = await (await ask(path, query)).arrayBuffer();
+export async function askForPicture(path, query, signal) {
+  const bytes = await (await ask(path, query, { signal })).arrayBuffer();
   const [width, height] = new Uint32Array(bytes, 0, 2);
   const pixels = new Uint8ClampedArray(bytes, 8, 4 * width * height);
   return {
@@ -45,10 +47,11 @@ export async function askForPicture(path, query) {
 /**
  * The same for a frame, whose time it shows.
  * @param {Query} query
+ * @param {AbortSignal} [signal]
  */
-export async function askForFrame(query) {
+export async function askForFrame(query, signal) {
   const start = performance.now();
-  const frame = await askForPicture("frame", query);
+  const frame = await askForPicture("frame", query, signal);
   find(HTMLElement, "#frame-time").textContent = `${(performance.now() - start).toFixed(0)} ms`;
   return frame;
 }

@@ -43,9 +43,10 @@ export function showStage(file, stage) {
   const place = () => (plan ? { at: [...plan.at], draft: plan.dragging ? "on" : "off" } : {});
   const query = () => ({
     ...place(),
-    ...(isOn("light-sky") ? {} : { lamp, strength: strength.value }),
+    ...(isOn("light-sky") ? {} : { lamp, strength: strength.value, size: size.value }),
     sky: isOn("light-lamp") ? "off" : "on",
     background: isOn("background") && !isOn("light-lamp") ? "on" : "off",
+    sharp: isOn("sharp") ? "on" : "off",
     rotate: rotate.value,
     exposure: exposure.value,
   });
@@ -53,9 +54,9 @@ export function showStage(file, stage) {
   const redraw = newestOnly(async () => {
     const [asked, wanted] = [query(), JSON.stringify([place(), watcher.known.version])];
     const frame = pace.begin();
-    const { image, floats } = await askForFrame({ ...asked, step: frame.step });
+    const { image, floats } = await askForFrame({ ...asked, step: frame.step, moving: "on" });
     show(picture, image);
-    pace.end(frame);
+    pace.end(frame, asked.sharp === "on");
     if (mapped !== wanted) map.setPanorama((await askForPicture("panorama", asked)).image);
     mapped = wanted;
     map.draw({
@@ -64,12 +65,17 @@ export function showStage(file, stage) {
       weights: isOn("dome") ? floats : null,
       lamp: "lamp" in asked ? lamp : null,
     });
+    pace.rest();
   });
 
-  const pace = new Pace(Math.max(...file.camera), redraw);
+  const pace = new Pace(Math.max(...file.camera), async (signal) => {
+    const { image } = await askForFrame(query(), signal);
+    if (!signal.aborted) show(picture, image);
+  });
   const exposure = new Slider("#exposure", " EV", redraw);
   const rotate = new Slider("#rotate", "°", redraw);
   const strength = new Slider("#strength", " EV", redraw);
+  const size = new Slider("#lamp-size", "°", redraw);
   const plan = stage.set && new FloorPlan(stage.set, redraw);
   const watcher = new Watcher(file, (names) => {
     find(HTMLElement, "#panorama-name").textContent = names.join(", ") || "Built-in sunset";
@@ -83,6 +89,8 @@ export function showStage(file, stage) {
   };
   exposure.value = file.exposure;
   turn(stage.rotate);
+  find(HTMLInputElement, "#sharp").checked = stage.hasScene && stage.sharp;
+  find(HTMLElement, "#sharp-choice").hidden = !stage.hasScene;
 
   /**
    * @param {HTMLCanvasElement} canvas
@@ -110,7 +118,7 @@ export function showStage(file, stage) {
   };
   find(HTMLInputElement, "#spin").onchange = () => requestAnimationFrame((now) => spin(now, now));
 
-  for (const id of ["light-sky", "light-lamp", "light-both", "background", "dome"])
+  for (const id of ["light-sky", "light-lamp", "light-both", "background", "sharp", "dome"])
     find(HTMLInputElement, `#${id}`).onchange = redraw;
   for (const format of ["png", "exr"])
     find(HTMLElement, `#save-${format}`).onclick = () =>

@@ -60,6 +60,10 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
         return failure("%s: --env and --dome-only are for a light stage, and --pattern for a "
                        "projector's capture",
                        args->operands[0]);
+    if (args->scale > 0 && !info.scene_bytes)
+        note("%s holds no scene, so --scale has no effect", args->operands[0]);
+    else if (args->scale > 0 && args->dome_only)
+        note("--scale has no effect until you tick Sharp");
     if (info.kind == LUMAT_KIND_STAGE && args->env.count == 0 &&
         paint_demo_light(ctx, SUNSET, &sunset))
         return outcome(ctx, true);

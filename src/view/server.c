@@ -17,13 +17,14 @@ typedef struct {
     lumat_kind kind; /* 0 for both. */
     bool newest_wins;
     Answer *answer;
+    bool interrupts; /* It makes a frame in progress stale. */
 } Route;
 
 static const Route ROUTES[] = {
     {"GET", "/file", 0, false, describe_file},
     {"GET", "/changes", 0, false, report_changes},
-    {"POST", "/upload", 0, false, take_upload},
-    {"GET", "/frame", LUMAT_KIND_STAGE, true, stage_frame},
+    {"POST", "/upload", 0, false, take_upload, true},
+    {"GET", "/frame", LUMAT_KIND_STAGE, true, stage_frame, true},
     {"GET", "/panorama", LUMAT_KIND_STAGE, true, stage_panorama},
     {"GET", "/plan", LUMAT_KIND_STAGE, true, stage_plan},
     {"GET", "/frame", LUMAT_KIND_PROJECTOR, true, projector_frame},
@@ -38,19 +39,46 @@ struct Server {
     Viewer viewer;
     pthread_mutex_t turn;
     atomic_uint tickets[ROUTE_COUNT][2]; /* The latest, for each side. */
+    atomic_uint interruptions;
 };
 
-/* A request is dropped if a newer one for the same picture has come while it waited. */
+typedef struct {
+    const Server *server;
+    unsigned interruptions; /* When the request came. */
+    bool cancelled;
+} Watch;
+
+static bool is_still_wanted(void *user, const char *task, double done) {
+    (void)task, (void)done;
+    Watch *watch = user;
+    watch->cancelled |= watch->server->interruptions != watch->interruptions;
+    return !watch->cancelled;
+}
+
+/* A request is dropped if a newer one for the same picture has come while it waited. A stage's
+ * frame at rest may take seconds, so it is dropped even once it has begun. One that says patient=on
+ * displaces no other, so that two pages cannot cancel each other's for ever. */
 static Reply answer_in_turn(Server *server, const Route *route, const Request *request) {
-    const bool droppable = route->newest_wins && request_says(request, "save", "");
+    const bool is_saved = !request_says(request, "save", ""),
+               is_patient = request_says(request, "patient", "on"),
+               droppable = route->newest_wins && !is_saved;
     atomic_uint *latest = &server->tickets[route - ROUTES][side_of(request)];
-    const unsigned ticket = droppable ? ++*latest : 0;
+    const unsigned ticket = droppable && !is_patient ? ++*latest : *latest;
+    Watch watch = {server, route->interrupts && !is_saved && !is_patient ? ++server->interruptions
+                                                                         : server->interruptions};
+    const bool cancellable = droppable && route->interrupts && !is_moving(request);
+
     pthread_mutex_lock(&server->turn);
-    const Reply reply = droppable && ticket != *latest ? reply_text(MHD_HTTP_NO_CONTENT, "")
-                                                       : route->answer(&server->viewer, request);
+    const bool overtaken = droppable && ticket != *latest;
+    lumat_context_set_progress(server->viewer.ctx, cancellable ? is_still_wanted : NULL, &watch);
+    const Reply reply = overtaken ? (Reply){0} : route->answer(&server->viewer, request);
+    lumat_context_set_progress(server->viewer.ctx, NULL, NULL);
     lumat_rest();
     pthread_mutex_unlock(&server->turn);
-    return reply;
+    if (!overtaken && !watch.cancelled)
+        return reply;
+    free(reply.data);
+    return reply_text(MHD_HTTP_NO_CONTENT, "");
 }
 
 static const char *type_of(const char *name) {
@@ -153,6 +181,7 @@ uint16_t server_port(const Server *server) {
 void server_stop(Server *server) {
     if (!server)
         return;
+    server->interruptions++;
     if (server->daemon)
         MHD_stop_daemon(server->daemon);
     viewer_close(&server->viewer);

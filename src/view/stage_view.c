@@ -1,5 +1,6 @@
-/* A stage's pictures. A frame's query has: sky=on|off, rotate, at, lamp, strength, background=on,
- * step=N for every Nth pixel, and draft=on while the subject is being dragged. */
+/* A stage's pictures. A frame's query has: sky=on|off, rotate, at, lamp, strength, size,
+ * background=on, sharp=on|off, step=N for every Nth pixel, moving=on for few rays, and draft=on
+ * while the subject is being dragged. */
 #include "handles.h"
 #include "viewer.h"
 
@@ -36,9 +37,10 @@ json_t *stage_description(const Viewer *viewer) {
         json_array_append_new(triangles, json_pack("[iii]", corners[0], corners[1], corners[2]));
     }
     const float(*axes)[3] = viewer->info.camera_axes;
-    return json_pack("{s:o,s:o,s:[ooo],s:f,s:o}", "directions", directions, "triangles", triangles,
-                     "axes", json_vector(axes[0]), json_vector(axes[1]), json_vector(axes[2]),
-                     "rotate", viewer->setup.rotate, "set",
+    return json_pack("{s:o,s:o,s:[ooo],s:f,s:b,s:b,s:o}", "directions", directions, "triangles",
+                     triangles, "axes", json_vector(axes[0]), json_vector(axes[1]),
+                     json_vector(axes[2]), "rotate", viewer->setup.rotate, "hasScene",
+                     viewer->info.scene_bytes > 0, "sharp", !viewer->setup.dome_only, "set",
                      viewer->setup.set ? set_description(viewer) : json_null());
 }
 
@@ -55,42 +57,81 @@ static lumat_size localized_size(const Request *request) {
     return request_says(request, "draft", "on") ? DRAFT : LOCALIZED;
 }
 
-static void place_subject(Viewer *viewer, const Request *request) {
-    const lumat_position subject = subject_of(viewer, request);
-    lumat_lighting_set_position(viewer->lighting, subject.at);
+static FrameSettings settings_of(const Viewer *viewer, const Request *request) {
+    FrameSettings settings = {
+        .at = subject_of(viewer, request),
+        .rotate = request_number(request, "rotate"),
+        .sky = !request_says(request, "sky", "off"),
+        .background = request_says(request, "background", "on"),
+        .sharp = viewer->setup.dome_only ? request_says(request, "sharp", "on")
+                                         : !request_says(request, "sharp", "off"),
+        .lamp_stops = request_number(request, "strength"),
+        .lamp_degrees = request_number(request, "size"),
+        .localized = viewer->setup.set ? localized_size(request) : (lumat_size){0, 0}};
+    settings.has_lamp = request_numbers(request, "lamp", settings.lamp.at, 3);
+    return settings;
+}
+
+static bool same_position(lumat_position a, lumat_position b) {
+    return a.at[0] == b.at[0] && a.at[1] == b.at[1] && a.at[2] == b.at[2];
+}
+
+static bool same_settings(const FrameSettings *a, const FrameSettings *b) {
+    return same_position(a->at, b->at) && a->rotate == b->rotate && a->sky == b->sky &&
+           a->background == b->background && a->sharp == b->sharp && a->has_lamp == b->has_lamp &&
+           same_position(a->lamp, b->lamp) && a->lamp_stops == b->lamp_stops &&
+           a->lamp_degrees == b->lamp_degrees && a->localized.width == b->localized.width;
 }
 
 /* The lamp stays where the user put it while the panorama turns. */
-static lumat_status place_lamp(Viewer *viewer, const Request *request) {
-    const float strength = exp2f(request_number(request, "strength"));
+static lumat_status place_lamp(Viewer *viewer, const FrameSettings *settings) {
+    const float strength = exp2f(settings->lamp_stops);
     const float irradiance[3] = {strength, strength, strength};
-    double direction[3];
     lumat_lighting_clear_lamps(viewer->lighting);
-    if (!request_numbers(request, "lamp", direction, 3))
+    if (!settings->has_lamp)
         return LUMAT_OK;
-    return lumat_lighting_add_lamp(
-        viewer->ctx, viewer->lighting, direction,
-        LUMAT_OPTS(lumat_lamp_opts, .irradiance = irradiance, .fixed = true));
+    return lumat_lighting_add_lamp(viewer->ctx, viewer->lighting, settings->lamp.at,
+                                   LUMAT_OPTS(lumat_lamp_opts, .irradiance = irradiance,
+                                              .fixed = true, .degrees = settings->lamp_degrees));
 }
 
-Reply stage_frame(Viewer *viewer, const Request *request) {
-    lumat_context *ctx = viewer->ctx;
+/* NULL if it fails. */
+static const lumat_image *make_frame(Viewer *viewer, const FrameSettings *settings, uint32_t step,
+                                     bool moving) {
     lumat_lighting *lighting = viewer->lighting;
-    place_subject(viewer, request);
-    lumat_lighting_set_environment_light(lighting, !request_says(request, "sky", "off"));
-    lumat_lighting_set_background(lighting, request_says(request, "background", "on"));
-    lumat_lighting_set_dome_only(lighting, viewer->setup.dome_only);
-    const uint32_t step = (uint32_t)fminf(fmaxf(request_number(request, "step"), 1), 64);
+    viewer->exact = NULL;
+    lumat_lighting_set_position(lighting, settings->at.at);
+    lumat_lighting_set_environment_light(lighting, settings->sky);
+    lumat_lighting_set_background(lighting, settings->background);
+    lumat_lighting_set_dome_only(lighting, !settings->sharp);
     const lumat_image *picture;
-    if (lumat_lighting_set_rotation(ctx, lighting, request_number(request, "rotate")) ||
-        place_lamp(viewer, request) ||
-        lumat_relight_preview(ctx, viewer->setup.T, lighting,
-                              LUMAT_OPTS(lumat_preview_opts, .step = step,
-                                         .background = localized_size(request),
+    if (lumat_lighting_set_rotation(viewer->ctx, lighting, settings->rotate) ||
+        place_lamp(viewer, settings) ||
+        lumat_relight_preview(viewer->ctx, viewer->setup.T, lighting,
+                              LUMAT_OPTS(lumat_preview_opts, .step = step, .draft = moving,
+                                         .background = settings->localized,
                                          .weights = viewer->weights),
                               &picture))
-        return reply_failure(ctx);
-    return reply_frame(ctx, request, picture, viewer->weights, 3 * (size_t)viewer->info.lights);
+        return NULL;
+    if (step == 1 && !moving) {
+        viewer->exact = picture;
+        viewer->exact_settings = *settings;
+    }
+    return picture;
+}
+
+/* A new exposure, or saving, needs no new picture. */
+Reply stage_frame(Viewer *viewer, const Request *request) {
+    const FrameSettings settings = settings_of(viewer, request);
+    const uint32_t step = (uint32_t)fminf(fmaxf(request_number(request, "step"), 1), 64);
+    const bool moving = is_moving(request);
+    const lumat_image *picture =
+        viewer->exact && (moving || step == 1) && same_settings(&settings, &viewer->exact_settings)
+            ? viewer->exact
+            : make_frame(viewer, &settings, step, moving);
+    return picture ? reply_frame(viewer->ctx, request, picture, viewer->weights,
+                                 3 * (size_t)viewer->info.lights)
+                   : reply_failure(viewer->ctx);
 }
 
 /* The stops that bring the geometric mean to a middle grey. */
@@ -109,7 +150,9 @@ static float automatic_exposure(lumat_image *image) {
 Reply stage_panorama(Viewer *viewer, const Request *request) {
     const lumat_image *panorama;
     OWNED(image) lumat_image *small = NULL;
-    place_subject(viewer, request);
+    const lumat_position subject = subject_of(viewer, request);
+    viewer->exact = NULL;
+    lumat_lighting_set_position(viewer->lighting, subject.at);
     if (lumat_lighting_panorama(viewer->ctx, viewer->lighting,
                                 LUMAT_OPTS(lumat_lighting_panorama_opts,
                                            .size = localized_size(request), .preview = true),

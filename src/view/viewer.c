@@ -7,6 +7,7 @@ static bool is_stage(const Viewer *viewer) { return viewer->info.kind == LUMAT_K
 /* After a source has changed. */
 static lumat_status apply_sources(Viewer *viewer) {
     viewer->version++;
+    viewer->exact = NULL;
     if (!is_stage(viewer))
         return LUMAT_OK;
     if (!viewer->setup.set) {

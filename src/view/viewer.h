@@ -25,6 +25,16 @@ typedef struct {
 
 enum { CAMERA_SIDE, PROJECTOR_SIDE };
 
+/* All that a request says about a stage's picture, but for its quality and exposure. */
+typedef struct {
+    lumat_position at;
+    float rotate;
+    bool sky, background, sharp, has_lamp;
+    lumat_position lamp;
+    float lamp_stops, lamp_degrees;
+    lumat_size localized;
+} FrameSettings;
+
 typedef struct {
     lumat_context *ctx;
     ViewSetup setup;
@@ -38,7 +48,9 @@ typedef struct {
     /* For a stage. */
     const lumat_dome *dome;
     lumat_lighting *lighting;
-    float *weights; /* The latest frame's. */
+    float *weights;           /* The latest frame's. */
+    const lumat_image *exact; /* That frame, if it is exact and the lighting still holds it. */
+    FrameSettings exact_settings;
 } Viewer;
 
 /* Returns the cause of a failure, or NULL. Close the viewer either way. */
@@ -56,6 +68,11 @@ json_t *stage_description(const Viewer *viewer);
 
 /* For a projector. `side` is the view in question: "camera" or "projector". */
 Answer projector_frame, projector_pattern, projector_probe;
+
+/* The frame will be seen only in motion. */
+static inline bool is_moving(const Request *request) {
+    return request_says(request, "moving", "on") && request_says(request, "save", "");
+}
 
 static inline int side_of(const Request *request) {
     return request_says(request, "side", "projector") ? PROJECTOR_SIDE : CAMERA_SIDE;

@@ -32,6 +32,7 @@ def viewing(browser, *args):
         page.on("request", lambda asked: addresses.append(asked.url))
         page.goto(f"http://127.0.0.1:{port}/")
         expect(page.locator("#frame-time")).to_contain_text("ms", timeout=30000)
+        expect(page.locator("#refining")).to_be_hidden(timeout=30000)
         yield page
         assert errors == []
         assert all(address.startswith(f"http://127.0.0.1:{port}/") for address in addresses)
