@@ -46,6 +46,9 @@ pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(STB REQUIRED IMPORTED_TARGET stb)
 pkg_check_modules(HTTP REQUIRED IMPORTED_TARGET libmicrohttpd)
+find_file(LUMAT_FONT NAMES OpenSans-Regular.ttf DejaVuSans.ttf PATHS /usr/share/fonts
+          PATH_SUFFIXES truetype/open-sans truetype/dejavu open-sans dejavu-sans-fonts TTF
+          DOC "The TrueType font of the demo's captions")
 
 include(cmake/embed.cmake)
 embed_files(builtin_scenes.c FILES scenes/*.xml NAME_PART NAME_WE
@@ -98,6 +101,7 @@ target_link_options(lumat PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/
 file(GLOB PROGRAM_SOURCES CONFIGURE_DEPENDS src/cli/*.c src/view/*.c)
 add_executable(lumat_program ${PROGRAM_SOURCES} page_files.c)
 target_include_directories(lumat_program PRIVATE src)
+target_compile_definitions(lumat_program PRIVATE LUMAT_FONT="$<$<BOOL:${LUMAT_FONT}>:${LUMAT_FONT}>")
 target_link_libraries(lumat_program PRIVATE lumat PkgConfig::JANSSON PkgConfig::STB PkgConfig::HTTP m)
 set_target_properties(lumat_program PROPERTIES OUTPUT_NAME lumat INTERPROCEDURAL_OPTIMIZATION OFF)
 

@@ -24,8 +24,7 @@ static Path path_in(const char *folder, const char *name) {
 
 /* These two are true if they failed. */
 
-static bool photograph_room(lumat_context *ctx, const char *path, uint32_t spp,
-                            lumat_image *sheet) {
+static bool photograph_room(lumat_context *ctx, const char *path, uint32_t spp, Sheet *sheet) {
     OWNED(scene) lumat_scene *scene = NULL;
     OWNED(transport) lumat_transport *T = NULL;
     OWNED(image) lumat_image *pattern = NULL;
@@ -47,8 +46,7 @@ static bool photograph_room(lumat_context *ctx, const char *path, uint32_t spp,
     return false;
 }
 
-static bool relight_still_life(lumat_context *ctx, const char *path, uint32_t spp,
-                               lumat_image *sheet) {
+static bool relight_still_life(lumat_context *ctx, const char *path, uint32_t spp, Sheet *sheet) {
     static const char *const CAPTIONS[] = {[SUNSET] = "Light stage, relit: sunset",
                                            [OVERCAST] = "Relit: overcast",
                                            [NEON] = "Relit: neon"};
@@ -81,11 +79,11 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
         return failure("%s: cannot make the folder: %s", folder, strerror(errno));
     const Path room = path_in(folder, "room.lmt"), stage = path_in(folder, "still-life.lmt"),
                picture = path_in(folder, "sheet.png");
-    OWNED(image) lumat_image *sheet = NULL;
+    OWNED(sheet) Sheet sheet = {0};
     const uint32_t spp = args->sampling.spp ? args->sampling.spp : DEFAULT_SPP;
-    if (sheet_new(ctx, &sheet) || photograph_room(ctx, room.text, spp, sheet) ||
-        relight_still_life(ctx, stage.text, spp, sheet) ||
-        lumat_image_write(ctx, sheet, picture.text, NULL))
+    if (sheet_new(ctx, &sheet) || photograph_room(ctx, room.text, spp, &sheet) ||
+        relight_still_life(ctx, stage.text, spp, &sheet) ||
+        lumat_image_write(ctx, sheet.image, picture.text, NULL))
         return outcome(ctx, true);
     printf("%s: a projector's T, for \"lumat dual\" and \"lumat relight --pattern\"\n"
            "%s: a light stage, for \"lumat view\" and \"lumat relight --env\"\n"

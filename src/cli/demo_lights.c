@@ -10,13 +10,24 @@ typedef struct {
     double bearing, elevation;
 } Heading;
 
+static double radians(double degrees) { return degrees * M_PI / 180; }
+
+static double cosine_between(Heading p, Heading q) {
+    const double a = radians(p.elevation), b = radians(q.elevation);
+    return sin(a) * sin(b) + cos(a) * cos(b) * cos(radians(p.bearing - q.bearing));
+}
+
 /* 1 at `centre`, and falling off over `width` degrees. */
 static float glow(Heading at, Heading centre, double width) {
-    const double to_radians = M_PI / 180, a = at.elevation * to_radians,
-                 b = centre.elevation * to_radians;
-    const double cosine =
-        sin(a) * sin(b) + cos(a) * cos(b) * cos((at.bearing - centre.bearing) * to_radians);
-    return (float)exp((cosine - 1) / pow(width * to_radians, 2));
+    return (float)exp((cosine_between(at, centre) - 1) / pow(radians(width), 2));
+}
+
+/* A disc of this diameter and irradiance 1. Its edge fades over a texel. */
+static float disc(Heading at, Heading centre, double degrees) {
+    const double radius = degrees / 2, fade = 0.4;
+    const double away = acos(fmin(cosine_between(at, centre), 1)) / radians(1);
+    const double inside = fmin(fmax((radius - away) / fade + 0.5, 0), 1);
+    return (float)(inside / (M_PI * pow(radians(radius), 2)));
 }
 
 /* From the ground through the horizon to the zenith. */
@@ -26,18 +37,20 @@ static Colour gradient(Heading at, Colour ground, Colour horizon, Colour zenith)
 }
 
 static Colour panorama_colour(DemoLight light, Heading at) {
+    const Heading sun = {-108, 24};
     if (light == SUNSET)
-        return gradient(at, (Colour){0.04f, 0.03f, 0.04f}, (Colour){0.7f, 0.3f, 0.2f},
-                        (Colour){0.08f, 0.14f, 0.35f}) +
-               glow(at, (Heading){-105, 20}, 6) * (Colour){75, 42, 18};
+        return gradient(at, (Colour){0.022f, 0.016f, 0.03f}, (Colour){0.7f, 0.26f, 0.13f},
+                        (Colour){0.05f, 0.1f, 0.26f}) +
+               glow(at, sun, 14) * (Colour){1.2f, 0.6f, 0.22f} +
+               disc(at, sun, 1.2) * (Colour){4.6f, 2.7f, 1.2f};
     if (light == OVERCAST)
-        return gradient(at, (Colour){0.2f, 0.24f, 0.2f}, (Colour){0.55f, 0.6f, 0.65f},
-                        (Colour){0.6f, 0.66f, 0.78f}) +
-               glow(at, (Heading){140, 55}, 25) * (Colour){1.6f, 1.55f, 1.4f};
+        return gradient(at, (Colour){0.075f, 0.095f, 0.115f}, (Colour){0.34f, 0.4f, 0.47f},
+                        (Colour){0.24f, 0.29f, 0.37f}) +
+               glow(at, (Heading){125, 48}, 20) * (Colour){3.3f, 3.1f, 2.75f};
     return gradient(at, (Colour){0.01f, 0.005f, 0.02f}, (Colour){0.05f, 0.02f, 0.12f},
                     (Colour){0.005f, 0.005f, 0.02f}) +
-           glow(at, (Heading){-120, 30}, 12) * (Colour){14, 1, 7} +
-           glow(at, (Heading){95, 25}, 12) * (Colour){0.5f, 8, 14};
+           glow(at, (Heading){-112, 26}, 7) * (Colour){40, 2, 17} +
+           glow(at, (Heading){80, 24}, 7) * (Colour){1, 22, 38};
 }
 
 /* Diagonal panes of four colours, with dark leading. */

@@ -117,6 +117,10 @@ def test_the_demo_makes_a_sheet_of_six_pictures():
     panels = [panel for row in np.array_split(sheet, 2) for panel in np.array_split(row, 3, axis=1)]
     assert all(panel.std() > 30 for panel in panels)
 
+    caption = sheet[416:444, 12:412, 0]
+    assert caption.max() > 200
+    assert len(np.unique(caption)) > 50  # It is antialiased.
+
     def has_red_ink(panel):
         return ((panel[..., 0] > 90) & (panel[..., 1:].max(axis=2) < panel[..., 0] / 4))[
             150:330, 100:300
