@@ -47,8 +47,10 @@ static BsdfSummary summary(const Bsdf *bsdf, const Vector *wo) {
     const BsdfSummary first = bsdf_summary(bsdf->nested[0], *wo),
                       second = bsdf_summary(bsdf->nested[1], *wo);
     const Float w = weight(bsdf);
-    return (BsdfSummary){v_lerp(first.albedo, second.albedo, w),
-                         (first.continuous & (w < 1)) | (second.continuous & (w > 0))};
+    return (BsdfSummary){
+        v_lerp(first.albedo, second.albedo, w),
+        (first.continuous & (w < 1)) | (second.continuous & (w > 0)),
+        lanes_min(where(w < 1, first.alpha, splat(1)), where(w > 0, second.alpha, splat(1)))};
 }
 
 static Spectrum pass(const Bsdf *bsdf, const Vector *wo) {

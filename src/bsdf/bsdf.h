@@ -36,6 +36,7 @@ typedef struct {
 typedef struct {
     Spectrum albedo; /* Roughly the share of light that it scatters, from any direction. */
     Mask continuous; /* Some lobe is not a delta. */
+    Float alpha;     /* The roughness of its narrowest lobe: 0 for a delta, and 1 if diffuse. */
 } BsdfSummary;
 
 typedef struct BsdfModel {

@@ -34,7 +34,7 @@ static bool is_rough(const Material *material) {
 }
 
 static unsigned flags(const Material *material) {
-    return BSDF_PEAKED | (is_rough(material) ? BSDF_CONTINUOUS : 0) |
+    return BSDF_PEAKED | (is_rough(material) ? BSDF_CONTINUOUS : BSDF_MIRRORS) |
            (material->textures[CONDUCTOR_ALPHA_V] ? BSDF_NEEDS_TANGENTS : 0);
 }
 
@@ -67,8 +67,10 @@ static BsdfSample sample(const Bsdf *bsdf, const Vector *wo, const Point2 *u, Tr
 }
 
 static BsdfSummary summary(const Bsdf *bsdf, const Vector *wo) {
-    return (BsdfSummary){v_only(wo->z > 0, reflectance(bsdf, splat(0.7f))),
-                         is_rough(bsdf->material) ? ALL_LANES : NO_LANES};
+    const Spectrum albedo = v_only(wo->z > 0, reflectance(bsdf, splat(0.7f)));
+    if (!is_rough(bsdf->material))
+        return (BsdfSummary){albedo, NO_LANES, ZERO};
+    return (BsdfSummary){albedo, ALL_LANES, least_alpha(microfacets(bsdf))};
 }
 
 const BsdfModel PER_ISA(CONDUCTOR_BSDF) = {{"conductor", "roughconductor"},

@@ -24,7 +24,7 @@ static BsdfSample sample(const Bsdf *bsdf, const Vector *wo, const Point2 *u, Tr
 }
 
 static BsdfSummary summary(const Bsdf *bsdf, const Vector *wo) {
-    return (BsdfSummary){v_only(wo->z > 0, bsdf->values[DIFFUSE_REFLECTANCE]), ALL_LANES};
+    return (BsdfSummary){v_only(wo->z > 0, bsdf->values[DIFFUSE_REFLECTANCE]), ALL_LANES, splat(1)};
 }
 
 const BsdfModel PER_ISA(DIFFUSE_BSDF) = {

@@ -28,7 +28,7 @@ static BsdfSample sample(const Bsdf *bsdf, const Vector *wo, const Point2 *u, Tr
 
 static BsdfSummary summary(const Bsdf *bsdf, const Vector *wo) {
     const BsdfSummary inner = bsdf_summary(bsdf->nested[0], *wo);
-    return (BsdfSummary){v_scale(inner.albedo, opacity(bsdf)), inner.continuous};
+    return (BsdfSummary){v_scale(inner.albedo, opacity(bsdf)), inner.continuous, inner.alpha};
 }
 
 static Spectrum pass(const Bsdf *bsdf, const Vector *wo) {

@@ -36,6 +36,10 @@ INLINE Microfacets microfacets_of(float kind, Float alpha_u, Float alpha_v) {
     return (Microfacets){at_least(alpha_u, 1e-4f), at_least(alpha_v, 1e-4f), (MicrofacetKind)kind};
 }
 
+INLINE Float least_alpha(Microfacets facets) {
+    return facets.kind == SMOOTH ? ZERO : lanes_min(facets.alpha_u, facets.alpha_v);
+}
+
 /* From the alphas that read_roughness() put at this place among the textures. */
 INLINE Microfacets textured_microfacets(const Bsdf *bsdf, float kind, size_t alphas) {
     const bool anisotropic = bsdf->material->textures[alphas + 1] != NULL;

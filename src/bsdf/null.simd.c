@@ -17,7 +17,7 @@ static BsdfSample sample(const Bsdf *bsdf, const Vector *wo, const Point2 *u, Tr
 
 static BsdfSummary summary(const Bsdf *bsdf, const Vector *wo) {
     (void)bsdf, (void)wo;
-    return (BsdfSummary){V_ZERO, NO_LANES};
+    return (BsdfSummary){V_ZERO, NO_LANES, splat(1)};
 }
 
 static Spectrum pass(const Bsdf *bsdf, const Vector *wo) {

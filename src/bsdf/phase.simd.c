@@ -22,7 +22,7 @@ static BsdfSample sample(const Bsdf *bsdf, const Vector *wo, const Point2 *u, Tr
 
 static BsdfSummary summary(const Bsdf *bsdf, const Vector *wo) {
     (void)bsdf, (void)wo;
-    return (BsdfSummary){v_splat(WHITE), ALL_LANES};
+    return (BsdfSummary){v_splat(WHITE), ALL_LANES, splat(1)};
 }
 
 void phase_at(const Float *g, Bsdf *node) {

@@ -25,8 +25,8 @@ static void read(Loader *loader, const Element *plugin, Material *material) {
 }
 
 static unsigned flags(const Material *material) {
-    (void)material;
-    return BSDF_CONTINUOUS | BSDF_PEAKED;
+    return BSDF_CONTINUOUS | BSDF_PEAKED |
+           (material->numbers[PLASTIC_DISTRIBUTION] == SMOOTH ? BSDF_MIRRORS : 0);
 }
 
 INLINE Microfacets microfacets(const Material *material) {
@@ -101,7 +101,8 @@ static BsdfSummary summary(const Bsdf *bsdf, const Vector *wo) {
     const Float t = transmittance(bsdf->material, splat(0.5f));
     const Spectrum albedo = v_add_scaled(v_scale(bsdf->values[PLASTIC_DIFFUSE], t * t),
                                          bsdf->values[PLASTIC_SPECULAR], 1 - t);
-    return (BsdfSummary){v_only(wo->z > 0, albedo), ALL_LANES};
+    return (BsdfSummary){v_only(wo->z > 0, albedo), ALL_LANES,
+                         least_alpha(microfacets(bsdf->material))};
 }
 
 const BsdfModel PER_ISA(PLASTIC_BSDF) = {{"plastic", "roughplastic"},

@@ -190,7 +190,9 @@ static BsdfSummary summary(const Bsdf *bsdf, const Vector *wo) {
     const Lobes *lobes = lobes_of(bsdf);
     const Spectrum front =
         v_add(v_add(lobes->diffuse, lobes->schlick_r0), v_fill(0.04f * lobes->dielectric));
-    return (BsdfSummary){v_add(v_only(wo->z > 0, front), lobes->transmitted), ALL_LANES};
+    const Float coat_alpha = where(lobes->coat > 0, lanes_sqrt(lobes->coat_alpha2), splat(1));
+    return (BsdfSummary){v_add(v_only(wo->z > 0, front), lobes->transmitted), ALL_LANES,
+                         lanes_min(lobes->alpha_v, coat_alpha)};
 }
 
 const BsdfModel PER_ISA(PRINCIPLED_BSDF) = {{"principled"},     read,         flags,

@@ -42,7 +42,7 @@ static BsdfSummary summary(const Bsdf *bsdf, const Vector *wo) {
     (void)wo;
     return (BsdfSummary){v_lerp(bsdf->values[DIELECTRIC_TRANSMITTANCE],
                                 bsdf->values[DIELECTRIC_REFLECTANCE], splat(0.1f)),
-                         ALL_LANES};
+                         ALL_LANES, least_alpha(textured_microfacets(bsdf, GGX, ALPHA_U))};
 }
 
 const BsdfModel PER_ISA(ROUGH_DIELECTRIC_BSDF) = {

@@ -55,8 +55,8 @@ static BsdfSample sample(const Bsdf *bsdf, const Vector *wo, const Point2 *u, Tr
 static BsdfSummary summary(const Bsdf *bsdf, const Vector *wo) {
     (void)wo;
     const Float t = subsurface_transmittance(bsdf->material, splat(0.5f));
-    return (BsdfSummary){v_lerp(v_splat(WHITE), bsdf->values[SUBSURFACE_REFLECTANCE], t),
-                         ALL_LANES};
+    return (BsdfSummary){v_lerp(v_splat(WHITE), bsdf->values[SUBSURFACE_REFLECTANCE], t), ALL_LANES,
+                         least_alpha(microfacets(bsdf->material))};
 }
 
 const BsdfModel PER_ISA(SUBSURFACE_BSDF) = {{"subsurface"},
@@ -84,7 +84,7 @@ static BsdfSample sample_exit(const Bsdf *bsdf, const Vector *wo, const Point2 *
 
 static BsdfSummary summary_of_exit(const Bsdf *bsdf, const Vector *wo) {
     (void)bsdf, (void)wo;
-    return (BsdfSummary){v_splat(WHITE), ALL_LANES};
+    return (BsdfSummary){v_splat(WHITE), ALL_LANES, splat(1)};
 }
 
 void subsurface_exit_at(const Material *material, Bsdf *node) {

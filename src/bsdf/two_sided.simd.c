@@ -50,7 +50,8 @@ static BsdfSummary summary(const Bsdf *bsdf, const Vector *wo) {
         return front;
     const BsdfSummary back = bsdf_summary(bsdf->nested[BACK], facing(*wo, wo));
     return (BsdfSummary){v_where(wo->z < 0, back.albedo, front.albedo),
-                         select_int(wo->z < 0, back.continuous, front.continuous)};
+                         select_int(wo->z < 0, back.continuous, front.continuous),
+                         where(wo->z < 0, back.alpha, front.alpha)};
 }
 
 const BsdfModel PER_ISA(TWO_SIDED_BSDF) = {

@@ -47,3 +47,7 @@ void walks_trace(const World *world, Walks *walks, size_t count);
 /* vertex_prepare() for where they come out. It sets `active`, and weighs the paths. */
 #define vertex_at_exit PER_ISA(vertex_at_exit)
 void vertex_at_exit(Vertex *v, Walks *walks);
+
+/* The same again, for paths as that left them. `material` is the one that its BSDF had. */
+#define vertex_at_known_exit PER_ISA(vertex_at_known_exit)
+void vertex_at_known_exit(Vertex *v, uint32_t material);

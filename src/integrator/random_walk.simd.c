@@ -164,6 +164,25 @@ static Spectrum walk_weight(const Walks *walks, Rgb sigma, Spectrum albedo) {
                    1 / pdf);
 }
 
+/* The paths' rays point into the surface, from the side that the walks come out on. */
+static void face_outwards(Vertex *v, const Material *material) {
+    Surface *surface = &v->surface;
+    const Float side = with_sign(splat(1), -v_dot(v->paths->ray.direction, surface->geometric));
+    surface->geometric = v_scale(surface->geometric, side);
+    surface->shading = v_scale(surface->shading, side);
+    v->flags = BSDF_CONTINUOUS | QUEUE_EXIT;
+    v->frame = basis_around(surface->shading);
+    v->wo = v_splat((Vec3){0, 0, 1});
+    v->cos_geometric = splat(1);
+    v->media[0] = v->media[1] = v->paths->medium;
+    subsurface_exit_at(material, v->bsdf);
+}
+
+void vertex_at_known_exit(Vertex *v, uint32_t material) {
+    surface_at(v->world, &v->paths->hit, &v->paths->ray.origin, 0, &v->surface);
+    face_outwards(v, v->world->scene->materials.items[material]);
+}
+
 void vertex_at_exit(Vertex *v, Walks *walks) {
     Paths *paths = v->paths;
     pad_lanes(&walks->walkers, walks->lanes, WALKER_WORDS);
@@ -178,17 +197,11 @@ void vertex_at_exit(Vertex *v, Walks *walks) {
     surface_at(v->world, &w->hit, &w->ray.origin, looks_up ? BSDF_TEXTURED : 0, surface);
     const Spectrum albedo =
         looks_up ? albedo_of(texture_value(reflectance, &surface->texture)) : walks->albedo;
-    surface->geometric = v_scale(surface->geometric, walks->side);
-    surface->shading = v_scale(surface->shading, walks->side);
 
     paths->beta = v_mul(paths->beta, walk_weight(walks, sigma_of(material), albedo));
     paths->sampler = w->sampler, paths->hit = w->hit;
-    paths->ray.direction = v_negate(surface->geometric);
+    paths->ray.origin = w->ray.origin;
+    paths->ray.direction = v_scale(surface->geometric, -walks->side);
     v->active = walks->lanes & has_light(paths->beta);
-    v->flags = BSDF_CONTINUOUS;
-    v->frame = basis_around(surface->shading);
-    v->wo = v_splat((Vec3){0, 0, 1});
-    v->cos_geometric = splat(1);
-    v->media[0] = v->media[1] = paths->medium;
-    subsurface_exit_at(material, v->bsdf);
+    face_outwards(v, material);
 }

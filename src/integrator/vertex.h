@@ -4,8 +4,11 @@
 #include "bsdf/subsurface.h"
 #include "integrator/paths.h"
 
-/* Beside a material's flags: the vertices are in media, and on no surface. */
-enum { QUEUE_MEDIUM = QUEUE_EMITS << 1 };
+/* Beside a material's flags. */
+enum {
+    QUEUE_MEDIUM = QUEUE_EMITS << 1, /* The vertices are in media, and on no surface. */
+    QUEUE_EXIT = QUEUE_EMITS << 2    /* They are where walks come out of a surface. */
+};
 
 /* All its lanes have one material. */
 typedef struct {

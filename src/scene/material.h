@@ -15,8 +15,9 @@ enum {
     BSDF_TILTED = 1 << 5, /* By a normal or bump map. */
     BSDF_PASSES =
         1 << 6, /* Some light goes straight on. That makes no vertex, and no full shadow. */
-    BSDF_GLASS = 1 << 7, /* A smooth solid, which bends the light that goes through. */
-    BSDF_WALKS = 1 << 8, /* Some light enters, and leaves elsewhere. */
+    BSDF_GLASS = 1 << 7,   /* A smooth solid, which bends the light that goes through. */
+    BSDF_WALKS = 1 << 8,   /* Some light enters, and leaves elsewhere. */
+    BSDF_MIRRORS = 1 << 9, /* An opaque surface with a delta lobe. */
 };
 
 typedef struct Material {
