@@ -97,15 +97,11 @@ lumat_status lumat_lighting_panorama(lumat_context *ctx, lumat_lighting *lightin
     return DELIVER(ctx, panorama, seen);
 }
 
-static LightStage stage_of(const lumat_transport *transport) {
-    return (LightStage){&transport->stage, transport->dome};
-}
-
 lumat_status lumat_relight(lumat_context *ctx, const lumat_transport *transport,
                            lumat_lighting *lighting, lumat_image **picture) {
     if (!check_kind(ctx, transport, LUMAT_KIND_STAGE))
         return ctx->status;
-    return DELIVER(ctx, picture, relight_picture(ctx, stage_of(transport), lighting));
+    return DELIVER(ctx, picture, relight_picture(ctx, transport->light_stage, lighting, true));
 }
 
 lumat_status lumat_relight_preview(lumat_context *ctx, const lumat_transport *transport,
@@ -114,7 +110,7 @@ lumat_status lumat_relight_preview(lumat_context *ctx, const lumat_transport *tr
     lumat_preview_opts known;
     if (!READ_OPTIONS(ctx, opts, &known) || !check_kind(ctx, transport, LUMAT_KIND_STAGE))
         return ctx->status;
-    return DELIVER(ctx, picture, relight_preview(ctx, stage_of(transport), lighting, &known));
+    return DELIVER(ctx, picture, relight_preview(ctx, transport->light_stage, lighting, &known));
 }
 
 lumat_status lumat_relight_sequence(lumat_context *ctx, const lumat_transport *transport,
@@ -124,7 +120,7 @@ lumat_status lumat_relight_sequence(lumat_context *ctx, const lumat_transport *t
     lumat_sequence_opts known;
     Coverage worst = {0};
     if (!READ_OPTIONS(ctx, opts, &known) || !check_kind(ctx, transport, LUMAT_KIND_STAGE) ||
-        !relight_sequence(ctx, stage_of(transport), lighting,
+        !relight_sequence(ctx, transport->light_stage, lighting,
                           &(Sequence){frames, animate, deliver, user},
                           known.unseen || known.outside ? &worst : NULL))
         return ctx->status;

@@ -1,7 +1,7 @@
 #include "api/call.h"
 #include "api/transport.h"
 #include "image/backdrop.h"
-#include "relight/lighting.h"
+#include "relight/picture.h"
 
 lumat_status lumat_relight_pattern(lumat_context *ctx, const lumat_transport *transport,
                                    const lumat_image *pattern, lumat_image **picture) {
@@ -80,10 +80,11 @@ lumat_status lumat_relight_panorama(lumat_context *ctx, const lumat_transport *t
                                     const lumat_image *panorama, const lumat_relight_opts *opts,
                                     lumat_image **picture) {
     lumat_relight_opts known;
-    if (!READ_OPTIONS(ctx, opts, &known) || !check_turn(ctx, known.rotate))
+    if (!READ_OPTIONS(ctx, opts, &known) || !check_turn(ctx, known.rotate) ||
+        !check_kind(ctx, transport, LUMAT_KIND_STAGE))
         return ctx->status;
     SCOPED(lighting_free)
     Lighting lighting = {
         .environment.panorama = panorama, .background = known.background, .rotate = known.rotate};
-    return lumat_relight(ctx, transport, &lighting, picture);
+    return DELIVER(ctx, picture, relight_picture(ctx, transport->light_stage, &lighting, false));
 }

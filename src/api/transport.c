@@ -12,7 +12,8 @@ static bool read_stage(Context *ctx, lumat_transport *transport) {
         dome_new(ctx, setup->directions, setup->lights, setup->triangles, setup->triangle_count);
     if (!transport->dome && ctx->status != LUMAT_ERROR_MEMORY)
         return fail_damaged(ctx, &transport->file, "%s", ctx->message);
-    return transport->dome != NULL;
+    return transport->dome && light_stage_open(ctx, &transport->file, &transport->stage,
+                                               transport->dome, &transport->light_stage);
 }
 
 static bool read_transport(Context *ctx, const char *path, lumat_transport *transport) {
@@ -42,6 +43,7 @@ lumat_status lumat_transport_open(lumat_context *ctx, const char *path,
 void lumat_transport_free(lumat_transport *transport) {
     if (!transport)
         return;
+    light_stage_close(&transport->light_stage);
     dome_free(transport->dome);
     projector_transport_free(&transport->projector);
     container_close(&transport->file);

@@ -1,7 +1,7 @@
 /* An open .lmt file of either kind. */
 #pragma once
 
-#include "dome/dome.h"
+#include "relight/light_stage.h"
 #include "transport/projector.h"
 #include "transport/stage.h"
 
@@ -13,6 +13,7 @@ struct lumat_transport {
     ProjectorTransport projector;
     StageTransport stage;
     Dome *dome; /* A stage's. */
+    LightStage light_stage;
 };
 
 bool check_kind(Context *ctx, const lumat_transport *transport, lumat_kind needed);

@@ -15,12 +15,15 @@ void environment_replace(LightingEnvironment *environment, const Image *panorama
     environment_free(environment);
     environment->panorama = panorama;
     environment->set = set;
+    environment->version++;
 }
 
 void environment_move(LightingEnvironment *environment, lumat_position at) {
     const double *before = environment->at.at;
-    if (at.at[X] != before[X] || at.at[Y] != before[Y] || at.at[Z] != before[Z])
+    if (at.at[X] != before[X] || at.at[Y] != before[Y] || at.at[Z] != before[Z]) {
         environment_free(environment);
+        environment->version++;
+    }
     environment->at = at;
 }
 

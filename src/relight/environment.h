@@ -11,6 +11,7 @@ typedef struct {
     const Image *panorama;
     const lumat_set *set;
     lumat_position at;
+    uint64_t version; /* It grows whenever the light changes. */
 
     Image *localized; /* The set from `at`, once it has been asked for. */
     double localized_unseen;

@@ -1,13 +1,15 @@
 #include "relight/lighting.h"
 
-#include "dome/lamp.h"
-
 void lighting_free(Lighting *lighting) {
     environment_free(&lighting->environment);
     free(lighting->lamps.items);
     free(lighting->weights);
     image_free(lighting->preview);
     image_free(lighting->thinned_preview);
+    for (size_t i = 0; i < COUNT_OF(lighting->hits); i++) {
+        sources_free(&lighting->sources[i]);
+        hit_cache_free(&lighting->hits[i]);
+    }
 }
 
 bool lighting_add_lamp(Context *ctx, Lighting *lighting, const double direction[3],
@@ -50,32 +52,25 @@ bool lighting_set_weights(Context *ctx, Lighting *lighting, const float *weights
     return true;
 }
 
-/* `unit_weights` is scratch memory, as large as `weights`. */
-static void add_lamp_weights(Context *ctx, const DistantLamp *lamp, float rotate, const Dome *dome,
-                             float *unit_weights, float *weights) {
-    const Frame turn = frame_turned(rotate);
-    const Vec3 d = lamp->fixed || rotate == 0 ? lamp->direction : to_world(&turn, lamp->direction);
-    const long degrees = lrint(lamp_weights(dome, d, unit_weights) * 180 / M_PI);
-    if (degrees > 0)
-        warn(ctx, "the lamp is %ld degrees outside the dome, so it moves to the rim", degrees);
-    for (size_t k = 0; k < 3 * (size_t)dome->lights; k++)
-        weights[k] += lamp->irradiance[k % 3] * unit_weights[k];
+bool check_light_count(Context *ctx, const Lighting *lighting, const Dome *dome) {
+    return !lighting->weights || lighting->lights == dome->lights ||
+           fail(ctx, LUMAT_ERROR_ARGUMENT,
+                "the dome has %u lights, but the lighting has weights for %u", dome->lights,
+                lighting->lights);
 }
 
 bool lighting_weights(Context *ctx, const Lighting *lighting, const Dome *dome, float *weights,
                       Coverage *coverage) {
     static const LightingEnvironment DARK;
-    if (lighting->weights && lighting->lights != dome->lights)
-        return fail(ctx, LUMAT_ERROR_ARGUMENT,
-                    "the dome has %u lights, but the lighting has weights for %u", dome->lights,
-                    lighting->lights);
-    SCOPED_MEMORY float *scratch = allocate(ctx, dome->lights, sizeof(float[3]));
-    if (!scratch ||
+    if (!check_light_count(ctx, lighting, dome) ||
         !environment_weights(ctx, lighting->environment_off ? &DARK : &lighting->environment, dome,
                              lighting->rotate, weights, coverage))
         return false;
-    for (size_t i = 0; i < lighting->lamps.count; i++)
-        add_lamp_weights(ctx, &lighting->lamps.items[i], lighting->rotate, dome, scratch, weights);
+    for (size_t i = 0; i < lighting->lamps.count; i++) {
+        const DistantLamp lamp = lamp_turned(&lighting->lamps.items[i], lighting->rotate);
+        if (!add_lamp_weights(ctx, &lamp, dome, weights))
+            return false;
+    }
     for (size_t k = 0; lighting->weights && k < 3 * (size_t)dome->lights; k++)
         weights[k] += lighting->weights[k];
     return true;

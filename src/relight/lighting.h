@@ -1,16 +1,11 @@
 /* A lighting: an environment, lamps and explicit weights, which add up. */
 #pragma once
 
-#include "relight/environment.h"
+#include "relight/distant_lamp.h"
+#include "relight/hit_cache.h"
+#include "relight/sources.h"
 
 #include <lumat/lighting.h>
-
-typedef struct {
-    Vec3 direction; /* A unit vector, before the lighting's rotation. */
-    Rgb irradiance;
-    bool fixed;   /* The rotation leaves it alone. */
-    float radius; /* In radians. */
-} DistantLamp;
 
 /* Zeroed, it is dark. */
 typedef struct lumat_lighting {
@@ -19,12 +14,16 @@ typedef struct lumat_lighting {
     bool background;
     bool dome_only;
     double scale; /* The set's units per unit of a stage's scene, or 0. */
+    bool warned_of_scale;
     float rotate; /* Degrees about +Y. */
     LIST(DistantLamp) lamps;
     float *weights; /* r, g, b for each of `lights`, or NULL. */
     uint32_t lights;
 
-    Image *preview, *thinned_preview; /* Reused from frame to frame. */
+    /* Kept from frame to frame. Drafts have the second of each pair. */
+    Image *preview, *thinned_preview;
+    Sources sources[2];
+    HitCache hits[2];
 } Lighting;
 
 void lighting_free(Lighting *lighting);
@@ -37,4 +36,5 @@ bool lighting_set_weights(Context *ctx, Lighting *lighting, const float *weights
 bool lighting_weights(Context *ctx, const Lighting *lighting, const Dome *dome, float *weights,
                       Coverage *coverage);
 
+bool check_light_count(Context *ctx, const Lighting *lighting, const Dome *dome);
 bool check_finite_weights(Context *ctx, const float *weights, uint32_t lights);

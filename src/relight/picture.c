@@ -1,6 +1,7 @@
 #include "relight/picture.h"
 
 #include "image/backdrop.h"
+#include "relight/sharp.h"
 
 /* A sequence reads T once for as many frames as fit in this many bytes of pictures. */
 enum { BATCH_BYTES = 1 << 30, MOST_IN_BATCH = 256 };
@@ -9,6 +10,33 @@ static bool find_weights(Context *ctx, LightStage stage, const Lighting *lightin
                          Coverage *coverage) {
     return lighting_weights(ctx, lighting, stage.dome, weights, coverage) &&
            check_finite_weights(ctx, weights, stage.dome->lights);
+}
+
+/* The lighting's own weights alone are always a plain product. */
+static bool is_sharp(LightStage stage, const Lighting *lighting) {
+    const LightingEnvironment *environment = &lighting->environment;
+    return stage.world && !lighting->dome_only &&
+           (lighting->lamps.count > 0 ||
+            (!lighting->environment_off && (environment->panorama || environment->set)));
+}
+
+static void warn_of_idle_scale(Context *ctx, LightStage stage, Lighting *lighting) {
+    if (lighting->scale == 0 || lighting->warned_of_scale || (stage.world && !lighting->dome_only))
+        return;
+    warn(ctx, "%s: the scale has no effect, since %s", stage.file->path,
+         stage.world ? "the dome alone lights the subject" : "the file does not hold its scene");
+    lighting->warned_of_scale = true;
+}
+
+/* Fills an RGBA picture whose empty tiles are clear already. */
+static bool fill_picture(Context *ctx, LightStage stage, Lighting *lighting,
+                         const SharpOptions *options, Image *picture) {
+    warn_of_idle_scale(ctx, stage, lighting);
+    if (is_sharp(stage, lighting))
+        return relight_sharply(ctx, &stage, lighting, options, picture);
+    SCOPED_MEMORY float *weights = allocate(ctx, stage.dome->lights, sizeof(float[3]));
+    return weights && find_weights(ctx, stage, lighting, weights, NULL) &&
+           stage_relight(ctx, stage.T, weights, &picture, 1, EMPTY_TILES_KEPT);
 }
 
 /* A new RGB image of the picture over the lighting's environment. */
@@ -20,11 +48,10 @@ static Image *over_background(Context *ctx, LightStage stage, Lighting *lighting
                : NULL;
 }
 
-Image *relight_picture(Context *ctx, LightStage stage, Lighting *lighting) {
-    SCOPED_MEMORY float *weights = allocate(ctx, stage.dome->lights, sizeof(float[3]));
+Image *relight_picture(Context *ctx, LightStage stage, Lighting *lighting, bool keep_hits) {
+    const SharpOptions options = {.keep_hits = keep_hits, .progress = {"Relighting", 0, 1}};
     SCOPED_IMAGE Image *picture = image_new(ctx, stage.T->setup.camera.size, 4);
-    if (!weights || !picture || !find_weights(ctx, stage, lighting, weights, NULL) ||
-        !stage_relight(ctx, stage.T, weights, &picture, 1, EMPTY_TILES_KEPT))
+    if (!picture || !fill_picture(ctx, stage, lighting, &options, picture))
         return NULL;
     return lighting->background ? over_background(ctx, stage, lighting, picture) : TAKE(picture);
 }
@@ -38,17 +65,21 @@ static bool reuse_image(Context *ctx, Size size, Image **image) {
     return *image != NULL;
 }
 
-/* Each pixel of `thinned` takes the nearest of `full`. */
-static void thin_out(const Image *full, Image *thinned) {
+static void thin_out(const Image *full, uint32_t step, Image *thinned) {
     const Size from = full->size, to = thinned->size;
     for (size_t y = 0; y < to.height; y++) {
-        const size_t row = (2 * y + 1) * from.height / (2 * (size_t)to.height);
+        const size_t row = kept_pixel(y, from.height, step);
         for (size_t x = 0; x < to.width; x++) {
-            const size_t column = (2 * x + 1) * from.width / (2 * (size_t)to.width);
+            const size_t column = kept_pixel(x, from.width, step);
             memcpy(image_pixel(thinned, y * to.width + x),
                    image_pixel(full, row * from.width + column), sizeof(float[4]));
         }
     }
+}
+
+/* As a stage with no tiles would. */
+static bool clear_picture(Context *ctx, const StageTransport *T, Image *picture) {
+    return stage_relight(ctx, &(StageTransport){T->setup}, NULL, &picture, 1, EMPTY_TILES_CLEARED);
 }
 
 const Image *relight_preview(Context *ctx, LightStage stage, Lighting *lighting,
@@ -56,8 +87,14 @@ const Image *relight_preview(Context *ctx, LightStage stage, Lighting *lighting,
     const Pinhole *camera = &stage.T->setup.camera;
     SCOPED_MEMORY float *weights = allocate(ctx, stage.dome->lights, sizeof(float[3]));
     if (!weights || !find_weights(ctx, stage, lighting, weights, NULL) ||
-        !reuse_image(ctx, camera->size, &lighting->preview) ||
-        !stage_relight(ctx, stage.T, weights, &lighting->preview, 1, EMPTY_TILES_CLEARED))
+        !reuse_image(ctx, camera->size, &lighting->preview))
+        return NULL;
+    const SharpOptions options = {opts->draft, opts->step, true, {"Relighting", 0, 1}};
+    warn_of_idle_scale(ctx, stage, lighting);
+    if (is_sharp(stage, lighting)
+            ? !(clear_picture(ctx, stage.T, lighting->preview) &&
+                relight_sharply(ctx, &stage, lighting, &options, lighting->preview))
+            : !stage_relight(ctx, stage.T, weights, &lighting->preview, 1, EMPTY_TILES_CLEARED))
         return NULL;
 
     Image *picture = lighting->preview;
@@ -67,7 +104,7 @@ const Image *relight_preview(Context *ctx, LightStage stage, Lighting *lighting,
         if (!reuse_image(ctx, size, &lighting->thinned_preview))
             return NULL;
         picture = lighting->thinned_preview;
-        thin_out(lighting->preview, picture);
+        thin_out(lighting->preview, opts->step, picture);
     }
     if (lighting->background) {
         const Image *panorama = environment_panorama(ctx, &lighting->environment, opts->background,
@@ -87,7 +124,7 @@ typedef struct {
     Coverage *worst;
 
     float *weights; /* [frame][light][channel] */
-    bool has_background;
+    bool has_background, has_sharp;
     Image *pictures[MOST_IN_BATCH];
     size_t batch; /* How many pictures there are. */
 } SequenceJob;
@@ -104,7 +141,8 @@ static float *frame_weights(const SequenceJob *job, uint32_t frame) {
 
 static bool allocate_batch(Context *ctx, SequenceJob *job) {
     const Size size = job->stage.T->setup.camera.size;
-    const size_t fitting = BATCH_BYTES / (sizeof(float[4]) * pixel_count(size));
+    const size_t fitting =
+        job->has_sharp ? 1 : BATCH_BYTES / (sizeof(float[4]) * pixel_count(size));
     const size_t wanted = min_size(min_size(fitting, MOST_IN_BATCH), job->sequence->frames);
     do {
         if (!(job->pictures[job->batch++] = image_new(ctx, size, 4)))
@@ -143,16 +181,24 @@ static bool find_all_weights(Context *ctx, SequenceJob *job) {
             return false;
         note_coverage(job, coverage);
         job->has_background |= job->lighting->background;
+        job->has_sharp |= is_sharp(job->stage, job->lighting);
+        warn_of_idle_scale(ctx, job->stage, job->lighting);
     }
     return job->weights != NULL;
 }
 
-/* Only a background needs the frame's lighting again, which may cost reading a panorama. */
+/* Only tracing and a background need the frame's lighting again, which may cost reading a panorama.
+ */
 static bool deliver(Context *ctx, const SequenceJob *job, uint32_t frame) {
-    const Image *picture = job->pictures[frame % job->batch];
+    Image *picture = job->pictures[frame % job->batch];
     SCOPED_IMAGE Image *composite = NULL;
-    if (!report_progress(ctx, "Writing frames", (double)frame / job->sequence->frames) ||
-        (job->has_background && !animate(ctx, job, frame)))
+    const double frames = job->sequence->frames;
+    const SharpOptions options = {.keep_hits = frames > 1,
+                                  .progress = {"Relighting", frame / frames, (frame + 1) / frames}};
+    if (!report_progress(ctx, job->has_sharp ? options.progress.task : "Writing frames",
+                         frame / frames) ||
+        ((job->has_background || job->has_sharp) && !animate(ctx, job, frame)) ||
+        (job->has_sharp && !fill_picture(ctx, job->stage, job->lighting, &options, picture)))
         return false;
     if (job->lighting->background) {
         picture = composite = over_background(ctx, job->stage, job->lighting, picture);
@@ -169,10 +215,10 @@ bool relight_sequence(Context *ctx, LightStage stage, Lighting *lighting, const 
     SCOPED(sequence_job_free) SequenceJob job = {stage, lighting, sequence, worst};
     if (worst)
         *worst = (Coverage){0};
-    if (!allocate_batch(ctx, &job) || !find_all_weights(ctx, &job))
+    if (!find_all_weights(ctx, &job) || !allocate_batch(ctx, &job))
         return false;
     for (uint32_t frame = 0; frame < sequence->frames; frame++) {
-        if (frame % job.batch == 0 &&
+        if (!job.has_sharp && frame % job.batch == 0 &&
             !stage_relight(ctx, stage.T, frame_weights(&job, frame), job.pictures,
                            min_size(sequence->frames - frame, job.batch), EMPTY_TILES_KEPT))
             return false;

@@ -1,16 +1,12 @@
-/* A stage's picture under a lighting: the lighting's weights w, then T w, then the background. */
+/* A stage's picture under a lighting: the lighting's weights w, then T w or its sharp form, then
+ * the background. */
 #pragma once
 
+#include "relight/light_stage.h"
 #include "relight/lighting.h"
-#include "transport/stage.h"
-
-typedef struct {
-    const StageTransport *T;
-    const Dome *dome;
-} LightStage;
 
 /* Premultiplied RGBA, or RGB if the lighting has a background. */
-Image *relight_picture(Context *ctx, LightStage stage, Lighting *lighting);
+Image *relight_picture(Context *ctx, LightStage stage, Lighting *lighting, bool keep_hits);
 
 /* RGBA, which the lighting owns. */
 const Image *relight_preview(Context *ctx, LightStage stage, Lighting *lighting,

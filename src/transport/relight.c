@@ -1,6 +1,7 @@
 /* T w for a stage, exact or compressed, and for any number of frames. A tile comes from memory
  * once, and all the frames use it while it is in the cache. */
 
+#include "transport/plane.h"
 #include "transport/stage.h"
 
 enum { TILES_PER_STEP = 16 };
@@ -118,18 +119,27 @@ static bool relight_step(Context *ctx, void *job, size_t step) {
     return true;
 }
 
+/* Fills a Relight's `planar_weights`. True if none is negative. */
+static bool make_planar(const StageTransport *T, const float *weights, size_t frames,
+                        float *planar) {
+    const size_t lights = T->setup.lights, stride = mix_stride(lights);
+    bool positive = true;
+    for (size_t k = 0; k < 3 * frames * lights; k++) {
+        const size_t frame = k / 3 / lights, light = k / 3 % lights;
+        planar[(3 * frame + k % 3) * stride + light] = weights[k] * T->light_scales[light];
+        positive &= weights[k] >= 0;
+    }
+    return positive;
+}
+
 static bool relight_frames(Context *ctx, const StageTransport *T, const float *weights,
                            Image *const *pictures, size_t frames, EmptyTiles empty_tiles,
                            bool may_clamp) {
-    const size_t lights = T->setup.lights, stride = mix_stride(lights);
+    const size_t stride = mix_stride(T->setup.lights);
     SCOPED_MEMORY float *planar = allocate(ctx, T->mixes ? frames : 0, 3 * stride * sizeof(float));
-    Relight relight = {T,      best_kernels(), weights, pictures,
-                       frames, empty_tiles,    planar,  may_clamp && T->mixes};
-    for (size_t k = 0; planar && T->mixes && k < 3 * frames * lights; k++) {
-        const size_t frame = k / 3 / lights, light = k / 3 % lights;
-        planar[(3 * frame + k % 3) * stride + light] = weights[k] * T->light_scales[light];
-        relight.stays_positive &= weights[k] >= 0;
-    }
+    Relight relight = {T, best_kernels(), weights, pictures, frames, empty_tiles, planar};
+    relight.stays_positive =
+        planar && T->mixes && make_planar(T, weights, frames, planar) && may_clamp;
     const Size size = T->setup.camera.size;
     return planar && parallel_for(ctx, (Progress){frames > 1 ? "Relighting" : NULL, 0, 1},
                                   steps_across(size) * divide_up(size.height, TILE_SIDE),
@@ -144,4 +154,41 @@ bool stage_relight(Context *ctx, const StageTransport *T, const float *weights,
 bool stage_multiply(Context *ctx, const StageTransport *T, const float *weights, float *rgb) {
     Image *picture = &(Image){T->setup.camera.size, 3, rgb};
     return relight_frames(ctx, T, weights, &picture, 1, EMPTY_TILES_CLEARED, false);
+}
+
+bool stage_product_new(Context *ctx, const StageTransport *T, const float *weights,
+                       StageProduct *product) {
+    const size_t lights = T->setup.lights;
+    *product = (StageProduct){T, best_kernels()};
+    if (largest_magnitude(weights, 3 * lights) == 0)
+        return true;
+    product->weights = allocate(ctx, mix_stride(lights), sizeof(float[3]));
+    if (product->weights && T->mixes)
+        product->stays_positive = make_planar(T, weights, 1, product->weights);
+    else if (product->weights)
+        memcpy(product->weights, weights, lights * sizeof(float[3]));
+    return product->weights != NULL;
+}
+
+void stage_product_free(StageProduct *product) { free(product->weights); }
+
+bool stage_product_tile(Context *ctx, const StageProduct *product, size_t k,
+                        float sum[TILE_VALUES]) {
+    const StageTransport *T = product->T;
+    const Planes planes = tile_planes(T, k);
+    if (!product->weights || planes.count == 0) {
+        memset(sum, 0, sizeof(float[TILE_VALUES]));
+        return true;
+    }
+    const size_t stride = mix_stride(T->setup.lights);
+    SCOPED_MEMORY float *mixed = allocate(ctx, T->mixes ? planes.count + 1 : 0, sizeof(float[3]));
+    if (!mixed)
+        return false;
+    if (T->mixes)
+        product->kernels.mix(T->mixes + T->rank_starts[k] * stride, planes.count, stride,
+                             product->weights, mixed);
+    product->kernels.weighted_sum(&planes, T->mixes ? mixed : product->weights, sum);
+    for (size_t i = 0; product->stays_positive && i < TILE_VALUES; i++)
+        sum[i] = max_f(sum[i], 0);
+    return true;
 }

@@ -72,6 +72,22 @@ Bytes stage_tile_entry(const StageTransport *T, size_t k, TileArrayId id);
 /* The part of T that is not direct light, as a compressed stage. False if the file has none. */
 bool stage_bounced(const StageTransport *T, StageTransport *B);
 
+/* T w, a tile at a time. Declare it SCOPED(stage_product_free). */
+typedef struct {
+    const StageTransport *T;
+    Kernels kernels;
+    float *weights; /* As T's form needs them. NULL if all are zero. */
+    bool stays_positive;
+} StageProduct;
+
+bool stage_product_new(Context *ctx, const StageTransport *T, const float *weights,
+                       StageProduct *product);
+void stage_product_free(StageProduct *product);
+
+/* Fills `sum`, which starts a cache line, for stored tile k. */
+bool stage_product_tile(Context *ctx, const StageProduct *product, size_t k,
+                        float sum[TILE_VALUES]);
+
 typedef enum { EMPTY_TILES_CLEARED, EMPTY_TILES_KEPT } EmptyTiles;
 
 /* picture = T w for each frame, with r, g, b weights for each light, one frame after another.

@@ -1,0 +1,43 @@
+#include "relight/light_stage.h"
+
+#include "bsdf/stored.h"
+#include "transport/container_layout.h"
+
+#include <pthread.h>
+
+typedef struct LazyWorld {
+    pthread_mutex_t lock;
+    World *world;
+} LazyWorld;
+
+bool light_stage_open(Context *ctx, const Container *file, const StageTransport *T,
+                      const Dome *dome, LightStage *stage) {
+    *stage = (LightStage){file, T, dome};
+    if (T->setup.scene.size == 0)
+        return true;
+    char checksum[CHECKSUM_TEXT];
+    if (!header_checksum(ctx, file->header, checksum) ||
+        !(stage->world = allocate(ctx, 1, sizeof(LazyWorld))))
+        return false;
+    stage->identity = strtoull(checksum, NULL, 16);
+    pthread_mutex_init(&stage->world->lock, NULL);
+    return true;
+}
+
+void light_stage_close(LightStage *stage) {
+    if (stage->world) {
+        world_free(stage->world->world);
+        pthread_mutex_destroy(&stage->world->lock);
+    }
+    release_memory(&stage->world);
+}
+
+const World *light_stage_world(Context *ctx, const LightStage *stage) {
+    LazyWorld *lazy = stage->world;
+    pthread_mutex_lock(&lazy->lock);
+    if (!lazy->world && container_verify_array(ctx, stage->file, "scene"))
+        lazy->world = world_unpack(ctx, stage->file->path, stage->T->setup.scene);
+    const World *world = lazy->world;
+    pthread_mutex_unlock(&lazy->lock);
+    return world;
+}

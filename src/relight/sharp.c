@@ -1,0 +1,121 @@
+#include "relight/sharp.h"
+
+#include "base/journal.h"
+#include "relight/sharp_tiles.h"
+
+static float knob(const char *n, float d) {
+    const char *s = getenv(n);
+    return s ? (float)atof(s) : d;
+}
+
+/* Kept hits take what the picture and its copies leave of this many bytes. */
+static const double MEMORY = 800e6, BYTES_PER_PIXEL = 56;
+
+/* Soft lights cast no bands, so they can take more. */
+static TracingQuality quality_of(const StageSetup *setup, bool draft) {
+    const float ceiling =
+        (float)setup->lights / knob("K_CEIL", 300) * (setup->provenance.soft_lights ? 4 : 1);
+    if (draft)
+        return (TracingQuality){{4, 8}, 24, 2, setup->lights, max_f(ceiling, 4), {256, 128}};
+    uint32_t paths = 16;
+    while (paths < setup->provenance.spp && paths < MOST_FIRST_PATHS)
+        paths *= 2;
+    return (TracingQuality){{paths, (uint32_t)min_size(4 * (size_t)paths, MOST_FIRST_PATHS)},
+                            (uint32_t)knob("K_LAMPS", 400),
+                            (uint32_t)knob("K_EXIT", 16),
+                            setup->lights,
+                            ceiling,
+                            {1024, 512}};
+}
+
+static bool find_light(Context *ctx, const Dome *dome, Lighting *lighting, Sources *sources,
+                       FrameLight *light) {
+    LightingEnvironment *environment = &lighting->environment;
+    if (!lighting->environment_off && (environment->panorama || environment->set)) {
+        if (!sources_update(ctx, environment, &light->quality, lighting->scale, sources))
+            return false;
+        light->sources = sources;
+    }
+    light->turn = frame_turned(lighting->rotate);
+    for (size_t i = 0; i < lighting->lamps.count; i++)
+        if (!LIST_PUSH(ctx, &light->lamps,
+                       lamp_turned(&lighting->lamps.items[i], lighting->rotate)))
+            return false;
+    return frame_light_share_out(ctx, dome, light) &&
+           check_finite_weights(ctx, light->soft, dome->lights) &&
+           check_finite_weights(ctx, light->hard, dome->lights);
+}
+
+static void sharp_frame_free(SharpFrame *frame) {
+    for (PixelKind kind = 0; kind < PIXEL_KINDS; kind++) {
+        stage_product_free(&frame->whole[kind]);
+        stage_product_free(&frame->bounced[kind]);
+    }
+}
+
+/* Either term may be NULL. */
+static bool product_of_sum(Context *ctx, const StageTransport *T, const float *a, const float *b,
+                           StageProduct *product) {
+    const size_t count = 3 * (size_t)T->setup.lights;
+    SCOPED_MEMORY float *sum = allocate(ctx, count, sizeof(float));
+    for (size_t i = 0; sum && i < count; i++)
+        sum[i] = (a ? a[i] : 0) + (b ? b[i] : 0);
+    return sum && stage_product_new(ctx, T, sum, product);
+}
+
+/* `given` is the lighting's own weights, which are always a plain product. */
+static bool find_products(Context *ctx, const StageTransport *B, const float *given,
+                          SharpFrame *frame) {
+    const FrameLight *light = frame->light;
+    return product_of_sum(ctx, frame->T, given, light->soft, &frame->whole[PIXEL_PLAIN]) &&
+           product_of_sum(ctx, B, NULL, light->hard, &frame->bounced[PIXEL_PLAIN]) &&
+           product_of_sum(ctx, frame->T, given, NULL, &frame->whole[PIXEL_GLOSSY]) &&
+           product_of_sum(ctx, B, light->soft, light->hard, &frame->bounced[PIXEL_GLOSSY]);
+}
+
+static bool *wanted_along(Context *ctx, size_t side, uint32_t step) {
+    bool *wanted = allocate(ctx, side, sizeof(bool));
+    for (size_t k = 0; wanted && k < divide_up(side, step); k++)
+        wanted[kept_pixel(k, side, step)] = true;
+    return wanted;
+}
+
+static bool plan_tracing(Context *ctx, const LightStage *stage, const TracingQuality *quality,
+                         FirstHitsJob *job) {
+    const StageSetup *setup = &stage->T->setup;
+    const int32_t depth = setup->provenance.max_depth;
+    *job = (FirstHitsJob){light_stage_world(ctx, stage), .seed = setup->provenance.seed,
+                          .max_depth = depth < 0 ? UNLIMITED_DEPTH : depth,
+                          .paths = {quality->paths[PIXEL_PLAIN], quality->paths[PIXEL_GLOSSY]},
+                          .narrowest = knob("K_GLOSS", 2) / (float)setup->lights};
+    return job->world &&
+           lens_pinhole(ctx, &job->world->scene->camera, setup->camera.size, &job->camera);
+}
+
+bool relight_sharply(Context *ctx, const LightStage *stage, Lighting *lighting,
+                     const SharpOptions *options, Image *picture) {
+    const StageTransport *T = stage->T;
+    StageTransport B;
+    stage_bounced(T, &B);
+    const uint32_t step = options->draft && options->step > 1 ? options->step : 1;
+    SCOPED(frame_light_free) FrameLight light = {.quality = quality_of(&T->setup, options->draft)};
+    SCOPED_MEMORY bool *columns = wanted_along(ctx, picture->size.width, step);
+    SCOPED_MEMORY bool *rows = wanted_along(ctx, picture->size.height, step);
+    SCOPED(sharp_frame_free)
+    SharpFrame frame = {T,
+                        .light = &light,
+                        .cache = &lighting->hits[options->draft],
+                        .wanted_columns = columns,
+                        .wanted_rows = rows,
+                        .picture = picture};
+    const double room = MEMORY - BYTES_PER_PIXEL * (double)pixel_count(picture->size);
+    const double budget = !options->keep_hits ? 0 : options->draft ? room / 4 : room;
+    return columns && rows && check_light_count(ctx, lighting, stage->dome) &&
+           plan_tracing(ctx, stage, &light.quality, &frame.tracing) &&
+           hit_cache_open(
+               ctx, JOB_KEY(stage->identity, step, options->keep_hits, frame.tracing.world->isa),
+               T->stored_count, budget, frame.cache) &&
+           find_light(ctx, stage->dome, lighting, &lighting->sources[options->draft], &light) &&
+           find_products(ctx, &B, lighting->weights, &frame) &&
+           fill_sharp_tiles(ctx, &frame, options->progress);
+}

@@ -1,0 +1,89 @@
+#include "relight/sources.h"
+
+#include "relight/cluster.h"
+#include "set/view.h"
+
+void sources_free(Sources *sources) {
+    split_free(&sources->split);
+    for (PixelKind kind = 0; kind < PIXEL_KINDS; kind++)
+        free(sources->clusters[kind].items);
+    image_free(sources->localized);
+    *sources = (Sources){0};
+}
+
+/* A texel at a lamp's edge may look past it at a far wall, so the nearest of several rays counts.
+ */
+static void place_on_set(const View *view, float texel, double scale, VirtualLamp *lamp) {
+    enum { RAYS = 5 };
+    static const Vec2 OFFSETS[RAYS] = {{0, 0}, {-1, 0}, {1, 0}, {0, -1}, {0, 1}};
+    const Frame frame = frame_around(lamp->direction);
+    ProxyHit hits[PACKET_RAYS];
+    for (size_t k = 0; k < RAYS; k++)
+        hits[k].direction =
+            normalize(to_world(&frame, (Vec3){OFFSETS[k].x * texel, OFFSETS[k].y * texel, 1}));
+    proxy_intersect(&view->set->proxy, view->position, hits, first_rays(RAYS));
+    const ProxyHit *hit = hits;
+    for (size_t k = 1; k < RAYS; k++)
+        hit = hits[k].distance < 0.8f * hit->distance ? &hits[k] : hit;
+    if (is_sky(hit) || !(hit_jacobian(hit) > 0))
+        return;
+    lamp->nearness = (float)fmin(scale / hit->distance, 1e12);
+    lamp->normal = hit->normal;
+}
+
+static bool place_lamps(Context *ctx, const LightingEnvironment *environment, Sources *sources) {
+    View view;
+    if (!view_new(ctx, environment->set, environment->at, &view))
+        return false;
+    const float texel = PI / (float)sources->panorama->size.height;
+    const VirtualLamps *hard = &sources->split.hard;
+    for (size_t i = 0; i < hard->count; i++)
+        place_on_set(&view, texel, sources->scale, &hard->items[i]);
+    return true;
+}
+
+/* Clustering reorders its lamps, so it takes a copy. */
+static bool find_clusters(Context *ctx, Sources *sources, PixelKind kind) {
+    const Split *split = &sources->split;
+    VirtualLamps lamps = {0};
+    const ClusterLimits limits = {split->energy, (float)sources->quality.even_lamps,
+                                  1 / (float)sources->quality.paths[kind]};
+    const bool ok =
+        LIST_APPEND(ctx, &lamps, split->hard.items, split->hard.count) &&
+        (kind == PIXEL_PLAIN || LIST_APPEND(ctx, &lamps, split->soft.items, split->soft.count)) &&
+        cluster_lamps(ctx, lamps.items, lamps.count, &limits, &sources->clusters[kind]);
+    free(lamps.items);
+    return ok;
+}
+
+/* The environment may replace its own picture of a set at any time. */
+static bool find_panorama(Context *ctx, LightingEnvironment *environment, Sources *sources) {
+    const Image *seen = environment_panorama(ctx, environment, sources->quality.localized, false);
+    if (seen && environment->set)
+        seen = sources->localized = image_resample(ctx, seen, seen->size, false);
+    sources->panorama = seen;
+    return seen != NULL;
+}
+
+static bool same_quality(const TracingQuality *a, const TracingQuality *b) {
+    return a->paths[PIXEL_PLAIN] == b->paths[PIXEL_PLAIN] && a->even_lamps == b->even_lamps &&
+           a->dome_lights == b->dome_lights && a->ceiling == b->ceiling;
+}
+
+bool sources_update(Context *ctx, LightingEnvironment *environment, const TracingQuality *quality,
+                    double scale, Sources *sources) {
+    if (sources->panorama && sources->version == environment->version && sources->scale == scale &&
+        same_quality(&sources->quality, quality))
+        return true;
+    sources_free(sources);
+    *sources = (Sources){.version = environment->version, .quality = *quality, .scale = scale};
+    const bool ok = find_panorama(ctx, environment, sources) &&
+                    split_panorama(ctx, sources->panorama, quality->ceiling, quality->dome_lights,
+                                   &sources->split) &&
+                    (scale == 0 || !environment->set || place_lamps(ctx, environment, sources)) &&
+                    find_clusters(ctx, sources, PIXEL_PLAIN) &&
+                    find_clusters(ctx, sources, PIXEL_GLOSSY);
+    if (!ok)
+        sources_free(sources);
+    return ok;
+}

@@ -1,0 +1,36 @@
+/* An environment, made ready for tracing. It is kept for as long as only the rotation changes. */
+#pragma once
+
+#include "integrator/first_hits.h"
+#include "relight/environment.h"
+#include "relight/split.h"
+
+/* How finely a frame is traced, and what it leaves to the dome. */
+typedef struct {
+    uint32_t paths[PIXEL_KINDS];
+    uint32_t even_lamps; /* About how many lamps an even sky would take. */
+    uint32_t exit_lamps; /* The most for the end of one walk. */
+    uint32_t dome_lights;
+    float ceiling;  /* Of the soft part, as a multiple of the panorama's mean. */
+    Size localized; /* Of a set's panorama. */
+} TracingQuality;
+
+/* Start it zeroed. */
+typedef struct {
+    const Image *panorama; /* NULL until it is made. */
+    Split split;
+    VirtualLamps clusters[PIXEL_KINDS]; /* Of the hard part, and of both parts. */
+
+    /* What it was made from. */
+    Image *localized;
+    uint64_t version;
+    TracingQuality quality;
+    double scale;
+} Sources;
+
+/* The environment must have a panorama or a set. `scale` is the Lighting's. */
+bool sources_update(Context *ctx, LightingEnvironment *environment, const TracingQuality *quality,
+                    double scale, Sources *sources);
+
+/* Leaves it zeroed. */
+void sources_free(Sources *sources);
