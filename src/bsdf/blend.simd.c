@@ -12,6 +12,11 @@ static void read(Loader *loader, const Element *plugin, Material *material) {
     material->nested[1] = read_weighed_bsdf(loader, plugin);
 }
 
+static bool is_sound(const Material *material) {
+    return has_parts(material, 1, 2) &&
+           !((material->nested[0]->flags | material->nested[1]->flags) & BSDF_WALKS);
+}
+
 INLINE Float weight(const Bsdf *bsdf) { return as_share(bsdf->values[BLEND_WEIGHT]); }
 
 /* The chance of sampling the second. Light that passes straight on is not sampled here. */
@@ -58,4 +63,5 @@ static Spectrum pass(const Bsdf *bsdf, const Vector *wo) {
 }
 
 const BsdfModel PER_ISA(BLEND_BSDF) = {
-    {"blendbsdf"}, read, .eval = eval, .sample = sample, .summary = summary, .pass = pass};
+    {"blendbsdf"},      read,         .eval = eval,        .sample = sample,
+    .summary = summary, .pass = pass, .is_sound = is_sound};

@@ -40,7 +40,7 @@ typedef struct {
 } BsdfSummary;
 
 typedef struct BsdfModel {
-    const char *names[2]; /* Its plugin types. */
+    const char *names[2]; /* Its plugin types. Stored scenes hold the first, so it never changes. */
 
     /* Fills the textures, numbers and nested materials. */
     void (*read)(Loader *loader, const Element *plugin, Material *material);
@@ -59,6 +59,9 @@ typedef struct BsdfModel {
 
     /* With BSDF_PASSES: the share of light that goes straight on. The others leave that out. */
     Spectrum (*pass)(const Bsdf *bsdf, const Vector *wo);
+
+    /* Whether read() could have given these parameters. A stored scene's are not trusted. */
+    bool (*is_sound)(const Material *material);
 } BsdfModel;
 
 #define BSDF_DECLARATION(NAME) extern const BsdfModel PER_ISA(NAME##_BSDF);
@@ -88,6 +91,22 @@ INLINE Spectrum bsdf_pass(const Bsdf *bsdf, Vector wo) {
 }
 
 /* For the models. */
+
+static inline bool has_parts(const Material *material, size_t textures, size_t nested) {
+    return texture_count(material) == textures && nested_count(material) == nested;
+}
+
+static inline bool is_within(float number, float low, float high) {
+    return number >= low && number <= high;
+}
+
+/* Whether a number is one of an enum's values, or with 0 and 1, a boolean. */
+static inline bool is_choice(float number, int first, int last) {
+    return is_within(number, (float)first, (float)last) && number == (float)(int)number;
+}
+
+/* The ratio of two indices from 0.01 to 100, with room for rounding. */
+static inline bool is_relative_ior(float number) { return is_within(number, 0.99e-4f, 1.01e4f); }
 
 #define NO_SCATTERING ((BsdfValue){V_ZERO, ZERO})
 

@@ -29,6 +29,14 @@ static void read(Loader *loader, const Element *plugin, Material *material) {
             read_roughness(loader, plugin, textures + CONDUCTOR_ALPHA_U);
 }
 
+static bool is_sound(const Material *material) {
+    const float kind = material->numbers[CONDUCTOR_DISTRIBUTION];
+    if (kind == SMOOTH)
+        return has_parts(material, CONDUCTOR_K + 1, 0);
+    return is_choice(kind, BECKMANN, GGX) && (has_parts(material, CONDUCTOR_ALPHA_U + 1, 0) ||
+                                              has_parts(material, CONDUCTOR_ALPHA_V + 1, 0));
+}
+
 static bool is_rough(const Material *material) {
     return material->numbers[CONDUCTOR_DISTRIBUTION] != SMOOTH;
 }
@@ -78,4 +86,5 @@ const BsdfModel PER_ISA(CONDUCTOR_BSDF) = {{"conductor", "roughconductor"},
                                            flags,
                                            .eval = eval,
                                            .sample = sample,
-                                           .summary = summary};
+                                           .summary = summary,
+                                           .is_sound = is_sound};

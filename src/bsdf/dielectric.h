@@ -11,3 +11,8 @@ static inline void read_dielectric(Loader *loader, const Element *plugin, Materi
     material->textures[DIELECTRIC_TRANSMITTANCE] =
         get_texture(loader, plugin, "specular_transmittance", WHITE);
 }
+
+static inline bool is_sound_dielectric(const Material *material) {
+    return has_parts(material, DIELECTRIC_TRANSMITTANCE + 1, 0) &&
+           is_relative_ior(material->numbers[DIELECTRIC_IOR]);
+}

@@ -29,6 +29,10 @@ static BsdfSummary summary(const Bsdf *bsdf, const Vector *wo) {
     return (BsdfSummary){v_splat(WHITE), NO_LANES};
 }
 
-const BsdfModel PER_ISA(DIELECTRIC_BSDF) = {
-    {"dielectric"},       read_dielectric,  flags,
-    .eval = eval_nothing, .sample = sample, .summary = summary};
+const BsdfModel PER_ISA(DIELECTRIC_BSDF) = {{"dielectric"},
+                                            read_dielectric,
+                                            flags,
+                                            .eval = eval_nothing,
+                                            .sample = sample,
+                                            .summary = summary,
+                                            .is_sound = is_sound_dielectric};

@@ -8,6 +8,8 @@ static void read(Loader *loader, const Element *plugin, Material *material) {
         get_texture(loader, plugin, "reflectance", splat3(0.5f));
 }
 
+static bool is_sound(const Material *material) { return has_parts(material, 1, 0); }
+
 static unsigned flags(const Material *material) {
     (void)material;
     return BSDF_CONTINUOUS;
@@ -28,4 +30,5 @@ static BsdfSummary summary(const Bsdf *bsdf, const Vector *wo) {
 }
 
 const BsdfModel PER_ISA(DIFFUSE_BSDF) = {
-    {"diffuse"}, read, flags, .eval = eval, .sample = sample, .summary = summary};
+    {"diffuse"},         read, flags, .eval = eval, .sample = sample, .summary = summary,
+    .is_sound = is_sound};

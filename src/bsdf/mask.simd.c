@@ -8,6 +8,10 @@ static void read(Loader *loader, const Element *plugin, Material *material) {
     material->nested[0] = read_weighed_bsdf(loader, plugin);
 }
 
+static bool is_sound(const Material *material) {
+    return has_parts(material, 1, 1) && !(material->nested[0]->flags & BSDF_WALKS);
+}
+
 static unsigned flags(const Material *material) {
     (void)material;
     return BSDF_PASSES;
@@ -35,5 +39,11 @@ static Spectrum pass(const Bsdf *bsdf, const Vector *wo) {
     return v_lerp(v_splat(WHITE), bsdf_pass(bsdf->nested[0], *wo), opacity(bsdf));
 }
 
-const BsdfModel PER_ISA(MASK_BSDF) = {
-    {"mask"}, read, flags, .eval = eval, .sample = sample, .summary = summary, .pass = pass};
+const BsdfModel PER_ISA(MASK_BSDF) = {{"mask"},
+                                      read,
+                                      flags,
+                                      .eval = eval,
+                                      .sample = sample,
+                                      .summary = summary,
+                                      .pass = pass,
+                                      .is_sound = is_sound};

@@ -30,7 +30,7 @@ static bool find_table(Context *ctx, Scene *scene, Material *material) {
 const Material *material_add(Context *ctx, Scene *scene, Material material) {
     const BsdfModel *model = BSDFS[material.model];
     material.index = (uint32_t)scene->materials.count;
-    scene->model_names[material.model] = model->names[0];
+    material.type = model->names[0];
     material.nodes = 1;
     material.flags = model->flags ? model->flags(&material) : 0;
     for (size_t i = 0; i < MATERIAL_TEXTURES; i++)

@@ -6,7 +6,8 @@
 #include "bsdf/fresnel.h"
 #include "bsdf/warp.h"
 
-typedef enum { SMOOTH, BECKMANN, GGX } MicrofacetKind;
+/* Stored scenes hold these values, so they never change. */
+typedef enum { SMOOTH = 0, BECKMANN = 1, GGX = 2 } MicrofacetKind;
 
 static inline MicrofacetKind read_distribution(Loader *loader, const Element *plugin) {
     get_boolean(loader, plugin, "sample_visible", true); /* It changes only Mitsuba's noise. */

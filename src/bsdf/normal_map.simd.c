@@ -37,6 +37,14 @@ static void read(Loader *loader, const Element *plugin, Material *material) {
                "one normal or bump map inside another is not supported");
 }
 
+static bool is_sound(const Material *material) {
+    const float *numbers = material->numbers;
+    return has_parts(material, 1, 1) && !(material->nested[0]->flags & BSDF_TILTED) &&
+           is_choice(numbers[NORMAL_MAP_KIND], MAP_OF_NORMALS, MAP_OF_HEIGHTS) &&
+           is_choice(numbers[NORMAL_MAP_FACES_VIEWER], 0, 1) &&
+           is_choice(numbers[NORMAL_MAP_SELF_SHADOWS], 0, 1);
+}
+
 static unsigned flags(const Material *material) {
     (void)material;
     return BSDF_TILTED | BSDF_NEEDS_TANGENTS;
@@ -133,4 +141,4 @@ static Spectrum pass(const Bsdf *bsdf, const Vector *wo) { return bsdf_pass(bsdf
 const BsdfModel PER_ISA(NORMAL_MAP_BSDF) = {
     {"normalmap", "bumpmap"}, read,         flags,
     .prepare = prepare,       .eval = eval, .sample = sample,
-    .summary = summary,       .pass = pass};
+    .summary = summary,       .pass = pass, .is_sound = is_sound};

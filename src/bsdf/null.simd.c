@@ -5,6 +5,8 @@ static void read(Loader *loader, const Element *plugin, Material *material) {
     (void)loader, (void)plugin, (void)material;
 }
 
+static bool is_sound(const Material *material) { return has_parts(material, 0, 0); }
+
 static unsigned flags(const Material *material) {
     (void)material;
     return BSDF_PASSES;
@@ -25,6 +27,11 @@ static Spectrum pass(const Bsdf *bsdf, const Vector *wo) {
     return v_splat(WHITE);
 }
 
-const BsdfModel PER_ISA(NULL_BSDF) = {
-    {"null"},           read,        flags, .eval = eval_nothing, .sample = sample,
-    .summary = summary, .pass = pass};
+const BsdfModel PER_ISA(NULL_BSDF) = {{"null"},
+                                      read,
+                                      flags,
+                                      .eval = eval_nothing,
+                                      .sample = sample,
+                                      .summary = summary,
+                                      .pass = pass,
+                                      .is_sound = is_sound};

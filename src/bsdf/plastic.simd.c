@@ -24,6 +24,15 @@ static void read(Loader *loader, const Element *plugin, Material *material) {
     numbers[PLASTIC_ALPHA] = (float)get_bounded(loader, plugin, "alpha", 0.1, 0, 10);
 }
 
+static bool is_sound(const Material *material) {
+    const float *numbers = material->numbers;
+    return has_parts(material, PLASTIC_SPECULAR + 1, 0) &&
+           is_choice(numbers[PLASTIC_DISTRIBUTION], SMOOTH, GGX) &&
+           is_within(numbers[PLASTIC_ALPHA], 0, 10) && is_relative_ior(numbers[PLASTIC_IOR]) &&
+           is_choice(numbers[PLASTIC_NONLINEAR], 0, 1) &&
+           is_choice(numbers[PLASTIC_LOSSLESS], 0, 1);
+}
+
 static unsigned flags(const Material *material) {
     return BSDF_CONTINUOUS | BSDF_PEAKED |
            (material->numbers[PLASTIC_DISTRIBUTION] == SMOOTH ? BSDF_MIRRORS : 0);
@@ -113,4 +122,5 @@ const BsdfModel PER_ISA(PLASTIC_BSDF) = {{"plastic", "roughplastic"},
                                          prepare,
                                          eval,
                                          sample,
-                                         summary};
+                                         summary,
+                                         .is_sound = is_sound};

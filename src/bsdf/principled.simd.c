@@ -26,6 +26,11 @@ static void read(Loader *loader, const Element *plugin, Material *material) {
     get_number(loader, plugin, "diffuse_reflectance_sampling_rate", 1);
 }
 
+static bool is_sound(const Material *material) {
+    return has_parts(material, PRINCIPLED_CLEARCOAT_GLOSS + 1, 0) &&
+           is_within(material->numbers[PRINCIPLED_ETA], 0.01f, 100);
+}
+
 static bool uses(const Material *material, size_t parameter) {
     const Texture *texture = material->textures[parameter];
     return texture_varies(texture) || !is_black(texture->colour);
@@ -195,6 +200,11 @@ static BsdfSummary summary(const Bsdf *bsdf, const Vector *wo) {
                          lanes_min(lobes->alpha_v, coat_alpha)};
 }
 
-const BsdfModel PER_ISA(PRINCIPLED_BSDF) = {{"principled"},     read,         flags,
-                                            .prepare = prepare, .eval = eval, .sample = sample,
-                                            .summary = summary};
+const BsdfModel PER_ISA(PRINCIPLED_BSDF) = {{"principled"},
+                                            read,
+                                            flags,
+                                            .prepare = prepare,
+                                            .eval = eval,
+                                            .sample = sample,
+                                            .summary = summary,
+                                            .is_sound = is_sound};

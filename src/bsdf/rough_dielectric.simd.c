@@ -4,14 +4,22 @@
 #include "bsdf/dielectric.h"
 #include "bsdf/microfacet.h"
 
-enum { ALPHA_U = DIELECTRIC_TRANSMITTANCE + 1, ALPHA_V };
-enum { DISTRIBUTION = DIELECTRIC_IOR + 1 };
+/* After dielectric's. Stored scenes hold these values, so they never change. */
+enum { ALPHA_U = 2, ALPHA_V = 3 };
+enum { DISTRIBUTION = 1 };
 
 static void read(Loader *loader, const Element *plugin, Material *material) {
     read_dielectric(loader, plugin, material);
     material->numbers[DISTRIBUTION] = read_roughness(loader, plugin, material->textures + ALPHA_U);
     if (material->numbers[DIELECTRIC_IOR] == 1)
         reject(loader, plugin, LUMAT_ERROR_FORMAT, "\"int_ior\" and \"ext_ior\" must differ");
+}
+
+static bool is_sound(const Material *material) {
+    const float *numbers = material->numbers;
+    return (has_parts(material, ALPHA_U + 1, 0) || has_parts(material, ALPHA_V + 1, 0)) &&
+           is_choice(numbers[DISTRIBUTION], BECKMANN, GGX) &&
+           is_relative_ior(numbers[DIELECTRIC_IOR]) && numbers[DIELECTRIC_IOR] != 1;
 }
 
 static unsigned flags(const Material *material) {
@@ -46,4 +54,5 @@ static BsdfSummary summary(const Bsdf *bsdf, const Vector *wo) {
 }
 
 const BsdfModel PER_ISA(ROUGH_DIELECTRIC_BSDF) = {
-    {"roughdielectric"}, read, flags, .eval = eval, .sample = sample, .summary = summary};
+    {"roughdielectric"}, read, flags, .eval = eval, .sample = sample, .summary = summary,
+    .is_sound = is_sound};

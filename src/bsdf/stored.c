@@ -4,9 +4,9 @@
 #include "bsdf/material.h"
 #include "scene/archive.h"
 
-static const Material *restore_material(Context *ctx, Scene *scene, const char *type,
-                                        Material material) {
-    while (material.model < BSDF_MODEL_COUNT && strcmp(BSDFS[material.model]->names[0], type) != 0)
+static const Material *restore_material(Context *ctx, Scene *scene, Material material) {
+    while (material.model < BSDF_MODEL_COUNT &&
+           strcmp(BSDFS[material.model]->names[0], material.type) != 0)
         material.model++;
     uint32_t nodes = 1;
     for (size_t i = 0; i < nested_count(&material); i++)
@@ -17,6 +17,9 @@ static const Material *restore_material(Context *ctx, Scene *scene, const char *
     else if (nodes > MAX_BSDF_NODES)
         record_failure(ctx, LUMAT_ERROR_FORMAT, "its scene has a material of more than %d bsdfs",
                        MAX_BSDF_NODES);
+    else if (!BSDFS[material.model]->is_sound(&material))
+        record_failure(ctx, LUMAT_ERROR_FORMAT, "its scene has a %s bsdf with wrong parameters",
+                       material.type);
     else
         return material_add(ctx, scene, material);
     return NULL;

@@ -22,6 +22,15 @@ static void read(Loader *loader, const Element *plugin, Material *material) {
     store3(numbers + SUBSURFACE_RADIUS, radius);
 }
 
+static bool is_sound(const Material *material) {
+    const float *numbers = material->numbers;
+    bool sound = has_parts(material, 1, 0) && is_within(numbers[SUBSURFACE_ALPHA], 0, 10) &&
+                 is_relative_ior(numbers[SUBSURFACE_IOR]);
+    for (int c = 0; c < 3; c++)
+        sound &= is_within(numbers[SUBSURFACE_RADIUS + c], 1e-12f, 1e12f);
+    return sound;
+}
+
 static unsigned flags(const Material *material) {
     (void)material;
     return BSDF_CONTINUOUS | BSDF_PEAKED | BSDF_WALKS;
@@ -66,7 +75,8 @@ const BsdfModel PER_ISA(SUBSURFACE_BSDF) = {{"subsurface"},
                                             tabulate,
                                             .eval = eval,
                                             .sample = sample,
-                                            .summary = summary};
+                                            .summary = summary,
+                                            .is_sound = is_sound};
 
 /* All the light gets out in the end, in the directions that the coat favours. */
 static BsdfValue eval_exit(const Bsdf *bsdf, const Vector *wo, const Vector *wi,

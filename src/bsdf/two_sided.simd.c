@@ -2,7 +2,10 @@
 #include "bsdf/bsdf.h"
 #include "bsdf/material.h"
 
-enum { FRONT, BACK };
+/* Stored scenes hold these values, so they never change. */
+enum { FRONT = 0, BACK = 1 };
+
+enum { LETS_LIGHT_IN = BSDF_TRANSMITS | BSDF_PASSES | BSDF_WALKS };
 
 /* Only the front of a nested material is ever seen. */
 static const Material *front_of(const Material *material) {
@@ -13,11 +16,19 @@ static void read(Loader *loader, const Element *plugin, Material *material) {
     const Material *front = front_of(read_nested_bsdf(loader, plugin));
     Element *second = next_nested(loader, plugin, "bsdf");
     const Material *back = second ? front_of(read_bsdf(loader, second)) : front;
-    if ((front->flags | back->flags) & (BSDF_TRANSMITS | BSDF_PASSES | BSDF_WALKS))
+    if ((front->flags | back->flags) & LETS_LIGHT_IN)
         reject(loader, plugin, LUMAT_ERROR_FORMAT,
                "a material that lets light in has two sides already, and cannot be in a twosided");
     material->nested[FRONT] = front;
     material->nested[BACK] = back == front ? NULL : back;
+}
+
+static bool is_sound(const Material *material) {
+    bool sound = has_parts(material, 0, 1) || has_parts(material, 0, 2);
+    for (size_t side = 0; side < nested_count(material); side++)
+        sound &= material->nested[side]->model != BSDF_TWO_SIDED &&
+                 !(material->nested[side]->flags & LETS_LIGHT_IN);
+    return sound;
 }
 
 /* `w` as the side that wo is on sees it. */
@@ -55,4 +66,4 @@ static BsdfSummary summary(const Bsdf *bsdf, const Vector *wo) {
 }
 
 const BsdfModel PER_ISA(TWO_SIDED_BSDF) = {
-    {"twosided"}, read, .eval = eval, .sample = sample, .summary = summary};
+    {"twosided"}, read, .eval = eval, .sample = sample, .summary = summary, .is_sound = is_sound};

@@ -9,24 +9,9 @@
 /* The same scene gives the same bytes. They are for free(). */
 bool scene_pack(Context *ctx, const Scene *scene, Bytes *bytes);
 
-/* Gives the scene a material of the model that `type` names. It fails with LUMAT_ERROR_FORMAT
+/* Gives the scene a material of the model that its `type` names. It fails with LUMAT_ERROR_FORMAT
  * if there is no such model, or if the parameters are not ones that the model can have. */
-typedef const Material *(*RestoreMaterial)(Context *ctx, Scene *scene, const char *type,
-                                           Material material);
+typedef const Material *(*RestoreMaterial)(Context *ctx, Scene *scene, Material material);
 
 /* Trusts nothing in the bytes, and does not keep them. `name` is their file's. */
 Scene *scene_unpack(Context *ctx, const char *name, Bytes bytes, RestoreMaterial restore);
-
-static inline size_t texture_count(const Material *material) {
-    size_t count = 0;
-    while (count < MATERIAL_TEXTURES && material->textures[count])
-        count++;
-    return count;
-}
-
-static inline size_t nested_count(const Material *material) {
-    size_t count = 0;
-    while (count < MATERIAL_NESTED && material->nested[count])
-        count++;
-    return count;
-}

@@ -68,7 +68,7 @@ static void take_texture(Unpacker *in, Scene *scene) {
 static void take_material(Unpacker *in, Scene *scene, RestoreMaterial restore) {
     static const char TOO_MANY[] = "has a material with too many parameters";
     char type[TYPE_BYTES];
-    Material material = {0};
+    Material material = {.type = type};
     take_text(in, type, sizeof type);
     for (uint32_t i = 0, count = take_choice(in, MATERIAL_TEXTURES, TOO_MANY); i < count; i++)
         material.textures[i] = take_texture_number(in, scene, false);
@@ -78,7 +78,7 @@ static void take_material(Unpacker *in, Scene *scene, RestoreMaterial restore) {
         material.nested[i] = take_material_number(in, scene);
     if (in->failed)
         return;
-    if (!went_well(in, restore(in->ctx, scene, type, material) != NULL) &&
+    if (!went_well(in, restore(in->ctx, scene, material) != NULL) &&
         in->ctx->status == LUMAT_ERROR_FORMAT)
         locate_failure(in->ctx, "%s: the file is damaged", in->name);
     expect(in, !scene_exceeds_materials(scene), "has too many materials");

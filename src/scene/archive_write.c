@@ -126,6 +126,7 @@ static void put_material(Packer *out, const Numbering *numbering, const Material
     while (numbers > 0 && material->numbers[numbers - 1] == 0 &&
            !signbit(material->numbers[numbers - 1]))
         numbers--;
+    put_text(out, material->type);
     put_u8(out, texture_count(material));
     for (size_t i = 0; i < texture_count(material); i++)
         put_texture_number(out, numbering, material->textures[i]);
@@ -147,10 +148,8 @@ static void put_materials(Packer *out, const Scene *scene, const Numbering *numb
             put_texture(out, numbering, scene->textures.items[i]);
     put_u32(out, numbering->material_count);
     for (size_t i = 0; i < scene->materials.count; i++)
-        if (numbering->materials[i]) {
-            put_text(out, scene->model_names[scene->materials.items[i]->model]);
+        if (numbering->materials[i])
             put_material(out, numbering, scene->materials.items[i]);
-        }
     put_u32(out, scene->media.count);
     for (size_t i = 0; i < scene->media.count; i++) {
         const Medium *medium = &scene->media.items[i];

@@ -31,4 +31,19 @@ typedef struct Material {
     uint32_t index;     /* In the scene's list. */
     uint32_t nodes;     /* Itself and all that it nests. */
     const float *table; /* What its model precomputes from the numbers. */
+    const char *type;   /* Its model's first name, which a stored scene knows it by. */
 } Material;
+
+static inline size_t texture_count(const Material *material) {
+    size_t count = 0;
+    while (count < MATERIAL_TEXTURES && material->textures[count])
+        count++;
+    return count;
+}
+
+static inline size_t nested_count(const Material *material) {
+    size_t count = 0;
+    while (count < MATERIAL_NESTED && material->nested[count])
+        count++;
+    return count;
+}

@@ -87,7 +87,6 @@ typedef struct {
      * loading moves everything until the origin is where the camera's subject is. */
     Point origin;
 
-    const char *model_names[32]; /* By row in the table of BSDFs, for the models in use. */
     LIST(Material *) materials;
     LIST(Material *) tabulated; /* Those that own their tables. */
     LIST(Texture *) textures;
