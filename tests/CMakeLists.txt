@@ -38,14 +38,16 @@ foreach(lanes ${SIMD_WIDTHS})
     endforeach()
 endforeach()
 
-foreach(name lmt_fuzz scene_fuzz lp_fuzz)
+foreach(name lmt_fuzz stored_fuzz scene_fuzz lp_fuzz)
     add_executable(${name} fuzz/${name}.c $<$<NOT:$<BOOL:${LUMAT_FUZZ}>>:fuzz/replay.c>)
+    target_include_directories(${name} PRIVATE .)
     target_link_libraries(${name} PRIVATE lumat_inside $<$<BOOL:${LUMAT_FUZZ}>:-fsanitize=fuzzer>)
     set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX) # For the sanitizers' C++ parts.
 endforeach()
 
-add_executable(round_trip scene/round_trip.c)
-target_link_libraries(round_trip PRIVATE lumat_inside)
+add_executable(stored_scene scene/stored_scene.c)
+target_link_libraries(stored_scene PRIVATE lumat_inside)
+target_include_directories(stored_scene PRIVATE .)
 
 # Each public header must compile alone, as C and as C++.
 file(GLOB public_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/lumat/*.h)

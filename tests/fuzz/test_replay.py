@@ -9,7 +9,7 @@ from support.corpus import furnish
 from support.program import PROGRAM
 
 
-@pytest.mark.parametrize("reader", ["lmt", "scene", "lp"])
+@pytest.mark.parametrize("reader", ["lmt", "stored", "scene", "lp"])
 def test_the_reader_survives(reader):
     furnish()
     inputs = [*Path("corpus", reader).iterdir(), *Path(__file__).parent.glob(f"found/{reader}-*")]

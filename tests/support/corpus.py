@@ -5,6 +5,7 @@ from pathlib import Path
 
 from support.plugins import PLUGINS, write_assets
 from support.scenes import write_scene
+from support.stored import payload, payload_of
 
 TESTS = Path(__file__).parents[1]
 LIGHT_FILES = [
@@ -19,7 +20,7 @@ LIGHT_FILES = [
 
 def furnish():
     write_assets()
-    for reader in "lmt", "scene", "lp":
+    for reader in "lmt", "stored", "scene", "lp":
         Path("corpus", reader).mkdir(parents=True, exist_ok=True)
 
     for path in TESTS.glob("formats/*/*.lmt"):
@@ -27,6 +28,10 @@ def furnish():
         start = 8 + struct.unpack("<Q", whole[:8])[0]
         seed = whole[8:start].rstrip() + b"\0" + whole[start:]
         Path(f"corpus/lmt/{path.parent.name}-{path.stem}").write_bytes(seed)
+
+    Path("corpus/stored/triangle").write_bytes(payload())
+    for path in TESTS.glob("formats/scenes/*.stored"):
+        Path(f"corpus/stored/{path.stem}").write_bytes(payload_of(path.read_bytes()))
 
     for number, parts in enumerate(PLUGINS.values()):
         write_scene(*parts, path=f"corpus/scene/{number}")
