@@ -19,6 +19,7 @@ typedef struct {
     bool hides_sky;   /* Where the camera sees no surface, the picture is black. */
     bool hides_lamps; /* The camera looks through shapes that emit. */
     bool has_alpha;
+    bool denoise;
 } RenderJob;
 
 static inline void render_job_free(RenderJob *job) {

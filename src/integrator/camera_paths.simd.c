@@ -4,12 +4,37 @@
 
 #include "base/limits.h"
 #include "integrator/connection.h"
+#include "integrator/layers.h"
 #include "integrator/wavefront.h"
 
 typedef struct {
     const RenderJob *job;
+    const Wavefront *wave;
+    const Film *film;
     Rgb L[WAVEFRONT_PATHS + LANES]; /* By slot. The fourth lane is alpha. */
 } State;
+
+INLINE UInt pixels_of(const State *state, const Paths *paths) {
+    return gather_uints(state->wave->pixel, paths->slot);
+}
+
+/* Keeps the light that is to be filtered apart, and returns the other lanes. A swapped picture's
+ * walks take their colour where they end, which the filter does not know. */
+static Mask set_layers_aside(const State *state, const Paths *paths, const UInt *layer,
+                             const Spectrum *L, Mask lanes) {
+    const Mask finite = lanes & (lanes_abs(v_sum(*L)) < INFINITY);
+    for (Layer own = state->job->swapped ? LAYER_BOUNCED : LAYER_SUBSURFACE; own < LAYER_COUNT; own++) {
+        scatter_add(state->film->layers[own], pixels_of(state, paths), *L, finite & (*layer == own));
+        lanes &= *layer != own;
+    }
+    return lanes;
+}
+
+INLINE void add_light(State *state, const Paths *paths, UInt layer, Spectrum L, Mask lanes) {
+    if (state->job->denoise)
+        lanes = set_layers_aside(state, paths, &layer, &L, lanes);
+    scatter_add(state->L, paths->slot, L, lanes);
+}
 
 /* The first vertex has most of the noise, so it takes more samples of several lights. */
 static uint32_t log2_light_samples(const Lights *lights, int32_t depth) {
@@ -21,7 +46,7 @@ static void add_met_light(State *state, const Paths *paths, LightValue light, Ma
     const float samples = (float)(1 << log2_light_samples(&state->job->lights, depth - 1));
     const Spectrum L = v_scale(v_mul(paths->beta, light.radiance),
                                power_heuristic(paths->pdf, samples * light.pdf));
-    scatter_add(state->L, paths->slot, L, lanes & has_light(L));
+    add_light(state, paths, layers_met(paths), L, lanes & has_light(L));
 }
 
 static void on_escape(void *state, const Paths *paths, Mask escaped, int32_t depth) {
@@ -108,6 +133,10 @@ static void on_vertex(void *own_state, Vertex *v) {
     if (v->depth >= job->sampling.max_depth)
         return;
 
+    if (job->denoise) {
+        const UInt pixels = pixels_of(state, paths);
+        layers_note_vertex(v, state->film->guides, &pixels);
+    }
     Spectrum L = V_ZERO;
     if (job->lights.sampled_count > 0 && v->flags & BSDF_CONTINUOUS)
         L = sampled_light(job, v);
@@ -115,7 +144,17 @@ static void on_vertex(void *own_state, Vertex *v) {
         note_start(v, &job->camera, splat((float)job->sampling.spp));
     for (size_t i = 0; i < job->beams.count; i++)
         L = v_add(L, projected_light(job, &job->beams.items[i], v));
-    scatter_add(state->L, paths->slot, L, v->active & (v_sum(L) != 0));
+    add_light(state, paths, layers_at(v), L, v->active & (v_sum(L) != 0));
+}
+
+static void on_bounce(void *own_state, Vertex *v, const Bounce *bounce) {
+    const State *state = own_state;
+    if (state->job->beams.count > 0)
+        note_bounce(NULL, v, bounce);
+    if (state->job->denoise) {
+        const UInt pixels = pixels_of(state, v->paths);
+        layers_note_bounce(v, bounce, state->film->guides, &pixels);
+    }
 }
 
 /* `x` is a distance from the pixel's centre. film.c has the same profiles. */
@@ -173,11 +212,11 @@ bool PER_ISA(trace_camera_paths)(Context *ctx, const RenderJob *job, Film *film,
     SCOPED_MEMORY Wavefront *wave = wavefront_new(
         ctx, (PathJob){job->world, &job->camera, job->latlong, job->swapped ? IMPORTANCE : RADIANCE,
                        sampling->seed, STREAM_CAMERA, vertices > 1 ? vertices : 1, state, on_vertex,
-                       job->beams.count > 0 ? note_bounce : NULL, on_escape,
+                       job->beams.count > 0 || job->denoise ? on_bounce : NULL, on_escape,
                        .hides_lamps = job->hides_lamps});
     if (!state || !wave)
         return false;
-    state->job = job;
+    state->job = job, state->wave = wave, state->film = film;
     for (size_t y = window.y; y < window.y + window.height; y++)
         for (size_t x = window.x; x < window.x + window.width; x++)
             for (uint32_t done = 0; done < sampling->spp;) {

@@ -18,6 +18,9 @@ bool film_new(Context *ctx, Size size, Filter filter, Film *film) {
 
 void film_free(Film *film) {
     free(film->pixels);
+    free(film->guides);
+    for (Layer layer = 0; layer < LAYER_COUNT; layer++)
+        free(film->layers[layer]);
     splat_buffer_free(&film->splats);
 }
 

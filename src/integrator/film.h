@@ -1,6 +1,7 @@
 /* Turns samples of light into pixels, through a reconstruction filter. */
 #pragma once
 
+#include "integrator/denoise.h"
 #include "integrator/splat_buffer.h"
 
 enum { FILTER_STEPS = 256 };
@@ -16,6 +17,10 @@ typedef struct {
     float profile[FILTER_STEPS + 1]; /* From the centre to the radius. */
     FilmPixel *pixels;               /* Weighted means of the camera's own samples. */
     SplatBuffer splats;              /* Sums of light that other paths bring. May be absent. */
+
+    /* For denoising only. These are sums over each pixel's own paths. */
+    Guide *guides;
+    Rgb *layers[LAYER_COUNT]; /* Direct light stays in `pixels`. */
 } Film;
 
 bool film_new(Context *ctx, Size size, Filter filter, Film *film);

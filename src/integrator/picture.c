@@ -1,6 +1,7 @@
 #include "integrator/picture.h"
 
 #include "base/resources.h"
+#include "integrator/film_layers.h"
 #include "integrator/light_paths.h"
 
 /* Blocks are at least twice as wide as the filter's radius, and each of four passes takes every
@@ -60,7 +61,7 @@ Image *trace_picture(Context *ctx, RenderJob *job, Progress progress) {
     const bool has_light_paths = job->beams.count > 0 && !job->latlong;
     const double pixels = (double)pixel_count(job->camera.size);
     if (!check_memory(ctx, job->world->scene->name,
-                      pixels * (sizeof(FilmPixel) + 12 + (has_light_paths ? 24 : 0))))
+                      pixels * (sizeof(FilmPixel) + 12 + (has_light_paths ? 24 : 0) + (job->denoise ? LAYERED_PIXEL_BYTES : 0))))
         return NULL;
     double light_paths = 0;
     for (size_t i = 0; has_light_paths && i < job->beams.count; i++) {
@@ -72,7 +73,11 @@ Image *trace_picture(Context *ctx, RenderJob *job, Progress progress) {
     SCOPED(film_free) Film film = {0};
     const bool ok =
         film_new(ctx, job->camera.size, job->filter, &film) &&
+        (!job->denoise || film_add_layers(ctx, &film)) &&
         trace_camera(ctx, job, &film, progress_part(progress, 0, camera_part)) &&
         (!has_light_paths || trace_beams(ctx, job, &film, progress_part(progress, camera_part, 1)));
-    return ok ? film_develop(ctx, &film, job->has_alpha ? 4 : 3) : NULL;
+    SCOPED_IMAGE Image *picture = ok ? film_develop(ctx, &film, job->has_alpha ? 4 : 3) : NULL;
+    const float pitch = job->latlong ? PI / (float)film.size.height : job->camera.pitch;
+    return picture && (!job->denoise || film_develop_layers(ctx, &film, job->camera.position, pitch, job->sampling.spp, picture))
+               ? TAKE(picture) : NULL;
 }

@@ -86,6 +86,7 @@ static bool set_up(Context *ctx, const lumat_render_opts *opts, RenderJob *job) 
 }
 
 static bool prepare(Context *ctx, const lumat_render_opts *opts, RenderJob *job) {
+    job->denoise = opts->denoise;
     return world_sampling(ctx, job->world, opts->sampling, DEFAULT_SPP, &job->sampling) &&
            set_up(ctx, opts, job);
 }
