@@ -1,11 +1,9 @@
 #include "integrator/stage.h"
 
 #include "integrator/gbuffer.h"
-#include "integrator/stage_tile.h"
+#include "integrator/stage_block.h"
 #include "scene/archive.h"
 #include "transport/stage_resume.h"
-
-enum { DEFAULT_SPP = 16 };
 
 /* Checks that there is room for the tiles that remain, from rays through some of them. */
 static bool expect_tiles(Context *ctx, const Stage *stage, const StageWriter *writer) {
@@ -28,14 +26,6 @@ static bool expect_tiles(Context *ctx, const Stage *stage, const StageWriter *wr
     return stage_writer_expect(ctx, writer, tiles / fmax(writer->shard.count, 1));
 }
 
-static bool trace_block(Context *ctx, const void *source, TileBlock *block) {
-    const Stage *stage = source;
-    for (size_t k = 0; k < block_tile_count(block); k++)
-        if (!FOR_ISA(stage->world->isa, trace_stage_tile)(ctx, stage, &block->tiles[k]))
-            return false;
-    return true;
-}
-
 static bool write_stage(Context *ctx, const Stage *stage, const StageSetup *setup,
                         const lumat_stage_opts *opts, const char *path) {
     const Size size = stage->camera.size;
@@ -49,8 +39,8 @@ static bool write_stage(Context *ctx, const Stage *stage, const StageSetup *setu
         return false;
     const size_t blocks = block_count(writer.grid);
     const Progress progress = {"Lighting the stage", (double)writer.next_block / (double)blocks, 1};
-    return stage_writer_add(ctx, &writer, blocks - writer.next_block, trace_block, stage,
-                            progress) &&
+    return stage_writer_add(ctx, &writer, blocks - writer.next_block,
+                            FOR_ISA(stage->world->isa, trace_stage_block), stage, progress) &&
            stage_writer_commit(ctx, &writer);
 }
 
@@ -59,7 +49,8 @@ bool trace_stage(Context *ctx, const World *world, const lumat_stage_opts *opts,
     Dome *dome = dome_geodesic(ctx, opts->lights ? opts->lights : DEFAULT_LIGHTS);
     Stage stage = {.world = world, .dome = dome, .soft = opts->soft, .denoise = !opts->no_denoise};
     if (!dome || !lens_pinhole(ctx, &world->scene->camera, opts->size, &stage.camera) ||
-        !world_sampling(ctx, world, opts->sampling, DEFAULT_SPP, &stage.sampling))
+        !world_sampling(ctx, world, opts->sampling, stage_default_spp(world, stage.camera.size),
+                        &stage.sampling))
         return false;
 
     const Provenance provenance = {"trace",
@@ -70,7 +61,7 @@ bool trace_stage(Context *ctx, const World *world, const lumat_stage_opts *opts,
                                    .denoised = stage.denoise};
     StageSetup setup = stage_of_dome(dome, device_as_filed(world, stage.camera), provenance);
     SCOPED_MEMORY float *bounced_scales = allocate(ctx, dome->lights, sizeof(float));
-    if (!bounced_scales)
+    if (!bounced_scales || (!opts->dome_only && !scene_pack(ctx, world->scene, &setup.scene)))
         return false;
     for (size_t light = 0; light < dome->lights; light++)
         bounced_scales[light] = (float)(dome->solid_angles[light] / M_PI);

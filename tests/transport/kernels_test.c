@@ -197,6 +197,7 @@ TEST(halves_are_packed_and_unpacked_alike) {
 }
 
 RUN_TESTS(cmocka_unit_test(dense_products_agree),
+          cmocka_unit_test(inner_products_have_the_same_bits_at_every_width),
           cmocka_unit_test(halves_are_packed_and_unpacked_alike),
           cmocka_unit_test(weighted_sums_agree), cmocka_unit_test(sums_of_several_frames_agree),
           cmocka_unit_test(wide_sums_have_the_bits_of_avx2), cmocka_unit_test(mixes_agree),

@@ -111,7 +111,9 @@ def test_info(capture, stage):
         "light_shape": "point",
         "spp": 2,
         "bytes": Path(stage).stat().st_size,
+        "scene_bytes": len(opened(stage)[1]["scene"]),
         **common,
+        "format_version": 2,
     }
     assert "70x20" in lumat("info", stage).stdout
 
@@ -136,7 +138,7 @@ def test_verify_finds_a_flipped_bit(kind, request):
 
 def test_a_newer_format_says_so(stage):
     whole = Path(stage).read_bytes()
-    Path("new.lmt").write_bytes(whole.replace(b'version":"1"', b'version":"9"'))
+    Path("new.lmt").write_bytes(whole.replace(b'version":"2"', b'version":"9"'))
     assert "newer" in refusal("info", "new.lmt")
 
 
