@@ -23,8 +23,10 @@ INLINE UInt pixels_of(const State *state, const Paths *paths) {
 static Mask set_layers_aside(const State *state, const Paths *paths, const UInt *layer,
                              const Spectrum *L, Mask lanes) {
     const Mask finite = lanes & (lanes_abs(v_sum(*L)) < INFINITY);
-    for (Layer own = state->job->swapped ? LAYER_BOUNCED : LAYER_SUBSURFACE; own < LAYER_COUNT; own++) {
-        scatter_add(state->film->layers[own], pixels_of(state, paths), *L, finite & (*layer == own));
+    for (uint32_t own = state->job->swapped ? LAYER_BOUNCED : LAYER_SUBSURFACE; own < LAYER_COUNT;
+         own++) {
+        scatter_add(state->film->layers[own], pixels_of(state, paths), *L,
+                    finite & (*layer == own));
         lanes &= *layer != own;
     }
     return lanes;

@@ -61,7 +61,8 @@ Image *trace_picture(Context *ctx, RenderJob *job, Progress progress) {
     const bool has_light_paths = job->beams.count > 0 && !job->latlong;
     const double pixels = (double)pixel_count(job->camera.size);
     if (!check_memory(ctx, job->world->scene->name,
-                      pixels * (sizeof(FilmPixel) + 12 + (has_light_paths ? 24 : 0) + (job->denoise ? LAYERED_PIXEL_BYTES : 0))))
+                      pixels * (sizeof(FilmPixel) + 12 + (has_light_paths ? 24 : 0) +
+                                (job->denoise ? LAYERED_PIXEL_BYTES : 0))))
         return NULL;
     double light_paths = 0;
     for (size_t i = 0; has_light_paths && i < job->beams.count; i++) {
@@ -78,6 +79,8 @@ Image *trace_picture(Context *ctx, RenderJob *job, Progress progress) {
         (!has_light_paths || trace_beams(ctx, job, &film, progress_part(progress, camera_part, 1)));
     SCOPED_IMAGE Image *picture = ok ? film_develop(ctx, &film, job->has_alpha ? 4 : 3) : NULL;
     const float pitch = job->latlong ? PI / (float)film.size.height : job->camera.pitch;
-    return picture && (!job->denoise || film_develop_layers(ctx, &film, job->camera.position, pitch, job->sampling.spp, picture))
-               ? TAKE(picture) : NULL;
+    return picture && (!job->denoise || film_develop_layers(ctx, &film, job->camera.position, pitch,
+                                                            job->sampling.spp, picture))
+               ? TAKE(picture)
+               : NULL;
 }
