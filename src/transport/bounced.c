@@ -2,13 +2,13 @@
 
 #include "base/hot_loop.h"
 
-/* A light's RMS error lies this far below the brightness of the tile, if it faced that light. */
+/* A light's RMS error lies about this far below the brightness of the tile, if it faced that light. */
 static const double TOLERANCE_DB = 48;
 
 /* Errors are measured on pictures that are clipped, at this many times that brightness. */
 static const float HEADROOM = 64;
 
-enum { FITS = 3 };
+enum { FITS = 2 };
 
 HOT_LOOP static float sum_of(const float *values, size_t count) {
     float sum = 0;
@@ -18,24 +18,18 @@ HOT_LOOP static float sum_of(const float *values, size_t count) {
     return sum;
 }
 
-/* Each fit is a step of subspace iteration, and corrects the multiplier that all lights share. */
+/* Each fit is a step of subspace iteration. All lights have one multiplier. */
 static bool fit_within(Context *ctx, Planes exact, const float *whites, double budget,
                        LowRank *fit) {
     const size_t lights = exact.count;
     SCOPED_MEMORY float *lambdas = allocate(ctx, lights, sizeof(float));
     if (!lambdas)
         return false;
-    double lambda = first_multiplier(lights, budget);
-    for (int pass = 0; pass < FITS; pass++) {
-        for (size_t light = 0; light < lights; light++)
-            lambdas[light] = (float)lambda;
+    for (size_t light = 0; light < lights; light++)
+        lambdas[light] = (float)first_multiplier(lights, budget);
+    for (int pass = 0; pass < FITS; pass++)
         if (!low_rank_refit(ctx, exact, &(ErrorMetric){whites, lambdas, whites[0]}, fit))
             return false;
-        const double excess = sum_of(fit->errors, lights) / (double)lights / budget;
-        if (fit->rank == 0 && excess <= 1)
-            break;
-        lambda *= multiplier_step(excess);
-    }
     return true;
 }
 
