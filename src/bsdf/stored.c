@@ -4,7 +4,8 @@
 #include "bsdf/material.h"
 #include "scene/archive.h"
 
-static const Material *restore_material(Context *ctx, Scene *scene, Material material) {
+static const Material *restore_material(Context *ctx, Scene *scene, const Material *stored) {
+    Material material = *stored;
     while (material.model < BSDF_MODEL_COUNT &&
            strcmp(BSDFS[material.model]->names[0], material.type) != 0)
         material.model++;

@@ -11,7 +11,7 @@ bool scene_pack(Context *ctx, const Scene *scene, Bytes *bytes);
 
 /* Gives the scene a material of the model that its `type` names. It fails with LUMAT_ERROR_FORMAT
  * if there is no such model, or if the parameters are not ones that the model can have. */
-typedef const Material *(*RestoreMaterial)(Context *ctx, Scene *scene, Material material);
+typedef const Material *(*RestoreMaterial)(Context *ctx, Scene *scene, const Material *material);
 
 /* Trusts nothing in the bytes, and does not keep them. `name` is their file's. */
 Scene *scene_unpack(Context *ctx, const char *name, Bytes bytes, RestoreMaterial restore);

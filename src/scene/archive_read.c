@@ -78,7 +78,7 @@ static void take_material(Unpacker *in, Scene *scene, RestoreMaterial restore) {
         material.nested[i] = take_material_number(in, scene);
     if (in->failed)
         return;
-    if (!went_well(in, restore(in->ctx, scene, material) != NULL) &&
+    if (!went_well(in, restore(in->ctx, scene, &material) != NULL) &&
         in->ctx->status == LUMAT_ERROR_FORMAT)
         locate_failure(in->ctx, "%s: the file is damaged", in->name);
     expect(in, !scene_exceeds_materials(scene), "has too many materials");

@@ -18,7 +18,7 @@ static void check_refusal(const Context *ctx) {
 }
 
 /* The real models' tables are too slow to make for every byte. */
-static const Material *restore_as_null(Context *ctx, Scene *scene, Material material) {
+static const Material *restore_as_null(Context *ctx, Scene *scene, const Material *material) {
     (void)material;
     return material_add(ctx, scene, (Material){BSDF_NULL});
 }
