@@ -61,6 +61,7 @@ static void use(Context *ctx, const lumat_transport *T) {
 
     lumat_image *sky = NULL, *pictures[3] = {0};
     lumat_image_new(ctx, (Size){8, 4}, 3, &sky);
+    lumat_image_pixels(sky)[30] = 1000; /* A sun, which is traced in the stage's own scene. */
     lumat_dual(ctx, T, sky, &pictures[0]);
     lumat_basis_image(ctx, T, 0, &pictures[1]);
     lumat_relight_panorama(ctx, T, sky, LUMAT_OPTS(lumat_relight_opts, .background = true),

@@ -12,7 +12,7 @@ from support import stored
 from support.gltf import UVS, Gltf, paint
 from support.images import psnr, read_exr, write_exr, write_png
 from support.plugins import PLUGINS, VOLPATH_PLUGINS, write_assets
-from support.program import PROGRAM, ROOT, data
+from support.program import PROGRAM, ROOT, data, lumat, picture, refusal
 from support.scenes import (
     ball,
     bitmap,
@@ -169,9 +169,9 @@ def test_every_plugin_gives_the_same_picture_to_the_bit():
 def test_a_scene_of_version_1_gives_the_picture_of_its_source(write):
     scene = write()
     packed(scene)
-    picture = drawn(ROOT / f"tests/formats/scenes/1-{Path(scene).stem}.stored")
-    assert picture[..., 3].mean() > 0.2
-    assert psnr(picture, drawn(f"{scene}.stored")) > 60
+    old = drawn(ROOT / f"tests/formats/scenes/1-{Path(scene).stem}.stored")
+    assert old[..., 3].mean() > 0.2
+    assert psnr(old, drawn(f"{scene}.stored")) > 60
 
 
 @pytest.mark.parametrize("values", [256, 257, 1 << 16, (1 << 16) + 1])
@@ -319,3 +319,27 @@ def test_damage_is_named():
 
     Path("later").write_bytes(stored.plainly(sound, 2))
     assert "from a newer lumat: its scene is of version 2" in failures("draw", "later")[0]
+
+
+@pytest.mark.parametrize(
+    ("sealed", "cause"),
+    [
+        (False, 'array "scene" does not match its checksum'),
+        (True, "its scene has a triangle with a vertex that its mesh lacks"),
+    ],
+)
+def test_a_stage_with_a_damaged_scene_still_relights_from_its_dome(sealed, cause):
+    scene = write_scene(camera(size=(16, 12)), floor(), ball())
+    lumat("stage", scene, "--lights", 12, "--spp", 1, "-o", "good.lmt")
+    broken = stored.payload(shapes=[stored.shape(0, stored.mesh(corners=[(0, 1, 3)]))])
+    whole = stored.with_scene(Path("good.lmt").read_bytes(), stored.plainly(broken), sealed)
+    Path("bad.lmt").write_bytes(whole)
+    sky = np.ones((32, 64))
+    sky[8, 20] = 5000
+    sun = "--env", write_exr("sun.exr", sky)
+
+    message = refusal("relight", "bad.lmt", *sun, "-o", "a.exr")
+    assert f"bad.lmt: the file is damaged: {cause}" in message
+    expected = picture("relight", "good.lmt", *sun, "--dome-only")
+    assert np.array_equal(picture("relight", "bad.lmt", *sun, "--dome-only"), expected)
+    assert not np.array_equal(picture("relight", "good.lmt", *sun), expected)

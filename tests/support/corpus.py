@@ -4,8 +4,9 @@ import struct
 from pathlib import Path
 
 from support.plugins import PLUGINS, write_assets
-from support.scenes import write_scene
-from support.stored import payload, payload_of
+from support.program import lumat
+from support.scenes import ball, camera, write_scene
+from support.stored import payload, payload_of, plainly, with_scene
 
 TESTS = Path(__file__).parents[1]
 LIGHT_FILES = [
@@ -18,16 +19,24 @@ LIGHT_FILES = [
 ]
 
 
+def write_lmt_seed(name, whole):
+    start = 8 + struct.unpack("<Q", whole[:8])[0]
+    Path("corpus/lmt", name).write_bytes(whole[8:start].rstrip() + b"\0" + whole[start:])
+
+
 def furnish():
     write_assets()
     for reader in "lmt", "stored", "scene", "lp":
         Path("corpus", reader).mkdir(parents=True, exist_ok=True)
 
     for path in TESTS.glob("formats/*/*.lmt"):
-        whole = path.read_bytes()
-        start = 8 + struct.unpack("<Q", whole[:8])[0]
-        seed = whole[8:start].rstrip() + b"\0" + whole[start:]
-        Path(f"corpus/lmt/{path.parent.name}-{path.stem}").write_bytes(seed)
+        write_lmt_seed(f"{path.parent.name}-{path.stem}", path.read_bytes())
+
+    # A scene that is not compressed has no checksum of zlib's to stop a change.
+    lumat(
+        "stage", write_scene(camera(size=(4, 4)), ball()), "--lights", 12, "--spp", 1, "-o", "S.lmt"
+    )
+    write_lmt_seed("plain-scene", with_scene(Path("S.lmt").read_bytes(), plainly(payload())))
 
     Path("corpus/stored/triangle").write_bytes(payload())
     for path in TESTS.glob("formats/scenes/*.stored"):

@@ -1,9 +1,11 @@
 """Stored scenes, read and written as docs/stored-scene.md says."""
 
+import json
 import struct
 import zlib
 
 import numpy as np
+import xxhash
 
 BLOCK = 1 << 20
 IDENTITY = np.eye(3, 4)
@@ -25,6 +27,22 @@ def plainly(payload, version=1):
     """With no block compressed."""
     blocks = [payload[at : at + BLOCK] for at in range(0, len(payload), BLOCK)]
     return struct.pack("<IQ", version, len(payload)) + b"".join(u32(len(b)) + b for b in blocks)
+
+
+def with_scene(stage, scene, sealed=True):
+    """The bytes of a .lmt file, with another scene after its arrays."""
+    start = 8 + struct.unpack_from("<Q", stage)[0]
+    header, arrays = json.loads(stage[8:start]), stage[start:]
+    header["scene"] |= {"shape": [len(scene)], "data_offsets": [len(arrays), len(arrays + scene)]}
+    metadata = header["__metadata__"]
+    if sealed:
+        metadata["xxh3:scene"] = xxhash.xxh3_64_hexdigest(scene)
+    del metadata["xxh3"]
+    canonical = json.dumps(header, sort_keys=True, separators=(",", ":"))
+    metadata["xxh3"] = xxhash.xxh3_64_hexdigest(canonical.encode())
+    written = json.dumps(header).encode()
+    written += b" " * (-(len(written) + 8) % 64)
+    return struct.pack("<Q", len(written)) + written + arrays + scene
 
 
 def u32(*numbers):
