@@ -25,7 +25,7 @@ static Cluster cluster_of(const VirtualLamp *lamps, size_t count) {
     Frame covariance = {0};
     Vec3 shift = BLACK; /* From the first lamp, which keeps a tight cluster's digits. */
     for (const VirtualLamp *lamp = lamps; lamp < lamps + count; lamp++) {
-        const float share = sum3(lamp->irradiance) / sum3(mean->irradiance);
+        const float share = sum3(lamp->irradiance) / max_f(sum3(mean->irradiance), 1e-38f);
         const Vec3 d = lamp->direction - lamps->direction;
         shift += share * d;
         covariance.s += share * d[X] * d, covariance.t += share * d[Y] * d,
@@ -54,19 +54,51 @@ static size_t partition(VirtualLamp *lamps, size_t count, const Cluster *cluster
     return before > 0 && before < count ? before : count / 2;
 }
 
+/* The fourth lane of a direction holds its place along the axis. */
+static int by_place(const void *a, const void *b) {
+    const float first = ((const VirtualLamp *)a)->direction[3],
+                second = ((const VirtualLamp *)b)->direction[3];
+    return (first > second) - (first < second);
+}
+
+/* Appends `parts` clusters of equal energy. It spoils the lamps. */
+static bool cut_evenly(Context *ctx, VirtualLamp *lamps, size_t count, uint32_t parts,
+                       VirtualLamps *clusters) {
+    const Cluster cluster = cluster_of(lamps, count);
+    if (parts == 1)
+        return LIST_PUSH(ctx, clusters, cluster.mean);
+    for (size_t i = 0; i < count; i++)
+        lamps[i].direction[3] = dot(lamps[i].direction - cluster.centroid, cluster.axis);
+    qsort(lamps, count, sizeof *lamps, by_place);
+
+    /* The halves share the lamp that the median falls in. */
+    size_t middle = 0;
+    float left = sum3(cluster.mean.irradiance) / 2;
+    for (; middle + 1 < count && left > sum3(lamps[middle].irradiance); middle++)
+        left -= sum3(lamps[middle].irradiance);
+    VirtualLamp shared = lamps[middle];
+    const float share = clamp_f(left / sum3(shared.irradiance), 0.001f, 0.999f);
+    lamps[middle].irradiance *= share, shared.irradiance *= 1 - share;
+    if (!cut_evenly(ctx, lamps, middle + 1, parts / 2, clusters))
+        return false;
+    lamps[middle] = shared;
+    return cut_evenly(ctx, lamps + middle, count - middle, parts / 2, clusters);
+}
+
 bool cluster_lamps(Context *ctx, VirtualLamp *lamps, size_t count, const ClusterLimits *limits,
                    VirtualLamps *clusters) {
     if (count == 0)
         return true;
-    const Cluster cluster = cluster_of(lamps, count);
-    const float share = sum3(cluster.mean.irradiance) / limits->energy;
+    const Cluster row = cluster_of(lamps, count);
+    const float columns = (float)limits->columns;
+    const float share = sum3(row.mean.irradiance) / limits->energy / columns,
+                radius = sqrtf(row.mean.variance / columns);
 
     /* Of n even clusters each has the radius sqrt(2 / n). Halving overshoots by about 2.4. */
     const float tolerance = 2.4f * sqrtf(2 / limits->count) / square(limits->count);
-    if (count == 1 || (share <= limits->largest_share &&
-                       square(share) * sqrtf(cluster.mean.variance) <= tolerance))
-        return LIST_PUSH(ctx, clusters, cluster.mean);
-    const size_t before = partition(lamps, count, &cluster);
+    if (count == 1 || !(square(share) * radius > tolerance))
+        return cut_evenly(ctx, lamps, count, limits->columns, clusters);
+    const size_t before = partition(lamps, count, &row);
     return cluster_lamps(ctx, lamps, before, limits, clusters) &&
            cluster_lamps(ctx, lamps + before, count - before, limits, clusters);
 }

@@ -1,19 +1,21 @@
 /* Joins many lamps into as few as will cast the same shadows.
  *
  * A cluster is wrong where a shadow's edge cuts through it. The chance of that grows with its
- * radius, and the error with its share of the energy. So it is halved, across its longest axis,
- * until share^2 * radius is within a tolerance. */
+ * radius, and the error with its share of the energy. So lamps are halved, across their
+ * longest axis, until share^2 * radius would be within a tolerance.
+ *
+ * They end as rows of a LightTable. A row's clusters have equal energy, so that all of a pixel's
+ * paths count alike for every part of the sky. */
 #pragma once
 
 #include "relight/split.h"
 
 typedef struct {
-    float energy;        /* Of all the light, of which the lamps may be a part. */
-    float count;         /* About how many clusters an even sky would get. */
-    float largest_share; /* However small the cluster is. */
+    float energy;     /* Of all the light, of which the lamps may be a part. */
+    float count;      /* About how many clusters an even sky would get. */
+    uint32_t columns; /* A power of 2. */
 } ClusterLimits;
 
-/* Appends the clusters, with neighbours in the sky mostly neighbours in the list. It reorders the
- * lamps. */
+/* Appends whole rows. It spoils the lamps. */
 bool cluster_lamps(Context *ctx, VirtualLamp *lamps, size_t count, const ClusterLimits *limits,
                    VirtualLamps *clusters);

@@ -18,7 +18,6 @@ static size_t parts_of(const DistantLamp *lamp, const TracingQuality *quality, P
     return divide_up((size_t)parts + 1, quality->paths[kind]) * quality->paths[kind];
 }
 
-/* The last row is filled up with black lamps. */
 static bool list_lamps(Context *ctx, const FrameLight *light, PixelKind kind, LightTable *table) {
     const VirtualLamps clusters =
         light->sources ? light->sources->clusters[kind] : (VirtualLamps){0};
@@ -26,8 +25,10 @@ static bool list_lamps(Context *ctx, const FrameLight *light, PixelKind kind, Li
     for (size_t i = 0; i < light->lamps.count; i++)
         count += parts_of(&light->lamps.items[i], &light->quality, kind);
     table->columns = light->quality.paths[kind];
-    table->rows = (uint32_t)divide_up(count, table->columns);
-    table->lamps = allocate(ctx, (size_t)table->rows * table->columns, sizeof(VirtualLamp));
+    table->rows = (uint32_t)(count / table->columns);
+    if (getenv("K_SAY"))
+        fprintf(stderr, "%zu ", count);
+    table->lamps = allocate(ctx, count, sizeof(VirtualLamp));
     if (!table->lamps)
         return false;
 

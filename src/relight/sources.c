@@ -42,12 +42,12 @@ static bool place_lamps(Context *ctx, const LightingEnvironment *environment, So
     return true;
 }
 
-/* Clustering reorders its lamps, so it takes a copy. */
+/* Clustering spoils its lamps, so it takes a copy. */
 static bool find_clusters(Context *ctx, Sources *sources, PixelKind kind) {
     const Split *split = &sources->split;
     VirtualLamps lamps = {0};
     const ClusterLimits limits = {split->energy, (float)sources->quality.even_lamps,
-                                  1 / (float)sources->quality.paths[kind]};
+                                  sources->quality.paths[kind]};
     const bool ok =
         LIST_APPEND(ctx, &lamps, split->hard.items, split->hard.count) &&
         (kind == PIXEL_PLAIN || LIST_APPEND(ctx, &lamps, split->soft.items, split->soft.count)) &&
