@@ -1,10 +1,10 @@
-"""Lamps on the command line."""
+"""Lamps, and the scene in a stage, on the command line."""
 
 import numpy as np
 import pytest
 
 from support.images import read_exr, write_exr
-from support.program import lumat, picture
+from support.program import as_json, lumat, picture
 
 
 @pytest.fixture(scope="module")
@@ -32,3 +32,11 @@ def test_lamps_turn(stage):
     assert np.allclose(product(stage, "--light", "1,1,0", "--rotate", 90), turned, atol=1e-4)
     lumat("relight", stage, "--dome-only", "--light", "1,1,0", "--turntable", 4, "-o", "#.exr")
     assert np.allclose(read_exr("2.exr")[..., :3], turned, atol=1e-4)
+
+
+def test_info_says_what_a_stage_gives_away(stage):
+    assert as_json("info", stage)["scene_bytes"] > 0
+    assert "contains the scene's meshes and textures" in lumat("info", stage).stdout
+    lumat("compress", stage, "--dome-only", "-o", "plain.lmt")
+    assert as_json("info", "plain.lmt")["scene_bytes"] == 0
+    assert "meshes" not in lumat("info", "plain.lmt").stdout

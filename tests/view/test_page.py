@@ -167,6 +167,35 @@ def test_a_slow_frame_does_not_queue(browser, stage):
         assert "rotate=100&" in held[1].request.url
 
 
+def test_a_drag_does_not_wait_for_the_exact_frame(browser, stage):
+    with viewing(browser, stage, "--env", "sky.exr") as page:
+        held = []
+        page.route(
+            lambda url: "/frame?" in url and "moving" not in url, lambda route: held.append(route)
+        )
+        page.check("#light-lamp")
+        eventually(page, lambda: held)
+        expect(page.locator("#refining")).to_be_visible()
+        before = pixels_of(page, "#picture")
+        page.fill("#strength", "0")
+        eventually(page, lambda: not np.array_equal(pixels_of(page, "#picture"), before))
+
+        page.unroute_all()
+        page.fill("#lamp-size", "30")
+        drag(page, "#map", (0.375, 0.5))
+        lamp = ["relight", stage, "--light", "1,0,1,1,1,1,30"]
+        await_picture(page, "#picture", *lamp, codes=4)
+        expect(page.locator("#refining")).to_be_hidden(timeout=30000)
+        page.uncheck("#sharp")
+        await_picture(page, "#picture", *lamp, "--dome-only", codes=4)
+
+
+def test_a_stage_without_its_scene_offers_no_sharpness(browser, stage):
+    lumat("compress", stage, "--dome-only", "-o", "plain.lmt")
+    with viewing(browser, "plain.lmt") as page:
+        expect(page.locator("#sharp")).to_be_hidden()
+
+
 def test_each_view_of_a_projector_answers_the_other(browser, capture):
     camera, projector = "#camera-side .view", "#projector-side .view"
     with viewing(browser, capture) as page:

@@ -112,6 +112,47 @@ def test_a_frame_that_was_overtaken_is_not_made(stage):
     assert statuses[-1] == 200
 
 
+def held_statuses(port, *requests):
+    """Each request comes while the viewer is held, as above."""
+    Path("sky.exr").unlink()
+    os.mkfifo("sky.exr")
+    with ThreadPoolExecutor(len(requests) + 1) as pool:
+        pool.submit(request, port, "/changes")
+        with Path("sky.exr").open("wb"):
+            replies = []
+            for words in requests:
+                replies.append(pool.submit(request, port, *words))
+                time.sleep(0.3)
+        return [reply.result()[0] for reply in replies]
+
+
+def test_an_exact_frame_gives_way(stage):
+    """An upload does not overtake a frame, so only the progress callback can stop that."""
+    upload = "/upload?name=red.exr", Path("red.exr").read_bytes()
+    with serving(stage, "--env", "sky.exr") as port:
+        patient = ["/frame?lamp=1,2,3"], ["/frame?lamp=3,2,1&patient=on"]
+        assert held_statuses(port, *patient) == [200, 200]
+        assert held_statuses(port, ["/frame?lamp=1,1,1"], upload) == [204, 200]
+        assert np.array_equal(
+            saved(port, "lamp=1,1,1"),
+            picture("relight", stage, "--env", "red.exr", "--light", "1,1,1"),
+        )
+
+
+def test_frames_are_exact_unless_they_move(stage):
+    lamp, query = ["relight", stage, "--light", "1,2,3,1,1,1,20"], "sky=off&lamp=1,2,3&size=20"
+    sharp, plain = picture(*lamp), picture(*lamp, "--dome-only")
+    assert not np.array_equal(sharp, plain)
+    with serving(stage, "--dome-only") as port:
+        assert np.array_equal(saved(port, query), plain)
+        moving = f"/frame?{query}&sharp=on&moving=on&step=2"
+        draft = request(port, moving)[1]
+        assert np.array_equal(saved(port, f"{query}&sharp=on&moving=on"), sharp)
+        exact = request(port, f"/frame?{query}&sharp=on")[1]
+        assert len(draft) < len(exact)
+        assert request(port, moving)[1] == exact  # Nothing has moved.
+
+
 def test_a_half_written_panorama_keeps_the_old_one(stage):
     with serving(stage, "--env", "sky.exr") as port:
         before = saved(port, "")
