@@ -94,6 +94,14 @@ static Mask pass_shortlist(const Shortlist *list, const Rays *rays, Mask clear) 
     return clear;
 }
 
+INLINE Float sum_of_sizes(Vector v) { return lanes_abs(v.x) + lanes_abs(v.y) + lanes_abs(v.z); }
+
+/* Some builds of Embree abort on any other ray. Absurd numbers in a scene can make one. */
+INLINE Mask is_traceable(const World *world, const Rays *rays) {
+    return (sum_of_sizes(rays->origin) + sum_of_sizes(rays->direction) <= world->reach) &
+           (rays->near >= 0) & (rays->far >= -INFINITY);
+}
+
 /* Embree must not meet a NaN, even in a lane that it skips. */
 INLINE void fill_packet(Packet *packet, const Rays *rays, Float far, Mask active) {
     const Vector o = v_only(active, rays->origin);
@@ -116,6 +124,7 @@ Mask rays_intersect(const World *world, const Rays *rays, Mask active, Coherence
     if (!world->accel.scene)
         return hit;
 
+    active &= is_traceable(world, rays);
     Packet packet;
     fill_packet(&packet, rays, hits->distance, active);
     accel_intersect_packet(&world->accel, (PacketQuery){LANES, coherence, &active, &packet});
@@ -131,9 +140,10 @@ Mask rays_intersect(const World *world, const Rays *rays, Mask active, Coherence
 }
 
 Mask rays_unoccluded(const World *world, const Rays *rays, Mask active, Coherence coherence) {
-    const Mask clear = any(active) ? pass_shortlist(&world->shortlist, rays, active) : active;
+    Mask clear = any(active) ? pass_shortlist(&world->shortlist, rays, active) : active;
     if (!world->accel.scene || !any(clear))
         return clear;
+    clear &= is_traceable(world, rays);
     Packet packet;
     fill_packet(&packet, rays, rays->far, clear);
     accel_occlude_packet(&world->accel, (PacketQuery){LANES, coherence, &clear, &packet});

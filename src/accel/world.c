@@ -47,6 +47,15 @@ static bool make_body(Context *ctx, Shape *shape, Body *body, Geometry *geometry
     return true;
 }
 
+/* Embree takes coordinates up to 1.8e18, in the world and in each instance's own space. */
+static const float EMBREE_REACH = 1.4e18f;
+
+static float reach_of(const Placement *placement) {
+    const Frame *rows = &placement->inverse_rows;
+    const float gain = largest(max3(abs3(rows->s), max3(abs3(rows->t), abs3(rows->n))));
+    return EMBREE_REACH / gain - sum3(abs3(placement->origin));
+}
+
 static bool make_accel(Context *ctx, Geometry *geometries, World *world) {
     const Scene *scene = world->scene;
     const uint32_t count = (uint32_t)scene->instances.count;
@@ -55,8 +64,11 @@ static bool make_accel(Context *ctx, Geometry *geometries, World *world) {
     world->placements = count > 0 ? allocate(ctx, count, sizeof(Placement)) : NULL;
     if (count > 0 && !world->placements)
         return false;
-    for (size_t i = 0; i < count; i++)
+    world->reach = EMBREE_REACH;
+    for (size_t i = 0; i < count; i++) {
         world->placements[i] = placement_of(&scene->instances.items[i]);
+        world->reach = min_f(world->reach, reach_of(&world->placements[i]));
+    }
     return accel_build_instanced(ctx, scene->name, geometries, scene->shapes.count,
                                  (Instances){world->placements, count, scene->groups}, false,
                                  &world->accel);

@@ -24,6 +24,7 @@ typedef struct lumat_scene {
     unsigned bsdf_flags;   /* Of all the shapes' materials. */
     Shortlist shortlist;
     Accel accel; /* The other shapes. It has no scene if there are none. */
+    float reach; /* The largest coordinates that a ray into it may have, summed. */
     Isa isa;
 } World;
 

@@ -155,6 +155,14 @@ static const char *flaw_of_shape(const Scene *scene, const Shape *shape) {
     return ok ? NULL : "has a shape whose transform is out of range";
 }
 
+/* Embree inverts it in floats, whose determinant must not round to nothing. */
+static bool is_sound_placement(const Transform *to_world) {
+    const Frame axes = transform_axes(to_world);
+    return transform_within(to_world, FARTHEST_IN_GROUP) &&
+           transform_inverse_rows(to_world, &(Frame){0}) &&
+           fabsf(dot(cross(axes.s, axes.t), axes.n)) >= 4e-6f;
+}
+
 static const char *flaw_of_shapes(const Scene *scene) {
     /* Only an XML file can have an empty group. */
     if (scene->groups > scene->shapes.count + MAX_XML_ELEMENTS)
@@ -168,8 +176,7 @@ static const char *flaw_of_shapes(const Scene *scene) {
         const Instance *instance = &scene->instances.items[i];
         if (!within(instance->group, 1, scene->groups))
             return "has an instance of a group that it lacks";
-        if (!transform_within(&instance->to_world, FARTHEST_IN_GROUP) ||
-            !transform_inverse_rows(&instance->to_world, &(Frame){0}))
+        if (!is_sound_placement(&instance->to_world))
             return "has an instance whose transform is out of range";
     }
     Point low, high;

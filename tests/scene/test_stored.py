@@ -224,6 +224,16 @@ def test_the_manual_gives_the_layout():
     assert np.array_equal(drawn("bitmap"), drawn("constant"))
 
 
+def test_a_ray_that_embree_would_abort_on_misses():
+    """In the space of an instance that is tiny and thin, the camera is at 1e21."""
+    thin = [[1e-9, 1e-9, 0, 0], [0, 2e-14, 0, 0], [0, 0, 1e-9, 0]]
+    vast = stored.shape(0, stored.mesh([(-1e18, 0, 0), (1e18, -1e18, 0), (1e18, 1e18, 0)]), group=1)
+    parts = {"shapes": [vast], "groups": 1, "instances": [stored.instance(1, thin)]}
+    view = stored.view([[1, 0, 0, 0], [0, 0.8, -0.6, 3e7], [0, 0.6, 0.8, -4e7]], fov=0.001)
+    Path("thin").write_bytes(stored.plainly(stored.payload(view=view, **parts)))
+    assert not drawn("thin").any()
+
+
 def damaged_payloads():
     """Each is the words of a refusal, and the parts that differ from a sound scene's."""
     s, flat, far = stored, np.diag([1, 1, 0, 0])[:3], np.eye(3, 4) * 1e12
@@ -295,6 +305,8 @@ def damaged_payloads():
     for words, parts in cases.items():
         yield from ((words, {name: one}) for name, many in parts.items() for one in many)
     yield "instance whose transform", {"groups": 1, "instances": [s.instance(1, flat)]}
+    needle = [[1, 1, 1, 0], [0, 1e-4, 0, 0], [0, 0, 1e-4, 0]]
+    yield "instance whose transform", {"groups": 1, "instances": [s.instance(1, needle)]}
     yield "its channel", {"images": [s.image()], "textures": [s.texture(1, channel=4, image=1)]}
 
 
