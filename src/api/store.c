@@ -2,11 +2,12 @@
 #include "api/transport.h"
 #include "capture/accumulator.h"
 #include "transport/compress.h"
+#include "transport/rank_solver.h"
 #include "transport/stage_merge.h"
 
 #include <lumat/store.h>
 
-static const double DEFAULT_PSNR = 45, HIGHEST_PSNR = 70;
+static const double DEFAULT_PSNR = 45;
 
 lumat_status lumat_compress(lumat_context *ctx, const lumat_transport *transport,
                             const lumat_compress_opts *opts, const char *path) {
@@ -19,10 +20,7 @@ lumat_status lumat_compress(lumat_context *ctx, const lumat_transport *transport
                       "%s: this is %s; only an exact light stage can be compressed",
                       transport->file.path,
                       transport->stage.mixes ? "compressed already" : "a projector's capture"));
-    if (!(known.psnr >= 0 && known.psnr <= HIGHEST_PSNR))
-        return status_of(ctx, fail(ctx, LUMAT_ERROR_ARGUMENT,
-                                   "the PSNR must be above 0 and at most %g dB", HIGHEST_PSNR));
-    return status_of(ctx, container_verify(ctx, &transport->file) &&
+    return status_of(ctx, check_psnr(ctx, known.psnr) && container_verify(ctx, &transport->file) &&
                               stage_compress(ctx, &transport->stage,
                                              known.psnr > 0 ? known.psnr : DEFAULT_PSNR,
                                              known.dome_only, path));

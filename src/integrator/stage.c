@@ -3,6 +3,7 @@
 #include "integrator/gbuffer.h"
 #include "integrator/stage_block.h"
 #include "scene/archive.h"
+#include "transport/rank_solver.h"
 #include "transport/stage_resume.h"
 
 /* Checks that there is room for the tiles that remain, from rays through some of them. */
@@ -29,12 +30,14 @@ static bool expect_tiles(Context *ctx, const Stage *stage, const StageWriter *wr
 static bool write_stage(Context *ctx, const Stage *stage, const StageSetup *setup,
                         const lumat_stage_opts *opts, const char *path) {
     const Size size = stage->camera.size;
-    SCOPED(stage_writer_discard) StageWriter writer = {block_grid(size, setup->lights).block};
-    if (!world_shard(ctx, stage->world, opts->shard, &writer.shard))
+    Stage thumbnail = *stage;
+    SCOPED(pilot_free) Pilot pilot = {opts->psnr, PILOT_BYTES, &thumbnail};
+    SCOPED(stage_writer_discard) StageWriter writer = {block_grid(size, setup->lights).block, .pilot = opts->psnr > 0 ? &pilot : NULL};
+    if (!lens_pinhole(ctx, &stage->world->scene->camera, pilot_thumbnail_size(&pilot, setup), &thumbnail.camera) || !world_shard(ctx, stage->world, opts->shard, &writer.shard))
         return false;
     const uint64_t job =
         JOB_KEY(world_job(&writer.shard, &stage->sampling), size.width, size.height, setup->lights,
-                stage->soft, stage->denoise, opts->dome_only);
+                stage->soft, stage->denoise, opts->dome_only, (uint64_t)(opts->psnr * 1e12));
     if (!stage_writer_resume(ctx, path, setup, job, &writer) || !expect_tiles(ctx, stage, &writer))
         return false;
     const size_t blocks = block_count(writer.grid);
@@ -48,7 +51,7 @@ bool trace_stage(Context *ctx, const World *world, const lumat_stage_opts *opts,
     SCOPED(dome_release)
     Dome *dome = dome_geodesic(ctx, opts->lights ? opts->lights : DEFAULT_LIGHTS);
     Stage stage = {.world = world, .dome = dome, .soft = opts->soft, .denoise = !opts->no_denoise};
-    if (!dome || !lens_pinhole(ctx, &world->scene->camera, opts->size, &stage.camera) ||
+    if (!dome || !check_psnr(ctx, opts->psnr) || !lens_pinhole(ctx, &world->scene->camera, opts->size, &stage.camera) ||
         !world_sampling(ctx, world, opts->sampling, stage_default_spp(world, stage.camera.size),
                         &stage.sampling))
         return false;

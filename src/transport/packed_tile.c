@@ -1,5 +1,6 @@
 #include "transport/packed_tile.h"
 
+#include "transport/audit.h"
 #include "transport/bounced.h"
 
 /* An entry that has a size but no data is left for the caller to fill. */
@@ -47,4 +48,33 @@ bool pack_tile(Context *ctx, const StageSetup *setup, const Tile *tile, uint32_t
     }
     *packed = is_empty ? NULL : TAKE(exact);
     return true;
+}
+
+bool repack_tile(Context *ctx, const LowRank *fit, const float *whites, PackedTile **tile) {
+    const Planes exact = packed_planes(*tile);
+    Bytes entries[TILE_ARRAY_COUNT] = {0};
+    for (TileArrayId id = 0; id < TILE_ARRAY_COUNT; id++)
+        if (TILE_ARRAYS[id].part != PART_EXACT)
+            entries[id] = packed_entry(*tile, id);
+    low_rank_entries(fit, exact.count, entries + ARRAY_COMPONENTS);
+    entries[ARRAY_ERRORS] =
+        (Bytes){(const uint8_t *)fit->errors, tile_item_bytes(ARRAY_ERRORS, exact.count)};
+    entries[ARRAY_LEVELS] = (Bytes){NULL, tile_item_bytes(ARRAY_LEVELS, exact.count)};
+    PackedTile *compressed = join_entries(ctx, (*tile)->id, entries);
+    if (!compressed)
+        return false;
+    count_levels(exact, whites, (Half *)packed_entry(compressed, ARRAY_LEVELS).data);
+    free(*tile);
+    *tile = compressed;
+    return true;
+}
+
+PackedTile **allocate_tiles(Context *ctx, Size picture) {
+    return (PackedTile **)allocate(ctx, tile_count(picture), sizeof(PackedTile *));
+}
+
+void free_tiles(PackedTile **tiles, Size picture) {
+    for (size_t id = 0; tiles && id < tile_count(picture); id++)
+        free(tiles[id]);
+    free((void *)tiles);
 }

@@ -28,3 +28,16 @@ static inline Bytes packed_entry(const PackedTile *tile, TileArrayId id) {
 /* The exact form, for free(). `packed` stays NULL if the tile is empty. */
 bool pack_tile(Context *ctx, const StageSetup *setup, const Tile *tile, uint32_t id,
                PackedTile **packed);
+
+static inline Planes packed_planes(const PackedTile *exact) {
+    return (Planes){packed_entry(exact, ARRAY_PLANES).data,
+                    (const float *)packed_entry(exact, ARRAY_SCALES).data,
+                    exact->sizes[ARRAY_SCALES] / sizeof(float)};
+}
+
+/* Replaces an exact tile with this fit of it. `whites` are as find_whites() gives them. */
+bool repack_tile(Context *ctx, const LowRank *fit, const float *whites, PackedTile **tile);
+
+/* A place for each of a picture's tiles, by number. Freeing them frees the tiles too. */
+PackedTile **allocate_tiles(Context *ctx, Size picture);
+void free_tiles(PackedTile **tiles, Size picture);

@@ -56,7 +56,7 @@ static bool read_basis(Context *ctx, const Container *container, StageTransport 
     json_auto_t *psnr = container_json(container, "psnr");
     T->psnr = json_number_value(psnr);
     return read_low_rank(ctx, container, &TILE_ARRAYS[ARRAY_MIXES], T, &T->rank_starts,
-                         &T->light_scales);
+                         &T->light_scales) && (!container_has(container, TILE_ARRAYS[ARRAY_ERRORS].name) || read_part(ctx, container, PART_AUDIT, T->stored_count, T));
 }
 
 /* A file has both the scene and the bounced light, or neither. */

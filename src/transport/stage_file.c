@@ -1,5 +1,7 @@
 #include "transport/stage_file.h"
 
+#include "transport/audit.h"
+
 bool stage_file_append(Context *ctx, Writer *file, const StageContents *contents, TileArrayId id,
                        Progress progress) {
     for (size_t k = 0; k < contents->stored_count; k++) {
@@ -56,7 +58,7 @@ static bool write_metadata(Context *ctx, Writer *file, const StageContents *cont
            provenance_write(ctx, file, &contents->setup->provenance);
 }
 
-bool stage_file_finish(Context *ctx, Writer *file, const StageContents *contents) {
+static bool write_rest(Context *ctx, Writer *file, const StageContents *contents) {
     for (TileArrayId id = 0; id < TILE_ARRAY_COUNT; id++)
         if (TILE_ARRAYS[id].part & contents->parts && !write_tile_array(ctx, file, contents, id))
             return false;
@@ -71,4 +73,37 @@ bool stage_file_finish(Context *ctx, Writer *file, const StageContents *contents
             writer_array(ctx, file, "scene", SHAPE(TYPE_U8, setup->scene.size),
                          setup->scene.data)) &&
            write_metadata(ctx, file, contents) && writer_commit(ctx, file);
+}
+
+/* Lowers the PSNR to what the tiles have reached. */
+static bool settle_psnr(Context *ctx, const char *path, StageContents *contents) {
+    const size_t lights = contents->setup->lights;
+    SCOPED_MEMORY Audit *audits = allocate(ctx, lights + 1, sizeof(Audit));
+    if (!audits)
+        return false;
+    for (size_t k = 0; k < contents->stored_count; k++) {
+        Bytes entry;
+        if (!contents->entry(ctx, contents->source, k, ARRAY_ERRORS, &entry))
+            return false;
+        audit_add_errors(audits, lights, (const float *)entry.data);
+        if (!contents->entry(ctx, contents->source, k, ARRAY_LEVELS, &entry))
+            return false;
+        audit_add_levels(audits, lights, (const Half *)entry.data);
+    }
+    const double reached = audited_psnr(audits, lights, contents->setup->camera.size);
+    if (reached < contents->psnr) {
+        const double asked = contents->psnr;
+        contents->psnr = fmax(floor(10 * reached), 1) / 10; /* 0 would mean that it is exact. */
+        warn(ctx, "%s: the worst light keeps %g dB, not %g; ask for more, or compress an exact stage",
+             path, contents->psnr, asked);
+    }
+    return true;
+}
+
+bool stage_file_finish(Context *ctx, Writer *file, const StageContents *contents) {
+    if (!(contents->parts & PART_AUDIT) || contents->shard.count > 0)
+        return write_rest(ctx, file, contents);
+    StageContents whole = *contents;
+    whole.parts ^= PART_AUDIT;
+    return settle_psnr(ctx, file->output.path, &whole) && write_rest(ctx, file, &whole);
 }

@@ -10,9 +10,8 @@ bool stage_writer_start(Context *ctx, const StageSetup *setup, StageWriter *writ
     writer->setup = setup;
     writer->grid =
         (BlockGrid){setup->camera.size, writer->block.width ? writer->block : (Size){1, 1}};
-    writer->parts = PART_EXACT | PART_COMMON | (setup->scene.size > 0 ? PART_BOUNCED : 0);
-    writer->waiting =
-        (PackedTile **)allocate(ctx, tile_count(setup->camera.size), sizeof(PackedTile *));
+    writer->parts = (writer->pilot ? PART_COMPRESSED | PART_AUDIT : PART_EXACT) | PART_COMMON | (setup->scene.size > 0 ? PART_BOUNCED : 0);
+    writer->waiting = allocate_tiles(ctx, setup->camera.size);
     return writer->waiting != NULL;
 }
 
@@ -39,9 +38,7 @@ void stage_writer_discard(StageWriter *writer) {
     journal_close(&writer->journal);
     writer_discard(&writer->file);
     free(writer->stored.items);
-    for (size_t tile = 0; writer->waiting && tile < tile_count(writer->grid.picture); tile++)
-        free(writer->waiting[tile]);
-    free((void *)writer->waiting);
+    free_tiles(writer->waiting, writer->grid.picture);
 }
 
 /* Tiles `first` to `end` go to the file, and to one record. `pieces` has room for that. */
@@ -100,8 +97,10 @@ static bool make_step(Context *ctx, void *job, size_t step) {
     const Making *making = job;
     const StageWriter *writer = making->writer;
     const size_t block = making->first + step;
-    return !shard_owns(&writer->shard, block) ||
-           make_block(ctx, making->maker, block, writer->waiting);
+    if (!shard_owns(&writer->shard, block))
+        return true;
+    return writer->pilot ? pilot_take_block(ctx, writer->pilot, making->maker, block, writer->waiting)
+                         : make_block(ctx, making->maker, block, writer->waiting);
 }
 
 static bool collect(Context *ctx, void *owner, size_t count) {
@@ -129,7 +128,12 @@ bool stage_writer_add(Context *ctx, StageWriter *writer, size_t count, BlockSour
                                 .save = writer->save ? save : NULL,
                                 .owner = writer,
                                 .pace = &writer->pace};
-    return block_maker_start(ctx, &maker) && run_resumable(ctx, progress, 0, count, &loop);
+    if (!block_maker_start(ctx, &maker))
+        return false;
+    if (writer->pilot && !writer->pilot->tiles &&
+        !pilot_run(ctx, writer->pilot, &maker, (Progress){progress.task ? "Compressing a sample" : NULL, 0, 1}))
+        return false;
+    return run_resumable(ctx, progress, 0, count, &loop);
 }
 
 typedef struct {
@@ -165,7 +169,9 @@ bool stage_writer_commit(Context *ctx, StageWriter *writer) {
                                     .stored_count = writer->stored.count,
                                     .tile_ids = tile_ids,
                                     .entry = journal_entry,
-                                    .source = &reading};
+                                    .source = &reading,
+ .light_scales = writer->pilot ? writer->pilot->whites : NULL,
+ .psnr = writer->pilot ? writer->pilot->psnr : 0};
     if (!stage_file_finish(ctx, &writer->file, &contents))
         return false;
     journal_remove(&writer->journal);

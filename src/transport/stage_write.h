@@ -6,7 +6,7 @@
 
 #include "base/journal.h"
 #include "base/pace.h"
-#include "transport/block_maker.h"
+#include "transport/pilot.h"
 #include "transport/shard.h"
 
 /* A record of the journal is this, and then packed tiles. Those of tiles that wait come last, and
@@ -29,6 +29,7 @@ struct StageWriter {
     /* Set these before opening it, or leave them zeroed. */
     Size block;  /* In tiles. */
     Shard shard; /* Blocks that are not its own are left out. */
+    Pilot *pilot; /* If set, it compresses the tiles. The first stage_writer_add() runs it. */
 
     const StageSetup *setup;
     BlockGrid grid;

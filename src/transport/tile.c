@@ -44,6 +44,8 @@ const TileArray TILE_ARRAYS[TILE_ARRAY_COUNT] = {
     [ARRAY_BOUNCED_MIXES] = {"bounced.mixes", PART_BOUNCED, TYPE_F16, .axes = {AXIS_MIX},
                              .per_component = true, .light_scales = "bounced.light_scales",
                              .rank_starts = "bounced.rank_starts"},
+    [ARRAY_ERRORS] = {"audit.errors", PART_AUDIT, TYPE_F32, {AXIS_LIGHTINGS}},
+    [ARRAY_LEVELS] = {"audit.levels", PART_AUDIT, TYPE_F16, {AXIS_LIGHTINGS, AUDIT_LEVELS}},
 };
 
 static uint64_t axis_length(int axis, uint64_t lights) {
@@ -52,6 +54,8 @@ static uint64_t axis_length(int axis, uint64_t lights) {
         return lights;
     case AXIS_MIX:
         return mix_stride(lights);
+    case AXIS_LIGHTINGS:
+        return lights + 1;
     default:
         return (uint64_t)axis;
     }

@@ -54,6 +54,7 @@ enum {
     PART_COMPRESSED = 1 << 1,
     PART_COMMON = 1 << 2,
     PART_BOUNCED = 1 << 3,
+    PART_AUDIT = 1 << 4, /* Of tiles compressed as they were made. Only a shard stores it. */
 };
 
 /* The rows of TILE_ARRAYS, in the file's order. A low-rank form has three, always in this order. */
@@ -67,6 +68,8 @@ typedef enum {
     ARRAY_BOUNCED_COMPONENTS,
     ARRAY_BOUNCED_SCALES,
     ARRAY_BOUNCED_MIXES,
+    ARRAY_ERRORS,
+    ARRAY_LEVELS,
     TILE_ARRAY_COUNT,
 } TileArrayId;
 
@@ -75,8 +78,10 @@ static inline TileArrayId streamed_array(unsigned parts) {
     return parts & PART_EXACT ? ARRAY_PLANES : ARRAY_COMPONENTS;
 }
 
-/* Lengths that depend on the stage. */
-enum { AXIS_LIGHTS = -1, AXIS_MIX = -2 };
+/* Lengths that depend on the stage. The lightings are each light, and then all together. */
+enum { AXIS_LIGHTS = -1, AXIS_MIX = -2, AXIS_LIGHTINGS = -3 };
+
+enum { AUDIT_LEVELS = 10 };
 
 /* An array with an entry for each stored tile. Its row drives the writer, the reader, the journal,
  * merging and compression. */
