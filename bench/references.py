@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from harness import DATA, HEAD, PROGRAM, Pixels, read_exr
+from harness import DATA, HEAD, PROGRAM, Pixels, lumat, read_exr
 
 LEAST_PSNR = 52.5  # Of a reference's own noise.
 
@@ -19,19 +19,27 @@ class Subject:
     step: int  # Of the lattice.
     first_spp: int
 
+    def stage(self) -> str:
+        """With default settings. It is kept from run to run."""
+        path = Path(f"{self.name}-default.lmt")
+        if not path.exists():
+            lumat("stage", self.scene, "-o", path)
+        return str(path)
+
 
 SUBJECTS = {
     subject.name: subject
     for subject in [
         Subject("head", HEAD, 1024, 8, 512),
-        Subject("skin", DATA / "head/skin.xml", 1024, 16, 4096),
+        Subject("skin", DATA / "head/skin.xml", 1024, 24, 4096),
         Subject("still-life", "builtin:still-life", 512, 4, 1024),
     ]
 }
 
 
 def on_lattice(picture: Pixels, step: int) -> Pixels:
-    return picture[step // 2 :: step, step // 2 :: step]
+    side = len(picture) // step
+    return picture[step // 2 :: step, step // 2 :: step][:side, :side]
 
 
 def score(picture: Pixels, reference: Pixels) -> tuple[float, float]:

@@ -5,13 +5,13 @@ static float knob(const char *n, float d) {
     const char *s = getenv(n);
     return s ? (float)atof(s) : d;
 }
-static float WIDTH, NARROW, LEAST_WIDTH, TURN, TURN_SS, WIDE, SHRINK;
+static float BOUNCED_WIDTH, WALK_WIDENING, TURNING, DETAIL_WIDTH, EVEN_PATHS;
 __attribute__((constructor)) static void knobs(void) {
-    WIDTH = knob("K_WIDTH", 3.5f), NARROW = knob("K_NARROW", 0.5f),
-    LEAST_WIDTH = knob("K_LEAST", 0.5f);
-    TURN = knob("K_TURN", 8), TURN_SS = knob("K_TURN_SS", 8), WIDE = knob("K_WIDE", 8),
-    SHRINK = knob("K_SHRINK", 0);
+    BOUNCED_WIDTH = knob("K_WIDTH", 3.5f), WALK_WIDENING = knob("K_WIDEN", 2.5f);
+    TURNING = knob("K_TURN", 8), DETAIL_WIDTH = knob("K_DETAIL", 0.8f),
+    EVEN_PATHS = knob("K_EVEN", 200);
 }
+static const float LEAST_WIDTH = 0.5f, WIDEST = 8, FREE_PATH_WIDTH = 0.5f;
 
 void guide_finish(Guide *guide, Vec3 eye, float pitch, uint32_t paths) {
     const float hits = guide->position[3], narrow = guide->normal[3];
@@ -74,34 +74,56 @@ static void scale_taps(Taps *taps, Rgb scale) {
     taps->count = kept;
 }
 
-/* What a narrow lobe reflects is sharp, and has little noise. */
+/* What a narrow lobe reflects is sharp, and has little noise. What a walk brings has the most. */
 static void bounced_taps(const GuideImage *image, int x, int y, const Guide *own, Taps *taps) {
-    const float width = WIDTH * narrowing(image) * (1 - own->normal[3]);
-    find_neighbours(image, x, y, splat3(max_f(width, LEAST_WIDTH)), TURN, taps);
+    const float widening = is_black(own->entering) ? 1 : WALK_WIDENING;
+    const float width = BOUNCED_WIDTH * widening * narrowing(image) * (1 - own->normal[3]);
+    find_neighbours(image, x, y, splat3(max_f(width, LEAST_WIDTH)), TURNING / widening, taps);
     Rgb albedo = BLACK;
     for (size_t k = 0; k < taps->count; k++)
         albedo += taps->weights[k] * image->guides[taps->pixels[k]].albedo;
     scale_taps(taps, safe_divide(own->albedo, albedo));
 }
 
+/* Its colour is noisy and smooth, so it is averaged widely. Its mean over the channels has less
+ * noise, and rises sharply at every convex edge. */
+Rgb denoise_returned(const GuideImage *image, uint32_t x, uint32_t y) {
+    const Guide *own = &image->guides[(size_t)y * image->size.width + x];
+    if (!(own->position[3] > 0) || is_black(own->entering))
+        return BLACK;
+    Taps taps;
+    find_neighbours(image, (int)x, (int)y, (Vec3){DETAIL_WIDTH, WIDEST, WIDEST, WIDEST}, TURNING,
+                    &taps);
+    enum { NEAR, WIDE };
+    Rgb entering[2] = {BLACK, BLACK}, leaving[2] = {BLACK, BLACK};
+    for (size_t k = 0; k < taps.count; k++)
+        for (int reach = NEAR; reach <= WIDE; reach++) {
+            entering[reach] += taps.weights[k][reach] * image->guides[taps.pixels[k]].entering;
+            leaving[reach] += taps.weights[k][reach] * image->guides[taps.pixels[k]].leaving;
+        }
+    const Rgb wide = safe_divide(leaving[WIDE], entering[WIDE]);
+    const float detail = sum3(safe_divide(leaving[NEAR], leaving[WIDE])) /
+                         max_f(sum3(safe_divide(entering[NEAR], entering[WIDE])), 1e-20f);
+    const float trust = (float)image->paths / ((float)image->paths + EVEN_PATHS);
+    return wide * (1 + trust * (detail - 1));
+}
+
 /* Most of a walk's noise is in how much light it brings back, and not in where it ends. So the
  * light per unit of that is averaged over less than a mean free path, which keeps shadows as the
- * material makes them. How much comes back is smooth, and is averaged widely. */
+ * material makes them. */
 static void subsurface_taps(const GuideImage *image, int x, int y, const Guide *own, Taps *taps) {
-    Vec3 widths = max3(own->mean_free_path * (NARROW * narrowing(image) / own->position[3]),
-                       splat3(LEAST_WIDTH * narrowing(image)));
-    widths = min3(widths, splat3(WIDE));
-    widths[3] = WIDE;
-    find_neighbours(image, x, y, widths, TURN_SS, taps);
-    Rgb entering = BLACK, leaving = BLACK, near = BLACK;
+    const Rgb in_pixels = own->mean_free_path * (FREE_PATH_WIDTH / own->position[3]);
+    Vec3 widths = min3(max3(in_pixels, splat3(LEAST_WIDTH)) * narrowing(image), splat3(WIDEST));
+    widths[3] = max_f(max_f(widths[0], widths[1]), max_f(widths[2], 1));
+    find_neighbours(image, x, y, widths, TURNING, taps);
+    Rgb near = BLACK;
     for (size_t k = 0; k < taps->count; k++) {
-        const Guide *other = &image->guides[taps->pixels[k]];
-        const float wide = taps->weights[k][3];
-        entering += wide * other->entering, leaving += wide * other->leaving;
-        taps->weights[k] += 1e-5f * wide; /* For a channel that no near walk has. */
-        near += taps->weights[k] * other->leaving;
+        taps->weights[k] += 1e-5f * taps->weights[k][3]; /* For a channel that no near walk has. */
+        near += taps->weights[k] * image->guides[taps->pixels[k]].leaving;
     }
-    scale_taps(taps, safe_divide(own->entering * safe_divide(leaving, entering), near));
+    const Rgb returned =
+        is_black(own->returned) ? denoise_returned(image, (uint32_t)x, (uint32_t)y) : own->returned;
+    scale_taps(taps, safe_divide(own->entering * returned, near));
 }
 
 void denoise_taps(const GuideImage *image, Layer layer, uint32_t x, uint32_t y, Taps *taps) {

@@ -18,6 +18,7 @@ typedef struct {
     Rgb albedo;         /* Times the throughput. */
     Rgb entering;       /* What walks would bring back from a thick, flat body. */
     Rgb leaving;        /* What they did bring back. */
+    Rgb returned;       /* As denoise_returned() gave it, or black if it has not been found. */
     Rgb mean_free_path; /* The longest under the pixel. */
 } Guide;
 
@@ -39,6 +40,10 @@ typedef struct {
     uint32_t pixels[MOST_TAPS];
     Rgb weights[MOST_TAPS];
 } Taps;
+
+/* How much light a pixel's walks bring back, as a share of what a thick, flat body would. It needs
+ * many paths, and is the same under every light. */
+Rgb denoise_returned(const GuideImage *image, uint32_t x, uint32_t y);
 
 /* For LAYER_SUBSURFACE or LAYER_BOUNCED. */
 void denoise_taps(const GuideImage *image, Layer layer, uint32_t x, uint32_t y, Taps *taps);

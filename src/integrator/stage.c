@@ -32,8 +32,12 @@ static bool write_stage(Context *ctx, const Stage *stage, const StageSetup *setu
     const Size size = stage->camera.size;
     Stage thumbnail = *stage;
     SCOPED(pilot_free) Pilot pilot = {opts->psnr, PILOT_BYTES, &thumbnail};
-    SCOPED(stage_writer_discard) StageWriter writer = {block_grid(size, setup->lights).block, .pilot = opts->psnr > 0 ? &pilot : NULL};
-    if (!lens_pinhole(ctx, &stage->world->scene->camera, pilot_thumbnail_size(&pilot, setup), &thumbnail.camera) || !world_shard(ctx, stage->world, opts->shard, &writer.shard))
+    SCOPED(stage_writer_discard)
+    StageWriter writer = {block_grid(size, setup->lights).block,
+                          .pilot = opts->psnr > 0 ? &pilot : NULL};
+    if (!lens_pinhole(ctx, &stage->world->scene->camera, pilot_thumbnail_size(&pilot, setup),
+                      &thumbnail.camera) ||
+        !world_shard(ctx, stage->world, opts->shard, &writer.shard))
         return false;
     const uint64_t job =
         JOB_KEY(world_job(&writer.shard, &stage->sampling), size.width, size.height, setup->lights,
@@ -51,7 +55,8 @@ bool trace_stage(Context *ctx, const World *world, const lumat_stage_opts *opts,
     SCOPED(dome_release)
     Dome *dome = dome_geodesic(ctx, opts->lights ? opts->lights : DEFAULT_LIGHTS);
     Stage stage = {.world = world, .dome = dome, .soft = opts->soft, .denoise = !opts->no_denoise};
-    if (!dome || !check_psnr(ctx, opts->psnr) || !lens_pinhole(ctx, &world->scene->camera, opts->size, &stage.camera) ||
+    if (!dome || !check_psnr(ctx, opts->psnr) ||
+        !lens_pinhole(ctx, &world->scene->camera, opts->size, &stage.camera) ||
         !world_sampling(ctx, world, opts->sampling, stage_default_spp(world, stage.camera.size),
                         &stage.sampling))
         return false;
@@ -69,6 +74,7 @@ bool trace_stage(Context *ctx, const World *world, const lumat_stage_opts *opts,
     for (size_t light = 0; light < dome->lights; light++)
         bounced_scales[light] = (float)(dome->solid_angles[light] / M_PI);
     setup.bounced_scales = bounced_scales;
+    setup.has_subsurface = !opts->dome_only && world->bsdf_flags & BSDF_WALKS;
     const bool ok = write_stage(ctx, &stage, &setup, opts, path);
     free((void *)setup.scene.data);
     return ok;

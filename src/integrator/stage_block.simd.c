@@ -146,6 +146,20 @@ static bool add_layer(Context *ctx, const Stage *stage, const StageSums *sums, L
     return lit != NULL;
 }
 
+static void find_returned(const Stage *stage, const StageSums *sums, Tile *tile) {
+    const Window region = sums->region;
+    const GuideImage image = {sums->guides, {region.width, region.height}, stage->sampling.spp};
+    for (uint32_t y = 0; y < tile->window.height; y++)
+        for (uint32_t x = 0; x < tile->window.width; x++) {
+            const uint32_t column = tile->window.x + x - region.x,
+                           row = tile->window.y + y - region.y;
+            const Rgb returned = denoise_returned(&image, column, row);
+            sums->guides[row * region.width + column].returned = returned;
+            for (size_t c = 0; c < 3; c++)
+                tile->returned[c * TILE_PIXELS + y * TILE_SIDE + x] = returned[c];
+        }
+}
+
 bool PER_ISA(trace_stage_block)(Context *ctx, const void *source, TileBlock *block) {
     const Stage *stage = source;
     SCOPED(stage_sums_free) StageSums sums = {0};
@@ -165,6 +179,8 @@ bool PER_ISA(trace_stage_block)(Context *ctx, const void *source, TileBlock *blo
     for (size_t i = 0; i < (size_t)sums.region.width * sums.region.height; i++)
         guide_finish(&sums.guides[i], stage->camera.position, stage->camera.pitch,
                      stage->sampling.spp);
+    for (size_t k = 0; stage->denoise && has_walks(stage) && k < block_tile_count(block); k++)
+        find_returned(stage, &sums, &block->tiles[k]);
     return (!bounces || add_layer(ctx, stage, &sums, LAYER_BOUNCED, block)) &&
            (!has_walks(stage) || add_layer(ctx, stage, &sums, LAYER_SUBSURFACE, block));
 }

@@ -18,7 +18,9 @@ static TracingQuality quality_of(const StageSetup *setup, bool draft) {
     if (draft)
         return (TracingQuality){{4, 8}, 24, 2, setup->lights, max_f(ceiling, 4), {256, 128}};
     uint32_t paths = 16;
-    while (paths < setup->provenance.spp && paths < MOST_FIRST_PATHS)
+    while (paths * (setup->has_subsurface ? (uint32_t)knob("K_DIV", 8) : 1) <
+               setup->provenance.spp &&
+           paths < MOST_FIRST_PATHS)
         paths *= 2;
     return (TracingQuality){{paths, (uint32_t)min_size(4 * (size_t)paths, MOST_FIRST_PATHS)},
                             (uint32_t)knob("K_LAMPS", 400),

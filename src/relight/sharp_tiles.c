@@ -53,13 +53,25 @@ static bool add_stored_light(Context *ctx, const SharpFrame *frame, size_t k, co
     return true;
 }
 
-static bool hold_subsurface(Context *ctx, const FirstHits *hits, const Rgb *light,
-                            Subsurface **held) {
+/* The stage had more paths to find how much light comes back. */
+static void recall_returned(const StageTransport *T, size_t k, Guide guides[TILE_PIXELS]) {
+    const Half *returned = (const Half *)stage_tile_entry(T, k, ARRAY_RETURNED).data;
+    for (size_t i = 0; i < TILE_VALUES; i++) {
+        const float share = half_to_float(returned[i]);
+        guides[i % TILE_PIXELS].returned[i / TILE_PIXELS] =
+            share > 0 && share <= MOST_RETURNED ? share : 0;
+    }
+}
+
+static bool hold_subsurface(Context *ctx, const StageTransport *T, size_t k, const FirstHits *hits,
+                            const Rgb *light, Subsurface **held) {
     if (!(*held = allocate(ctx, 1, sizeof(Subsurface))))
         return false;
     memcpy((*held)->guides, hits->guides, sizeof(*held)->guides);
     memcpy((*held)->light, light, sizeof(*held)->light);
     memcpy((*held)->kinds, hits->kinds, sizeof(*held)->kinds);
+    if (T->setup.has_subsurface)
+        recall_returned(T, k, (*held)->guides);
     return true;
 }
 
@@ -81,7 +93,7 @@ static bool light_tile(Context *ctx, void *own_job, size_t step) {
         sum[i] = light[LAYER_DIRECT][i % TILE_PIXELS][i / TILE_PIXELS];
     if (!add_stored_light(ctx, frame, k, hits, sum) ||
         (hits->guides &&
-         !hold_subsurface(ctx, hits, light[LAYER_SUBSURFACE], &job->subsurface[tile])))
+         !hold_subsurface(ctx, frame->T, k, hits, light[LAYER_SUBSURFACE], &job->subsurface[tile])))
         return false;
     put_tile(sum, frame->T->alpha + k * TILE_PIXELS, -INFINITY, tile_target(frame->picture, tile));
     if (traced)

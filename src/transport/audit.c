@@ -4,7 +4,8 @@
 #include "transport/whites.h"
 
 /* Shares of the estimated white. The last takes in every value that is lit. */
-static const float LEVELS[AUDIT_LEVELS] = {1, 0.95f, 0.9f, 0.8f, 0.65f, 0.5f, 0.25f, 0.1f, 0.01f, 0};
+static const float LEVELS[AUDIT_LEVELS] = {1,    0.95f, 0.9f, 0.8f,  0.65f,
+                                           0.5f, 0.25f, 0.1f, 0.01f, 0};
 
 HOT_LOOP static void count_above(const Plane picture, float white, Half counts[AUDIT_LEVELS]) {
     for (size_t level = 0; level < AUDIT_LEVELS; level++) {

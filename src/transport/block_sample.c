@@ -13,7 +13,8 @@ static int ascending(const void *a, const void *b) {
     return (x > y) - (x < y);
 }
 
-/* Block numbers in the low halves, sorted by Roberts's R2 dither: any first few are spread evenly. */
+/* Block numbers in the low halves, sorted by Roberts's R2 dither: any first few are spread evenly.
+ */
 static uint64_t *even_order(Context *ctx, BlockGrid grid) {
     const size_t count = block_count(grid), across = blocks_across(grid);
     uint64_t *order = allocate(ctx, count, sizeof(uint64_t));

@@ -36,7 +36,7 @@ bool stage_compress(Context *ctx, const StageTransport *T, double psnr, bool dom
         !solve_ranks(ctx, &solver, (Progress){"Compressing", 0, 1}))
         return false;
 
-    const unsigned kept = dome_only ? PART_COMMON : PART_COMMON | PART_BOUNCED;
+    const unsigned kept = dome_only ? PART_COMMON : PART_COMMON | PART_BOUNCED | PART_SUBSURFACE;
     const StageContents contents = {.setup = &T->setup,
                                     .parts = PART_COMPRESSED | (T->parts & kept),
                                     .stored_count = count,

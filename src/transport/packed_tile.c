@@ -34,6 +34,12 @@ bool pack_tile(Context *ctx, const StageSetup *setup, const Tile *tile, uint32_t
     Bytes entries[TILE_ARRAY_COUNT] = {[ARRAY_PLANES].size = tile_item_bytes(ARRAY_PLANES, lights),
                                        [ARRAY_SCALES].size = tile_item_bytes(ARRAY_SCALES, lights),
                                        [ARRAY_ALPHA] = {(const uint8_t *)alpha, sizeof alpha}};
+    Half returned[TILE_VALUES];
+    if (setup->has_subsurface) {
+        for (size_t i = 0; i < TILE_VALUES; i++)
+            returned[i] = float_to_half(min_f(tile->returned[i], MOST_RETURNED));
+        entries[ARRAY_RETURNED] = (Bytes){(const uint8_t *)returned, sizeof returned};
+    }
     low_rank_entries(&bounced, lights, entries + ARRAY_BOUNCED_COMPONENTS);
     SCOPED_MEMORY PackedTile *exact = join_entries(ctx, id, entries);
     if (!exact)

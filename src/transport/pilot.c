@@ -7,7 +7,9 @@
 
 enum { THUMBNAIL_TILES = 144, FITS = 3 };
 
-static double knob(const char *name, double value) { return getenv(name) ? atof(getenv(name)) : value; }
+static double knob(const char *name, double value) {
+    return getenv(name) ? atof(getenv(name)) : value;
+}
 /* The thumbnail's whites are taken at this many times the usual share of bright values. */
 #define WHITE_DOUBT knob("K_DOUBT", 1.3)
 
@@ -23,7 +25,9 @@ static size_t sample_tiles(const Pilot *pilot, size_t lights) {
 
 Size pilot_thumbnail_size(const Pilot *pilot, const StageSetup *setup) {
     const Size size = setup->camera.size;
-    const size_t tiles = min_size(knob("K_THUMB", THUMBNAIL_TILES), divide_up(pilot->most_bytes, 2 * tile_item_bytes(ARRAY_PLANES, setup->lights)));
+    const size_t tiles =
+        min_size(knob("K_THUMB", THUMBNAIL_TILES),
+                 divide_up(pilot->most_bytes, 2 * tile_item_bytes(ARRAY_PLANES, setup->lights)));
     const double scale = fmin(sqrt((double)(tiles * TILE_PIXELS) / (double)pixel_count(size)), 1);
     return (Size){(uint32_t)ceil(scale * size.width), (uint32_t)ceil(scale * size.height)};
 }
@@ -35,9 +39,11 @@ static bool estimate_whites(Context *ctx, Pilot *pilot, const BlockMaker *full, 
     BlockMaker maker = {&(StageSetup){.camera.size = size, .lights = (uint32_t)lights},
                         block_grid(size, lights), full->fill, pilot->thumbnail};
     SCOPED(sample_free) BlockSample all = {0};
-    return block_maker_start(ctx, &maker) && sample_blocks(ctx, &maker, SIZE_MAX / 2, &all, progress) &&
-           find_whites(ctx, &(WhiteSource){all.planes.items, all.planes.count, lights, size, WHITE_DOUBT},
-                       pilot->whites);
+    return block_maker_start(ctx, &maker) &&
+           sample_blocks(ctx, &maker, SIZE_MAX / 2, &all, progress) &&
+           find_whites(
+               ctx, &(WhiteSource){all.planes.items, all.planes.count, lights, size, WHITE_DOUBT},
+               pilot->whites);
 }
 
 /* How far over its budget a lighting may be outside the sample, from how the blocks vary. */
@@ -55,7 +61,8 @@ static double feared_excess(const RankSolver *solver, const BlockSample *sample,
            error_budget(solver->pixels, solver->psnr);
 }
 
-static void choose_multipliers(const RankSolver *solver, const BlockSample *sample, float *lambdas) {
+static void choose_multipliers(const RankSolver *solver, const BlockSample *sample,
+                               float *lambdas) {
     const size_t lights = solver->lights;
     memcpy(lambdas, solver->lambdas, lights * sizeof(float));
     const double least = LEAST_MULTIPLIER * percentile(lambdas, lights, 0.5);
@@ -85,14 +92,15 @@ bool pilot_run(Context *ctx, Pilot *pilot, const BlockMaker *maker, Progress pro
     pilot->lambdas = allocate(ctx, lights, sizeof(float));
     SCOPED(sample_free) BlockSample sample = {0};
     if (!pilot->whites || !pilot->lambdas ||
-        !sample_blocks(ctx, maker, sample_tiles(pilot, lights), &sample, progress_part(progress, 0, 0.7)))
+        !sample_blocks(ctx, maker, sample_tiles(pilot, lights), &sample,
+                       progress_part(progress, 0, 0.7)))
         return false;
 
     const WhiteSource source = {sample.planes.items, sample.planes.count, lights, size};
     const bool is_whole = sample.pixels == pixel_count(size);
     SCOPED(solver_free)
-    RankSolver solver = {source.tiles, source.count, lights, pilot->whites, pilot->psnr,
-                         (double)sample.pixels};
+    RankSolver solver = {source.tiles,  source.count, lights,
+                         pilot->whites, pilot->psnr,  (double)sample.pixels};
     if (!(is_whole ? find_whites(ctx, &source, pilot->whites)
                    : estimate_whites(ctx, pilot, maker, progress_part(progress, 0.7, 0.8))) ||
         !solve_ranks(ctx, &solver, progress_part(progress, 0.8, 1)) ||

@@ -17,7 +17,8 @@ static const double HIGHEST_PSNR = 70;
 
 bool check_psnr(Context *ctx, double psnr) {
     return (psnr >= 0 && psnr <= HIGHEST_PSNR) ||
-           fail(ctx, LUMAT_ERROR_ARGUMENT, "the PSNR must be above 0 and at most %g dB", HIGHEST_PSNR);
+           fail(ctx, LUMAT_ERROR_ARGUMENT, "the PSNR must be above 0 and at most %g dB",
+                HIGHEST_PSNR);
 }
 
 void solver_free(RankSolver *s) {
@@ -48,7 +49,8 @@ static void sum_errors(RankSolver *s) {
 static bool refit_tile(Context *ctx, void *job, size_t step) {
     const Search *search = job;
     const size_t k = search->first + step;
-    return low_rank_refit(ctx, search->solver->exact[k], &search->metric, &search->solver->tiles[k]);
+    return low_rank_refit(ctx, search->solver->exact[k], &search->metric,
+                          &search->solver->tiles[k]);
 }
 
 static bool run_pass(Context *ctx, Search *search, bool keep_planes, Progress progress) {

@@ -56,7 +56,9 @@ static bool read_basis(Context *ctx, const Container *container, StageTransport 
     json_auto_t *psnr = container_json(container, "psnr");
     T->psnr = json_number_value(psnr);
     return read_low_rank(ctx, container, &TILE_ARRAYS[ARRAY_MIXES], T, &T->rank_starts,
-                         &T->light_scales) && (!container_has(container, TILE_ARRAYS[ARRAY_ERRORS].name) || read_part(ctx, container, PART_AUDIT, T->stored_count, T));
+                         &T->light_scales) &&
+           (!container_has(container, TILE_ARRAYS[ARRAY_ERRORS].name) ||
+            read_part(ctx, container, PART_AUDIT, T->stored_count, T));
 }
 
 /* A file has both the scene and the bounced light, or neither. */
@@ -68,6 +70,9 @@ static bool read_scene(Context *ctx, const Container *container, StageTransport 
     const uint8_t *scene =
         container_array(ctx, container, "scene", SHAPE(TYPE_U8, ANY_LENGTH), &size);
     T->setup.scene = (Bytes){scene, size};
+    T->setup.has_subsurface = container_has(container, TILE_ARRAYS[ARRAY_RETURNED].name);
+    if (T->setup.has_subsurface && !read_part(ctx, container, PART_SUBSURFACE, T->stored_count, T))
+        return false;
     return scene && (size > 0 || fail_damaged(ctx, container, "its scene is empty")) &&
            read_low_rank(ctx, container, mixes, T, &T->bounced_starts, &T->setup.bounced_scales);
 }

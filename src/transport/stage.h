@@ -20,6 +20,7 @@ typedef struct {
     const uint32_t *triangles; /* Three lights each, counter-clockwise from outside. */
     Bytes scene; /* As scene_pack() made it. Only a stage that has it has bounced light. */
     const float *bounced_scales; /* With a scene: each light's solid angle over pi. */
+    bool has_subsurface;         /* With a scene: its tiles store Tile.returned. */
 } StageSetup;
 
 typedef struct {

@@ -94,7 +94,8 @@ static bool settle_psnr(Context *ctx, const char *path, StageContents *contents)
     if (reached < contents->psnr) {
         const double asked = contents->psnr;
         contents->psnr = fmax(floor(10 * reached), 1) / 10; /* 0 would mean that it is exact. */
-        warn(ctx, "%s: the worst light keeps %g dB, not %g; ask for more, or compress an exact stage",
+        warn(ctx,
+             "%s: the worst light keeps %g dB, not %g; ask for more, or compress an exact stage",
              path, contents->psnr, asked);
     }
     return true;

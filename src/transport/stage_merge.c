@@ -28,7 +28,8 @@ static const char *difference(const StageTransport *a, const StageTransport *b) 
     if (a->setup.lights != b->setup.lights)
         return "lights";
     if (a->parts != b->parts)
-        return (a->parts ^ b->parts) & PART_BOUNCED ? "stored scene" : "compression";
+        return (a->parts ^ b->parts) & (PART_BOUNCED | PART_SUBSURFACE) ? "stored scene"
+                                                                        : "compression";
     if (a->light_scales && memcmp((const void *)a->light_scales, b->light_scales,
                                   a->setup.lights * sizeof(float)) != 0)
         return "compression";

@@ -10,7 +10,9 @@ bool stage_writer_start(Context *ctx, const StageSetup *setup, StageWriter *writ
     writer->setup = setup;
     writer->grid =
         (BlockGrid){setup->camera.size, writer->block.width ? writer->block : (Size){1, 1}};
-    writer->parts = (writer->pilot ? PART_COMPRESSED | PART_AUDIT : PART_EXACT) | PART_COMMON | (setup->scene.size > 0 ? PART_BOUNCED : 0);
+    writer->parts = (writer->pilot ? PART_COMPRESSED | PART_AUDIT : PART_EXACT) | PART_COMMON |
+                    (setup->scene.size > 0 ? PART_BOUNCED : 0) |
+                    (setup->has_subsurface ? PART_SUBSURFACE : 0);
     writer->waiting = allocate_tiles(ctx, setup->camera.size);
     return writer->waiting != NULL;
 }
@@ -99,8 +101,9 @@ static bool make_step(Context *ctx, void *job, size_t step) {
     const size_t block = making->first + step;
     if (!shard_owns(&writer->shard, block))
         return true;
-    return writer->pilot ? pilot_take_block(ctx, writer->pilot, making->maker, block, writer->waiting)
-                         : make_block(ctx, making->maker, block, writer->waiting);
+    return writer->pilot
+               ? pilot_take_block(ctx, writer->pilot, making->maker, block, writer->waiting)
+               : make_block(ctx, making->maker, block, writer->waiting);
 }
 
 static bool collect(Context *ctx, void *owner, size_t count) {
@@ -131,7 +134,8 @@ bool stage_writer_add(Context *ctx, StageWriter *writer, size_t count, BlockSour
     if (!block_maker_start(ctx, &maker))
         return false;
     if (writer->pilot && !writer->pilot->tiles &&
-        !pilot_run(ctx, writer->pilot, &maker, (Progress){progress.task ? "Compressing a sample" : NULL, 0, 1}))
+        !pilot_run(ctx, writer->pilot, &maker,
+                   (Progress){progress.task ? "Compressing a sample" : NULL, 0, 1}))
         return false;
     return run_resumable(ctx, progress, 0, count, &loop);
 }
@@ -170,8 +174,8 @@ bool stage_writer_commit(Context *ctx, StageWriter *writer) {
                                     .tile_ids = tile_ids,
                                     .entry = journal_entry,
                                     .source = &reading,
- .light_scales = writer->pilot ? writer->pilot->whites : NULL,
- .psnr = writer->pilot ? writer->pilot->psnr : 0};
+                                    .light_scales = writer->pilot ? writer->pilot->whites : NULL,
+                                    .psnr = writer->pilot ? writer->pilot->psnr : 0};
     if (!stage_file_finish(ctx, &writer->file, &contents))
         return false;
     journal_remove(&writer->journal);

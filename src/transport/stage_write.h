@@ -27,8 +27,8 @@ typedef struct StageWriter StageWriter;
 /* Declare it SCOPED(stage_writer_discard). */
 struct StageWriter {
     /* Set these before opening it, or leave them zeroed. */
-    Size block;  /* In tiles. */
-    Shard shard; /* Blocks that are not its own are left out. */
+    Size block;   /* In tiles. */
+    Shard shard;  /* Blocks that are not its own are left out. */
     Pilot *pilot; /* If set, it compresses the tiles. The first stage_writer_add() runs it. */
 
     const StageSetup *setup;

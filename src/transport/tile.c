@@ -44,6 +44,10 @@ const TileArray TILE_ARRAYS[TILE_ARRAY_COUNT] = {
     [ARRAY_BOUNCED_MIXES] = {"bounced.mixes", PART_BOUNCED, TYPE_F16, .axes = {AXIS_MIX},
                              .per_component = true, .light_scales = "bounced.light_scales",
                              .rank_starts = "bounced.rank_starts"},
+    [ARRAY_RETURNED] = {"subsurface.returned",
+                        PART_SUBSURFACE,
+                        TYPE_F16,
+                        {3, TILE_SIDE, TILE_SIDE}},
     [ARRAY_ERRORS] = {"audit.errors", PART_AUDIT, TYPE_F32, {AXIS_LIGHTINGS}},
     [ARRAY_LEVELS] = {"audit.levels", PART_AUDIT, TYPE_F16, {AXIS_LIGHTINGS, AUDIT_LEVELS}},
 };

@@ -26,13 +26,16 @@ static inline Window tile_window(Size size, size_t tile) {
 void tile_of_picture(const float *pixels, Size size, size_t channels, size_t tile,
                      float values[TILE_VALUES]);
 
+enum { MOST_RETURNED = 1000 };
+
 /* One tile as its maker fills it, from zeros. Pixel (x, y) of the window is 16 y + x. */
 typedef struct {
     Window window;
     float *basis;   /* [light][channel][pixel] */
     float *bounced; /* The part of that which is not direct light. NULL if it is not stored. */
     float alpha[TILE_PIXELS];
-    bool is_empty; /* A maker that left it all zeros may say so, to save time. */
+    float returned[TILE_VALUES]; /* Of subsurface light; see denoise_returned(). */
+    bool is_empty;               /* A maker that left it all zeros may say so, to save time. */
 } Tile;
 
 /* Neighbouring tiles that are made together. They cover the window, in rows. */
@@ -54,7 +57,8 @@ enum {
     PART_COMPRESSED = 1 << 1,
     PART_COMMON = 1 << 2,
     PART_BOUNCED = 1 << 3,
-    PART_AUDIT = 1 << 4, /* Of tiles compressed as they were made. Only a shard stores it. */
+    PART_SUBSURFACE = 1 << 4,
+    PART_AUDIT = 1 << 5, /* Of tiles compressed as they were made. Only a shard stores it. */
 };
 
 /* The rows of TILE_ARRAYS, in the file's order. A low-rank form has three, always in this order. */
@@ -68,6 +72,7 @@ typedef enum {
     ARRAY_BOUNCED_COMPONENTS,
     ARRAY_BOUNCED_SCALES,
     ARRAY_BOUNCED_MIXES,
+    ARRAY_RETURNED,
     ARRAY_ERRORS,
     ARRAY_LEVELS,
     TILE_ARRAY_COUNT,

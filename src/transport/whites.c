@@ -60,5 +60,6 @@ static bool find_white(Context *ctx, void *job, size_t step) {
 }
 
 bool find_whites(Context *ctx, const WhiteSource *source, float *whites) {
-    return parallel_for(ctx, NO_PROGRESS, source->lights + 1, find_white, &(Search){source, whites});
+    return parallel_for(ctx, NO_PROGRESS, source->lights + 1, find_white,
+                        &(Search){source, whites});
 }
