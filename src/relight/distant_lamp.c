@@ -27,13 +27,15 @@ VirtualLamp lamp_part(const DistantLamp *lamp, size_t k, size_t count) {
                          .spacing = lamp_spacing(lamp, count)};
 }
 
-Rgb lamp_radiance(const DistantLamp *lamp, Vec3 direction, float least_radius) {
+/* A cap's solid angle is pi times its chord squared, so a ramp in that keeps the lamp's energy. */
+Rgb lamp_radiance(const DistantLamp *lamp, Vec3 direction, float blur) {
     const Vec3 chord = direction - lamp->direction;
-    const float radius = max_f(lamp->radius, least_radius);
-    return dot(chord, chord) < min_f(square(radius), 2) &&
-                   dot(chord, chord) < 2 * cap_height(radius)
-               ? lamp->irradiance / (PI * square(sinf(radius)))
-               : BLACK;
+    const float edge = 2 * cap_height(lamp->radius), here = dot(chord, chord);
+    const float outer = edge + square(blur), inner = max_f(edge - square(blur), 0);
+    if (!(here < outer))
+        return BLACK;
+    const float mean = (outer + inner) / 2, ramp = min_f((outer - here) / (outer - inner), 1);
+    return lamp->irradiance * (ramp / (PI * mean * (1 - mean / 4)));
 }
 
 bool add_lamp_weights(Context *ctx, const DistantLamp *lamp, const Dome *dome, float *weights) {

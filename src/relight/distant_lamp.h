@@ -19,8 +19,8 @@ VirtualLamp lamp_part(const DistantLamp *lamp, size_t k, size_t count);
 /* VirtualLamp.spacing of that many parts. */
 float lamp_spacing(const DistantLamp *lamp, size_t count);
 
-/* Its radiance from a direction, if it is spread to at least this radius. */
-Rgb lamp_radiance(const DistantLamp *lamp, Vec3 direction, float least_radius);
+/* Its radiance from a direction, with its edge blurred by an angle. */
+Rgb lamp_radiance(const DistantLamp *lamp, Vec3 direction, float blur);
 
 /* Adds to r, g, b for each of a dome's lights. */
 bool add_lamp_weights(Context *ctx, const DistantLamp *lamp, const Dome *dome, float *weights);

@@ -2,6 +2,9 @@
 
 #include "image/panorama.h"
 
+/* Of a lamp that is seen in a mirror, in radians. */
+static const float LEAST_BLUR = 1e-5f, MOST_BLUR = 0.1f;
+
 void frame_light_free(FrameLight *light) {
     free(light->soft);
     free(light->hard);
@@ -26,8 +29,6 @@ static bool list_lamps(Context *ctx, const FrameLight *light, PixelKind kind, Li
         count += parts_of(&light->lamps.items[i], &light->quality, kind);
     table->columns = light->quality.paths[kind];
     table->rows = (uint32_t)(count / table->columns);
-    if (getenv("K_SAY"))
-        fprintf(stderr, "%zu ", count);
     table->lamps = allocate(ctx, count, sizeof(VirtualLamp));
     if (!table->lamps)
         return false;
@@ -116,22 +117,24 @@ static Rgb panorama_light(const FrameLight *light, const Escape *ray) {
     return L * ray_share(ray->pdf, spacing_at(&light->sources->split, L));
 }
 
-/* A pixel's mirrored rays could all miss a small lamp. So it is spread to about a third of a pixel,
- * which is the least angle between one of those rays and the next. */
-static void find_least_radii(const FirstHits *hits, float radii[TILE_PIXELS]) {
+/* A pixel's mirrored rays could all miss a small lamp. So it is blurred by about half a pixel: the
+ * harmonic mean of the angles between each ray and the next, which ignores those that branch. */
+static void find_blurs(const FirstHits *hits, float blurs[TILE_PIXELS]) {
     const Escape *last[TILE_PIXELS] = {0};
-    for (size_t i = 0; i < TILE_PIXELS; i++)
-        radii[i] = 0.1f;
+    float pairs[TILE_PIXELS] = {0}, inverses[TILE_PIXELS] = {0};
     for (size_t i = 0; i < hits->escapes.count; i++) {
-        const Escape *ray = &hits->escapes.items[i];
+        const Escape *ray = &hits->escapes.items[i], *before = last[ray->place];
         if (ray->pdf < INFINITY)
             continue;
-        if (last[ray->place])
-            radii[ray->place] =
-                clamp_f(length(load3(ray->direction) - load3(last[ray->place]->direction)), 1e-5f,
-                        radii[ray->place]);
         last[ray->place] = ray;
+        if (!before)
+            continue;
+        pairs[ray->place]++;
+        inverses[ray->place] +=
+            1 / max_f(length(load3(ray->direction) - load3(before->direction)), LEAST_BLUR);
     }
+    for (size_t i = 0; i < TILE_PIXELS; i++)
+        blurs[i] = pairs[i] > 0 ? min_f(pairs[i] / inverses[i], MOST_BLUR) : MOST_BLUR;
 }
 
 void add_escaped_light(const FrameLight *light, const FirstHits *hits, Rgb pixels[TILE_PIXELS]) {
@@ -143,8 +146,8 @@ void add_escaped_light(const FrameLight *light, const FirstHits *hits, Rgb pixel
     if (light->lamps.count == 0)
         return;
 
-    float radii[TILE_PIXELS];
-    find_least_radii(hits, radii);
+    float blurs[TILE_PIXELS];
+    find_blurs(hits, blurs);
     for (size_t n = 0; n < light->lamps.count; n++) {
         const DistantLamp *lamp = &light->lamps.items[n];
         const float spacing = lamp_spacing(lamp, parts_of(lamp, &light->quality, PIXEL_GLOSSY));
@@ -152,6 +155,6 @@ void add_escaped_light(const FrameLight *light, const FirstHits *hits, Rgb pixel
             pixels[rays[i].place] +=
                 per_path * ray_share(rays[i].pdf, spacing) * load3(rays[i].beta) *
                 lamp_radiance(lamp, load3(rays[i].direction),
-                              rays[i].pdf == INFINITY ? radii[rays[i].place] : 0);
+                              rays[i].pdf == INFINITY ? blurs[rays[i].place] : 0);
     }
 }
