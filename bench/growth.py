@@ -34,7 +34,7 @@ def stage_times(side: int, lights: int) -> list[float]:
     jobs: list[tuple[list[object], int]] = [
         (["stage", HEAD, *size, "--spp", 4, "-o", "S.lmt"], 1),
         (["compress", "S.lmt", "-o", "C.lmt"], 5),
-        (["relight", "S.lmt", "--env", PANORAMAS[0], "-o", "a.exr"], 5),
+        (["relight", "S.lmt", "--env", PANORAMAS[0], "--dome-only", "-o", "a.exr"], 5),
     ]
     return [cpu_seconds(*args, "--threads", 1, runs=runs) - START_UP for args, runs in jobs]
 
@@ -71,7 +71,7 @@ SMALL = ["--camera", "256x256", "--projector", "256x256", "--spp", 32]
 WORKS: dict[str, list[object]] = {
     "render": [PROJECTOR_BOX, *SMALL, "-o", "a.exr"],
     "capture": [PROJECTOR_BOX, *SMALL, "-o", "T.lmt"],
-    "stage": [HEAD, "--size", "256x256", "-o", "S.lmt"],
+    "stage": [HEAD, "--size", "256x256", "--spp", 16, "-o", "S.lmt"],
 }
 for command, args in WORKS.items():
     one, two = (best(command, *args, "--threads", threads) for threads in (1, 2))
@@ -79,13 +79,12 @@ for command, args in WORKS.items():
 
 Path("wall.obj").write_text("v -9 -9 0\nv 9 -9 0\nv 9 9 0\nv -9 9 0\nf 1 2 3 4\n")
 table("3840x2160, no empty tiles, in 1 GB of heap", "Time", "File")
-row(
-    "`stage`",
-    under_heap_limit(
-        "stage", "wall.obj", "--fov", 5, "--size", "3840x2160", "--spp", 1, "-o", "S.lmt"
-    ),
-    megabytes("S.lmt"),
-)
-row("`relight`", under_heap_limit("relight", "S.lmt", "--env", PANORAMAS[0], "-o", "a.exr"), "")
+WALL = ["stage", "wall.obj", "--fov", 5, "--size", "3840x2160", "--spp", 1]
+RELIGHT = ["relight", "S.lmt", "--env", PANORAMAS[0], "-o"]
+row("`stage`", under_heap_limit(*WALL, "-o", "S.lmt"), megabytes("S.lmt"))
+row("`relight`", under_heap_limit(*RELIGHT, "a.exr"), "")
+row("`relight --turntable 2`", under_heap_limit(*RELIGHT, "a.#.exr", "--turntable", 2), "")
+row("`relight --dome-only`", under_heap_limit(*RELIGHT, "a.exr", "--dome-only"), "")
 row("`compress`", under_heap_limit("compress", "S.lmt", "-o", "C.lmt"), megabytes("C.lmt"))
 Path("S.lmt").unlink()
+row("`stage --psnr`", under_heap_limit(*WALL, "--psnr", 45, "-o", "C.lmt"), megabytes("C.lmt"))

@@ -40,16 +40,10 @@ def peak_memory(*args: object) -> int:
 
 
 def exact_head() -> str:
-    """It takes minutes, so it is kept from run to run."""
+    """T alone. It takes minutes, so it is kept from run to run."""
     if not Path("head-1024.lmt").exists():
-        lumat("stage", HEAD, "--size", "1024x1024", "--spp", 64, "-o", "head-1024.lmt")
+        lumat("stage", HEAD, "--spp", 64, "--dome-only", "-o", "head-1024.lmt")
     return "head-1024.lmt"
-
-
-def compressed_head() -> str:
-    if not Path("small.lmt").exists():
-        lumat("compress", exact_head(), "-o", "small.lmt")
-    return "small.lmt"
 
 
 def compare(image: object, reference: object, *flags: str) -> tuple[float, float]:

@@ -6,6 +6,9 @@ import sys
 import time
 from collections.abc import Callable
 from ctypes import byref, c_size_t, c_void_p
+from pathlib import Path
+
+from numpy.typing import ArrayLike
 
 from harness import PROGRAM, ROOT
 
@@ -13,7 +16,7 @@ from harness import PROGRAM, ROOT
 os.environ["LUMAT_LIBRARY"] = str(PROGRAM.with_name("liblumat.so"))
 sys.path.insert(0, str(ROOT / "python"))
 
-from lumat import Dome, Transport
+from lumat import Dome, Lighting, Transport, read_image
 from lumat._arrays import Floats, data_of, image_of, size_of
 from lumat._call import call, make
 from lumat._structs import FramesOptions, PanoramaOptions
@@ -38,6 +41,17 @@ def relighter(path: str, weights: Floats) -> Callable[[], None]:
         )
 
     return relight
+
+
+def turntable(path: str, panorama: Path, dome_only: bool = False) -> Callable[[float], ArrayLike]:
+    """The picture at any rotation. As in a sequence, only the first frame traces camera rays."""
+    T, lighting = Transport(path), Lighting(read_image(panorama), dome_only=dome_only)
+
+    def frame(rotate: float) -> Floats:
+        lighting.rotate = rotate
+        return T.relight(lighting)
+
+    return frame
 
 
 def product_sum(path: str, weights: Floats) -> float:

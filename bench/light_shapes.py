@@ -1,14 +1,12 @@
-"""The scanned head under point lights and soft lights, relit by each panorama, against a render."""
+"""The head's plain product, with point lights and soft lights, against a render."""
 
 from harness import HEAD, PANORAMAS, compare, lumat, row, seconds, table
 
 SIZE = ["--size", "128x128"]
 SHAPES = ["point", "soft"]
+STAGE = ["stage", HEAD, *SIZE, "--spp", 64, "--dome-only"]
 
-times = [
-    seconds("stage", HEAD, *SIZE, "--spp", 64, "--light-shape", shape, "-o", f"{shape}.lmt")
-    for shape in SHAPES
-]
+times = [seconds(*STAGE, "--light-shape", shape, "-o", f"{shape}.lmt") for shape in SHAPES]
 table("Panorama", "Point lights", "Energy", "Soft lights", "Energy")
 for panorama in PANORAMAS:
     lumat("render", HEAD, *SIZE, "--env", panorama, "--spp", 1024, "--seed", 1, "-o", "truth.exr")

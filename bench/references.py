@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from harness import DATA, HEAD, PROGRAM, Pixels, lumat, read_exr
 
@@ -37,9 +38,10 @@ SUBJECTS = {
 }
 
 
-def on_lattice(picture: Pixels, step: int) -> Pixels:
-    side = len(picture) // step
-    return picture[step // 2 :: step, step // 2 :: step][:side, :side]
+def on_lattice(picture: ArrayLike, step: int) -> Pixels:
+    pixels = np.asarray(picture)
+    side = len(pixels) // step
+    return pixels[step // 2 :: step, step // 2 :: step][:side, :side].astype(np.float64)
 
 
 def score(picture: Pixels, reference: Pixels) -> tuple[float, float]:
@@ -66,7 +68,9 @@ def reference(subject: Subject, panorama: Path, rotate: float) -> tuple[Pixels, 
     rounds = 0
     while True:
         for k, half in enumerate(halves):
-            half += render_lattice(subject, panorama, rotate, subject.first_spp, 100 + 2 * rounds + k)
+            half += render_lattice(
+                subject, panorama, rotate, subject.first_spp, 100 + 2 * rounds + k
+            )
         rounds += 1
         noise = score(halves[0] / rounds, halves[1] / rounds)[0] + 20 * np.log10(2)
         if noise >= LEAST_PSNR:

@@ -32,8 +32,9 @@ def render_all(scene: Any) -> None:
 
 def ours(spp: int) -> tuple[float, float]:
     """Writing the file counts. Loading the scene counts for neither side."""
-    loading = best_time(lambda: lumat("stage", "head.xml", "--size", "1x1", "-o", "S.lmt"), 5)
-    took = best_time(lambda: lumat("stage", "head.xml", "--spp", spp, "-o", "S.lmt"), 5) - loading
+    stage = partial(lumat, "stage", "head.xml", "--dome-only", "--no-denoise", "-o", "S.lmt")
+    loading = best_time(lambda: stage("--size", "1x1"), 5)
+    took = best_time(lambda: stage("--spp", spp), 5) - loading
     scores = []
     for direction, truth in JUDGED:
         lumat("relight", "S.lmt", "--light", ",".join(map(str, direction)), "-o", "ours.exr")

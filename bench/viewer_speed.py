@@ -6,7 +6,8 @@ from http.client import HTTPConnection
 from statistics import median
 
 from chromium import page_at
-from harness import DATA, PROGRAM, compressed_head, row, table
+from harness import DATA, PROGRAM, lumat, row, table
+from references import SUBJECTS
 
 TURN = """new Promise((done) => {
     const pen = document.querySelector("#picture").getContext("2d");
@@ -27,28 +28,30 @@ TURN = """new Promise((done) => {
 })"""
 
 
-def served_a_second(address: str, background: str) -> float:
+def served_a_second(address: str, query: str, frames: int) -> float:
     connection, start = HTTPConnection(address.split("/")[2]), time.perf_counter()
-    for frame in range(100):
-        connection.request("GET", f"/frame?rotate={3.7 * frame}&background={background}")
+    for frame in range(frames):
+        connection.request("GET", f"/frame?rotate={3.7 * frame}&background=on&{query}")
         connection.getresponse().read()
-    return 100 / (time.perf_counter() - start)
+    return frames / (time.perf_counter() - start)
 
 
+lumat("compress", SUBJECTS["head"].stage(), "-o", "viewed.lmt")
 panorama = DATA / "panoramas/st_fagans_interior_1k.hdr"
-command = [PROGRAM, "view", compressed_head(), "--env", panorama, "--no-open", "--quiet"]
-table("Background", "Served at 1024x1024", "Shown in Chromium", "Their width")
+command = [PROGRAM, "view", "viewed.lmt", "--env", panorama, "--no-open", "--quiet"]
+table("Sharp", "Exact frames served", "Shown in Chromium", "Their width")
 with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True) as server:
     assert server.stdout
     address = server.stdout.readline().strip()
-    served = {background: served_a_second(address, background) for background in ("on", "off")}
+    served = {
+        sharp: served_a_second(address, f"sharp={sharp}", frames)
+        for sharp, frames in [("on", 8), ("off", 100)]
+    }
     with page_at(address) as evaluate:
         time.sleep(5)
-        for background, rate in served.items():
-            evaluate(f"document.querySelector('#background').checked = '{background}' == 'on'")
+        for sharp, rate in served.items():
+            evaluate(f"document.querySelector('#sharp').checked = '{sharp}' == 'on'")
             times, widths = zip(*evaluate(TURN), strict=True)
             shown = 1000 * (len(times) - 1) / (times[-1] - times[0])
-            row(
-                background, f"{rate:.0f} a second", f"{shown:.0f} a second", f"{median(widths):.0f}"
-            )
+            row(sharp, f"{rate:.2g} a second", f"{shown:.0f} a second", f"{median(widths):.0f}")
     server.terminate()
