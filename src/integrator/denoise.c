@@ -1,17 +1,15 @@
 #include "integrator/denoise.h"
 
-#include <stdlib.h>
-static float knob(const char *n, float d) {
-    const char *s = getenv(n);
-    return s ? (float)atof(s) : d;
-}
-static float BOUNCED_WIDTH, WALK_WIDENING, TURNING, DETAIL_WIDTH, EVEN_PATHS;
-__attribute__((constructor)) static void knobs(void) {
-    BOUNCED_WIDTH = knob("K_WIDTH", 3.5f), WALK_WIDENING = knob("K_WIDEN", 2.5f);
-    TURNING = knob("K_TURN", 8), DETAIL_WIDTH = knob("K_DETAIL", 0.8f),
-    EVEN_PATHS = knob("K_EVEN", 200);
-}
-static const float LEAST_WIDTH = 0.5f, WIDEST = 8, FREE_PATH_WIDTH = 0.5f;
+/* Standard deviations in pixels, at 16 paths. */
+static const float BOUNCED_WIDTH = 3.5f, DETAIL_WIDTH = 0.8f, LEAST_WIDTH = 0.5f, WIDEST = 8;
+static const float WALK_WIDENING = 2.5f;
+static const float FREE_PATH_WIDTH = 0.5f; /* In mean free paths. */
+
+/* A weight falls by e where normals differ by a radian over the root of this. */
+static const float TURNING = 8;
+
+/* With this many paths, half of the detail in what walks bring back is taken to be real. */
+static const float EVEN_PATHS = 200;
 
 void guide_finish(Guide *guide, Vec3 eye, float pitch, uint32_t paths) {
     const float hits = guide->position[3], narrow = guide->normal[3];

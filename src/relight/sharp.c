@@ -3,28 +3,34 @@
 #include "base/journal.h"
 #include "relight/sharp_tiles.h"
 
-static float knob(const char *n, float d) {
-    const char *s = getenv(n);
-    return s ? (float)atof(s) : d;
-}
-
 /* Kept hits take what the picture and its copies leave of this many bytes. */
 static const double MEMORY = 800e6, BYTES_PER_PIXEL = 56;
+
+/* A dome of this many point lights takes radiance up to the panorama's mean. */
+static const float LIGHTS_FOR_MEAN = 600;
+
+/* Each of a pixel's paths shades its own share of the lamps that an even sky would have. */
+enum { LEAST_PATHS = 16, LAMPS_PER_PATH = 25, LAMPS_PER_EXIT = 16, MOST_LAMPS = 1600 };
+
+/* Subsurface light is filtered, and the stage has found most of its noise already. */
+static uint32_t paths_of(const StageSetup *setup) {
+    const uint32_t wanted = setup->provenance.spp / (setup->has_subsurface ? 4 : 1);
+    uint32_t paths = LEAST_PATHS;
+    while (paths < wanted && paths < MOST_FIRST_PATHS)
+        paths *= 2;
+    return paths;
+}
 
 /* Soft lights cast no bands, so they can take more. */
 static TracingQuality quality_of(const StageSetup *setup, bool draft) {
     const float ceiling =
-        (float)setup->lights / knob("K_CEIL", 300) * (setup->provenance.soft_lights ? 4 : 1);
+        (float)setup->lights / LIGHTS_FOR_MEAN * (setup->provenance.soft_lights ? 8 : 1);
     if (draft)
         return (TracingQuality){{4, 8}, 24, 2, setup->lights, max_f(ceiling, 4), {256, 128}};
-    uint32_t paths = 16;
-    while (paths * (setup->has_subsurface ? (uint32_t)knob("K_DIV", 8) : 1) <
-               setup->provenance.spp &&
-           paths < MOST_FIRST_PATHS)
-        paths *= 2;
+    const uint32_t paths = paths_of(setup);
     return (TracingQuality){{paths, (uint32_t)min_size(4 * (size_t)paths, MOST_FIRST_PATHS)},
-                            (uint32_t)knob("K_LAMPS", 400),
-                            (uint32_t)knob("K_EXIT", 16),
+                            (uint32_t)min_size((size_t)paths * LAMPS_PER_PATH, MOST_LAMPS),
+                            LAMPS_PER_EXIT,
                             setup->lights,
                             ceiling,
                             {1024, 512}};
@@ -89,7 +95,7 @@ static bool plan_tracing(Context *ctx, const LightStage *stage, const TracingQua
     *job = (FirstHitsJob){light_stage_world(ctx, stage), .seed = setup->provenance.seed,
                           .max_depth = depth < 0 ? UNLIMITED_DEPTH : depth,
                           .paths = {quality->paths[PIXEL_PLAIN], quality->paths[PIXEL_GLOSSY]},
-                          .narrowest = knob("K_GLOSS", 2) / (float)setup->lights};
+                          .narrowest = 2 / (float)setup->lights};
     return job->world &&
            lens_pinhole(ctx, &job->world->scene->camera, setup->camera.size, &job->camera);
 }

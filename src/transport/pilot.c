@@ -7,26 +7,24 @@
 
 enum { THUMBNAIL_TILES = 144, FITS = 3 };
 
-static double knob(const char *name, double value) {
-    return getenv(name) ? atof(getenv(name)) : value;
-}
 /* The thumbnail's whites are taken at this many times the usual share of bright values. */
-#define WHITE_DOUBT knob("K_DOUBT", 1.3)
+static const double WHITE_DOUBT = 1.5;
 
-/* Each light's error is taken to be this many standard errors above the sample's. */
-#define ERROR_DOUBT knob("K_Z", 3)
+/* Each light's error is taken to be this many standard errors above the sample's, and then this
+ * many times larger, for what the sample has missed altogether. */
+static const double ERROR_DOUBT = 3, UNSEEN_ERROR = 1.3;
 
 /* A light that the sample hardly shows keeps this share of the median multiplier. */
-#define LEAST_MULTIPLIER knob("K_FLOOR", 0.5)
+static const double LEAST_MULTIPLIER = 0.5;
 
 static size_t sample_tiles(const Pilot *pilot, size_t lights) {
-    return divide_up(knob("K_BYTES", pilot->most_bytes), tile_item_bytes(ARRAY_PLANES, lights));
+    return divide_up(pilot->most_bytes, tile_item_bytes(ARRAY_PLANES, lights));
 }
 
 Size pilot_thumbnail_size(const Pilot *pilot, const StageSetup *setup) {
     const Size size = setup->camera.size;
     const size_t tiles =
-        min_size(knob("K_THUMB", THUMBNAIL_TILES),
+        min_size(THUMBNAIL_TILES,
                  divide_up(pilot->most_bytes, 2 * tile_item_bytes(ARRAY_PLANES, setup->lights)));
     const double scale = fmin(sqrt((double)(tiles * TILE_PIXELS) / (double)pixel_count(size)), 1);
     return (Size){(uint32_t)ceil(scale * size.width), (uint32_t)ceil(scale * size.height)};
@@ -57,7 +55,7 @@ static double feared_excess(const RankSolver *solver, const BlockSample *sample,
             error += solver->tiles[k].errors[light];
         variance += (error - mean) * (error - mean);
     }
-    return (solver->errors[light] + ERROR_DOUBT * sqrt(variance)) /
+    return UNSEEN_ERROR * (solver->errors[light] + ERROR_DOUBT * sqrt(variance)) /
            error_budget(solver->pixels, solver->psnr);
 }
 
