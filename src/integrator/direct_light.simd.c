@@ -69,13 +69,20 @@ static Spectrum through_glass(const Vertex *v, const Incident *light, int32_t ma
     return v_only(path.found & has_light(f), v_mul(f, light->irradiance));
 }
 
-static Spectrum light_at(const Vertex *v, const LightTable *table, bool has_escapes,
-                         int32_t max_depth) {
+/* With a bit for each row of the table, modulo 32. */
+typedef struct {
+    Spectrum L;
+    UInt lit, hidden;
+} Shading;
+
+static Shading light_at(const Vertex *v, const LightTable *table, bool has_escapes,
+                        int32_t max_depth) {
     const UInt column = v->paths->slot / SLOTS_PER_PATH;
     const bool same = !any(column != column[0]);
     const Vector front = v_scale(v->frame.n, v->wo.z);
     const Mask both_sides = v->flags & BSDF_TRANSMITS ? ALL_LANES : NO_LANES;
     Spectrum L = V_ZERO;
+    UInt lit_rows = splat_uint(0), hidden_rows = lit_rows;
     for (size_t r = 0; r < table->rows; r++) {
         const Incident light = incident(v, table, table->lamps + r * table->columns, column, same);
         Mask lanes = v->active & (both_sides | (v_dot(light.wi, front) > 0));
@@ -91,10 +98,11 @@ static Spectrum light_at(const Vertex *v, const LightTable *table, bool has_esca
         const Rays rays = ray_to(v, &light);
         const Mask lit = transmit(v, &rays, lanes, same ? COHERENT : INCOHERENT, &f);
         L = v_add(L, v_only(lit, v_mul(f, light.irradiance)));
+        lit_rows |= (UInt)lit & 1u << r % 32, hidden_rows |= (UInt)(lanes & ~lit) & 1u << r % 32;
         if (v->world->bsdf_flags & BSDF_GLASS)
             L = v_add(L, through_glass(v, &light, max_depth, lanes & ~lit));
     }
-    return v_mul(v->paths->beta, L);
+    return (Shading){v_mul(v->paths->beta, L), lit_rows, hidden_rows};
 }
 
 static void prepare(Vertex *v, const PacketHeader *header) {
@@ -107,32 +115,95 @@ static void prepare(Vertex *v, const PacketHeader *header) {
         vertex_prepare(v, header->material);
 }
 
+/* One kind of pixel in a tile. */
+typedef struct {
+    const DirectLights *lights;
+    PixelKind kind;
+    int32_t max_depth;
+    Rgb (*light)[TILE_PIXELS];
+    Rgb probed[TILE_PIXELS];
+    uint32_t lit[TILE_PIXELS], hidden[TILE_PIXELS]; /* As Shading has them, for the probes. */
+    uint32_t chosen[TILE_PIXELS];                   /* All ones for each pixel to shade. */
+} Pixels;
+
+typedef void Shader(const Vertex *v, UInt place, bool at_exit, Pixels *pixels);
+
+static void shade_vertices(const FirstHitsJob *job, const FirstHits *hits, Shader *shade,
+                           Pixels *pixels) {
+    Paths paths;
+    Vertex v;
+    v.world = job->world, v.mode = RADIANCE, v.paths = &paths;
+    const uint32_t *words = hits->vertices[pixels->kind].items;
+    for (size_t at = 0; at < hits->vertices[pixels->kind].count;) {
+        PacketHeader header;
+        at = (size_t)(packet_read(words + at, &header, &paths) - words);
+        const UInt place = paths.slot % SLOTS_PER_PATH;
+        v.active = first_lanes(header.count) & (Mask)gather_uints(pixels->chosen, place);
+        if (!any(v.active))
+            continue;
+        prepare(&v, &header);
+        shade(&v, place, header.at_exit, pixels);
+    }
+}
+
+static void shade_first(const Vertex *v, UInt place, bool at_exit, Pixels *pixels) {
+    const DirectLights *lights = pixels->lights;
+    const LightTable *table = at_exit ? &lights->exits : &lights->wide;
+    if (table->rows > 0)
+        scatter_add(
+            pixels->light[at_exit ? LAYER_SUBSURFACE : LAYER_DIRECT], place,
+            light_at(v, table, pixels->kind == PIXEL_GLOSSY && !at_exit, pixels->max_depth).L,
+            v->active);
+    if (at_exit || lights->probes.rows == 0)
+        return;
+    const Shading probed = light_at(v, &lights->probes, false, pixels->max_depth);
+    scatter_add(pixels->probed, place, probed.L, v->active);
+    for (size_t k = 0; k < LANES; k++)
+        pixels->lit[place[k]] |= probed.lit[k], pixels->hidden[place[k]] |= probed.hidden[k];
+}
+
+static void shade_finely(const Vertex *v, UInt place, bool at_exit, Pixels *pixels) {
+    if (!at_exit)
+        scatter_add(pixels->light[LAYER_DIRECT], place,
+                    light_at(v, &pixels->lights->fine, false, pixels->max_depth).L, v->active);
+}
+
+/* A neighbour's probes count too, so that little passes between them. */
+static bool is_in_penumbra(const Pixels *pixels, int x, int y) {
+    uint32_t lit = 0, hidden = 0;
+    for (int row = clamp_i(y - 1, 0, y); row <= clamp_i(y + 1, y, TILE_SIDE - 1); row++)
+        for (int column = clamp_i(x - 1, 0, x); column <= clamp_i(x + 1, x, TILE_SIDE - 1);
+             column++)
+            lit |= pixels->lit[row * TILE_SIDE + column],
+                hidden |= pixels->hidden[row * TILE_SIDE + column];
+    return (lit & hidden) != 0;
+}
+
+/* Keeps the probes' light where it will do, and chooses the other pixels. Returns if there are any.
+ */
+static bool choose_penumbra(Pixels *pixels) {
+    bool some = false;
+    for (int i = 0; i < TILE_PIXELS; i++) {
+        if (!is_in_penumbra(pixels, i % TILE_SIDE, i / TILE_SIDE))
+            pixels->light[LAYER_DIRECT][i] += pixels->probed[i], pixels->chosen[i] = 0;
+        some |= pixels->chosen[i] != 0;
+    }
+    return some;
+}
+
 void PER_ISA(add_direct_light)(const FirstHitsJob *job, const FirstHits *hits,
                                const DirectLights lights[PIXEL_KINDS],
                                Rgb light[LAYER_BOUNCED][TILE_PIXELS]) {
     SCOPED(restore_denormals) const uint32_t mode = flush_denormals();
-    Paths paths;
-    Vertex v;
-    v.world = job->world, v.mode = RADIANCE, v.paths = &paths;
     for (PixelKind kind = 0; kind < PIXEL_KINDS; kind++) {
-        const uint32_t *words = hits->vertices[kind].items;
-        const size_t count = lights[kind].surfaces.rows > 0 ? hits->vertices[kind].count : 0;
-        for (size_t at = 0; at < count;) {
-            PacketHeader header;
-            at = (size_t)(packet_read(words + at, &header, &paths) - words);
-            const UInt place = paths.slot % SLOTS_PER_PATH;
-            v.active = first_lanes(header.count);
-            FOR_LANES (k, hits->glossy_count > 0 ? v.active : NO_LANES)
-                v.active[k] = -(hits->kinds[place[k]] == kind);
-            if (!any(v.active))
-                continue;
-            prepare(&v, &header);
-            const Spectrum L =
-                light_at(&v, header.at_exit ? &lights[kind].exits : &lights[kind].surfaces,
-                         kind == PIXEL_GLOSSY && !header.at_exit, job->max_depth);
-            scatter_add(light[header.at_exit ? LAYER_SUBSURFACE : LAYER_DIRECT], place, L,
-                        v.active);
-        }
+        if (hits->vertices[kind].count == 0 || lights[kind].wide.rows + lights[kind].fine.rows == 0)
+            continue;
+        Pixels pixels = {&lights[kind], kind, job->max_depth, light};
+        for (size_t i = 0; i < TILE_PIXELS; i++)
+            pixels.chosen[i] = hits->kinds[i] == kind ? ~0u : 0;
+        shade_vertices(job, hits, shade_first, &pixels);
+        if (lights[kind].probes.rows > 0 && choose_penumbra(&pixels))
+            shade_vertices(job, hits, shade_finely, &pixels);
     }
     (void)mode;
 }

@@ -22,9 +22,13 @@ typedef struct {
     bool has_near;
 } LightTable;
 
-/* What lights one kind of pixel. */
+/* What lights one kind of pixel.
+ *
+ * Most pixels see all of a small source or none of it. So each is first lit by one row of probes, a
+ * little wider than the source. Only where those are partly hidden do its many parts replace them.
+ */
 typedef struct {
-    LightTable surfaces;
+    LightTable wide, probes, fine;
     LightTable exits; /* For the ends of walks, each of which must take a fair sample. */
 } DirectLights;
 

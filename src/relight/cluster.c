@@ -85,20 +85,39 @@ static bool cut_evenly(Context *ctx, VirtualLamp *lamps, size_t count, uint32_t 
     return cut_evenly(ctx, lamps + middle, count - middle, parts / 2, clusters);
 }
 
-bool cluster_lamps(Context *ctx, VirtualLamp *lamps, size_t count, const ClusterLimits *limits,
-                   VirtualLamps *clusters) {
-    if (count == 0)
-        return true;
-    const Cluster row = cluster_of(lamps, count);
+static bool is_one_row(const Cluster *row, const ClusterLimits *limits) {
     const float columns = (float)limits->columns;
-    const float share = sum3(row.mean.irradiance) / limits->energy / columns,
-                radius = sqrtf(row.mean.variance / columns);
+    const float share = sum3(row->mean.irradiance) / limits->energy / columns,
+                radius = sqrtf(row->mean.variance / columns);
 
     /* Of n even clusters each has the radius sqrt(2 / n). Halving overshoots by about 2.4. */
-    const float tolerance = 2.4f * sqrtf(2 / limits->count) / square(limits->count);
-    if (count == 1 || !(square(share) * radius > tolerance))
-        return cut_evenly(ctx, lamps, count, limits->columns, clusters);
+    return !(square(share) * radius > 2.4f * sqrtf(2 / limits->count) / square(limits->count));
+}
+
+/* `rows` is one of the clusters' lists. */
+static bool add_rows(Context *ctx, VirtualLamp *lamps, size_t count, ClusterLimits limits,
+                     Clusters *clusters, VirtualLamps *rows) {
+    const Cluster row = cluster_of(lamps, count);
+    if (limits.finds_small && row.mean.variance < SMALL_VARIANCE && count > 1) {
+        limits.finds_small = false, limits.count *= FINENESS;
+        rows = is_one_row(&row, &limits) ? rows : &clusters->fine;
+        if (rows == &clusters->fine && !LIST_PUSH(ctx, &clusters->small, row.mean))
+            return false;
+    }
+    if (count == 1 || is_one_row(&row, &limits))
+        return cut_evenly(ctx, lamps, count, limits.columns, rows);
     const size_t before = partition(lamps, count, &row);
-    return cluster_lamps(ctx, lamps, before, limits, clusters) &&
-           cluster_lamps(ctx, lamps + before, count - before, limits, clusters);
+    return add_rows(ctx, lamps, before, limits, clusters, rows) &&
+           add_rows(ctx, lamps + before, count - before, limits, clusters, rows);
+}
+
+bool cluster_lamps(Context *ctx, VirtualLamp *lamps, size_t count, const ClusterLimits *limits,
+                   Clusters *clusters) {
+    return count == 0 || add_rows(ctx, lamps, count, *limits, clusters, &clusters->wide);
+}
+
+void clusters_free(Clusters *clusters) {
+    free(clusters->wide.items);
+    free(clusters->fine.items);
+    free(clusters->small.items);
 }

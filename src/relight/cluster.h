@@ -14,8 +14,22 @@ typedef struct {
     float energy;     /* Of all the light, of which the lamps may be a part. */
     float count;      /* About how many clusters an even sky would get. */
     uint32_t columns; /* A power of 2. */
+    bool finds_small;
 } ClusterLimits;
 
-/* Appends whole rows. It spoils the lamps. */
+/* A small source has directions of at most this variance, and gets this many times the lamps. */
+#define SMALL_VARIANCE (0.02f * 0.02f)
+enum { FINENESS = 4 };
+
+/* Start it zeroed. The first two are whole rows. */
+typedef struct {
+    VirtualLamps wide;
+    VirtualLamps fine;  /* The parts of the small sources. */
+    VirtualLamps small; /* One lamp for each of those. */
+} Clusters;
+
+void clusters_free(Clusters *clusters);
+
+/* Appends to the clusters. It spoils the lamps. */
 bool cluster_lamps(Context *ctx, VirtualLamp *lamps, size_t count, const ClusterLimits *limits,
-                   VirtualLamps *clusters);
+                   Clusters *clusters);

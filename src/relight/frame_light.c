@@ -5,46 +5,82 @@
 /* Of a lamp that is seen in a mirror, in radians. */
 static const float LEAST_BLUR = 1e-5f, MOST_BLUR = 0.1f;
 
+/* The radius of a small source's probes, in standard deviations of its directions. */
+static const float PROBE_REACH = 2.2f;
+
 void frame_light_free(FrameLight *light) {
     free(light->soft);
     free(light->hard);
     for (PixelKind kind = 0; kind < PIXEL_KINDS; kind++) {
-        free(light->direct[kind].surfaces.lamps);
+        clusters_free(&light->clusters[kind]);
+        free(light->direct[kind].probes.lamps);
         free(light->direct[kind].exits.lamps);
     }
     free(light->lamps.items);
 }
 
 /* As many as clustering would leave, in whole rows. */
-static size_t parts_of(const DistantLamp *lamp, const TracingQuality *quality, PixelKind kind) {
-    const float parts = (float)quality->even_lamps * powf(lamp->radius / 2, 0.4f);
-    return divide_up((size_t)parts + 1, quality->paths[kind]) * quality->paths[kind];
+static size_t parts_of(const DistantLamp *lamp, const ClusterLimits *limits) {
+    const float parts = limits->count * powf(lamp->radius / 2, 0.4f);
+    return divide_up((size_t)parts + 1, limits->columns) * limits->columns;
 }
 
-static bool list_lamps(Context *ctx, const FrameLight *light, PixelKind kind, LightTable *table) {
-    const VirtualLamps clusters =
-        light->sources ? light->sources->clusters[kind] : (VirtualLamps){0};
-    size_t count = clusters.count;
-    for (size_t i = 0; i < light->lamps.count; i++)
-        count += parts_of(&light->lamps.items[i], &light->quality, kind);
-    table->columns = light->quality.paths[kind];
-    table->rows = (uint32_t)(count / table->columns);
-    table->lamps = allocate(ctx, count, sizeof(VirtualLamp));
-    if (!table->lamps)
-        return false;
+static bool add_lamp(Context *ctx, const DistantLamp *lamp, ClusterLimits limits,
+                     Clusters *clusters) {
+    const VirtualLamp whole = {lamp->direction, lamp->irradiance,
+                               .variance = square(lamp->radius) / 2};
+    const bool is_small = limits.finds_small && lamp->radius > 0 && whole.variance < SMALL_VARIANCE;
+    limits.count *= is_small ? FINENESS : 1;
+    for (size_t k = 0, parts = parts_of(lamp, &limits); k < parts; k++)
+        if (!LIST_PUSH(ctx, is_small ? &clusters->fine : &clusters->wide,
+                       lamp_part(lamp, k, parts)))
+            return false;
+    return !is_small || LIST_PUSH(ctx, &clusters->small, whole);
+}
 
-    VirtualLamp *next = table->lamps;
-    for (size_t i = 0; i < light->lamps.count; i++) {
-        const DistantLamp *lamp = &light->lamps.items[i];
-        for (size_t k = 0, parts = parts_of(lamp, &light->quality, kind); k < parts; k++)
-            *next++ = lamp_part(lamp, k, parts);
+static bool add_turned(Context *ctx, const VirtualLamps *lamps, const Frame *turn,
+                       VirtualLamps *turned) {
+    for (size_t i = 0; i < lamps->count; i++) {
+        VirtualLamp lamp = lamps->items[i];
+        lamp.direction = to_world(turn, lamp.direction), lamp.normal = to_world(turn, lamp.normal);
+        if (!LIST_PUSH(ctx, turned, lamp))
+            return false;
     }
-    for (size_t i = 0; i < clusters.count; i++, next++) {
-        *next = clusters.items[i];
-        next->direction = to_world(&light->turn, next->direction);
-        next->normal = to_world(&light->turn, next->normal);
-        table->has_near |= next->nearness > 0;
+    return true;
+}
+
+static bool gather_clusters(Context *ctx, const FrameLight *light, PixelKind kind,
+                            Clusters *clusters) {
+    for (size_t i = 0; i < light->lamps.count; i++)
+        if (!add_lamp(ctx, &light->lamps.items[i], cluster_limits(&light->quality, kind, 1),
+                      clusters))
+            return false;
+    const Clusters *own = light->sources ? &light->sources->clusters[kind] : &(Clusters){0};
+    return add_turned(ctx, &own->wide, &light->turn, &clusters->wide) &&
+           add_turned(ctx, &own->fine, &light->turn, &clusters->fine) &&
+           add_turned(ctx, &own->small, &light->turn, &clusters->small);
+}
+
+static LightTable table_of(VirtualLamp *lamps, size_t count, uint32_t columns) {
+    LightTable table = {lamps, (uint32_t)(count / columns), columns};
+    for (size_t i = 0; i < count; i++)
+        table.has_near |= lamps[i].nearness > 0;
+    return table;
+}
+
+static bool list_probes(Context *ctx, const VirtualLamps *small, uint32_t columns,
+                        LightTable *table) {
+    VirtualLamp *probes = allocate(ctx, small->count * columns, sizeof(VirtualLamp));
+    if (!probes)
+        return false;
+    for (size_t i = 0; i < small->count * columns; i++) {
+        const VirtualLamp *source = &small->items[i / columns];
+        const DistantLamp disc = {source->direction, source->irradiance,
+                                  .radius = PROBE_REACH * sqrtf(source->variance)};
+        probes[i] = lamp_part(&disc, i % columns, columns);
+        probes[i].normal = source->normal, probes[i].nearness = source->nearness;
     }
+    *table = table_of(probes, small->count * columns, columns);
     return true;
 }
 
@@ -79,6 +115,25 @@ static bool resample(Context *ctx, const LightTable *all, uint32_t most_rows, Li
     return table->lamps != NULL;
 }
 
+static bool list_lights(Context *ctx, FrameLight *light, PixelKind kind) {
+    Clusters *clusters = &light->clusters[kind];
+    DirectLights *direct = &light->direct[kind];
+    const uint32_t columns = light->quality.paths[kind];
+    if (!gather_clusters(ctx, light, kind, clusters))
+        return false;
+
+    /* The ends of walks draw from both lists, so they are joined. */
+    VirtualLamps *all = &clusters->wide;
+    const size_t wide = all->count;
+    if (!LIST_APPEND(ctx, all, clusters->fine.items, clusters->fine.count))
+        return false;
+    direct->wide = table_of(all->items, wide, columns);
+    direct->fine = table_of(clusters->fine.items, clusters->fine.count, columns);
+    const LightTable both = table_of(all->items, all->count, columns);
+    return list_probes(ctx, &clusters->small, columns, &direct->probes) &&
+           resample(ctx, &both, light->quality.exit_lamps, &direct->exits);
+}
+
 bool frame_light_share_out(Context *ctx, const Dome *dome, FrameLight *light) {
     light->soft = allocate(ctx, dome->lights, sizeof(float[3]));
     light->hard = allocate(ctx, dome->lights, sizeof(float[3]));
@@ -91,13 +146,7 @@ bool frame_light_share_out(Context *ctx, const Dome *dome, FrameLight *light) {
     for (size_t i = 0; i < light->lamps.count; i++)
         if (!add_lamp_weights(ctx, &light->lamps.items[i], dome, light->hard))
             return false;
-    for (PixelKind kind = 0; kind < PIXEL_KINDS; kind++) {
-        DirectLights *direct = &light->direct[kind];
-        if (!list_lamps(ctx, light, kind, &direct->surfaces) ||
-            !resample(ctx, &direct->surfaces, light->quality.exit_lamps, &direct->exits))
-            return false;
-    }
-    return true;
+    return list_lights(ctx, light, PIXEL_PLAIN) && list_lights(ctx, light, PIXEL_GLOSSY);
 }
 
 /* The share of the light that the table's lamps leave to a ray of this density. */
@@ -148,9 +197,10 @@ void add_escaped_light(const FrameLight *light, const FirstHits *hits, Rgb pixel
 
     float blurs[TILE_PIXELS];
     find_blurs(hits, blurs);
+    const ClusterLimits limits = cluster_limits(&light->quality, PIXEL_GLOSSY, 1);
     for (size_t n = 0; n < light->lamps.count; n++) {
         const DistantLamp *lamp = &light->lamps.items[n];
-        const float spacing = lamp_spacing(lamp, parts_of(lamp, &light->quality, PIXEL_GLOSSY));
+        const float spacing = lamp_spacing(lamp, parts_of(lamp, &limits));
         for (size_t i = 0; i < count; i++)
             pixels[rays[i].place] +=
                 per_path * ray_share(rays[i].pdf, spacing) * load3(rays[i].beta) *

@@ -6,7 +6,8 @@
 
 /* Declare it SCOPED(frame_light_free). */
 typedef struct {
-    float *soft, *hard; /* r, g, b for each of the dome's lights. */
+    float *soft, *hard;             /* r, g, b for each of the dome's lights. */
+    Clusters clusters[PIXEL_KINDS]; /* They are turned, and `direct` points into them. */
     DirectLights direct[PIXEL_KINDS];
 
     /* What a ray that leaves the scene meets. */

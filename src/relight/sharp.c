@@ -6,8 +6,8 @@
 /* Kept hits take what the picture and its copies leave of this many bytes. */
 static const double MEMORY = 800e6, BYTES_PER_PIXEL = 56;
 
-/* A dome of this many point lights takes radiance up to the panorama's mean. */
-static const float LIGHTS_FOR_MEAN = 600;
+/* What 162 point lights can take, at the least paths. More paths ask for fainter bands. */
+static const SoftLimits DOME_TAKES = {.energy = 0.65f, .radiance = 2};
 
 /* Each of a pixel's paths shades its own share of the lamps that an even sky would have. */
 enum { LEAST_PATHS = 16, LAMPS_PER_PATH = 25, LAMPS_PER_EXIT = 16, MOST_LAMPS = 1600 };
@@ -23,17 +23,17 @@ static uint32_t paths_of(const StageSetup *setup) {
 
 /* Soft lights cast no bands, so they can take more. */
 static TracingQuality quality_of(const StageSetup *setup, bool draft) {
-    const float ceiling =
-        (float)setup->lights / LIGHTS_FOR_MEAN * (setup->provenance.soft_lights ? 8 : 1);
+    const float dome = (float)setup->lights / 162 * (setup->provenance.soft_lights ? 4 : 1);
     if (draft)
-        return (TracingQuality){{4, 8}, 24, 2, setup->lights, max_f(ceiling, 4), {256, 128}};
+        return (TracingQuality){{4, 8}, 24, 2, setup->lights, {100, max_f(dome, 4)}, {256, 128}};
     const uint32_t paths = paths_of(setup);
-    return (TracingQuality){{paths, (uint32_t)min_size(4 * (size_t)paths, MOST_FIRST_PATHS)},
-                            (uint32_t)min_size((size_t)paths * LAMPS_PER_PATH, MOST_LAMPS),
-                            LAMPS_PER_EXIT,
-                            setup->lights,
-                            ceiling,
-                            {1024, 512}};
+    return (TracingQuality){
+        {paths, (uint32_t)min_size(4 * (size_t)paths, MOST_FIRST_PATHS)},
+        (uint32_t)min_size((size_t)paths * LAMPS_PER_PATH, MOST_LAMPS),
+        LAMPS_PER_EXIT,
+        setup->lights,
+        {DOME_TAKES.energy * dome * LEAST_PATHS / (float)paths, DOME_TAKES.radiance * dome},
+        {1024, 512}};
 }
 
 static bool find_light(Context *ctx, const Dome *dome, Lighting *lighting, Sources *sources,

@@ -1,12 +1,11 @@
 #include "relight/sources.h"
 
-#include "relight/cluster.h"
 #include "set/view.h"
 
 void sources_free(Sources *sources) {
     split_free(&sources->split);
     for (PixelKind kind = 0; kind < PIXEL_KINDS; kind++)
-        free(sources->clusters[kind].items);
+        clusters_free(&sources->clusters[kind]);
     image_free(sources->localized);
     *sources = (Sources){0};
 }
@@ -46,8 +45,7 @@ static bool place_lamps(Context *ctx, const LightingEnvironment *environment, So
 static bool find_clusters(Context *ctx, Sources *sources, PixelKind kind) {
     const Split *split = &sources->split;
     VirtualLamps lamps = {0};
-    const ClusterLimits limits = {split->energy, (float)sources->quality.even_lamps,
-                                  sources->quality.paths[kind]};
+    const ClusterLimits limits = cluster_limits(&sources->quality, kind, split->energy);
     const bool ok =
         LIST_APPEND(ctx, &lamps, split->hard.items, split->hard.count) &&
         (kind == PIXEL_PLAIN || LIST_APPEND(ctx, &lamps, split->soft.items, split->soft.count)) &&
@@ -67,7 +65,8 @@ static bool find_panorama(Context *ctx, LightingEnvironment *environment, Source
 
 static bool same_quality(const TracingQuality *a, const TracingQuality *b) {
     return a->paths[PIXEL_PLAIN] == b->paths[PIXEL_PLAIN] && a->even_lamps == b->even_lamps &&
-           a->dome_lights == b->dome_lights && a->ceiling == b->ceiling;
+           a->dome_lights == b->dome_lights && a->soft.energy == b->soft.energy &&
+           a->soft.radiance == b->soft.radiance;
 }
 
 bool sources_update(Context *ctx, LightingEnvironment *environment, const TracingQuality *quality,
@@ -77,12 +76,12 @@ bool sources_update(Context *ctx, LightingEnvironment *environment, const Tracin
         return true;
     sources_free(sources);
     *sources = (Sources){.version = environment->version, .quality = *quality, .scale = scale};
-    const bool ok = find_panorama(ctx, environment, sources) &&
-                    split_panorama(ctx, sources->panorama, quality->ceiling, quality->dome_lights,
-                                   &sources->split) &&
-                    (scale == 0 || !environment->set || place_lamps(ctx, environment, sources)) &&
-                    find_clusters(ctx, sources, PIXEL_PLAIN) &&
-                    find_clusters(ctx, sources, PIXEL_GLOSSY);
+    const bool ok =
+        find_panorama(ctx, environment, sources) &&
+        split_panorama(ctx, sources->panorama, find_ceiling(sources->panorama, quality->soft),
+                       quality->dome_lights, &sources->split) &&
+        (scale == 0 || !environment->set || place_lamps(ctx, environment, sources)) &&
+        find_clusters(ctx, sources, PIXEL_PLAIN) && find_clusters(ctx, sources, PIXEL_GLOSSY);
     if (!ok)
         sources_free(sources);
     return ok;

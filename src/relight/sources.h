@@ -2,8 +2,9 @@
 #pragma once
 
 #include "integrator/first_hits.h"
+#include "relight/ceiling.h"
+#include "relight/cluster.h"
 #include "relight/environment.h"
-#include "relight/split.h"
 
 /* How finely a frame is traced, and what it leaves to the dome. */
 typedef struct {
@@ -11,15 +12,22 @@ typedef struct {
     uint32_t even_lamps; /* About how many lamps an even sky would take. */
     uint32_t exit_lamps; /* The most for the end of one walk. */
     uint32_t dome_lights;
-    float ceiling;  /* Of the soft part, as a multiple of the panorama's mean. */
+    SoftLimits soft;
     Size localized; /* Of a set's panorama. */
 } TracingQuality;
+
+/* Plain pixels probe small sources, and so can afford more lamps for them. */
+static inline ClusterLimits cluster_limits(const TracingQuality *quality, PixelKind kind,
+                                           float energy) {
+    return (ClusterLimits){energy, (float)quality->even_lamps, quality->paths[kind],
+                           kind == PIXEL_PLAIN};
+}
 
 /* Start it zeroed. */
 typedef struct {
     const Image *panorama; /* NULL until it is made. */
     Split split;
-    VirtualLamps clusters[PIXEL_KINDS]; /* Of the hard part, and of both parts. */
+    Clusters clusters[PIXEL_KINDS]; /* Of the hard part, and of both parts. */
 
     /* What it was made from. */
     Image *localized;

@@ -92,7 +92,7 @@ static bool add_cell(Context *ctx, const Job *job, Cell cell, int quarterings) {
 bool split_panorama(Context *ctx, const Image *panorama, float ceiling, uint32_t dome_lights,
                     Split *split) {
     split->energy = (float)fmin(panorama_energy(panorama), 1e38);
-    const Job job = {panorama, ceiling * (split->energy / (4 * PI)), split};
+    const Job job = {panorama, ceiling, split};
     size_t rows = LEAST_ROWS;
     while (rows * rows < 16 * (size_t)dome_lights)
         rows *= 2;

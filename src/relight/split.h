@@ -15,7 +15,7 @@ typedef struct {
     float energy; /* The integral of r + g + b. */
 } Split;
 
-/* `ceiling` is a multiple of the panorama's mean. */
+/* `ceiling` is of r + g + b. */
 bool split_panorama(Context *ctx, const Image *panorama, float ceiling, uint32_t dome_lights,
                     Split *split);
 void split_free(Split *split);
