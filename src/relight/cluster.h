@@ -19,7 +19,7 @@ typedef struct {
 
 /* A small source has directions of at most this variance, and gets this many times the lamps. */
 #define SMALL_VARIANCE (0.02f * 0.02f)
-enum { FINENESS = 4 };
+enum { FINENESS = 2 };
 
 /* Start it zeroed. The first two are whole rows. */
 typedef struct {

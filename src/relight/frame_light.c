@@ -6,7 +6,7 @@
 static const float LEAST_BLUR = 1e-5f, MOST_BLUR = 0.1f;
 
 /* The radius of a small source's probes, in standard deviations of its directions. */
-static const float PROBE_REACH = 2.2f;
+static const float PROBE_REACH = 1.7f;
 
 void frame_light_free(FrameLight *light) {
     free(light->soft);
