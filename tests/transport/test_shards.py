@@ -12,6 +12,7 @@ from support.scenes import ball, bsdf, camera, emitter, floor, projector, wall, 
 JOBS = {
     "stage": ["stage", "scene.xml", "--lights", "12", "--spp", "2"],
     "soft stage": ["stage", "scene.xml", "--lights", "12", "--spp", "2", "--light-shape", "soft"],
+    "compressed": ["stage", "scene.xml", "--lights", "12", "--spp", "2", "--psnr", "40"],
     "capture": ["capture", "scene.xml", "--projector", "30x20", "--spp", "4"],
 }
 
