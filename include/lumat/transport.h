@@ -24,14 +24,14 @@ typedef struct lumat_transport_info {
     lumat_kind kind;
     uint32_t format_version;
     lumat_size camera;
-    lumat_size projector; /* 0 for a stage. */
-    uint32_t lights;      /* 0 for a projector. */
-    uint32_t spp;         /* Paths per pixel, if T was traced. */
-    uint64_t patterns;    /* Photographs taken, if T was measured. */
-    uint64_t bytes;       /* Of the file. */
-    const char *method;   /* How T was made. The transport owns the text. */
-    bool soft_lights;     /* The stage was traced with soft lights. */
-    double psnr;          /* What a compressed stage was asked to keep, in dB. 0 if it is exact. */
+    lumat_size projector;    /* 0 for a stage. */
+    uint32_t lights;         /* 0 for a projector. */
+    uint32_t spp;            /* Paths per pixel, if T was traced. */
+    uint64_t patterns;       /* Photographs taken, if T was measured. */
+    uint64_t bytes;          /* Of the file. */
+    const char *method;      /* How T was made. The transport owns the text. */
+    bool soft_lights;        /* The stage was traced with soft lights. */
+    double psnr;             /* What a compressed stage keeps, in dB. 0 if it is exact. */
     float camera_axes[3][3]; /* The camera's left, up and forward, in the lights' axes. */
     uint64_t scene_bytes;    /* Of the meshes and textures in a stage. With 0 it relights by T w. */
 } lumat_transport_info;

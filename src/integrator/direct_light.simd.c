@@ -76,7 +76,7 @@ typedef struct {
 } Shading;
 
 static Shading light_at(const Vertex *v, const LightTable *table, bool has_escapes,
-                        int32_t max_depth) {
+                        const FirstHitsJob *job) {
     const UInt column = v->paths->slot / SLOTS_PER_PATH;
     const bool same = !any(column != column[0]);
     const Vector front = v_scale(v->frame.n, v->wo.z);
@@ -99,8 +99,8 @@ static Shading light_at(const Vertex *v, const LightTable *table, bool has_escap
         const Mask lit = transmit(v, &rays, lanes, same ? COHERENT : INCOHERENT, &f);
         L = v_add(L, v_only(lit, v_mul(f, light.irradiance)));
         lit_rows |= (UInt)lit & 1u << r % 32, hidden_rows |= (UInt)(lanes & ~lit) & 1u << r % 32;
-        if (v->world->bsdf_flags & BSDF_GLASS)
-            L = v_add(L, through_glass(v, &light, max_depth, lanes & ~lit));
+        if (job->bends && v->world->bsdf_flags & BSDF_GLASS)
+            L = v_add(L, through_glass(v, &light, job->max_depth, lanes & ~lit));
     }
     return (Shading){v_mul(v->paths->beta, L), lit_rows, hidden_rows};
 }
@@ -119,7 +119,7 @@ static void prepare(Vertex *v, const PacketHeader *header) {
 typedef struct {
     const DirectLights *lights;
     PixelKind kind;
-    int32_t max_depth;
+    const FirstHitsJob *job;
     Rgb (*light)[TILE_PIXELS];
     Rgb probed[TILE_PIXELS];
     uint32_t lit[TILE_PIXELS], hidden[TILE_PIXELS]; /* As Shading has them, for the probes. */
@@ -128,11 +128,10 @@ typedef struct {
 
 typedef void Shader(const Vertex *v, UInt place, bool at_exit, Pixels *pixels);
 
-static void shade_vertices(const FirstHitsJob *job, const FirstHits *hits, Shader *shade,
-                           Pixels *pixels) {
+static void shade_vertices(const FirstHits *hits, Shader *shade, Pixels *pixels) {
     Paths paths;
     Vertex v;
-    v.world = job->world, v.mode = RADIANCE, v.paths = &paths;
+    v.world = pixels->job->world, v.mode = RADIANCE, v.paths = &paths;
     const uint32_t *words = hits->vertices[pixels->kind].items;
     for (size_t at = 0; at < hits->vertices[pixels->kind].count;) {
         PacketHeader header;
@@ -150,13 +149,12 @@ static void shade_first(const Vertex *v, UInt place, bool at_exit, Pixels *pixel
     const DirectLights *lights = pixels->lights;
     const LightTable *table = at_exit ? &lights->exits : &lights->wide;
     if (table->rows > 0)
-        scatter_add(
-            pixels->light[at_exit ? LAYER_SUBSURFACE : LAYER_DIRECT], place,
-            light_at(v, table, pixels->kind == PIXEL_GLOSSY && !at_exit, pixels->max_depth).L,
-            v->active);
+        scatter_add(pixels->light[at_exit ? LAYER_SUBSURFACE : LAYER_DIRECT], place,
+                    light_at(v, table, pixels->kind == PIXEL_GLOSSY && !at_exit, pixels->job).L,
+                    v->active);
     if (at_exit || lights->probes.rows == 0)
         return;
-    const Shading probed = light_at(v, &lights->probes, false, pixels->max_depth);
+    const Shading probed = light_at(v, &lights->probes, false, pixels->job);
     scatter_add(pixels->probed, place, probed.L, v->active);
     for (size_t k = 0; k < LANES; k++)
         pixels->lit[place[k]] |= probed.lit[k], pixels->hidden[place[k]] |= probed.hidden[k];
@@ -165,7 +163,7 @@ static void shade_first(const Vertex *v, UInt place, bool at_exit, Pixels *pixel
 static void shade_finely(const Vertex *v, UInt place, bool at_exit, Pixels *pixels) {
     if (!at_exit)
         scatter_add(pixels->light[LAYER_DIRECT], place,
-                    light_at(v, &pixels->lights->fine, false, pixels->max_depth).L, v->active);
+                    light_at(v, &pixels->lights->fine, false, pixels->job).L, v->active);
 }
 
 /* A neighbour's probes count too, so that little passes between them. */
@@ -198,12 +196,12 @@ void PER_ISA(add_direct_light)(const FirstHitsJob *job, const FirstHits *hits,
     for (PixelKind kind = 0; kind < PIXEL_KINDS; kind++) {
         if (hits->vertices[kind].count == 0 || lights[kind].wide.rows + lights[kind].fine.rows == 0)
             continue;
-        Pixels pixels = {&lights[kind], kind, job->max_depth, light};
+        Pixels pixels = {&lights[kind], kind, job, light};
         for (size_t i = 0; i < TILE_PIXELS; i++)
             pixels.chosen[i] = hits->kinds[i] == kind ? ~0u : 0;
-        shade_vertices(job, hits, shade_first, &pixels);
+        shade_vertices(hits, shade_first, &pixels);
         if (lights[kind].probes.rows > 0 && choose_penumbra(&pixels))
-            shade_vertices(job, hits, shade_finely, &pixels);
+            shade_vertices(hits, shade_finely, &pixels);
     }
     (void)mode;
 }

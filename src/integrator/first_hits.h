@@ -20,6 +20,7 @@ typedef struct {
     int32_t max_depth;
     uint32_t paths[PIXEL_KINDS];
     float narrowest; /* The least alpha^2 cos(theta) that the dome's lights resolve. */
+    bool bends;      /* Shadow rays bend through glass. If not, that light counts as bounced. */
 } FirstHitsJob;
 
 /* A glossy pixel's ray that leaves the scene, and could bring direct light. */

@@ -75,7 +75,7 @@ static void on_vertex(void *own_state, Vertex *v) {
 static void on_bounce(void *own_state, Vertex *v, const Bounce *bounce) {
     State *state = own_state;
     const UInt place = gather_uints(state->labels, v->paths->slot) % SLOTS_PER_PATH;
-    layers_note_bounce(v, bounce, state->guides, &place);
+    layers_note_bounce(v, bounce, state->job->bends, state->guides, &place);
     v->active &= bounce->enters | (bounce->pdf > LIGHTS_SUFFICE / WIDEST_SPACING);
 }
 

@@ -32,8 +32,10 @@ INLINE UInt layers_met(const Paths *paths) {
                                    splat_uint(LAYER_BOUNCED)));
 }
 
-/* Call these at every vertex and at every bounce. Each lane adds to guides[pixels[lane]]. */
+/* Call these at every vertex and at every bounce. Each lane adds to guides[pixels[lane]]. Light
+ * that comes through glass is direct only if `bends` says that shadow rays will look for it. */
 #define layers_note_vertex PER_ISA(layers_note_vertex)
 void layers_note_vertex(Vertex *v, Guide *guides, const UInt *pixels);
 #define layers_note_bounce PER_ISA(layers_note_bounce)
-void layers_note_bounce(Vertex *v, const Bounce *bounce, Guide *guides, const UInt *pixels);
+void layers_note_bounce(Vertex *v, const Bounce *bounce, bool bends, Guide *guides,
+                        const UInt *pixels);

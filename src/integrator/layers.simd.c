@@ -46,7 +46,8 @@ void layers_note_vertex(Vertex *v, Guide *guides, const UInt *pixels) {
     *history = where(direct, splat(SEEN), *history);
 }
 
-void layers_note_bounce(Vertex *v, const Bounce *bounce, Guide *guides, const UInt *pixels) {
+void layers_note_bounce(Vertex *v, const Bounce *bounce, bool bends, Guide *guides,
+                        const UInt *pixels) {
     Float *history = &v->paths->payload[HISTORY];
     const Mask direct = is_direct(v->paths), spreads = (bounce->pdf < INFINITY) & ~bounce->enters;
     const Float narrow =
@@ -54,8 +55,8 @@ void layers_note_bounce(Vertex *v, const Bounce *bounce, Guide *guides, const UI
     FOR_LANES (k, v->active & bounce->valid & direct & spreads & (bounce->pdf > NARROW_PDF / 8))
         guides[(*pixels)[k]].normal[3] += narrow[k];
 
-    /* Shadow rays follow refractions too. */
+    const Mask as_shadow_rays_go = bends ? refracts_in_glass(v, bounce) : NO_LANES;
     const Float after = splat(v->flags & QUEUE_EXIT ? AFTER_SUBSURFACE : AFTER_DIRECT);
     *history = where(direct, where(spreads, after, *history),
-                     where(refracts_in_glass(v, bounce), *history, splat(AFTER_BOUNCE)));
+                     where(as_shadow_rays_go, *history, splat(AFTER_BOUNCE)));
 }

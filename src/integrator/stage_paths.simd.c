@@ -202,7 +202,7 @@ static void light_softly(const State *state, const Vertex *v, UInt first, Float 
 static void on_bounce(void *own_state, Vertex *v, const Bounce *bounce) {
     const State *state = own_state;
     const UInt pixels = pixels_in_region(state, places_of(state, v->paths));
-    layers_note_bounce(v, bounce, state->sums->guides, &pixels);
+    layers_note_bounce(v, bounce, !state->stage->soft, state->sums->guides, &pixels);
 
     Float *tail = &v->paths->payload[TAIL];
     const Mask shadow_ray = *tail == AS_SHADOW_RAYS_GO;

@@ -68,6 +68,13 @@ bool environment_weights(Context *ctx, const LightingEnvironment *environment, c
     return true;
 }
 
+Size environment_size_within(const LightingEnvironment *environment, Size most) {
+    if (!environment->set || !environment->set->projection.probes)
+        return most;
+    const Size full = environment->set->projection.probes[0].panorama->size;
+    return full.width <= most.width ? full : most;
+}
+
 const Image *environment_panorama(Context *ctx, LightingEnvironment *environment, Size size,
                                   bool preview) {
     if (environment->panorama)

@@ -33,6 +33,9 @@ void environment_free(LightingEnvironment *environment);
 bool environment_weights(Context *ctx, const LightingEnvironment *environment, const Dome *dome,
                          float rotate, float *weights, Coverage *coverage);
 
+/* The size of a set's first panorama, or `most` if that is smaller. */
+Size environment_size_within(const LightingEnvironment *environment, Size most);
+
 /* The panorama at the subject, which the environment owns or borrows. A set is localized at `size`,
  * or at its first panorama's size if that is 0. For a `preview`, `size` only limits the work. */
 const Image *environment_panorama(Context *ctx, LightingEnvironment *environment, Size size,

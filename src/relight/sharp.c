@@ -92,10 +92,12 @@ static bool plan_tracing(Context *ctx, const LightStage *stage, const TracingQua
                          FirstHitsJob *job) {
     const StageSetup *setup = &stage->T->setup;
     const int32_t depth = setup->provenance.max_depth;
-    *job = (FirstHitsJob){light_stage_world(ctx, stage), .seed = setup->provenance.seed,
+    *job = (FirstHitsJob){light_stage_world(ctx, stage),
+                          .seed = setup->provenance.seed,
                           .max_depth = depth < 0 ? UNLIMITED_DEPTH : depth,
                           .paths = {quality->paths[PIXEL_PLAIN], quality->paths[PIXEL_GLOSSY]},
-                          .narrowest = 2 / (float)setup->lights};
+                          .narrowest = 2 / (float)setup->lights,
+                          .bends = !setup->provenance.soft_lights};
     return job->world &&
            lens_pinhole(ctx, &job->world->scene->camera, setup->camera.size, &job->camera);
 }

@@ -56,7 +56,8 @@ static bool find_clusters(Context *ctx, Sources *sources, PixelKind kind) {
 
 /* The environment may replace its own picture of a set at any time. */
 static bool find_panorama(Context *ctx, LightingEnvironment *environment, Sources *sources) {
-    const Image *seen = environment_panorama(ctx, environment, sources->quality.localized, false);
+    const Size size = environment_size_within(environment, sources->quality.localized);
+    const Image *seen = environment_panorama(ctx, environment, size, false);
     if (seen && environment->set)
         seen = sources->localized = image_resample(ctx, seen, seen->size, false);
     sources->panorama = seen;

@@ -13,7 +13,7 @@ typedef struct {
     uint32_t exit_lamps; /* The most for the end of one walk. */
     uint32_t dome_lights;
     SoftLimits soft;
-    Size localized; /* Of a set's panorama. */
+    Size localized; /* The most, for a set's panorama. */
 } TracingQuality;
 
 /* Plain pixels probe small sources, and so can afford more lamps for them. */

@@ -17,6 +17,7 @@ from support.scenes import ball, camera, emitter, floor, projector, wall, write_
 
 JOBS = {
     "stage": "stage scene.xml --size 160x160 --lights 42 --spp 48",
+    "compressed stage": "stage scene.xml --size 160x160 --lights 42 --spp 48 --psnr 40",
     "capture": "capture scene.xml --camera 40x40 --projector 40x40 --spp 768",
     "matrix rig": "capture scene.xml --projector 40x40 --spp 768 --method gray --rig matrix",
     "render rig": "capture scene.xml --projector 16x16 --spp 96 --method gray --rig render",
@@ -52,8 +53,12 @@ def crawl(run, until):
 
 
 def saved_work():
+    """Nothing, while a record is half written. Each has its size, a checksum, and its bytes."""
     path = Path("T.lmt.resume")
-    return path.read_bytes() if path.exists() else b""
+    work, end = path.read_bytes() if path.exists() else b"", 0
+    while end < len(work):
+        end += 16 + int.from_bytes(work[end : end + 8], "little")
+    return work if end == len(work) else b""
 
 
 def interrupt(job, how):

@@ -53,9 +53,10 @@ def test_a_turntable_goes_once_round():
 
 def test_a_sequence_longer_than_one_pass():
     np.savetxt("path.txt", np.linspace(PLACES[0], PLACES[1], 258))
-    lumat("relight", "S.lmt", *ON_SET, "--path", "path.txt", "--size", "7x3", "-o", "out#.exr")
+    plain = ["relight", "S.lmt", *ON_SET, "--dome-only", "--size", "7x3"]
+    lumat(*plain, "--path", "path.txt", "-o", "out#.exr")
     assert len(written()) == 258
-    last = picture("relight", "S.lmt", *ON_SET, "--at", commas(PLACES[1]), "--size", "7x3")
+    last = picture(*plain, "--at", commas(PLACES[1]))
     assert read_exr("out258.exr") == pytest.approx(last, rel=1e-6)
 
 

@@ -149,7 +149,7 @@ def test_a_basis_rendered_elsewhere_equals_the_stage():
     lumat("dome", "--lights", 12, "--names", "pass.##.exr", "-o", "dome.lp")
     lumat("stage", write_scene(*things), "--lights", 12, *sampling, "-o", "traced.lmt")
     sky = ["--env", write_exr("sky.exr", soft_sky(64))]
-    truth = picture("relight", "traced.lmt", *sky)
+    truth = picture("relight", "traced.lmt", *sky, "--dome-only")
     count, *lines = Path("dome.lp").read_text().splitlines()
     assert (count, lines[0][:12]) == ("12", "pass.01.exr ")
     for name, *direction in map(str.split, lines):

@@ -85,7 +85,7 @@ def test_printed_weights_relight_as_the_panorama_does():
     lines = lumat(
         "weights", write_exr("sky.exr", soft_sky(64)), "--stage", "S.lmt"
     ).stdout.splitlines()
-    expected = picture("relight", "S.lmt", "--env", "sky.exr")
+    expected = picture("relight", "S.lmt", "--env", "sky.exr", "--dome-only")
     spreadsheet = "# r, g, b\r\n" + "\r\n\r\n".join(line.replace(" ", ",\t") for line in lines)
     for encoding in "utf-8", "utf-8-sig", "utf-16":
         Path("w.txt").write_bytes(spreadsheet.encode(encoding))

@@ -21,6 +21,7 @@ from support.scenes import (
     write_scene,
 )
 
+PLAIN = "--dome-only", "--no-denoise"
 SUBJECTS = {
     "frosted glass": ball(bsdf("roughdielectric", alpha=0.3)),
     "milk": shape("cube", BLOCK, bsdf("null"), MILK),
@@ -51,7 +52,7 @@ def test_a_dual_is_the_swapped_picture(name):
 
 def assert_stage_shows(scene, render_flags, stage_flags=()):
     def relit(seed):
-        flags = "--lights", 12, "--spp", 128, "--seed", seed, *stage_flags
+        flags = "--lights", 12, "--spp", 128, "--seed", seed, *PLAIN, *stage_flags
         lumat("stage", scene, *flags, "-o", "S.lmt")
         return picture("relight", "S.lmt", "--env", "white.exr")
 

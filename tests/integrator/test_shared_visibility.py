@@ -23,7 +23,7 @@ FROM_ABOVE = camera(look((0, 1, 0), up=(0, 0, -1)), (64, 64), fov=90.0)  # A pix
 
 def staged_and_rendered(things, spp):
     flags = ["--spp", spp, "--max-depth", 2]
-    lumat("stage", write_scene(*things), "--lights", 42, *flags, "-o", "S.lmt")
+    lumat("stage", write_scene(*things), "--lights", 42, "--dome-only", *flags, "-o", "S.lmt")
     dome = as_json("weights", write_exr("white.exr", np.ones((4, 8))), "--stage", "S.lmt")["lights"]
     to_light = max((light["direction"] for light in dome), key=lambda d: np.dot(d, (0.2, 1, 0.3)))
     lamp = emitter(

@@ -8,7 +8,8 @@ from support.program import as_json, lumat, picture
 from support.quality import assert_matches
 from support.scenes import ball, bsdf, camera, floor, write_scene
 
-SOFT = ["--light-shape", "soft"]
+PLAIN = ["--dome-only", "--no-denoise"]
+SOFT = ["--light-shape", "soft", *PLAIN]
 MATERIALS = {
     "chrome": bsdf("conductor"),
     "glass": bsdf("dielectric"),
@@ -41,7 +42,7 @@ def test_a_mirror_shows_the_panorama():
     assert as_json("info", "S.lmt")["light_shape"] == "soft"
     turned = picture("relight", "S.lmt", *sky, "--rotate", 5)
     assert_matches(picture("relight", "S.lmt", *sky), truth, 38, wrong={"turned 5 degrees": turned})
-    lumat("stage", scene, "--spp", 4, "-o", "S.lmt")
+    lumat("stage", scene, *PLAIN, "--spp", 4, "-o", "S.lmt")
     assert as_json("info", "S.lmt")["light_shape"] == "point"
     assert picture("relight", "S.lmt", *sky)[..., :3].max() == 0
 

@@ -14,10 +14,12 @@ from support.scenes import ball, bsdf, camera, emitter, floor, place, shape, tri
 )
 def test_a_convex_grey_object_reads_its_albedo_under_a_white_panorama(subject):
     lumat("stage", write_scene(camera(), subject), "--spp", 4, "-o", "S.lmt")
-    image = picture("relight", "S.lmt", "--env", write_exr("white.exr", np.ones((64, 128))))
+    white = ["--env", write_exr("white.exr", np.ones((64, 128)))]
+    image, sharp = (picture("relight", "S.lmt", *white, *flags) for flags in (["--dome-only"], []))
     alpha = image[..., 3]
     assert 0 < (alpha == 1).sum() < (alpha > 0).sum() < alpha.size
     assert image[..., :3] == pytest.approx(0.5 * np.stack([alpha] * 3, -1), rel=0.01)
+    assert np.median(sharp[alpha == 1, :3]) == pytest.approx(0.5, rel=0.005)
 
 
 @pytest.mark.parametrize("lights", [12, 42, 162, 642, 2562])
@@ -66,8 +68,9 @@ def test_bounced_light_rotation_and_background():
 
 def test_head_under_real_panoramas():
     head, size = data("head/head.xml"), ["--size", "128x128"]
-    lumat("stage", head, *size, "--spp", 64, "-o", "head.lmt")
-    lumat("stage", head, *size, "--spp", 64, "--max-depth", 2, "-o", "direct.lmt")
+    plain = ["stage", head, *size, "--spp", 64, "--dome-only"]
+    lumat(*plain, "-o", "head.lmt")
+    lumat(*plain, "--max-depth", 2, "-o", "direct.lmt")
     for name in "lebombo", "st_fagans_interior", "dikhololo_night":
         lighting = ["--env", data(f"panoramas/{name}_1k.hdr")]
         truth = picture("render", head, *size, *lighting, "--spp", 1024, "--seed", 1)

@@ -88,6 +88,7 @@ TEST(its_parts_add_up_and_can_be_taken_away) {
     SCOPED_IMAGE Image *product = image_new(ctx, CAMERA, 4);
     OK(lumat_lighting_weights(ctx, s.lighting, s.dome, NULL, sum));
     OK(lumat_relight_weights(ctx, s.T, sum, LIGHTS, product));
+    lumat_lighting_set_dome_only(s.lighting, true);
     OK(lumat_relight(ctx, s.T, s.lighting, &picture));
     assert_true(same_image(picture, product));
 

@@ -13,11 +13,12 @@ from support.quality import assert_matches
 from support.scenes import camera, floor, projector, write_scene
 
 
+STAGE = ["stage", "builtin:still-life", "--size", "70x50", "--lights", 42, "--spp", 4]
+
+
 @pytest.fixture
 def exact():
-    lumat(
-        "stage", "builtin:still-life", "--size", "70x50", "--lights", 42, "--spp", 4, "-o", "S.lmt"
-    )
+    lumat(*STAGE, "-o", "S.lmt")
     return "S.lmt"
 
 
@@ -26,9 +27,12 @@ def compressed(exact, *flags):
     return "C.lmt"
 
 
-@pytest.mark.parametrize("target", [30, 45, 65])
-def test_the_target_holds_for_a_sky_a_sun_and_lone_lights(exact, target):
-    small = compressed(exact, *(["--psnr", target] if target != 45 else []))
+@pytest.mark.parametrize(("target", "at_once"), [(30, False), (45, False), (65, False), (45, True)])
+def test_the_target_holds_for_a_sky_a_sun_and_lone_lights(exact, target, at_once):
+    if at_once:
+        lumat(*STAGE, "--psnr", target, "-o", small := "C.lmt")
+    else:
+        small = compressed(exact, *(["--psnr", target] if target != 45 else []))
     assert as_json("info", small, "--verify")["psnr"] == target
     sun = np.zeros((64, 128))
     sun[20, 45] = 1e4
@@ -42,13 +46,14 @@ def test_the_target_holds_for_a_sky_a_sun_and_lone_lights(exact, target):
             light["direction"][1] > 0
         )
     for lighting in lightings:
-        found, expected = picture("relight", small, *lighting), picture("relight", exact, *lighting)
+        found, expected = (picture("relight", s, *lighting, "--dome-only") for s in (small, exact))
         assert psnr(found, expected) >= target, lighting
         assert found.min() >= 0
         assert np.array_equal(found[..., 3], expected[..., 3])
 
     # The lowest target alone would let a wrong gain pass.
-    assert_matches(*(picture("relight", path, *lightings[0]) for path in (small, exact)), target)
+    sky = [*lightings[0], "--dome-only"]
+    assert_matches(*(picture("relight", path, *sky) for path in (small, exact)), target)
 
 
 def arrays(path):
@@ -121,12 +126,13 @@ def test_numpy_can_relight_it(exact):
 
 
 @pytest.mark.parametrize("small", [False, True])
-def test_frames_made_together_equal_frames_made_alone(exact, small):
+@pytest.mark.parametrize("flags", [[], ["--dome-only"]])
+def test_frames_made_together_equal_frames_made_alone(exact, small, flags):
     stage, sky = compressed(exact) if small else exact, write_exr("sky.exr", soft_sky(64))
-    lumat("relight", stage, "--env", sky, "--turntable", 8, "-o", "turn.####.exr")
+    lumat("relight", stage, "--env", sky, *flags, "--turntable", 8, "-o", "turn.####.exr")
     for frame, path in enumerate(sorted(Path().glob("turn.*.exr"))):
         assert read_exr(path) == pytest.approx(
-            picture("relight", stage, "--env", sky, "--rotate", 45 * frame), abs=1e-5
+            picture("relight", stage, "--env", sky, *flags, "--rotate", 45 * frame), abs=1e-5
         )
     assert frame == 7
 
