@@ -53,12 +53,13 @@ def crawl(run, until):
 
 
 def saved_work():
-    """Nothing, while a record is half written. Each has its size, a checksum, and its bytes."""
+    """Nothing, while a record is half written. Each has its size, a checksum, and its bytes.
+    A capture's checkpoint is a .lmt file instead, which appears whole."""
     path = Path("T.lmt.resume")
     work, end = path.read_bytes() if path.exists() else b"", 0
     while end < len(work):
         end += 16 + int.from_bytes(work[end : end + 8], "little")
-    return work if end == len(work) else b""
+    return work if end == len(work) or work[8:10] == b'{"' else b""
 
 
 def interrupt(job, how):

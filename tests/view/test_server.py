@@ -117,13 +117,12 @@ def held_statuses(port, *requests):
     Path("sky.exr").unlink()
     os.mkfifo("sky.exr")
     with ThreadPoolExecutor(len(requests) + 1) as pool:
-        pool.submit(request, port, "/changes")
-        with Path("sky.exr").open("wb"):
-            replies = []
-            for words in requests:
-                replies.append(pool.submit(request, port, *words))
-                time.sleep(0.3)
-        return [reply.result()[0] for reply in replies]
+        replies = []
+        for words in ["/changes"], *requests:
+            replies.append(pool.submit(request, port, *words))
+            time.sleep(0.3)
+        Path("sky.exr").write_bytes(b"")
+        return [reply.result()[0] for reply in replies[1:]]
 
 
 def test_an_exact_frame_gives_way(stage):
