@@ -13,8 +13,9 @@ import xxhash
 
 from support.images import read_exr
 from support.program import as_json, lumat, picture, refusal
+from support.quality import assert_matches
 
-V1 = Path(__file__).parent / "v1"
+V1, V2 = Path(__file__).parent / "v1", Path(__file__).parent / "v2"
 
 
 def assert_lit_as_before(path, name):
@@ -43,9 +44,28 @@ def test_version_1_shards(name):
     assert_lit_as_before("whole.lmt", name)
 
 
+def assert_sharp_as_before(path, name):
+    """The plain product is fixed. A later release may trace other rays for the sharp one."""
+    assert as_json("info", path, "--verify")["format_version"] == 2
+    plain = picture("relight", path, "--env", V1 / "light.exr", "--background", "--dome-only")
+    assert plain == pytest.approx(read_exr(V2 / f"{name}-relit.exr"), rel=2e-3, abs=1e-5)
+    sharp = picture("relight", path, "--light", "2,3,1")
+    assert_matches(sharp, read_exr(V2 / f"{name}-sharp.exr"), 35)
+
+
+@pytest.mark.parametrize("name", ["stage", "compressed", "subsurface"])
+def test_version_2(name):
+    assert_sharp_as_before(V2 / f"{name}.lmt", name)
+
+
+def test_version_2_shards():
+    lumat("merge", *V2.glob("compressed-shard-?.lmt"), "-o", "whole.lmt")
+    assert_sharp_as_before("whole.lmt", "compressed")
+
+
 def forged(name, change):
     """A changed file whose header has a true checksum."""
-    whole = (V1 / f"{name}.lmt").read_bytes()
+    whole = (V1 / f"{name}.lmt").read_bytes()  # A name may lead to another version.
     start = 8 + struct.unpack("<Q", whole[:8])[0]
     header, data = json.loads(whole[8:start]), bytearray(whole[start:])
     metadata = header["__metadata__"]
@@ -92,6 +112,9 @@ def test_forging_alone_does_no_damage():
         ("stage", lambda header, *_: header["planes"].update(shape=[2**60, 12, 3, 16, 16])),
         ("stage", lambda header, *_: header["alpha"].update(data_offsets=[64, 0])),
         ("stage", lambda header, *_: header.pop("scales")),
+        ("../v2/stage", filled("bounced.rank_starts", 2**40)),
+        ("../v2/stage", lambda header, *_: header.pop("bounced.mixes")),
+        ("../v2/subsurface", lambda header, *_: header["subsurface.returned"].update(shape=[1])),
         ("measured", lambda _, metadata, __: metadata.update(terms="[[]]")),
     ],
 )

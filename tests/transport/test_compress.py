@@ -12,7 +12,6 @@ from support.program import as_json, lumat, picture, refusal
 from support.quality import assert_matches
 from support.scenes import camera, floor, projector, write_scene
 
-
 STAGE = ["stage", "builtin:still-life", "--size", "70x50", "--lights", 42, "--spp", 4]
 
 
