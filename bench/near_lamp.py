@@ -21,7 +21,7 @@ def write_obj(path: str, corners: list[Pixels], quads: list[tuple[int, ...]]) ->
 
 
 def write_set() -> None:
-    """The lamp is a card that faces the subject."""
+    """The lamp is a card that faces the subject. In the set, its card may be larger."""
     walls = [np.array([x, y, z]) for x in (-3, 3) for y in (0, 3) for z in (-4, 4)]
     sides: list[tuple[int, ...]] = [
         *[(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1)],
@@ -30,10 +30,12 @@ def write_set() -> None:
     normal = (SUBJECT - LAMP) / 0.5
     across = np.cross([0, 1, 0], normal) / np.hypot(normal[0], normal[2])
     up = np.cross(normal, across)
-    card = [LAMP + 0.02 * (u * across + v * up) for u, v in [(-1, -1), (1, -1), (1, 1), (-1, 1)]]
+    corners = [u * across + v * up for u, v in [(-1, -1), (1, -1), (1, 1), (-1, 1)]]
     write_obj("walls.obj", walls, sides)
-    write_obj("card.obj", card, [(0, 1, 2, 3)])
-    write_obj("set.obj", walls + card, [*sides, (8, 9, 10, 11)])
+    write_obj("card.obj", [LAMP + 0.02 * corner for corner in corners], [(0, 1, 2, 3)])
+    for width in 4, 6:
+        card = [LAMP + width / 200 * corner for corner in corners]
+        write_obj(f"set-{width}.obj", walls + card, [*sides, (8, 9, 10, 11)])
 
 
 def room(transform: str) -> str:
@@ -75,12 +77,17 @@ alpha = relit("--light", "0,0,1")[..., 3]
 first, second = (np.dstack([render_truth(seed), alpha]) for seed in (1, 2))
 truth = (first + second) / 2
 
-table("Panorama shot", "With `--scale`", "Without", "`--dome-only`")
-for name, shot in ("At the head", SUBJECT), ("0.7 m from it", SUBJECT + np.array([-0.6, 0, -0.36])):
-    moved = ["--env", shoot(shot), "--set", "set.obj", "--from", commas(shot)]
+table("Panorama shot", "The set's card", "With `--scale`", "Without", "`--dome-only`")
+AWAY = SUBJECT + np.array([-0.6, 0, -0.36])
+for name, shot, width in ("At the head", SUBJECT, 4), ("0.7 m away", AWAY, 6), ("", AWAY, 4):
+    moved = ["--env", shoot(shot), "--set", f"set-{width}.obj", "--from", commas(shot)]
     results = [
         score(relit(*moved, "--at", commas(SUBJECT), "--background", *flags), truth)
         for flags in (["--scale", str(METRES)], [], ["--dome-only"])
     ]
-    row(name, *(f"{decibels:.1f} dB, energy {energy:.3f}" for decibels, energy in results))
+    row(
+        name,
+        f"{width} cm",
+        *(f"{decibels:.1f} dB, energy {energy:.3f}" for decibels, energy in results),
+    )
 print(f"\nThe reference's own noise is {score(first, second)[0] + 6:.1f} dB.")

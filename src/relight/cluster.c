@@ -98,8 +98,8 @@ static bool is_one_row(const Cluster *row, const ClusterLimits *limits) {
 static bool add_rows(Context *ctx, VirtualLamp *lamps, size_t count, ClusterLimits limits,
                      Clusters *clusters, VirtualLamps *rows) {
     const Cluster row = cluster_of(lamps, count);
-    if (limits.finds_small && row.mean.variance < SMALL_VARIANCE && count > 1) {
-        limits.finds_small = false, limits.count *= FINENESS;
+    if (limits.small_count > 0 && row.mean.variance < SMALL_VARIANCE && count > 1) {
+        limits.count = limits.small_count, limits.small_count = 0;
         rows = is_one_row(&row, &limits) ? rows : &clusters->fine;
         if (rows == &clusters->fine && !LIST_PUSH(ctx, &clusters->small, row.mean))
             return false;

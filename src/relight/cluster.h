@@ -11,15 +11,14 @@
 #include "relight/split.h"
 
 typedef struct {
-    float energy;     /* Of all the light, of which the lamps may be a part. */
-    float count;      /* About how many clusters an even sky would get. */
-    uint32_t columns; /* A power of 2. */
-    bool finds_small;
+    float energy;      /* Of all the light, of which the lamps may be a part. */
+    float count;       /* About how many clusters an even sky would get. */
+    uint32_t columns;  /* A power of 2. */
+    float small_count; /* Takes the place of `count` for small sources. With 0, none is small. */
 } ClusterLimits;
 
-/* A small source has directions of at most this variance, and gets this many times the lamps. */
+/* A small source has directions of at most this variance. */
 #define SMALL_VARIANCE (0.02f * 0.02f)
-enum { FINENESS = 2 };
 
 /* Start it zeroed. The first two are whole rows. */
 typedef struct {

@@ -29,8 +29,9 @@ static bool add_lamp(Context *ctx, const DistantLamp *lamp, ClusterLimits limits
                      Clusters *clusters) {
     const VirtualLamp whole = {lamp->direction, lamp->irradiance,
                                .variance = square(lamp->radius) / 2};
-    const bool is_small = limits.finds_small && lamp->radius > 0 && whole.variance < SMALL_VARIANCE;
-    limits.count *= is_small ? FINENESS : 1;
+    const bool is_small =
+        limits.small_count > 0 && lamp->radius > 0 && whole.variance < SMALL_VARIANCE;
+    limits.count = is_small ? limits.small_count : limits.count;
     for (size_t k = 0, parts = parts_of(lamp, &limits); k < parts; k++)
         if (!LIST_PUSH(ctx, is_small ? &clusters->fine : &clusters->wide,
                        lamp_part(lamp, k, parts)))

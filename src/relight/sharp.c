@@ -10,7 +10,13 @@ static const double MEMORY = 800e6, BYTES_PER_PIXEL = 56;
 static const SoftLimits DOME_TAKES = {.energy = 0.65f, .radiance = 2};
 
 /* Each of a pixel's paths shades its own share of the lamps that an even sky would have. */
-enum { LEAST_PATHS = 16, LAMPS_PER_PATH = 25, LAMPS_PER_EXIT = 16, MOST_LAMPS = 1600 };
+enum {
+    LEAST_PATHS = 16,
+    LAMPS_PER_PATH = 25,
+    LAMPS_PER_EXIT = 16,
+    LEAST_LAMPS = 800,
+    MOST_LAMPS = 1600
+};
 
 /* Subsurface light is filtered, and the stage has found most of its noise already. */
 static uint32_t paths_of(const StageSetup *setup) {
@@ -29,7 +35,7 @@ static TracingQuality quality_of(const StageSetup *setup, bool draft) {
     const uint32_t paths = paths_of(setup);
     return (TracingQuality){
         {paths, (uint32_t)min_size(4 * (size_t)paths, MOST_FIRST_PATHS)},
-        (uint32_t)min_size((size_t)paths * LAMPS_PER_PATH, MOST_LAMPS),
+        (uint32_t)clamp_i((int)paths * LAMPS_PER_PATH, LEAST_LAMPS, MOST_LAMPS),
         LAMPS_PER_EXIT,
         setup->lights,
         {DOME_TAKES.energy * dome * LEAST_PATHS / (float)paths, DOME_TAKES.radiance * dome},

@@ -19,8 +19,9 @@ typedef struct {
 /* Plain pixels probe small sources, and so can afford more lamps for them. */
 static inline ClusterLimits cluster_limits(const TracingQuality *quality, PixelKind kind,
                                            float energy) {
-    return (ClusterLimits){energy, (float)quality->even_lamps, quality->paths[kind],
-                           kind == PIXEL_PLAIN};
+    const float lamps = (float)quality->even_lamps, paths = (float)quality->paths[kind];
+    return (ClusterLimits){energy, lamps, quality->paths[kind],
+                           kind == PIXEL_PLAIN ? min_f(2 * lamps, 50 * paths) : 0};
 }
 
 /* Start it zeroed. */
