@@ -41,8 +41,8 @@ find_package(OpenMP REQUIRED COMPONENTS C)
 find_library(EMBREE_LIBRARY NAMES embree4 embree3 REQUIRED)
 find_path(EMBREE_INCLUDE NAMES embree4/rtcore.h embree3/rtcore.h REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-                  assimp OpenEXR libpng libturbojpeg libexif libtiff-4>=4.5 expat libxxhash qhull_r
-                  zlib nettle draco)
+                  assimp OpenEXR libpng libjpeg libexif libtiff-4>=4.5 expat libxxhash qhull_r
+                  zlib nettle draco lcms2 libraw_r OpenColorIO>=2.1)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(STB REQUIRED IMPORTED_TARGET stb)
 pkg_check_modules(HTTP REQUIRED IMPORTED_TARGET libmicrohttpd)
@@ -83,8 +83,8 @@ foreach(lanes ${SIMD_WIDTHS})
     list(APPEND SIMD_OBJECTS $<TARGET_OBJECTS:lumat_lanes_${lanes}>)
 endforeach()
 
-add_library(lumat_objects OBJECT ${LIBRARY_SOURCES} src/image/exr.cpp src/scene/draco.cpp
-            builtin_scenes.c)
+file(GLOB CXX_SOURCES CONFIGURE_DEPENDS src/*/*.cpp)
+add_library(lumat_objects OBJECT ${LIBRARY_SOURCES} ${CXX_SOURCES} builtin_scenes.c)
 target_include_directories(lumat_objects PUBLIC include src)
 # Other files must not see that folder: a conda prefix has its own iconv.h and png.h.
 set_source_files_properties(src/accel/accel.c PROPERTIES INCLUDE_DIRECTORIES ${EMBREE_INCLUDE})

@@ -17,7 +17,7 @@ from typing import Any, Iterator, NamedTuple  # noqa: UP035 - Nuke 13 has Python
 
 import nuke
 
-CONTROLS = {"inputChange", "rotation", "set_mesh", "shot_from", "subject_at", "live"}
+CONTROLS = {"inputChange", "rotation", "set_mesh", "shot_from", "subject_at", "live", "aces"}
 
 
 @functools.lru_cache(maxsize=None)  # noqa: UP033
@@ -28,9 +28,13 @@ def library() -> ctypes.CDLL:
     return loaded
 
 
-def call(name: str, *args: object) -> None:
+def call(name: str, *args: object, spaces: tuple[str, str] | None = None) -> None:
+    """With `spaces`, an image is converted from the first to the second as it is read."""
     context = c_void_p(library().lumat_context_new())
     try:
+        if spaces:
+            library().lumat_context_set_untagged(context, spaces[0].encode())
+            library().lumat_context_set_colour_space(context, spaces[1].encode())
         if getattr(library(), f"lumat_{name}")(context, *args):
             raise RuntimeError(library().lumat_context_error(context).decode(errors="replace"))
     finally:
@@ -40,9 +44,11 @@ def call(name: str, *args: object) -> None:
 class Made:
     """What a call of the library makes. It is freed with this."""
 
-    def __init__(self, kind: str, name: str, *args: object) -> None:
+    def __init__(
+        self, kind: str, name: str, *args: object, spaces: tuple[str, str] | None = None
+    ) -> None:
         self._as_parameter_ = c_void_p()
-        call(name, *args, byref(self._as_parameter_))
+        call(name, *args, byref(self._as_parameter_), spaces=spaces)
         weakref.finalize(self, getattr(library(), f"lumat_{kind}_free"), self._as_parameter_)
 
 
@@ -68,6 +74,7 @@ class Shot(NamedTuple):
     group: str
     frame: int
     hashes: tuple[int, ...]
+    spaces: tuple[str, str]  # The project's, and the stage's.
 
 
 @functools.lru_cache(maxsize=2)
@@ -85,7 +92,7 @@ def panorama_of(shot: Shot) -> Made:
             nuke.execute(write, shot.frame, shot.frame)
         finally:
             nuke.delete(write)
-        return Made("image", "panorama_read", os.fsencode(path))
+        return Made("image", "panorama_read", os.fsencode(path), spaces=shot.spaces)
 
 
 @functools.lru_cache(maxsize=2)
@@ -118,11 +125,18 @@ def hashes_of(node: Any) -> tuple[int, ...]:
     return tuple(node.opHashes()) or hashes_of(node.input(0))
 
 
+def spaces_of(group: Any) -> tuple[str, str]:
+    """An older script converts nothing."""
+    if group.knob("aces") is None:
+        return "rec709", "rec709"
+    return "acescg" if group["aces"].value() else "rec709", group["lumat_colour_space"].value()
+
+
 def lighting_of(group: Any, frame: int) -> Lighting:
     if group.input(0) is None:
         raise RuntimeError("nothing is connected to its HDR input")
     return Lighting(
-        Shot(group.fullName(), frame, hashes_of(group.input(0))),
+        Shot(group.fullName(), frame, hashes_of(group.input(0)), spaces_of(group)),
         group["rotation"].getValueAt(frame),
         group["set_mesh"].evaluate(frame) or "",
         tuple(group["shot_from"].getValueAt(frame)),

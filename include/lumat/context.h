@@ -53,8 +53,12 @@ LUMAT_API void lumat_context_set_threads(lumat_context *ctx, uint32_t threads);
 LUMAT_API void lumat_context_set_progress(lumat_context *ctx, lumat_progress_fn fn, void *user);
 LUMAT_API void lumat_context_set_warning(lumat_context *ctx, lumat_warning_fn fn, void *user);
 
+/* Says that this file is about to be replaced. From then on, any call on this context that would
+ * read it, under any name, fails instead. */
+LUMAT_API lumat_status lumat_context_claim_output(lumat_context *ctx, const char *path);
+
 /* Ends the calling thread's workers. They otherwise spin for some milliseconds after each call,
- * which an interactive program may need for drawing. */
+ * which an interactive program may need for drawing. Call it before fork() too. */
 LUMAT_API void lumat_rest(void);
 
 /* One line on the latest failure, naming the file and the cause. The context owns the text. */

@@ -19,7 +19,8 @@ typedef struct lumat_export_opts {
 } lumat_export_opts;
 
 /* Writes calibrated RGBA files, light_0001.exr and so on, and lights.lp, which lumat_import()
- * reads. It reports progress and can be cancelled. */
+ * reads. They replace any older export in the folder, but an edited script is kept under
+ * another name. It reports progress and can be cancelled. */
 LUMAT_API lumat_status lumat_export(lumat_context *ctx, const lumat_transport *transport,
                                     const lumat_export_opts *opts, const char *folder);
 

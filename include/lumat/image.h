@@ -17,17 +17,22 @@ LUMAT_API lumat_size lumat_image_size(const lumat_image *image);
 LUMAT_API uint32_t lumat_image_channels(const lumat_image *image);
 LUMAT_API float *lumat_image_pixels(lumat_image *image);
 
-/* Reads EXR, Radiance HDR, PNG, JPEG or TIFF. Whole-number codes are decoded from sRGB.
- * NaN and infinite values become 0, with a warning. */
+/* Reads EXR, Radiance HDR, PNG, JPEG, TIFF or camera raw, and converts it to the context's colour
+ * space. Untagged whole-number codes are sRGB. NaN and infinite values become 0, with a warning. */
 LUMAT_API lumat_status lumat_image_read(lumat_context *ctx, const char *path, lumat_image **image);
 
 /* Reads a lat-long panorama: as above, and warns unless it is twice as wide as high. */
 LUMAT_API lumat_status lumat_panorama_read(lumat_context *ctx, const char *path,
                                            lumat_image **panorama);
 
+/* Reads a projector's slide. Whole-number codes are sRGB, and it is never converted. */
+LUMAT_API lumat_status lumat_pattern_read(lumat_context *ctx, const char *path,
+                                          lumat_image **pattern);
+
 typedef struct lumat_decode_opts {
     size_t struct_size;
     bool panorama; /* Read it as lumat_panorama_read() does. */
+    bool pattern;  /* Or as lumat_pattern_read() does. */
 } lumat_decode_opts;
 
 /* Reads an image file that is in memory. `name` is for messages. */
@@ -37,11 +42,12 @@ LUMAT_API lumat_status lumat_image_decode(lumat_context *ctx, const char *name, 
 
 typedef struct lumat_write_opts {
     size_t struct_size;
-    float exposure; /* Stops of gain, for PNG and JPEG. */
+    float exposure; /* Stops of gain, for PNG, JPEG and TIFF. */
     bool half;      /* 16-bit EXR in place of 32-bit. Values stop at 65504. */
 } lumat_write_opts;
 
-/* The extension gives the format: .exr, .hdr, .png, .jpg or .jpeg. EXR and PNG keep alpha. */
+/* The extension gives the format: .exr, .hdr, .png, .jpg, .jpeg, .tif or .tiff. All but HDR and
+ * JPEG keep alpha. The last three formats go through the context's view. */
 LUMAT_API lumat_status lumat_image_write(lumat_context *ctx, const lumat_image *image,
                                          const char *path, const lumat_write_opts *opts);
 
@@ -50,12 +56,17 @@ LUMAT_API lumat_status lumat_image_encode(lumat_context *ctx, const lumat_image 
                                           const char *name, const lumat_write_opts *opts,
                                           void **data, size_t *size);
 
-/* Fills `rgba` with four bytes a pixel for a screen: sRGB after `exposure` stops, over black. */
+/* Fills `rgba` with four bytes a pixel for a screen: the view of it after `exposure` stops, over
+ * black. */
 LUMAT_API lumat_status lumat_image_display(lumat_context *ctx, const lumat_image *image,
                                            float exposure, uint8_t *rgba);
 
 /* Fails if lumat_image_write() would refuse this path. Call it before a long render. */
 LUMAT_API lumat_status lumat_image_check_path(lumat_context *ctx, const char *path);
+
+/* Warns of each option, and of a view, that a file of this name has no use for. */
+LUMAT_API lumat_status lumat_image_check_opts(lumat_context *ctx, const char *path,
+                                              const lumat_write_opts *opts);
 
 /* Resamples by area, which keeps the mean. */
 LUMAT_API lumat_status lumat_image_resize(lumat_context *ctx, const lumat_image *image,

@@ -11,10 +11,10 @@ typedef struct lumat_import_opts {
     double fov; /* The camera's horizontal field of view in degrees, for backgrounds. 0: unknown. */
 } lumat_import_opts;
 
-/* Writes a stage's .lmt file. `source` is a .lp file, or a folder of EXRs whose headers have the
- * v3f attribute "lumat:direction". Each photograph counts as lit with irradiance 1, unless its int
- * attribute "lumat:calibrated" is 1: then it is a basis image already.
- * Memory holds one photograph. A scratch file as large as the result lies beside it meanwhile. */
+/* Writes a stage's .lmt file. `source` is a .lp file, a folder with one, or a folder of EXRs whose
+ * headers have the v3f attribute "lumat:direction". Each photograph counts as lit with irradiance
+ * 1, unless its int attribute "lumat:calibrated" is 1: then it is a basis image already. Memory
+ * holds one photograph. A scratch file as large as the result lies beside it meanwhile. */
 LUMAT_API lumat_status lumat_import(lumat_context *ctx, const char *source,
                                     const lumat_import_opts *opts, const char *path);
 

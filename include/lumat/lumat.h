@@ -2,11 +2,12 @@
  *
  * Every call that can fail takes a lumat_context and returns a lumat_status. On failure its
  * outputs are left alone, no file is half written, and lumat_context_error() says why.
- * All colours are linear RGB. */
+ * All colours are linear RGB: see colour.h. */
 #ifndef LUMAT_LUMAT_H
 #define LUMAT_LUMAT_H
 
 #include <lumat/acquire.h>
+#include <lumat/colour.h>
 #include <lumat/context.h>
 #include <lumat/dome.h>
 #include <lumat/export.h>

@@ -2,6 +2,7 @@
 #ifndef LUMAT_STORE_H
 #define LUMAT_STORE_H
 
+#include <lumat/scene.h>
 #include <lumat/transport.h>
 
 typedef struct lumat_compress_opts {
@@ -18,5 +19,9 @@ LUMAT_API lumat_status lumat_compress(lumat_context *ctx, const lumat_transport 
  * have written. */
 LUMAT_API lumat_status lumat_merge(lumat_context *ctx, const char *const *parts, size_t count,
                                    const char *path);
+
+/* Which shard a .lmt file is. A whole file gives zeros. */
+LUMAT_API lumat_status lumat_shard_of_file(lumat_context *ctx, const char *path,
+                                           lumat_shard *shard);
 
 #endif

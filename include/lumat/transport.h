@@ -34,6 +34,8 @@ typedef struct lumat_transport_info {
     double psnr;             /* What a compressed stage keeps, in dB. 0 if it is exact. */
     float camera_axes[3][3]; /* The camera's left, up and forward, in the lights' axes. */
     uint64_t scene_bytes;    /* Of the meshes and textures in a stage. With 0 it relights by T w. */
+    const char *colour_space; /* "rec709", "acescg", or "camera" for a rig's other primaries. */
+    float primaries[8];       /* As lumat_image_tag() takes them. */
 } lumat_transport_info;
 
 LUMAT_API void lumat_transport_describe(const lumat_transport *transport,

@@ -6,7 +6,7 @@ from ctypes import c_void_p
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from lumat._call import LIBRARY, Handle, UsageError, make
+from lumat._call import LIBRARY, PLAIN, Handle, Settings, UsageError, make
 from lumat._structs import Position, Size
 
 Floats = NDArray[np.float32]
@@ -62,15 +62,17 @@ def optional_image(picture: ArrayLike | None) -> Handle | None:
     return None if picture is None else image_of(picture)
 
 
-def picture_from(name: str, *args: object) -> Floats:
+def picture_from(name: str, *args: object, settings: Settings = PLAIN) -> Floats:
     """Calls a function whose last argument receives an image."""
-    image = make("image", name, *args)
+    image = make("image", name, *args, settings=settings)
     return view_of(image).copy()
 
 
 def rgb_values(values: ArrayLike, shape: tuple[int, ...]) -> Floats:
     """Grey or RGB values of this shape, or the same with their pixels in one row, as RGB."""
     array, count = np.asarray(values, np.float32), int(np.prod(shape))
+    if not np.isfinite(array).all():
+        raise UsageError("the array has NaN or infinite values")
     if array.shape in (shape, (count,)):
         return array.reshape(count, 1).repeat(3, axis=1)
     if array.shape in ((*shape, 3), (count, 3)):

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from ctypes import CFUNCTYPE, byref, c_bool, c_char_p, c_double, c_void_p
 from pathlib import Path
+from typing import NamedTuple
 
 from lumat._structs import Size
 
@@ -24,6 +25,9 @@ LIBRARY.lumat_image_size.restype = Size
 LIBRARY.lumat_image_pixels.restype = ctypes.POINTER(ctypes.c_float)
 LIBRARY.lumat_dome_solid_angle.restype = c_double
 LIBRARY.lumat_transport_factor.restype = LIBRARY.lumat_method_describe.restype = c_bool
+
+# A child would wait for ever on workers that it does not have.
+os.register_at_fork(before=LIBRARY.lumat_rest)
 
 
 class LumatError(Exception):
@@ -83,7 +87,36 @@ def deferred_interrupt() -> Iterator[threading.Event]:
         raise KeyboardInterrupt
 
 
-def call(name: str, *args: object) -> None:
+class Settings(NamedTuple):
+    """How a call reads and writes files. It refuses to read `output`."""
+
+    colour_space: str | None = None
+    untagged: str | None = None
+    layer: str | None = None
+    view: str | None = None
+    ignore_exif: bool = False
+    output: FilePath | None = None
+
+    def apply(self, context: "Handle") -> int:
+        LIBRARY.lumat_context_set_ignore_exif(context, bool(self.ignore_exif))
+        texts = {
+            "set_colour_space": self.colour_space,
+            "set_untagged": self.untagged,
+            "set_layer": self.layer,
+            "set_view": self.view,
+            "claim_output": self.output,
+        }
+        for name, text in texts.items():
+            function = getattr(LIBRARY, f"lumat_context_{name}")
+            if text is not None and (status := function(context, encoded(text))):
+                return int(status)
+        return 0
+
+
+PLAIN = Settings()
+
+
+def call(name: str, *args: object, settings: Settings = PLAIN) -> None:
     """Each call has a context of its own, so threads may call at once."""
     heard: list[bytes] = []
     with deferred_interrupt() as pressed:
@@ -94,7 +127,7 @@ def call(name: str, *args: object) -> None:
         context = Handle("context", LIBRARY.lumat_context_new())
         LIBRARY.lumat_context_set_warning(context, on_warning, None)
         LIBRARY.lumat_context_set_progress(context, on_progress, None)
-        status = getattr(LIBRARY, f"lumat_{name}")(context, *args)
+        status = settings.apply(context) or getattr(LIBRARY, f"lumat_{name}")(context, *args)
     for text in heard:
         warnings.warn(text.decode(errors="replace"), LumatWarning, stacklevel=4)
     if status:
@@ -118,8 +151,10 @@ class Handle:
         return self._as_parameter_.value
 
 
-def make(kind: str, name: str, *args: object, owner: object = None) -> Handle:
+def make(
+    kind: str, name: str, *args: object, owner: object = None, settings: Settings = PLAIN
+) -> Handle:
     """Calls a function whose last argument receives an object."""
     result = c_void_p()
-    call(name, *args, byref(result))
+    call(name, *args, byref(result), settings=settings)
     return Handle(kind, result.value, owner)

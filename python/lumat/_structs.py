@@ -183,6 +183,8 @@ class TransportInfo(Sized):
         ("psnr", c_double),
         ("camera_axes", c_float * 3 * 3),
         ("scene_bytes", c_uint64),
+        ("colour_space", c_char_p),
+        ("primaries", c_float * 8),
     )
 
 

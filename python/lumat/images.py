@@ -1,25 +1,63 @@
 """Image files, and how far apart two pictures are."""
 
-from ctypes import byref
+from collections.abc import Sequence
+from ctypes import byref, c_float
 from typing import NamedTuple
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from lumat._arrays import Floats, image_of, picture_from
-from lumat._call import FilePath, call, encoded
+from lumat._call import FilePath, Settings, UsageError, call, encoded
 from lumat._structs import CompareOptions, Comparison, WriteOptions
 
 
-def read_image(path: FilePath) -> Floats:
-    """EXR, HDR, PNG, JPEG or TIFF, as linear light."""
-    return picture_from("image_read", encoded(path))
+def read_image(
+    path: FilePath,
+    *,
+    colour_space: str = "rec709",
+    untagged: str | None = None,
+    layer: str | None = None,
+    ignore_exif: bool = False,
+) -> Floats:
+    """EXR, HDR, PNG, JPEG, TIFF or camera raw, as linear light in `colour_space`."""
+    settings = Settings(colour_space, untagged, layer, ignore_exif=ignore_exif)
+    return picture_from("image_read", encoded(path), settings=settings)
+
+
+def linear_light(picture: ArrayLike) -> ArrayLike:
+    """Bytes and 16-bit words are sRGB codes with straight alpha, as image libraries have them."""
+    codes = np.asarray(picture)
+    if codes.dtype not in (np.uint8, np.uint16):
+        return picture
+    unit = codes / np.iinfo(codes.dtype).max
+    light = np.where(unit <= 0.04045, unit / 12.92, ((unit + 0.055) / 1.055) ** 2.4)
+    if codes.ndim == 3 and codes.shape[2] == 4:
+        light = np.dstack([light[..., :3] * unit[..., 3:], unit[..., 3]])
+    return np.asarray(light)
 
 
 def write_image(
-    path: FilePath, picture: ArrayLike, *, exposure: float = 0, half: bool = False
+    path: FilePath,
+    picture: ArrayLike,
+    *,
+    exposure: float = 0,
+    half: bool = False,
+    view: str | None = None,
+    colour_space: str | Sequence[float] = "rec709",
 ) -> None:
-    """The extension gives the format. `exposure` is for PNG and JPEG, and `half` for EXR."""
-    call("image_write", image_of(picture), encoded(path), byref(WriteOptions(exposure, half)))
+    """The extension gives the format. `exposure` and `view` are for PNG, JPEG and TIFF, and `half`
+    for EXR. `colour_space` is the picture's own, as `T.colour_space` gives it."""
+    image, options = image_of(linear_light(picture)), WriteOptions(exposure, half)
+    settings = Settings(colour_space if isinstance(colour_space, str) else None, view=view)
+    if not isinstance(colour_space, str):
+        if len(colour_space) != 8:
+            raise UsageError(
+                "a colour space is a name, or the x and y of red, green, blue and white"
+            )
+        call("image_tag", image, (c_float * 8)(*colour_space))
+    call("image_check_opts", encoded(path), byref(options), settings=settings)
+    call("image_write", image, encoded(path), byref(options), settings=settings)
 
 
 class Likeness(NamedTuple):

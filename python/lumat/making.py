@@ -8,7 +8,17 @@ from pathlib import Path
 from numpy.typing import ArrayLike
 
 from lumat._arrays import Floats, Pixels, image_of, size_of, view_of, whole
-from lumat._call import FilePath, Handle, LumatError, UsageError, call, encoded, make
+from lumat._call import (
+    PLAIN,
+    FilePath,
+    Handle,
+    LumatError,
+    Settings,
+    UsageError,
+    call,
+    encoded,
+    make,
+)
 from lumat._structs import (
     AcquireOptions,
     CaptureOptions,
@@ -22,11 +32,13 @@ from lumat.transport import Transport
 RIGS = {"matrix": "rig_of_traced_scene", "render": "rig_of_rendered_scene"}
 
 
-def written(path: FilePath | None, name: str, *args: object) -> Transport:
+def written(
+    path: FilePath | None, name: str, *args: object, settings: Settings = PLAIN
+) -> Transport:
     if path is None:
         with tempfile.TemporaryDirectory() as folder:  # An open file outlives its name.
-            return written(Path(folder) / "T.lmt", name, *args)
-    call(name, *args, encoded(path))
+            return written(Path(folder) / "T.lmt", name, *args, settings=settings)
+    call(name, *args, encoded(path), settings=settings._replace(output=path))
     return Transport(path)
 
 
@@ -48,7 +60,7 @@ def capture(
     max_depth: int = 0,
 ) -> Transport:
     """A simulated projector's T, as `lumat capture SCENE`."""
-    world = opened(scene)
+    world = opened(scene, path)
     options = CaptureOptions(sampling(spp, seed, max_depth), size_of(camera), size_of(projector))
     if rig not in RIGS:
         raise UsageError(f'the rig is "matrix" or "render", not {rig!r}')
@@ -119,14 +131,26 @@ def stage(
         no_denoise=not denoise,
         dome_only=dome_only,
     )
-    return written(path, "stage", opened(scene), byref(options))
+    return written(path, "stage", opened(scene, path), byref(options))
 
 
 def import_stage(
-    light_file: FilePath, path: FilePath | None = None, *, linear: bool = False, fov: float = 0
+    light_file: FilePath,
+    path: FilePath | None = None,
+    *,
+    linear: bool = False,
+    fov: float = 0,
+    colour_space: str = "rec709",
+    untagged: str | None = None,
+    layer: str | None = None,
+    ignore_exif: bool = False,
 ) -> Transport:
     """Photographs and their .lp file, as `lumat import`."""
-    return written(path, "import", encoded(light_file), byref(ImportOptions(linear, fov)))
+    options, settings = (
+        ImportOptions(linear, fov),
+        Settings(colour_space, untagged, layer, ignore_exif=ignore_exif),
+    )
+    return written(path, "import", encoded(light_file), byref(options), settings=settings)
 
 
 def merge(parts: Sequence[FilePath], path: FilePath | None = None) -> Transport:

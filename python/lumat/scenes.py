@@ -1,17 +1,19 @@
 """Scenes, and path-traced pictures of them."""
 
+import os
 from collections.abc import Mapping, Sequence
 from ctypes import byref, c_char_p
 
 from numpy.typing import ArrayLike
 
 from lumat._arrays import Floats, Pixels, optional_image, picture_from, position_of, size_of, whole
-from lumat._call import FilePath, Handle, encoded, make
+from lumat._call import FilePath, Handle, Settings, UsageError, encoded, make
 from lumat._structs import RenderOptions, Sampling, SceneOptions
 
 
 class Scene:
-    """Mitsuba 3 XML, a mesh, or "builtin:NAME". `eye` and `fov` are for a bare mesh."""
+    """Mitsuba 3 XML, a mesh, or "builtin:NAME". `eye` and `fov` are for a bare mesh. Its
+    colours are converted to `colour_space`, which its pictures and its T are then in."""
 
     def __init__(
         self,
@@ -20,15 +22,24 @@ class Scene:
         *,
         eye: Sequence[float] | None = None,
         fov: float = 0,
+        colour_space: str = "rec709",
+        untagged: str | None = None,
     ) -> None:
         texts = [encoded(f"{key}={value}") for key, value in (defines or {}).items()]
         place = None if eye is None else position_of(eye).at
         options = SceneOptions((c_char_p * len(texts))(*texts), len(texts), place, fov)
-        self.handle = make("scene", "scene_open", encoded(name), byref(options))
+        settings = Settings(colour_space, untagged)
+        self.handle = make("scene", "scene_open", encoded(name), byref(options), settings=settings)
+        self.name = os.path.abspath(name)
 
 
-def opened(scene: Scene | FilePath) -> Handle:
-    return (scene if isinstance(scene, Scene) else Scene(scene)).handle
+def opened(scene: Scene | FilePath, output: FilePath | None = None) -> Handle:
+    """It refuses an output that would replace the scene."""
+    if not isinstance(scene, Scene):
+        return make("scene", "scene_open", encoded(scene), None, settings=Settings(output=output))
+    if output is not None and os.path.realpath(output) == os.path.realpath(scene.name):
+        raise UsageError(f"{scene.name} is an input, and the output would replace it")
+    return scene.handle
 
 
 def sampling(spp: int, seed: int, max_depth: int) -> Sampling:

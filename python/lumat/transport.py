@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from ctypes import byref
 from functools import cached_property
@@ -20,7 +21,7 @@ from lumat._arrays import (
     rgb_values,
     whole,
 )
-from lumat._call import LIBRARY, FilePath, UsageError, call, encoded, make
+from lumat._call import LIBRARY, FilePath, Handle, UsageError, call, encoded, make
 from lumat._structs import CompressOptions, TransportInfo
 from lumat.domes import Dome
 from lumat.lighting import Lamp, Lighting, Relighter
@@ -30,12 +31,17 @@ if TYPE_CHECKING:
     from scipy.sparse.linalg import LinearOperator
 
 
+class NotAStageError(UsageError, AttributeError):
+    """So that hasattr() can ask."""
+
+
 class Transport:
     """An open .lmt file: a matrix of RGB values, with a row for each camera pixel and a column for
     each projector pixel or light. `T @ p` and `T.T @ c` are its plain products."""
 
     def __init__(self, path: FilePath) -> None:
-        self.handle = make("transport", "transport_open", encoded(path))
+        self._handle: Handle | None = make("transport", "transport_open", encoded(path))
+        self.path = os.path.abspath(path)
         info = TransportInfo()
         LIBRARY.lumat_transport_describe(self.handle, byref(info))
         self.lights: int = info.lights
@@ -47,10 +53,40 @@ class Transport:
         self.method: str = info.method.decode()
         self.patterns: int = info.patterns
         self.scene_bytes: int = info.scene_bytes
-        self._relighter = Relighter(self.handle)
+        name = info.colour_space.decode()
+        self.colour_space: str | tuple[float, ...] = (
+            tuple(info.primaries) if name == "camera" else name
+        )
         self._rows = self.camera[::-1]
         self._columns = self.projector[::-1] if self.projector else (self.lights,)
         self.shape = prod(self._rows), prod(self._columns)
+
+    @property
+    def handle(self) -> Handle:
+        if self._handle is None:
+            raise UsageError(f"{self.path} is closed")
+        return self._handle
+
+    @cached_property
+    def _relighter(self) -> Relighter:
+        return Relighter(self.handle)
+
+    def close(self) -> None:
+        """The file is let go once no call, and no dome that was taken from it, still uses it."""
+        self._handle = None
+        for cached in "_relighter", "dome":
+            self.__dict__.pop(cached, None)
+
+    def __enter__(self) -> Transport:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __reduce__(self) -> tuple[type[Transport], tuple[str]]:
+        if not os.path.exists(self.path):
+            raise UsageError("a T is pickled by its path, so it needs a file that is not temporary")
+        return Transport, (self.path,)
 
     def __repr__(self) -> str:
         return f"<lumat {self.kind}: {self.camera} from {self.projector or self.lights}>"
@@ -76,6 +112,10 @@ class Transport:
 
     @cached_property
     def dome(self) -> Dome:
+        if not self.lights:
+            raise NotAStageError(
+                f"{self.path} is a projector's capture, and only a light stage has a dome"
+            )
         return Dome(make("dome", "transport_dome", self.handle, owner=self.handle))
 
     def relight(

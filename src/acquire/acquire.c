@@ -75,7 +75,8 @@ bool acquire(Context *ctx, Rig *rig, const lumat_acquire_opts *opts, ProjectorTr
 
     T->camera = device_of(rig->known_camera, session.camera, opts->camera_fov);
     T->projector = device_of(rig->known_projector, session.projector, opts->projector_fov);
-    T->provenance = (Provenance){.method = asked->name, .patterns = session.taken};
+    T->provenance = (Provenance){
+        .method = asked->name, .patterns = session.taken, .primaries = session.primaries};
     T->ambient = TAKE(session.black);
     return report_progress(ctx, "Photographing", 1);
 }

@@ -31,6 +31,7 @@ struct lumat_rig {
     Size projector;
     float ceiling; /* Where the camera saturates. If 0, it is 1 when no value exceeds that. */
     const Pinhole *known_camera, *known_projector;
+    Primaries primaries; /* Of photographs that do not state their own. */
 };
 
 /* A slide as an RGB picture. */
@@ -38,5 +39,7 @@ static inline Image *slide_image(Context *ctx, const uint8_t *slide, Size size) 
     Image *image = image_new(ctx, size, 3);
     for (size_t i = 0; image && i < pixel_count(size); i++)
         store3(image_pixel(image, i), splat3(slide[i]));
+    if (image)
+        image->is_data = true;
     return image;
 }

@@ -27,6 +27,8 @@ static Image *take(Context *ctx, Session *session) {
         return NULL;
     if (session->taken == 0) {
         session->camera = photo->size;
+        session->primaries =
+            stated_or(photo->primaries, stated_or(session->rig->primaries, working_space(ctx)));
         if (!check_memory(ctx, name_of(session, 0).text,
                           LEAST_MEMORY_BYTES * (double)(pixel_count(session->camera) +
                                                         pixel_count(session->projector))))

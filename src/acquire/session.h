@@ -14,6 +14,7 @@ typedef void DrawSlide(Size projector, size_t index, uint8_t *slide);
 typedef struct {
     Rig *rig;
     Size projector, camera;
+    Primaries primaries; /* The camera's. */
     uint64_t taken;
     double progress, progress_per_shot;
     float threshold; /* The user's, or 0. */

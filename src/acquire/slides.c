@@ -33,7 +33,7 @@ static bool write_slide(Context *ctx, void *job, size_t index) {
     else
         own->method->draw(own->projector, index - OPENING_FRAMES, slide);
     SCOPED_IMAGE Image *image = slide_image(ctx, slide, own->projector);
-    return image && image_write(ctx, image, path, &(lumat_write_opts){0});
+    return image && image_write(ctx, image, path, (Encoding){0});
 }
 
 bool write_slides(Context *ctx, const Method *method, Size projector, const char *folder,

@@ -34,7 +34,8 @@ lumat_status lumat_rig_of_photos(lumat_context *ctx, lumat_size projector, const
 lumat_status lumat_rig_of_transport(lumat_context *ctx, const lumat_transport *transport,
                                     const lumat_device_opts *devices, lumat_rig **rig) {
     lumat_device_opts faults;
-    if (!READ_OPTIONS(ctx, devices, &faults) || !check_kind(ctx, transport, LUMAT_KIND_PROJECTOR))
+    if (!READ_OPTIONS(ctx, devices, &faults) || !check_kind(ctx, transport, LUMAT_KIND_PROJECTOR) ||
+        !container_verify(ctx, &transport->file))
         return ctx->status;
     return DELIVER(ctx, rig, matrix_rig(ctx, &transport->projector, &faults));
 }

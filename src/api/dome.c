@@ -75,7 +75,8 @@ lumat_status lumat_dome_map(lumat_context *ctx, const lumat_dome *dome, const lu
     lumat_panorama_opts known;
     if (!READ_OPTIONS(ctx, opts, &known) || !check_turn(ctx, known.rotate))
         return ctx->status;
-    return DELIVER(ctx, map, dome_map(ctx, dome, panorama, known.rotate));
+    return DELIVER(ctx, map,
+                   image_tagged(dome_map(ctx, dome, panorama, known.rotate), panorama->primaries));
 }
 
 lumat_status lumat_import(lumat_context *ctx, const char *source, const lumat_import_opts *opts,

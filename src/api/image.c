@@ -28,10 +28,33 @@ lumat_status lumat_panorama_read(lumat_context *ctx, const char *path, lumat_ima
     return DELIVER(ctx, panorama, panorama_read(ctx, path));
 }
 
+lumat_status lumat_pattern_read(lumat_context *ctx, const char *path, lumat_image **pattern) {
+    return DELIVER(ctx, pattern, image_read(ctx, path, (Decoding){AS_SLIDE}));
+}
+
+static bool read_encoding(Context *ctx, const lumat_write_opts *opts, Encoding *encoding) {
+    lumat_write_opts known;
+    if (!READ_OPTIONS(ctx, opts, &known))
+        return false;
+    *encoding = (Encoding){known.exposure, known.half};
+    return isfinite(known.exposure) ||
+           fail(ctx, LUMAT_ERROR_ARGUMENT, "the exposure is not a finite number");
+}
+
+lumat_status lumat_image_check_opts(lumat_context *ctx, const char *path,
+                                    const lumat_write_opts *opts) {
+    Encoding encoding;
+    if (!read_encoding(ctx, opts, &encoding))
+        return ctx->status;
+    warn_of_idle_encoding(ctx, path, encoding);
+    return LUMAT_OK;
+}
+
 lumat_status lumat_image_write(lumat_context *ctx, const lumat_image *image, const char *path,
                                const lumat_write_opts *opts) {
-    lumat_write_opts known;
-    return status_of(ctx, READ_OPTIONS(ctx, opts, &known) && image_write(ctx, image, path, &known));
+    Encoding encoding;
+    return status_of(ctx, read_encoding(ctx, opts, &encoding) &&
+                              image_write(ctx, image, path, encoding));
 }
 
 lumat_status lumat_image_decode(lumat_context *ctx, const char *name, const void *data, size_t size,
@@ -42,15 +65,16 @@ lumat_status lumat_image_decode(lumat_context *ctx, const char *name, const void
     const Bytes bytes = {data, size};
     return DELIVER(ctx, image,
                    known.panorama ? panorama_decode(ctx, name, bytes)
-                                  : image_decode(ctx, name, bytes, (Decoding){0}));
+                                  : image_decode(ctx, name, bytes,
+                                                 (Decoding){known.pattern ? AS_SLIDE : AS_COLOUR}));
 }
 
 lumat_status lumat_image_encode(lumat_context *ctx, const lumat_image *image, const char *name,
                                 const lumat_write_opts *opts, void **data, size_t *size) {
-    lumat_write_opts known;
-    if (!READ_OPTIONS(ctx, opts, &known))
+    Encoding encoding;
+    if (!read_encoding(ctx, opts, &encoding))
         return ctx->status;
-    return DELIVER(ctx, data, image_encode(ctx, image, name, &known, size));
+    return DELIVER(ctx, data, image_encode(ctx, image, name, encoding, size));
 }
 
 lumat_status lumat_image_display(lumat_context *ctx, const lumat_image *image, float exposure,

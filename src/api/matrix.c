@@ -6,10 +6,12 @@
 
 lumat_status lumat_multiply(lumat_context *ctx, const lumat_transport *transport, bool transpose,
                             const float *x, float *y) {
-    if (transport->kind == LUMAT_KIND_PROJECTOR)
-        return status_of(ctx, projector_multiply(ctx, &transport->projector, transpose, x, y));
-    return status_of(ctx, (transpose ? stage_multiply_transposed
-                                     : stage_multiply)(ctx, &transport->stage, x, y));
+    return status_of(ctx, container_is_unchanged(ctx, &transport->file) &&
+                              (transport->kind == LUMAT_KIND_PROJECTOR
+                                   ? projector_multiply(ctx, &transport->projector, transpose, x, y)
+                                   : (transpose ? stage_multiply_transposed
+                                                : stage_multiply)(ctx, &transport->stage, x, y)) &&
+                              container_is_unchanged(ctx, &transport->file));
 }
 
 lumat_status lumat_basis_image(lumat_context *ctx, const lumat_transport *transport, uint32_t light,
@@ -20,7 +22,8 @@ lumat_status lumat_basis_image(lumat_context *ctx, const lumat_transport *transp
         return status_of(ctx, fail(ctx, LUMAT_ERROR_ARGUMENT,
                                    "%s: there is no light %u; its %u lights count from 0",
                                    transport->file.path, light, transport->dome->lights));
-    return DELIVER(ctx, image, stage_basis_image(ctx, &transport->stage, light));
+    return DELIVER(ctx, image,
+                   picture_of(ctx, transport, stage_basis_image(ctx, &transport->stage, light)));
 }
 
 bool lumat_transport_factor(const lumat_transport *transport, uint32_t term, uint32_t index,

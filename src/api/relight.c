@@ -7,14 +7,18 @@ lumat_status lumat_relight_pattern(lumat_context *ctx, const lumat_transport *tr
                                    const lumat_image *pattern, lumat_image **picture) {
     if (!check_kind(ctx, transport, LUMAT_KIND_PROJECTOR))
         return ctx->status;
-    return DELIVER(ctx, picture, primal_photograph(ctx, &transport->projector, pattern));
+    return DELIVER(
+        ctx, picture,
+        picture_of(ctx, transport, primal_photograph(ctx, &transport->projector, pattern)));
 }
 
 lumat_status lumat_dual(lumat_context *ctx, const lumat_transport *transport,
                         const lumat_image *pattern, lumat_image **picture) {
     if (!check_kind(ctx, transport, LUMAT_KIND_PROJECTOR))
         return ctx->status;
-    return DELIVER(ctx, picture, dual_photograph(ctx, &transport->projector, pattern));
+    return DELIVER(
+        ctx, picture,
+        picture_of(ctx, transport, dual_photograph(ctx, &transport->projector, pattern)));
 }
 
 lumat_status lumat_transport_dome(lumat_context *ctx, const lumat_transport *transport,
@@ -44,9 +48,12 @@ lumat_status lumat_relight_frames(lumat_context *ctx, const lumat_transport *tra
         if (!check_weights(ctx, transport, weights + 3 * frame * lights, lights) ||
             !check_picture(ctx, transport, pictures[frame]))
             return ctx->status;
+    for (size_t frame = 0; frame < frames; frame++)
+        image_tagged(pictures[frame], primaries_of(transport));
     return status_of(ctx,
                      stage_relight(ctx, &transport->stage, weights, pictures, frames,
-                                   known.covered_only ? EMPTY_TILES_KEPT : EMPTY_TILES_CLEARED));
+                                   known.covered_only ? EMPTY_TILES_KEPT : EMPTY_TILES_CLEARED) &&
+                         container_is_unchanged(ctx, &transport->file));
 }
 
 lumat_status lumat_relight_weights(lumat_context *ctx, const lumat_transport *transport,
@@ -54,12 +61,19 @@ lumat_status lumat_relight_weights(lumat_context *ctx, const lumat_transport *tr
     return lumat_relight_frames(ctx, transport, weights, lights, &picture, 1, NULL);
 }
 
+static bool check_background(Context *ctx, const lumat_transport *transport,
+                             const Image *panorama) {
+    return check_kind(ctx, transport, LUMAT_KIND_STAGE) &&
+           check_lighting_space(ctx, panorama->primaries, transport->file.path,
+                                primaries_of(transport));
+}
+
 lumat_status lumat_add_background(lumat_context *ctx, const lumat_transport *transport,
                                   const lumat_image *picture, const lumat_image *panorama,
                                   const lumat_panorama_opts *opts, lumat_image **result) {
     lumat_panorama_opts known;
     if (!READ_OPTIONS(ctx, opts, &known) || !check_turn(ctx, known.rotate) ||
-        !check_kind(ctx, transport, LUMAT_KIND_STAGE) || !check_picture(ctx, transport, picture))
+        !check_background(ctx, transport, panorama) || !check_picture(ctx, transport, picture))
         return ctx->status;
     return DELIVER(
         ctx, result,
@@ -71,7 +85,7 @@ lumat_status lumat_fill_background(lumat_context *ctx, const lumat_transport *tr
                                    lumat_image *picture) {
     lumat_panorama_opts known;
     return status_of(ctx, READ_OPTIONS(ctx, opts, &known) && check_turn(ctx, known.rotate) &&
-                              check_kind(ctx, transport, LUMAT_KIND_STAGE) &&
+                              check_background(ctx, transport, panorama) &&
                               backdrop_fill(ctx, picture, &transport->stage.setup.camera, panorama,
                                             known.rotate, picture));
 }

@@ -49,7 +49,8 @@ void lumat_set_bounds(const lumat_set *set, lumat_position *low, lumat_position 
 
 lumat_status lumat_set_plan(lumat_context *ctx, const lumat_set *set, double height,
                             lumat_size size, lumat_image **plan) {
-    return DELIVER(ctx, plan, set_plan(ctx, set, height, size));
+    return DELIVER(ctx, plan,
+                   image_tagged(set_plan(ctx, set, height, size), set->projection.primaries));
 }
 
 lumat_status lumat_path_read(lumat_context *ctx, const char *path, lumat_position **positions,

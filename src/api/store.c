@@ -38,3 +38,11 @@ lumat_status lumat_merge(lumat_context *ctx, const char *const *parts, size_t co
     return status_of(ctx, writer_open(ctx, path, &writer) && accumulator_merge(ctx, &opened, &T) &&
                               projector_transport_write(ctx, &writer, &T));
 }
+
+lumat_status lumat_shard_of_file(lumat_context *ctx, const char *path, lumat_shard *shard) {
+    SCOPED(container_close) Container file = {0};
+    if (!container_open(ctx, path, &file))
+        return ctx->status;
+    *shard = (lumat_shard){shard_of(&file).index, shard_of(&file).count};
+    return LUMAT_OK;
+}

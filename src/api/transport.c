@@ -4,6 +4,8 @@
 #include "relight/lighting.h"
 #include "transport/shard.h"
 
+#include <string.h>
+
 static bool read_stage(Context *ctx, lumat_transport *transport) {
     const StageSetup *setup = &transport->stage.setup;
     if (!stage_read(ctx, &transport->file, &transport->stage))
@@ -70,16 +72,24 @@ void lumat_transport_describe(const lumat_transport *transport, lumat_transport_
                                   .method = provenance->method,
                                   .soft_lights = provenance->soft_lights,
                                   .psnr = transport->stage.psnr,
-                                  .scene_bytes = stage->scene.size};
+                                  .scene_bytes = stage->scene.size,
+                                  .colour_space = primaries_name(provenance->primaries)};
+    memcpy(known.primaries, provenance->primaries.xy, sizeof known.primaries);
     store3(known.camera_axes[0], camera->axes.s);
     store3(known.camera_axes[1], camera->axes.t);
     store3(known.camera_axes[2], camera->axes.n);
     write_result(info, &known, sizeof known);
 }
 
+Image *picture_of(Context *ctx, const lumat_transport *transport, Image *picture) {
+    if (picture && !container_is_unchanged(ctx, &transport->file))
+        image_release(&picture);
+    return image_tagged(picture, primaries_of(transport));
+}
+
 bool check_kind(Context *ctx, const lumat_transport *transport, lumat_kind needed) {
     if (transport->kind == needed)
-        return true;
+        return container_is_unchanged(ctx, &transport->file);
     return fail(ctx, LUMAT_ERROR_ARGUMENT,
                 needed == LUMAT_KIND_STAGE ? "%s: this is a projector's capture, lit by patterns; "
                                              "a panorama or weights need a light stage"

@@ -16,6 +16,15 @@ struct lumat_transport {
     LightStage light_stage;
 };
 
+static inline Primaries primaries_of(const lumat_transport *transport) {
+    return transport->kind == LUMAT_KIND_STAGE ? transport->stage.setup.provenance.primaries
+                                               : transport->projector.provenance.primaries;
+}
+
+/* Tags a picture that has just been made of T. It frees it if the file has changed meanwhile. */
+Image *picture_of(Context *ctx, const lumat_transport *transport, Image *picture);
+
+/* It also fails if the file has changed. */
 bool check_kind(Context *ctx, const lumat_transport *transport, lumat_kind needed);
 bool check_weights(Context *ctx, const lumat_transport *transport, const float *weights,
                    uint32_t lights);

@@ -44,6 +44,8 @@ void warn(Context *ctx, const char *format, ...) {
 }
 
 bool report_progress(Context *ctx, const char *task, double done) {
+    if (task)
+        ctx->task = task, ctx->done = done;
     if (!task || !ctx->on_progress || ctx->on_progress(ctx->progress_user, task, done))
         return true;
     return fail(ctx, LUMAT_ERROR_CANCELLED, "cancelled");

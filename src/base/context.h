@@ -8,12 +8,25 @@ typedef lumat_size Size;
 
 enum { MESSAGE_BYTES = 1024 };
 
+/* How files are read and written. The user's context owns these, and its workers borrow them. */
+typedef struct {
+    bool works_in_acescg, ignores_exif;
+    const char *untagged;  /* The colour space of a float image that states none, or NULL. */
+    char *layer;           /* NULL for the beauty. */
+    struct OcioView *view; /* NULL for plain sRGB. */
+    void *claims;
+} FileSettings;
+
 struct lumat_context {
     uint32_t threads;
     lumat_progress_fn on_progress;
     void *progress_user;
     lumat_warning_fn on_warning;
     void *warning_user;
+    FileSettings files;
+    struct Loop *loop; /* The one that this context is a worker of. */
+    const char *task;  /* As it was last reported. */
+    double done;
     lumat_status status;
     char message[MESSAGE_BYTES];
 };

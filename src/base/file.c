@@ -1,9 +1,11 @@
 #include "base/file.h"
 
+#include "base/claims.h"
 #include "base/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
@@ -14,15 +16,23 @@ bool system_failure(Context *ctx, const char *path, const char *action) {
     return fail(ctx, LUMAT_ERROR_FILE, "%s: cannot %s: %s", path, action, strerror(errno));
 }
 
-bool has_signature(Bytes bytes, const char *signature) {
+bool has_signature_at(Bytes bytes, size_t offset, const char *signature) {
     const size_t length = strlen(signature);
-    return bytes.size >= length && memcmp(bytes.data, signature, length) == 0;
+    return bytes.size >= offset + length && memcmp(bytes.data + offset, signature, length) == 0;
 }
 
-static bool map_descriptor(Context *ctx, const char *path, int descriptor, Bytes *bytes) {
+bool has_signature(Bytes bytes, const char *signature) {
+    return has_signature_at(bytes, 0, signature);
+}
+
+static bool map_descriptor(Context *ctx, const char *path, int descriptor, Bytes *bytes,
+                           struct timespec *modified) {
     struct stat status;
     if (fstat(descriptor, &status) != 0)
         return system_failure(ctx, path, "read");
+    *modified = status.st_mtim;
+    if (!check_unclaimed(ctx, path, &status))
+        return false;
     if (!S_ISREG(status.st_mode))
         return fail(ctx, LUMAT_ERROR_FILE, "%s: is %s", path,
                     S_ISDIR(status.st_mode) ? "a folder, not a file" : "not a regular file");
@@ -35,13 +45,31 @@ static bool map_descriptor(Context *ctx, const char *path, int descriptor, Bytes
     return true;
 }
 
-bool file_map(Context *ctx, const char *path, Bytes *bytes) {
+bool file_map_watched(Context *ctx, const char *path, Bytes *bytes, FileWatch *watch) {
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0)
-        return system_failure(ctx, path, "open");
-    const bool ok = map_descriptor(ctx, path, descriptor, bytes);
-    close(descriptor);
-    return ok;
+    watch->stream = descriptor >= 0 ? fdopen(descriptor, "rb") : NULL;
+    return watch->stream ? map_descriptor(ctx, path, descriptor, bytes, &watch->modified)
+                         : system_failure(ctx, path, "open");
+}
+
+void file_watch_close(FileWatch *watch) {
+    if (watch->stream)
+        fclose(TAKE(watch->stream));
+}
+
+bool check_unchanged(Context *ctx, const char *path, Bytes bytes, const FileWatch *watch) {
+    struct stat now;
+    return !watch->stream ||
+           (fstat(fileno(watch->stream), &now) == 0 && (size_t)now.st_size == bytes.size &&
+            now.st_mtim.tv_sec == watch->modified.tv_sec &&
+            now.st_mtim.tv_nsec == watch->modified.tv_nsec) ||
+           fail(ctx, LUMAT_ERROR_FILE, "%s: the file was changed while it was open; open it again",
+                path);
+}
+
+bool file_map(Context *ctx, const char *path, Bytes *bytes) {
+    SCOPED(file_watch_close) FileWatch watch = {0};
+    return file_map_watched(ctx, path, bytes, &watch);
 }
 
 void file_unmap(Bytes *bytes) {
@@ -50,13 +78,40 @@ void file_unmap(Bytes *bytes) {
     *bytes = (Bytes){0};
 }
 
+/* The file at the end need not exist. For free(). */
+static char *follow_links(Context *ctx, const char *path) {
+    enum { MOST_LINKS = 40 };
+    SCOPED_MEMORY char *place = copy_text(ctx, path);
+    for (int links = 0; place && links < MOST_LINKS; links++) {
+        char next[PATH_MAX] = "";
+        if (readlink(place, next, sizeof next - 1) < 0)
+            return TAKE(place);
+        SCOPED_MEMORY char *link = TAKE(place);
+        place = path_beside(ctx, link, next);
+    }
+    if (place)
+        record_failure(ctx, LUMAT_ERROR_FILE, "%s: cannot write: %s", path, strerror(ELOOP));
+    return NULL;
+}
+
+/* Before anything is written, so that a private file is never readable by others. Its owner must
+ * still be able to resume. */
+static void take_mode(const Output *output, mode_t extra) {
+    struct stat older;
+    if (stat(output->target, &older) != 0)
+        return;
+    const bool has_group = fchown(fileno(output->stream), (uid_t)-1, older.st_gid) == 0;
+    fchmod(fileno(output->stream), (older.st_mode & (has_group ? 0777 : 0707)) | extra);
+}
+
 static bool name_output(Context *ctx, const char *path, Output *output) {
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         return fail(ctx, LUMAT_ERROR_FILE, "%s: cannot write: it is %s", path,
                     S_ISDIR(status.st_mode) ? "a folder" : "not a regular file");
     output->path = copy_text(ctx, path);
-    return output->path != NULL;
+    output->target = output->path ? follow_links(ctx, path) : NULL;
+    return output->target != NULL;
 }
 
 /* The lock's holder may have given the file its final name meanwhile. */
@@ -68,8 +123,9 @@ static bool is_in_use(int descriptor, const char *path) {
 }
 
 bool output_reopen(Context *ctx, const char *path, Output *output) {
-    SCOPED_MEMORY char *temporary_path = format_text(ctx, "%s.unfinished", path);
-    if (!temporary_path || !name_output(ctx, path, output))
+    SCOPED_MEMORY char *temporary_path =
+        name_output(ctx, path, output) ? format_text(ctx, "%s.unfinished", output->target) : NULL;
+    if (!temporary_path)
         return false;
     const int descriptor = open(temporary_path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
     output->stream = descriptor >= 0 ? fdopen(descriptor, "r+b") : NULL;
@@ -77,6 +133,7 @@ bool output_reopen(Context *ctx, const char *path, Output *output) {
         return system_failure(ctx, path, "write");
     if (is_in_use(descriptor, temporary_path))
         return fail(ctx, LUMAT_ERROR_FILE, "%s: another job is writing it", path);
+    take_mode(output, S_IRUSR | S_IWUSR);
     output->temporary_path = TAKE(temporary_path);
     return true;
 }
@@ -93,11 +150,12 @@ bool output_open(Context *ctx, const char *path, Output *output) {
     for (unsigned attempt = 0;; attempt++) {
         char name[64];
         snprintf(name, sizeof name, ".lumat-%ld-%u.part", (long)getpid(), attempt);
-        SCOPED_MEMORY char *temporary_path = path_beside(ctx, path, name);
+        SCOPED_MEMORY char *temporary_path = path_beside(ctx, output->target, name);
         if (!temporary_path)
             return false;
         output->stream = fopen(temporary_path, "w+bxe");
         if (output->stream) {
+            take_mode(output, 0);
             output->temporary_path = TAKE(temporary_path);
             return true;
         }
@@ -141,12 +199,13 @@ static void sync_folder(Context *ctx, const char *path) {
 }
 
 bool output_commit(Context *ctx, Output *output) {
+    take_mode(output, 0);
     if (fflush(output->stream) != 0 || ferror(output->stream) ||
-        fsync(fileno(output->stream)) != 0 || rename(output->temporary_path, output->path) != 0)
+        fsync(fileno(output->stream)) != 0 || rename(output->temporary_path, output->target) != 0)
         return system_failure(ctx, output->path, "write");
     release_memory(&output->temporary_path);
     fclose(TAKE(output->stream));
-    sync_folder(ctx, output->path);
+    sync_folder(ctx, output->target);
     return true;
 }
 
@@ -156,6 +215,7 @@ void output_discard(Output *output) {
     if (output->stream)
         fclose(output->stream);
     free(output->temporary_path);
+    free(output->target);
     free(output->path);
     *output = (Output){0};
 }

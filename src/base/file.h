@@ -4,6 +4,7 @@
 #include "base/context.h"
 
 #include <stdio.h>
+#include <time.h>
 
 typedef struct {
     const uint8_t *data;
@@ -11,6 +12,7 @@ typedef struct {
 } Bytes;
 
 bool has_signature(Bytes bytes, const char *signature);
+bool has_signature_at(Bytes bytes, size_t offset, const char *signature);
 
 /* Fails with "PATH: cannot ACTION: " and the cause that errno gives. */
 bool system_failure(Context *ctx, const char *path, const char *action);
@@ -19,10 +21,23 @@ bool system_failure(Context *ctx, const char *path, const char *action);
 bool file_map(Context *ctx, const char *path, Bytes *bytes);
 void file_unmap(Bytes *bytes);
 
-/* A file under a temporary name. Declare it SCOPED(output_discard). */
+/* A file that stays mapped for long. Another program could write over it meanwhile. */
 typedef struct {
     FILE *stream;
-    char *path, *temporary_path;
+    struct timespec modified;
+} FileWatch;
+
+bool file_map_watched(Context *ctx, const char *path, Bytes *bytes, FileWatch *watch);
+void file_watch_close(FileWatch *watch);
+
+/* Fails if it has been written to. One that was only renamed, replaced or deleted is intact. */
+bool check_unchanged(Context *ctx, const char *path, Bytes bytes, const FileWatch *watch);
+
+/* A file under a temporary name. It takes the place and the mode of any older one, and goes where
+ * a symbolic link leads. Declare it SCOPED(output_discard). */
+typedef struct {
+    FILE *stream;
+    char *path, *target, *temporary_path;
     bool worth_keeping; /* A later run can go on from the temporary file. */
 } Output;
 

@@ -1,6 +1,6 @@
 #include "base/lines.h"
 
-#include "base/file.h"
+#include "base/foreign.h"
 #include "base/limits.h"
 
 #include <iconv.h>
@@ -20,7 +20,7 @@ static ptrdiff_t from_utf16(Bytes bytes, char *text) {
 
 bool lines_open(Context *ctx, const char *path, Lines *lines) {
     SCOPED(file_unmap) Bytes bytes = {0};
-    if (!file_map(ctx, path, &bytes))
+    if (!file_map(ctx, path, &bytes) || !check_not_foreign(ctx, path, bytes))
         return false;
     if (bytes.size > MAX_TEXT_BYTES)
         return fail(ctx, LUMAT_ERROR_LIMIT, "%s: past the limit of %d MB for a text file", path,

@@ -24,8 +24,12 @@ uint32_t thread_count(const Context *ctx);
 /* Runs step(job, 0) to step(job, count - 1) in any order, and stops at the first failure. */
 bool parallel_for(Context *ctx, Progress progress, size_t count, Step step, void *job);
 
-/* The same from step `*done` on, starting none after the deadline. Unless a step has failed,
- * `*done` is then the first step that has not run, even if the user has cancelled. */
+/* A step that may take long calls this often. If it fails, the step must return false at once, and
+ * be fit to run again from its start. */
+bool keep_going(Context *ctx);
+
+/* As parallel_for() from step `*done` on, starting none after the deadline. Unless a step has
+ * failed, `*done` is then the first step that has not finished, even if the user has cancelled. */
 bool parallel_until(Context *ctx, Progress progress, size_t count, Step step, void *job,
                     double deadline, size_t *done);
 

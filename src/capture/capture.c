@@ -55,7 +55,8 @@ static bool plan(Context *ctx, const lumat_capture_opts *opts, Job *job) {
     job->T->provenance = (Provenance){.method = "trace",
                                       .spp = sampling->spp,
                                       .seed = sampling->seed,
-                                      .max_depth = depth_as_filed(sampling)};
+                                      .max_depth = depth_as_filed(sampling),
+                                      .primaries = world->scene->primaries};
     job->mark.job = JOB_KEY(world_job(&capture->shard, sampling), camera->size.width,
                             camera->size.height, beam->size.width, beam->size.height);
     return check_memory(ctx, world->scene->name,

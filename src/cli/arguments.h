@@ -41,6 +41,10 @@ typedef struct {
     const char *output;
     uint32_t threads;
     bool quiet, json, verify;
+    Texts repeated; /* The options that were given a value twice, and keep only one. */
+
+    const char *colour_space, *untagged, *layer, *view;
+    bool ignore_exif;
 
     lumat_sampling sampling;
     Texts defines;

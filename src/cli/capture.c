@@ -114,11 +114,16 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
         return misuse("%s", problem);
     if (args->threshold != 0 && !find_method(method).has_threshold)
         return misuse("--threshold is for --method %s", list_threshold_methods());
+    if (args->colour_space && (!args->operands[0] || names_a_transport(args->operands[0])))
+        warning("--colour-space has no effect, since photographs keep their camera's primaries");
+    if (args->sampling.seed && !args->operands[0])
+        warning("--seed has no effect on a real rig");
     if (!is(method, TRACE_METHOD))
         return outcome(ctx, photograph_failed(ctx, args, method));
     ShardOutput output;
-    if (read_shard(args, &output))
-        return EXIT_USAGE;
+    const Exit status = read_shard(ctx, args, &output);
+    if (status != EXIT_OK)
+        return status;
     lumat_capture_opts opts = tracing(args);
     opts.shard = output.shard;
     OWNED(scene) lumat_scene *scene = NULL;
@@ -134,6 +139,7 @@ const Command CAPTURE_COMMAND = {
     .optional_operands = 1,
     .needs_output = true,
     .options = " output method camera projector rig noise black-level clip bits threshold shard "
-               "rig-command keep-photos photos order camera-fov projector-fov " TRACING_OPTIONS,
+               "rig-command keep-photos photos order camera-fov projector-fov layer "
+               "ignore-exif " TRACING_OPTIONS,
     .run = run,
 };

@@ -36,6 +36,7 @@ const Command COMPARE_COMMAND = {
     .usage = "IMAGE REFERENCE [--json] [--diff IMAGE]",
     .summary = "Measure the PSNR and energy of an image against a reference",
     .operand_count = 2,
-    .options = " json diff covered exposure half ",
+    .takes_images = true,
+    .options = " json diff covered " READING_OPTIONS WRITING_OPTIONS,
     .run = run,
 };

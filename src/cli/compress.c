@@ -16,6 +16,7 @@ const Command COMPRESS_COMMAND = {
     .summary = "Make a stage smaller, and faster to relight",
     .operand_count = 1,
     .needs_output = true,
+    .may_replace_input = true,
     .options = " output psnr dome-only ",
     .run = run,
 };

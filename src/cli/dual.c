@@ -5,10 +5,11 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
     OWNED(transport) lumat_transport *T = NULL;
     OWNED(image) lumat_image *pattern = NULL;
     OWNED(image) lumat_image *picture = NULL;
-    return outcome(ctx, lumat_transport_open(ctx, args->operands[0], &T) ||
-                            read_pattern(ctx, args, &pattern) ||
-                            lumat_dual(ctx, T, pattern, &picture) ||
-                            write_picture(ctx, args, picture, args->size, args->output));
+    if (lumat_transport_open(ctx, args->operands[0], &T) || read_pattern(ctx, args, &pattern) ||
+        lumat_dual(ctx, T, pattern, &picture))
+        return outcome(ctx, true);
+    warn_of_stretching(args->size, lumat_image_size(picture));
+    return outcome(ctx, write_picture(ctx, args, picture, args->size, args->output));
 }
 
 const Command DUAL_COMMAND = {

@@ -1,8 +1,26 @@
 #include "lighting.h"
 #include "report.h"
+#include "settings.h"
 #include "view/handles.h"
 
+#include <dirent.h>
+#include <fnmatch.h>
+#include <stdio.h>
 #include <string.h>
+
+static lumat_status claim_older_export(lumat_context *ctx, const char *folder) {
+    DIR *listing = opendir(folder);
+    lumat_status status = LUMAT_OK;
+    for (const struct dirent *entry; listing && !status && (entry = readdir(listing));) {
+        FileName file;
+        snprintf(file.text, sizeof file.text, "%s/%s", folder, entry->d_name);
+        if (fnmatch("@(light_+([0-9]).exr|lights.lp|relight.nk)", entry->d_name, FNM_EXTMATCH) == 0)
+            status = lumat_context_claim_output(ctx, file.text);
+    }
+    if (listing)
+        closedir(listing);
+    return status;
+}
 
 static Exit run(lumat_context *ctx, const Arguments *args) {
     const bool nuke = args->to && strcmp(args->to, "nuke") == 0, has_env = args->env.count > 0;
@@ -17,11 +35,15 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
     OWNED(lighting_plan) LightingPlan plan = {0};
     OWNED(transport) lumat_transport *T = NULL;
     const lumat_dome *dome;
+    if (claim_older_export(ctx, args->output))
+        return outcome(ctx, true);
     const Exit status = plan_lighting(ctx, args, &args->env, &plan);
     if (status != EXIT_OK)
         return status;
-    if (lumat_transport_open(ctx, args->operands[0], &T) || lumat_transport_dome(ctx, T, &dome))
+    if (lumat_transport_open(ctx, args->operands[0], &T) || adopt_colour_space(ctx, T))
         return outcome(ctx, true);
+    if (lumat_transport_dome(ctx, T, &dome)) /* Exporting says why. */
+        return outcome(ctx, lumat_export(ctx, T, NULL, args->output));
     OWNED(floats) float *weights = calloc(lumat_dome_light_count(dome), 3 * sizeof(float));
     if (!weights)
         return failure("out of memory");
@@ -44,6 +66,6 @@ const Command EXPORT_COMMAND = {
     .summary = "Write a stage as one EXR for each light, and a Nuke script",
     .operand_count = 1,
     .needs_output = true,
-    .options = " output to half env rotate " SET_OPTIONS,
+    .options = " output to half env rotate " SET_OPTIONS READING_OPTIONS,
     .run = run,
 };

@@ -1,8 +1,23 @@
 #include "files.h"
 
 #include "report.h"
+#include "settings.h"
+
+#include <math.h>
+#include <string.h>
+
+static void warn_of_repeated_definitions(const Texts *defines) {
+    for (size_t i = 0; i < defines->count; i++) {
+        const size_t length = strcspn(defines->items[i], "=");
+        for (size_t k = i + 1; k < defines->count; k++)
+            if (strncmp(defines->items[i], defines->items[k], length + 1) == 0)
+                warning("-D %.*s is given more than once, and only one value counts", (int)length,
+                        defines->items[i]);
+    }
+}
 
 lumat_status open_scene(lumat_context *ctx, const Arguments *args, lumat_scene **scene) {
+    warn_of_repeated_definitions(&args->defines);
     return lumat_scene_open(ctx, args->operands[0],
                             LUMAT_OPTS(lumat_scene_opts, .defines = args->defines.items,
                                        .define_count = args->defines.count,
@@ -12,7 +27,7 @@ lumat_status open_scene(lumat_context *ctx, const Arguments *args, lumat_scene *
 }
 
 lumat_status read_pattern(lumat_context *ctx, const Arguments *args, lumat_image **pattern) {
-    return args->pattern ? lumat_image_read(ctx, args->pattern, pattern) : LUMAT_OK;
+    return args->pattern ? lumat_pattern_read(ctx, args->pattern, pattern) : LUMAT_OK;
 }
 
 void drop_chosen_dome(ChosenDome *chosen) {
@@ -23,8 +38,12 @@ void drop_chosen_dome(ChosenDome *chosen) {
 Exit choose_dome(lumat_context *ctx, const Arguments *args, ChosenDome *chosen) {
     if (args->stage && args->lights)
         return misuse("give only one of --lights and --stage");
+    if (args->stage && args->colour_space)
+        return misuse(
+            "a stage has its own colour space, so give only one of --colour-space and --stage");
     if (args->stage)
         return outcome(ctx, lumat_transport_open(ctx, args->stage, &chosen->stage) ||
+                                adopt_colour_space(ctx, chosen->stage) ||
                                 lumat_transport_dome(ctx, chosen->stage, &chosen->dome));
     const lumat_status status = lumat_dome_new(ctx, args->lights, &chosen->geodesic);
     chosen->dome = chosen->geodesic;
@@ -34,13 +53,24 @@ Exit choose_dome(lumat_context *ctx, const Arguments *args, ChosenDome *chosen) 
 lumat_status write_picture(lumat_context *ctx, const Arguments *args, const lumat_image *picture,
                            lumat_size size, const char *path) {
     OWNED(image) lumat_image *resized = NULL;
-    const lumat_status status =
-        size.width ? lumat_image_resize(ctx, picture, size, &resized) : LUMAT_OK;
+    lumat_status status = LUMAT_OK;
+    if (size.width || args->colour_space)
+        status = lumat_image_resize(ctx, picture, size.width ? size : lumat_image_size(picture),
+                                    &resized);
+    if (status == LUMAT_OK && args->colour_space)
+        status = lumat_image_convert(ctx, resized, args->colour_space);
     if (status != LUMAT_OK)
         return status;
     return lumat_image_write(
         ctx, resized ? resized : picture, path,
         LUMAT_OPTS(lumat_write_opts, .exposure = (float)args->exposure, .half = args->half));
+}
+
+void warn_of_stretching(lumat_size size, lumat_size own) {
+    const double scale = fmin((double)size.width / own.width, (double)size.height / own.height);
+    if (size.width - scale * own.width > 1 || size.height - scale * own.height > 1)
+        warning("--size %ux%u stretches the picture, which is %ux%u", size.width, size.height,
+                own.width, own.height);
 }
 
 void print_json(json_t *value) {

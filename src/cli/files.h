@@ -22,9 +22,11 @@ typedef struct {
 void drop_chosen_dome(ChosenDome *chosen);
 Exit choose_dome(lumat_context *ctx, const Arguments *args, ChosenDome *chosen);
 
-/* With --exposure and --half, and resampled if `size` is set. */
+/* With --exposure, --half and --colour-space, and resampled if `size` is set. */
 lumat_status write_picture(lumat_context *ctx, const Arguments *args, const lumat_image *picture,
                            lumat_size size, const char *path);
+
+void warn_of_stretching(lumat_size size, lumat_size own);
 
 /* The size that leaves a picture as it is. */
 #define AS_IT_IS ((lumat_size){0, 0})

@@ -1,21 +1,15 @@
 #include "frames.h"
 
 #include "report.h"
+#include "settings.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 void drop_frames(Frames *frames) { free(frames->path); }
 
-/* The end of the last run of # signs, or NULL. */
-static const char *end_of_number(const char *name) {
-    const char *last = strrchr(name, '#');
-    return last ? last + 1 : NULL;
-}
-
-bool is_sequence(const char *name) { return end_of_number(name) && access(name, F_OK) != 0; }
+bool is_sequence(const char *name) { return has_number(name) && access(name, F_OK) != 0; }
 
 /* --frames numbers all the steps of a path or turntable, or else picks some of them. */
 static Exit number_steps(const Arguments *args, uint32_t steps, Frames *frames) {
@@ -31,13 +25,30 @@ static Exit number_steps(const Arguments *args, uint32_t steps, Frames *frames) 
                    args->path ? args->path : "the turntable", steps, range.first, range.last);
 }
 
+/* Panoramas that are operands are localize's, and each frame may replace its own. */
+static Exit claim_frames(lumat_context *ctx, const Arguments *args, const Texts *panoramas,
+                         const Frames *frames) {
+    for (uint32_t frame = 0; frame < frames->count; frame++) {
+        const FileName file = frame_file(frames, args->output, frame);
+        bool is_own = false;
+        for (size_t i = 0; args->env.count == 0 && i < panoramas->count; i++)
+            is_own |= is_same_file(file.text, frame_file(frames, panoramas->items[i], frame).text);
+        if (is_same_file(file.text, args->path))
+            return failure("%s is an input, and the output %s would replace it", args->path,
+                           file.text);
+        if (!is_own && claim_output(ctx, args, file.text))
+            return outcome(ctx, true);
+    }
+    return EXIT_OK;
+}
+
 Exit plan_frames(lumat_context *ctx, const Arguments *args, const Texts *panoramas,
                  Frames *frames) {
     const char *sequence = NULL;
     for (size_t i = 0; i < panoramas->count; i++)
         sequence = is_sequence(panoramas->items[i]) ? panoramas->items[i] : sequence;
     const bool moves = args->path || args->turntable;
-    const bool numbers_output = args->output && end_of_number(args->output);
+    const bool numbers_output = args->output && has_number(args->output);
     if (sequence && !moves && !args->frames.given && numbers_output)
         return misuse("%s is a sequence, so it needs --frames FIRST-LAST", sequence);
     if (args->frames.given && !sequence && !moves)
@@ -56,21 +67,18 @@ Exit plan_frames(lumat_context *ctx, const Arguments *args, const Texts *panoram
         return failure("%s has %zu frames, but the turntable has %u", args->path, steps,
                        args->turntable);
     const Exit status = number_steps(args, (uint32_t)steps, frames);
-    return status == EXIT_OK && frames->count > MOST_FRAMES
+    if (status != EXIT_OK)
+        return status;
+    return frames->count > MOST_FRAMES
                ? failure("%u frames are past the limit of %d", frames->count, MOST_FRAMES)
-               : status;
+               : claim_frames(ctx, args, panoramas, frames);
 }
 
 FileName frame_file(const Frames *frames, const char *name, uint32_t frame) {
+    if (frames->numbered)
+        return with_number(name, frames->first + frame);
     FileName file;
-    const char *end = frames->numbered ? end_of_number(name) : NULL, *start = end;
-    while (start && start > name && start[-1] == '#')
-        start--;
-    if (end)
-        snprintf(file.text, sizeof file.text, "%.*s%0*u%s", (int)(start - name), name,
-                 (int)(end - start), frames->first + frame, end);
-    else
-        snprintf(file.text, sizeof file.text, "%s", name);
+    snprintf(file.text, sizeof file.text, "%s", name);
     return file;
 }
 

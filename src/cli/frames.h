@@ -2,8 +2,7 @@
 #pragma once
 
 #include "command.h"
-
-#include <limits.h>
+#include "numbering.h"
 
 /* Declare it OWNED(frames). A single picture is one frame that is not `numbered`. */
 typedef struct {
@@ -15,14 +14,11 @@ typedef struct {
 
 void drop_frames(Frames *frames);
 
+/* It claims their files as outputs. */
 Exit plan_frames(lumat_context *ctx, const Arguments *args, const Texts *panoramas, Frames *frames);
 
-/* True if a run of # signs in an input's name stands for the frame's number. */
+/* True if #### or %04d in an input's name stands for the frame's number. */
 bool is_sequence(const char *name);
-
-typedef struct {
-    char text[PATH_MAX + 16];
-} FileName;
 
 FileName frame_file(const Frames *frames, const char *name, uint32_t frame);
 lumat_position frame_position(const Arguments *args, const Frames *frames, uint32_t frame);

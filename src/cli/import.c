@@ -13,6 +13,7 @@ const Command IMPORT_COMMAND = {
     .summary = "Make a stage from one-light photographs",
     .operand_count = 1,
     .needs_output = true,
-    .options = " output linear camera-fov ",
+    .takes_images = true,
+    .options = " output linear camera-fov colour-space " READING_OPTIONS,
     .run = run,
 };

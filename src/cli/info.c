@@ -14,7 +14,7 @@ static json_t *size_as_json(lumat_size size) {
 static void print_as_json(const lumat_transport_info *info) {
     const bool is_stage = info->kind == LUMAT_KIND_STAGE;
     const char *shape = !is_stage ? NULL : info->soft_lights ? "soft" : "point";
-    print_json(json_pack("{s:s,s:i,s:o,s:o,s:s,s:I,s:I,s:I,s:s*,s:o*,s:o*}", "kind",
+    print_json(json_pack("{s:s,s:i,s:o,s:o,s:s,s:I,s:I,s:I,s:s*,s:o*,s:o*,s:s}", "kind",
                          kind_name(info->kind), "format_version", (int)info->format_version,
                          "camera", size_as_json(info->camera), is_stage ? "lights" : "projector",
                          is_stage ? json_integer(info->lights) : size_as_json(info->projector),
@@ -22,7 +22,8 @@ static void print_as_json(const lumat_transport_info *info) {
                          (json_int_t)info->patterns, "bytes", (json_int_t)info->bytes,
                          "light_shape", shape, "psnr",
                          info->psnr > 0 ? json_real(info->psnr) : NULL, "scene_bytes",
-                         is_stage ? json_integer((json_int_t)info->scene_bytes) : NULL));
+                         is_stage ? json_integer((json_int_t)info->scene_bytes) : NULL,
+                         "colour_space", info->colour_space));
 }
 
 static void print_as_text(const lumat_transport_info *info, bool verified) {
@@ -32,6 +33,7 @@ static void print_as_text(const lumat_transport_info *info, bool verified) {
         printf("lights:    %u\n", info->lights);
     else
         printf("projector: %ux%u\n", info->projector.width, info->projector.height);
+    printf("colour:    %s\n", info->colour_space);
     printf("method:    %s", info->method);
     if (info->spp)
         printf(", %u paths per pixel", info->spp);

@@ -49,6 +49,8 @@ const Command LOCALIZE_COMMAND = {
     .operand_count = MOST_TEXTS,
     .optional_operands = MOST_TEXTS - 1,
     .needs_output = true,
+    .takes_images = true,
+    .may_replace_input = true,
     .options = SET_OPTIONS " path frames size json " PICTURE_OPTIONS,
     .run = run,
 };

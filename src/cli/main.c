@@ -1,5 +1,7 @@
+#include "bus_error.h"
 #include "options.h"
 #include "report.h"
+#include "settings.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -32,9 +34,11 @@ static Exit run_command(const Command *command, int argc, char **argv) {
     lumat_context *ctx = lumat_context_new();
     if (!ctx)
         return failure("out of memory");
-    lumat_context_set_threads(ctx, args.threads);
     report_attach(ctx, args.quiet);
-    const Exit status = command->run(ctx, &args);
+    catch_bus_errors();
+    Exit status = apply_settings(ctx, command, &args);
+    if (status == EXIT_OK)
+        status = command->run(ctx, &args);
     lumat_context_free(ctx);
     report_finish();
     return status;

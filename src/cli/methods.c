@@ -16,13 +16,16 @@ static void append(char *list, size_t size, const char *separator, const char *n
     snprintf(list + length, size - length, "%s%s", length ? separator : "", name);
 }
 
-static const char *list(bool threshold_only) {
+typedef enum { ALL, WITH_THRESHOLD, WITH_SLIDES } Choice;
+
+static const char *list(Choice choice) {
     static char names[256];
     names[0] = '\0';
-    const char *last = threshold_only ? NULL : TRACE_METHOD;
+    const char *last = choice == ALL ? TRACE_METHOD : NULL;
     lumat_method_info method = {.struct_size = sizeof method};
     for (uint32_t i = 0; lumat_method_describe(i, &method); i++) {
-        if (threshold_only && !method.has_threshold)
+        if ((choice == WITH_THRESHOLD && !method.has_threshold) ||
+            (choice == WITH_SLIDES && !method.has_slides))
             continue;
         if (last)
             append(names, sizeof names, ", ", last);
@@ -33,5 +36,6 @@ static const char *list(bool threshold_only) {
     return names;
 }
 
-const char *list_methods(void) { return list(false); }
-const char *list_threshold_methods(void) { return list(true); }
+const char *list_methods(void) { return list(ALL); }
+const char *list_threshold_methods(void) { return list(WITH_THRESHOLD); }
+const char *list_slide_methods(void) { return list(WITH_SLIDES); }

@@ -12,3 +12,4 @@ lumat_method_info find_method(const char *name);
 /* Lists such as "a, b or c". Each lasts until the next call. */
 const char *list_methods(void);
 const char *list_threshold_methods(void);
+const char *list_slide_methods(void);

@@ -1,5 +1,6 @@
 #include "options.h"
 
+#include "methods.h"
 #include "report.h"
 #include "values.h"
 
@@ -83,7 +84,16 @@ static const Option OPTIONS[] = {
     {"max-depth", 0, &DEPTH, AT(sampling.max_depth), "N",
      "segments per path: 2 is direct light, -1 has no limit"},
     {"define", 'D', &DEFINITION, AT(defines), "NAME=VALUE", "set $NAME in the scene"},
-    {"exposure", 0, &NUMBER, AT(exposure), "STOPS", "brighten a PNG or JPEG"},
+    {"colour-space", 0, &COLOUR_SPACE, AT(colour_space), "rec709|acescg",
+     "the linear space of the result (default: rec709, or the .lmt file's)", SECOND_EDITION},
+    {"untagged", 0, &COLOUR_SPACE, AT(untagged), "rec709|acescg",
+     "the space of float images that state none", SECOND_EDITION},
+    {"layer", 0, &TEXT, AT(layer), "NAME", "the layer to read from an EXR", SECOND_EDITION},
+    {"ignore-exif", 0, NULL, AT(ignore_exif), "", "do not turn pictures as their tags say",
+     SECOND_EDITION},
+    {"view", 0, &TEXT, AT(view), "srgb|aces|DISPLAY/VIEW",
+     "the display transform; the last is from $OCIO", SECOND_EDITION},
+    {"exposure", 0, &NUMBER, AT(exposure), "STOPS", "brighten a PNG, JPEG or TIFF"},
     {"half", 0, NULL, AT(half), "", "write 16-bit EXR"},
     {"psnr", 0, &POSITIVE_NUMBER, AT(psnr), "DB", "compress, and keep this quality"},
     {"to", 0, &TEXT, AT(to), "exr|nuke", "basis images alone, or with a Nuke script"},
@@ -168,6 +178,7 @@ static int next_option(int argc, char **argv) {
 }
 
 Parsing parse_arguments(const Command *command, int argc, char **argv, Arguments *args) {
+    unsigned uses[OPTION_COUNT] = {0};
     for (int code; (code = next_option(argc, argv)) != -1;) {
         if (code == 'h')
             return ASKED_FOR_HELP;
@@ -175,6 +186,9 @@ Parsing parse_arguments(const Command *command, int argc, char **argv, Arguments
         if (!apply_option(command, code,
                           is_letter ? (char[]){'-', (char)optopt, '\0'} : argv[optind - 1], args))
             return MISUSED;
+        const Option *option = option_of(code);
+        if (++uses[option - OPTIONS] == 2 && option->kind && !option->kind->accumulates)
+            args->repeated.items[args->repeated.count++] = option->name;
     }
     args->operands = argv + optind;
     return check_operands(command, argc - optind, args);
@@ -190,6 +204,8 @@ void print_command_help(const Command *command) {
                  option->letter ? (char[]){'-', option->letter, ',', ' ', '\0'} : "", option->name,
                  option->value);
         printf("  %-25s  %s\n", spelling,
-               option->help ? option->help : describe_value(option->kind));
+               option->help                  ? option->help
+               : command->only_slide_methods ? list_slide_methods()
+                                             : describe_value(option->kind));
     }
 }

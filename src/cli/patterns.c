@@ -1,3 +1,4 @@
+#include "methods.h"
 #include "report.h"
 
 #include <inttypes.h>
@@ -6,6 +7,8 @@
 static Exit run(lumat_context *ctx, const Arguments *args) {
     if (!args->projector.width)
         return misuse("patterns needs --projector WxH");
+    if (args->method && !find_method(args->method).name)
+        return misuse("%s has no slides; use %s", args->method, list_slide_methods());
     uint64_t count;
     if (lumat_write_slides(ctx, args->method, args->projector, args->output, &count))
         return outcome(ctx, true);
@@ -18,6 +21,7 @@ const Command PATTERNS_COMMAND = {
     .usage = "--projector WxH [--method METHOD] -o DIR",
     .summary = "Write the slides to photograph for capture --photos",
     .needs_output = true,
+    .only_slide_methods = true,
     .options = " output method projector ",
     .run = run,
 };

@@ -1,6 +1,7 @@
 #include "files.h"
 #include "lighting.h"
 #include "report.h"
+#include "settings.h"
 
 typedef struct {
     lumat_context *ctx;
@@ -94,12 +95,13 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
     if (status != EXIT_OK)
         return status;
     OWNED(transport) lumat_transport *T = NULL;
-    if (lumat_transport_open(ctx, args->operands[0], &T))
+    if (lumat_transport_open(ctx, args->operands[0], &T) || adopt_colour_space(ctx, T))
         return outcome(ctx, true);
-    if (stage_lights > 0)
-        return relight_stage(ctx, &plan, T);
     lumat_transport_info info = {.struct_size = sizeof info};
     lumat_transport_describe(T, &info);
+    warn_of_stretching(args->size, info.camera);
+    if (stage_lights > 0)
+        return relight_stage(ctx, &plan, T);
     if (!args->pattern && info.kind == LUMAT_KIND_STAGE)
         return misuse("%s is a light stage, so it needs --env, --light or --weights",
                       args->operands[0]);

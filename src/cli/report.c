@@ -86,9 +86,9 @@ void report_await_signal(void) {
     stopping_signal = 0;
 }
 
-static void print_line(const char *format, va_list args) {
+static void print_line(const char *kind, const char *format, va_list args) {
     clear_bar();
-    fputs("lumat: ", stderr);
+    fprintf(stderr, "lumat: %s", kind);
     vfprintf(stderr, format, args);
     fputc('\n', stderr);
 }
@@ -97,14 +97,22 @@ void note(const char *format, ...) {
     va_list args;
     va_start(args, format);
     if (!is_quiet)
-        print_line(format, args);
+        print_line("", format, args);
+    va_end(args);
+}
+
+void warning(const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    if (!is_quiet)
+        print_line("warning: ", format, args);
     va_end(args);
 }
 
 Exit misuse(const char *format, ...) {
     va_list args;
     va_start(args, format);
-    print_line(format, args);
+    print_line("", format, args);
     va_end(args);
     return EXIT_USAGE;
 }
@@ -112,7 +120,7 @@ Exit misuse(const char *format, ...) {
 Exit failure(const char *format, ...) {
     va_list args;
     va_start(args, format);
-    print_line(format, args);
+    print_line("", format, args);
     va_end(args);
     return EXIT_FAILED;
 }

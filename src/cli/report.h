@@ -16,7 +16,8 @@ void report_await_signal(void);
 Exit report_frame(const char *task, uint32_t frame, uint32_t frames);
 
 /* These print one line. */
-void note(const char *format, ...) __attribute__((format(printf, 1, 2))); /* Unless quiet. */
+void note(const char *format, ...) __attribute__((format(printf, 1, 2)));    /* Unless quiet. */
+void warning(const char *format, ...) __attribute__((format(printf, 1, 2))); /* The same. */
 Exit misuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
 Exit failure(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

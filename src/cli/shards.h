@@ -9,4 +9,4 @@ typedef struct {
 } ShardOutput;
 
 /* Without --shard, this is the whole job and -o as it is. */
-Exit read_shard(const Arguments *args, ShardOutput *output);
+Exit read_shard(lumat_context *ctx, const Arguments *args, ShardOutput *output);

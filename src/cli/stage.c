@@ -7,8 +7,9 @@
 static Exit run(lumat_context *ctx, const Arguments *args) {
     const bool soft = args->light_shape && strcmp(args->light_shape, "soft") == 0;
     ShardOutput output;
-    if (read_shard(args, &output))
-        return EXIT_USAGE;
+    const Exit status = read_shard(ctx, args, &output);
+    if (status != EXIT_OK)
+        return status;
     OWNED(scene) lumat_scene *scene = NULL;
     return outcome(
         ctx,

@@ -122,6 +122,10 @@ static bool parse_light_shape(const char *text, void *field) {
     return (strcmp(text, "point") == 0 || strcmp(text, "soft") == 0) && parse_text(text, field);
 }
 
+static bool parse_colour_space(const char *text, void *field) {
+    return (strcmp(text, "rec709") == 0 || strcmp(text, "acescg") == 0) && parse_text(text, field);
+}
+
 const ValueKind TEXT = {parse_text, "a name"};
 const ValueKind NUMBER = {parse_number, "a number"};
 const ValueKind POSITIVE_NUMBER = {parse_positive, "a number above 0"};
@@ -132,10 +136,14 @@ const ValueKind INDEX = {parse_index, "a whole number"};
 const ValueKind DEPTH = {parse_depth, "a whole number above 0, or -1"};
 const ValueKind SIZE = {parse_size, "a size such as 512x512"};
 const ValueKind POSITION = {parse_position, "three numbers such as 0,1.5,-2"};
-const ValueKind DEFINITION = {parse_definition, "NAME=VALUE, at most 256 times"};
-const ValueKind TEXTS = {parse_texts, "a name, at most 256 times"};
-const ValueKind POSITIONS = {parse_positions, "three numbers such as 0,1.5,-2"};
+const ValueKind DEFINITION = {parse_definition, "NAME=VALUE, at most 256 times",
+                              .accumulates = true};
+const ValueKind TEXTS = {parse_texts, "a name, at most 256 times", .accumulates = true};
+const ValueKind POSITIONS = {parse_positions, "three numbers such as 0,1.5,-2",
+                             .accumulates = true};
 const ValueKind LAMPS = {parse_lamps,
-                         "X,Y,Z[,R,G,B[,DEGREES]] with DEGREES from 0 to 180, at most 256 times"};
+                         "X,Y,Z[,R,G,B[,DEGREES]] with DEGREES from 0 to 180, at most 256 times",
+                         .accumulates = true};
 const ValueKind RANGE = {parse_range, "a range such as 1001-1100"};
 const ValueKind LIGHT_SHAPE = {parse_light_shape, "point or soft"};
+const ValueKind COLOUR_SPACE = {parse_colour_space, "rec709 or acescg"};

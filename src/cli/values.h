@@ -7,6 +7,7 @@ typedef struct {
     bool (*parse)(const char *text, void *field);
     const char *description;
     const char *(*list)(void); /* In place of a description, if the library has the choices. */
+    bool accumulates;
 } ValueKind;
 
 static inline const char *describe_value(const ValueKind *kind) {
@@ -29,3 +30,4 @@ extern const ValueKind POSITIONS;       /* Positions */
 extern const ValueKind LAMPS;           /* Lamps */
 extern const ValueKind RANGE;           /* Range */
 extern const ValueKind LIGHT_SHAPE;     /* const char * */
+extern const ValueKind COLOUR_SPACE;    /* const char * */

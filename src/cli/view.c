@@ -1,6 +1,7 @@
 #include "demo_lights.h"
 #include "lighting.h"
 #include "report.h"
+#include "settings.h"
 #include "view/handles.h"
 #include "view/server.h"
 
@@ -65,7 +66,12 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
     else if (args->scale > 0 && args->dome_only)
         note("--scale has no effect until you tick Sharp");
     if (info.kind == LUMAT_KIND_STAGE && args->env.count == 0 &&
-        paint_demo_light(ctx, SUNSET, &sunset))
+        (paint_demo_light(ctx, SUNSET, &sunset) ||
+         lumat_image_convert(ctx, sunset, info.colour_space)))
+        return outcome(ctx, true);
+    if (info.kind != LUMAT_KIND_STAGE && args->rotate != 0)
+        warning("--rotate has no effect on a projector's capture");
+    if (adopt_colour_space(ctx, T))
         return outcome(ctx, true);
     return serve(ctx, args,
                  &(ViewSetup){args->operands[0], T, args->exposure, args->pattern, args->env.items,
@@ -79,6 +85,8 @@ const Command VIEW_COMMAND = {
     .usage = "FILE.lmt [--env PANORAMA | --pattern IMAGE] [--port N] [--no-open]",
     .summary = "Relight live, in a browser",
     .operand_count = 1,
-    .options = " env pattern rotate exposure port no-open dome-only scale " SET_OPTIONS,
+    .takes_images = true,
+    .options = " env pattern rotate exposure view port no-open dome-only scale " SET_OPTIONS
+        READING_OPTIONS,
     .run = run,
 };

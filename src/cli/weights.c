@@ -63,6 +63,7 @@ const Command WEIGHTS_COMMAND = {
     .summary = "Print a panorama as r g b weights for a dome's lights",
     .operand_count = MOST_TEXTS,
     .optional_operands = MOST_TEXTS - 1,
-    .options = " lights stage rotate json map exposure half " SET_OPTIONS,
+    .takes_images = true,
+    .options = " lights stage rotate json map " SET_OPTIONS READING_OPTIONS WRITING_OPTIONS,
     .run = run,
 };

@@ -126,9 +126,10 @@ static Pinhole camera_of(Size size, double fov) {
 
 static bool write_stage(Context *ctx, const Import *import, double fov, const char *path,
                         Progress progress) {
-    const StageSetup setup =
-        stage_of_dome(import->layout.dome, camera_of(import->size, fov),
-                      (Provenance){.method = "import", .patterns = import->photographs.count});
+    const StageSetup setup = stage_of_dome(import->layout.dome, camera_of(import->size, fov),
+                                           (Provenance){.method = "import",
+                                                        .patterns = import->photographs.count,
+                                                        .primaries = working_space(ctx)});
     SCOPED(stage_writer_discard) StageWriter writer = {0};
     if (!stage_writer_open(ctx, path, &setup, &writer))
         return false;
@@ -150,7 +151,7 @@ bool import_stage(Context *ctx, const char *source, const lumat_import_opts *opt
     if (!photographs_list(ctx, source, &import.photographs) ||
         !layout_new(ctx, source, &import.photographs, &import.layout) ||
         !output_open_scratch(ctx, path, &import.scratch) ||
-        !store_photographs(ctx, &import, (Decoding){.raw = opts->linear},
+        !store_photographs(ctx, &import, (Decoding){.linear = opts->linear, .set = &(PhotoSet){0}},
                            progress_part(progress, 0, 0.6)))
         return false;
     layout_warn(ctx, source, &import.photographs, &import.layout);

@@ -7,6 +7,7 @@
 #include "base/number.h"
 #include "image/codec.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -72,6 +73,19 @@ static bool read_entry(Context *ctx, const char *file, char *line, Photographs *
     return path && add_photograph(ctx, path, direction, photographs);
 }
 
+/* As a spreadsheet has it: any words, and then x, y and z. */
+static bool is_heading(const char *line) {
+    size_t end = strlen(line);
+    for (int axis = Z; axis >= X; axis--) {
+        end = without_padding(line, end);
+        if (end < 2 || tolower((unsigned char)line[end - 1]) != "xyz"[axis])
+            return false;
+        while (end > 0 && !strchr(PADDING, line[end - 1]))
+            end--;
+    }
+    return true;
+}
+
 static bool read_light_file(Context *ctx, const char *path, Photographs *photographs) {
     SCOPED(lines_close) Lines lines = {0};
     if (!lines_open(ctx, path, &lines))
@@ -83,7 +97,8 @@ static bool read_light_file(Context *ctx, const char *path, Photographs *photogr
         double number;
         if (count < 0 && photographs->count == 0 && parse_numbers(line, &number, 1) == 1) {
             count = number;
-        } else if (*line && *line != '#' && !read_entry(ctx, path, line, photographs)) {
+        } else if (*line && *line != '#' && !(photographs->count == 0 && is_heading(line)) &&
+                   !read_entry(ctx, path, line, photographs)) {
             locate_failure(ctx, "%s:%zu", path, lines.number);
             return false;
         }
@@ -91,6 +106,24 @@ static bool read_light_file(Context *ctx, const char *path, Photographs *photogr
     return count < 0 || count == (double)photographs->count ||
            fail(ctx, LUMAT_ERROR_FORMAT, "%s: the count is %.0f, but %zu photographs are listed",
                 path, count, photographs->count);
+}
+
+static bool is_light_file(const char *name) { return has_extension(name, ".lp"); }
+
+static bool read_only_light_file(Context *ctx, const char *folder, Photographs *photographs) {
+    SCOPED(names_free) Names lists = {0};
+    if (!folder_list(ctx, folder, is_light_file, &lists))
+        return false;
+    if (lists.count == 0)
+        return fail(ctx, LUMAT_ERROR_FORMAT,
+                    "%s: no EXR in the folder gives its light's direction, and it has no .lp file",
+                    folder);
+    if (lists.count > 1)
+        return fail(ctx, LUMAT_ERROR_FORMAT,
+                    "%s: it has several .lp files, such as %s and %s; name one", folder,
+                    lists.items[0], lists.items[1]);
+    SCOPED_MEMORY char *path = format_text(ctx, "%s/%s", folder, lists.items[0]);
+    return path && read_light_file(ctx, path, photographs);
 }
 
 static bool read_folder(Context *ctx, const char *folder, Photographs *photographs) {
@@ -107,10 +140,7 @@ static bool read_folder(Context *ctx, const char *folder, Photographs *photograp
             return false;
         }
     }
-    return photographs->count > 0 ||
-           fail(ctx, LUMAT_ERROR_FORMAT,
-                "%s: no EXR in the folder gives its light's direction; name the .lp file instead",
-                folder);
+    return photographs->count > 0 || read_only_light_file(ctx, folder, photographs);
 }
 
 bool photographs_list(Context *ctx, const char *path, Photographs *photographs) {

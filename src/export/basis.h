@@ -1,11 +1,9 @@
-/* A stage as a folder of EXRs. */
+/* One EXR for each light, and the .lp file that lists them. */
 #pragma once
 
 #include "dome/dome.h"
+#include "transport/stage.h"
 
-/* Of the folder and a light's number, from 1. */
-#define BASIS_PATH "%s/light_%04zu.exr"
-
-/* The .lp file comes last, so an export that was cut short has none to be mistaken for whole. */
+/* The folder exists. */
 bool export_basis(Context *ctx, const StageTransport *T, const Dome *dome, bool half,
                   const char *folder);

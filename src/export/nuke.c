@@ -2,7 +2,7 @@
 #include "export/nuke.h"
 
 #include "base/number.h"
-#include "export/basis.h"
+#include "image/codec.h"
 #include "set/proxy.h"
 
 #include <errno.h>
@@ -46,6 +46,28 @@ static void print_position(FILE *script, const char *knob, const char *label, lu
                 p.at[X], p.at[Y], p.at[Z]);
 }
 
+/* Nuke's own colour management works in Rec.709. With OCIO, the configuration decides. */
+#define IS_ACES_PROJECT                                                                            \
+    "\\[string equal \\[value root.colorManagement] OCIO] && "                                     \
+    "\\[regexp -nocase aces \\[list \\[value root.OCIO_config] "                                   \
+    "\\[file tail \\[value root.customOCIOConfigPath]] \\[value root.workingSpaceLUT]]]"
+
+/* Of a pair of nodes, the one that leads to the project's space is on. A node that would change
+ * nothing is left out. */
+static void print_conversion(FILE *script, Primaries from, const char *group, size_t column,
+                             size_t row) {
+    for (int aces = 0; aces < 2; aces++) {
+        const Frame m = colour_matrix(from, aces ? ACESCG : REC709);
+        if (same_primaries(from, aces ? ACESCG : REC709))
+            continue;
+        fputs("ColorMatrix {\n channels rgb\n matrix {", script);
+        for (const Vec3 *line = (const Vec3[]){m.s, m.t, m.n}, *end = line + 3; line < end; line++)
+            print_plain(script, "{%.7g %.7g %.7g} ", (*line)[0], (*line)[1], (*line)[2]);
+        fprintf(script, "}\n disable {{\"%s%s.aces\"}}\n", aces ? "!" : "", group);
+        end_node(script, aces ? "to_acescg" : "to_rec709", 0, column, row + (size_t)aces);
+    }
+}
+
 static void print_controls(FILE *script, const lumat_export_opts *opts, const char *set) {
     print_plain(
         script,
@@ -61,7 +83,10 @@ static void print_controls(FILE *script, const lumat_export_opts *opts, const ch
         print_path(script, "set_mesh", set);
     print_position(script, "shot_from", "HDR shot from", opts->from);
     print_position(script, "subject_at", "subject at", opts->at);
-    fputs(" addUserKnob {6 live t \"Follow the HDR input and these knobs.\" +STARTLINE}\n"
+    fputs(" addUserKnob {6 aces l \"ACEScg project\" t \"Off, the working space is Rec.709.\" "
+          "+STARTLINE}\n"
+          " aces {{\"" IS_ACES_PROJECT "\"}}\n"
+          " addUserKnob {6 live t \"Follow the HDR input and these knobs.\" +STARTLINE}\n"
           " live true\n"
           " addUserKnob {22 bake l \"Bake frames...\" -STARTLINE"
           " T \"import lumat_nuke; lumat_nuke.ask_and_bake(nuke.thisNode())\"}\n",
@@ -70,6 +95,8 @@ static void print_controls(FILE *script, const lumat_export_opts *opts, const ch
 
 /* The group carries its dome, so that the module needs no other file. */
 static void print_dome(FILE *script, const StageSetup *setup) {
+    fprintf(script, " addUserKnob {1 lumat_colour_space +INVISIBLE}\n lumat_colour_space %s\n",
+            primaries_name(setup->provenance.primaries));
     fputs(" addUserKnob {1 lumat_directions +INVISIBLE}\n lumat_directions \"", script);
     for (size_t k = 0; k < 3 * (size_t)setup->lights; k++)
         print_plain(script, "%s%.9g", k ? " " : "", setup->directions[k]);
@@ -86,7 +113,7 @@ static bool print_sum(Context *ctx, FILE *script, const StageSetup *setup, const
     const Size size = setup->camera.size;
     size_t merges = 0;
     for (size_t number = 1; number <= setup->lights; number++) {
-        SCOPED_MEMORY char *path = format_text(ctx, BASIS_PATH, folder, number);
+        SCOPED_MEMORY char *path = format_text(ctx, "%s/" BASIS_NAME, folder, number);
         if (!path)
             return false;
         fputs("Read {\n inputs 0\n file_type exr\n", script);
@@ -114,7 +141,7 @@ static bool print_group(Context *ctx, FILE *script, const StageTransport *T,
                         const lumat_export_opts *opts, const char *folder, const char *set) {
     const size_t last = T->setup.lights;
     fprintf(script, "Group {\n inputs %d\n name lumat_relight\n xpos 0\n ypos %d\n",
-            opts->panorama != NULL, 2 * ROW);
+            opts->panorama != NULL, 4 * ROW);
     print_controls(script, opts, set);
     print_dome(script, &T->setup);
     fputs("}\nInput {\n inputs 0\n", script);
@@ -127,30 +154,58 @@ static bool print_group(Context *ctx, FILE *script, const StageTransport *T,
     }
     fputs("Multiply {\n channels rgb\n value {{\"pow(2, parent.exposure)\"}}\n", script);
     end_node(script, "gain", 0, last, 19);
+    print_conversion(script, T->setup.provenance.primaries, "parent", last, 20);
     fputs("Output {\n", script);
-    end_node(script, "Output1", 0, last, 20);
+    end_node(script, "Output1", 0, last, 22);
     fputs("end_group\n", script);
     return true;
 }
 
+/* Nuke ignores a linear file's primaries. It reads other files as sRGB, as lumat mostly does. */
+static bool print_panorama(Context *ctx, FILE *script, const char *path) {
+    const bool is_linear = has_extension(path, ".exr") || has_extension(path, ".hdr");
+    Context quiet = {.threads = ctx->threads, .files = ctx->files};
+    SCOPED_IMAGE Image *panorama =
+        is_linear ? image_read(&quiet, path, (Decoding){AS_CAMERA, .no_alpha = true}) : NULL;
+    if (is_linear && !panorama)
+        return fail(ctx, quiet.status, "%s", quiet.message);
+    if (ctx->files.layer)
+        warn(ctx, "%s: the script reads its main layer; shuffle %s into it to keep the group live",
+             path, ctx->files.layer);
+    fputs("Read {\n inputs 0\n", script);
+    print_path(script, "file", path);
+    fputs(panorama ? " raw true\n" : "", script);
+    end_node(script, "panorama", 0, 0, 0);
+    if (panorama)
+        print_conversion(script, stated_or(panorama->primaries, REC709), "lumat_relight", 0, 2);
+    return true;
+}
+
+static bool write_sealed(Context *ctx, const char *folder, const char *text, size_t size) {
+    SCOPED_MEMORY char *path = format_text(ctx, "%s/" SCRIPT_NAME, folder);
+    SCOPED(output_discard) Output output = {0};
+    const ScriptSeal seal = script_seal(text, size);
+    return path && output_open(ctx, path, &output) &&
+           output_write(ctx, &output, seal.text, strlen(seal.text)) &&
+           output_write(ctx, &output, text, size) && output_commit(ctx, &output);
+}
+
 bool export_nuke_script(Context *ctx, const StageTransport *T, const lumat_export_opts *opts,
-                        const char *folder) {
+                        const ExportFolder *folder) {
     const bool has_mesh = opts->set && !set_name_is_box(opts->set);
-    SCOPED_MEMORY char *images = absolute(ctx, folder);
+    SCOPED_MEMORY char *images = absolute(ctx, folder->path);
     SCOPED_MEMORY char *panorama = opts->panorama ? absolute(ctx, opts->panorama) : NULL;
     SCOPED_MEMORY char *mesh = has_mesh ? absolute(ctx, opts->set) : NULL;
-    SCOPED_MEMORY char *path = format_text(ctx, "%s/relight.nk", folder);
-    SCOPED(output_discard) Output output = {0};
-    if (!images || (opts->panorama && !panorama) || (has_mesh && !mesh) || !path ||
-        !output_open(ctx, path, &output))
+    if (!images || (opts->panorama && !panorama) || (has_mesh && !mesh))
         return false;
-    FILE *script = output.stream;
+    SCOPED_MEMORY char *text = NULL;
+    size_t size = 0;
+    FILE *script = open_memstream(&text, &size);
+    if (!script)
+        return fail(ctx, LUMAT_ERROR_MEMORY, "out of memory");
     fputs("version 13.0 v1\n", script);
-    if (panorama) {
-        fputs("Read {\n inputs 0\n", script);
-        print_path(script, "file", panorama);
-        end_node(script, "panorama", 0, 0, 0);
-    }
-    return print_group(ctx, script, T, opts, images, has_mesh ? mesh : opts->set) &&
-           output_commit(ctx, &output);
+    const bool printed = (!panorama || print_panorama(ctx, script, panorama)) &&
+                         print_group(ctx, script, T, opts, images, has_mesh ? mesh : opts->set);
+    return (fclose(script) == 0 || fail(ctx, LUMAT_ERROR_MEMORY, "out of memory")) && printed &&
+           write_sealed(ctx, folder->unfinished, text, size);
 }

@@ -1,10 +1,11 @@
 /* A Nuke script of stock nodes that computes T w. python/lumat_nuke.py knows its names. */
 #pragma once
 
+#include "export/folder.h"
 #include "transport/stage.h"
 
 #include <lumat/export.h>
 
 /* Writes relight.nk, beside the basis images. */
 bool export_nuke_script(Context *ctx, const StageTransport *T, const lumat_export_opts *opts,
-                        const char *folder);
+                        const ExportFolder *folder);

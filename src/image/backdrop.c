@@ -77,7 +77,7 @@ bool backdrop_fill(Context *ctx, const Image *picture, const Pinhole *camera, co
 
 Image *panorama_behind(Context *ctx, const Image *picture, const Pinhole *camera,
                        const Image *panorama, float rotate) {
-    SCOPED_IMAGE Image *result = image_new(ctx, picture->size, 3);
+    SCOPED_IMAGE Image *result = image_tagged(image_new(ctx, picture->size, 3), picture->primaries);
     return result && backdrop_fill(ctx, picture, camera, panorama, rotate, result) ? TAKE(result)
                                                                                    : NULL;
 }

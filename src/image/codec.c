@@ -1,24 +1,26 @@
 #include "image/codec.h"
 
+#include "base/foreign.h"
+#include "image/develop.h"
+
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
 
-extern const Codec EXR_CODEC, HDR_CODEC, PNG_CODEC, JPEG_CODEC, TIFF_CODEC;
+static const Codec *const CODECS[] = {&EXR_CODEC,  &HDR_CODEC,  &PNG_CODEC,
+                                      &JPEG_CODEC, &TIFF_CODEC, &RAW_CODEC};
 
-static const Codec *const CODECS[] = {&EXR_CODEC, &HDR_CODEC, &PNG_CODEC, &JPEG_CODEC, &TIFF_CODEC};
-
+/* Some raw files would pass for a TIFF, so the last that matches counts. */
 static const Codec *codec_by_signature(Bytes bytes) {
-    for (size_t k = 0; k < COUNT_OF(CODECS); k++)
-        for (size_t i = 0; i < COUNT_OF(CODECS[k]->signatures); i++)
-            if (CODECS[k]->signatures[i] && has_signature(bytes, CODECS[k]->signatures[i]))
-                return CODECS[k];
+    for (size_t k = COUNT_OF(CODECS); k-- > 0;)
+        if (CODECS[k]->recognises(bytes))
+            return CODECS[k];
     return NULL;
 }
 
 static bool is_named_for(const Codec *codec, const char *path) {
-    for (size_t i = 0; i < COUNT_OF(codec->extensions); i++)
-        if (codec->extensions[i] && has_extension(path, codec->extensions[i]))
+    for (const char *const *extension = codec->extensions; *extension; extension++)
+        if (has_extension(path, *extension))
             return true;
     return false;
 }
@@ -62,33 +64,22 @@ bool folder_images(Context *ctx, const char *path, Names *names) {
     return folder_list(ctx, path, is_image_name, names);
 }
 
-static void clear_non_finite(Context *ctx, const char *name, Image *image) {
-    size_t count = 0;
-    for (size_t i = 0; i < pixel_count(image->size); i++) {
-        float *pixel = image_pixel(image, i);
-        bool finite = true;
-        for (uint32_t c = 0; c < image->channels; c++)
-            if (!isfinite(pixel[c])) {
-                pixel[c] = 0;
-                finite = false;
-            }
-        count += !finite;
-    }
-    if (count)
-        warn(ctx, "%s: %zu pixels hold NaN or infinite values, which count as 0", name, count);
-}
-
 Image *image_decode(Context *ctx, const char *name, Bytes bytes, Decoding decoding) {
     const Codec *codec = codec_by_signature(bytes);
     if (!codec) {
-        record_failure(ctx, LUMAT_ERROR_FORMAT, "%s: not an %s image", name,
-                       image_format_names().text);
+        if (check_not_foreign(ctx, name, bytes))
+            record_failure(ctx, LUMAT_ERROR_FORMAT, "%s: not an %s image", name,
+                           image_format_names().text);
         return NULL;
     }
-    Image *image = codec->decode(ctx, bytes, decoding);
-    if (image)
-        clear_non_finite(ctx, name, image);
-    else
+    if (codec == &TIFF_CODEC && is_named_for(&RAW_CODEC, name))
+        codec = &RAW_CODEC;
+    SCOPED(reading_free) ImageReading reading = {ctx, name, bytes, decoding};
+    if (!codec->is_exr && wanted_layer(&reading))
+        reading_warn(&reading, "only an EXR has layers, so --layer has no effect on it");
+    Image *image = codec->decode(&reading);
+    image = image ? develop(&reading, image) : NULL;
+    if (!image)
         locate_failure(ctx, "%s", name);
     return image;
 }
@@ -133,29 +124,32 @@ static bool finish_writing(Context *ctx, Output *output, bool encoded) {
     return false;
 }
 
-bool image_write(Context *ctx, const Image *image, const char *path, const lumat_write_opts *opts) {
+bool image_write(Context *ctx, const Image *image, const char *path, Encoding encoding) {
     SCOPED(output_discard) Output output = {0};
     const Codec *codec = codec_for_writing(ctx, path);
     return codec && output_open(ctx, path, &output) &&
-           finish_writing(ctx, &output, codec->encode(ctx, image, opts, output.stream));
+           finish_writing(ctx, &output, codec->encode(ctx, image, encoding, output.stream));
 }
 
-bool image_write_noted_exr(Context *ctx, const Image *image, const char *path, bool half,
-                           const LightNote *note) {
-    SCOPED(output_discard) Output output = {0};
-    return output_open(ctx, path, &output) &&
-           finish_writing(ctx, &output, encode_noted_exr(ctx, image, half, note, output.stream));
+void warn_of_idle_encoding(Context *ctx, const char *path, Encoding encoding) {
+    const Codec *codec = codec_for_writing(&(Context){0}, path);
+    if (codec && !codec->is_for_screens && encoding.exposure != 0)
+        warn(ctx, "%s: --exposure has no effect on linear %s", path, codec->name);
+    if (codec && !codec->is_for_screens && ctx->files.view)
+        warn(ctx, "%s: --view has no effect on linear %s", path, codec->name);
+    if (codec && !codec->is_exr && encoding.half)
+        warn(ctx, "%s: --half has no effect on %s", path, codec->name);
 }
 
 /* An EXR's writer seeks back, which open_memstream() takes as the end of the file. */
-void *image_encode(Context *ctx, const Image *image, const char *name, const lumat_write_opts *opts,
+void *image_encode(Context *ctx, const Image *image, const char *name, Encoding encoding,
                    size_t *size) {
     const Codec *codec = codec_for_writing(ctx, name);
     if (!codec)
         return NULL;
     SCOPED(output_discard)
     Output memory = {.stream = fdopen(memfd_create("image", MFD_CLOEXEC), "w+b")};
-    if (memory.stream && codec->encode(ctx, image, opts, memory.stream) &&
+    if (memory.stream && codec->encode(ctx, image, encoding, memory.stream) &&
         fseeko(memory.stream, 0, SEEK_END) == 0) {
         const size_t length = (size_t)ftello(memory.stream);
         SCOPED_MEMORY void *data = allocate(ctx, length, 1);

@@ -1,16 +1,8 @@
 /* Image files. A format is one file that defines a Codec, and one row of CODECS in codec.c. */
 #pragma once
 
-#include "base/file.h"
 #include "base/folder.h"
-#include "image/image.h"
-
-typedef struct {
-    bool raw;            /* Take PNG, JPEG and TIFF codes as linear, as normal maps need. */
-    bool no_alpha;       /* Drop a PNG's alpha without multiplying by it, as textures need. */
-    bool straight_alpha; /* Keep it without multiplying by it, as cut-outs need. */
-    bool as_stored; /* Ignore the orientation tag, which texture coordinates know nothing of. */
-} Decoding;
+#include "image/reading.h"
 
 Image *image_read(Context *ctx, const char *path, Decoding decoding);
 
@@ -29,15 +21,23 @@ typedef struct {
 /* Other formats say nothing. */
 bool image_read_light_note(Context *ctx, const char *path, LightNote *note);
 
-bool image_write(Context *ctx, const Image *image, const char *path, const lumat_write_opts *opts);
-bool image_write_noted_exr(Context *ctx, const Image *image, const char *path, bool half,
-                           const LightNote *note);
+/* One image on its way out. */
+typedef struct {
+    float exposure;
+    bool half;
+    const LightNote *note; /* For an EXR. It may be NULL. */
+} Encoding;
+
+bool image_write(Context *ctx, const Image *image, const char *path, Encoding encoding);
 
 /* The file that image_write() would make, for free(). */
-void *image_encode(Context *ctx, const Image *image, const char *name, const lumat_write_opts *opts,
+void *image_encode(Context *ctx, const Image *image, const char *name, Encoding encoding,
                    size_t *size);
 
 bool image_check_path(Context *ctx, const char *path);
+
+/* Warns of each setting that the file's format has no use for. */
+void warn_of_idle_encoding(Context *ctx, const char *path, Encoding encoding);
 
 /* The names of a folder's image files, with 2 before 10. Hidden files are left out. */
 bool folder_images(Context *ctx, const char *path, Names *names);
@@ -47,20 +47,27 @@ typedef struct {
     char text[128];
 } FormatList;
 
-/* "EXR, HDR, PNG, JPEG or TIFF" */
+/* "EXR, HDR, PNG, JPEG, TIFF or camera raw" */
 FormatList image_format_names(void);
 
 /* A format. Its functions' messages give the cause, and their caller adds the file's name. */
 typedef struct {
     const char *name;
-    const char *extensions[2]; /* The usual one, and any other. */
-    const char *signatures[2]; /* A file starts with one of them. */
-    Image *(*decode)(Context *ctx, Bytes bytes, Decoding decoding);
+    const char *const *extensions; /* The usual one is first, and NULL is last. */
+    bool (*recognises)(Bytes bytes);
+    Image *(*decode)(ImageReading *reading); /* As it is stored. It fills in the tags. */
 
     /* These may be NULL. */
-    bool (*encode)(Context *ctx, const Image *image, const lumat_write_opts *opts, FILE *stream);
+    bool (*encode)(Context *ctx, const Image *image, Encoding encoding, FILE *stream);
     bool (*decode_light_note)(Context *ctx, Bytes bytes, LightNote *note);
+
+    bool is_for_screens; /* It is written through the view. */
+    bool is_exr;         /* It has layers and half floats. */
 } Codec;
 
-bool encode_noted_exr(Context *ctx, const Image *image, bool half, const LightNote *note,
-                      FILE *stream);
+extern const Codec EXR_CODEC, HDR_CODEC, PNG_CODEC, JPEG_CODEC, TIFF_CODEC, RAW_CODEC;
+
+/* The primaries to tag a linear file with. */
+static inline Primaries primaries_to_write(const Context *ctx, const Image *image) {
+    return stated_or(image->primaries, working_space(ctx));
+}

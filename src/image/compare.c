@@ -90,7 +90,7 @@ bool image_compare(Context *ctx, const Image *image, const Image *reference, boo
 }
 
 Image *image_difference(Context *ctx, const Image *image, const Image *reference) {
-    Image *difference = image_new(ctx, image->size, 3);
+    Image *difference = image_tagged(image_new(ctx, image->size, 3), reference->primaries);
     for (size_t i = 0; difference && i < pixel_count(image->size); i++)
         store3(image_pixel(difference, i), abs3(image_rgb(image, i) - image_rgb(reference, i)));
     return difference;

@@ -2,6 +2,7 @@
 
 #include "base/hot_loop.h"
 #include "base/parallel.h"
+#include "image/screen.h"
 
 /* The curve is steepest at black, where one step of the table is 0.8 of a code. */
 enum { STEPS = 4095, PIXELS_AT_ONCE = 1024 };
@@ -56,6 +57,8 @@ HOT_LOOP static bool show_pixels(Context *ctx, void *job, size_t run) {
 bool image_display(Context *ctx, const Image *image, float exposure, uint8_t *rgba) {
     if (!isfinite(exposure))
         return fail(ctx, LUMAT_ERROR_ARGUMENT, "the exposure is not a finite number");
+    if (!has_plain_view(ctx, image))
+        return screen_codes(ctx, image, exposure, (CodeLayout){4, 8, .is_opaque = true}, rgba);
     Display display = {image, exp2f(exposure), rgba};
     for (size_t code = 0; code < 256; code++) {
         const size_t end = code < 255 ? FIRST_STEP[code + 1] : STEPS + 1;

@@ -3,5 +3,5 @@
 
 #include "image/image.h"
 
-/* Opaque sRGB bytes, within one code of the exact curve. */
+/* Opaque bytes, within one code of screen_codes(). */
 bool image_display(Context *ctx, const Image *image, float exposure, uint8_t *rgba);

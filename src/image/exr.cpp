@@ -1,4 +1,4 @@
-// OpenEXR. This is the only C++: OpenEXR 3.1's C API cannot read DWA, which compositors use.
+// OpenEXR. Its 3.1 C API cannot read DWA, which compositors use.
 #include <IexBaseExc.h>
 #include <ImfChannelList.h>
 #include <ImfFrameBuffer.h>
@@ -9,6 +9,8 @@
 #include <ImfMultiPartInputFile.h>
 #include <ImfOutputFile.h>
 #include <ImfRgbaFile.h>
+#include <ImfStandardAttributes.h>
+#include <ImfStringAttribute.h>
 #include <ImfVecAttribute.h>
 
 #include <algorithm>
@@ -17,11 +19,11 @@
 #include <cstring>
 #include <lumat/image.h>
 #include <memory>
-#include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
+// Last, since their macro fail() would spoil the standard headers.
+#include "image/exr_layers.h"
 extern "C" {
 #include "image/codec.h"
 }
@@ -70,39 +72,57 @@ class FileStream : public Imf::OStream {
     FILE *file;
 };
 
-// The channels that a viewer would show. `colour` has three names, or one for grey.
-struct View {
-    int part;
-    std::vector<std::string> colour;
-    std::string alpha;
-};
+// The names are the ASWF Color Interop Forum's.
+const char *const INTEROP_ATTRIBUTE = "colorInteropID";
+const std::array<std::pair<const char *, Primaries>, 6> INTEROP_SPACES = {{
+    {"lin_rec709_scene", REC709},
+    {"lin_ap1_scene", ACESCG},
+    {"lin_ap0_scene", ACES2065},
+    {"lin_p3d65_scene", P3_D65},
+    {"lin_rec2020_scene", REC2020},
+    {"lin_adobergb_scene", ADOBE_RGB},
+}};
 
-std::optional<View> layer_view(const Imf::ChannelList &channels, int part,
-                               const std::string &prefix) {
-    const auto has = [&](const char *name) {
-        return channels.findChannel(prefix + name) != nullptr;
-    };
-    const std::string alpha = has("A") ? prefix + "A" : "";
-    if (has("R") || has("G") || has("B"))
-        return View{part, {prefix + "R", prefix + "G", prefix + "B"}, alpha};
-    if (has("Y") && !has("X"))
-        return View{part, {prefix + "Y"}, alpha};
-    return std::nullopt;
+// Parts after the first may leave out what they share with it.
+template <typename Attribute>
+const Attribute *attribute_of(const Imf::MultiPartInputFile &file, int part, const char *name) {
+    const auto *own = file.header(part).findTypedAttribute<Attribute>(name);
+    return own ? own : file.header(0).findTypedAttribute<Attribute>(name);
 }
 
-// The first plain R, G, B or Y of any part, or else the first layer that has them.
-View choose_view(const Imf::MultiPartInputFile &file) {
-    for (int part = 0; part < file.parts(); part++)
-        if (const auto view = layer_view(file.header(part).channels(), part, ""))
-            return *view;
-    for (int part = 0; part < file.parts(); part++) {
-        std::set<std::string> layers;
-        file.header(part).channels().layers(layers);
-        for (const std::string &layer : layers)
-            if (const auto view = layer_view(file.header(part).channels(), part, layer + "."))
-                return *view;
+void read_interop_id(const std::string &id, ImageReading &reading) {
+    for (const auto &[name, primaries] : INTEROP_SPACES)
+        if (id == name) {
+            reading.tags.primaries = primaries;
+            return;
+        }
+    if (id == "data")
+        reading.tags.is_data = true;
+    else if (id != "unknown" && !is_stated(reading.tags.primaries) && heeds_tags(&reading))
+        reading_warn(&reading, "lumat does not know its colour space, \"%s\", and ignores it", id.c_str());
+}
+
+void read_tags(const Imf::MultiPartInputFile &file, const ExrLayer &layer, ImageReading &reading) {
+    Tags &tags = reading.tags;
+    tags.is_data = layer.is_data, tags.could_be_aces = true;
+    if (const auto *flag = attribute_of<Imf::IntAttribute>(file, layer.part, "acesImageContainerFlag"))
+        tags.primaries = flag->value() ? ACES2065 : tags.primaries;
+    if (const auto *own = attribute_of<Imf::ChromaticitiesAttribute>(file, layer.part, "chromaticities")) {
+        const Imf::Chromaticities &c = own->value();
+        tags.primaries = {{{c.red.x, c.red.y}, {c.green.x, c.green.y}, {c.blue.x, c.blue.y}, {c.white.x, c.white.y}}};
     }
-    throw Iex::InputExc("it has no R, G, B or Y channel");
+    if (const auto *id = attribute_of<Imf::StringAttribute>(file, layer.part, INTEROP_ATTRIBUTE))
+        read_interop_id(id->value(), reading);
+    if (std::fabs(file.header(layer.part).pixelAspectRatio() - 1) > 0.01f && !reading.decoding.is_texture)
+        reading_warn(&reading, "its pixels are not square, but are read as if they were");
+}
+
+void write_tags(Primaries primaries, Imf::Header &header) {
+    const auto xy = [&](int k) { return Imath::V2f(primaries.xy[k][X], primaries.xy[k][Y]); };
+    Imf::addChromaticities(header, {xy(0), xy(1), xy(2), xy(WHITE_POINT)});
+    for (const auto &[name, known] : INTEROP_SPACES)
+        if (same_primaries(primaries, known))
+            header.insert(INTEROP_ATTRIBUTE, Imf::StringAttribute(name));
 }
 
 Size size_of(const Box2i &window) {
@@ -115,17 +135,18 @@ Imf::Slice slice_of(const Image &image, size_t channel, const Box2i &window) {
                             stride * image.size.width);
 }
 
-void read_channels(Imf::MultiPartInputFile &file, const View &view, Image &data) {
-    Imf::InputPart part(file, view.part);
+void read_channels(Imf::MultiPartInputFile &file, const ExrLayer &layer, Image &data) {
+    Imf::InputPart part(file, layer.part);
     const Box2i window = part.header().dataWindow();
     Imf::FrameBuffer buffer;
-    for (size_t c = 0; c < view.colour.size(); c++)
-        buffer.insert(view.colour[c], slice_of(data, c, window));
+    for (size_t c = 0; c < layer.channels.size(); c++)
+        if (!layer.channels[c].empty())
+            buffer.insert(layer.channels[c], slice_of(data, c, window));
     if (data.channels == 4)
-        buffer.insert(view.alpha, slice_of(data, 3, window));
+        buffer.insert(layer.alpha, slice_of(data, 3, window));
     part.setFrameBuffer(buffer);
     part.readPixels(window.min.y, window.max.y);
-    for (size_t i = 0; view.colour.size() == 1 && i < pixel_count(data.size); i++)
+    for (size_t i = 0; layer.channels.size() == 1 && i < pixel_count(data.size); i++)
         std::fill_n(image_pixel(&data, i) + 1, 2, image_pixel(&data, i)[0]);
 }
 
@@ -164,20 +185,23 @@ Image *framed(Context *ctx, const Image &data, const Box2i &window, const Box2i 
 
 } // namespace
 
-static Image *decode_exr(Context *ctx, Bytes bytes, Decoding decoding) {
+static Image *decode_exr(ImageReading *reading) {
+    Context *ctx = reading->ctx;
+    const Bytes bytes = reading->bytes;
     MemoryStream stream(bytes);
     try {
         Imf::MultiPartInputFile file(stream);
-        const View view = choose_view(file);
-        const Imf::Header &header = file.header(view.part);
-        const bool alpha = !view.alpha.empty() && !decoding.no_alpha;
+        const ExrLayer layer = choose_layer(file, *reading);
+        read_tags(file, layer, *reading);
+        const Imf::Header &header = file.header(layer.part);
+        const bool alpha = !layer.alpha.empty() && !reading->decoding.no_alpha;
         ImagePointer data(image_new(ctx, size_of(header.dataWindow()), alpha ? 4 : 3), image_free);
         if (!data)
             return nullptr;
-        if (view.part == 0 && header.channels().findChannel("RY"))
+        if (layer.part == 0 && layer.channels[0] == "Y" && header.channels().findChannel("RY"))
             read_luminance_chroma(bytes, *data);
         else
-            read_channels(file, view, *data);
+            read_channels(file, layer, *data);
         return header.dataWindow() == header.displayWindow()
                    ? data.release()
                    : framed(ctx, *data, header.dataWindow(), header.displayWindow());
@@ -205,13 +229,9 @@ static bool decode_exr_light_note(Context *ctx, Bytes bytes, LightNote *note) {
     }
 }
 
-static bool encode_exr(Context *ctx, const Image *image, const lumat_write_opts *opts,
-                       FILE *stream) {
-    return encode_noted_exr(ctx, image, opts->half, nullptr, stream);
-}
-
-bool encode_noted_exr(Context *ctx, const Image *image, bool as_half, const LightNote *note,
-                      FILE *stream) {
+static bool encode_exr(Context *ctx, const Image *image, Encoding encoding, FILE *stream) {
+    const bool as_half = encoding.half;
+    const LightNote *note = encoding.note;
     try {
         std::vector<Imath::half> halves;
         if (as_half)
@@ -220,6 +240,8 @@ bool encode_noted_exr(Context *ctx, const Image *image, bool as_half, const Ligh
 
         Imf::Header header(static_cast<int>(image->size.width),
                            static_cast<int>(image->size.height));
+        if (!image->is_data)
+            write_tags(primaries_to_write(ctx, image), header);
         if (note) {
             const Imath::V3d direction(note->direction[X], note->direction[Y], note->direction[Z]);
             header.insert(DIRECTION_ATTRIBUTE, Imf::V3fAttribute(Imath::V3f(direction)));
@@ -245,5 +267,8 @@ bool encode_noted_exr(Context *ctx, const Image *image, bool as_half, const Ligh
     }
 }
 
-extern "C" const Codec EXR_CODEC = {"EXR",      {".exr"},   {"\x76\x2f\x31\x01"},
-                                    decode_exr, encode_exr, decode_exr_light_note};
+static bool is_exr(Bytes bytes) { return has_signature(bytes, "\x76\x2f\x31\x01"); }
+
+static const std::array<const char *, 2> EXTENSIONS = {".exr", nullptr};
+extern "C" const Codec EXR_CODEC = {"EXR", EXTENSIONS.data(), is_exr, decode_exr, encode_exr,
+                                    decode_exr_light_note, false, true};

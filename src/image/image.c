@@ -60,7 +60,9 @@ static void resample_pixel(const Image *image, const Cover *columns, const Cover
 
 Image *image_resample(Context *ctx, const Image *image, Size size, bool keep_alpha) {
     const uint32_t channels = keep_alpha && image->channels == 4 ? 4 : 3;
-    Image *result = image_new(ctx, size, channels);
+    Image *result = image_tagged(image_new(ctx, size, channels), image->primaries);
+    if (result)
+        result->is_data = image->is_data;
     if (result && same_size(size, image->size) && channels == image->channels) {
         memcpy(result->pixels, image->pixels, pixel_count(size) * channels * sizeof(float));
         return result;
@@ -78,4 +80,18 @@ Image *image_resample(Context *ctx, const Image *image, Size size, bool keep_alp
 
 Image *image_as_pattern(Context *ctx, const Image *pattern, Size size) {
     return pattern ? image_resample(ctx, pattern, size, false) : image_filled(ctx, size, WHITE);
+}
+
+Image *image_tagged(Image *image, Primaries primaries) {
+    if (image)
+        image->primaries = primaries;
+    return image;
+}
+
+Image *image_converted(Image *image, Primaries from, Primaries to) {
+    const Frame matrix = colour_matrix(from, to);
+    const size_t count = image && !same_primaries(from, to) ? pixel_count(image->size) : 0;
+    for (size_t i = 0; i < count; i++)
+        store3(image_pixel(image, i), convert_colour(&matrix, image_rgb(image, i)));
+    return image_tagged(image, to);
 }

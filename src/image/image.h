@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/memory.h"
-#include "base/vector.h"
+#include "base/primaries.h"
 
 #include <lumat/image.h>
 
@@ -12,6 +12,8 @@ struct lumat_image {
     Size size;
     uint32_t channels;
     float *pixels; /* They start a cache line. One more float follows them, for load_padded(). */
+    Primaries primaries; /* If unstated, they are those of whatever the image is used with. */
+    bool is_data;        /* A slide or a data pass, which is never converted or tagged. */
 };
 
 Image *image_new(Context *ctx, Size size, uint32_t channels);
@@ -23,6 +25,10 @@ void image_release(Image **image);
 
 /* An RGB copy at another size, resampled by area. Alpha comes along if `keep_alpha` is set. */
 Image *image_resample(Context *ctx, const Image *image, Size size, bool keep_alpha);
+
+/* These state an image's primaries, and return it. It may be NULL. */
+Image *image_tagged(Image *image, Primaries primaries);
+Image *image_converted(Image *image, Primaries from, Primaries to);
 
 /* A projector's pattern as RGB at its size. NULL gives white. */
 Image *image_as_pattern(Context *ctx, const Image *pattern, Size size);

@@ -1,89 +1,163 @@
-/* JPEG, through libjpeg-turbo, with its EXIF orientation from libexif. */
+/* JPEG, through libjpeg-turbo. */
 #include "image/codec.h"
-#include "image/orientation.h"
-#include "image/srgb.h"
+#include "image/icc.h"
+#include "image/screen.h"
 
-#include <libexif/exif-data.h>
-#include <limits.h>
-#include <turbojpeg.h>
+#include <jerror.h>
+#include <jpeglib.h>
+#include <setjmp.h>
+#include <string.h>
 
-enum { QUALITY = 95 };
+enum { QUALITY = 95, MOST_SCANS = 500, ICC_MARKER = JPEG_APP0 + 2 };
 
-static void destroy_handle(tjhandle *handle) { tjDestroy(*handle); }
+/* libjpeg fails by longjmp, so all that needs freeing lives here, outside the frame it leaves. */
+typedef struct {
+    union {
+        struct jpeg_decompress_struct in;
+        struct jpeg_compress_struct out;
+    };
+    struct jpeg_error_mgr errors;
+    struct jpeg_progress_mgr progress;
+    jmp_buf escape;
+    char complaint[JMSG_LENGTH_MAX];
+    bool has_stray_bytes;
+    uint8_t *codes, *profile;
+    Image *image;
+} Job;
 
-static int exif_orientation(Bytes bytes) {
-    ExifData *exif = exif_data_new_from_data(bytes.data, (unsigned)min_size(bytes.size, UINT_MAX));
-    if (!exif)
-        return 1;
-    const ExifEntry *entry = exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION);
-    const int orientation =
-        entry && entry->size >= 2 ? exif_get_short(entry->data, exif_data_get_byte_order(exif)) : 1;
-    exif_data_unref(exif);
-    return orientation >= 1 && orientation <= 8 ? orientation : 1;
+static void job_free(Job *job) {
+    jpeg_destroy((j_common_ptr)job);
+    free(job->codes);
+    free(job->profile);
+    image_free(job->image);
 }
 
-static Image *upright_image(Context *ctx, const uint8_t *codes, Size stored, int orientation,
-                            bool raw) {
-    float linear[256];
-    for (int code = 0; code < 256; code++)
-        linear[code] = raw ? (float)code / 255 : srgb_to_linear((float)code / 255);
-
-    Image *image = image_new(ctx, upright_size(stored, orientation), 3);
-    for (size_t y = 0; image && y < stored.height; y++)
-        for (size_t x = 0; x < stored.width; x++) {
-            const uint8_t *code = codes + 3 * (y * stored.width + x);
-            store3(image_pixel(image, upright_index(stored, orientation, x, y)),
-                   (Rgb){linear[code[0]], linear[code[1]], linear[code[2]]});
-        }
-    return image;
+static void on_error(j_common_ptr jpeg) {
+    Job *job = (Job *)jpeg;
+    job->errors.format_message(jpeg, job->complaint);
+    longjmp(job->escape, 1);
 }
 
-static Image *unreadable(Context *ctx, tjhandle decoder) {
-    record_failure(ctx, LUMAT_ERROR_FORMAT, "the JPEG image is cut off or damaged: %s",
-                   tjGetErrorStr2(decoder));
-    return NULL;
+/* After any other warning, libjpeg invents pixels. */
+static void on_message(j_common_ptr jpeg, int level) {
+    Job *job = (Job *)jpeg;
+    const int code = job->errors.msg_code;
+    if (level >= 0 || code == JWRN_NOT_SEQUENTIAL || code == JWRN_JFIF_MAJOR ||
+        code == JWRN_ADOBE_XFORM || code == JWRN_BOGUS_ICC)
+        return;
+    if (code != JWRN_EXTRANEOUS_DATA)
+        on_error(jpeg);
+    job->has_stray_bytes |= job->in.input_scan_number > 0;
 }
 
-static Image *decode_jpeg(Context *ctx, Bytes bytes, Decoding decoding) {
-    SCOPED(destroy_handle) tjhandle decoder = tjInitDecompress();
-    int width = 0, height = 0, subsampling, colour_space;
-    if (tjDecompressHeader3(decoder, bytes.data, bytes.size, &width, &height, &subsampling,
-                            &colour_space) != 0 ||
-        width == 0)
-        return unreadable(ctx, decoder);
-
-    const Size stored = {(uint32_t)width, (uint32_t)height};
-    SCOPED_MEMORY uint8_t *codes =
-        check_size(ctx, stored) ? allocate(ctx, pixel_count(stored), 3) : NULL;
-    if (!codes)
-        return NULL;
-    if (tjDecompress2(decoder, bytes.data, bytes.size, codes, width, 0, height, TJPF_RGB,
-                      TJFLAG_ACCURATEDCT | TJFLAG_STOPONWARNING | TJFLAG_LIMITSCANS) != 0)
-        return unreadable(ctx, decoder);
-    return upright_image(ctx, codes, stored, decoding.as_stored ? 1 : exif_orientation(bytes),
-                         decoding.raw);
+static void limit_scans(j_common_ptr jpeg) {
+    Job *job = (Job *)jpeg;
+    if (job->in.input_scan_number <= MOST_SCANS)
+        return;
+    snprintf(job->complaint, sizeof job->complaint, "it has more than %d scans", MOST_SCANS);
+    longjmp(job->escape, 1);
 }
 
-static bool encode_jpeg(Context *ctx, const Image *image, const lumat_write_opts *opts,
-                        FILE *stream) {
-    SCOPED_MEMORY uint8_t *codes = allocate(ctx, pixel_count(image->size), 3);
-    if (!codes)
+static struct jpeg_error_mgr *own_errors(Job *job) {
+    jpeg_std_error(&job->errors);
+    job->errors.error_exit = on_error, job->errors.emit_message = on_message;
+    return &job->errors;
+}
+
+/* Ultra HDR, ISO 21496-1 and Apple each name it in their own way. */
+static bool has_gain_map(Bytes bytes) {
+    static const char *const NAMES[] = {"hdrgm:", "urn:iso:std:iso:ts:21496", "HDRGainMap"};
+    for (size_t k = 0; k < COUNT_OF(NAMES); k++)
+        if (memmem(bytes.data, bytes.size, NAMES[k], strlen(NAMES[k])))
+            return true;
+    return false;
+}
+
+static bool read_codes(ImageReading *reading, Job *job) {
+    Context *ctx = reading->ctx;
+    struct jpeg_decompress_struct *in = &job->in;
+    in->err = own_errors(job);
+    if (setjmp(job->escape))
+        return fail(ctx, LUMAT_ERROR_FORMAT, "the JPEG image is %s: %s",
+                    job->errors.msg_code == JERR_BAD_PRECISION ||
+                            job->errors.msg_code == JERR_SOF_UNSUPPORTED
+                        ? "of a kind that libjpeg does not read"
+                        : "cut off or damaged",
+                    job->complaint);
+    jpeg_create_decompress(in);
+    job->progress.progress_monitor = limit_scans, in->progress = &job->progress;
+    jpeg_mem_src(in, reading->bytes.data, reading->bytes.size);
+    jpeg_save_markers(in, ICC_MARKER, 0xffff);
+    jpeg_read_header(in, TRUE);
+    if (in->num_components == 4)
+        return fail(ctx, LUMAT_ERROR_UNSUPPORTED,
+                    "the JPEG image is CMYK, for print; save it as RGB");
+    unsigned profile_size = 0;
+    if (jpeg_read_icc_profile(in, &job->profile, &profile_size) &&
+        !LIST_APPEND(ctx, &reading->tags.profile, job->profile, profile_size))
         return false;
-    const float gain = exp2f(opts->exposure);
-    for (size_t i = 0; i < pixel_count(image->size); i++)
-        for (size_t c = 0; c < 3; c++)
-            codes[3 * i + c] = linear_to_srgb_byte(image_pixel(image, i)[c] * gain);
 
-    SCOPED(destroy_handle) tjhandle encoder = tjInitCompress();
-    unsigned char *file = NULL;
-    unsigned long size = 0;
-    const bool ok =
-        tjCompress2(encoder, codes, (int)image->size.width, 0, (int)image->size.height, TJPF_RGB,
-                    &file, &size, TJSAMP_444, QUALITY, TJFLAG_ACCURATEDCT) == 0 &&
-        fwrite(file, 1, size, stream) == size;
-    tjFree(file);
-    return ok ||
-           fail(ctx, LUMAT_ERROR_FILE, "cannot encode the JPEG image: %s", tjGetErrorStr2(encoder));
+    const size_t row_values = 3 * (size_t)in->image_width;
+    job->image = image_new(ctx, (Size){in->image_width, in->image_height}, 3);
+    job->codes = job->image ? allocate(ctx, row_values, 1) : NULL;
+    if (!job->codes)
+        return false;
+    in->out_color_space = JCS_RGB;
+    jpeg_start_decompress(in);
+    for (float *row = job->image->pixels; in->output_scanline < in->output_height;
+         row += row_values) {
+        jpeg_read_scanlines(in, &job->codes, 1);
+        for (size_t k = 0; k < row_values; k++)
+            row[k] = (float)job->codes[k] / 255;
+    }
+    return jpeg_finish_decompress(in);
 }
 
-const Codec JPEG_CODEC = {"JPEG", {".jpg", ".jpeg"}, {"\xff\xd8"}, decode_jpeg, encode_jpeg};
+static Image *decode_jpeg(ImageReading *reading) {
+    SCOPED(job_free) Job job = {0};
+    if (!read_codes(reading, &job))
+        return NULL;
+    if (job.has_stray_bytes)
+        reading_warn(reading, "the JPEG image has stray bytes among its pixels, which are skipped");
+    reading->tags.bits = 8;
+    reading->tags.has_gain_map = reading->decoding.is_panorama && has_gain_map(reading->bytes);
+    read_exif(reading->bytes, &reading->tags);
+    return TAKE(job.image);
+}
+
+static bool write_codes(Context *ctx, Job *job, Size size, uint32_t profile_size, FILE *stream) {
+    struct jpeg_compress_struct *out = &job->out;
+    out->err = own_errors(job);
+    if (setjmp(job->escape))
+        return fail(ctx, LUMAT_ERROR_FILE, "cannot encode the JPEG image: %s", job->complaint);
+    jpeg_create_compress(out);
+    jpeg_stdio_dest(out, stream);
+    out->image_width = size.width, out->image_height = size.height;
+    out->input_components = 3, out->in_color_space = JCS_RGB;
+    jpeg_set_defaults(out);
+    jpeg_set_quality(out, QUALITY, TRUE);
+    out->comp_info[0].h_samp_factor = out->comp_info[0].v_samp_factor = 1; /* Full chroma. */
+    jpeg_start_compress(out, TRUE);
+    if (job->profile)
+        jpeg_write_icc_profile(out, job->profile, profile_size);
+    while (out->next_scanline < size.height)
+        jpeg_write_scanlines(
+            out, (JSAMPROW[]){job->codes + 3 * (size_t)size.width * out->next_scanline}, 1);
+    jpeg_finish_compress(out);
+    return true;
+}
+
+static bool encode_jpeg(Context *ctx, const Image *image, Encoding encoding, FILE *stream) {
+    SCOPED(job_free) Job job = {0};
+    uint32_t profile_size = 0;
+    job.codes = new_screen_codes(ctx, image, encoding.exposure, (CodeLayout){3, 8});
+    return job.codes &&
+           (!is_tagged_srgb(ctx, image) || (job.profile = icc_srgb_profile(ctx, &profile_size))) &&
+           write_codes(ctx, &job, image->size, profile_size, stream);
+}
+
+static bool is_jpeg(Bytes bytes) { return has_signature(bytes, "\xff\xd8"); }
+
+const Codec JPEG_CODEC = {"JPEG",      (const char *const[]){".jpg", ".jpeg", NULL},
+                          is_jpeg,     decode_jpeg,
+                          encode_jpeg, .is_for_screens = true};

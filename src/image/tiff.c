@@ -1,7 +1,7 @@
 /* TIFF, through libtiff: the first picture of a file, in grey or RGB. */
+#include "base/half.h"
 #include "image/codec.h"
-#include "image/orientation.h"
-#include "image/srgb.h"
+#include "image/tiff_write.h"
 
 #include <string.h>
 #include <tiffio.h>
@@ -64,8 +64,8 @@ static bool unreadable(Context *ctx, const Source *source) {
 
 typedef struct {
     Size size, block; /* A block is a strip or a tile. */
-    uint16_t bits, samples, colours, orientation;
-    bool planar, inverted, has_alpha, premultiplied;
+    uint16_t bits, samples, colours;
+    bool is_float, planar, inverted, has_alpha, premultiplied;
 } Layout;
 
 static uint16_t short_field(TIFF *tiff, uint32_t tag) {
@@ -96,27 +96,32 @@ static bool read_layout(Context *ctx, TIFF *tiff, Layout *layout) {
                        .bits = short_field(tiff, TIFFTAG_BITSPERSAMPLE),
                        .samples = short_field(tiff, TIFFTAG_SAMPLESPERPIXEL),
                        .colours = model == PHOTOMETRIC_RGB ? 3 : 1,
-                       .orientation = short_field(tiff, TIFFTAG_ORIENTATION),
+                       .is_float = short_field(tiff, TIFFTAG_SAMPLEFORMAT) == SAMPLEFORMAT_IEEEFP,
                        .planar = short_field(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE,
                        .inverted = model == PHOTOMETRIC_MINISWHITE,
                        .has_alpha = extra_count > 0 && extras[0] != EXTRASAMPLE_UNSPECIFIED,
                        .premultiplied = extra_count > 0 && extras[0] == EXTRASAMPLE_ASSOCALPHA};
 
-    const uint16_t format = short_field(tiff, TIFFTAG_SAMPLEFORMAT);
     if (model > PHOTOMETRIC_RGB || layout->samples < layout->colours + layout->has_alpha)
-        return fail(ctx, LUMAT_ERROR_UNSUPPORTED, "the TIFF image is not grey or RGB");
-    if (format == SAMPLEFORMAT_UINT ? layout->bits != 8 && layout->bits != 16
-                                    : format != SAMPLEFORMAT_IEEEFP || layout->bits != 32)
-        return fail(ctx, LUMAT_ERROR_UNSUPPORTED,
-                    "the TIFF image's %u-bit samples are not 8 or 16-bit unsigned, or 32-bit float",
-                    layout->bits);
+        return fail(ctx, LUMAT_ERROR_UNSUPPORTED, "the TIFF image is not grey or RGB%s",
+                    model == PHOTOMETRIC_SEPARATED ? ", but CMYK" : "");
+    if (layout->is_float ? layout->bits != 16 && layout->bits != 32
+                         : short_field(tiff, TIFFTAG_SAMPLEFORMAT) != SAMPLEFORMAT_UINT ||
+                               (layout->bits != 8 && layout->bits != 16))
+        return fail(
+            ctx, LUMAT_ERROR_UNSUPPORTED,
+            "the TIFF image's %u-bit samples are not 8 or 16-bit unsigned, or 16 or 32-bit float",
+            layout->bits);
     return check_size(ctx, size) && check_size(ctx, layout->block);
 }
 
-static float sample_at(const void *block, size_t index, uint16_t bits) {
-    return bits == 8    ? (float)((const uint8_t *)block)[index] / 255
-           : bits == 16 ? (float)((const uint16_t *)block)[index] / 65535
-                        : ((const float *)block)[index];
+static float sample_at(const Layout *layout, const void *block, size_t index) {
+    if (layout->bits != 16)
+        return layout->is_float ? ((const float *)block)[index]
+                                : (float)((const uint8_t *)block)[index] / 255;
+    const uint16_t word = ((const uint16_t *)block)[index];
+    const float half = half_to_float(word);
+    return !layout->is_float ? (float)word / 65535 : fabsf(half) <= HALF_LARGEST ? half : NAN;
 }
 
 /* Grey goes to the red channel. */
@@ -126,12 +131,10 @@ static void place_block(const Layout *layout, const void *block, size_t left, si
     const size_t end = layout->planar ? plane + 1 : layout->colours + image->channels - 3;
     for (size_t y = top; y < min_size(top + layout->block.height, layout->size.height); y++)
         for (size_t x = left; x < min_size(left + layout->block.width, layout->size.width); x++) {
-            float *pixel =
-                image_pixel(image, upright_index(layout->size, layout->orientation, x, y));
+            float *pixel = image_pixel(image, y * layout->size.width + x);
             const size_t first = ((y - top) * layout->block.width + x - left) * stride;
             for (size_t s = plane; s < end; s++)
-                pixel[s < layout->colours ? s : 3] =
-                    sample_at(block, first + s - plane, layout->bits);
+                pixel[s < layout->colours ? s : 3] = sample_at(layout, block, first + s - plane);
         }
 }
 
@@ -155,41 +158,91 @@ static bool read_plane(Context *ctx, TIFF *tiff, const Layout *layout, uint16_t 
     return true;
 }
 
-static void make_linear(const Layout *layout, Decoding decoding, Image *image) {
-    for (size_t i = 0; i < pixel_count(image->size); i++) {
-        float *pixel = image_pixel(image, i);
-        const float alpha = decoding.straight_alpha ? 1 : image_alpha(image, i);
-        for (size_t c = 0; c < layout->colours; c++) {
-            const float code = layout->inverted ? 1 - pixel[c] : pixel[c];
-            if (decoding.raw || layout->bits == 32)
-                pixel[c] = layout->premultiplied ? code : code * alpha;
-            else
-                pixel[c] = alpha *
-                           srgb_to_linear(layout->premultiplied && alpha > 0 ? code / alpha : code);
-        }
-        if (layout->colours == 1)
-            pixel[1] = pixel[2] = pixel[0];
+static void spread_grey(const Layout *layout, Image *image) {
+    for (size_t i = 0; layout->colours == 1 && i < pixel_count(image->size); i++) {
+        const float code = image_pixel(image, i)[0];
+        store3(image_pixel(image, i), splat3(layout->inverted ? 1 - code : code));
     }
 }
 
-static Image *decode_tiff(Context *ctx, Bytes bytes, Decoding decoding) {
-    Source source = {.bytes = bytes};
+static bool read_transfer_function(Context *ctx, TIFF *tiff, const Layout *layout, Tags *tags) {
+    const uint16_t *tables[3] = {0};
+    if (layout->is_float ||
+        !TIFFGetField(tiff, TIFFTAG_TRANSFERFUNCTION, &tables[0], &tables[1], &tables[2]))
+        return true;
+    const size_t codes = (size_t)1 << layout->bits;
+    tags->curve = CURVE_TABLE, tags->table = allocate(ctx, codes, sizeof(uint16_t[3]));
+    for (size_t c = 0; tags->table && c < 3; c++)
+        memcpy(tags->table + c * codes, tables[tables[c] ? c : 0], codes * sizeof(uint16_t));
+    return tags->table != NULL;
+}
+
+static bool read_tags(Context *ctx, TIFF *tiff, const Layout *layout, Tags *tags) {
+    tags->bits = layout->is_float ? 0 : layout->bits, tags->could_be_aces = layout->is_float;
+    tags->is_straight = !layout->premultiplied;
+    tags->orientation = short_field(tiff, TIFFTAG_ORIENTATION);
+    const float *colours = NULL, *white = (const float[])D65;
+    if (TIFFGetField(tiff, TIFFTAG_PRIMARYCHROMATICITIES, &colours)) {
+        TIFFGetField(tiff, TIFFTAG_WHITEPOINT, &white);
+        memcpy(tags->primaries.xy, colours, sizeof(float[3][2]));
+        memcpy(tags->primaries.xy[WHITE_POINT], white, sizeof(float[2]));
+    }
+    uint32_t size = 0;
+    const uint8_t *profile = NULL;
+    return read_transfer_function(ctx, tiff, layout, tags) &&
+           (!TIFFGetField(tiff, TIFFTAG_ICCPROFILE, &size, &profile) ||
+            LIST_APPEND(ctx, &tags->profile, profile, size));
+}
+
+static bool is_thumbnail(TIFF *tiff) {
+    return long_field(tiff, TIFFTAG_SUBFILETYPE) & FILETYPE_REDUCEDIMAGE;
+}
+
+/* Goes on to the next picture that is not one. */
+static bool skip_thumbnails(TIFF *tiff) {
+    enum { MOST_SKIPPED = 32 };
+    for (int k = 0; k < MOST_SKIPPED && TIFFReadDirectory(tiff); k++)
+        if (!is_thumbnail(tiff))
+            return true;
+    return false;
+}
+
+/* A raw file starts with its sensor's data, or with a thumbnail that has that as a child. */
+static bool holds_raw(TIFF *tiff) {
+    return TIFFGetField(tiff, TIFFTAG_DNGVERSION, &(void *){0}) ||
+           short_field(tiff, TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_CFA ||
+           (is_thumbnail(tiff) && TIFFGetField(tiff, TIFFTAG_SUBIFD, &(uint16_t){0}, &(void *){0}));
+}
+
+static Image *decode_tiff(ImageReading *reading) {
+    Context *ctx = reading->ctx;
+    Source source = {.bytes = reading->bytes};
     SCOPED(close_tiff) TIFF *tiff = open_source(&source);
+    if (tiff && holds_raw(tiff))
+        return RAW_CODEC.decode(reading);
+    if (tiff && is_thumbnail(tiff) && !skip_thumbnails(tiff))
+        TIFFSetDirectory(tiff, 0);
     Layout layout;
-    if (!(tiff ? read_layout(ctx, tiff, &layout) : unreadable(ctx, &source)))
+    if (!(tiff ? read_layout(ctx, tiff, &layout) : unreadable(ctx, &source)) ||
+        !read_tags(ctx, tiff, &layout, &reading->tags))
         return NULL;
-    if (decoding.as_stored)
-        layout.orientation = ORIENTATION_TOPLEFT;
-    const bool alpha = layout.has_alpha && !decoding.no_alpha;
-    SCOPED_IMAGE Image *image =
-        image_new(ctx, upright_size(layout.size, layout.orientation), alpha ? 4 : 3);
+    const bool alpha = layout.has_alpha && !reading->decoding.no_alpha;
+    SCOPED_IMAGE Image *image = image_new(ctx, layout.size, alpha ? 4 : 3);
     if (!image)
         return NULL;
     for (int plane = 0; plane < (layout.planar ? layout.colours + alpha : 1); plane++)
         if (!read_plane(ctx, tiff, &layout, (uint16_t)plane, image))
             return NULL;
-    make_linear(&layout, decoding, image);
+    spread_grey(&layout, image);
+    if (skip_thumbnails(tiff))
+        reading_warn(reading, "it has several pages, and only the first is read");
     return TAKE(image);
 }
 
-const Codec TIFF_CODEC = {"TIFF", {".tif", ".tiff"}, {"II", "MM"}, decode_tiff};
+static bool is_tiff(Bytes bytes) {
+    return has_signature(bytes, "II") || has_signature(bytes, "MM");
+}
+
+const Codec TIFF_CODEC = {"TIFF",      (const char *const[]){".tif", ".tiff", NULL},
+                          is_tiff,     decode_tiff,
+                          encode_tiff, .is_for_screens = true};

@@ -223,8 +223,11 @@ bool PER_ISA(trace_camera_paths)(Context *ctx, const RenderJob *job, Film *film,
         for (size_t x = window.x; x < window.x + window.width; x++)
             for (uint32_t done = 0; done < sampling->spp;) {
                 done += wavefront_add(wave, y * film->size.width + x, done, sampling->spp - done);
-                if (wave->count == WAVEFRONT_PATHS)
-                    expose(state, wave, film);
+                if (wave->count < WAVEFRONT_PATHS)
+                    continue;
+                expose(state, wave, film);
+                if (!keep_going(ctx))
+                    return false;
             }
     expose(state, wave, film);
     return true;

@@ -85,15 +85,31 @@ static bool set_up(Context *ctx, const lumat_render_opts *opts, RenderJob *job) 
     return lights_of_panorama(ctx, job->world, opts->panorama, opts->rotate, &job->lights);
 }
 
+static void warn_of_idle_sizes(Context *ctx, const Scene *scene, const lumat_render_opts *opts) {
+    const bool sizes_picture = opts->swap ? is_set(opts->projector) : is_set(opts->camera);
+    if (sizes_picture && (is_set(opts->size) || opts->latlong))
+        warn(ctx, "the %s's size has no effect, since the picture has its own",
+             opts->swap ? "projector" : "camera");
+    if (is_set(opts->projector) && (opts->panorama || scene->projectors.count == 0))
+        warn(ctx, "%s: the projector's size has no effect, since no projector lights it",
+             scene->name);
+}
+
 static bool prepare(Context *ctx, const lumat_render_opts *opts, RenderJob *job) {
     job->denoise = opts->denoise;
-    return world_sampling(ctx, job->world, opts->sampling, DEFAULT_SPP, &job->sampling) &&
+    const Scene *scene = job->world->scene;
+    warn_of_idle_sizes(ctx, scene, opts);
+    return (!opts->panorama ||
+            check_lighting_space(ctx, opts->panorama->primaries, scene->name, scene->primaries)) &&
+           world_sampling(ctx, job->world, opts->sampling, DEFAULT_SPP, &job->sampling) &&
            set_up(ctx, opts, job);
 }
 
 Image *render(Context *ctx, const World *world, const lumat_render_opts *opts, Progress progress) {
     SCOPED(render_job_free) RenderJob job = {.world = world, .filter = world->scene->filter};
-    return prepare(ctx, opts, &job) ? trace_picture(ctx, &job, progress) : NULL;
+    return prepare(ctx, opts, &job)
+               ? image_tagged(trace_picture(ctx, &job, progress), world->scene->primaries)
+               : NULL;
 }
 
 Image *render_in_boxes(Context *ctx, const World *world, const lumat_render_opts *opts) {

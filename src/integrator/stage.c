@@ -66,7 +66,8 @@ bool trace_stage(Context *ctx, const World *world, const lumat_stage_opts *opts,
                                    stage.sampling.seed,
                                    depth_as_filed(&stage.sampling),
                                    .soft_lights = stage.soft,
-                                   .denoised = stage.denoise};
+                                   .denoised = stage.denoise,
+                                   .primaries = world->scene->primaries};
     StageSetup setup = stage_of_dome(dome, device_as_filed(world, stage.camera), provenance);
     SCOPED_MEMORY float *bounced_scales = allocate(ctx, dome->lights, sizeof(float));
     if (!bounced_scales || (!opts->dome_only && !scene_pack(ctx, world->scene, &setup.scene)))

@@ -276,6 +276,20 @@ static void on_vertex(void *own_state, Vertex *v) {
     }
 }
 
+static bool feed_pixel(Context *ctx, State *state, Wavefront *wave, uint32_t x, uint32_t y,
+                       uint32_t first, uint32_t end) {
+    const size_t pixel =
+        (size_t)(state->window.y + y) * state->stage->camera.size.width + state->window.x + x;
+    for (; first < end; first += WAVEFRONT_PATHS) {
+        const uint32_t before = wave->count;
+        wavefront_feed(wave, pixel, first, (uint32_t)min_size(first + WAVEFRONT_PATHS, end),
+                       state->place, y * TILE_SIDE + x);
+        if (wave->count <= before && !keep_going(ctx))
+            return false;
+    }
+    return true;
+}
+
 bool trace_stage_paths(Context *ctx, const Stage *stage, Window window, const StageSums *sums,
                        float alpha[TILE_PIXELS]) {
     const Sampling *sampling = &stage->sampling;
@@ -300,9 +314,8 @@ bool trace_stage_paths(Context *ctx, const Stage *stage, Window window, const St
     for (uint32_t first = 0; first < sampling->spp; first += at_once)
         for (uint32_t y = 0; y < window.height; y++)
             for (uint32_t x = 0; x < window.width; x++)
-                wavefront_feed(wave,
-                               (size_t)(window.y + y) * stage->camera.size.width + window.x + x,
-                               first, first + at_once, state.place, y * TILE_SIDE + x);
+                if (!feed_pixel(ctx, &state, wave, x, y, first, first + at_once))
+                    return false;
     wavefront_trace(wave);
     return true;
 }

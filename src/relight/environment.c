@@ -94,6 +94,38 @@ const Image *environment_panorama(Context *ctx, LightingEnvironment *environment
     if (kept && (preview ? kept->size.width >= size.width : same_size(kept->size, size)))
         return kept;
     environment_free(environment);
-    environment->localized = localize(ctx, &view, size, &environment->localized_unseen);
+    environment->localized =
+        localize(ctx, &view, size, WHOLE_SPHERE, &environment->localized_unseen);
     return environment->localized;
+}
+
+Primaries environment_primaries(const LightingEnvironment *environment) {
+    return environment->panorama ? environment->panorama->primaries
+           : environment->set    ? environment->set->projection.primaries
+                                 : (Primaries){0};
+}
+
+/* With two texels to a pixel, and a margin for interpolation. */
+static Image *localize_for(Context *ctx, const LightingEnvironment *environment, Size full,
+                           const Pinhole *camera, float rotate) {
+    const double scale = fmin(4 * M_PI / fmax(camera->pitch, 1e-9) / full.width, 1);
+    const Size size = {(uint32_t)ceil(scale * full.width), (uint32_t)ceil(scale * full.height)};
+    const float across = max_f(camera->centre.x, (float)camera->size.width - camera->centre.x),
+                down = max_f(camera->centre.y, (float)camera->size.height - camera->centre.y);
+    const Frame turn = frame_turned(rotate);
+    const Cone cone = {to_local(&turn, camera->axes.n),
+                       atanf(camera->pitch * hypotf(across, down)) + 4 * PI / (float)size.height};
+    View view;
+    return view_new(ctx, environment->set, environment->at, &view)
+               ? localize(ctx, &view, size, cone, &(double){0})
+               : NULL;
+}
+
+const Image *environment_backdrop(Context *ctx, LightingEnvironment *environment,
+                                  const Pinhole *camera, float rotate, Image **made) {
+    enum { WIDEST_WHOLE = 1024 };
+    const Size full = environment_size_within(environment, (Size){UINT32_MAX, 0});
+    if (full.height == 0 || full.width <= WIDEST_WHOLE)
+        return environment_panorama(ctx, environment, (Size){0, 0}, false);
+    return *made = localize_for(ctx, environment, full, camera, rotate);
 }

@@ -1,6 +1,7 @@
 /* The light from all round the subject: a panorama, or a set seen from a position in it. */
 #pragma once
 
+#include "base/pinhole.h"
 #include "dome/dome.h"
 #include "image/image.h"
 
@@ -40,3 +41,10 @@ Size environment_size_within(const LightingEnvironment *environment, Size most);
  * or at its first panorama's size if that is 0. For a `preview`, `size` only limits the work. */
 const Image *environment_panorama(Context *ctx, LightingEnvironment *environment, Size size,
                                   bool preview);
+
+/* A panorama that is right wherever the camera looks. Of a large one on a set, no more than that is
+ * localized, and `made` then receives the result to free. */
+const Image *environment_backdrop(Context *ctx, LightingEnvironment *environment,
+                                  const Pinhole *camera, float rotate, Image **made);
+
+Primaries environment_primaries(const LightingEnvironment *environment);

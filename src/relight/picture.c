@@ -6,9 +6,21 @@
 /* A sequence reads T once for as many frames as fit in this many bytes of pictures. */
 enum { BATCH_BYTES = 1 << 30, MOST_IN_BATCH = 256 };
 
+static Primaries primaries_of(LightStage stage) { return stage.T->setup.provenance.primaries; }
+
+static Image *new_picture(Context *ctx, LightStage stage) {
+    return image_tagged(image_new(ctx, stage.T->setup.camera.size, 4), primaries_of(stage));
+}
+
+static bool check_space(Context *ctx, LightStage stage, const Lighting *lighting) {
+    return check_lighting_space(ctx, environment_primaries(&lighting->environment),
+                                stage.file->path, primaries_of(stage));
+}
+
 static bool find_weights(Context *ctx, LightStage stage, const Lighting *lighting, float *weights,
                          Coverage *coverage) {
-    return lighting_weights(ctx, lighting, stage.dome, weights, coverage) &&
+    return check_space(ctx, stage, lighting) &&
+           lighting_weights(ctx, lighting, stage.dome, weights, coverage) &&
            check_finite_weights(ctx, weights, stage.dome->lights);
 }
 
@@ -33,7 +45,8 @@ static bool fill_picture(Context *ctx, LightStage stage, Lighting *lighting,
                          const SharpOptions *options, Image *picture) {
     warn_of_idle_scale(ctx, stage, lighting);
     if (is_sharp(stage, lighting))
-        return relight_sharply(ctx, &stage, lighting, options, picture);
+        return check_space(ctx, stage, lighting) &&
+               relight_sharply(ctx, &stage, lighting, options, picture);
     SCOPED_MEMORY float *weights = allocate(ctx, stage.dome->lights, sizeof(float[3]));
     return weights && find_weights(ctx, stage, lighting, weights, NULL) &&
            stage_relight(ctx, stage.T, weights, &picture, 1, EMPTY_TILES_KEPT);
@@ -42,7 +55,9 @@ static bool fill_picture(Context *ctx, LightStage stage, Lighting *lighting,
 /* A new RGB image of the picture over the lighting's environment. */
 static Image *over_background(Context *ctx, LightStage stage, Lighting *lighting,
                               const Image *picture) {
-    const Image *panorama = environment_panorama(ctx, &lighting->environment, (Size){0, 0}, false);
+    SCOPED_IMAGE Image *made = NULL;
+    const Image *panorama = environment_backdrop(ctx, &lighting->environment,
+                                                 &stage.T->setup.camera, lighting->rotate, &made);
     return panorama
                ? panorama_behind(ctx, picture, &stage.T->setup.camera, panorama, lighting->rotate)
                : NULL;
@@ -50,8 +65,9 @@ static Image *over_background(Context *ctx, LightStage stage, Lighting *lighting
 
 Image *relight_picture(Context *ctx, LightStage stage, Lighting *lighting, bool keep_hits) {
     const SharpOptions options = {.keep_hits = keep_hits, .progress = {"Relighting", 0, 1}};
-    SCOPED_IMAGE Image *picture = image_new(ctx, stage.T->setup.camera.size, 4);
-    if (!picture || !fill_picture(ctx, stage, lighting, &options, picture))
+    SCOPED_IMAGE Image *picture = new_picture(ctx, stage);
+    if (!picture || !fill_picture(ctx, stage, lighting, &options, picture) ||
+        !container_is_unchanged(ctx, stage.file))
         return NULL;
     return lighting->background ? over_background(ctx, stage, lighting, picture) : TAKE(picture);
 }
@@ -107,14 +123,19 @@ const Image *relight_preview(Context *ctx, LightStage stage, Lighting *lighting,
         thin_out(lighting->preview, opts->step, picture);
     }
     if (lighting->background) {
-        const Image *panorama = environment_panorama(ctx, &lighting->environment, opts->background,
-                                                     opts->background.width > 0);
+        SCOPED_IMAGE Image *made = NULL;
+        const Image *panorama =
+            opts->background.width > 0
+                ? environment_panorama(ctx, &lighting->environment, opts->background, true)
+                : environment_backdrop(ctx, &lighting->environment, camera, lighting->rotate,
+                                       &made);
         if (!panorama || !backdrop_fill(ctx, picture, camera, panorama, lighting->rotate, picture))
             return NULL;
     }
     if (opts->weights)
         memcpy(opts->weights, weights, stage.dome->lights * sizeof(float[3]));
-    return picture;
+    return container_is_unchanged(ctx, stage.file) ? image_tagged(picture, primaries_of(stage))
+                                                   : NULL;
 }
 
 typedef struct {
@@ -145,7 +166,7 @@ static bool allocate_batch(Context *ctx, SequenceJob *job) {
         job->has_sharp ? 1 : BATCH_BYTES / (sizeof(float[4]) * pixel_count(size));
     const size_t wanted = min_size(min_size(fitting, MOST_IN_BATCH), job->sequence->frames);
     do {
-        if (!(job->pictures[job->batch++] = image_new(ctx, size, 4)))
+        if (!(job->pictures[job->batch++] = new_picture(ctx, job->stage)))
             return false;
     } while (job->batch < wanted);
     return true;
@@ -198,7 +219,8 @@ static bool deliver(Context *ctx, const SequenceJob *job, uint32_t frame) {
     if (!report_progress(ctx, job->has_sharp ? options.progress.task : "Writing frames",
                          frame / frames) ||
         ((job->has_background || job->has_sharp) && !animate(ctx, job, frame)) ||
-        (job->has_sharp && !fill_picture(ctx, job->stage, job->lighting, &options, picture)))
+        (job->has_sharp && !fill_picture(ctx, job->stage, job->lighting, &options, picture)) ||
+        !container_is_unchanged(ctx, job->stage.file))
         return false;
     if (job->lighting->background) {
         picture = composite = over_background(ctx, job->stage, job->lighting, picture);
@@ -218,6 +240,8 @@ bool relight_sequence(Context *ctx, LightStage stage, Lighting *lighting, const 
     if (!find_all_weights(ctx, &job) || !allocate_batch(ctx, &job))
         return false;
     for (uint32_t frame = 0; frame < sequence->frames; frame++) {
+        if (!container_is_unchanged(ctx, stage.file))
+            return false;
         if (!job.has_sharp && frame % job.batch == 0 &&
             !stage_relight(ctx, stage.T, frame_weights(&job, frame), job.pictures,
                            min_size(sequence->frames - frame, job.batch), EMPTY_TILES_KEPT))

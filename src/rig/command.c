@@ -2,6 +2,7 @@
  * and slide it came from, so the same capture finds it again after an interruption. */
 #include "base/folder.h"
 #include "image/codec.h"
+#include "rig/child.h"
 #include "rig/rigs.h"
 
 #include <errno.h>
@@ -16,7 +17,12 @@ typedef struct {
     char *command, *folder;
     bool keep;
     Names photographs; /* The paths of this capture's. */
+    PhotoSet set;
 } CommandRig;
+
+static Image *read_photograph(Context *ctx, CommandRig *own, const char *path) {
+    return image_read(ctx, path, (Decoding){AS_CAMERA, .no_alpha = true, .set = &own->set});
+}
 
 /* The paths are arguments of the shell, so they stay text. The command's output goes to stderr. */
 static bool run(Context *ctx, const CommandRig *own, char *pattern, char *photograph) {
@@ -35,8 +41,8 @@ static bool run(Context *ctx, const CommandRig *own, char *pattern, char *photog
         return fail(ctx, LUMAT_ERROR_FILE, "cannot be started: %s", strerror(error));
 
     int status = 0;
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
-        continue;
+    if (!await_child(ctx, child, &status))
+        return fail(ctx, LUMAT_ERROR_CANCELLED, "was cancelled");
     if (WIFSIGNALED(status))
         return fail(ctx, LUMAT_ERROR_FILE, "was killed by signal %d", WTERMSIG(status));
     if (WEXITSTATUS(status) != 0)
@@ -46,14 +52,14 @@ static bool run(Context *ctx, const CommandRig *own, char *pattern, char *photog
 }
 
 /* The photograph gets its name once it has been read whole. */
-static Image *take(Context *ctx, const CommandRig *own, const uint8_t *slide, uint64_t index,
+static Image *take(Context *ctx, CommandRig *own, const uint8_t *slide, uint64_t index,
                    const char *path) {
     SCOPED_MEMORY char *pattern_path =
         format_text(ctx, "%s/%06" PRIu64 "-pattern.png", own->folder, index);
     SCOPED_MEMORY char *new_path = format_text(ctx, "%s/new.exr", own->folder);
     SCOPED_IMAGE Image *pattern = slide_image(ctx, slide, own->rig.projector);
     if (!pattern_path || !new_path || !pattern ||
-        !image_write(ctx, pattern, pattern_path, &(lumat_write_opts){0}))
+        !image_write(ctx, pattern, pattern_path, (Encoding){0}))
         return NULL;
     unlink(new_path);
     if (!run(ctx, own, pattern_path, new_path)) {
@@ -63,7 +69,7 @@ static Image *take(Context *ctx, const CommandRig *own, const uint8_t *slide, ui
                        index, own->command, ctx->message);
         return NULL;
     }
-    SCOPED_IMAGE Image *photo = image_read(ctx, new_path, (Decoding){.no_alpha = true});
+    SCOPED_IMAGE Image *photo = read_photograph(ctx, own, new_path);
     if (!photo)
         return NULL;
     if (rename(new_path, path) != 0) {
@@ -85,7 +91,7 @@ static Image *shoot(Context *ctx, Rig *rig, const uint8_t *slide, uint64_t index
     if (!path || !LIST_PUSH(ctx, &own->photographs, path))
         return NULL;
     const char *kept = TAKE(path);
-    return access(kept, F_OK) == 0 ? image_read(ctx, kept, (Decoding){.no_alpha = true})
+    return access(kept, F_OK) == 0 ? read_photograph(ctx, own, kept)
                                    : take(ctx, own, slide, index, kept);
 }
 
@@ -93,6 +99,7 @@ static bool begin(Context *ctx, Rig *rig, const struct Method *method) {
     (void)method;
     CommandRig *own = (CommandRig *)rig;
     names_free(&own->photographs);
+    own->set = (PhotoSet){0};
     return folder_make(ctx, own->folder);
 }
 

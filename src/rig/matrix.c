@@ -38,6 +38,7 @@ static Rig *new_rig(Context *ctx, const lumat_device_opts *devices) {
 
 static bool open_rig(Context *ctx, MatrixRig *own, const ProjectorTransport *T) {
     own->T = T;
+    own->simulated.rig.primaries = T->provenance.primaries;
     own->simulated.camera = T->camera;
     own->simulated.projector = T->projector;
     return simulated_rig_open(ctx, &own->simulated);

@@ -20,7 +20,8 @@ static bool measure_frame(Context *ctx, void *job, size_t index) {
     Frames *frames = job;
     SCOPED_MEMORY char *path =
         format_text(ctx, "%s/%s", frames->folder, frames->names->items[index]);
-    SCOPED_IMAGE Image *photo = path ? image_read(ctx, path, (Decoding){.no_alpha = true}) : NULL;
+    SCOPED_IMAGE Image *photo =
+        path ? image_read(ctx, path, (Decoding){AS_CAMERA, .no_alpha = true}) : NULL;
     if (!photo)
         return false;
     double sum = 0;

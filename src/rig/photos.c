@@ -9,6 +9,7 @@ typedef struct {
     char *folder;
     bool opencv_order;
     Names names;
+    PhotoSet set;
 } PhotosRig;
 
 static bool begin(Context *ctx, Rig *rig, const Method *method) {
@@ -18,6 +19,7 @@ static bool begin(Context *ctx, Rig *rig, const Method *method) {
                     "OpenCV's patterns are Gray codes, so the method must be gray, not %s",
                     method->name);
     names_free(&own->names);
+    own->set = (PhotoSet){0};
     return folder_images(ctx, own->folder, &own->names) &&
            check_photo_count(ctx, own->folder, &own->names, method, rig->projector) &&
            (!own->opencv_order ||
@@ -26,9 +28,10 @@ static bool begin(Context *ctx, Rig *rig, const Method *method) {
 
 static Image *shoot(Context *ctx, Rig *rig, const uint8_t *slide, uint64_t index) {
     (void)slide;
-    const PhotosRig *own = (PhotosRig *)rig;
+    PhotosRig *own = (PhotosRig *)rig;
     SCOPED_MEMORY char *path = format_text(ctx, "%s/%s", own->folder, own->names.items[index]);
-    return path ? image_read(ctx, path, (Decoding){.no_alpha = true}) : NULL;
+    return path ? image_read(ctx, path, (Decoding){AS_CAMERA, .no_alpha = true, .set = &own->set})
+                : NULL;
 }
 
 static PhotographName name(const Rig *rig, uint64_t index) {

@@ -92,14 +92,15 @@ Rig *render_rig(Context *ctx, const World *world, const lumat_capture_opts *opts
     RenderRig *own = allocate(ctx, 1, sizeof(RenderRig));
     if (!own)
         return NULL;
-    *own = (RenderRig){{.rig = {.finish = finish, .free = release},
-                        .perfect = perfect,
-                        .camera = device_as_filed(world, camera),
-                        .projector = device_as_filed(world, beam),
-                        .faults = *devices},
-                       world,
-                       *opts,
-                       .pace = pace_start()};
+    *own = (RenderRig){
+        {.rig = {.finish = finish, .free = release, .primaries = world->scene->primaries},
+         .perfect = perfect,
+         .camera = device_as_filed(world, camera),
+         .projector = device_as_filed(world, beam),
+         .faults = *devices},
+        world,
+        *opts,
+        .pace = pace_start()};
     SCOPED(rig_release) Rig *rig = &own->simulated.rig;
     if (opts->sampling.spp == 0)
         own->opts.sampling.spp = DEFAULT_SPP;

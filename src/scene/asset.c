@@ -155,7 +155,22 @@ bool asset_add_whole(Asset *asset, Mesh *mesh, const uint32_t *materials) {
     return asset_add_part(asset, object, mesh, materials ? materials[0] : 0);
 }
 
+/* Its images were converted as they were read. */
+static void convert_factors(const Asset *asset, const Texture *texture) {
+    if (!texture)
+        return;
+    asset->scene->textures.items[texture->index]->colour = from_rec709(asset->ctx, texture->colour);
+    convert_factors(asset, texture->factor);
+    convert_factors(asset, texture->squares[0]);
+    convert_factors(asset, texture->squares[1]);
+}
+
 uint32_t asset_add_material(Asset *asset, Pbr material) {
+    if (asset->scene && !asset->failed && asset->ctx->files.works_in_acescg) {
+        convert_factors(asset, material.base);
+        convert_factors(asset, material.emission);
+        material.absorption = from_rec709(asset->ctx, material.absorption);
+    }
     asset_check(asset, LIST_PUSH(asset->ctx, &asset->materials, material));
     return (uint32_t)asset->materials.count;
 }
@@ -192,7 +207,10 @@ static const Image *decode_once(Context *ctx, Asset *asset, const char *name, By
     const Image *image = known_image(asset, name, raw);
     if (image)
         return image;
-    const Decoding decoding = {.raw = raw, .straight_alpha = true, .as_stored = true};
+    const Decoding decoding = {raw                      ? AS_DATA
+                               : asset->images_are_srgb ? AS_SRGB
+                                                        : AS_COLOUR,
+                               .straight_alpha = true, .is_texture = true};
     image = scene_add_image(ctx, asset->scene, image_decode(ctx, name, bytes, decoding));
     SCOPED_MEMORY char *kept = image ? copy_text(ctx, name) : NULL;
     return kept && LIST_PUSH(ctx, &asset->images, (NamedImage){TAKE(kept), raw, image}) ? image

@@ -34,6 +34,7 @@ typedef struct {
      */
     Scene *scene;
     bool flip_v; /* Turns v from the upward of every format but glTF to a bitmap's downward. */
+    bool images_are_srgb; /* Whatever they say of themselves. */
 
     LIST(Object) objects;
     LIST(Pbr) materials;
@@ -70,7 +71,7 @@ bool asset_add_part(Asset *asset, Object *object, Mesh *mesh, uint32_t material)
  * `materials` has a number for each triangle, and is NULL if they have none. */
 bool asset_add_whole(Asset *asset, Mesh *mesh, const uint32_t *materials);
 
-/* Returns its number. */
+/* Returns its number. Its colours are in Rec.709, and its textures are no other material's. */
 uint32_t asset_add_material(Asset *asset, Pbr material);
 
 const Texture *asset_texture(Asset *asset, Texture texture);

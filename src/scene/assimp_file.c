@@ -1,4 +1,5 @@
 /* FBX, COLLADA, STL and Assimp's other formats. */
+#include "base/claims.h"
 #include "scene/crease.h"
 #include "scene/formats.h"
 
@@ -229,6 +230,10 @@ static Transform root_transform(const struct aiScene *imported) {
 static void import_release(const struct aiScene **imported) { aiReleaseImport(*imported); }
 
 bool read_through_assimp(Asset *asset) {
+    struct stat status;
+    if (stat(asset->path, &status) == 0 &&
+        !asset_check(asset, check_unclaimed(asset->ctx, asset->path, &status)))
+        return false;
     SCOPED(import_release)
     const struct aiScene *imported =
         aiImportFile(asset->path, aiProcess_ValidateDataStructure | aiProcess_Triangulate);

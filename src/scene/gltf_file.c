@@ -154,6 +154,7 @@ Bytes gltf_view(Gltf *gltf, const json_t *index) {
 
 const Image *gltf_image(Gltf *gltf, const json_t *index, bool raw) {
     Asset *asset = gltf->asset;
+    asset->images_are_srgb = true;
     const json_t *image = gltf_item(gltf, "images", index);
     const char *uri = json_string_value(member(image, "uri"));
     if (uri && !is_data_uri(uri)) {

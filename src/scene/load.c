@@ -57,6 +57,19 @@ static void drop_flat_instances(Context *ctx, Scene *scene) {
     scene->instances.count = kept;
 }
 
+/* Of its other attributes, only those named for a colour are taken for one. */
+static void convert_mesh_colours(Mesh *mesh, Primaries primaries) {
+    const Frame matrix = colour_matrix(REC709, primaries);
+    for (size_t v = 0; mesh->colours && v < mesh->vertex_count; v++)
+        mesh->colours[v] = convert_colour(&matrix, mesh->colours[v]);
+    for (size_t k = 0; k < mesh->attributes.count; k++) {
+        const MeshAttribute *own = &mesh->attributes.items[k];
+        const size_t count = own->per_face ? mesh->triangle_count : mesh->vertex_count;
+        for (size_t i = 0; strcasestr(own->name.text, "col") && i < count; i++)
+            own->values[i] = convert_colour(&matrix, own->values[i]);
+    }
+}
+
 /* The point of the shapes' box that is nearest to the camera. */
 static bool choose_origin(Context *ctx, Scene *scene) {
     Point low, high;
@@ -105,8 +118,11 @@ Scene *scene_load(Context *ctx, const char *name, const lumat_scene_opts *opts,
         return NULL;
     scene->name = copy_text(ctx, name);
     scene->max_depth = -1;
+    scene->primaries = working_space(ctx);
     if (!scene->name || !read_scene(ctx, opts, plugins, scene))
         return NULL;
     drop_flat_instances(ctx, scene);
+    for (size_t i = 0; ctx->files.works_in_acescg && i < scene->shapes.count; i++)
+        convert_mesh_colours(&scene->shapes.items[i].mesh, scene->primaries);
     return choose_origin(ctx, scene) && place_everything(ctx, scene) ? TAKE(scene) : NULL;
 }

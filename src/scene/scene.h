@@ -69,6 +69,7 @@ typedef struct {
 
 typedef struct {
     char *name;
+    Primaries primaries; /* Its colours were converted to these as it was read. */
     Lens camera;
     Filter filter;
     bool film_has_alpha;

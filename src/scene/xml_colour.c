@@ -140,7 +140,8 @@ static Rgb colour_of_spectrum(Loader *loader, const Element *property, ReadSampl
     if (loader->failed || samples.count < 2)
         return BLACK;
     const Quantity quantity = quantity_of(property);
-    const Rgb exact = spectrum_to_rgb(items, samples.count, quantity != EMISSION);
+    const Rgb exact =
+        from_rec709(loader->ctx, spectrum_to_rgb(items, samples.count, quantity != EMISSION));
     const Rgb colour =
         quantity == REFLECTANCE ? min3(positive_part(exact), WHITE) : positive_part(exact);
     if (!isfinite(sum3(exact)))
@@ -157,6 +158,10 @@ static Rgb colour_of_spectrum(Loader *loader, const Element *property, ReadSampl
     return colour;
 }
 
+static Rgb read_rgb(Loader *loader, const Element *property) {
+    return from_rec709(loader->ctx, vector_of(triple_in(loader, property, "value")));
+}
+
 static Rgb read_uniform(Loader *loader, const Element *plugin) {
     get_number(loader, plugin, "wavelength_min", 0); /* Mitsuba only samples by these. */
     get_number(loader, plugin, "wavelength_max", 0);
@@ -171,7 +176,7 @@ static Rgb read_tinted_white(Loader *loader, const Element *plugin) {
     if (has_type(plugin, "srgb"))
         get_boolean(loader, plugin, "unbounded", false); /* lumat bounds no <rgb>. */
     const double scale = has_type(plugin, "d65") ? get_number(loader, plugin, "scale", 1) : 1;
-    return (tint ? vector_of(triple_in(loader, tint, "value")) : WHITE) * (float)scale;
+    return (tint ? read_rgb(loader, tint) : WHITE) * (float)scale;
 }
 
 /* The table of spectra. A row has one of the two readers. */
@@ -221,7 +226,7 @@ static Rgb read_spectrum(Loader *loader, const Element *property) {
     if (type)
         return read_spectrum_plugin(loader, property);
     return value && !strchr(value, ':')
-               ? vector_of(triple_in(loader, property, "value"))
+               ? read_rgb(loader, property)
                : colour_of_spectrum(loader, property, file ? read_file : read_pairs);
 }
 
@@ -232,8 +237,7 @@ Rgb colour_in(Loader *loader, const Element *property) {
         !has_tag(property, "integer"))
         reject(loader, property, LUMAT_ERROR_FORMAT, "\"%s\" must be a colour, not a <%s>",
                text_of(property, "name"), property->tag);
-    Rgb colour = is_spectrum ? read_spectrum(loader, property)
-                             : vector_of(triple_in(loader, property, "value"));
+    Rgb colour = is_spectrum ? read_spectrum(loader, property) : read_rgb(loader, property);
     if (quantity_of(property) == REFRACTIVE_INDEX)
         colour = abs3(colour);
     if (largest(-colour) > 0 || !(largest(colour) <= 1e30f && isfinite(sum3(colour))))
@@ -244,5 +248,5 @@ Rgb colour_in(Loader *loader, const Element *property) {
 
 Rgb get_colour(Loader *loader, const Element *plugin, const char *name, Rgb fallback) {
     const Element *property = find_property(loader, plugin, name);
-    return property ? colour_in(loader, property) : fallback;
+    return property ? colour_in(loader, property) : from_rec709(loader->ctx, fallback);
 }

@@ -41,12 +41,20 @@ static Texture read_mesh_attribute(Loader *loader, const Element *plugin) {
     return texture;
 }
 
+static bool is_slide(const Element *plugin) {
+    const Element *user = (plugin->last_ref ? plugin->last_ref : plugin)->parent;
+    return user && has_tag(user, "emitter") && has_type(user, "projector");
+}
+
 static void read_bitmap(Loader *loader, const Element *plugin, Texture *texture) {
     texture->nearest = get_choice(loader, plugin, "filter_type", CHOICES("bilinear", "nearest"));
     texture->wrap =
         (Wrap)get_choice(loader, plugin, "wrap_mode", CHOICES("repeat", "mirror", "clamp"));
-    const Decoding decoding = {
-        .raw = get_boolean(loader, plugin, "raw", false), .no_alpha = true, .as_stored = true};
+    const bool raw = get_boolean(loader, plugin, "raw", false);
+    const Decoding decoding = {raw                ? AS_DATA
+                               : is_slide(plugin) ? AS_SLIDE
+                                                  : AS_COLOUR,
+                               .no_alpha = true, .is_texture = true};
     get_boolean(loader, plugin, "accel", true); /* These two only choose Mitsuba's storage. */
     get_string(loader, plugin, "format", "");
     SCOPED_MEMORY char *path = finish_with_file(loader, plugin);
@@ -85,5 +93,7 @@ const Texture *get_texture(Loader *loader, const Element *plugin, const char *na
     Element *property = find_property(loader, plugin, name);
     if (property && has_tag(property, "texture"))
         return read_texture(loader, property);
-    return constant_texture(loader, plugin, property ? colour_in(loader, property) : fallback);
+    return constant_texture(loader, plugin,
+                            property ? colour_in(loader, property)
+                                     : from_rec709(loader->ctx, fallback));
 }

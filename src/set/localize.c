@@ -13,6 +13,7 @@ enum { BATCH = 8, BATCHES_PER_ROUND = 64 };
 
 typedef struct {
     const View *view;
+    Cone cone;
     Image *panorama;
     size_t side;
     Vec3 *azimuths; /* The direction of each column of rays, on the horizon. */
@@ -29,6 +30,21 @@ static void localizer_free(Localizer *localizer) {
         free(localizer->batches[batch].items);
 }
 
+static bool is_near(Cone cone, Vec3 direction, float margin) {
+    return cone.angle + margin >= PI || dot(cone.axis, direction) >= cosf(cone.angle + margin);
+}
+
+/* It takes up more of the view as the subject comes nearer. */
+static bool may_show(const Localizer *localizer, const VirtualLight *light) {
+    const View *view = localizer->view;
+    const LightProbe *probe = &view->set->projection.probes[light->probe];
+    const ProxyHit hit = hit_from(&light->hit, probe->position - view->position);
+    const float width =
+        (light->extent.x + light->extent.y) * PI / (float)probe->panorama->size.height;
+    return is_near(localizer->cone, hit.direction,
+                   4 * width * (is_sky(&hit) ? 1 : max_f(light->hit.distance / hit.distance, 1)));
+}
+
 static bool gather_row(Context *ctx, void *job, size_t y) {
     (void)ctx;
     const Localizer *localizer = job;
@@ -41,7 +57,12 @@ static bool gather_row(Context *ctx, void *job, size_t y) {
         const float share = (float)(solid_angle / texel_solid_angle(size, y));
         const float ring = (float)sin(theta);
         const Vec3 rise = {0, (float)cos(theta), 0};
+        if (fabs(theta - acosf(localizer->cone.axis[Y])) > localizer->cone.angle)
+            continue;
         for (size_t first = 0; first < columns; first += PACKET_RAYS) {
+            if (!is_near(localizer->cone, localizer->azimuths[first] * ring + rise,
+                         2 * PI * PACKET_RAYS / (float)columns))
+                continue;
             const unsigned rays = first_rays(columns - first);
             Vec3 directions[PACKET_RAYS];
             float solid_angles[PACKET_RAYS];
@@ -68,8 +89,11 @@ static bool splat_batch(Context *ctx, void *job, size_t batch) {
     const Size size = localizer->panorama->size;
     const SplitLimits limits = {0.6f * PI / (float)size.height, true};
     SCOPED(reprojected_lights_free) ReprojectedLights reprojected = {0};
-    bool ok = reproject_lights(ctx, localizer->view, first, min_size(first + BATCH, count), limits,
-                               &reprojected);
+    const size_t end = min_size(first + BATCH, count);
+    bool shows = false;
+    for (size_t i = first; i < end; i++)
+        shows |= may_show(localizer, &localizer->view->set->projection.lights.items[i]);
+    bool ok = !shows || reproject_lights(ctx, localizer->view, first, end, limits, &reprojected);
     localizer->batches[batch].count = 0;
     for (size_t i = 0; ok && i < reprojected.count; i++)
         ok = splat_reprojected_light(ctx, localizer->view, &reprojected.items[i], size,
@@ -97,9 +121,10 @@ static bool splat_bright_layer(Context *ctx, Localizer *localizer, Progress prog
     return report_progress(ctx, progress.task, progress.to);
 }
 
-Image *localize(Context *ctx, const View *view, Size size, double *unseen) {
+Image *localize(Context *ctx, const View *view, Size size, Cone cone, double *unseen) {
     SCOPED(localizer_free)
-    Localizer localizer = {.view = view, .panorama = image_new(ctx, size, 3)};
+    Localizer localizer = {view, cone,
+                           image_tagged(image_new(ctx, size, 3), view->set->projection.primaries)};
     if (!localizer.panorama)
         return NULL;
     const size_t finest = size.height > size.width / 2 ? size.height : divide_up(size.width, 2);

@@ -36,7 +36,9 @@ bool set_project(Context *ctx, Set *set, const Image *const *panoramas,
     for (uint32_t i = 0; i < count; i++) {
         LightProbe *probe = &made.probes[made.probe_count++];
         Vec3 place;
-        if (!proxy_position(ctx, &set->proxy, positions[i], "a panorama's", &place) ||
+        made.primaries = stated_or(made.primaries, panoramas[i]->primaries);
+        if (!check_lighting_space(ctx, panoramas[i]->primaries, "the set", made.primaries) ||
+            !proxy_position(ctx, &set->proxy, positions[i], "a panorama's", &place) ||
             !probe_new(ctx, panoramas[i], place, probe) ||
             !virtual_lights_of_probe(ctx, &set->proxy, probe, i, &made.lights))
             return false;

@@ -9,6 +9,7 @@ typedef struct {
     size_t probe_count;
     VirtualLights lights; /* Sorted by probe. */
     Fill fill;
+    Primaries primaries; /* Of the panoramas. */
 } Projection;
 
 typedef struct lumat_set {

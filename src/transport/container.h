@@ -8,7 +8,7 @@
 #include <jansson.h>
 
 /* A file has the lowest version that can hold it, so that older releases read what they can. */
-enum { FIRST_VERSION = 1, SCENE_VERSION = 2, FORMAT_VERSION = SCENE_VERSION };
+enum { FIRST_VERSION = 1, SCENE_VERSION = 2, COLOUR_VERSION = 3, FORMAT_VERSION = COLOUR_VERSION };
 
 enum { MAX_RANK = 5 };
 
@@ -33,10 +33,17 @@ typedef struct {
     Bytes file, data;
     json_t *header, *metadata;
     uint32_t version;
+    FileWatch watch;
 } Container;
 
 bool container_open(Context *ctx, const char *path, Container *container);
 void container_close(Container *container);
+
+/* Fails if another program has written over the file since it was opened. */
+static inline bool container_is_unchanged(Context *ctx, const Container *container) {
+    return check_unchanged(ctx, container->path, container->file, &container->watch);
+}
+
 bool container_verify(Context *ctx, const Container *container);
 bool container_verify_array(Context *ctx, const Container *container, const char *name);
 

@@ -1,3 +1,4 @@
+#include "base/foreign.h"
 #include "transport/container_layout.h"
 
 #include <inttypes.h>
@@ -102,14 +103,16 @@ static bool check_extents(Context *ctx, const Container *container) {
 
 bool container_open(Context *ctx, const char *path, Container *container) {
     container->path = copy_text(ctx, path);
-    return container->path && file_map(ctx, path, &container->file) &&
-           parse_header(ctx, container) && check_version(ctx, container) &&
-           check_header(ctx, container) && check_extents(ctx, container);
+    return container->path && file_map_watched(ctx, path, &container->file, &container->watch) &&
+           check_not_foreign(ctx, path, container->file) && parse_header(ctx, container) &&
+           check_version(ctx, container) && check_header(ctx, container) &&
+           check_extents(ctx, container);
 }
 
 void container_close(Container *container) {
     json_decref(container->header);
     file_unmap(&container->file);
+    file_watch_close(&container->watch);
     free(container->path);
     *container = (Container){0};
 }
@@ -127,6 +130,8 @@ bool container_verify_array(Context *ctx, const Container *container, const char
 }
 
 bool container_verify(Context *ctx, const Container *container) {
+    if (!container_is_unchanged(ctx, container))
+        return false;
     const char *name;
     json_t *entry;
     json_object_foreach(container->header, name, entry) {

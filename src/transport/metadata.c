@@ -4,8 +4,29 @@
 
 #include <string.h>
 
+/* An older release would take any file for Rec.709, so it must not open the others. */
+static bool write_primaries(Context *ctx, Writer *writer, Primaries p) {
+    if (!writer_text(ctx, writer, "colour_space", primaries_name(p)))
+        return false;
+    return same_primaries(p, REC709) ||
+           (writer_json(ctx, writer, "version", json_integer(COLOUR_VERSION)) &&
+            writer_json(ctx, writer, "primaries",
+                        json_pack("[[ff][ff][ff][ff]]", p.xy[0][X], p.xy[0][Y], p.xy[1][X],
+                                  p.xy[1][Y], p.xy[2][X], p.xy[2][Y], p.xy[3][X], p.xy[3][Y])));
+}
+
+static bool read_primaries(Context *ctx, const Container *container, Primaries *p) {
+    *p = REC709;
+    json_auto_t *json = container_json(container, "primaries");
+    for (size_t k = 0; json && k < 8; k++)
+        p->xy[k / 2][k % 2] =
+            (float)json_number_value(json_array_get(json_array_get(json, k / 2), k % 2));
+    return primaries_are_valid(*p) || fail_damaged(ctx, container, "its primaries are impossible");
+}
+
 bool provenance_write(Context *ctx, Writer *writer, const Provenance *provenance) {
-    return writer_text(ctx, writer, "method", provenance->method) &&
+    return write_primaries(ctx, writer, stated_or(provenance->primaries, REC709)) &&
+           writer_text(ctx, writer, "method", provenance->method) &&
            (!provenance->soft_lights || writer_text(ctx, writer, "light_shape", "soft")) &&
            writer_json(ctx, writer, "settings",
                        json_pack("{s:I,s:I,s:i,s:I,s:o*}", "spp", (json_int_t)provenance->spp,
@@ -27,7 +48,7 @@ bool provenance_read(Context *ctx, const Container *container, Provenance *prove
                                max_depth, (uint64_t)patterns};
     provenance->soft_lights = strcmp(container_text(container, "light_shape"), "soft") == 0;
     provenance->denoised = json_is_true(json_object_get(settings, "denoise"));
-    return true;
+    return read_primaries(ctx, container, &provenance->primaries);
 }
 
 static json_t *vector_to_json(Vec3 v) { return json_pack("[fff]", v[X], v[Y], v[Z]); }

@@ -2,15 +2,17 @@
 #pragma once
 
 #include "base/pinhole.h"
+#include "base/primaries.h"
 #include "transport/container.h"
 
 typedef struct {
     const char *method; /* When read, the container owns it. */
     uint32_t spp, seed; /* If T was traced. */
     int32_t max_depth;
-    uint64_t patterns; /* Photographs taken, if T was measured. */
-    bool soft_lights;  /* Each light of a stage is spread over its basis function. */
-    bool denoised;     /* A stage's bounced and subsurface light was filtered. */
+    uint64_t patterns;   /* Photographs taken, if T was measured. */
+    bool soft_lights;    /* Each light of a stage is spread over its basis function. */
+    bool denoised;       /* A stage's bounced and subsurface light was filtered. */
+    Primaries primaries; /* Of T's channels. Unstated ones are written as Rec.709. */
 } Provenance;
 
 bool provenance_write(Context *ctx, Writer *writer, const Provenance *provenance);

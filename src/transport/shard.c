@@ -21,7 +21,7 @@ bool shard_write(Context *ctx, Writer *writer, const Shard *shard) {
             writer_text(ctx, writer, "scene", scene));
 }
 
-static Shard shard_of(const Container *container) {
+Shard shard_of(const Container *container) {
     json_auto_t *json = container_json(container, "shard");
     int index, count;
     const bool ok = json_unpack(json, "[ii!]", &index, &count) == 0 && index >= 1 &&
@@ -37,8 +37,9 @@ bool check_whole(Context *ctx, const Container *container) {
 }
 
 static bool check_match(Context *ctx, const Container *part, const Container *first) {
-    static const char *const KEYS[] = {"kind",     "version",     "camera", "projector", "lights",
-                                       "settings", "light_shape", "scene",  "psnr"};
+    static const char *const KEYS[] = {"kind",   "version",  "camera",      "projector",
+                                       "lights", "settings", "light_shape", "scene",
+                                       "psnr",   "primaries"};
     for (size_t i = 0; i < COUNT_OF(KEYS); i++)
         if (strcmp(container_text(part, KEYS[i]), container_text(first, KEYS[i])) != 0)
             return fail(ctx, LUMAT_ERROR_FORMAT,
@@ -69,6 +70,7 @@ static bool add_part(Context *ctx, const char *path, Parts *parts, const Contain
     if (place->path)
         return fail(ctx, LUMAT_ERROR_FORMAT, "%s and %s are both shard %u of %u", place->path, path,
                     shard.index, shard.count);
+    file_watch_close(&part.watch); /* There may be more shards than descriptors. */
     *place = part;
     part = (Container){0};
     *first = *first ? *first : place;

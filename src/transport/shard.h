@@ -22,6 +22,8 @@ bool check_shard(Context *ctx, const Shard *shard);
 /* Writes nothing for a whole job. */
 bool shard_write(Context *ctx, Writer *writer, const Shard *shard);
 
+Shard shard_of(const Container *container);
+
 /* Refuses a file that is only a shard. */
 bool check_whole(Context *ctx, const Container *container);
 

@@ -19,9 +19,11 @@ static lumat_status decode(lumat_context *ctx, Source *source, const char *name,
                            size_t size) {
     Source read = {0};
     lumat_context_set_warning(ctx, keep_warning, &read);
-    const lumat_status status = lumat_image_decode(
-        ctx, name, data, size, LUMAT_OPTS(lumat_decode_opts, .panorama = source->is_panorama),
-        &read.image);
+    const lumat_status status =
+        lumat_image_decode(ctx, name, data, size,
+                           LUMAT_OPTS(lumat_decode_opts, .panorama = source->is_panorama,
+                                      .pattern = !source->is_panorama),
+                           &read.image);
     lumat_context_set_warning(ctx, NULL, NULL);
     if (status == LUMAT_OK) {
         lumat_image_free(source->image);

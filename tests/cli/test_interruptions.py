@@ -17,7 +17,7 @@ from support.scenes import ball, camera, emitter, floor, projector, wall, write_
 
 JOBS = {
     "stage": "stage scene.xml --size 160x160 --lights 42 --spp 48",
-    "compressed stage": "stage scene.xml --size 160x160 --lights 42 --spp 48 --psnr 40",
+    "compressed stage": "stage scene.xml --size 160x160 --lights 42 --spp 8 --psnr 40",
     "capture": "capture scene.xml --camera 40x40 --projector 40x40 --spp 768",
     "matrix rig": "capture scene.xml --projector 40x40 --spp 768 --method gray --rig matrix",
     "render rig": "capture scene.xml --projector 16x16 --spp 96 --method gray --rig render",
@@ -124,7 +124,7 @@ def test_work_outlasts_a_write_failure_and_two_jobs_cannot_share_a_file():
 
 
 WRITES = [
-    "relight S.lmt --env sky.exr --size 300x300 -o old.exr",
+    "relight S.lmt --env sky.exr --size 400x300 -o old.exr",
     "relight S.lmt --env sky.exr -o old.png",
     "relight S.lmt --env sky.exr -o old.jpg",
     "relight S.lmt --env sky.exr -o old.hdr",

@@ -38,9 +38,7 @@ def assert_the_c_example_works(environment):
 
 def test_under_a_prefix(user):
     shell(FROM_SOURCE, cwd=ROOT, env=user)
-    assert_the_c_example_works(
-        user | {"PKG_CONFIG_PATH": ".local/lib/pkgconfig", "LD_LIBRARY_PATH": ".local/lib"}
-    )
+    assert_the_c_example_works(user)
 
     exported = shell("nm -D --defined-only --format=just-symbols .local/lib/liblumat.so.0").split()
     assert "lumat_dual@@LUMAT_0" in exported

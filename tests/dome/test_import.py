@@ -180,10 +180,11 @@ def test_calibrated_basis_images_name_their_own_lights():
         pixels = np.full((3, 5, 3), i + 1, np.float32)
         OpenEXR.File(header, {"RGB": pixels}).write(f"basis/{i}.exr")
     Path("set.lp").write_text("\n".join(f"basis/{i}.exr {commas(d)}" for i, d in enumerate(OCTANT)))
-    for source in "basis", "set.lp":
+    for source in "basis", "set.lp", ".":
         lumat("import", source, "-o", "S.lmt")
         assert under_white()[0] == pytest.approx(1 + 2 + 3 + 4, rel=0.005)
-    assert "name the .lp file" in refusal("import", ".", "-o", "none.lmt")
+    Path("other.lp").write_text("0\n")
+    assert "several .lp files" in refusal("import", ".", "-o", "none.lmt")
 
 
 def test_linear_codes_and_a_background():

@@ -6,10 +6,19 @@ import numpy as np
 import OpenEXR
 import pytest
 
+from support.colour import AP0, REC709, converted, write_tagged_exr
 from support.images import read_exr, soft_sky, write_exr
-from support.nuke_script import evaluate, file_names, read_script
+from support.nuke_script import (
+    ACES_PROJECT,
+    NUKE_PROJECT,
+    evaluate,
+    file_names,
+    is_aces,
+    read_script,
+    through_matrix,
+)
 from support.program import as_json, data, lumat, picture, refusal
-from support.scenes import ball, camera, projector, write_scene
+from support.scenes import ball, bsdf, camera, projector, write_scene
 
 
 def make_stage(lights=42):
@@ -61,8 +70,8 @@ def test_the_graph_gives_what_relight_gives(form):
     if form == "on a set":
         lighting += ["--set", "box:6,3,8", "--from", "0,1,0", "--at", "1,2,3"]
     lumat("export", stage, "--to", "nuke", *lighting, *["--half"] * (form == "half"), "-o", "out")
-    panorama, group = read_script("out/relight.nk")
-    assert group.inputs == [panorama]
+    panorama, to_project, group = read_script("out/relight.nk")
+    assert (group.inputs, to_project.inputs) == ([to_project], [panorama])
     assert float(group.knobs["rotation"]) == 50
     expected = picture("relight", stage, "--dome-only", *lighting)
     assert_within_a_half_float(evaluate(group), expected)
@@ -80,7 +89,9 @@ def test_a_real_set_under_a_sun_past_the_half_range():
     lumat("import", data("rti/cat/cat.lp"), "-o", "cat.lmt")
     lumat("export", "cat.lmt", "--to", "nuke", "--env", sun, "--rotate", 180, "-o", "out")
     expected = picture("relight", "cat.lmt", "--env", sun, "--rotate", 180)
-    assert np.allclose(evaluate(read_script("out/relight.nk")[1]), expected, rtol=2**-10, atol=1e-6)
+    assert np.allclose(
+        evaluate(read_script("out/relight.nk")[-1]), expected, rtol=2**-10, atol=1e-6
+    )
 
 
 def test_with_no_panorama_it_is_lit_by_a_white_dome():
@@ -99,7 +110,7 @@ def test_paths_stay_text(name):
     make_stage(12)
     shutil.copy("sky.exr", f"{name}.exr")
     lumat("export", "S.lmt", "--to", "nuke", "--env", f"{name}.exr", "-o", name)
-    panorama, group = read_script(f"{name}/relight.nk")
+    panorama, _, group = read_script(f"{name}/relight.nk")
     files = file_names([panorama.knobs["file"], group.children[1].knobs["file"]])
     assert files == [str(Path(f"{name}{end}").resolve()) for end in (".exr", "/light_0001.exr")]
 
@@ -121,3 +132,22 @@ def test_what_nuke_would_misread_and_what_cannot_be_exported():
         "T.lmt",
     )
     assert "light stage" in refusal("export", "T.lmt", "--to", "exr", "-o", "out")
+
+
+@pytest.mark.parametrize("space", ["rec709", "acescg"])
+def test_the_colours_are_right_in_either_project(space):
+    write_tagged_exr("sky.exr", converted(soft_sky(64), "ACES2065-1"), chromaticities=AP0)
+    scene = write_scene(camera(), ball(bsdf("diffuse", reflectance=(0.7, 0.2, 0.1))))
+    lumat("stage", scene, "--lights", 12, "--spp", 1, "--colour-space", space, "-o", "S.lmt")
+    lumat("export", "S.lmt", "--to", "nuke", "--env", "sky.exr", "-o", "out")
+    read, *matrices, group = read_script("out/relight.nk")
+    assert read.knobs["raw"] == "true"
+    for root, own, name in (NUKE_PROJECT, "rec709", REC709), (ACES_PROJECT, "acescg", "ACEScg"):
+        expected = picture(
+            "relight", "S.lmt", "--env", "sky.exr", "--dome-only", "--colour-space", own
+        )
+        assert evaluate(group, root) == pytest.approx(expected, abs=1e-3)
+        sky = read_exr("sky.exr")
+        for node in matrices:
+            through_matrix(node, sky, is_aces(group, root))
+        assert sky == pytest.approx(converted(soft_sky(64), name), abs=1e-3)

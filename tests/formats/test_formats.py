@@ -63,6 +63,16 @@ def test_version_2_shards():
     assert_sharp_as_before("whole.lmt", "compressed")
 
 
+@pytest.mark.parametrize("name", ["acescg", "camera"])
+def test_version_3(name):
+    folder = V2.with_name("v3")
+    info = as_json("info", folder / f"{name}.lmt", "--verify")
+    assert (info["format_version"], info["colour_space"]) == (3, name)
+    lighting = ["--env", V1 / "light.exr", "--dome-only"] if info["kind"] == "stage" else []
+    found = picture("relight", folder / f"{name}.lmt", *lighting, "--colour-space", "rec709")
+    assert found == pytest.approx(read_exr(folder / f"{name}-relit.exr"), rel=2e-3, abs=1e-5)
+
+
 def forged(name, change):
     """A changed file whose header has a true checksum."""
     whole = (V1 / f"{name}.lmt").read_bytes()  # A name may lead to another version.

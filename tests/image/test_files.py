@@ -8,6 +8,7 @@ import OpenEXR
 import pytest
 from PIL import Image, ImageOps
 
+from support.colour import REC709, converted
 from support.images import as_rgb, from_srgb, psnr, read_exr, write_exr, write_png
 from support.program import as_json, attempt, data, lumat, refusal
 from support.quality import assert_matches
@@ -93,6 +94,8 @@ def shown_by_openexr(path):
 )
 def test_real_exr_files(name):
     expected = shown_by_openexr(data(f"{name}.exr"))
+    if name == "exr/Carrots":  # compare --diff, which shows it here, drops the sign.
+        expected = np.abs(converted(expected[..., :3], REC709, "ACES2065-1"))
     assert_matches(decoded(data(f"{name}.exr"), expected.shape[1::-1]), expected, 70)
 
 

@@ -7,6 +7,7 @@ import sys
 import numpy as np
 import pytest
 
+from support.colour import converted
 from support.images import soft_sky, write_exr
 from support.nuke_script import read_script
 from support.nuke_stand_in import Node, Nuke
@@ -123,3 +124,10 @@ def test_it_needs_only_the_standard_library_of_nuke_13():
     imported = {node.module for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)}
     imported |= {node.names[0].name for node in ast.walk(tree) if isinstance(node, ast.Import)}
     assert imported - sys.stdlib_module_names == {"nuke"}
+
+
+def test_an_aces_projects_input_is_converted_to_the_stages_space(nuke, group):
+    group["aces"].setValue(True)
+    group.setInput(0, nuke.source(lambda _: converted(SKY, "ACEScg")))
+    nuke.idle()
+    assert weights_in(group) == pytest.approx(expected(SKY).expected, abs=1e-3)

@@ -1,6 +1,8 @@
 """The Python package, against the program."""
 
+import multiprocessing
 import os
+import pickle
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -8,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from support.images import checker, energy, read_exr, soft_sky, write_exr
 from support.program import as_json, picture
@@ -277,3 +280,49 @@ def test_ctrl_c_stops_a_long_call(lumat, scene):
     with pytest.raises(KeyboardInterrupt):
         lumat.stage(scene, "S.lmt", size=(256, 256), spp=64)
     assert not Path("S.lmt").exists()
+
+
+def restaged(T):
+    import lumat
+
+    again = lumat.stage("ball.obj", size=(40, 40), lights=12, spp=1)
+    return float((T @ np.ones(12)).sum()), float((again @ np.ones(12)).sum())
+
+
+def test_a_forked_pool_works_after_a_call(lumat):
+    grid = [f"v {k % 40} {k // 40} 0" for k in range(1600)]
+    grid += [f"f {k + 1} {k + 2} {k + 41}" for k in range(1500) if k % 40 < 39]
+    Path("ball.obj").write_text("\n".join(grid))
+    T = lumat.stage("ball.obj", "S.lmt", size=(40, 40), lights=12, spp=1)
+    expected = restaged(T)
+    with multiprocessing.get_context("fork").Pool(2) as pool:
+        assert pool.map_async(restaged, [T, T]).get(120) == [expected] * 2
+
+
+def test_a_transport_behaves_as_an_object_should(lumat, scene):
+    with lumat.capture(scene, "T.lmt", projector=(4, 4), spp=1) as T:
+        assert not hasattr(T, "dome")
+        assert np.array_equal(pickle.loads(pickle.dumps(T)).dual(), T.dual())
+        with pytest.raises(lumat.UsageError, match="NaN"):
+            T @ np.full((4, 4), np.nan)
+    with pytest.raises(lumat.UsageError, match="closed"):
+        T.dual()
+    with pytest.raises(lumat.UsageError, match="would replace it"):
+        lumat.stage(scene, scene)
+    T = lumat.open("T.lmt")
+    Path("T.lmt").write_text("other")
+    with pytest.raises(lumat.FileError, match="changed while it was open"):
+        T.dual()
+
+
+def test_colour_spaces_and_bytes(lumat, scene):
+    codes = RANDOM.integers(0, 256, (4, 5, 3), dtype=np.uint8)
+    lumat.write_image("a.png", codes)
+    assert np.array_equal(Image.open("a.png"), codes)
+    T = lumat.stage(lumat.Scene(scene, colour_space="acescg"), "S.lmt", lights=12, spp=1)
+    sky = lumat.read_image(
+        write_exr("sky.exr", soft_sky(32)), colour_space=T.colour_space, untagged="rec709"
+    )
+    lumat.write_image("a.png", T.relight(env=sky), colour_space=T.colour_space, view="aces")
+    run("relight", "S.lmt", "--env", "sky.exr", "--view", "aces", "-o", "b.png")
+    assert Path("a.png").read_bytes() == Path("b.png").read_bytes()

@@ -64,7 +64,28 @@ def numbers(value):
     return [float(word) for word in value.strip('{}"').split()]
 
 
-def evaluate(group):
+NUKE_PROJECT = {"colorManagement": "Nuke", "OCIO_config": "aces_1.2", "workingSpaceLUT": "linear"}
+ACES_PROJECT = NUKE_PROJECT | {"colorManagement": "OCIO", "workingSpaceLUT": "scene_linear"}
+
+
+def is_aces(group, root):
+    """Tcl evaluates the knob's expression, in a project with these settings."""
+    knobs = " ".join(f"root.{k} {{{v}}}" for k, v in ({"customOCIOConfigPath": ""} | root).items())
+    expression = group.knobs["aces"][2:-2]
+    script = f"proc value name {{dict get {{{knobs}}} $name}}; puts [expr [subst {expression}]]"
+    return {"1\n": True, "0\n": False}[subprocess.check_output(["tclsh"], input=script, text=True)]
+
+
+def through_matrix(node, pixels, aces):
+    off_in_aces = "!" not in node.knobs["disable"]
+    assert re.fullmatch(r'{{"!?(parent|lumat_relight)\.aces"}}', node.knobs["disable"])
+    if aces != off_in_aces:
+        matrix = np.reshape(numbers(re.sub("[{}]", " ", node.knobs["matrix"])), (3, 3))
+        pixels[..., :3] = pixels[..., :3] @ matrix.T
+    return pixels
+
+
+def evaluate(group, root=NUKE_PROJECT):
     reads = [node.knobs["file"] for node in group.children if node.kind == "Read"]
     paths = dict(zip(reads, file_names(reads), strict=True))
 
@@ -79,6 +100,8 @@ def evaluate(group):
         if node.kind == "Merge2":
             assert node.knobs["operation"] == "plus"
             result[..., :3] += picture(node.inputs[1])[..., :3]
+        elif node.kind == "ColorMatrix":
+            through_matrix(node, result, is_aces(group, root))
         elif node.kind == "Clamp":
             assert node.knobs["maximum_enable"] == "false"
             result[..., :3] = np.maximum(result[..., :3], 0)

@@ -6,7 +6,7 @@ It is strict where Nuke is: a callback may not render, and Write goes into the o
 from types import SimpleNamespace
 
 from support.images import write_exr
-from support.nuke_script import file_names, numbers
+from support.nuke_script import NUKE_PROJECT, file_names, is_aces, numbers
 
 
 class Knob:
@@ -192,6 +192,8 @@ class Nuke:
             "Group",
             knobs["name"],
             rotation=float(knobs["rotation"]),
+            aces=is_aces(parsed, NUKE_PROJECT),
+            lumat_colour_space=knobs["lumat_colour_space"],
             live=knobs["live"] == "true",
             set_mesh=file_names([knobs.get("set_mesh", '""')])[0],
             **{name: numbers(knobs[name]) for name in ("shot_from", "subject_at")},

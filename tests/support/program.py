@@ -34,8 +34,8 @@ def attempt(*args, **options):
     return subprocess.run(command, capture_output=True, text=True, errors="replace", **options)
 
 
-def lumat(*args):
-    result = attempt(*args)
+def lumat(*args, **options):
+    result = attempt(*args, **options)
     assert result.returncode == 0, result.stderr
     return result
 

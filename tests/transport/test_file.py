@@ -95,7 +95,7 @@ def test_numpy_can_relight_a_stage(stage):
 
 
 def test_info(capture, stage):
-    common = {"format_version": 1, "method": "trace", "patterns": 0}
+    common = {"format_version": 1, "method": "trace", "patterns": 0, "colour_space": "rec709"}
     assert as_json("info", capture, "--verify") == {
         "kind": "projector",
         "camera": [20, 18],

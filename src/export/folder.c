@@ -1,0 +1,129 @@
+#include "export/folder.h"
+
+#include "base/folder.h"
+#include "image/codec.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+ScriptSeal script_seal(const void *rest, size_t size) {
+    ScriptSeal seal;
+    snprintf(seal.text, sizeof seal.text, "# Made by lumat: %016" PRIx64 "\n",
+             (uint64_t)XXH3_64bits(rest, size));
+    return seal;
+}
+
+/* From 1, or 0 for any other name. */
+static size_t light_number(const char *name) {
+    const size_t number = strncmp(name, "light_", 6) == 0 ? strtoul(name + 6, NULL, 10) : 0;
+    char own[48];
+    snprintf(own, sizeof own, BASIS_NAME, number);
+    return strcmp(own, name) == 0 ? number : 0;
+}
+
+static bool is_basis_name(const char *name) { return light_number(name) > 0; }
+static bool is_any_name(const char *name) { return *name != '\0'; }
+
+/* These two read with a context of their own, since their caller may have claimed the file. */
+
+static bool is_exported(const char *path) {
+    LightNote note;
+    return image_read_light_note(&(Context){0}, path, &note) && note.calibrated &&
+           note.has_direction;
+}
+
+static bool is_sealed(const char *path) {
+    SCOPED(file_unmap) Bytes bytes = {0};
+    const size_t length = strlen(script_seal("", 0).text);
+    return file_map(&(Context){0}, path, &bytes) && bytes.size > length &&
+           has_signature(bytes, script_seal(bytes.data + length, bytes.size - length).text);
+}
+
+bool export_folder_open(Context *ctx, const char *path, size_t lights, ExportFolder *folder) {
+    *folder = (ExportFolder){path, .is_new = access(path, F_OK) != 0};
+    SCOPED(names_free) Names present = {0};
+    if (!folder_make(ctx, path) || !folder_list(ctx, path, is_basis_name, &present))
+        return false;
+    for (size_t i = 0; i < present.count; i++) {
+        SCOPED_MEMORY char *file = format_text(ctx, "%s/%s", path, present.items[i]);
+        if (!file)
+            return false;
+        if (light_number(present.items[i]) <= lights && !is_exported(file))
+            return fail(ctx, LUMAT_ERROR_FILE,
+                        "%s is not from an export, and would be lost; choose another folder", file);
+    }
+    SCOPED_MEMORY char *hidden = format_text(ctx, "%s/.lumat-XXXXXX", path);
+    if (!hidden || !(mkdtemp(hidden) || system_failure(ctx, path, "write")))
+        return false;
+    folder->unfinished = TAKE(hidden);
+    return true;
+}
+
+static bool set_aside(Context *ctx, const char *path, const char *why) {
+    const char *dot = strrchr(path, '.');
+    for (unsigned k = 1;; k++) {
+        SCOPED_MEMORY char *kept =
+            format_text(ctx, "%.*s.kept-%u%s", (int)(dot - path), path, k, dot);
+        if (!kept)
+            return false;
+        if (access(kept, F_OK) == 0)
+            continue;
+        warn(ctx, "%s %s, so it is kept as %s", path, why, kept);
+        return rename(path, kept) == 0 || system_failure(ctx, path, "rename");
+    }
+}
+
+/* What the new export has no file for goes. The rest is about to be replaced. */
+static bool clear_older(Context *ctx, const ExportFolder *folder, const char *name,
+                        bool had_export) {
+    SCOPED_MEMORY char *path = format_text(ctx, "%s/%s", folder->path, name);
+    SCOPED_MEMORY char *newer = format_text(ctx, "%s/%s", folder->unfinished, name);
+    if (!path || !newer)
+        return false;
+    const bool is_script = strcmp(name, SCRIPT_NAME) == 0;
+    if (is_script && !is_sealed(path))
+        return set_aside(ctx, path, "may have been edited");
+    if (strcmp(name, LIST_NAME) == 0 && !had_export)
+        return set_aside(ctx, path, "is not from an export");
+    return access(newer, F_OK) == 0 || !(is_script || (is_basis_name(name) && is_exported(path))) ||
+           unlink(path) == 0 || system_failure(ctx, path, "remove");
+}
+
+bool export_folder_commit(Context *ctx, ExportFolder *folder) {
+    SCOPED(names_free) Names older = {0};
+    SCOPED(names_free) Names made = {0};
+    SCOPED_MEMORY char *first = format_text(ctx, "%s/" BASIS_NAME, folder->path, (size_t)1);
+    if (!first || !folder_list(ctx, folder->path, is_any_name, &older) ||
+        !folder_list(ctx, folder->unfinished, is_any_name, &made))
+        return false;
+    const bool had_export = is_exported(first);
+    for (size_t i = 0; i < older.count; i++)
+        if (!clear_older(ctx, folder, older.items[i], had_export))
+            return false;
+    for (size_t i = 0; i < made.count; i++) {
+        SCOPED_MEMORY char *from = format_text(ctx, "%s/%s", folder->unfinished, made.items[i]);
+        SCOPED_MEMORY char *to = format_text(ctx, "%s/%s", folder->path, made.items[i]);
+        if (!from || !to || !(rename(from, to) == 0 || system_failure(ctx, to, "write")))
+            return false;
+    }
+    return true;
+}
+
+void export_folder_discard(ExportFolder *folder) {
+    Context quiet = {0};
+    SCOPED(names_free) Names left = {0};
+    if (folder->unfinished && folder_list(&quiet, folder->unfinished, is_any_name, &left)) {
+        for (size_t i = 0; i < left.count; i++) {
+            SCOPED_MEMORY char *path =
+                format_text(&quiet, "%s/%s", folder->unfinished, left.items[i]);
+            if (path)
+                unlink(path);
+        }
+        rmdir(folder->unfinished);
+    }
+    if (folder->is_new)
+        rmdir(folder->path); /* Only if it is empty. */
+    free(folder->unfinished);
+}

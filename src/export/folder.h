@@ -1,0 +1,28 @@
+/* An export's folder. Its files are made in a hidden one, and take an older export's place only
+ * once all are whole. */
+#pragma once
+
+#include "base/memory.h"
+
+#define BASIS_NAME "light_%04zu.exr"
+#define LIST_NAME "lights.lp"
+#define SCRIPT_NAME "relight.nk"
+
+/* Declare it SCOPED(export_folder_discard). */
+typedef struct {
+    const char *path;
+    char *unfinished; /* Write here. */
+    bool is_new;
+} ExportFolder;
+
+/* Fails if a basis image would take the place of a picture that lumat did not export. */
+bool export_folder_open(Context *ctx, const char *path, size_t lights, ExportFolder *folder);
+bool export_folder_commit(Context *ctx, ExportFolder *folder);
+void export_folder_discard(ExportFolder *folder);
+
+/* A script's first line holds a checksum of the others, which tells if it has been edited. */
+typedef struct {
+    char text[48];
+} ScriptSeal;
+
+ScriptSeal script_seal(const void *rest, size_t size);

@@ -1,0 +1,196 @@
+#include "image/develop.h"
+
+#include "image/curve.h"
+#include "image/icc.h"
+#include "image/orientation.h"
+#include "image/srgb.h"
+
+#include <string.h>
+
+static void clear_non_finite(const ImageReading *reading, Image *image) {
+    size_t count = 0;
+    for (size_t i = 0; reading->tags.bits == 0 && i < pixel_count(image->size); i++) {
+        float *pixel = image_pixel(image, i);
+        bool finite = true;
+        for (uint32_t c = 0; c < image->channels; c++)
+            if (!isfinite(pixel[c])) {
+                pixel[c] = 0;
+                finite = false;
+            }
+        count += !finite;
+    }
+    if (count)
+        warn(reading->ctx, "%s: %zu pixels hold NaN or infinite values, which count as 0",
+             reading->name, count);
+}
+
+/* SMPTE ST 2084, with 203 cd/m2 as white (ITU-R BT.2408). */
+static float pq_to_linear(float code) {
+    const float root = powf(code, 1 / 78.84375f);
+    return 10000 / 203.0f *
+           powf(max_f(root - 0.8359375f, 0) / (18.8515625f - 18.6875f * root), 1 / 0.1593017578f);
+}
+
+static float named_curve(const void *own_tags, size_t channel, float code) {
+    const Tags *tags = own_tags;
+    const size_t top = ((size_t)1 << tags->bits) - 1;
+    switch (tags->curve) {
+    case CURVE_POWER:
+        return powf(code, tags->gamma);
+    case CURVE_PQ:
+        return pq_to_linear(code);
+    case CURVE_TABLE:
+        return (float)tags
+                   ->table[channel * (top + 1) + (size_t)lrintf(clamp_f(code, 0, 1) * (float)top)] /
+               65535;
+    default:
+        return srgb_to_linear(code);
+    }
+}
+
+static void scale_by_alpha(Image *image, bool divide) {
+    for (size_t i = 0; image->channels == 4 && i < pixel_count(image->size); i++) {
+        const float alpha = image_alpha(image, i);
+        store3(image_pixel(image, i), !divide ? image_rgb(image, i) * alpha
+                                              : image_rgb(image, i) / (alpha > 0 ? alpha : 1));
+    }
+}
+
+static bool make_linear(ImageReading *reading, Image *image) {
+    Tags *tags = &reading->tags;
+    const Decoding *decoding = &reading->decoding;
+    if (!heeds_tags(reading) || tags->is_data) {
+        tags->curve = tags->bits ? CURVE_UNSTATED : CURVE_LINEAR;
+        tags->primaries = (Primaries){0}, tags->profile.count = 0, tags->gain = BLACK;
+    }
+    if (decoding->linear && tags->bits == 0)
+        reading_warn(reading, "it is linear already, so --linear has no effect");
+
+    /* A curve is of the colour alone. */
+    int bits = tags->bits;
+    if (bits > 0 && image->channels == 4 && !tags->is_straight)
+        scale_by_alpha(image, true), tags->is_straight = true, bits = 0;
+    if (tags->profile.count > 0 && !icc_interpret(reading, bits, image))
+        return false;
+    if (decoding->linear || decoding->meaning == AS_DATA ||
+        (tags->bits == 0 && tags->curve == CURVE_UNSTATED))
+        tags->curve = CURVE_LINEAR;
+    if (tags->curve != CURVE_LINEAR &&
+        !image_apply_curve(reading->ctx, image, bits, named_curve, tags))
+        return false;
+    if (tags->is_straight && !decoding->straight_alpha)
+        scale_by_alpha(image, false);
+    for (size_t i = 0; !is_black(tags->gain) && i < pixel_count(image->size); i++)
+        store3(image_pixel(image, i), image_rgb(image, i) * tags->gain);
+    return true;
+}
+
+static Primaries own_primaries(const ImageReading *reading) {
+    const Tags *tags = &reading->tags;
+    const FileSettings *files = &reading->ctx->files;
+    if (is_stated(tags->primaries) && primaries_are_valid(tags->primaries))
+        return tags->primaries;
+    if (is_stated(tags->primaries))
+        reading_warn(reading, "its primaries are impossible, and are ignored");
+    Primaries assumed = REC709;
+    if (files->untagged && tags->bits == 0 && heeds_tags(reading))
+        primaries_by_name(reading->ctx, files->untagged, &assumed);
+    else if (tags->could_be_aces && files->works_in_acescg &&
+             reading->decoding.meaning == AS_COLOUR)
+        reading_warn(reading, "it states no colour space, so it is taken as Rec.709; say which it "
+                              "is with --untagged");
+    return assumed;
+}
+
+/* What lies outside the working space's gamut is negative there. */
+static void check_gamut(const ImageReading *reading, Image *image) {
+    const bool clips = reading->decoding.is_texture;
+    const Rgb most = splat3(reading->tags.bits > 0 ? 1 : INFINITY);
+    double light = 0, outside = 0;
+    for (size_t i = 0; i < pixel_count(image->size); i++) {
+        const Rgb colour = image_rgb(image, i);
+        light += sum3(abs3(colour)), outside += sum3(positive_part(-colour));
+        if (clips)
+            store3(image_pixel(image, i), min3(positive_part(colour), most));
+    }
+    if ((clips || reading->decoding.is_panorama) && outside > 0.005 * light)
+        reading_warn(
+            reading, "%.1f%% of its light is outside the working colour space, and is clipped%s",
+            100 * outside / light, reading->ctx->files.works_in_acescg ? "" : "; acescg is wider");
+}
+
+static void convert(const ImageReading *reading, Image *image) {
+    const Decoding *decoding = &reading->decoding;
+    image->is_data = reading->tags.is_data || decoding->meaning >= AS_SLIDE;
+    if (image->is_data)
+        return;
+    const Primaries own = own_primaries(reading),
+                    wanted = decoding->meaning != AS_CAMERA ? working_space(reading->ctx)
+                             : decoding->set ? stated_or(decoding->set->primaries, own)
+                                             : own;
+    image_converted(image, own, wanted);
+    if (!same_primaries(own, wanted))
+        check_gamut(reading, image);
+}
+
+static bool is_unlike(CameraSettings a, CameraSettings b) {
+    for (int k = 0; k < 3; k++)
+        if (a[k] > 0 && b[k] > 0 && fabsf(a[k] - b[k]) > 0.02f * a[k])
+            return true;
+    return false;
+}
+
+static bool join_set(const ImageReading *reading, int orientation, const Image *image,
+                     PhotoSet *set) {
+    const CameraSettings own = reading->tags.settings, first = set->settings;
+    if (set->count++ == 0) {
+        const size_t length = strlen(reading->name); /* Of a long name, the end says most. */
+        snprintf(set->first, sizeof set->first, "%s",
+                 reading->name + (length > 200 ? length - 200 : 0));
+        set->orientation = orientation, set->primaries = image->primaries, set->settings = own;
+    } else if (is_unlike(own, first)) {
+        reading_warn(reading,
+                     "it was exposed for %g s at f/%g and ISO %g, but %s for %g s at f/%g and ISO "
+                     "%g; lumat does not correct that",
+                     own[0], own[1], own[2], set->first, first[0], first[1], first[2]);
+    }
+    return orientation == set->orientation ||
+           fail(reading->ctx, LUMAT_ERROR_FORMAT,
+                "its EXIF orientation is %d, but that of %s is %d; if the camera did not turn, add "
+                "--ignore-exif",
+                orientation, set->first, set->orientation);
+}
+
+static Image *turned_upright(Context *ctx, const Image *stored, int orientation) {
+    const Size size = stored->size;
+    Image *image = image_new(ctx, upright_size(size, orientation), stored->channels);
+    for (size_t y = 0; image && y < size.height; y++)
+        for (size_t x = 0; x < size.width; x++)
+            memcpy(image_pixel(image, upright_index(size, orientation, x, y)),
+                   image_pixel(stored, y * size.width + x), stored->channels * sizeof(float));
+    if (image)
+        image->is_data = stored->is_data;
+    return image_tagged(image, stored->primaries);
+}
+
+Image *develop(ImageReading *reading, Image *stored) {
+    SCOPED_IMAGE Image *image = stored;
+    const Tags *tags = &reading->tags;
+    const Decoding *decoding = &reading->decoding;
+    const bool clips_lamps = decoding->is_panorama && tags->bits > 0 && tags->curve != CURVE_PQ;
+    clear_non_finite(reading, image);
+    if (!make_linear(reading, image))
+        return NULL;
+    convert(reading, image);
+    if (clips_lamps)
+        reading_warn(reading,
+                     "%s-bit panorama stops at white, so it has lost its lamps%s; use EXR or HDR",
+                     tags->bits == 8 ? "an 8" : "a 16",
+                     tags->has_gain_map ? ", and lumat does not read its gain map" : "");
+
+    const bool turns =
+        tags->orientation > 1 && !decoding->is_texture && !reading->ctx->files.ignores_exif;
+    if (decoding->set && !join_set(reading, turns ? tags->orientation : 1, image, decoding->set))
+        return NULL;
+    return turns ? turned_upright(reading->ctx, image, tags->orientation) : TAKE(image);
+}
