@@ -99,21 +99,28 @@ void read_interop_id(const std::string &id, ImageReading &reading) {
     if (id == "data")
         reading.tags.is_data = true;
     else if (id != "unknown" && !is_stated(reading.tags.primaries) && heeds_tags(&reading))
-        reading_warn(&reading, "lumat does not know its colour space, \"%s\", and ignores it", id.c_str());
+        reading_warn(&reading, "lumat does not know its colour space, \"%s\", and ignores it",
+                     id.c_str());
 }
 
 void read_tags(const Imf::MultiPartInputFile &file, const ExrLayer &layer, ImageReading &reading) {
     Tags &tags = reading.tags;
     tags.is_data = layer.is_data, tags.could_be_aces = true;
-    if (const auto *flag = attribute_of<Imf::IntAttribute>(file, layer.part, "acesImageContainerFlag"))
+    if (const auto *flag =
+            attribute_of<Imf::IntAttribute>(file, layer.part, "acesImageContainerFlag"))
         tags.primaries = flag->value() ? ACES2065 : tags.primaries;
-    if (const auto *own = attribute_of<Imf::ChromaticitiesAttribute>(file, layer.part, "chromaticities")) {
+    if (const auto *own =
+            attribute_of<Imf::ChromaticitiesAttribute>(file, layer.part, "chromaticities")) {
         const Imf::Chromaticities &c = own->value();
-        tags.primaries = {{{c.red.x, c.red.y}, {c.green.x, c.green.y}, {c.blue.x, c.blue.y}, {c.white.x, c.white.y}}};
+        tags.primaries = {{{c.red.x, c.red.y},
+                           {c.green.x, c.green.y},
+                           {c.blue.x, c.blue.y},
+                           {c.white.x, c.white.y}}};
     }
     if (const auto *id = attribute_of<Imf::StringAttribute>(file, layer.part, INTEROP_ATTRIBUTE))
         read_interop_id(id->value(), reading);
-    if (std::fabs(file.header(layer.part).pixelAspectRatio() - 1) > 0.01f && !reading.decoding.is_texture)
+    if (std::fabs(file.header(layer.part).pixelAspectRatio() - 1) > 0.01f &&
+        !reading.decoding.is_texture)
         reading_warn(&reading, "its pixels are not square, but are read as if they were");
 }
 
@@ -238,6 +245,11 @@ static bool encode_exr(Context *ctx, const Image *image, Encoding encoding, FILE
             for (size_t i = 0; i < pixel_count(image->size) * image->channels; i++)
                 halves.emplace_back(clamp_f(image->pixels[i], -HALF_MAX, HALF_MAX));
 
+        const float *end = image->pixels + pixel_count(image->size) * image->channels;
+        if (as_half &&
+            std::any_of<const float *>(image->pixels, end, [](float v) { return v > HALF_MAX; }))
+            warn(ctx, "--half clips values above 65504, and this picture has some");
+
         Imf::Header header(static_cast<int>(image->size.width),
                            static_cast<int>(image->size.height));
         if (!image->is_data)
@@ -270,5 +282,5 @@ static bool encode_exr(Context *ctx, const Image *image, Encoding encoding, FILE
 static bool is_exr(Bytes bytes) { return has_signature(bytes, "\x76\x2f\x31\x01"); }
 
 static const std::array<const char *, 2> EXTENSIONS = {".exr", nullptr};
-extern "C" const Codec EXR_CODEC = {"EXR", EXTENSIONS.data(), is_exr, decode_exr, encode_exr,
-                                    decode_exr_light_note, false, true};
+extern "C" const Codec EXR_CODEC = {"EXR",      EXTENSIONS.data(),     is_exr, decode_exr,
+                                    encode_exr, decode_exr_light_note, false,  true};

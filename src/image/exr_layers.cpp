@@ -29,9 +29,12 @@ std::string either(const Channels &channels, const char *letter, const char *wor
 }
 
 ExrLayer layer_of(const std::string &name, int part, const Channels &all) {
-    ExrLayer layer = {name, part,
-                      {either(all, "r", "red"), either(all, "g", "green"), either(all, "b", "blue")},
-                      either(all, "a", "alpha"), false};
+    ExrLayer layer = {
+        name,
+        part,
+        {either(all, "r", "red"), either(all, "g", "green"), either(all, "b", "blue")},
+        either(all, "a", "alpha"),
+        false};
     if (std::count(layer.channels.begin(), layer.channels.end(), "") < 3)
         return layer;
     layer.is_data = !all.count("y") || all.count("x");
@@ -47,10 +50,12 @@ std::vector<ExrLayer> layers_of(const Imf::MultiPartInputFile &file) {
     for (int part = 0; part < file.parts(); part++) {
         const Imf::Header &header = file.header(part);
         std::map<std::string, Channels> prefixes;
-        for (auto channel = header.channels().begin(); channel != header.channels().end(); ++channel) {
+        for (auto channel = header.channels().begin(); channel != header.channels().end();
+             ++channel) {
             const std::string name = channel.name();
             const size_t dot = name.rfind('.');
-            prefixes[dot == std::string::npos ? "" : name.substr(0, dot)].emplace(last_word(name), name);
+            prefixes[dot == std::string::npos ? "" : name.substr(0, dot)].emplace(last_word(name),
+                                                                                  name);
         }
         const std::string own = file.parts() > 1 && header.hasName() ? header.name() : "";
         for (const auto &[prefix, channels] : prefixes)
@@ -62,7 +67,8 @@ std::vector<ExrLayer> layers_of(const Imf::MultiPartInputFile &file) {
 // Blender's compositor comes after its view layers.
 int beauty_rank(const ExrLayer &layer) {
     const std::string word = last_word(layer.name);
-    const std::vector<std::string> beauties = {"combined", "rgb", "beauty", "c", "main", "finalimage"};
+    const std::vector<std::string> beauties = {"combined", "rgb",  "beauty",
+                                               "c",        "main", "finalimage"};
     if (layer.is_data)
         return 0;
     if (layer.name.empty() || lower_case(layer.name) == "composite.combined")
@@ -88,7 +94,8 @@ std::vector<ExrLayer> layers_named(const std::vector<ExrLayer> &layers, const st
         if (layer.name == wanted || (layer.name.empty() && wanted == "rgba"))
             return {layer};
     for (const ExrLayer &layer : layers)
-        if (lower_case(layer.name) == lower_case(wanted) || last_word(layer.name) == lower_case(wanted))
+        if (lower_case(layer.name) == lower_case(wanted) ||
+            last_word(layer.name) == lower_case(wanted))
             found.push_back(layer);
     return found;
 }
@@ -102,21 +109,26 @@ ExrLayer choose_layer(const Imf::MultiPartInputFile &file, const ImageReading &r
         if (found.size() == 1)
             return found[0];
         if (found.size() > 1)
-            throw std::runtime_error("the layer \"" + std::string(wanted) + "\" could be " + names_of(found));
+            throw std::runtime_error("the layer \"" + std::string(wanted) + "\" could be " +
+                                     names_of(found));
         if (layers.size() != 1 || !layers[0].name.empty())
-            throw std::runtime_error("it has no layer \"" + std::string(wanted) + "\", but only " + names_of(layers));
+            throw std::runtime_error("it has no layer \"" + std::string(wanted) + "\", but only " +
+                                     names_of(layers));
         reading_warn(&reading, "it has no layers, so --layer has no effect on it");
     }
-    const auto best = std::max_element(layers.begin(), layers.end(), [](const auto &a, const auto &b) {
-        return beauty_rank(a) < beauty_rank(b);
-    });
+    const auto best =
+        std::max_element(layers.begin(), layers.end(), [](const auto &a, const auto &b) {
+            return beauty_rank(a) < beauty_rank(b);
+        });
     if (best == layers.end() || best->is_data)
-        throw std::runtime_error("it has no R, G, B or Y channel; choose its data with --layer: " + names_of(layers));
+        throw std::runtime_error("it has no R, G, B or Y channel; choose its data with --layer: " +
+                                 names_of(layers));
     const auto equals = std::count_if(layers.begin(), layers.end(), [&](const ExrLayer &layer) {
         return beauty_rank(layer) == beauty_rank(*best);
     });
     if (equals > 1)
-        reading_warn(&reading, "no layer is clearly the picture, so %s is taken%s %s", best->name.c_str(),
+        reading_warn(&reading, "no layer is clearly the picture, so %s is taken%s %s",
+                     best->name.c_str(),
                      reading.decoding.is_texture ? ", and not" : "; --layer chooses among",
                      names_of(layers, &*best).c_str());
     return *best;

@@ -42,16 +42,33 @@ static bool place_lamps(Context *ctx, const LightingEnvironment *environment, So
 }
 
 /* Clustering spoils its lamps, so it takes a copy. */
-static bool find_clusters(Context *ctx, Sources *sources, PixelKind kind) {
+static bool cluster_copy(Context *ctx, Sources *sources, PixelKind kind,
+                         const ClusterLimits *limits) {
     const Split *split = &sources->split;
     VirtualLamps lamps = {0};
-    const ClusterLimits limits = cluster_limits(&sources->quality, kind, split->energy);
     const bool ok =
         LIST_APPEND(ctx, &lamps, split->hard.items, split->hard.count) &&
         (kind == PIXEL_PLAIN || LIST_APPEND(ctx, &lamps, split->soft.items, split->soft.count)) &&
-        cluster_lamps(ctx, lamps.items, lamps.count, &limits, &sources->clusters[kind]);
+        cluster_lamps(ctx, lamps.items, lamps.count, limits, &sources->clusters[kind]);
     free(lamps.items);
     return ok;
+}
+
+/* A sun sets the picture's white, so the sky beside it can do with fewer lamps. */
+static bool find_clusters(Context *ctx, Sources *sources, PixelKind kind) {
+    Clusters *clusters = &sources->clusters[kind];
+    ClusterLimits limits = cluster_limits(&sources->quality, kind, sources->split.energy);
+    if (!cluster_copy(ctx, sources, kind, &limits))
+        return false;
+    float sun = 0;
+    for (size_t i = 0; i < clusters->small.count; i++)
+        sun += sum3(clusters->small.items[i].irradiance) / limits.energy;
+    const float fewer = max_f(limits.count / (1 + 1.5f * sun), limits.small_count / 2);
+    if (!(fewer < limits.count))
+        return true;
+    limits.count = fewer;
+    clusters->wide.count = clusters->fine.count = clusters->small.count = 0;
+    return cluster_copy(ctx, sources, kind, &limits);
 }
 
 /* The environment may replace its own picture of a set at any time. */

@@ -2,7 +2,8 @@
 
 #include "base/hot_loop.h"
 
-/* A light's RMS error lies about this far below the brightness of the tile, if it faced that light. */
+/* A light's RMS error lies about this far below the brightness of the tile, if it faced that light.
+ */
 static const double TOLERANCE_DB = 48;
 
 /* Errors are measured on pictures that are clipped, at this many times that brightness. */

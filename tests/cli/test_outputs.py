@@ -194,6 +194,7 @@ def test_a_signal_stops_a_rig_command_and_what_it_started():
         ("relight S.lmt --env sky.exr --layer AO -o a.png", "--layer has no effect"),
         ("relight S.lmt --light 0,1,0 --ignore-exif -o a.png", "--ignore-exif has no effect"),
         ("relight S.lmt --env sky.exr --size 16x9 -o a.png", "stretches"),
+        ("relight S.lmt --light 0,1,0,1e7,1,1 --half -o a.exr", "clips values above 65504"),
         ("weights sky.exr --exposure 1", "no picture is written"),
         ("render scene.xml --size 4x4 --camera 8x8 -o a.exr", "camera's size has no effect"),
         ("render scene.xml --env sky.exr --projector 8x8 -o a.exr", "projector's size has no"),
