@@ -5,24 +5,22 @@ import time
 from functools import partial
 from pathlib import Path
 
-from harness import PROGRAM, PROJECTOR_BOX, ROOT, compare, lumat, patterns, row, table
+from harness import (
+    PROGRAM,
+    PROJECTOR_BOX,
+    RELEASE,
+    compare,
+    lumat,
+    patterns,
+    released_program,
+    row,
+    table,
+)
 from peer import timer_of_quality
 
-RELEASE, SPP = "32dfc43", 64
+SPP = 64
 SIZES = ["--camera", "512x512", "--projector", "512x512"]
 PATTERNS = [patterns(512)[name] for name in ("white", "checker")]
-
-
-def released_program() -> Path:
-    folder = Path(RELEASE).resolve()
-    if not folder.exists():
-        folder.mkdir()
-        tree = subprocess.run(
-            ["git", "-C", ROOT, "archive", RELEASE], check=True, stdout=subprocess.PIPE
-        ).stdout
-        subprocess.run(["tar", "-x", "-C", folder], input=tree, check=True)
-    subprocess.run([folder / "scripts/build"], check=True, stdout=subprocess.DEVNULL)
-    return folder / "build/lumat"
 
 
 def trial(program: Path, scene: object, spp: int) -> tuple[float, float]:

@@ -15,6 +15,7 @@ Pixels = NDArray[np.float64]
 ROOT = Path(__file__).resolve().parents[1]
 PROGRAM = Path(os.environ.get("LUMAT_PROGRAM", ROOT / "build/lumat")).resolve()
 DATA = Path(os.environ.get("LUMAT_DATA", ROOT.parent / "shared/data")).resolve()
+RELEASE = "32dfc43"
 PROJECTOR_BOX = DATA / "scenes/projector-box/scene.xml"
 HEAD = DATA / "head/head.xml"
 PANORAMAS = sorted([*DATA.glob("panoramas/*.hdr"), *DATA.glob("panoramas/*.exr")])
@@ -37,6 +38,19 @@ def peak_memory(*args: object) -> int:
     _, status, usage = os.wait4(child, 0)
     assert status == 0
     return 1024 * usage.ru_maxrss
+
+
+def released_program() -> Path:
+    folder = Path(RELEASE).resolve()
+    if not folder.exists():
+        folder.mkdir()
+        tree = subprocess.run(
+            ["git", "-C", ROOT, "archive", RELEASE], check=True, stdout=subprocess.PIPE
+        ).stdout
+        subprocess.run(["tar", "-x", "-C", folder], input=tree, check=True)
+    for script in "scripts/setup", "scripts/build":
+        subprocess.run([folder / script], check=True, stdout=subprocess.DEVNULL)
+    return folder / "build/lumat"
 
 
 def exact_head() -> str:

@@ -61,6 +61,14 @@ std::vector<ExrLayer> layers_of(const Imf::MultiPartInputFile &file) {
         for (const auto &[prefix, channels] : prefixes)
             layers.push_back(layer_of(prefix.empty() ? own : prefix, part, channels));
     }
+
+    // Parts may use one prefix each for their own layers, as the two eyes of a stereo file do.
+    std::map<std::string, int> uses;
+    for (const ExrLayer &layer : layers)
+        uses[layer.name]++;
+    for (ExrLayer &layer : layers)
+        if (uses[layer.name] > 1 && file.header(layer.part).hasName())
+            layer.name = file.header(layer.part).name() + "." + layer.name;
     return layers;
 }
 

@@ -168,7 +168,8 @@ static void spread_grey(const Layout *layout, Image *image) {
 static bool read_transfer_function(Context *ctx, TIFF *tiff, const Layout *layout, Tags *tags) {
     const uint16_t *tables[3] = {0};
     if (layout->is_float ||
-        !TIFFGetField(tiff, TIFFTAG_TRANSFERFUNCTION, &tables[0], &tables[1], &tables[2]))
+        !TIFFGetField(tiff, TIFFTAG_TRANSFERFUNCTION, &tables[0], &tables[1], &tables[2]) ||
+        !tables[0])
         return true;
     const size_t codes = (size_t)1 << layout->bits;
     tags->curve = CURVE_TABLE, tags->table = allocate(ctx, codes, sizeof(uint16_t[3]));

@@ -56,8 +56,8 @@ static void find_neighbours(const GuideImage *image, int x, int y, Vec3 widths, 
                 continue;
             const Vec3 weight =
                 falloff((float)distance2 * per_distance2 + difference(own, other, turning));
-            taps->pixels[taps->count] = pixel, taps->weights[taps->count] = weight;
-            taps->count += weight[3] > 0;
+            if (weight[3] > 0)
+                taps->pixels[taps->count] = pixel, taps->weights[taps->count++] = weight;
         }
 }
 

@@ -66,7 +66,7 @@ static bool trace_tile(Context *ctx, const Stage *stage, const StageSums *sums, 
 
 /* The end of the piece that starts at `at`. Pieces stop at the edges of tiles. */
 static uint32_t piece_end(uint32_t at, uint32_t end) {
-    return (uint32_t)min_size((at / TILE_SIDE + 1) * TILE_SIDE, end);
+    return (uint32_t)min_size((size_t)(at / TILE_SIDE + 1) * TILE_SIDE, end);
 }
 
 static bool trace_apron(Context *ctx, const Stage *stage, const StageSums *sums, Window inside) {
@@ -156,7 +156,7 @@ static void find_returned(const Stage *stage, const StageSums *sums, Tile *tile)
             const Rgb returned = denoise_returned(&image, column, row);
             sums->guides[row * region.width + column].returned = returned;
             for (size_t c = 0; c < 3; c++)
-                tile->returned[c * TILE_PIXELS + y * TILE_SIDE + x] = returned[c];
+                tile->returned[c * TILE_PIXELS + (size_t)y * TILE_SIDE + x] = returned[c];
         }
 }
 

@@ -7,7 +7,7 @@ void first_hits_release(FirstHits **hits) {
 }
 
 void hit_cache_free(HitCache *cache) {
-    for (size_t i = 0; i < cache->count; i++)
+    for (size_t i = 0; cache->tiles && i < cache->count; i++)
         first_hits_release(&cache->tiles[i]);
     release_memory(&cache->tiles);
     cache->count = 0;
