@@ -56,7 +56,7 @@ def released_program() -> Path:
 def exact_head() -> str:
     """T alone. It takes minutes, so it is kept from run to run."""
     if not Path("head-1024.lmt").exists():
-        lumat("stage", HEAD, "--spp", 64, "--dome-only", "-o", "head-1024.lmt")
+        lumat("stage", HEAD, "--spp", 64, "--dome-only", "--no-denoise", "-o", "head-1024.lmt")
     return "head-1024.lmt"
 
 

@@ -16,7 +16,7 @@ SLAB = """<scene version="3.0.0"><emitter type="constant"/>
 
 
 def skin() -> None:
-    flags = "--size", "512x512", "--spp", 16, "-o", "S.lmt"
+    flags = "--size", "512x512", "--spp", 16, "--dome-only", "--no-denoise", "-o", "S.lmt"
     plastic, walked = (
         min(seconds("stage", scene, *flags) for _ in range(2))
         for scene in (HEAD, HEAD.with_name("skin.xml"))
