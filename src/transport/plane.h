@@ -45,11 +45,13 @@ static inline float round_plane(float *restrict v, int8_t *restrict bytes) {
     return scale;
 }
 
-/* The squared error as PSNR counts it, with both pictures clipped to 0..white. */
+/* The squared error as PSNR counts it, with both pictures clipped to 0..white. `white` comes from
+ * a histogram, and the true one may be a sixteenth higher, so this is an upper bound. */
 static inline float clipped_error(const float *exact, const float *found, float white) {
+    const float top = white * (17 / 16.0f);
     float sum = 0;
 #pragma omp simd reduction(+ : sum) simdlen(16)
     for (size_t i = 0; i < TILE_VALUES; i++)
-        sum += square(clamp_f(exact[i], 0, white) - clamp_f(found[i], 0, white));
+        sum += square(clamp_f(exact[i], 0, top) - clamp_f(found[i], 0, top));
     return sum / square(white);
 }

@@ -120,6 +120,7 @@ def test_any_projector_size_works_and_adaptive_never_takes_more_than_brute(size)
         assert energy(picture("relight", "measured.lmt"), white) == pytest.approx(1, abs=0.002)
 
 
+@pytest.mark.long
 def test_stray_light_and_black_level_cost_little():
     scene = data("scenes/projector-box/scene.xml")
     Path("lit.xml").write_text(
@@ -145,6 +146,7 @@ def test_stray_light_and_black_level_cost_little():
         assert_measured("dark.lmt", "dual", decibels - 1, 0.02)
 
 
+@pytest.mark.long
 def test_adaptive_with_a_low_threshold_on_projector_box():
     scene = [
         data("scenes/projector-box/scene.xml"),

@@ -17,7 +17,6 @@ from support.scenes import ball, camera, emitter, floor, projector, wall, write_
 
 JOBS = {
     "stage": "stage scene.xml --size 160x160 --lights 42 --spp 48",
-    "compressed stage": "stage scene.xml --size 160x160 --lights 42 --spp 8 --psnr 40",
     "capture": "capture scene.xml --camera 40x40 --projector 40x40 --spp 768",
     "matrix rig": "capture scene.xml --projector 40x40 --spp 768 --method gray --rig matrix",
     "render rig": "capture scene.xml --projector 16x16 --spp 96 --method gray --rig render",

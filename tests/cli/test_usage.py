@@ -110,7 +110,8 @@ def test_a_terminal_shows_progress_and_ctrl_c_leaves_nothing():
 
 
 def test_the_demo_makes_a_sheet_of_six_pictures():
-    assert "sheet.png" in lumat("demo", "-o", "out").stdout
+    fewer = ["--spp", 8] if "sanitized" in PROGRAM.parts else []
+    assert "sheet.png" in lumat("demo", *fewer, "-o", "out").stdout
     assert as_json("info", "out/room.lmt")["kind"] == "projector"
     assert as_json("info", "out/still-life.lmt")["lights"] == 162
     sheet = np.array(Image.open("out/sheet.png"), dtype=float)

@@ -42,10 +42,12 @@ def assert_both_ways(scene, camera_size, projector_size, decibels, primal=True):
         assert_matches(picture("relight", "T.lmt", *pattern), picture(*truth, *pattern), decibels)
 
 
+@pytest.mark.long
 def test_room_with_devices_of_other_field_and_aspect():
     assert_both_ways("builtin:room", (144, 96), (128, 128), 40)
 
 
+@pytest.mark.long
 def test_projector_box():
     assert_both_ways(
         data("scenes/projector-box/scene.xml"), (128, 128), (128, 96), 40, primal=False

@@ -24,6 +24,7 @@ from support.scenes import (
 )
 
 
+@pytest.mark.long
 def test_a_solid_pane_shows_what_mitsubas_thin_one_does():
     solid = data("scenes/hard-rigs/pane.xml")
     thin = solid.read_text().replace('"cube"', '"rectangle"').replace('"diel', '"thindiel')

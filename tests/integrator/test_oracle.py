@@ -50,6 +50,7 @@ def small_copy(name, folder=None):
 
 
 @pytest.mark.parametrize("name", ["cornell-box", "veach-mis", "projector-box", "modern-hall"])
+@pytest.mark.long
 def test_published_scene(name):
     our_spp = 16384 if name == "veach-mis" else 1024
     assert_agrees(small_copy(f"scenes/{name}/scene.xml"), spp=1024, our_spp=our_spp)
@@ -79,6 +80,7 @@ def test_ignis_scene(name):
 
 
 @pytest.mark.parametrize("name", IGNIS_SCENES)
+@pytest.mark.long
 def test_ignis_reference_picture(name):
     reference = read_exr(data(f"scenes/ignis-eval/references/ref-{name}-4096.exr"))
     size = f"{reference.shape[1]}x{reference.shape[0]}"

@@ -82,6 +82,7 @@ def test_a_thin_slab_lets_light_through():
     assert image.mean(axis=(0, 1)) == pytest.approx(expected, rel=0.02)
 
 
+@pytest.mark.long
 def test_backlit_ears_glow_red():
     def ears(name):
         lumat("stage", data(f"head/{name}.xml"), "--size", "96x96", "--lights", 12, "-o", "S.lmt")

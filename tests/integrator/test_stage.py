@@ -66,6 +66,7 @@ def test_bounced_light_rotation_and_background():
     assert_matches(relit, truth, 40, wrong=wrong)
 
 
+@pytest.mark.long
 def test_head_under_real_panoramas():
     head, size = data("head/head.xml"), ["--size", "128x128"]
     plain = ["stage", head, *size, "--spp", 64, "--dome-only"]

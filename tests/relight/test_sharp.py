@@ -186,6 +186,7 @@ def test_a_near_lamp_lights_each_pixel_from_its_own_place():
     assert_matches(found, expected, 38, 0.02, wrong={"no scale": distant})
 
 
+@pytest.mark.long
 def test_the_head_under_a_real_sun():
     head, size = data("head/head.xml"), ["--size", "96x96"]
     lighting = ["--env", data("panoramas/noon_grass_1k.hdr"), "--rotate", 120]

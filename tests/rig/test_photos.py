@@ -244,6 +244,7 @@ def test_camera_lag_names_the_pair(repeat):
         ("board", "1024x768", np.s_[330:600, 120:135]),
     ],
 )
+@pytest.mark.long
 def test_real_photographs_give_a_dual_without_holes_or_moire(name, size, region):
     result = attempt(
         "capture", "--photos", data(f"photos/{name}"), "--projector", size, *OPENCV, "-o", "T.lmt"

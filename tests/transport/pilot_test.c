@@ -2,9 +2,10 @@
 #include "support/unit.h"
 
 #include "dome/dome.h"
-#include "transport/stage_write.h"
+#include "transport/stage_resume.h"
 
 #include <lumat/lumat.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { LIGHTS = 42, SAMPLE_TILES = 48, TARGET = 40 };
@@ -40,8 +41,8 @@ static bool fill_sheet(Context *ctx, const void *source, TileBlock *block) {
     return true;
 }
 
-static void write_sheet(uint32_t threads, double psnr, Shard shard, const char *path) {
-    Context *ctx = &(Context){.threads = threads};
+/* `first` receives the block that it starts from. */
+static bool try_sheet(Context *ctx, double psnr, Shard shard, const char *path, size_t *first) {
     SCOPED(dome_release) Dome *dome = dome_geodesic(ctx, LIGHTS);
     const StageSetup setup = {.camera.size = PICTURE,
                               .provenance.method = "sheet",
@@ -55,10 +56,20 @@ static void write_sheet(uint32_t threads, double psnr, Shard shard, const char *
     thumbnail.size = pilot_thumbnail_size(&pilot, &setup);
     SCOPED(stage_writer_discard)
     StageWriter writer = {.shard = shard, .pilot = psnr > 0 ? &pilot : NULL};
-    assert_true(stage_writer_open(ctx, path, &setup, &writer) &&
-                stage_writer_add(ctx, &writer, tile_count(PICTURE), fill_sheet,
-                                 &(Sheet){dome, PICTURE}, NO_PROGRESS) &&
-                stage_writer_commit(ctx, &writer));
+    assert_true(stage_writer_resume(ctx, path, &setup, 1, &writer));
+    *first = writer.next_block;
+    writer.pace.started -= FIRST_SAVE_SECONDS; /* So that it is worth saving. */
+    return stage_writer_add(ctx, &writer, tile_count(PICTURE) - *first, fill_sheet,
+                            &(Sheet){dome, PICTURE}, (Progress){"Sheet", 0, 1}) &&
+           stage_writer_commit(ctx, &writer);
+}
+
+static void write_sheet(uint32_t threads, double psnr, Shard shard, const char *path) {
+    assert_true(try_sheet(&(Context){.threads = threads}, psnr, shard, path, &(size_t){0}));
+}
+
+static bool until_halfway(void *user, const char *task, double done) {
+    return (void)user, strcmp(task, "Sheet") != 0 || done < 0.5;
 }
 
 static double worst_psnr(const lumat_transport *exact, const lumat_transport *small) {
@@ -89,11 +100,14 @@ TEST(every_light_keeps_the_target_and_little_more) {
     unlink("pilot-exact.lmt"), unlink("pilot-small.lmt");
 }
 
-TEST(shards_and_threads_give_the_same_bytes) {
+TEST(shards_threads_and_resuming_give_the_same_bytes) {
     const char *const paths[] = {"pilot-1.lmt", "pilot-2.lmt", "pilot-merged.lmt", "pilot-one.lmt"};
     write_sheet(1, TARGET, (Shard){1, 2}, paths[0]);
     write_sheet(3, TARGET, (Shard){2, 2}, paths[1]);
-    write_sheet(2, TARGET, (Shard){0}, paths[3]);
+    size_t first;
+    assert_false(try_sheet(&(Context){1, until_halfway}, TARGET, (Shard){0}, paths[3], &first));
+    assert_true(try_sheet(&(Context){2}, TARGET, (Shard){0}, paths[3], &first));
+    assert_true(first > 0);
     Context *ctx = &(Context){0};
     SCOPED(file_unmap) Bytes merged = {0};
     SCOPED(file_unmap) Bytes whole = {0};
@@ -106,4 +120,4 @@ TEST(shards_and_threads_give_the_same_bytes) {
 }
 
 RUN_TESTS(cmocka_unit_test(every_light_keeps_the_target_and_little_more),
-          cmocka_unit_test(shards_and_threads_give_the_same_bytes))
+          cmocka_unit_test(shards_threads_and_resuming_give_the_same_bytes))
