@@ -1,6 +1,7 @@
 """A captured T against direct renders, with no fitted gain."""
 
 import numpy as np
+import pytest
 
 from support.images import checker, write_exr
 from support.oracle import mitsuba_pictures
