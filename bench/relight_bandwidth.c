@@ -25,12 +25,8 @@ static bool write_stage(Context *ctx, const char *path) {
     SCOPED(dome_release) Dome *dome = dome_geodesic(ctx, LIGHTS);
     if (!dome)
         return false;
-    const StageSetup setup = {.camera.size = PICTURE,
-                              .provenance.method = "noise",
-                              .lights = LIGHTS,
-                              .triangle_count = dome->triangle_count,
-                              .directions = dome->directions,
-                              .triangles = dome->triangles};
+    const StageSetup setup =
+        stage_of_dome(dome, (Pinhole){.size = PICTURE}, (Provenance){.method = "noise"});
     SCOPED(stage_writer_discard) StageWriter writer = {0};
     return stage_writer_open(ctx, path, &setup, &writer) &&
            stage_writer_add(ctx, &writer, tile_count(PICTURE), noise_tile, NULL, NO_PROGRESS) &&

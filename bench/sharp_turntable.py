@@ -23,4 +23,3 @@ for name, dome_only in ("Sharp", False), ("`--dome-only`", True):
     decibels, steps = results[:, 0], np.abs(results - np.roll(results, 1, axis=0)).max(axis=0)
     cells = [f"{value:.1f} dB" for value in (decibels.mean(), decibels.min(), steps[0])]
     row(name, *cells, f"{steps[1]:.2%}")
-    np.savetxt(f"turntable-{dome_only}.txt", results)

@@ -49,7 +49,7 @@ lumat_status lumat_image_convert(lumat_context *ctx, lumat_image *image, const c
     if (!primaries_by_name(ctx, colour_space, &wanted))
         return ctx->status;
     if (!image->is_data)
-        image_converted(image, stated_or(image->primaries, working_space(ctx)), wanted);
+        image_converted(image, image_primaries(ctx, image), wanted);
     return LUMAT_OK;
 }
 

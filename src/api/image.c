@@ -3,6 +3,7 @@
 #include "image/compare.h"
 #include "image/display.h"
 #include "image/panorama.h"
+#include "image/screen.h"
 
 lumat_status lumat_image_new(lumat_context *ctx, lumat_size size, uint32_t channels,
                              lumat_image **image) {
@@ -37,8 +38,7 @@ static bool read_encoding(Context *ctx, const lumat_write_opts *opts, Encoding *
     if (!READ_OPTIONS(ctx, opts, &known))
         return false;
     *encoding = (Encoding){known.exposure, known.half};
-    return isfinite(known.exposure) ||
-           fail(ctx, LUMAT_ERROR_ARGUMENT, "the exposure is not a finite number");
+    return check_exposure(ctx, known.exposure);
 }
 
 lumat_status lumat_image_check_opts(lumat_context *ctx, const char *path,

@@ -43,6 +43,7 @@ lumat_status lumat_shard_of_file(lumat_context *ctx, const char *path, lumat_sha
     SCOPED(container_close) Container file = {0};
     if (!container_open(ctx, path, &file))
         return ctx->status;
-    *shard = (lumat_shard){shard_of(&file).index, shard_of(&file).count};
+    const Shard own = shard_of(&file);
+    *shard = (lumat_shard){own.index, own.count};
     return LUMAT_OK;
 }

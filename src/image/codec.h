@@ -66,8 +66,3 @@ typedef struct {
 } Codec;
 
 extern const Codec EXR_CODEC, HDR_CODEC, PNG_CODEC, JPEG_CODEC, TIFF_CODEC, RAW_CODEC;
-
-/* The primaries to tag a linear file with. */
-static inline Primaries primaries_to_write(const Context *ctx, const Image *image) {
-    return stated_or(image->primaries, working_space(ctx));
-}

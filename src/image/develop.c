@@ -80,7 +80,8 @@ static bool make_linear(ImageReading *reading, Image *image) {
         return false;
     if (tags->is_straight && !decoding->straight_alpha)
         scale_by_alpha(image, false);
-    for (size_t i = 0; !is_black(tags->gain) && i < pixel_count(image->size); i++)
+    const bool has_gain = !is_black(tags->gain) && !is_black(tags->gain - WHITE);
+    for (size_t i = 0; has_gain && i < pixel_count(image->size); i++)
         store3(image_pixel(image, i), image_rgb(image, i) * tags->gain);
     return true;
 }
@@ -113,7 +114,7 @@ static void check_gamut(const ImageReading *reading, Image *image) {
         if (clips)
             store3(image_pixel(image, i), min3(positive_part(colour), most));
     }
-    if ((clips || reading->decoding.is_panorama) && outside > 0.005 * light)
+    if (outside > 0.005 * light)
         reading_warn(
             reading, "%.1f%% of its light is outside the working colour space, and is clipped%s",
             100 * outside / light, reading->ctx->files.works_in_acescg ? "" : "; acescg is wider");
@@ -129,7 +130,7 @@ static void convert(const ImageReading *reading, Image *image) {
                              : decoding->set ? stated_or(decoding->set->primaries, own)
                                              : own;
     image_converted(image, own, wanted);
-    if (!same_primaries(own, wanted))
+    if (!same_primaries(own, wanted) && (decoding->is_texture || decoding->is_panorama))
         check_gamut(reading, image);
 }
 

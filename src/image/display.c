@@ -7,7 +7,7 @@
 /* The curve is steepest at black, where one step of the table is 0.8 of a code. */
 enum { STEPS = 4095, PIXELS_AT_ONCE = 1024 };
 
-/* The first step for which linear_to_srgb_byte(step / STEPS) gives each code. */
+/* The first step for which linear_to_srgb(step / STEPS) rounds to each code. */
 static const uint16_t FIRST_STEP[256] = {
     0,    1,    2,    4,    5,    6,    7,    9,    10,   11,   12,   14,   15,   16,   18,   19,
     21,   23,   24,   26,   28,   30,   32,   34,   37,   39,   42,   44,   47,   49,   52,   55,
@@ -55,8 +55,8 @@ HOT_LOOP static bool show_pixels(Context *ctx, void *job, size_t run) {
 }
 
 bool image_display(Context *ctx, const Image *image, float exposure, uint8_t *rgba) {
-    if (!isfinite(exposure))
-        return fail(ctx, LUMAT_ERROR_ARGUMENT, "the exposure is not a finite number");
+    if (!check_exposure(ctx, exposure))
+        return false;
     if (!has_plain_view(ctx, image))
         return screen_codes(ctx, image, exposure, (CodeLayout){4, 8, .is_opaque = true}, rgba);
     Display display = {image, exp2f(exposure), rgba};

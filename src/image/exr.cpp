@@ -253,7 +253,7 @@ static bool encode_exr(Context *ctx, const Image *image, Encoding encoding, FILE
         Imf::Header header(static_cast<int>(image->size.width),
                            static_cast<int>(image->size.height));
         if (!image->is_data)
-            write_tags(primaries_to_write(ctx, image), header);
+            write_tags(image_primaries(ctx, image), header);
         if (note) {
             const Imath::V3d direction(note->direction[X], note->direction[Y], note->direction[Z]);
             header.insert(DIRECTION_ATTRIBUTE, Imf::V3fAttribute(Imath::V3f(direction)));

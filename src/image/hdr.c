@@ -42,8 +42,9 @@ static void read_header_line(ImageReading *reading, const char *line) {
         tags->gain /= (float)n[0];
     if (has_numbers(line, "COLORCORR=", n, 3) && fmin(fmin(n[0], n[1]), n[2]) > 1e-20)
         tags->gain /= (Rgb){(float)n[0], (float)n[1], (float)n[2], 1};
-    for (int k = 0; k < 8 && has_numbers(line, "PRIMARIES=", n, 8); k++)
-        tags->primaries.xy[k / 2][k % 2] = (float)n[k];
+    if (has_numbers(line, "PRIMARIES=", n, 8))
+        for (int k = 0; k < 8; k++)
+            tags->primaries.xy[k / 2][k % 2] = (float)n[k];
     if (has_numbers(line, "GAMMA=", n, 1) && n[0] > 0 && n[0] != 1)
         reading_warn(reading, "its GAMMA of %g is ignored, since Radiance files are linear", n[0]);
     if (has_numbers(line, "PIXASPECT=", n, 1) && fabs(n[0] - 1) > 0.01)
@@ -112,7 +113,7 @@ static void write_piece(void *user, void *data, int size) {
 
 static bool encode_hdr(Context *ctx, const Image *image, Encoding encoding, FILE *stream) {
     (void)encoding;
-    const Primaries primaries = primaries_to_write(ctx, image);
+    const Primaries primaries = image_primaries(ctx, image);
     Target target = {stream, image->is_data ? NULL : &primaries};
     SCOPED_IMAGE Image *rgb = image_new(ctx, image->size, 3);
     if (!rgb)

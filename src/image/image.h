@@ -26,6 +26,11 @@ void image_release(Image **image);
 /* An RGB copy at another size, resampled by area. Alpha comes along if `keep_alpha` is set. */
 Image *image_resample(Context *ctx, const Image *image, Size size, bool keep_alpha);
 
+/* Its own, or else the working space's. */
+static inline Primaries image_primaries(const Context *ctx, const Image *image) {
+    return stated_or(image->primaries, working_space(ctx));
+}
+
 /* These state an image's primaries, and return it. It may be NULL. */
 Image *image_tagged(Image *image, Primaries primaries);
 Image *image_converted(Image *image, Primaries from, Primaries to);

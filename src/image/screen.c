@@ -17,7 +17,12 @@ typedef struct {
 } Screen;
 
 static Primaries primaries_of(const Context *ctx, const Image *image) {
-    return image->is_data ? REC709 : stated_or(image->primaries, working_space(ctx));
+    return image->is_data ? REC709 : image_primaries(ctx, image);
+}
+
+bool check_exposure(Context *ctx, float exposure) {
+    return isfinite(exposure) ||
+           fail(ctx, LUMAT_ERROR_ARGUMENT, "the exposure is not a finite number");
 }
 
 bool has_plain_view(const Context *ctx, const Image *image) {

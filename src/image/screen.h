@@ -9,6 +9,9 @@ typedef struct {
     bool is_opaque;
 } CodeLayout;
 
+/* Fails unless it is finite. */
+bool check_exposure(Context *ctx, float exposure);
+
 bool screen_codes(Context *ctx, const Image *image, float exposure, CodeLayout layout, void *codes);
 
 /* The same, for free(). */

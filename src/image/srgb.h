@@ -16,7 +16,3 @@ static inline uint8_t unit_to_byte(float value) {
 static inline float linear_to_srgb(float value) {
     return value <= 0.0031308f ? value * 12.92f : 1.055f * powf(value, 1 / 2.4f) - 0.055f;
 }
-
-static inline uint8_t linear_to_srgb_byte(float value) {
-    return unit_to_byte(linear_to_srgb(value));
-}

@@ -1,15 +1,14 @@
 /* TIFF, through libtiff: the first picture of a file, in grey or RGB. */
 #include "base/half.h"
 #include "image/codec.h"
+#include "image/tiff_open.h"
 #include "image/tiff_write.h"
 
 #include <string.h>
-#include <tiffio.h>
 
 typedef struct {
     Bytes bytes;
     uint64_t at;
-    char complaint[256]; /* libtiff's first. */
 } Source;
 
 static tmsize_t read_bytes(thandle_t handle, void *buffer, tmsize_t wanted) {
@@ -29,37 +28,9 @@ static toff_t seek(thandle_t handle, toff_t offset, int whence) {
     return source->at = base + offset;
 }
 
-static int close_nothing(thandle_t handle) { return (void)handle, 0; }
-
-/* Errors come with the source, and warnings without. */
-static int on_message(TIFF *tiff, void *user, const char *part, const char *format, va_list args) {
-    (void)tiff, (void)part;
-    Source *source = user;
-    if (source && !*source->complaint)
-        vsnprintf(source->complaint, sizeof source->complaint, format, args);
-    return 1;
-}
-
-static TIFF *open_source(Source *source) {
-    TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
-    if (!options)
-        return NULL;
-    TIFFOpenOptionsSetErrorHandlerExtR(options, on_message, source);
-    TIFFOpenOptionsSetWarningHandlerExtR(options, on_message, NULL);
-    TIFF *tiff = TIFFClientOpenExt("TIFF", "rm", source, read_bytes, read_bytes, seek,
-                                   close_nothing, size_of, NULL, NULL, options);
-    TIFFOpenOptionsFree(options);
-    return tiff;
-}
-
-static void close_tiff(TIFF **tiff) {
-    if (*tiff)
-        TIFFClose(*tiff);
-}
-
-static bool unreadable(Context *ctx, const Source *source) {
+static bool unreadable(Context *ctx, const TiffClient *client) {
     return fail(ctx, LUMAT_ERROR_FORMAT, "the TIFF image is cut off or damaged: %s",
-                source->complaint);
+                client->complaint);
 }
 
 typedef struct {
@@ -218,13 +189,14 @@ static bool holds_raw(TIFF *tiff) {
 static Image *decode_tiff(ImageReading *reading) {
     Context *ctx = reading->ctx;
     Source source = {.bytes = reading->bytes};
-    SCOPED(close_tiff) TIFF *tiff = open_source(&source);
+    TiffClient client = {&source, read_bytes, read_bytes, seek, size_of};
+    SCOPED(tiff_close) TIFF *tiff = tiff_open(&client, "rm");
     if (tiff && holds_raw(tiff))
         return RAW_CODEC.decode(reading);
     if (tiff && is_thumbnail(tiff) && !skip_thumbnails(tiff))
         TIFFSetDirectory(tiff, 0);
     Layout layout;
-    if (!(tiff ? read_layout(ctx, tiff, &layout) : unreadable(ctx, &source)) ||
+    if (!(tiff ? read_layout(ctx, tiff, &layout) : unreadable(ctx, &client)) ||
         !read_tags(ctx, tiff, &layout, &reading->tags))
         return NULL;
     const bool alpha = layout.has_alpha && !reading->decoding.no_alpha;

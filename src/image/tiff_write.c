@@ -2,8 +2,7 @@
 
 #include "image/icc.h"
 #include "image/screen.h"
-
-#include <tiffio.h>
+#include "image/tiff_open.h"
 
 static tmsize_t write_bytes(thandle_t stream, void *data, tmsize_t size) {
     return (tmsize_t)fwrite(data, 1, (size_t)size, stream);
@@ -18,23 +17,6 @@ static toff_t seek(thandle_t stream, toff_t offset, int whence) {
 }
 
 static toff_t no_size(thandle_t stream) { return (void)stream, 0; }
-static int close_nothing(thandle_t stream) { return (void)stream, 0; }
-
-static int stay_quiet(TIFF *tiff, void *user, const char *part, const char *format, va_list args) {
-    return (void)tiff, (void)user, (void)part, (void)format, (void)args, 1;
-}
-
-static TIFF *open_stream(FILE *stream) {
-    TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
-    if (!options)
-        return NULL;
-    TIFFOpenOptionsSetErrorHandlerExtR(options, stay_quiet, NULL);
-    TIFFOpenOptionsSetWarningHandlerExtR(options, stay_quiet, NULL);
-    TIFF *tiff = TIFFClientOpenExt("TIFF", "wm", stream, read_nothing, write_bytes, seek,
-                                   close_nothing, no_size, NULL, NULL, options);
-    TIFFOpenOptionsFree(options);
-    return tiff;
-}
 
 static bool write_codes(TIFF *tiff, const Image *image, uint16_t *codes) {
     const uint32_t fields[][2] = {{TIFFTAG_IMAGEWIDTH, image->size.width},
@@ -65,12 +47,11 @@ bool encode_tiff(Context *ctx, const Image *image, Encoding encoding, FILE *stre
         new_screen_codes(ctx, image, encoding.exposure, (CodeLayout){image->channels, 16});
     if (!profile || !codes)
         return false;
-    TIFF *tiff = open_stream(stream);
+    TiffClient client = {stream, read_nothing, write_bytes, seek, no_size};
+    SCOPED(tiff_close) TIFF *tiff = tiff_open(&client, "wm");
     const bool ok =
         tiff &&
         (!is_tagged_srgb(ctx, image) || TIFFSetField(tiff, TIFFTAG_ICCPROFILE, size, profile)) &&
         write_codes(tiff, image, codes);
-    if (tiff)
-        TIFFClose(tiff);
     return ok || fail(ctx, LUMAT_ERROR_FILE, "cannot encode the TIFF image");
 }

@@ -12,7 +12,7 @@ TEST(every_step_of_the_table_has_the_exact_curves_code) {
     uint8_t rgba[STEPS + 1][4];
     assert_true(image_display(&ctx, ramp, 0, rgba[0]));
     for (size_t step = 0; step <= STEPS; step++)
-        assert_int_equal(rgba[step][0], linear_to_srgb_byte((float)step / STEPS));
+        assert_int_equal(rgba[step][0], unit_to_byte(linear_to_srgb((float)step / STEPS)));
 }
 
 RUN_TESTS(cmocka_unit_test(every_step_of_the_table_has_the_exact_curves_code))

@@ -44,12 +44,8 @@ static bool fill_sheet(Context *ctx, const void *source, TileBlock *block) {
 /* `first` receives the block that it starts from. */
 static bool try_sheet(Context *ctx, double psnr, Shard shard, const char *path, size_t *first) {
     SCOPED(dome_release) Dome *dome = dome_geodesic(ctx, LIGHTS);
-    const StageSetup setup = {.camera.size = PICTURE,
-                              .provenance.method = "sheet",
-                              .lights = LIGHTS,
-                              .triangle_count = dome->triangle_count,
-                              .directions = dome->directions,
-                              .triangles = dome->triangles};
+    const StageSetup setup =
+        stage_of_dome(dome, (Pinhole){.size = PICTURE}, (Provenance){.method = "sheet"});
     Sheet thumbnail = {dome};
     SCOPED(pilot_free)
     Pilot pilot = {psnr, SAMPLE_TILES * tile_item_bytes(ARRAY_PLANES, LIGHTS), &thumbnail};
