@@ -4,6 +4,7 @@
 #include <lumat/lumat.h>
 
 #include <locale.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -108,7 +109,29 @@ TEST(options_of_older_and_newer_callers) {
     close_host(host);
 }
 
+TEST(an_older_callers_padding_is_no_option) {
+    struct {
+        size_t struct_size;
+        bool panorama;
+        uint8_t padding[7];
+    } released = {sizeof released, false, {1, 1, 1, 1, 1, 1, 1}};
+    lumat_context *ctx = lumat_context_new();
+    lumat_image *red = NULL, *read = NULL;
+    void *file = NULL;
+    size_t size = 0;
+    assert_int_equal(lumat_image_new(ctx, (lumat_size){1, 1}, 3, &red), LUMAT_OK);
+    lumat_image_pixels(red)[0] = 1;
+    assert_false(lumat_image_encode(ctx, red, "a.png", NULL, &file, &size) ||
+                 lumat_context_set_colour_space(ctx, "acescg") ||
+                 lumat_image_decode(ctx, "a.png", file, size, (const void *)&released, &read));
+    assert_near(lumat_image_pixels(read)[0], 0.613, 0.001); /* A slide would stay at 1. */
+    free(file);
+    lumat_image_free(red), lumat_image_free(read);
+    lumat_context_free(ctx);
+}
+
 RUN_TESTS(cmocka_unit_test(a_comma_decimal_locale_changes_nothing),
           cmocka_unit_test(cancelling_leaves_no_file),
           cmocka_unit_test(a_failure_leaves_the_output_alone),
-          cmocka_unit_test(options_of_older_and_newer_callers))
+          cmocka_unit_test(options_of_older_and_newer_callers),
+          cmocka_unit_test(an_older_callers_padding_is_no_option))
