@@ -83,8 +83,8 @@ def on_the_matrix_rig(name: str, scene: object) -> None:
     lumat("capture", scene, *sizes(512), "--spp", 64, "-o", "rig.lmt")
     panels.append([])
     add_panel("rig.lmt", "traced")
-    for method in "hybrid", "adaptive", "fixed", "gray":
-        if method in ("hybrid", "adaptive"):
+    for method in "robust", "hybrid", "adaptive", "fixed", "gray":
+        if method in ("robust", "hybrid", "adaptive"):
             judge(f"{name}, no noise", 512, "rig.lmt", method)
         judge(name, 512, "rig.lmt", method, *NOISE)
         add_panel("measured.lmt", method)
@@ -92,7 +92,7 @@ def on_the_matrix_rig(name: str, scene: object) -> None:
 
 def with_faults() -> None:
     lumat("capture", box_in_a_lit_room(), "--spp", 64, "-o", "lit.lmt")
-    for method in "hybrid", "adaptive":
+    for method in "robust", "hybrid", "adaptive":
         judge(
             "box, stray light, black level", 512, "lit.lmt", method, *NOISE, "--black-level", 0.005
         )
@@ -120,7 +120,7 @@ def at_small_sizes() -> None:
         "--threshold",
         0.001,
     )
-    for method in "hybrid", "adaptive", "fixed", "gray":
+    for method in "robust", "hybrid", "adaptive", "fixed", "gray":
         judge(
             "box 128, render rig",
             128,

@@ -11,6 +11,10 @@ find(HTMLElement, "#file-name").textContent = file.name;
 find(HTMLElement, "#file-facts").textContent = `${file.camera.join("×")} from ${sources}`;
 find(HTMLElement, "#message").onclick = () => tell("");
 
+// What the browser rig had to say, if it has just led here.
+tell(sessionStorage.getItem("warnings") ?? "");
+sessionStorage.removeItem("warnings");
+
 // A browser would leave the page to open a dropped file.
 for (const type of ["dragover", "dragleave", "drop"])
   document.addEventListener(type, (event) => {

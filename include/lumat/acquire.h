@@ -12,7 +12,8 @@ typedef struct lumat_rig lumat_rig;
 LUMAT_API void lumat_rig_free(lumat_rig *rig);
 
 /* Projects `pattern`, and sets `*photograph` to a new image in linear light, which lumat frees.
- * Return false to fail the capture. */
+ * Return false to fail the capture. The pattern is in linear light too, so encode it as sRGB to
+ * show it. With brackets it is called once for each exposure, in a row. */
 typedef bool (*lumat_shoot_fn)(void *user, lumat_image *pattern, lumat_image **photograph);
 
 LUMAT_API lumat_status lumat_rig_of_function(lumat_context *ctx, lumat_size projector,
@@ -25,7 +26,7 @@ typedef struct lumat_command_opts {
 
 /* Runs a shell command for each photograph, with two more arguments: the path of the pattern, a
  * PNG, and the path to write the photograph to. Photographs wait in `folder`, so that the same
- * capture resumes after an interruption. */
+ * capture resumes after an interruption. LUMAT_EXPOSURE has the bracket's exposure, in stops. */
 LUMAT_API lumat_status lumat_rig_of_command(lumat_context *ctx, lumat_size projector,
                                             const char *command, const char *folder,
                                             const lumat_command_opts *opts, lumat_rig **rig);
@@ -48,6 +49,11 @@ typedef struct lumat_device_opts {
     float clip;        /* Where the camera saturates, as a multiple of white. 0 never does. */
     uint32_t bits;     /* Per channel: up to 8 on the sRGB curve, and linear above. 0 is float. */
     uint32_t seed;
+    double defocus, blur; /* Of the projector and the camera: a Gaussian's sigma, in pixels. */
+    float room_light;     /* Added to every pixel, as a fraction of white. */
+    float flicker; /* The projector and all other light each vary by this, from frame to frame. */
+    float ghost;   /* The share of each photograph that is of the slide before. */
+    bool tone;     /* The camera has an S-curve, as for a JPEG. */
 } lumat_device_opts;
 
 /* Computes each photograph from a projector's T. */
@@ -71,6 +77,8 @@ typedef struct lumat_method_info {
     bool is_default;
     bool has_slides;    /* Its patterns are a fixed list, which lumat_write_slides() writes. */
     bool has_threshold; /* It reads lumat_acquire_opts.threshold. */
+    bool unused[5];     /* Padding in older programs. */
+    bool has_budget;    /* It reads lumat_acquire_opts.photographs. */
 } lumat_method_info;
 
 /* The methods count from 0. False if there is no such method. */
@@ -78,14 +86,23 @@ LUMAT_API bool lumat_method_describe(uint32_t index, lumat_method_info *info);
 
 typedef struct lumat_acquire_opts {
     size_t struct_size;
-    const char *method; /* A name from lumat_method_describe(). NULL is "hybrid". */
+    const char *method; /* A name from lumat_method_describe(). NULL is "hybrid", or
+                           "robust" for a folder that has a photograph for each of its slides. */
     float threshold;    /* The least light that "adaptive" follows, as a fraction of white.
                            0 takes it from the noise. Lower costs more photographs. */
     float camera_fov, projector_fov; /* Horizontal, in degrees. With both, or with a simulated rig,
                                         the dual is in absolute units. */
+    uint64_t photographs; /* The most that "hadamard" may take. 0 is enough for every pixel. */
+    lumat_rect window;    /* The projector's pixels to measure. T is zero elsewhere. 0 is all. */
+    lumat_rect crop;      /* The camera's pixels to keep. 0 is all. */
+    uint32_t bin;         /* Average this many of them, across and down, into one. */
+    uint32_t brackets;    /* Exposures of each slide, two stops apart. At most 9. */
+    bool linear;          /* Whole-number codes in the photographs' files are linear. */
+    bool strict;          /* Fail, and do not just warn, if the capture fails its check. */
 } lumat_acquire_opts;
 
-/* Measures T, and writes it as a .lmt file. It reports progress and can be cancelled. */
+/* Measures T, and writes it as a .lmt file. It reports progress and can be cancelled.
+ * lumat_transport_describe() gives the result of the capture's check. */
 LUMAT_API lumat_status lumat_acquire(lumat_context *ctx, lumat_rig *rig,
                                      const lumat_acquire_opts *opts, const char *path);
 
@@ -94,5 +111,10 @@ LUMAT_API lumat_status lumat_acquire(lumat_context *ctx, lumat_rig *rig,
 LUMAT_API lumat_status lumat_write_slides(lumat_context *ctx, const char *method,
                                           lumat_size projector, const char *folder,
                                           uint64_t *count);
+
+/* The same for the method, window and number of photographs in `opts`. */
+LUMAT_API lumat_status lumat_write_slides_for(lumat_context *ctx, const lumat_acquire_opts *opts,
+                                              lumat_size projector, const char *folder,
+                                              uint64_t *count);
 
 #endif

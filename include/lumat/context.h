@@ -32,6 +32,11 @@ typedef struct lumat_size {
     uint32_t width, height;
 } lumat_size;
 
+/* In pixels, from the top left. */
+typedef struct lumat_rect {
+    uint32_t x, y, width, height;
+} lumat_rect;
+
 /* One call at a time may use a context. Give each of your threads its own. */
 typedef struct lumat_context lumat_context;
 

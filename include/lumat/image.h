@@ -52,6 +52,17 @@ typedef struct lumat_write_opts {
 LUMAT_API lumat_status lumat_image_write(lumat_context *ctx, const lumat_image *image,
                                          const char *path, const lumat_write_opts *opts);
 
+typedef struct lumat_layer {
+    const char *name;
+    const lumat_image *image;
+    const char *channels; /* A letter for each of its first channels, such as "RGB" or "XY". */
+} lumat_layer;
+
+/* One EXR of the picture and of layers of its size. Those that are not "RGB" stay 32-bit. */
+LUMAT_API lumat_status lumat_image_write_layers(lumat_context *ctx, const lumat_image *picture,
+                                                const lumat_layer *layers, size_t count,
+                                                const char *path, const lumat_write_opts *opts);
+
 /* The bytes that lumat_image_write() would put in a file of this name. Release them with free(). */
 LUMAT_API lumat_status lumat_image_encode(lumat_context *ctx, const lumat_image *image,
                                           const char *name, const lumat_write_opts *opts,

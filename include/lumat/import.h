@@ -9,6 +9,7 @@ typedef struct lumat_import_opts {
     size_t struct_size;
     bool linear; /* The codes of PNG, JPEG and TIFF files are linear, not sRGB. */
     double fov; /* The camera's horizontal field of view in degrees, for backgrounds. 0: unknown. */
+    bool calibrated; /* Every picture is a basis image already, whatever its header says. */
 } lumat_import_opts;
 
 /* Writes a stage's .lmt file. `source` is a .lp file, a folder with one, or a folder of EXRs whose
@@ -17,6 +18,11 @@ typedef struct lumat_import_opts {
  * holds one photograph. A scratch file as large as the result lies beside it meanwhile. */
 LUMAT_API lumat_status lumat_import(lumat_context *ctx, const char *source,
                                     const lumat_import_opts *opts, const char *path);
+
+/* The same from pictures in memory, with x, y, z of the direction of each one's light. */
+LUMAT_API lumat_status lumat_import_images(lumat_context *ctx, const lumat_image *const *images,
+                                           const double *directions, size_t count,
+                                           const lumat_import_opts *opts, const char *path);
 
 /* Writes a dome as a .lp file. In `names`, #### stands for a light's number, from 1.
  * NULL means "light_####.exr". */

@@ -11,6 +11,23 @@
 LUMAT_API lumat_status lumat_multiply(lumat_context *ctx, const lumat_transport *transport,
                                       bool transpose, const float *x, float *y);
 
+/* The same for `count` vectors, one after another in both `x` and `y`. */
+LUMAT_API lumat_status lumat_multiply_batch(lumat_context *ctx, const lumat_transport *transport,
+                                            bool transpose, const float *x, size_t count, float *y);
+
+/* A projector's T in your own arrays, dense or in compressed sparse rows. */
+typedef struct lumat_matrix {
+    size_t struct_size;
+    lumat_size camera, projector;
+    const float *values;     /* r, g, b for each entry, row by row. */
+    const uint64_t *starts;  /* Each row's first entry, then their count. NULL if dense. */
+    const uint32_t *indices; /* Each entry's column. NULL if dense. */
+} lumat_matrix;
+
+/* Writes it as a .lmt file, in half floats with a scale for each row. */
+LUMAT_API lumat_status lumat_write_matrix(lumat_context *ctx, const lumat_matrix *matrix,
+                                          const char *path);
+
 /* One column of a stage, as a new RGBA image. */
 LUMAT_API lumat_status lumat_basis_image(lumat_context *ctx, const lumat_transport *transport,
                                          uint32_t light, lumat_image **image);

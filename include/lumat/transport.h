@@ -36,6 +36,14 @@ typedef struct lumat_transport_info {
     uint64_t scene_bytes;    /* Of the meshes and textures in a stage. With 0 it relights by T w. */
     const char *colour_space; /* "rec709", "acescg", or "camera" for a rig's other primaries. */
     float primaries[8];       /* As lumat_image_tag() takes them. */
+
+    /* Of a T from photographs. */
+    double check;      /* How well it agrees with photographs, in dB. 0 if that was not measured. */
+    const char *fault; /* Why the check failed, or "": "timing", "movement", "auto-exposure",
+                          "saturation", "flicker", "focus", "noise" or "detail". */
+    float flicker;     /* How much the photographs' gains varied. That was corrected. */
+    float curve; /* How far the camera was from linear, as a fraction of white. So was that. */
+    bool has_response; /* The projector's gamma and colour mixing were measured. */
 } lumat_transport_info;
 
 LUMAT_API void lumat_transport_describe(const lumat_transport *transport,
@@ -46,9 +54,30 @@ LUMAT_API void lumat_transport_describe(const lumat_transport *transport,
 LUMAT_API lumat_status lumat_relight_pattern(lumat_context *ctx, const lumat_transport *transport,
                                              const lumat_image *pattern, lumat_image **picture);
 
+/* The same through the projector's measured gamma and colour mixing: the photograph that it would
+ * give of this pattern, shown as sRGB codes. Fails unless the file has a response. */
+LUMAT_API lumat_status lumat_relight_as_projected(lumat_context *ctx,
+                                                  const lumat_transport *transport,
+                                                  const lumat_image *pattern,
+                                                  lumat_image **picture);
+
 /* The dual photograph: what the projector would see if the camera projected `pattern`. */
 LUMAT_API lumat_status lumat_dual(lumat_context *ctx, const lumat_transport *transport,
                                   const lumat_image *pattern, lumat_image **picture);
+
+/* Splits T p into the direct light and the rest. `projector` has the x and y of the projector pixel
+ * that lights each camera pixel, counted from 0, in its first two channels, or -1 where none does.
+ * The brightest lobe of a pixel's light counts as direct, even if it came by a mirror. */
+LUMAT_API lumat_status lumat_separate(lumat_context *ctx, const lumat_transport *transport,
+                                      const lumat_image *pattern, lumat_image **direct,
+                                      lumat_image **bounced, lumat_image **projector);
+
+/* The slide, from 0 to 1, whose photograph is nearest to `target`. It allows for the ambient light,
+ * and for the projector's response if that was measured. If `error` is set, it receives the root
+ * mean square of what is left, over the target's. */
+LUMAT_API lumat_status lumat_compensate(lumat_context *ctx, const lumat_transport *transport,
+                                        const lumat_image *target, lumat_image **slide,
+                                        double *error);
 
 /* A stage's dome, which the transport owns. Fails for a projector's T. */
 LUMAT_API lumat_status lumat_transport_dome(lumat_context *ctx, const lumat_transport *transport,

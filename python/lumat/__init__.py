@@ -6,6 +6,7 @@ Pictures are float32 arrays of (height, width, 3 or 4) in linear RGB. Sizes are 
 from lumat._call import FileError, FormatError, LimitError, LumatError, LumatWarning, UsageError
 from lumat._call import version as _version
 from lumat.domes import Dome
+from lumat.given import from_basis, from_matrix
 from lumat.images import compare, read_image, write_image
 from lumat.lighting import Lamp, Lighting
 from lumat.making import capture, import_stage, measure, merge, stage
@@ -29,6 +30,8 @@ __all__ = [
     "UsageError",
     "capture",
     "compare",
+    "from_basis",
+    "from_matrix",
     "import_stage",
     "measure",
     "merge",

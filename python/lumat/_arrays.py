@@ -7,11 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from lumat._call import LIBRARY, PLAIN, Handle, Settings, UsageError, make
-from lumat._structs import Position, Size
+from lumat._structs import Position, Rect, Size
 
 Floats = NDArray[np.float32]
 Pixels = tuple[int, int]
 """Width and height."""
+Box = tuple[int, int, int, int]
+"""x, y, width and height, from the top left."""
 
 
 def whole(name: str, number: int, least: int = 0) -> int:
@@ -23,6 +25,12 @@ def whole(name: str, number: int, least: int = 0) -> int:
 
 def size_of(pixels: Pixels | None) -> Size:
     return Size(*(whole("a side", side) for side in pixels or (0, 0)))
+
+
+def rect_of(box: Box | None) -> Rect:
+    if box is not None and (len(box) != 4 or min(box[2:]) < 1):
+        raise UsageError(f"a window or crop is x, y, width and height, not {box}")
+    return Rect(*(whole("a corner or side", number) for number in box or ()))
 
 
 def position_of(xyz: Sequence[float]) -> Position:

@@ -8,13 +8,14 @@ from operator import add, matmul
 
 import numpy as np
 from numpy.ctypeslib import as_array
+from numpy.typing import NDArray
 from scipy.sparse import csr_array, kron, vstack
 from scipy.sparse.linalg import LinearOperator
 
 from lumat._arrays import Floats
 from lumat._call import LIBRARY, LimitError, UsageError
 from lumat._structs import Factor
-from lumat.transport import Transport
+from lumat.transport import Transport, Transposed
 
 
 def check_channel(channel: int | None) -> None:
@@ -110,12 +111,31 @@ def to_sparse(transport: Transport, channel: int | None, max_entries: float) -> 
 def as_operator(transport: Transport, channel: int | None) -> LinearOperator:
     check_channel(channel)
 
-    def flat(product: Callable[[Floats], Floats]) -> Callable[[Floats], Floats]:
-        if channel is None:
-            return lambda x: product(x.reshape(-1, 3)).ravel()
-        return lambda x: product(x.ravel())[..., channel].ravel()
+    def flat(matrix: Transport | Transposed) -> Callable[[Floats], Floats]:
+        """For one vector, or for each column of an array."""
+
+        def product(x: Floats) -> Floats:
+            batch = x.reshape(len(x), -1).T
+            y = matrix.batch(batch.reshape(len(batch), -1, 3) if channel is None else batch)
+            return (y if channel is None else y[..., channel]).reshape(len(batch), -1).T
+
+        return product
 
     shape = tuple((3 if channel is None else 1) * side for side in transport.shape)
-    return LinearOperator(
-        shape, flat(transport.__matmul__), flat(transport.T.__matmul__), dtype=np.float32
-    )
+    forward, back = flat(transport), flat(transport.T)
+    return LinearOperator(shape, forward, back, forward, np.float32, back)
+
+
+def compressed_rows(
+    channels: Sequence[csr_array], shape: tuple[int, int]
+) -> tuple[Floats, NDArray[np.uint64], NDArray[np.uint32]]:
+    """The RGB values, starts and indices of the places where any channel has an entry."""
+    if any(channel.shape != shape for channel in channels):
+        raise UsageError(f"the matrix must be {shape}, not {[c.shape for c in channels]}")
+    matrices = [csr_array(channel) for channel in channels]
+    places = csr_array(reduce(add, (matrix != 0 for matrix in matrices)))
+    rows = np.arange(shape[0]).repeat(np.diff(places.indptr))
+    values = np.zeros((len(rows), 3), np.float32)
+    for c in range(3 if len(rows) else 0):
+        values[:, c] = matrices[c % len(matrices)][rows, places.indices]
+    return values, places.indptr.astype(np.uint64), places.indices.astype(np.uint32)

@@ -26,6 +26,10 @@ class Size(Structure):
     _fields_ = (("width", c_uint32), ("height", c_uint32))
 
 
+class Rect(Structure):
+    _fields_ = (("x", c_uint32), ("y", c_uint32), ("width", c_uint32), ("height", c_uint32))
+
+
 class Position(Structure):
     _fields_ = (("at", c_double * 3),)
 
@@ -135,6 +139,12 @@ class DeviceOptions(Sized):
         ("clip", c_float),
         ("bits", c_uint32),
         ("seed", c_uint32),
+        ("defocus", c_double),
+        ("blur", c_double),
+        ("room_light", c_float),
+        ("flicker", c_float),
+        ("ghost", c_float),
+        ("tone", c_bool),
     )
 
 
@@ -144,6 +154,8 @@ class MethodInfo(Sized):
         ("is_default", c_bool),
         ("has_slides", c_bool),
         ("has_threshold", c_bool),
+        ("unused", c_bool * 5),
+        ("has_budget", c_bool),
     )
 
 
@@ -153,11 +165,18 @@ class AcquireOptions(Sized):
         ("threshold", c_float),
         ("camera_fov", c_float),
         ("projector_fov", c_float),
+        ("photographs", c_uint64),
+        ("window", Rect),
+        ("crop", Rect),
+        ("bin", c_uint32),
+        ("brackets", c_uint32),
+        ("linear", c_bool),
+        ("strict", c_bool),
     )
 
 
 class ImportOptions(Sized):
-    _fields_ = (("linear", c_bool), ("fov", c_double))
+    _fields_ = (("linear", c_bool), ("fov", c_double), ("calibrated", c_bool))
 
 
 class CompressOptions(Sized):
@@ -185,6 +204,11 @@ class TransportInfo(Sized):
         ("scene_bytes", c_uint64),
         ("colour_space", c_char_p),
         ("primaries", c_float * 8),
+        ("check", c_double),
+        ("fault", c_char_p),
+        ("flicker", c_float),
+        ("curve", c_float),
+        ("has_response", c_bool),
     )
 
 
@@ -197,4 +221,14 @@ class Factor(Sized):
         ("scales", POINTER(c_float)),
         ("starts", POINTER(c_uint64)),
         ("indices", POINTER(c_uint32)),
+    )
+
+
+class Matrix(Sized):
+    _fields_ = (
+        ("camera", Size),
+        ("projector", Size),
+        ("values", c_void_p),
+        ("starts", c_void_p),
+        ("indices", c_void_p),
     )

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from numpy.typing import ArrayLike
 
-from lumat._arrays import Floats, Pixels, image_of, size_of, view_of, whole
+from lumat._arrays import Box, Floats, Pixels, image_of, rect_of, size_of, view_of, whole
 from lumat._call import (
     PLAIN,
     FilePath,
@@ -42,6 +42,28 @@ def written(
     return Transport(path)
 
 
+def acquiring(
+    method: str,
+    threshold: float,
+    photographs: int,
+    window: Box | None,
+    crop: Box | None,
+    bin: int,
+    brackets: int,
+    strict: bool,
+) -> AcquireOptions:
+    return AcquireOptions(
+        encoded(method),
+        threshold,
+        photographs=whole("photographs", photographs),
+        window=rect_of(window),
+        crop=rect_of(crop),
+        bin=whole("bin", bin, 1),
+        brackets=whole("brackets", brackets, 1),
+        strict=strict,
+    )
+
+
 def capture(
     scene: Scene | FilePath,
     path: FilePath | None = None,
@@ -54,7 +76,19 @@ def capture(
     black_level: float = 0,
     clip: float = 0,
     bits: int = 0,
+    defocus: float = 0,
+    blur: float = 0,
+    room_light: float = 0,
+    flicker: float = 0,
+    ghost: float = 0,
+    tone: bool = False,
     threshold: float = 0,
+    photographs: int = 0,
+    window: Box | None = None,
+    crop: Box | None = None,
+    bin: int = 1,
+    brackets: int = 1,
+    strict: bool = False,
     spp: int = 0,
     seed: int = 0,
     max_depth: int = 0,
@@ -64,13 +98,16 @@ def capture(
     options = CaptureOptions(sampling(spp, seed, max_depth), size_of(camera), size_of(projector))
     if rig not in RIGS:
         raise UsageError(f'the rig is "matrix" or "render", not {rig!r}')
+    spoiling = defocus, blur, room_light, flicker, ghost, tone
     if method == "trace":
-        if noise or black_level or clip or bits or threshold or rig != "matrix":
+        asked = noise, black_level, clip, bits, threshold, photographs, window, crop, strict
+        if any(asked) or any(spoiling) or (rig, bin, brackets) != ("matrix", 1, 1):
             raise UsageError('"trace" takes no photographs, so it has no rig, faults or threshold')
         return written(path, "capture", world, byref(options))
-    faults = DeviceOptions(noise, black_level, clip, whole("bits", bits), seed)
+    plan = acquiring(method, threshold, photographs, window, crop, bin, brackets, strict)
+    faults = DeviceOptions(noise, black_level, clip, whole("bits", bits), seed, *spoiling)
     simulated = make("rig", RIGS[rig], world, byref(options), byref(faults))
-    return written(path, "acquire", simulated, byref(AcquireOptions(encoded(method), threshold)))
+    return written(path, "acquire", simulated, byref(plan))
 
 
 def measure(
@@ -82,8 +119,15 @@ def measure(
     threshold: float = 0,
     camera_fov: float = 0,
     projector_fov: float = 0,
+    photographs: int = 0,
+    window: Box | None = None,
+    crop: Box | None = None,
+    bin: int = 1,
+    brackets: int = 1,
+    strict: bool = False,
 ) -> Transport:
-    """T from photographs. `rig` shows a pattern, and returns a photograph in linear light."""
+    """T from photographs. `rig` shows a pattern, and returns a photograph in linear light.
+    With brackets, it is called once for each exposure, in a row."""
     raised: list[BaseException] = []
 
     def shoot(_: None, pattern: int, result: list[int | None]) -> bool:
@@ -98,7 +142,8 @@ def measure(
 
     callback = CFUNCTYPE(c_bool, c_void_p, c_void_p, POINTER(c_void_p))(shoot)
     handle = make("rig", "rig_of_function", size_of(projector), callback, None)
-    options = AcquireOptions(encoded(method), threshold, camera_fov, projector_fov)
+    options = acquiring(method, threshold, photographs, window, crop, bin, brackets, strict)
+    options.camera_fov, options.projector_fov = camera_fov, projector_fov
     try:
         return written(path, "acquire", handle, byref(options))
     except LumatError:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from ctypes import byref
+from ctypes import byref, c_size_t, c_void_p
 from functools import cached_property
 from math import prod
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,9 +16,11 @@ from lumat._arrays import (
     Floats,
     Pixels,
     data_of,
+    image_of,
     optional_image,
     picture_from,
     rgb_values,
+    view_of,
     whole,
 )
 from lumat._call import LIBRARY, FilePath, Handle, UsageError, call, encoded, make
@@ -33,6 +35,14 @@ if TYPE_CHECKING:
 
 class NotAStageError(UsageError, AttributeError):
     """So that hasattr() can ask."""
+
+
+class Separation(NamedTuple):
+    """The first two sum to `T @ p`. The last has the x and y that each pixel sees, or NaN."""
+
+    direct: Floats
+    bounced: Floats
+    projector: Floats
 
 
 class Transport:
@@ -53,6 +63,8 @@ class Transport:
         self.method: str = info.method.decode()
         self.patterns: int = info.patterns
         self.scene_bytes: int = info.scene_bytes
+        self.check: float | None = info.check or None
+        self.fault: str | None = info.fault.decode(errors="replace") or None
         name = info.colour_space.decode()
         self.colour_space: str | tuple[float, ...] = (
             tuple(info.primaries) if name == "camera" else name
@@ -92,13 +104,31 @@ class Transport:
         return f"<lumat {self.kind}: {self.camera} from {self.projector or self.lights}>"
 
     def _multiply(self, values: ArrayLike, transpose: bool) -> Floats:
-        x = rgb_values(values, self._rows if transpose else self._columns)
+        array, shape = np.asarray(values, np.float32), self._rows if transpose else self._columns
+        is_one = array.shape in (shape, (*shape, 3), (prod(shape), 3))
+        if not is_one and array.shape[1:] in (shape, (*shape, 3)):
+            return self._batch(array, transpose)
+        x = rgb_values(array, shape)
         y = np.empty((*(self._columns if transpose else self._rows), 3), np.float32)
         call("multiply", self.handle, transpose, data_of(x), data_of(y))
         return y
 
+    def _batch(self, vectors: Sequence[ArrayLike] | Floats, transpose: bool) -> Floats:
+        given, made = (self._rows, self._columns) if transpose else (self._columns, self._rows)
+        x = np.empty((len(vectors), prod(given), 3), np.float32)
+        for own, values in zip(x, vectors, strict=True):
+            own[:] = rgb_values(values, given).reshape(-1, 3)
+        y = np.empty((len(x), *made, 3), np.float32)
+        call("multiply_batch", self.handle, transpose, data_of(x), c_size_t(len(x)), data_of(y))
+        return y
+
+    def batch(self, patterns: Sequence[ArrayLike] | Floats) -> Floats:
+        """`T @ p` for each of many patterns or weights, along the first axis, in one call."""
+        return self._batch(patterns, transpose=False)
+
     def __matmul__(self, sources: ArrayLike) -> Floats:
-        """A pattern of the projector's size, or a stage's weights, to the camera's RGB picture."""
+        """A pattern of the projector's size, or a stage's weights, to the camera's RGB picture.
+        With one more axis in front, it is a batch."""
         return self._multiply(sources, transpose=False)
 
     @property
@@ -109,6 +139,22 @@ class Transport:
         """`T.T @ pattern` times the ratio of pixel areas. The pattern is white by default, and is
         resampled if its size is not the camera's."""
         return picture_from("dual", self.handle, optional_image(pattern))
+
+    def separate(self, pattern: ArrayLike | None = None) -> Separation:
+        """As `lumat separate`."""
+        made = [c_void_p() for _ in range(3)]
+        call("separate", self.handle, optional_image(pattern), *map(byref, made))
+        images = [Handle("image", address.value) for address in made]
+        direct, bounced, places = (view_of(image).copy() for image in images)
+        places[places[..., 0] < 0] = np.nan
+        return Separation(direct, bounced, places[..., :2])
+
+    def compensate(self, target: ArrayLike) -> Floats:
+        """As `lumat compensate`: the pattern whose picture is nearest to the target."""
+        made = c_void_p()
+        call("compensate", self.handle, image_of(target), byref(made), None)
+        slide = Handle("image", made.value)
+        return view_of(slide).copy()
 
     @cached_property
     def dome(self) -> Dome:
@@ -129,12 +175,15 @@ class Transport:
         rotate: float = 0,
         background: bool = False,
         dome_only: bool = False,
+        as_projected: bool = False,
     ) -> Floats:
         """As `lumat relight`: with a projector's ambient light, or a stage's alpha. The keywords
         are short for a Lighting. `light` is a Lamp or its direction, and adds to `env`."""
         can_turn = env is not None or light is not None
         if can_turn + sum(given is not None for given in (lighting, pattern, weights)) > 1:
             raise UsageError("give only one of a lighting, pattern, weights, and env with light")
+        if as_projected and pattern is None:
+            raise UsageError("as_projected needs a pattern")
         if background and env is None:
             raise UsageError("background needs env")
         if not can_turn and (rotate or (dome_only and weights is None)):
@@ -147,7 +196,8 @@ class Transport:
         elif weights is not None:
             lighting = Lighting(weights=rgb_values(weights, (len(self.dome),)), dome_only=True)
         elif lighting is None:
-            return picture_from("relight_pattern", self.handle, optional_image(pattern))
+            name = "relight_as_projected" if as_projected else "relight_pattern"
+            return picture_from(name, self.handle, optional_image(pattern))
         return self._relighter.picture(lighting)
 
     def basis(self, light: int) -> Floats:
@@ -189,6 +239,9 @@ class Transposed:
     def __matmul__(self, picture: ArrayLike) -> Floats:
         """A picture of the camera's size, to RGB for each projector pixel or light."""
         return self.T._multiply(picture, transpose=True)
+
+    def batch(self, pictures: Sequence[ArrayLike] | Floats) -> Floats:
+        return self.T._batch(pictures, transpose=True)
 
 
 def open(path: FilePath) -> Transport:

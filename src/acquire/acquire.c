@@ -1,5 +1,7 @@
 #include "acquire/acquire.h"
 
+#include "acquire/check.h"
+
 #include <stdio.h>
 
 /* One row for each method, in the order of the help text. */
@@ -8,7 +10,9 @@
     ROW(ADAPTIVE_METHOD)                                                                           \
     ROW(FIXED_METHOD)                                                                              \
     ROW(GRAY_METHOD)                                                                               \
-    ROW(HYBRID_METHOD)
+    ROW(HYBRID_METHOD)                                                                             \
+    ROW(ROBUST_METHOD)                                                                             \
+    ROW(HADAMARD_METHOD)
 
 #define DECLARE(method) extern const Method method;
 #define ADDRESS(method) &method,
@@ -34,17 +38,6 @@ const Method *find_method(Context *ctx, const char *name) {
     return NULL;
 }
 
-static bool check_options(Context *ctx, const lumat_acquire_opts *opts) {
-    if (!(opts->threshold >= 0 && opts->threshold < 1))
-        return fail(ctx, LUMAT_ERROR_ARGUMENT, "a threshold is a fraction of white, from 0 to 1");
-    if (!(opts->camera_fov >= 0 && opts->camera_fov < 180 && opts->projector_fov >= 0 &&
-          opts->projector_fov < 180))
-        return fail(ctx, LUMAT_ERROR_ARGUMENT, "a field of view must be between 0 and 180 degrees");
-    return (opts->camera_fov > 0) == (opts->projector_fov > 0) ||
-           fail(ctx, LUMAT_ERROR_ARGUMENT,
-                "give the field of view of both the camera and the projector, or of neither");
-}
-
 static Pinhole device_of(const Pinhole *known, Size size, float fov) {
     Pinhole device =
         known ? *known
@@ -54,29 +47,70 @@ static Pinhole device_of(const Pinhole *known, Size size, float fov) {
     return device;
 }
 
-bool acquire(Context *ctx, Rig *rig, const lumat_acquire_opts *opts, ProjectorTransport *T) {
-    const Method *asked = find_method(ctx, opts->method);
-    if (!asked || !check_options(ctx, opts) || (rig->begin && !rig->begin(ctx, rig, asked)))
-        return false;
-    const Method *method =
-        !asked->draw && pixel_count(rig->projector) <= TOO_SMALL_TO_ADAPT ? &BRUTE_METHOD : asked;
+static uint32_t projector_pixel(const Plan *plan, uint32_t i) {
+    const lumat_rect window = plan->opts.window;
+    return (window.y + i / window.width) * plan->projector.width + window.x + i % window.width;
+}
 
-    SCOPED(session_free)
-    Session session = {.rig = rig,
-                       .projector = rig->projector,
-                       .threshold = opts->threshold,
-                       .draw = method->draw};
-    if (method->draw)
-        session.progress_per_shot =
-            1.0 / (double)(OPENING_FRAMES + method->slide_count(rig->projector));
-    if (!session_open(ctx, &session, !method->draw) || !method->measure(ctx, &session, T))
-        return false;
-    session_warn_of_saturation(ctx, &session);
+/* Gives a term a column for every pixel of the projector, by a last factor that is sparse. */
+static bool embed_term(Context *ctx, const Plan *plan, Term *term) {
+    const uint32_t pixels = (uint32_t)pixel_count(window_size(plan));
+    Factor *last = &term->factors[term->count - 1];
+    if (last->transposed || !last->matrix.starts) {
+        last = &term->factors[term->count++];
+        if (!matrix_new_sparse(ctx, pixels, pixels, pixels, &last->matrix))
+            return false;
+        for (uint32_t i = 0; i < pixels; i++)
+            matrix_set_row(&last->matrix, i, &(Entry){i, {1, 1, 1}}, 1);
+    }
+    last->matrix.columns = (uint32_t)pixel_count(plan->projector);
+    for (size_t k = 0; k < matrix_entries(&last->matrix); k++)
+        last->matrix.indices[k] = projector_pixel(plan, last->matrix.indices[k]);
+    return true;
+}
 
-    T->camera = device_of(rig->known_camera, session.camera, opts->camera_fov);
-    T->projector = device_of(rig->known_projector, session.projector, opts->projector_fov);
-    T->provenance = (Provenance){
-        .method = asked->name, .patterns = session.taken, .primaries = session.primaries};
+static bool embed_window(Context *ctx, const Plan *plan, ProjectorTransport *T) {
+    for (size_t t = 0; !same_size(window_size(plan), plan->projector) && t < T->term_count; t++)
+        if (!embed_term(ctx, plan, &T->terms[t]))
+            return false;
+    return true;
+}
+
+static bool take_slides(Context *ctx, Session *session) {
+    while (session->taken < plan_slides(session->plan)) {
+        plan_draw(session->plan, session->taken, session->slide);
+        if (!session_take(ctx, session))
+            return false;
+    }
+    return session_calibrate(ctx, session);
+}
+
+bool acquire(Context *ctx, Rig *rig, const lumat_acquire_opts *opts, const char *path,
+             ProjectorTransport *T) {
+    Plan plan;
+    if (!make_plan(ctx, opts, rig->projector, &plan) ||
+        (rig->begin && !rig->begin(ctx, rig, &plan)))
+        return false;
+    const char *asked = plan.method->name;
+    if (!plan.method->draw && pixel_count(window_size(&plan)) <= TOO_SMALL_TO_ADAPT)
+        plan.method = &BRUTE_METHOD;
+
+    SCOPED(session_free) Session session = {0};
+    if (!session_open(ctx, rig, &plan, path, &session) ||
+        (plan.method->draw && !take_slides(ctx, &session)))
+        return false;
+    T->camera.size = session.camera;
+    T->projector.size = session.projector;
+    if (!plan.method->measure(ctx, &session, T) || !check_capture(ctx, &session, T) ||
+        !embed_window(ctx, &plan, T))
+        return false;
+
+    T->camera = camera_device(
+        &session.device, device_of(rig->known_camera, session.device.sensor, opts->camera_fov));
+    T->projector = device_of(rig->known_projector, rig->projector, opts->projector_fov);
+    T->provenance = (Provenance){.method = asked,
+                                 .patterns = session.taken * plan.opts.brackets,
+                                 .primaries = session.device.primaries};
     T->ambient = TAKE(session.black);
-    return report_progress(ctx, "Photographing", 1);
+    return report_progress(ctx, "Finding T", 1);
 }

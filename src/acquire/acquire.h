@@ -9,5 +9,6 @@ const Method *method_at(size_t index);
 /* NULL names the default. Fails for an unknown name. */
 const Method *find_method(Context *ctx, const char *name);
 
-/* Fills `T`, which must be freed even if this fails. */
-bool acquire(Context *ctx, Rig *rig, const lumat_acquire_opts *opts, ProjectorTransport *T);
+/* Fills `T`, which must be freed even if this fails. Scratch files go beside `path`. */
+bool acquire(Context *ctx, Rig *rig, const lumat_acquire_opts *opts, const char *path,
+             ProjectorTransport *T);

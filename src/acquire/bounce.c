@@ -90,3 +90,38 @@ bool bounce_term(Context *ctx, const Bounce *bounce, const Upsampling *upsamplin
                              grid_count(&bounce->cells), &term->factors[1].matrix) &&
            spread_matrix(ctx, &bounce->blocks, totals, picture, &term->factors[2].matrix);
 }
+
+bool bounce_match_flood(Context *ctx, const Session *session, Bounce *bounce) {
+    const size_t blocks = grid_count(&bounce->blocks), cells = grid_count(&bounce->cells);
+    SCOPED_MEMORY Rgb *excess = allocate(ctx, cells, sizeof(Rgb));
+    if (!excess)
+        return false;
+    for (size_t j = 0; j < pixel_count(session->camera); j++)
+        excess[grid_square(&bounce->cells, j)] -= image_rgb(session->flood, j);
+    for (size_t k = 0; k < blocks * cells; k++)
+        excess[k % cells] += bounce->light[k];
+    for (size_t k = 0; k < blocks * cells; k++)
+        bounce->light[k] -= excess[k % cells] / (float)blocks;
+    return true;
+}
+
+static void take_out_direct(const Triplets *direct, Bounce *bounce) {
+    for (const Triplet *t = direct->items; t < direct->items + direct->count; t++)
+        bounce_row(bounce, grid_square(&bounce->blocks,
+                                       t->row))[grid_square(&bounce->cells, t->entry.column)] -=
+            load3(t->entry.rgb);
+}
+
+bool direct_and_bounce(Context *ctx, const Session *session, Triplets *lists, size_t list_count,
+                       Bounce *bounce, ProjectorTransport *T) {
+    for (size_t k = 0; k < list_count; k++)
+        take_out_direct(&lists[k], bounce);
+    T->term_count = 2;
+    T->terms[0] = (Term){.count = 1, .factors = {{.transposed = true}}};
+    Matrix *direct = &T->terms[0].factors[0].matrix;
+    SCOPED(upsampling_free) Upsampling upsampling = {0};
+    return matrix_from_triplets(ctx, lists, list_count, (uint32_t)pixel_count(session->projector),
+                                (uint32_t)pixel_count(session->camera), direct) &&
+           upsampling_new(ctx, session, direct, &upsampling) &&
+           bounce_term(ctx, bounce, &upsampling, &T->terms[1]);
+}

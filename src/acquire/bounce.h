@@ -5,6 +5,7 @@
 #include "acquire/guide.h"
 #include "acquire/session.h"
 #include "transport/projector.h"
+#include "transport/triplets.h"
 
 /* Declare it SCOPED(bounce_free). */
 typedef struct {
@@ -37,3 +38,12 @@ void upsampling_free(Upsampling *upsampling);
 bool bounce_push_down(Context *ctx, const Bounce *coarse, const Vec2 *edges, Bounce *fine);
 
 bool bounce_term(Context *ctx, const Bounce *bounce, const Upsampling *upsampling, Term *term);
+
+/* The blocks and the flood share one black frame, whose noise the blocks add up many times over.
+ * They must sum to the flood, which shows that error and takes it out. */
+bool bounce_match_flood(Context *ctx, const Session *session, Bounce *bounce);
+
+/* Makes T's two terms from the direct light, whose rows are projector pixels, and from all the
+ * light of the blocks. It empties the lists. */
+bool direct_and_bounce(Context *ctx, const Session *session, Triplets *lists, size_t list_count,
+                       Bounce *bounce, ProjectorTransport *T);

@@ -15,7 +15,8 @@ static size_t slide_count(Size projector) {
     return gray_slide_count(full_gray_code(projector)) + SHIFTS;
 }
 
-static void draw(Size projector, size_t index, uint8_t *slide) {
+static void draw(const Plan *plan, size_t index, uint8_t *slide) {
+    const Size projector = window_size(plan);
     const GrayCode code = full_gray_code(projector);
     if (index < gray_slide_count(code))
         gray_draw(code, projector, index, slide);
@@ -37,7 +38,7 @@ static bool measure(Context *ctx, Session *session, ProjectorTransport *T) {
     SCOPED_MEMORY Reading *readings = gray_read(ctx, session, full_gray_code(projector));
     SCOPED(triplets_free) Triplets found = {0};
     for (size_t shift = 0; readings && shift < SHIFTS; shift++) {
-        if (!session_shoot_next(ctx, session))
+        if (!session_shoot(ctx, session))
             return false;
         for (uint32_t j = 0; j < pixels; j++) {
             const Rgb light = image_rgb(session->photo, j);
@@ -56,5 +57,9 @@ static bool measure(Context *ctx, Session *session, ProjectorTransport *T) {
                                             pixels, &T->terms[0].factors[0].matrix);
 }
 
-const Method FIXED_METHOD = {
-    .name = "fixed", .slide_count = slide_count, .draw = draw, .measure = measure};
+const Method FIXED_METHOD = {.name = "fixed",
+                             .most_flicker = 0.05f,
+                             .most_room_flicker = 0.001f,
+                             .slide_count = slide_count,
+                             .draw = draw,
+                             .measure = measure};

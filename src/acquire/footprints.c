@@ -15,6 +15,7 @@ static const float MOST_GAIN = 3, MOST_CORRECTION = 4;
 typedef struct {
     float count;
     Vec2 reach;
+    bool is_vague; /* Some code was not read to the last bit. */
 } Site;
 
 /* The distance to the next site in one direction, or `most`. */
@@ -29,6 +30,17 @@ static float gap_from(const Site *sites, Size size, uint32_t site, int across, i
     return most;
 }
 
+/* Sure codes are spread only to even out their numbers, which here are even already. */
+static bool is_exact(const Site *sites, Size size, uint32_t site) {
+    for (uint32_t k = 0; k < 25; k++) {
+        const uint32_t x = site % size.width + k % 5 - 2, y = site / size.width + k / 5 - 2;
+        const Site *other = &sites[x < size.width && y < size.height ? y * size.width + x : site];
+        if (other->count > 0 && (other->is_vague || other->count != sites[site].count))
+            return false;
+    }
+    return true;
+}
+
 /* The tent's radius along one axis: enough to close the gaps that the site's footprints span.
  * A wider gap on just one side is a silhouette, and stays sharp. */
 static float needed_reach(const Site *sites, Size size, uint32_t site, int axis) {
@@ -36,7 +48,8 @@ static float needed_reach(const Site *sites, Size size, uint32_t site, int axis)
                                       SMALL_GAP, WIDEST_REACH - 2);
     const float before = gap_from(sites, size, site, -(axis == X), -(axis == Y), most),
                 after = gap_from(sites, size, site, axis == X, axis == Y, most);
-    return OVERLAP + (max_f(before, after) < most ? max_f(before, after) : min_f(before, after));
+    const float gap = max_f(before, after) < most ? max_f(before, after) : min_f(before, after);
+    return gap == 1 && is_exact(sites, size, site) ? 1 : gap + OVERLAP;
 }
 
 /* The site's tent filter, in each entry's first channel. Returns how many entries it has. */
@@ -175,7 +188,8 @@ bool footprint_matrix(Context *ctx, const Footprint *footprints, size_t count, f
         Site *site = &sites[footprint->site];
         *site = (Site){
             site->count + 1,
-            {max_f(site->reach.x, footprint->reach.x), max_f(site->reach.y, footprint->reach.y)}};
+            {max_f(site->reach.x, footprint->reach.x), max_f(site->reach.y, footprint->reach.y)},
+            site->is_vague || !footprint->is_sure};
     }
     size_t entries = 0;
     for (uint32_t site = 0; site < pixels; site++) {

@@ -8,6 +8,7 @@
 typedef struct {
     uint32_t site; /* The projector pixel at its centre. */
     Vec2 reach;    /* Its radius, in projector pixels. */
+    bool is_sure;  /* Its code was read to the last bit. */
 } Footprint;
 
 /* A square matrix over the projector's pixels, with a row for each site.

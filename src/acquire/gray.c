@@ -3,6 +3,7 @@
 #include "acquire/footprints.h"
 #include "acquire/gray_code.h"
 #include "acquire/method.h"
+#include "acquire/sanity.h"
 
 /* A position with more unsure bits than this comes from bounced light, or from noise. */
 enum { MOST_UNSURE = 4, AGREEING_NEIGHBOURS = 2 };
@@ -12,7 +13,8 @@ static const float WIDEST_STEP = 12;
 
 static size_t slide_count(Size projector) { return gray_slide_count(full_gray_code(projector)); }
 
-static void draw(Size projector, size_t index, uint8_t *slide) {
+static void draw(const Plan *plan, size_t index, uint8_t *slide) {
+    const Size projector = window_size(plan);
     gray_draw(full_gray_code(projector), projector, index, slide);
 }
 
@@ -77,8 +79,43 @@ static bool find_footprint(const Map *map, int x, int y, Footprint *footprint) {
     const size_t pixel = (size_t)y * size.width + (size_t)x;
     const Vec2 inside = {any_position(own, X, pixel, projector.width),
                          any_position(own, Y, pixel, projector.height)};
-    *footprint = (Footprint){pixel_index(projector, inside), reach};
+    *footprint = (Footprint){pixel_index(projector, inside), reach,
+                             own->unsure[X] == 0 && own->unsure[Y] == 0};
     return agreeing >= AGREEING_NEIGHBOURS || agreeing == present;
+}
+
+/* At the edge of a bit's stripes, the next bit is lit on both sides. Other patterns, and these in
+ * another order, show that at none of the bits. */
+static bool reads_as_gray_code(const Reading *readings, Size camera) {
+    enum { BITS = 16, FEWEST_EDGES = 24, FEWEST_BITS = 5 };
+    size_t judged = 0;
+    for (int axis = X; axis <= Y; axis++) {
+        size_t edges[BITS] = {0}, lit[BITS] = {0};
+        for (size_t k = 0; k < 2 * pixel_count(camera); k++) {
+            const size_t j = k / 2, beside = j + (k % 2 ? camera.width : 1);
+            if (beside >= pixel_count(camera) || (k % 2 == 0 && beside % camera.width == 0))
+                continue;
+            const uint32_t p = readings[j].position[axis], q = readings[beside].position[axis];
+            const int bit = bits_for((p ^ q) + 1) - 1;
+            if (bit > readings[j].unsure[axis] && bit > readings[beside].unsure[axis])
+                edges[bit]++, lit[bit] += ((p ^ p >> 1) & (q ^ q >> 1)) >> (bit - 1) & 1;
+        }
+        for (int bit = 0; bit < BITS; bit++) {
+            if (edges[bit] >= FEWEST_EDGES && 8 * lit[bit] > 5 * edges[bit])
+                return true;
+            judged += edges[bit] >= FEWEST_EDGES;
+        }
+    }
+    return judged < FEWEST_BITS;
+}
+
+static bool accepts(Context *ctx, const Plan *plan, Size camera) {
+    const size_t pixels = pixel_count(camera);
+    return pixels == 0 || pixels > 4 || pixels >= pixel_count(window_size(plan)) ||
+           fail(ctx, LUMAT_ERROR_ARGUMENT,
+                "gray finds one projector pixel for each camera pixel, so a %ux%u camera shows "
+                "nothing; use the method hadamard, with a window if the projector is large",
+                camera.width, camera.height);
 }
 
 static bool measure(Context *ctx, Session *session, ProjectorTransport *T) {
@@ -92,6 +129,9 @@ static bool measure(Context *ctx, Session *session, ProjectorTransport *T) {
     if (!readings || !footprints ||
         !matrix_new_sparse(ctx, pixels, sources, pixels, &term->factors[0].matrix))
         return false;
+
+    if (!reads_as_gray_code(readings, camera))
+        return refuse_misfit(ctx, &session->device);
 
     const Map map = {session, readings, max_f(sqrtf((float)sources / (float)pixels), 1)};
     size_t located = 0;
@@ -112,5 +152,8 @@ static bool measure(Context *ctx, Session *session, ProjectorTransport *T) {
                             &term->factors[1].matrix);
 }
 
-const Method GRAY_METHOD = {
-    .name = "gray", .slide_count = slide_count, .draw = draw, .measure = measure};
+const Method GRAY_METHOD = {.name = "gray",
+                            .accepts = accepts,
+                            .slide_count = slide_count,
+                            .draw = draw,
+                            .measure = measure};

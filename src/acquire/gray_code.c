@@ -70,11 +70,11 @@ Reading *gray_read(Context *ctx, Session *session, GrayCode code) {
     if (!sums || !contrasts || !readings)
         return NULL;
     for (size_t pair = 0; pair < pairs; pair++) {
-        if (!session_shoot_next(ctx, session))
+        if (!session_shoot(ctx, session))
             return NULL;
         for (size_t j = 0; j < pixels; j++)
             sums[j].first = brightness_at(session->photo, j) / session->white;
-        if (!session_shoot_next(ctx, session))
+        if (!session_shoot(ctx, session))
             return NULL;
         note_pair(session, pair, sums, contrasts + pair * pixels);
     }

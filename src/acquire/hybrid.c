@@ -30,7 +30,8 @@ static size_t slide_count(Size projector) {
     return SHIFTS + gray_slide_count(code_of(projector)) + grid_count(&blocks);
 }
 
-static void draw(Size projector, size_t index, uint8_t *slide) {
+static void draw(const Plan *plan, size_t index, uint8_t *slide) {
+    const Size projector = window_size(plan);
     const Grid blocks = blocks_of(projector);
     const size_t first_block = SHIFTS + gray_slide_count(code_of(projector));
     if (index < SHIFTS) {
@@ -41,6 +42,11 @@ static void draw(Size projector, size_t index, uint8_t *slide) {
         memset(slide, 0, pixel_count(projector));
         grid_light(&blocks, (uint32_t)(index - first_block), slide);
     }
+}
+
+/* Only the signs of the codes go into T. */
+static Frames spare_frames(Size projector) {
+    return (Frames){OPENING_FRAMES + SHIFTS, gray_slide_count(code_of(projector))};
 }
 
 typedef struct {
@@ -72,7 +78,7 @@ static bool shoot_lattice(Context *ctx, Hybrid *hybrid) {
     const size_t values = 3 * pixel_count(session->camera);
     hybrid->lattice = allocate(ctx, SHIFTS * values, sizeof(Half));
     for (size_t shift = 0; shift < SHIFTS; shift++) {
-        if (!hybrid->lattice || !session_shoot_next(ctx, session))
+        if (!hybrid->lattice || !session_shoot(ctx, session))
             return false;
         const float gain = 1 / session->white;
         for (size_t k = 0; k < values; k++)
@@ -89,7 +95,7 @@ static bool shoot_blocks(Context *ctx, Hybrid *hybrid) {
         !bounce_new(ctx, blocks_of(session->projector), session->camera, bounce))
         return false;
     for (uint32_t block = 0; block < grid_count(&bounce->blocks); block++) {
-        if (!session_shoot_next(ctx, session))
+        if (!session_shoot(ctx, session))
             return false;
         for (size_t j = 0; j < pixel_count(session->camera); j++) {
             const Rgb light = image_rgb(session->photo, j);
@@ -98,22 +104,6 @@ static bool shoot_blocks(Context *ctx, Hybrid *hybrid) {
                 hybrid->brightest[j] = (Brightest){sum3(light), block};
         }
     }
-    return true;
-}
-
-/* The blocks and the flood share one black frame, whose noise the blocks add up many times over.
- * They must sum to the flood, which shows that error and takes it out. */
-static bool match_flood(Context *ctx, const Session *session, Bounce *bounce) {
-    const size_t blocks = grid_count(&bounce->blocks), cells = grid_count(&bounce->cells);
-    SCOPED_MEMORY Rgb *excess = allocate(ctx, cells, sizeof(Rgb));
-    if (!excess)
-        return false;
-    for (size_t j = 0; j < pixel_count(session->camera); j++)
-        excess[grid_square(&bounce->cells, j)] -= image_rgb(session->flood, j);
-    for (size_t k = 0; k < blocks * cells; k++)
-        excess[k % cells] += bounce->light[k];
-    for (size_t k = 0; k < blocks * cells; k++)
-        bounce->light[k] -= excess[k % cells] / (float)blocks;
     return true;
 }
 
@@ -191,13 +181,6 @@ static bool find_direct_in_row(Context *ctx, void *job, size_t row) {
     return true;
 }
 
-static void take_out_direct(const Triplets *direct, Bounce *bounce) {
-    for (const Triplet *t = direct->items; t < direct->items + direct->count; t++)
-        bounce_row(bounce, grid_square(&bounce->blocks,
-                                       t->row))[grid_square(&bounce->cells, t->entry.column)] -=
-            load3(t->entry.rgb);
-}
-
 static bool measure(Context *ctx, Session *session, ProjectorTransport *T) {
     const Size camera = session->camera;
     SCOPED(hybrid_free)
@@ -206,26 +189,18 @@ static bool measure(Context *ctx, Session *session, ProjectorTransport *T) {
         return false;
     hybrid.readings = gray_read(ctx, session, code_of(session->projector));
     if (!hybrid.readings || !shoot_blocks(ctx, &hybrid) ||
-        !match_flood(ctx, session, &hybrid.bounce) ||
+        !bounce_match_flood(ctx, session, &hybrid.bounce) ||
         !parallel_for(ctx, NO_PROGRESS, camera.height, find_direct_in_row, &hybrid))
         return false;
     release_memory(&hybrid.lattice);
-    for (size_t row = 0; row < camera.height; row++)
-        take_out_direct(&hybrid.direct[row], &hybrid.bounce);
-
-    T->term_count = 2;
-    T->terms[0] = (Term){.count = 1, .factors = {{.transposed = true}}};
-    Matrix *direct = &T->terms[0].factors[0].matrix;
-    SCOPED(upsampling_free) Upsampling upsampling = {0};
-    return matrix_from_triplets(ctx, hybrid.direct, camera.height,
-                                (uint32_t)pixel_count(session->projector),
-                                (uint32_t)pixel_count(camera), direct) &&
-           upsampling_new(ctx, session, direct, &upsampling) &&
-           bounce_term(ctx, &hybrid.bounce, &upsampling, &T->terms[1]);
+    return direct_and_bounce(ctx, session, hybrid.direct, camera.height, &hybrid.bounce, T);
 }
 
 const Method HYBRID_METHOD = {.name = "hybrid",
                               .is_default = true,
+                              .most_flicker = 0.05f,
+                              .most_room_flicker = 0.005f,
+                              .spare_frames = spare_frames,
                               .slide_count = slide_count,
                               .draw = draw,
                               .measure = measure};

@@ -11,8 +11,8 @@ enum { NO_LAG = -1 };
 
 typedef struct {
     uint32_t pixel;
-    float flood; /* Its floodlit value. */
-    float share; /* Its value in the last photograph, as a fraction of that. */
+    float black, flood;
+    float share; /* Its value in the last photograph, as a fraction of the flood. */
 } WatchedPixel;
 
 typedef struct {
@@ -22,7 +22,7 @@ typedef struct {
     bool last_repeated;
 } LagWatch;
 
-bool lag_watch_new(Context *ctx, const Image *flood, const uint8_t *saturated, float white,
+bool lag_watch_new(Context *ctx, const Image *white, const Image *black, const uint8_t *saturated,
                    size_t slide_pixels, LagWatch *watch);
 void lag_watch_free(LagWatch *watch);
 

@@ -4,15 +4,32 @@
 #include "acquire/session.h"
 #include "transport/projector.h"
 
+typedef struct {
+    size_t first, count;
+} Frames;
+
 typedef struct Method {
     const char *name;
     bool is_default;
-    bool has_threshold; /* It reads the session's. */
+    bool has_threshold, has_budget; /* It reads the plan's threshold, or its photographs. */
+    bool is_checked;                /* Its slides end with the closing frames. */
 
-    /* Its slides, after the opening frames. Both are NULL if it chooses them as it goes. */
+    bool reads_bands; /* It uses session_read(). */
+
+    /* The flicker that spoils it, or 0 if none does: the projector's as a fraction of its own
+     * light, and the room's as a fraction of white. */
+    float most_flicker, most_room_flicker;
+
+    /* Refuses a plan that is past its limits, first with a camera of no pixels. It may be NULL. */
+    bool (*accepts)(Context *ctx, const Plan *plan, Size camera);
+
+    /* Frames whose brightness T is not fitted to, if it has such and no closing frames. */
+    Frames (*spare_frames)(Size projector);
+
+    /* Its own slides. Both are NULL if it chooses them as it goes. */
     size_t (*slide_count)(Size projector);
-    DrawSlide *draw;
+    void (*draw)(const Plan *plan, size_t index, uint8_t *slide);
 
-    /* Fills T's terms. The session is open. */
+    /* Fills T's terms. If it has slides, all have been photographed and calibrated. */
     bool (*measure)(Context *ctx, Session *session, ProjectorTransport *T);
 } Method;

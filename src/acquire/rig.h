@@ -2,44 +2,41 @@
  * This is all that the methods know of the scene. */
 #pragma once
 
+#include "acquire/palette.h"
+#include "acquire/plan.h"
 #include "base/pinhole.h"
-#include "image/image.h"
-
-#include <lumat/acquire.h>
 
 typedef struct lumat_rig Rig;
-struct Method;
 
 typedef struct {
     char text[256];
 } PhotographName;
 
+typedef struct {
+    const uint8_t *slide; /* At the projector's size. */
+    uint64_t index;       /* It counts the capture's photographs. */
+    int stops;            /* The exposure of this bracket. */
+} Shot;
+
 /* Each kind of rig starts with this struct. Only `shoot` and `free` must be set. */
 struct lumat_rig {
-    /* `slide` has 0 or 1 for each projector pixel. `index` counts the capture's photographs. */
-    Image *(*shoot)(Context *ctx, Rig *rig, const uint8_t *slide, uint64_t index);
+    Image *(*shoot)(Context *ctx, Rig *rig, Shot shot);
 
-    /* Before the first photograph. */
-    bool (*begin)(Context *ctx, Rig *rig, const struct Method *method);
+    /* Before the first photograph. If the plan names no method, it may change the method. */
+    bool (*begin)(Context *ctx, Rig *rig, Plan *plan);
+
+    /* These photographs are bad, so another capture must take them again. */
+    void (*reject)(Rig *rig, uint64_t first, uint64_t count);
 
     /* After T is safely stored. */
-    void (*finish)(Rig *rig);
+    void (*finish)(Context *ctx, Rig *rig);
 
     PhotographName (*name)(const Rig *rig, uint64_t index);
     void (*free)(Rig *rig);
 
     Size projector;
-    float ceiling; /* Where the camera saturates. If 0, it is 1 when no value exceeds that. */
+    bool has_files; /* To shoot an index again reads the same photograph. */
+    float ceiling;  /* Where the camera saturates. If 0, it is 1 when no value exceeds that. */
     const Pinhole *known_camera, *known_projector;
     Primaries primaries; /* Of photographs that do not state their own. */
 };
-
-/* A slide as an RGB picture. */
-static inline Image *slide_image(Context *ctx, const uint8_t *slide, Size size) {
-    Image *image = image_new(ctx, size, 3);
-    for (size_t i = 0; image && i < pixel_count(size); i++)
-        store3(image_pixel(image, i), splat3(slide[i]));
-    if (image)
-        image->is_data = true;
-    return image;
-}

@@ -1,129 +1,116 @@
 #include "acquire/session.h"
 
-#include "base/resources.h"
+#include "acquire/method.h"
+#include "acquire/sanity.h"
 #include "image/compare.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-#include <string.h>
+enum { BLACK_REPEATS = 4, WHITE_REPEATS = 2, ADAPTIVE_KEPT = 32 };
 
-enum { BLACK_REPEATS = 4, WHITE_REPEATS = 2 };
-enum { LEAST_MEMORY_BYTES = 80 }; /* For each pixel of both devices. */
-
-static PhotographName name_of(const Session *session, uint64_t index) {
-    if (session->rig->name)
-        return session->rig->name(session->rig, index);
-    PhotographName name;
-    snprintf(name.text, sizeof name.text, "photograph %" PRIu64, index);
-    return name;
-}
-
-static Image *take(Context *ctx, Session *session) {
-    if (!report_progress(ctx, "Photographing", fmin(session->progress, 0.999)))
-        return NULL;
-    SCOPED_IMAGE Image *photo =
-        session->rig->shoot(ctx, session->rig, session->slide, session->taken);
-    if (!photo)
-        return NULL;
-    if (session->taken == 0) {
-        session->camera = photo->size;
-        session->primaries =
-            stated_or(photo->primaries, stated_or(session->rig->primaries, working_space(ctx)));
-        if (!check_memory(ctx, name_of(session, 0).text,
-                          LEAST_MEMORY_BYTES * (double)(pixel_count(session->camera) +
-                                                        pixel_count(session->projector))))
-            return NULL;
-    }
-    if (!same_size(photo->size, session->camera)) {
-        record_failure(ctx, LUMAT_ERROR_FORMAT, "%s is %ux%u, but %s is %ux%u",
-                       name_of(session, session->taken).text, photo->size.width, photo->size.height,
-                       name_of(session, 0).text, session->camera.width, session->camera.height);
-        return NULL;
-    }
+static bool expose(Context *ctx, Session *session, Brackets *brackets) {
+    plan_paste(session->plan, session->slide, session->whole_slide);
+    if (!report_progress(ctx, "Photographing", fmin(session->progress, 0.999)) ||
+        !camera_shoot(ctx, &session->device, session->whole_slide, session->taken, brackets))
+        return false;
     session->taken++;
     session->progress += session->progress_per_shot;
-    return photo->channels == 3 ? TAKE(photo) : image_resample(ctx, photo, photo->size, false);
+    return true;
 }
 
-static void note_saturation(Session *session, const Image *photo) {
-    for (size_t j = 0; session->ceiling < INFINITY && j < pixel_count(photo->size); j++)
-        session->saturated[j] |= largest(image_rgb(photo, j)) >= session->ceiling;
+static Image *take_picture(Context *ctx, Session *session) {
+    SCOPED(brackets_free) Brackets brackets = {0};
+    return expose(ctx, session, &brackets)
+               ? camera_develop(ctx, &session->device, &brackets, session->saturated)
+               : NULL;
 }
 
-/* The mean of several photographs of one flat slide, and the mean variance between them. */
-static Image *take_flat(Context *ctx, Session *session, uint8_t level, int repeats,
-                        float *variance) {
-    memset(session->slide, level, pixel_count(session->projector));
-    SCOPED_IMAGE Image *mean = take(ctx, session);
-    double squares = 0;
-    for (int count = 2; mean && count <= repeats; count++) {
-        SCOPED_IMAGE Image *photo = take(ctx, session);
-        if (!photo)
-            return NULL;
-        for (size_t j = 0; j < pixel_count(photo->size); j++) {
-            const Rgb difference = image_rgb(photo, j) - image_rgb(mean, j);
-            squares += square(brightness(difference)) * (1 - 1.0 / count);
-            image_add(mean, j, difference / (float)count);
-        }
+static bool keep(Context *ctx, Session *session, const Image *picture) {
+    return survey_add(ctx, &session->survey, session->slide, picture) &&
+           spool_append(ctx, &session->spool, picture);
+}
+
+static bool check_lag(Context *ctx, Session *session, const Image *picture) {
+    const int ago = lag_watch_check(&session->lag, session->slide, picture);
+    return ago == NO_LAG || refuse_repeat(ctx, &session->device, session->taken - 1 - (size_t)ago);
+}
+
+bool session_take(Context *ctx, Session *session) {
+    SCOPED_IMAGE Image *picture = take_picture(ctx, session);
+    return picture && check_lag(ctx, session, picture) && keep(ctx, session, picture);
+}
+
+/* One more photograph tells a late camera from a dark projector. */
+static bool refuse_dark(Context *ctx, Session *session, const Image *white) {
+    const Plan *plan = session->plan;
+    const size_t frame = session->taken - 1;
+    const bool has_more = !plan->method->draw || session->taken < plan_slides(plan);
+    if (has_more && plan->method->draw)
+        plan_draw(plan, session->taken, session->slide);
+    SCOPED_IMAGE Image *after = has_more ? take_picture(ctx, session) : NULL;
+    return (after || !has_more) &&
+           refuse_unlit(ctx, &session->device, frame, after && is_lit(after, white));
+}
+
+static bool make_room(Context *ctx, Session *session, const Image *black, const char *path) {
+    const Method *method = session->plan->method;
+    const size_t frames = method->draw ? plan_slides(session->plan) : ADAPTIVE_KEPT;
+    const bool can_reread = session->device.rig->has_files && method->draw && !method->reads_bands;
+    return (!method->accepts || method->accepts(ctx, session->plan, session->camera)) &&
+           survey_new(ctx, session->camera, pixel_count(session->projector), frames,
+                      &session->survey) &&
+           spool_open(ctx, can_reread ? NULL : path, black, frames, &session->spool);
+}
+
+/* The black frames wait for the white one, which shows where the camera saturates. */
+typedef struct {
+    Brackets frames[BLACK_REPEATS + 1];
+} Opening;
+
+static void opening_free(Opening *opening) {
+    for (size_t k = 0; k < COUNT_OF(opening->frames); k++)
+        brackets_free(&opening->frames[k]);
+}
+
+static bool take_opening(Context *ctx, Session *session, size_t blacks, const char *path) {
+    SCOPED(opening_free) Opening opening = {0};
+    for (size_t k = 0; k <= blacks; k++) {
+        memset(session->slide, k == blacks, pixel_count(session->projector));
+        if (!expose(ctx, session, &opening.frames[k]))
+            return false;
     }
-    *variance = mean && repeats > 1
-                    ? (float)(squares / (repeats - 1) / (double)pixel_count(mean->size))
-                    : 0;
-    return TAKE(mean);
+    camera_meter(&session->device, &opening.frames[blacks]);
+    session->camera = session->device.size;
+    session->saturated = allocate(ctx, pixel_count(session->camera), 1);
+    for (size_t k = 0; session->saturated && k <= blacks; k++) {
+        memset(session->slide, k == blacks, pixel_count(session->projector));
+        image_release(&session->photo);
+        session->photo =
+            camera_develop(ctx, &session->device, &opening.frames[k], session->saturated);
+        if (!session->photo || (k == 0 && !make_room(ctx, session, session->photo, path)) ||
+            !keep(ctx, session, session->photo))
+            return false;
+    }
+    return session->saturated != NULL;
 }
 
-static float mean_brightness(const Image *image) {
-    double sum = 0;
-    for (size_t j = 0; j < pixel_count(image->size); j++)
-        sum += brightness_at(image, j);
-    return (float)(sum / (double)pixel_count(image->size));
-}
-
-static void subtract(Image *photo, const Image *black) {
-    for (size_t k = 0; k < 3 * pixel_count(photo->size); k++)
-        photo->pixels[k] -= black->pixels[k];
-}
-
-/* PNG and JPEG stop at 1. */
-static float ceiling_of(const Rig *rig, const Image *white) {
-    if (rig->ceiling > 0)
-        return rig->ceiling;
-    float peak = 0;
-    for (size_t j = 0; j < pixel_count(white->size); j++)
-        peak = max_f(largest(image_rgb(white, j)), peak);
-    return peak == 1 ? 1 : INFINITY;
-}
-
-bool session_open(Context *ctx, Session *session, bool repeated) {
-    float white_variance;
-    session->slide = allocate(ctx, pixel_count(session->projector), 1);
-    session->black = session->slide ? take_flat(ctx, session, 0, repeated ? BLACK_REPEATS : 1,
-                                                &session->black_variance)
-                                    : NULL;
-    session->flood = session->black
-                         ? take_flat(ctx, session, 1, repeated ? WHITE_REPEATS : 1, &white_variance)
-                         : NULL;
-    if (!session->flood)
+bool session_open(Context *ctx, Rig *rig, const Plan *plan, const char *path, Session *session) {
+    const bool has_slides = plan->method->draw != NULL;
+    *session = (Session){.plan = plan,
+                         .device = {rig, plan},
+                         .projector = window_size(plan),
+                         .progress_per_shot = has_slides ? 1 / (double)plan_slides(plan) : 0,
+                         .slide = allocate(ctx, pixel_count(window_size(plan)), 1),
+                         .whole_slide = allocate(ctx, pixel_count(plan->projector), 1)};
+    if (!session->slide || !session->whole_slide ||
+        !take_opening(ctx, session, has_slides ? 1 : BLACK_REPEATS, path))
         return false;
-    const size_t pixels = pixel_count(session->camera);
-    session->saturated = allocate(ctx, pixels, 1);
-    if (!session->saturated)
-        return false;
-    session->ceiling = ceiling_of(session->rig, session->flood);
-    note_saturation(session, session->flood);
-    subtract(session->flood, session->black);
-
-    const float mean_flood = mean_brightness(session->flood);
-    session->white = image_white(ctx, session->flood);
-    if (isnan(session->white))
-        return false;
-    if (!(mean_flood > 0 && session->white > 0))
-        return fail(ctx, LUMAT_ERROR_FORMAT,
-                    "the white frame, %s, is no brighter than the black frame, %s",
-                    name_of(session, session->taken - 1).text, name_of(session, 0).text);
-    session->mean_black = mean_brightness(session->black);
-    session->variance_per_light = max_f(white_variance - session->black_variance, 0) / mean_flood;
-    return lag_watch_new(ctx, session->flood, session->saturated, session->white,
+    SCOPED_IMAGE Image *white = TAKE(session->photo);
+    if (!is_lit(white, session->spool.base))
+        return refuse_dark(ctx, session, white);
+    for (int k = 1; !has_slides && k < WHITE_REPEATS; k++)
+        if (!session_take(ctx, session))
+            return false;
+    session->next = session->taken;
+    return lag_watch_new(ctx, white, session->spool.base, session->saturated,
                          pixel_count(session->projector), &session->lag);
 }
 
@@ -133,44 +120,115 @@ void session_free(Session *session) {
     image_free(session->black);
     image_free(session->flood);
     free(session->saturated);
+    free(session->whole_slide);
+    survey_free(&session->survey);
+    spool_free(&session->spool);
     lag_watch_free(&session->lag);
 }
 
-bool session_shoot(Context *ctx, Session *session) {
-    image_release(&session->photo);
-    session->photo = take(ctx, session);
-    if (!session->photo)
-        return false;
-    note_saturation(session, session->photo);
-    subtract(session->photo, session->black);
-
-    const int ago = lag_watch_check(&session->lag, session->slide, session->photo);
-    if (ago == NO_LAG)
-        return true;
-    const uint64_t repeat = session->taken - 1 - (uint64_t)ago;
-    return fail(
-        ctx, LUMAT_ERROR_FORMAT,
-        "%s shows the same pattern as %s: the camera lags, so wait longer before each photograph",
-        name_of(session, repeat).text, name_of(session, repeat - 1).text);
+/* As it was photographed. */
+static Image *kept_picture(Context *ctx, Session *session, size_t frame) {
+    if (session->spool.file.stream) {
+        SCOPED_IMAGE Image *picture = image_new(ctx, session->camera, 3);
+        return picture && spool_read(ctx, &session->spool, frame, 0, pixel_count(session->camera),
+                                     picture->pixels)
+                   ? TAKE(picture)
+                   : NULL;
+    }
+    SCOPED(brackets_free) Brackets brackets = {0};
+    plan_draw(session->plan, frame, session->slide);
+    plan_paste(session->plan, session->slide, session->whole_slide);
+    Image *picture = camera_shoot(ctx, &session->device, session->whole_slide, frame, &brackets)
+                         ? camera_develop(ctx, &session->device, &brackets, session->saturated)
+                         : NULL;
+    if (picture)
+        spool_round(&session->spool, picture);
+    return picture;
 }
 
-bool session_shoot_next(Context *ctx, Session *session) {
-    session->draw(session->projector, session->taken - OPENING_FRAMES, session->slide);
-    return session_shoot(ctx, session);
+static void correct(const Session *session, const Exposure *exposure, size_t first, size_t count,
+                    float *rgb) {
+    const Tone *tone = &session->survey.tone;
+    for (size_t k = 0; tone->strength > 0 && k < 3 * count; k++)
+        rgb[k] = tone_undo(tone, rgb[k]);
+    const float *black = session->black->pixels + 3 * first, room = 1 + exposure->room,
+                scale = 1 / exposure->gain;
+#pragma omp simd
+    for (size_t k = 0; k < 3 * count; k++)
+        rgb[k] = (rgb[k] - room * black[k]) * scale;
+}
+
+/* The mean of the black frames, or of the white ones. */
+static Image *mean_flat(Context *ctx, Session *session, bool is_white) {
+    const Survey *survey = &session->survey;
+    const size_t pixels = pixel_count(session->camera);
+    SCOPED_IMAGE Image *mean = image_new(ctx, session->camera, 3);
+    float count = 0;
+    for (size_t frame = 0; mean && frame < survey->frames.count; frame++) {
+        const Exposure *exposure = &survey->frames.items[frame];
+        if (exposure->coverage != (float)is_white)
+            continue;
+        SCOPED_IMAGE Image *picture = kept_picture(ctx, session, frame);
+        if (!picture)
+            return NULL;
+        correct(session, is_white ? exposure : &(Exposure){.gain = 1, .room = -1}, 0, pixels,
+                picture->pixels);
+        count++;
+        for (size_t k = 0; k < 3 * pixels; k++)
+            mean->pixels[k] += (picture->pixels[k] - mean->pixels[k]) / count;
+    }
+    return TAKE(mean);
+}
+
+bool session_calibrate(Context *ctx, Session *session) {
+    Survey *survey = &session->survey;
+    for (size_t k = 0; k < survey_count(survey); k++)
+        survey->saturated[k] = session->saturated[survey->pixels[k]];
+    survey->tone = (Tone){0};
+    survey->flicker = survey->room_flicker = 0;
+    for (size_t frame = 0; frame < survey->frames.count; frame++)
+        survey->frames.items[frame].gain = 1, survey->frames.items[frame].room = 0;
+    if (!update_flats(ctx, survey) || !check_sanity(ctx, &session->device, survey) ||
+        !calibrate(ctx, survey))
+        return false;
+    session->noise = measure_noise(survey);
+
+    image_release(&session->black);
+    image_release(&session->flood);
+    session->black = image_new(ctx, session->camera, 3);
+    Image *black = session->black ? mean_flat(ctx, session, false) : NULL;
+    image_free(session->black);
+    session->black = black;
+    session->flood = black ? mean_flat(ctx, session, true) : NULL;
+    session->white = session->flood ? image_white(ctx, session->flood) : NAN;
+    return !isnan(session->white);
+}
+
+bool session_shoot(Context *ctx, Session *session) {
+    const Survey *survey = &session->survey;
+    const size_t frame = session->next++;
+    const bool is_kept = frame < survey->frames.count;
+    Exposure exposure = is_kept ? survey->frames.items[frame] : (Exposure){.gain = 1};
+    image_release(&session->photo);
+    if (session->plan->method->draw &&
+        !report_progress(ctx, "Finding T", (double)frame / (double)session->taken))
+        return false;
+    session->photo = is_kept ? kept_picture(ctx, session, frame) : take_picture(ctx, session);
+    if (!session->photo || (!is_kept && !(check_lag(ctx, session, session->photo) &&
+                                          find_room(ctx, survey, session->photo, &exposure.room))))
+        return false;
+    correct(session, &exposure, 0, pixel_count(session->camera), session->photo->pixels);
+    return true;
+}
+
+bool session_read(Context *ctx, const Session *session, size_t frame, size_t first, size_t count,
+                  float *rgb) {
+    if (!spool_read(ctx, &session->spool, frame, first, count, rgb))
+        return false;
+    correct(session, &session->survey.frames.items[frame], first, count, rgb);
+    return true;
 }
 
 float session_noise(const Session *session, size_t pixel, float light) {
-    const float above_mean = brightness_at(session->black, pixel) - session->mean_black + light;
-    return sqrtf(max_f(session->black_variance + session->variance_per_light * above_mean,
-                       session->black_variance / 4));
-}
-
-void session_warn_of_saturation(Context *ctx, const Session *session) {
-    size_t count = 0;
-    for (size_t j = 0; j < pixel_count(session->camera); j++)
-        count += session->saturated[j];
-    if (count > 0)
-        warn(ctx,
-             "%zu of %zu camera pixels are saturated, so T is too dim there; shorten the exposure",
-             count, pixel_count(session->camera));
+    return sqrtf(noise_variance(&session->noise, brightness_at(session->black, pixel) + light));
 }

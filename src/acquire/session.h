@@ -1,55 +1,51 @@
-/* One capture's photographs. It checks each, and subtracts the black frame. */
+/* One capture's photographs, in two passes. The first takes and surveys them. Once they are
+ * calibrated, the method reads them as T p: linear, steady, and without the black frame. */
 #pragma once
 
+#include "acquire/calibrate.h"
+#include "acquire/camera.h"
 #include "acquire/lag.h"
-#include "acquire/rig.h"
-
-/* Every capture starts with a black and a white frame. */
-enum { OPENING_FRAMES = 2 };
-
-/* Draws slide `index` of a fixed list, as 0 or 1 for each projector pixel. */
-typedef void DrawSlide(Size projector, size_t index, uint8_t *slide);
+#include "acquire/spool.h"
 
 /* Declare it SCOPED(session_free). */
 typedef struct {
-    Rig *rig;
-    Size projector, camera;
-    Primaries primaries; /* The camera's. */
-    uint64_t taken;
+    const Plan *plan;
+    Camera device;
+    Size projector, camera; /* The window's size, and the pictures'. */
+    size_t taken, next;     /* Frames so far, and the one that the method reads next. */
     double progress, progress_per_shot;
-    float threshold; /* The user's, or 0. */
-    DrawSlide *draw; /* NULL if the method has no fixed list. */
 
     uint8_t *slide; /* Draw on it, then shoot. */
-    Image *photo;   /* The latest, less the black frame. RGB. */
+    Image *photo;   /* The latest that was read. */
     Image *black;   /* Stray light, and the projector's own black. */
     Image *flood;   /* The floodlit picture: the white frame, less the black one. */
     float white;    /* The flood's 99th percentile. */
-
-    /* The variance of a pixel's brightness, if frames were repeated. */
-    float black_variance, variance_per_light, mean_black;
-
-    float ceiling;      /* Where the camera saturates. */
+    Noise noise;
     uint8_t *saturated; /* In any photograph. */
+
+    uint8_t *whole_slide;
+    Survey survey;
+    Spool spool;
     LagWatch lag;
 } Session;
 
-/* Takes the opening frames. `repeated` takes more of them, to measure the noise. */
-bool session_open(Context *ctx, Session *session, bool repeated);
+/* Takes the black and white frames, several of each for a method with no slides. Pictures wait in a
+ * scratch file beside `path`. */
+bool session_open(Context *ctx, Rig *rig, const Plan *plan, const char *path, Session *session);
 void session_free(Session *session);
 
-/* Photographs `slide`. */
+/* Photographs `slide`, and keeps the picture for later. */
+bool session_take(Context *ctx, Session *session);
+
+/* From all the pictures that were kept. It refuses those that are plainly wrong. */
+bool session_calibrate(Context *ctx, Session *session);
+
+/* Sets `photo` to the next picture that was kept. When those run out, it photographs `slide`. */
 bool session_shoot(Context *ctx, Session *session);
 
-/* Draws the next slide of the fixed list, and photographs it. */
-bool session_shoot_next(Context *ctx, Session *session);
+/* Reads a run of a kept picture's pixels, for a method with `reads_bands`. Threads may share it. */
+bool session_read(Context *ctx, const Session *session, size_t frame, size_t first, size_t count,
+                  float *rgb);
 
 /* The noise of a pixel that gets this much light from the projector. */
 float session_noise(const Session *session, size_t pixel, float light);
-
-void session_warn_of_saturation(Context *ctx, const Session *session);
-
-static inline float brightness(Rgb colour) { return sum3(colour) * (1.0f / 3); }
-static inline float brightness_at(const Image *image, size_t pixel) {
-    return brightness(image_rgb(image, pixel));
-}

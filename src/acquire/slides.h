@@ -3,8 +3,7 @@
 
 #include "acquire/method.h"
 
-bool write_slides(Context *ctx, const Method *method, Size projector, const char *folder,
-                  uint64_t *count);
+bool write_slides(Context *ctx, const Plan *plan, const char *folder, uint64_t *count);
 
-/* With the opening frames. Fails if the method has no list of slides. */
-bool count_slides(Context *ctx, const Method *method, Size projector, size_t *count);
+/* Fails if the method has no list of slides. */
+bool check_has_slides(Context *ctx, const Method *method);

@@ -67,7 +67,8 @@ bool lumat_method_describe(uint32_t index, lumat_method_info *info) {
     const lumat_method_info known = {.name = method->name,
                                      .is_default = method->is_default,
                                      .has_slides = method->draw != NULL,
-                                     .has_threshold = method->has_threshold};
+                                     .has_threshold = method->has_threshold,
+                                     .has_budget = method->has_budget};
     write_result(info, &known, sizeof known);
     return true;
 }
@@ -79,15 +80,24 @@ lumat_status lumat_acquire(lumat_context *ctx, lumat_rig *rig, const lumat_acqui
     SCOPED(projector_transport_free) ProjectorTransport T = {0};
     if (!READ_OPTIONS(ctx, opts, &known) || !writer_open(ctx, path, &writer) ||
         !check_disk(ctx, path, LEAST_FILE_BYTES * (double)pixel_count(rig->projector)) ||
-        !acquire(ctx, rig, &known, &T) || !projector_transport_write(ctx, &writer, &T))
+        !acquire(ctx, rig, &known, path, &T) || !projector_transport_write(ctx, &writer, &T))
         return ctx->status;
     if (rig->finish)
-        rig->finish(rig);
+        rig->finish(ctx, rig);
     return LUMAT_OK;
 }
 
 lumat_status lumat_write_slides(lumat_context *ctx, const char *method, lumat_size projector,
                                 const char *folder, uint64_t *count) {
-    const Method *known = find_method(ctx, method);
-    return status_of(ctx, known && write_slides(ctx, known, projector, folder, count));
+    return lumat_write_slides_for(ctx, LUMAT_OPTS(lumat_acquire_opts, .method = method), projector,
+                                  folder, count);
+}
+
+lumat_status lumat_write_slides_for(lumat_context *ctx, const lumat_acquire_opts *opts,
+                                    lumat_size projector, const char *folder, uint64_t *count) {
+    lumat_acquire_opts known;
+    Plan plan;
+    return status_of(ctx, READ_OPTIONS(ctx, opts, &known) &&
+                              make_plan(ctx, &known, projector, &plan) &&
+                              write_slides(ctx, &plan, folder, count));
 }

@@ -86,6 +86,14 @@ lumat_status lumat_import(lumat_context *ctx, const char *source, const lumat_im
                      READ_OPTIONS(ctx, opts, &known) && import_stage(ctx, source, &known, path));
 }
 
+lumat_status lumat_import_images(lumat_context *ctx, const lumat_image *const *images,
+                                 const double *directions, size_t count,
+                                 const lumat_import_opts *opts, const char *path) {
+    lumat_import_opts known;
+    return status_of(ctx, READ_OPTIONS(ctx, opts, &known) &&
+                              import_images(ctx, images, directions, count, &known, path));
+}
+
 lumat_status lumat_dome_write(lumat_context *ctx, const lumat_dome *dome, const char *names,
                               const char *path) {
     return status_of(ctx, light_file_write(ctx, dome, names ? names : "light_####.exr", path));

@@ -57,6 +57,22 @@ lumat_status lumat_image_write(lumat_context *ctx, const lumat_image *image, con
                               image_write(ctx, image, path, encoding));
 }
 
+lumat_status lumat_image_write_layers(lumat_context *ctx, const lumat_image *picture,
+                                      const lumat_layer *layers, size_t count, const char *path,
+                                      const lumat_write_opts *opts) {
+    Encoding encoding;
+    if (!read_encoding(ctx, opts, &encoding))
+        return ctx->status;
+    for (const lumat_layer *layer = layers; layer < layers + count; layer++)
+        if (!same_size(layer->image->size, picture->size) ||
+            strlen(layer->channels) > layer->image->channels)
+            return status_of(ctx, fail(ctx, LUMAT_ERROR_ARGUMENT,
+                                       "the layer %s needs the picture's size, and channels for %s",
+                                       layer->name, layer->channels));
+    encoding.layers = layers, encoding.layer_count = count;
+    return status_of(ctx, image_write(ctx, picture, path, encoding));
+}
+
 lumat_status lumat_image_decode(lumat_context *ctx, const char *name, const void *data, size_t size,
                                 const lumat_decode_opts *opts, lumat_image **image) {
     lumat_decode_opts known;

@@ -1,17 +1,55 @@
 #include "api/call.h"
 #include "api/transport.h"
+#include "transport/given_matrix.h"
 #include "transport/stage_columns.h"
 
 #include <lumat/matrix.h>
 
+typedef struct {
+    const lumat_transport *transport;
+    bool transpose;
+    const float *x;
+    float *y;
+} Batch;
+
+static bool multiply_one(Context *ctx, void *job, size_t index) {
+    const Batch *batch = job;
+    const ProjectorTransport *T = &batch->transport->projector;
+    const StageTransport *stage = &batch->transport->stage;
+    const bool is_stage = batch->transport->kind == LUMAT_KIND_STAGE;
+    const size_t rows = pixel_count(is_stage ? stage->setup.camera.size : T->camera.size),
+                 columns = is_stage ? stage->setup.lights : pixel_count(T->projector.size);
+    const float *x = batch->x + 3 * index * (batch->transpose ? rows : columns);
+    float *y = batch->y + 3 * index * (batch->transpose ? columns : rows);
+    return is_stage ? stage_multiply_transposed(ctx, stage, x, y)
+                    : projector_multiply(ctx, T, batch->transpose, x, y);
+}
+
+/* A stage is read once for all the vectors. Otherwise each thread takes whole ones. */
+lumat_status lumat_multiply_batch(lumat_context *ctx, const lumat_transport *transport,
+                                  bool transpose, const float *x, size_t count, float *y) {
+    Batch batch = {transport, transpose, x, y};
+    return status_of(ctx, container_is_unchanged(ctx, &transport->file) &&
+                              (transport->kind == LUMAT_KIND_STAGE && !transpose
+                                   ? stage_multiply(ctx, &transport->stage, x, count, y)
+                               : count == 1 ? multiply_one(ctx, &batch, 0)
+                                            : parallel_for(ctx, (Progress){"Multiplying", 0, 1},
+                                                           count, multiply_one, &batch)) &&
+                              container_is_unchanged(ctx, &transport->file));
+}
+
 lumat_status lumat_multiply(lumat_context *ctx, const lumat_transport *transport, bool transpose,
                             const float *x, float *y) {
-    return status_of(ctx, container_is_unchanged(ctx, &transport->file) &&
-                              (transport->kind == LUMAT_KIND_PROJECTOR
-                                   ? projector_multiply(ctx, &transport->projector, transpose, x, y)
-                                   : (transpose ? stage_multiply_transposed
-                                                : stage_multiply)(ctx, &transport->stage, x, y)) &&
-                              container_is_unchanged(ctx, &transport->file));
+    return lumat_multiply_batch(ctx, transport, transpose, x, 1, y);
+}
+
+lumat_status lumat_write_matrix(lumat_context *ctx, const lumat_matrix *matrix, const char *path) {
+    lumat_matrix known;
+    SCOPED(writer_discard) Writer writer = {0};
+    SCOPED(projector_transport_free) ProjectorTransport T = {0};
+    return status_of(
+        ctx, READ_OPTIONS(ctx, matrix, &known) && transport_of_arrays(ctx, &known, &T) &&
+                 writer_open(ctx, path, &writer) && projector_transport_write(ctx, &writer, &T));
 }
 
 lumat_status lumat_basis_image(lumat_context *ctx, const lumat_transport *transport, uint32_t light,

@@ -2,6 +2,8 @@
 #include "api/transport.h"
 #include "image/backdrop.h"
 #include "relight/picture.h"
+#include "transport/compensate.h"
+#include "transport/separate.h"
 
 lumat_status lumat_relight_pattern(lumat_context *ctx, const lumat_transport *transport,
                                    const lumat_image *pattern, lumat_image **picture) {
@@ -12,6 +14,20 @@ lumat_status lumat_relight_pattern(lumat_context *ctx, const lumat_transport *tr
         picture_of(ctx, transport, primal_photograph(ctx, &transport->projector, pattern)));
 }
 
+lumat_status lumat_relight_as_projected(lumat_context *ctx, const lumat_transport *transport,
+                                        const lumat_image *pattern, lumat_image **picture) {
+    if (!check_kind(ctx, transport, LUMAT_KIND_PROJECTOR))
+        return ctx->status;
+    const ProjectorTransport *T = &transport->projector;
+    if (!T->response.is_known)
+        return status_of(ctx, fail(ctx, LUMAT_ERROR_ARGUMENT,
+                                   "%s: the projector's gamma and colours were not measured; only "
+                                   "the method robust does that",
+                                   transport->file.path));
+    SCOPED_IMAGE Image *light = projected_light(ctx, &T->response, pattern, T->projector.size);
+    return light ? lumat_relight_pattern(ctx, transport, light, picture) : ctx->status;
+}
+
 lumat_status lumat_dual(lumat_context *ctx, const lumat_transport *transport,
                         const lumat_image *pattern, lumat_image **picture) {
     if (!check_kind(ctx, transport, LUMAT_KIND_PROJECTOR))
@@ -19,6 +35,35 @@ lumat_status lumat_dual(lumat_context *ctx, const lumat_transport *transport,
     return DELIVER(
         ctx, picture,
         picture_of(ctx, transport, dual_photograph(ctx, &transport->projector, pattern)));
+}
+
+lumat_status lumat_separate(lumat_context *ctx, const lumat_transport *transport,
+                            const lumat_image *pattern, lumat_image **direct, lumat_image **bounced,
+                            lumat_image **projector) {
+    SCOPED(separation_free) Separation parts = {0};
+    if (!check_kind(ctx, transport, LUMAT_KIND_PROJECTOR) ||
+        !separate(ctx, &transport->projector, pattern, &parts) ||
+        !container_is_unchanged(ctx, &transport->file))
+        return ctx->status;
+    *direct = image_tagged(TAKE(parts.direct), primaries_of(transport));
+    *bounced = image_tagged(TAKE(parts.bounced), primaries_of(transport));
+    *projector = TAKE(parts.projector);
+    return LUMAT_OK;
+}
+
+lumat_status lumat_compensate(lumat_context *ctx, const lumat_transport *transport,
+                              const lumat_image *target, lumat_image **slide, double *error) {
+    if (!check_kind(ctx, transport, LUMAT_KIND_PROJECTOR))
+        return ctx->status;
+    const ProjectorTransport *T = &transport->projector;
+    const Primaries own = primaries_of(transport);
+    SCOPED_IMAGE Image *wanted = image_converted(image_resample(ctx, target, T->camera.size, false),
+                                                 stated_or(target->primaries, own), own);
+    double left;
+    SCOPED_IMAGE Image *found =
+        wanted ? compensating_slide(ctx, T, wanted, error ? error : &left) : NULL;
+    return DELIVER(ctx, slide,
+                   found && container_is_unchanged(ctx, &transport->file) ? TAKE(found) : NULL);
 }
 
 lumat_status lumat_transport_dome(lumat_context *ctx, const lumat_transport *transport,

@@ -73,7 +73,12 @@ void lumat_transport_describe(const lumat_transport *transport, lumat_transport_
                                   .soft_lights = provenance->soft_lights,
                                   .psnr = transport->stage.psnr,
                                   .scene_bytes = stage->scene.size,
-                                  .colour_space = primaries_name(provenance->primaries)};
+                                  .colour_space = primaries_name(provenance->primaries),
+                                  .check = transport->projector.check.psnr,
+                                  .fault = is_stage ? "" : transport->projector.check.fault,
+                                  .flicker = (float)transport->projector.check.flicker,
+                                  .curve = (float)transport->projector.check.curve,
+                                  .has_response = transport->projector.response.is_known};
     memcpy(known.primaries, provenance->primaries.xy, sizeof known.primaries);
     store3(known.camera_axes[0], camera->axes.s);
     store3(known.camera_axes[1], camera->axes.t);

@@ -60,3 +60,12 @@ bool check_size(Context *ctx, Size size) {
                     size.width, size.height, MAX_SIDE, MAX_PIXELS);
     return true;
 }
+
+bool settle_rect(Context *ctx, const char *name, const char *device, Size size, lumat_rect *rect) {
+    if (!(rect->x | rect->y | rect->width | rect->height))
+        *rect = (lumat_rect){0, 0, size.width, size.height};
+    return (rect->width > 0 && (uint64_t)rect->x + rect->width <= size.width && rect->height > 0 &&
+            (uint64_t)rect->y + rect->height <= size.height) ||
+           fail(ctx, LUMAT_ERROR_ARGUMENT, "the %s %u,%u,%u,%u is not within the %s's %ux%u pixels",
+                name, rect->x, rect->y, rect->width, rect->height, device, size.width, size.height);
+}

@@ -52,3 +52,7 @@ static inline bool same_size(Size a, Size b) { return a.width == b.width && a.he
 
 /* Refuses a size that is empty or past the limits. */
 bool check_size(Context *ctx, Size size);
+
+/* Refuses a rectangle that is not within a device's pixels. One that is all 0 becomes all of them.
+ */
+bool settle_rect(Context *ctx, const char *name, const char *device, Size size, lumat_rect *rect);

@@ -56,7 +56,11 @@ typedef struct {
 
     const char *method, *rig, *rig_command, *keep_photos, *photos, *order;
     double noise, black_level, clip, threshold, camera_fov, projector_fov;
-    uint32_t bits;
+    double defocus, blur, flicker, room_light, ghost;
+    uint32_t bits, photographs, bin, brackets;
+    lumat_rect window, crop;
+    bool tone, strict, as_projected;
+    const char *target;
 
     Texts env;
     const char *pattern, *weights, *stage, *map, *light_shape, *names;

@@ -1,4 +1,6 @@
+#include "browser.h"
 #include "files.h"
+#include "measure.h"
 #include "methods.h"
 #include "report.h"
 #include "shards.h"
@@ -19,20 +21,28 @@ static const char *method_of(const Arguments *args) {
         return args->method;
     if (is(args->order, "opencv"))
         return "gray";
+    if (is(args->rig, "browser"))
+        return "robust";
     return args->operands[0] && !names_a_transport(args->operands[0]) ? TRACE_METHOD
                                                                       : find_method(NULL).name;
 }
 
 static const char *misused_source(const Arguments *args, const char *method) {
     const char *source = args->operands[0];
-    const bool has_faults =
-        args->noise != 0 || args->black_level != 0 || args->clip != 0 || args->bits != 0;
+    const bool has_faults = args->noise != 0 || args->black_level != 0 || args->clip != 0 ||
+                            args->bits != 0 || args->defocus != 0 || args->blur != 0 ||
+                            args->flicker != 0 || args->room_light != 0 || args->tone ||
+                            args->ghost != 0;
+    const bool is_browser = is(args->rig, "browser"),
+               has_camera_options = args->window.width || args->crop.width || args->bin ||
+                                    args->brackets || args->strict;
     const bool has_tracing = args->sampling.spp || args->sampling.max_depth ||
-                             args->defines.count || args->camera.width || args->rig;
-    if (!!source + !!args->rig_command + !!args->photos != 1)
-        return "give one of a scene, --rig-command and --photos";
+                             args->defines.count || args->camera.width ||
+                             (args->rig && !is_browser);
+    if (!!source + !!args->rig_command + !!args->photos + is_browser != 1)
+        return "give one of a scene, --rig browser, --rig-command and --photos";
     if (!source && !args->projector.width)
-        return "--rig-command and --photos need --projector WxH";
+        return "--rig browser, --rig-command and --photos need --projector WxH";
     if (!source && (has_faults || has_tracing))
         return "--rig, --camera, and the options for tracing and for simulated devices need a "
                "scene";
@@ -40,15 +50,22 @@ static const char *misused_source(const Arguments *args, const char *method) {
         return "a .lmt file has its sizes already, and is not traced";
     if (is(method, TRACE_METHOD) && (!source || names_a_transport(source)))
         return "--method trace needs a scene";
-    if (is(method, TRACE_METHOD) &&
-        (has_faults || args->rig || args->camera_fov != 0 || args->projector_fov != 0))
+    if (is(method, TRACE_METHOD) && (has_faults || has_camera_options || args->rig ||
+                                     args->camera_fov != 0 || args->projector_fov != 0))
         return "a rig and its options need a --method that takes photographs";
     return NULL;
 }
 
 static const char *misused_option(const Arguments *args, const char *method) {
-    if (args->rig && !is(args->rig, "matrix") && !is(args->rig, "render"))
-        return "--rig must be matrix or render";
+    if (args->rig && !is(args->rig, "matrix") && !is(args->rig, "render") &&
+        !is(args->rig, "browser"))
+        return "--rig must be matrix, render or browser";
+    if (is(args->rig, "browser") ? args->brackets > 1 : args->port || args->no_open)
+        return "--port and --no-open are for --rig browser, and --brackets for the other rigs";
+    if (args->linear && !args->photos && !args->rig_command)
+        return "--linear is for the files of --photos and --rig-command";
+    if (args->photographs && !find_method(method).has_budget)
+        return "--photographs is for --method hadamard";
     if (args->order && (!args->photos || !(is(args->order, "lumat") || is(args->order, "opencv"))))
         return "--order must be lumat or opencv, and needs --photos";
     if (args->keep_photos && !args->rig_command)
@@ -81,7 +98,9 @@ static bool photograph_failed(lumat_context *ctx, const Arguments *args, const c
     const char *source = args->operands[0];
     const lumat_device_opts *devices = LUMAT_OPTS(
         lumat_device_opts, .noise = (float)args->noise, .black_level = (float)args->black_level,
-        .clip = (float)args->clip, .bits = args->bits, .seed = args->sampling.seed);
+        .clip = (float)args->clip, .bits = args->bits, .seed = args->sampling.seed,
+        .defocus = args->defocus, .blur = args->blur, .room_light = (float)args->room_light,
+        .flicker = (float)args->flicker, .ghost = (float)args->ghost, .tone = args->tone);
     char resume[4200];
     snprintf(resume, sizeof resume, "%s.resume", args->output);
     lumat_capture_opts opts = tracing(args);
@@ -100,12 +119,8 @@ static bool photograph_failed(lumat_context *ctx, const Arguments *args, const c
             open_scene(ctx, args, &scene) ||
             (is(args->rig, "render") ? lumat_rig_of_rendered_scene
                                      : lumat_rig_of_traced_scene)(ctx, scene, &opts, devices, &rig);
-    return failed || lumat_acquire(ctx, rig,
-                                   LUMAT_OPTS(lumat_acquire_opts, .method = method,
-                                              .threshold = (float)args->threshold,
-                                              .camera_fov = (float)args->camera_fov,
-                                              .projector_fov = (float)args->projector_fov),
-                                   args->output);
+    return failed ||
+           measure(ctx, args, rig, args->method || is(args->order, "opencv") ? method : NULL);
 }
 
 static Exit run(lumat_context *ctx, const Arguments *args) {
@@ -118,6 +133,8 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
         warning("--colour-space has no effect, since photographs keep their camera's primaries");
     if (args->sampling.seed && !args->operands[0])
         warning("--seed has no effect on a real rig");
+    if (is(args->rig, "browser"))
+        return capture_in_browser(ctx, args, method);
     if (!is(method, TRACE_METHOD))
         return outcome(ctx, photograph_failed(ctx, args, method));
     ShardOutput output;
@@ -133,13 +150,15 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
 
 const Command CAPTURE_COMMAND = {
     .name = "capture",
-    .usage = "(SCENE | --rig-command COMMAND | --photos DIR) [--method METHOD] -o FILE.lmt",
+    .usage = "(SCENE | --rig browser | --rig-command COMMAND | --photos DIR) [--method METHOD] -o "
+             "FILE.lmt",
     .summary = "Find T from a projector's pixels to a camera's",
     .operand_count = 1,
     .optional_operands = 1,
     .needs_output = true,
     .options = " output method camera projector rig noise black-level clip bits threshold shard "
                "rig-command keep-photos photos order camera-fov projector-fov layer "
-               "ignore-exif " TRACING_OPTIONS,
+               "window photographs crop bin brackets linear strict defocus blur flicker room-light "
+               "tone ghost port no-open ignore-exif " TRACING_OPTIONS,
     .run = run,
 };

@@ -1,4 +1,5 @@
 #include "files.h"
+#include "measure.h"
 #include "report.h"
 
 #include <inttypes.h>
@@ -14,16 +15,17 @@ static json_t *size_as_json(lumat_size size) {
 static void print_as_json(const lumat_transport_info *info) {
     const bool is_stage = info->kind == LUMAT_KIND_STAGE;
     const char *shape = !is_stage ? NULL : info->soft_lights ? "soft" : "point";
-    print_json(json_pack("{s:s,s:i,s:o,s:o,s:s,s:I,s:I,s:I,s:s*,s:o*,s:o*,s:s}", "kind",
-                         kind_name(info->kind), "format_version", (int)info->format_version,
-                         "camera", size_as_json(info->camera), is_stage ? "lights" : "projector",
-                         is_stage ? json_integer(info->lights) : size_as_json(info->projector),
-                         "method", info->method, "spp", (json_int_t)info->spp, "patterns",
-                         (json_int_t)info->patterns, "bytes", (json_int_t)info->bytes,
-                         "light_shape", shape, "psnr",
-                         info->psnr > 0 ? json_real(info->psnr) : NULL, "scene_bytes",
-                         is_stage ? json_integer((json_int_t)info->scene_bytes) : NULL,
-                         "colour_space", info->colour_space));
+    print_json(
+        json_pack("{s:s,s:i,s:o,s:o,s:s,s:I,s:I,s:I,s:s*,s:o*,s:o*,s:s,s:o*,s:s*}", "kind",
+                  kind_name(info->kind), "format_version", (int)info->format_version, "camera",
+                  size_as_json(info->camera), is_stage ? "lights" : "projector",
+                  is_stage ? json_integer(info->lights) : size_as_json(info->projector), "method",
+                  info->method, "spp", (json_int_t)info->spp, "patterns",
+                  (json_int_t)info->patterns, "bytes", (json_int_t)info->bytes, "light_shape",
+                  shape, "psnr", info->psnr > 0 ? json_real(info->psnr) : NULL, "scene_bytes",
+                  is_stage ? json_integer((json_int_t)info->scene_bytes) : NULL, "colour_space",
+                  info->colour_space, "check", info->check != 0 ? json_real(info->check) : NULL,
+                  "fault", *info->fault ? info->fault : NULL));
 }
 
 static void print_as_text(const lumat_transport_info *info, bool verified) {
@@ -45,6 +47,7 @@ static void print_as_text(const lumat_transport_info *info, bool verified) {
         printf(", %" PRIu64 " photographs", info->patterns);
     printf("\nfile:      %.1f MB, format version %u%s\n", (double)info->bytes / 1e6,
            info->format_version, verified ? ", verified" : "");
+    print_check(info);
     if (info->scene_bytes)
         printf("scene:     %.*f MB: the file contains the scene's meshes and textures\n"
                "           \"lumat compress --dome-only\" strips them%s\n",

@@ -9,9 +9,9 @@
 // clang-format off
 static const Command *const COMMANDS[] = {
     &DEMO_COMMAND, &RENDER_COMMAND, &CAPTURE_COMMAND, &PATTERNS_COMMAND, &DUAL_COMMAND,
-    &STAGE_COMMAND, &DOME_COMMAND, &IMPORT_COMMAND, &LOCALIZE_COMMAND, &WEIGHTS_COMMAND,
-    &RELIGHT_COMMAND, &VIEW_COMMAND, &COMPRESS_COMMAND, &EXPORT_COMMAND, &MERGE_COMMAND,
-    &INFO_COMMAND, &COMPARE_COMMAND, NULL};
+    &SEPARATE_COMMAND, &COMPENSATE_COMMAND, &STAGE_COMMAND, &DOME_COMMAND, &IMPORT_COMMAND,
+    &LOCALIZE_COMMAND, &WEIGHTS_COMMAND, &RELIGHT_COMMAND, &VIEW_COMMAND, &COMPRESS_COMMAND,
+    &EXPORT_COMMAND, &MERGE_COMMAND, &INFO_COMMAND, &COMPARE_COMMAND, NULL};
 // clang-format on
 
 static void print_overview(FILE *stream) {
@@ -19,7 +19,7 @@ static void print_overview(FILE *stream) {
           "Captures a scene's light transport T, and makes new pictures from it.\n\n",
           stream);
     for (const Command *const *command = COMMANDS; *command; command++)
-        fprintf(stream, "  %-9s %s\n", (*command)->name, (*command)->summary);
+        fprintf(stream, "  %-10s %s\n", (*command)->name, (*command)->summary);
     fputs("\n\"lumat COMMAND --help\" lists a command's options.\n", stream);
 }
 

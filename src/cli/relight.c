@@ -73,9 +73,11 @@ static Exit relight_by_pattern(lumat_context *ctx, const Arguments *args,
                                const lumat_transport *T) {
     OWNED(image) lumat_image *pattern = NULL;
     OWNED(image) lumat_image *picture = NULL;
-    return outcome(ctx, read_pattern(ctx, args, &pattern) ||
-                            lumat_relight_pattern(ctx, T, pattern, &picture) ||
-                            write_picture(ctx, args, picture, args->size, args->output));
+    return outcome(ctx,
+                   read_pattern(ctx, args, &pattern) ||
+                       (args->as_projected ? lumat_relight_as_projected
+                                           : lumat_relight_pattern)(ctx, T, pattern, &picture) ||
+                       write_picture(ctx, args, picture, args->size, args->output));
 }
 
 static Exit run(lumat_context *ctx, const Arguments *args) {
@@ -87,6 +89,8 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
         return misuse("--background and --set need --env");
     if (!can_turn && (args->rotate != 0 || args->turntable))
         return misuse("--rotate and --turntable need --env or --light");
+    if (args->as_projected && !args->pattern)
+        return misuse("--as-projected needs --pattern");
     if (!stage_lights && args->dome_only)
         return misuse("--dome-only needs --env or --light");
 
@@ -116,6 +120,6 @@ const Command RELIGHT_COMMAND = {
     .operand_count = 1,
     .needs_output = true,
     .options = " env rotate background pattern light weights size path turntable frames dome-only "
-               "scale " SET_OPTIONS PICTURE_OPTIONS,
+               "scale as-projected " SET_OPTIONS PICTURE_OPTIONS,
     .run = run,
 };

@@ -44,11 +44,17 @@ static void draw_bar(const char *task, double done) {
     }
 }
 
-static bool on_progress(void *user, const char *task, double done) {
-    (void)user;
+bool is_stopping(void) { return stopping_signal != 0; }
+
+bool show_progress(const char *task, double done) {
     if (bar.enabled)
         draw_bar(task, done);
-    return !stopping_signal;
+    return !is_stopping();
+}
+
+static bool on_progress(void *user, const char *task, double done) {
+    (void)user;
+    return show_progress(task, done);
 }
 
 static void on_warning(void *user, const char *message) {
@@ -130,5 +136,5 @@ Exit outcome(const lumat_context *ctx, bool failed) {
 }
 
 Exit report_frame(const char *task, uint32_t frame, uint32_t frames) {
-    return on_progress(NULL, task, (double)frame / frames) ? EXIT_OK : failure("cancelled");
+    return show_progress(task, (double)frame / frames) ? EXIT_OK : failure("cancelled");
 }

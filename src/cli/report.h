@@ -12,6 +12,10 @@ void report_finish(void);
 /* For a command that ends, with success, at Ctrl-C. */
 void report_await_signal(void);
 
+/* Whether a signal has come. The second also draws the progress, and gives the opposite. */
+bool is_stopping(void);
+bool show_progress(const char *task, double done);
+
 /* Shows the progress of the program's own loop over frames. Fails if a signal has come. */
 Exit report_frame(const char *task, uint32_t frame, uint32_t frames);
 

@@ -41,6 +41,10 @@ static bool parse_positive(const char *text, void *field) {
     return parse_number(text, field) && *(double *)field > 0;
 }
 
+static bool parse_amount(const char *text, void *field) {
+    return parse_number(text, field) && *(double *)field >= 0;
+}
+
 static bool parse_fraction(const char *text, void *field) {
     return parse_number(text, field) && *(double *)field >= 0 && *(double *)field < 1;
 }
@@ -67,6 +71,13 @@ static bool parse_size(const char *text, void *field) {
     lumat_size *size = field;
     return read_whole(&text, "xX", &size->width) && read_whole(&text, "", &size->height) &&
            size->width > 0 && size->height > 0;
+}
+
+static bool parse_rectangle(const char *text, void *field) {
+    lumat_rect *rect = field;
+    return read_whole(&text, ",", &rect->x) && read_whole(&text, ",", &rect->y) &&
+           read_whole(&text, ",", &rect->width) && read_whole(&text, "", &rect->height) &&
+           rect->width > 0 && rect->height > 0;
 }
 
 static bool parse_position(const char *text, void *field) {
@@ -147,3 +158,5 @@ const ValueKind LAMPS = {parse_lamps,
 const ValueKind RANGE = {parse_range, "a range such as 1001-1100"};
 const ValueKind LIGHT_SHAPE = {parse_light_shape, "point or soft"};
 const ValueKind COLOUR_SPACE = {parse_colour_space, "rec709 or acescg"};
+const ValueKind AMOUNT = {parse_amount, "a number, from 0"};
+const ValueKind RECTANGLE = {parse_rectangle, "X,Y,W,H in pixels, such as 40,60,32,24"};

@@ -23,6 +23,8 @@ extern const ValueKind COUNT;           /* uint32_t, from 1 */
 extern const ValueKind INDEX;           /* uint32_t, from 0 */
 extern const ValueKind DEPTH;           /* int32_t */
 extern const ValueKind SIZE;            /* lumat_size */
+extern const ValueKind RECTANGLE;       /* lumat_rect */
+extern const ValueKind AMOUNT;          /* double, from 0 */
 extern const ValueKind POSITION;        /* Position */
 extern const ValueKind DEFINITION;      /* Texts */
 extern const ValueKind TEXTS;           /* Texts */

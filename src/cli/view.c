@@ -1,40 +1,22 @@
 #include "demo_lights.h"
 #include "lighting.h"
 #include "report.h"
+#include "serving.h"
 #include "settings.h"
 #include "view/handles.h"
-#include "view/server.h"
-
-#include <fcntl.h>
-#include <spawn.h>
-#include <stdio.h>
-#include <unistd.h>
-
-static void open_browser(char *address) {
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-    pid_t child;
-    if (posix_spawnp(&child, "xdg-open", &actions, NULL, (char *[]){"xdg-open", address, NULL},
-                     environ) != 0)
-        note("xdg-open is not installed, so open that address yourself");
-    posix_spawn_file_actions_destroy(&actions);
-}
 
 static Exit serve(lumat_context *ctx, const Arguments *args, const ViewSetup *setup) {
-    char cause[CAUSE_BYTES], address[32];
-    Server *server = server_start(ctx, setup, (uint16_t)args->port, cause);
-    if (!server)
+    char cause[CAUSE_BYTES];
+    Server *viewer = server_open(ctx, setup, cause);
+    if (!viewer)
         return failure("%s", cause);
-    snprintf(address, sizeof address, "http://127.0.0.1:%u/", server_port(server));
-    puts(address);
-    fflush(stdout);
-    note("press Ctrl-C to stop");
-    if (!args->no_open)
-        open_browser(address);
-    report_await_signal();
-    server_stop(server);
-    return EXIT_OK;
+    Http http = {server_answer, viewer};
+    const Exit status = start_serving(args, &http);
+    if (status == EXIT_OK)
+        serve_until_stopped(&http, viewer);
+    else
+        server_close(viewer);
+    return status;
 }
 
 static Exit run(lumat_context *ctx, const Arguments *args) {

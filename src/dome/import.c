@@ -2,6 +2,7 @@
  * into the other, so that memory holds one photograph, and later one row of tiles. */
 #include "dome/import.h"
 
+#include "base/limits.h"
 #include "base/resources.h"
 #include "dome/layout.h"
 #include "image/codec.h"
@@ -15,6 +16,8 @@ typedef struct {
 
 typedef struct {
     Photographs photographs;
+    const Image *const *images; /* If they are in memory, and their paths are only names. */
+    bool calibrated;
     Layout layout;
     Size size;
     float *alpha; /* The photographs' mean. */
@@ -54,9 +57,10 @@ static bool check_photograph_size(Context *ctx, Import *import, const char *path
 /* A real lamp has irradiance 1 however near its neighbours are, and a basis image has Omega. */
 static bool store_photograph(Context *ctx, Import *import, size_t index, Decoding decoding) {
     const char *path = import->photographs.items[index].path;
-    SCOPED_IMAGE Image *photograph = image_read(ctx, path, decoding);
-    LightNote note;
-    if (!photograph || !image_read_light_note(ctx, path, &note) ||
+    SCOPED_IMAGE Image *from_file = import->images ? NULL : image_read(ctx, path, decoding);
+    const Image *photograph = import->images ? import->images[index] : from_file;
+    LightNote note = {0};
+    if (!photograph || (from_file && !image_read_light_note(ctx, path, &note)) ||
         !check_photograph_size(ctx, import, path, photograph->size))
         return false;
     for (size_t i = 0; i < pixel_count(import->size); i++)
@@ -65,7 +69,8 @@ static bool store_photograph(Context *ctx, Import *import, size_t index, Decodin
     const double solid_angle = import->layout.dome->solid_angles[import->layout.light_of[index]];
     for (size_t tile = 0; tile < tile_count(import->size); tile++) {
         Cutting packed;
-        cut_tile(photograph, tile, note.calibrated ? 1 : (float)solid_angle, &packed);
+        cut_tile(photograph, tile, note.calibrated || import->calibrated ? 1 : (float)solid_angle,
+                 &packed);
         if (!output_write(ctx, &import->scratch, &packed, sizeof packed))
             return false;
     }
@@ -142,18 +147,44 @@ static bool write_stage(Context *ctx, const Import *import, double fov, const ch
     return stage_writer_commit(ctx, &writer);
 }
 
-bool import_stage(Context *ctx, const char *source, const lumat_import_opts *opts,
-                  const char *path) {
+static bool import_listed(Context *ctx, Import *import, const char *name,
+                          const lumat_import_opts *opts, const char *path) {
     if (!(opts->fov >= 0 && opts->fov < 180))
         return fail(ctx, LUMAT_ERROR_ARGUMENT, "a field of view must be between 0 and 180 degrees");
-    SCOPED(import_free) Import import = {0};
     const Progress progress = {"Importing", 0, 1};
-    if (!photographs_list(ctx, source, &import.photographs) ||
-        !layout_new(ctx, source, &import.photographs, &import.layout) ||
-        !output_open_scratch(ctx, path, &import.scratch) ||
-        !store_photographs(ctx, &import, (Decoding){.linear = opts->linear, .set = &(PhotoSet){0}},
+    import->calibrated = opts->calibrated;
+    if (!layout_new(ctx, name, &import->photographs, &import->layout) ||
+        !output_open_scratch(ctx, path, &import->scratch) ||
+        !store_photographs(ctx, import, (Decoding){.linear = opts->linear, .set = &(PhotoSet){0}},
                            progress_part(progress, 0, 0.6)))
         return false;
-    layout_warn(ctx, source, &import.photographs, &import.layout);
-    return write_stage(ctx, &import, opts->fov, path, progress_part(progress, 0.6, 1));
+    layout_warn(ctx, name, &import->photographs, &import->layout);
+    return write_stage(ctx, import, opts->fov, path, progress_part(progress, 0.6, 1));
+}
+
+bool import_stage(Context *ctx, const char *source, const lumat_import_opts *opts,
+                  const char *path) {
+    SCOPED(import_free) Import import = {0};
+    return photographs_list(ctx, source, &import.photographs) &&
+           import_listed(ctx, &import, source, opts, path);
+}
+
+bool import_images(Context *ctx, const Image *const *images, const double *directions, size_t count,
+                   const lumat_import_opts *opts, const char *path) {
+    if (count == 0 || count > MAX_LIGHTS)
+        return fail(ctx, LUMAT_ERROR_ARGUMENT, "a stage has from 1 to %d lights, not %zu",
+                    MAX_LIGHTS, count);
+    SCOPED(import_free) Import import = {.images = images};
+    for (size_t i = 0; i < count; i++) {
+        const double *d = directions + 3 * i, norm = hypot(hypot(d[X], d[Y]), d[Z]);
+        if (!(norm > 0 && norm < INFINITY))
+            return fail(ctx, LUMAT_ERROR_ARGUMENT, "the light of image %zu has no direction", i);
+        const Vec3 unit = {(float)(d[X] / norm), (float)(d[Y] / norm), (float)(d[Z] / norm)};
+        if (!LIST_PUSH(ctx, &import.photographs, (Photograph){NULL, unit}))
+            return false;
+        import.photographs.items[i].path = format_text(ctx, "image %zu", i);
+        if (!import.photographs.items[i].path)
+            return false;
+    }
+    return import_listed(ctx, &import, "the images", opts, path);
 }

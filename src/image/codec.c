@@ -127,6 +127,8 @@ static bool finish_writing(Context *ctx, Output *output, bool encoded) {
 bool image_write(Context *ctx, const Image *image, const char *path, Encoding encoding) {
     SCOPED(output_discard) Output output = {0};
     const Codec *codec = codec_for_writing(ctx, path);
+    if (codec && !codec->is_exr && encoding.layer_count > 0)
+        return fail(ctx, LUMAT_ERROR_ARGUMENT, "%s: only an EXR can hold layers", path);
     return codec && output_open(ctx, path, &output) &&
            finish_writing(ctx, &output, codec->encode(ctx, image, encoding, output.stream));
 }

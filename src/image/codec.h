@@ -25,7 +25,9 @@ bool image_read_light_note(Context *ctx, const char *path, LightNote *note);
 typedef struct {
     float exposure;
     bool half;
-    const LightNote *note; /* For an EXR. It may be NULL. */
+    const LightNote *note;     /* For an EXR. It may be NULL. */
+    const lumat_layer *layers; /* Only an EXR can have any. */
+    size_t layer_count;
 } Encoding;
 
 bool image_write(Context *ctx, const Image *image, const char *path, Encoding encoding);

@@ -142,6 +142,32 @@ Imf::Slice slice_of(const Image &image, size_t channel, const Box2i &window) {
                             stride * image.size.width);
 }
 
+// The channels of a file on its way out.
+struct Planes {
+    Imf::FrameBuffer buffer;
+    std::vector<std::vector<Imath::half>> halves;
+    bool clips = false;
+
+    void add(Imf::Header &header, const Image &image, const std::string &prefix,
+             const std::string &letters, bool as_half) {
+        const Box2i window = header.dataWindow();
+        for (size_t c = 0; c < letters.size(); c++) {
+            const std::string name = prefix + letters[c];
+            header.channels().insert(name, Imf::Channel(as_half ? Imf::HALF : Imf::FLOAT));
+            if (!as_half) {
+                buffer.insert(name, slice_of(image, c, window));
+                continue;
+            }
+            std::vector<Imath::half> &plane = halves.emplace_back(pixel_count(image.size));
+            for (size_t i = 0; i < plane.size(); i++) {
+                plane[i] = clamp_f(image_pixel(&image, i)[c], -HALF_MAX, HALF_MAX);
+                clips |= image_pixel(&image, i)[c] > HALF_MAX;
+            }
+            buffer.insert(name, Imf::Slice::Make(Imf::HALF, plane.data(), window));
+        }
+    }
+};
+
 void read_channels(Imf::MultiPartInputFile &file, const ExrLayer &layer, Image &data) {
     Imf::InputPart part(file, layer.part);
     const Box2i window = part.header().dataWindow();
@@ -237,19 +263,8 @@ static bool decode_exr_light_note(Context *ctx, Bytes bytes, LightNote *note) {
 }
 
 static bool encode_exr(Context *ctx, const Image *image, Encoding encoding, FILE *stream) {
-    const bool as_half = encoding.half;
     const LightNote *note = encoding.note;
     try {
-        std::vector<Imath::half> halves;
-        if (as_half)
-            for (size_t i = 0; i < pixel_count(image->size) * image->channels; i++)
-                halves.emplace_back(clamp_f(image->pixels[i], -HALF_MAX, HALF_MAX));
-
-        const float *end = image->pixels + pixel_count(image->size) * image->channels;
-        if (as_half &&
-            std::any_of<const float *>(image->pixels, end, [](float v) { return v > HALF_MAX; }))
-            warn(ctx, "--half clips values above 65504, and this picture has some");
-
         Imf::Header header(static_cast<int>(image->size.width),
                            static_cast<int>(image->size.height));
         if (!image->is_data)
@@ -259,19 +274,19 @@ static bool encode_exr(Context *ctx, const Image *image, Encoding encoding, FILE
             header.insert(DIRECTION_ATTRIBUTE, Imf::V3fAttribute(Imath::V3f(direction)));
             header.insert(CALIBRATED_ATTRIBUTE, Imf::IntAttribute(note->calibrated));
         }
-        Imf::FrameBuffer buffer;
-        for (size_t c = 0; c < image->channels; c++) {
-            const std::string name(1, "RGBA"[c]);
-            header.channels().insert(name, Imf::Channel(as_half ? Imf::HALF : Imf::FLOAT));
-            const size_t stride = image->channels * sizeof(Imath::half);
-            buffer.insert(name, as_half
-                                    ? Imf::Slice::Make(Imf::HALF, &halves[c], header.dataWindow(),
-                                                       stride, stride * image->size.width)
-                                    : slice_of(*image, c, header.dataWindow()));
+        Planes planes;
+        planes.add(header, *image, "", std::string("RGBA", image->channels), encoding.half);
+        for (size_t k = 0; k < encoding.layer_count; k++) {
+            const lumat_layer &layer = encoding.layers[k];
+            const std::string letters = layer.channels;
+            planes.add(header, *layer.image, std::string(layer.name) + ".", letters,
+                       encoding.half && letters.rfind("RGB", 0) == 0);
         }
+        if (planes.clips)
+            warn(ctx, "--half clips values above 65504, and this picture has some");
         FileStream target(stream);
         Imf::OutputFile file(target, header);
-        file.setFrameBuffer(buffer);
+        file.setFrameBuffer(planes.buffer);
         file.writePixels(static_cast<int>(image->size.height));
         return true;
     } catch (const std::exception &error) {

@@ -95,3 +95,13 @@ Image *image_converted(Image *image, Primaries from, Primaries to) {
         store3(image_pixel(image, i), convert_colour(&matrix, image_rgb(image, i)));
     return image_tagged(image, to);
 }
+
+Image *image_crop(Context *ctx, const Image *image, lumat_rect rect, uint32_t channels) {
+    Image *part = image_new(ctx, (Size){rect.width, rect.height}, channels);
+    for (size_t y = 0; part && y < rect.height; y++)
+        for (size_t x = 0; x < rect.width; x++)
+            memcpy(image_pixel(part, y * rect.width + x),
+                   image_pixel(image, (rect.y + y) * image->size.width + rect.x + x),
+                   channels * sizeof(float));
+    return image_tagged(part, image->primaries);
+}

@@ -26,6 +26,9 @@ void image_release(Image **image);
 /* An RGB copy at another size, resampled by area. Alpha comes along if `keep_alpha` is set. */
 Image *image_resample(Context *ctx, const Image *image, Size size, bool keep_alpha);
 
+/* A copy of a rectangle within it, with its first `channels`. */
+Image *image_crop(Context *ctx, const Image *image, lumat_rect rect, uint32_t channels);
+
 /* Its own, or else the working space's. */
 static inline Primaries image_primaries(const Context *ctx, const Image *image) {
     return stated_or(image->primaries, working_space(ctx));

@@ -9,21 +9,21 @@ typedef struct {
     void *user;
 } FunctionRig;
 
-static Image *shoot(Context *ctx, Rig *rig, const uint8_t *slide, uint64_t index) {
+static Image *shoot(Context *ctx, Rig *rig, Shot shot) {
     const FunctionRig *own = (FunctionRig *)rig;
-    SCOPED_IMAGE Image *pattern = slide_image(ctx, slide, rig->projector);
+    SCOPED_IMAGE Image *pattern = slide_image(ctx, shot.slide, rig->projector);
     SCOPED_IMAGE Image *photo = NULL;
     if (!pattern)
         return NULL;
     if (!own->shoot(own->user, pattern, &photo) || !photo) {
         record_failure(ctx, LUMAT_ERROR_ARGUMENT,
-                       "the rig's function failed to take photograph %" PRIu64, index);
+                       "the rig's function failed to take photograph %" PRIu64, shot.index);
         return NULL;
     }
     for (size_t k = 0; k < pixel_count(photo->size) * photo->channels; k++)
         if (!isfinite(photo->pixels[k])) {
             record_failure(ctx, LUMAT_ERROR_ARGUMENT,
-                           "photograph %" PRIu64 " has NaN or infinite values", index);
+                           "photograph %" PRIu64 " has NaN or infinite values", shot.index);
             return NULL;
         }
     return TAKE(photo);

@@ -17,12 +17,14 @@ static Image *perfect(Context *ctx, SimulatedRig *own, const Image *pattern, uin
     return primal_photograph(ctx, ((const MatrixRig *)own)->T, pattern);
 }
 
-static void finish(Rig *rig) {
+static void finish(Context *ctx, Rig *rig) {
+    (void)ctx;
     if (((MatrixRig *)rig)->checkpoint)
         unlink(((MatrixRig *)rig)->checkpoint);
 }
 
 static void release(Rig *rig) {
+    simulated_rig_close((SimulatedRig *)rig);
     free(((MatrixRig *)rig)->checkpoint);
     projector_transport_free(&((MatrixRig *)rig)->traced);
     free(rig);

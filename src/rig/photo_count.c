@@ -1,6 +1,5 @@
 #include "rig/photo_count.h"
 
-#include "acquire/slides.h"
 #include "base/parallel.h"
 #include "image/codec.h"
 
@@ -61,20 +60,29 @@ static Size size_that_fits(const Method *method, Size projector, size_t count) {
     return (Size){0, 0};
 }
 
-bool check_photo_count(Context *ctx, const char *folder, const Names *names, const Method *method,
-                       Size projector) {
-    size_t needed;
-    if (!count_slides(ctx, method, projector, &needed))
-        return false;
-    if (names->count == needed)
-        return true;
+static size_t photographs_of(const Plan *plan) { return plan_slides(plan) * plan->opts.brackets; }
+
+bool refuse_photo_count(Context *ctx, const char *folder, const Names *names, const Plan *plan,
+                        const Plan *other) {
+    /* The nearer count is the likelier. */
+    if (other &&
+        labs((long)photographs_of(other) - (long)names->count) <
+            labs((long)photographs_of(plan) - (long)names->count) &&
+        names->count > photographs_of(other) * 9 / 10)
+        plan = other;
+    const Method *method = plan->method;
+    const Size projector = plan->projector;
+    const size_t needed = photographs_of(plan);
     if (names->count == 0)
         return fail(ctx, LUMAT_ERROR_FORMAT, "%s: the folder has no %s files", folder,
                     image_format_names().text);
 
     SCOPED_MEMORY char *clue =
         names->count < needed ? find_missing(ctx, names) : find_extra(ctx, names, needed);
-    const Size fitting = size_that_fits(method, projector, names->count);
+    const Size fitting =
+        method->is_checked || plan->opts.brackets > 1 || !same_size(window_size(plan), projector)
+            ? (Size){0}
+            : size_that_fits(method, projector, names->count);
     char other_size[64] = "";
     if (fitting.width > 0)
         snprintf(other_size, sizeof other_size, "; %zu would fit a %ux%u projector", names->count,

@@ -4,5 +4,6 @@
 #include "acquire/method.h"
 #include "base/folder.h"
 
-bool check_photo_count(Context *ctx, const char *folder, const Names *names, const Method *method,
-                       Size projector);
+/* It fails. `other` is a plan that would have done as well, or NULL. */
+bool refuse_photo_count(Context *ctx, const char *folder, const Names *names, const Plan *plan,
+                        const Plan *other);

@@ -1,4 +1,6 @@
 /* A rig that is a folder of photographs, taken of a method's slides. */
+#include "acquire/acquire.h"
+#include "acquire/slides.h"
 #include "image/codec.h"
 #include "rig/opencv_order.h"
 #include "rig/photo_count.h"
@@ -10,28 +12,39 @@ typedef struct {
     bool opencv_order;
     Names names;
     PhotoSet set;
+    Decoding decoding;
 } PhotosRig;
 
-static bool begin(Context *ctx, Rig *rig, const Method *method) {
-    PhotosRig *own = (PhotosRig *)rig;
-    if (own->opencv_order && strcmp(method->name, "gray") != 0)
-        return fail(ctx, LUMAT_ERROR_ARGUMENT,
-                    "OpenCV's patterns are Gray codes, so the method must be gray, not %s",
-                    method->name);
-    names_free(&own->names);
-    own->set = (PhotoSet){0};
-    return folder_images(ctx, own->folder, &own->names) &&
-           check_photo_count(ctx, own->folder, &own->names, method, rig->projector) &&
-           (!own->opencv_order ||
-            move_flat_frames_first(ctx, own->folder, &own->names, rig->projector));
+static bool fits(const PhotosRig *own, const Plan *plan) {
+    return own->names.count == plan_slides(plan) * plan->opts.brackets;
 }
 
-static Image *shoot(Context *ctx, Rig *rig, const uint8_t *slide, uint64_t index) {
-    (void)slide;
+static bool begin(Context *ctx, Rig *rig, Plan *plan) {
     PhotosRig *own = (PhotosRig *)rig;
-    SCOPED_MEMORY char *path = format_text(ctx, "%s/%s", own->folder, own->names.items[index]);
-    return path ? image_read(ctx, path, (Decoding){AS_CAMERA, .no_alpha = true, .set = &own->set})
-                : NULL;
+    if (own->opencv_order && strcmp(plan->method->name, "gray") != 0)
+        return fail(ctx, LUMAT_ERROR_ARGUMENT,
+                    "OpenCV's patterns are Gray codes, so the method must be gray, not %s",
+                    plan->method->name);
+    names_free(&own->names);
+    own->set = (PhotoSet){0};
+    own->decoding = (Decoding){AS_CAMERA, .linear = plan->opts.linear, .no_alpha = true};
+    if (!check_has_slides(ctx, plan->method) || !folder_images(ctx, own->folder, &own->names))
+        return false;
+    Plan robust = *plan;
+    robust.method = find_method(ctx, "robust");
+    if (!plan->opts.method && fits(own, &robust) && !fits(own, plan))
+        *plan = robust;
+    return (fits(own, plan) || refuse_photo_count(ctx, own->folder, &own->names, plan,
+                                                  plan->opts.method ? NULL : &robust)) &&
+           (!own->opencv_order ||
+            move_flat_frames_first(ctx, own->folder, own->decoding, plan, &own->names));
+}
+
+static Image *shoot(Context *ctx, Rig *rig, Shot shot) {
+    PhotosRig *own = (PhotosRig *)rig;
+    own->decoding.set = &own->set;
+    SCOPED_MEMORY char *path = format_text(ctx, "%s/%s", own->folder, own->names.items[shot.index]);
+    return path ? image_read(ctx, path, own->decoding) : NULL;
 }
 
 static PhotographName name(const Rig *rig, uint64_t index) {
@@ -54,9 +67,13 @@ Rig *photos_rig(Context *ctx, Size projector, const char *folder, bool opencv_or
     SCOPED_MEMORY char *copy = check_size(ctx, projector) ? copy_text(ctx, folder) : NULL;
     PhotosRig *own = copy ? allocate(ctx, 1, sizeof(PhotosRig)) : NULL;
     if (own)
-        *own = (PhotosRig){
-            {.shoot = shoot, .begin = begin, .name = name, .free = release, .projector = projector},
-            TAKE(copy),
-            opencv_order};
+        *own = (PhotosRig){{.shoot = shoot,
+                            .begin = begin,
+                            .name = name,
+                            .free = release,
+                            .projector = projector,
+                            .has_files = true},
+                           TAKE(copy),
+                           opencv_order};
     return (Rig *)own;
 }

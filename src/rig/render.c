@@ -62,9 +62,13 @@ static Image *perfect(Context *ctx, SimulatedRig *simulated, const Image *patter
     return journal_append(ctx, &own->journal, pieces, COUNT_OF(pieces)) ? TAKE(photo) : NULL;
 }
 
-static void finish(Rig *rig) { journal_remove(&((RenderRig *)rig)->journal); }
+static void finish(Context *ctx, Rig *rig) {
+    (void)ctx;
+    journal_remove(&((RenderRig *)rig)->journal);
+}
 
 static void release(Rig *rig) {
+    simulated_rig_close((SimulatedRig *)rig);
     journal_close(&((RenderRig *)rig)->journal);
     free(rig);
 }

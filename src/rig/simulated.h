@@ -9,9 +9,11 @@ typedef struct SimulatedRig {
     Pinhole camera, projector;
     lumat_device_opts faults;
     float white, full_scale;
+    Image *last_light; /* Of the slide before, for its ghost. */
 } SimulatedRig;
 
 bool check_faults(Context *ctx, const lumat_device_opts *faults);
 
 /* Sets up the rest from `perfect`, the devices and the faults. */
 bool simulated_rig_open(Context *ctx, SimulatedRig *own);
+void simulated_rig_close(SimulatedRig *own);

@@ -7,6 +7,7 @@
 #include "image/image.h"
 #include "transport/matrix.h"
 #include "transport/metadata.h"
+#include "transport/response.h"
 
 enum { MAX_TERMS = 4, MAX_FACTORS = 4 };
 
@@ -21,12 +22,20 @@ typedef struct {
     size_t count;
 } Term;
 
+/* What a capture found when it checked itself. lumat_transport_info describes these. */
+typedef struct {
+    double psnr, flicker, curve;
+    const char *fault; /* When read, the container owns it. */
+} CaptureCheck;
+
 typedef struct {
     Pinhole camera, projector;
     Provenance provenance;
     Term terms[MAX_TERMS];
     size_t term_count;
     Image *ambient; /* RGB: what the camera sees under a black pattern. NULL if nothing. */
+    Response response;
+    CaptureCheck check;
 } ProjectorTransport;
 
 void projector_transport_free(ProjectorTransport *T);

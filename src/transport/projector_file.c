@@ -14,6 +14,21 @@ static FactorName factor_name(size_t term, size_t factor) {
 
 static ArrayShape ambient_shape(Size size) { return SHAPE(TYPE_F32, size.height, size.width, 3); }
 
+static bool write_check(Context *ctx, Writer *writer, const CaptureCheck *check) {
+    return !check->fault || (writer_text(ctx, writer, "fault", check->fault) &&
+                             writer_json(ctx, writer, "check",
+                                         json_pack("{s:f,s:f,s:f}", "psnr", check->psnr, "flicker",
+                                                   check->flicker, "curve", check->curve)));
+}
+
+static CaptureCheck read_check(const Container *container) {
+    json_auto_t *json = container_json(container, "check");
+    return (CaptureCheck){json_number_value(json_object_get(json, "psnr")),
+                          json_number_value(json_object_get(json, "flicker")),
+                          json_number_value(json_object_get(json, "curve")),
+                          container_text(container, "fault")};
+}
+
 bool projector_transport_write(Context *ctx, Writer *writer, const ProjectorTransport *T) {
     json_auto_t *terms = json_array();
     for (size_t t = 0; t < T->term_count; t++) {
@@ -31,6 +46,7 @@ bool projector_transport_write(Context *ctx, Writer *writer, const ProjectorTran
     }
     return (!T->ambient || writer_array(ctx, writer, "ambient", ambient_shape(T->camera.size),
                                         T->ambient->pixels)) &&
+           response_write(ctx, writer, &T->response) && write_check(ctx, writer, &T->check) &&
            writer_text(ctx, writer, "kind", "projector") &&
            writer_json(ctx, writer, "terms", json_incref(terms)) &&
            pinhole_write(ctx, writer, "camera", &T->camera) &&
@@ -77,8 +93,10 @@ static bool read_ambient(Context *ctx, const Container *container, ProjectorTran
 bool projector_transport_read(Context *ctx, const Container *container, ProjectorTransport *T) {
     if (!pinhole_read(ctx, container, "camera", &T->camera) ||
         !pinhole_read(ctx, container, "projector", &T->projector) ||
-        !provenance_read(ctx, container, &T->provenance))
+        !provenance_read(ctx, container, &T->provenance) ||
+        !response_read(ctx, container, &T->response))
         return false;
+    T->check = read_check(container);
     json_auto_t *terms = container_json(container, "terms");
     T->term_count = json_array_size(terms);
     if (T->term_count < 1 || T->term_count > MAX_TERMS)

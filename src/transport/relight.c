@@ -151,9 +151,18 @@ bool stage_relight(Context *ctx, const StageTransport *T, const float *weights,
     return relight_frames(ctx, T, weights, pictures, frames, empty_tiles, true);
 }
 
-bool stage_multiply(Context *ctx, const StageTransport *T, const float *weights, float *rgb) {
-    Image *picture = &(Image){T->setup.camera.size, 3, rgb};
-    return relight_frames(ctx, T, weights, &picture, 1, EMPTY_TILES_CLEARED, false);
+bool stage_multiply(Context *ctx, const StageTransport *T, const float *weights, size_t frames,
+                    float *rgb) {
+    const Size size = T->setup.camera.size;
+    SCOPED_MEMORY Image *images = allocate(ctx, frames, sizeof(Image));
+    SCOPED_MEMORY Image **pictures = allocate(ctx, frames, sizeof(Image *));
+    if (!images || !pictures)
+        return false;
+    for (size_t frame = 0; frame < frames; frame++) {
+        images[frame] = (Image){size, 3, rgb + 3 * frame * pixel_count(size)};
+        pictures[frame] = &images[frame];
+    }
+    return relight_frames(ctx, T, weights, pictures, frames, EMPTY_TILES_CLEARED, false);
 }
 
 bool stage_product_new(Context *ctx, const StageTransport *T, const float *weights,

@@ -97,4 +97,5 @@ bool stage_relight(Context *ctx, const StageTransport *T, const float *weights,
                    Image *const *pictures, size_t frames, EmptyTiles empty_tiles);
 
 /* The plain product, in which a compressed stage's error can make dark pixels negative. */
-bool stage_multiply(Context *ctx, const StageTransport *T, const float *weights, float *rgb);
+bool stage_multiply(Context *ctx, const StageTransport *T, const float *weights, size_t frames,
+                    float *rgb);

@@ -169,7 +169,7 @@ def test_the_render_rig_agrees_with_the_traced_t():
     assert_measured(truth, "dual", 30, 0.02)
 
 
-@pytest.mark.parametrize("method", ["adaptive", "hybrid", "gray", "fixed"])
+@pytest.mark.parametrize("method", ["adaptive", "hybrid", "gray", "fixed", "robust", "hadamard"])
 def test_bytes_do_not_depend_on_threads(method):
     truth = traced(camera_size=(32, 24), projector_size="24x18")
 
@@ -194,13 +194,13 @@ def test_saturated_pixels_are_counted():
 
 
 def test_simulated_noise_and_bits_are_as_stated():
-    """Brute force on one pixel stores the white frame less the black one."""
+    """Brute force on one pixel stores the mean of two white frames, less the black one."""
     truth = traced(camera_size=(128, 96), projector_size="1x1")
     flood = picture("relight", truth)
     white, lit = np.percentile(flood, 99), flood > flood.mean()
     measure(truth, "brute", "--noise", 0.02)
     error = picture("relight", "measured.lmt") - flood
-    assert np.std(error[lit] / np.sqrt(flood[lit] * white)) == pytest.approx(0.02, rel=0.02)
+    assert np.std(error[lit] / np.sqrt(flood[lit] * white / 2)) == pytest.approx(0.02, rel=0.02)
     measure(truth, "brute", "--bits", 4)
     assert 10 < len(np.unique(picture("relight", "measured.lmt"))) <= 16
 

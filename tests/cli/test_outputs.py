@@ -24,6 +24,8 @@ INPUTS = {  # Each command, and the files that it reads.
     "capture --photos slides --projector 4x4 --method gray -o a.lmt": "slides/003.png",
     "dual T.lmt --pattern slide.png -o a.png": "T.lmt slide.png!",
     "relight T.lmt --pattern slide.png -o a.png": "T.lmt slide.png!",
+    "separate T.lmt --pattern sky.exr -o a.exr": "T.lmt sky.exr!",
+    "compensate T.lmt --target slide.png -o a.png": "T.lmt slide.png",
     "stage scene.xml -o a.lmt": "scene.xml paint.png",
     "stage scene.xml --shard 1/2 -o a.#.lmt": "scene.xml",
     "dome --stage S.lmt -o a.lp": "S.lmt",

@@ -1,11 +1,15 @@
 """A program of the user's as the rig."""
 
+import os
 import shlex
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from support.images import write_exr
+from support.manual import write_program
 from support.program import PROGRAM, ROOT, as_json, attempt, lumat, picture, refusal
 from support.quality import assert_matches
 from support.scenes import ball, bitmap, camera, floor, projector, wall, write_scene
@@ -122,3 +126,57 @@ def test_mitsuba_as_the_rig():
         4096,
     )
     assert_matches(picture("dual", "T.lmt"), truth, 40)
+
+
+def test_photographs_with_the_lens_cap_on_are_retaken(rig):
+    Path("capped.sh").write_text('[ -f cap ] && cp dark.exr "$2" || sh rig.sh "$@"\n')
+    write_exr("dark.exr", np.zeros((15, 20)))
+    command = "capture", "--rig-command", "sh capped.sh", *rig[3:], "-o", "T.lmt"
+    Path("cap").touch()
+    assert "lens is covered" in attempt(*command, "--method", "gray").stderr
+    Path("cap").unlink()
+    assert lumat(*command, "--method", "gray").stderr == ""
+    assert calls() == 16
+    assert not Path("T.lmt.photos").exists()
+
+
+def test_a_kept_folder_is_reused_with_a_warning_and_by_one_job_at_a_time(rig):
+    command = *rig, "--method", "gray", "--keep-photos", "kept", "-o", "T.lmt"
+    Path("kept").mkdir()
+    Path("kept/new.exr").write_text("mine")
+    Path("fuse").write_text("3")
+    Path("breakdown").write_text(
+        f"{shlex.join(map(str, [PROGRAM, *command[:-1], 'U.lmt']))} 2>second\n"
+    )
+    assert lumat(*command).stderr == ""
+    assert "another capture is using this folder" in Path("second").read_text()
+    assert "16 of the 16 photographs were reused from kept; to retake" in lumat(*command).stderr
+    assert (calls(), Path("kept/new.exr").read_text()) == (16, "mine")
+
+
+GPHOTO2 = """#!/bin/sh
+# Takes only the options that gphoto2's manual gives.
+case "$*" in
+"--get-config shutterspeed") printf 'Current: 1/8\\nChoice: 0 bulb\\nChoice: 1 0.5\\n'
+    printf 'Choice: 2 0.1250s\\nChoice: 3 1/15\\nChoice: 4 1/30\\nEND\\n' ;;
+"--set-config-value shutterspeed="*) echo "$2" >>"$HOME/speeds" ;;
+"--capture-image-and-download --filename photograph.%C")
+    until [ -s "$HOME/screen" ]; do sleep 0.01; done; mv "$HOME/screen" photograph.png ;;
+*) exit 1 ;;
+esac
+"""
+FEH = '#!/bin/sh\ncp "$5" "$HOME/next" && mv "$HOME/next" "$HOME/screen" && exec sleep 60\n'
+
+
+def test_the_gphoto2_example_drives_a_stand_in():
+    write_program("bin/gphoto2", GPHOTO2)
+    write_program("bin/feh", FEH)
+    example = [sys.executable, str(ROOT / "examples/gphoto2_rig.py"), "--wait=0", "--shutter=1/8"]
+    settings = {"HOME": os.getcwd(), "PATH": f"{Path('bin').resolve()}:{os.environ['PATH']}"}
+    flags = "--projector", "2x1", "--method", "brute", "--brackets", 3, "-o", "T.lmt"
+    lumat("capture", "--rig-command", shlex.join(example), *flags, env=os.environ | settings)
+    speeds = [line.split("=")[1] for line in Path("speeds").read_text().split()]
+    assert speeds == ["1/30", "0.1250s", "0.5"] * 4
+    seen = picture("relight", "T.lmt", "--pattern", write_exr("left.exr", [[1, 0]]))
+    assert seen[0, 0, 0] > 0.9
+    assert seen[0, 1, 0] == 0

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import xxhash
 from PIL import Image
 from scipy.ndimage import gaussian_filter, map_coordinates
 
-from support.images import energy, write_png
+from support.images import as_rgb, energy, from_srgb, write_png
 from support.positions import assert_positions_match, source_positions
 from support.program import as_json, attempt, data, lumat, picture, refusal
 from support.quality import GAINS, assert_matches, assert_only_it_passes, spoiled
@@ -251,6 +252,7 @@ def test_real_photographs_give_a_dual_without_holes_or_moire(name, size, region)
     )
     assert result.returncode == 0, result.stderr
     assert "saturated" in result.stderr
+    assert "fails its check" not in result.stderr
     assert as_json("info", "T.lmt")["method"] == "gray"
     surface = picture("dual", "T.lmt").mean(axis=2)[region]
 
@@ -273,3 +275,116 @@ def test_real_photographs_decode_as_their_stripes_read():
     clear = (np.abs(contrast) > 20).all(axis=(0, 1))
     assert clear.sum() > 100_000
     assert_positions_match(source_positions("T.lmt")[clear], expected[clear], 0.5, 0.99)
+
+
+def photograph_closely(slides, albedo=0.7, part=np.s_[:, :], linear=False):
+    """A faultless 16-bit camera, with 2 x 2 pixels for each of the projector's in `part`."""
+    Path("photos").mkdir(exist_ok=True)
+    for index, slide in enumerate(slides):
+        light = np.kron((0.01 + albedo * slide)[part], np.ones((2, 2)))
+        codes = light if linear else 1.055 * light ** (1 / 2.4) - 0.055
+        Image.fromarray(np.round(65535 * codes).astype(np.uint16)).save(f"photos/{index}.png")
+
+
+def random_wall(width, height):
+    return np.random.default_rng(0).uniform(0.1, 0.9, (height, width))
+
+
+@pytest.mark.parametrize("linear", [False, True])
+def test_sure_codes_are_not_blurred(linear):
+    albedo = random_wall(53, 30)
+    photograph_closely(gray_slides(53, 30), albedo, linear=linear)
+    assert_matches(decoded("53x30", *["--linear"] * linear), as_rgb(albedo), 55)
+
+
+@pytest.mark.parametrize("left", [0, 20, 50, 70, 100])
+def test_a_zoomed_camera_sees_its_own_part_of_the_field(left):
+    albedo, (black, white, *codes) = random_wall(128, 128), gray_slides(128, 128)
+    for top, slides in (52, [*codes, white, black]), (85, [white, black, *codes]):
+        part = np.s_[top : top + 24, left : left + 24]
+        photograph_closely(slides, albedo, part)
+        dual = decoded("128x128", *OPENCV)[..., 0]
+        assert dual[part] / dual.sum() == pytest.approx(albedo[part] / albedo[part].sum(), rel=0.01)
+
+
+@pytest.mark.long
+def test_a_crop_of_real_photographs_lands_where_the_whole_does():
+    command = "capture", "--photos", data("photos/board"), "--projector", "1024x768", *OPENCV
+    lumat(*command, "--strict", "-o", "whole.lmt")
+    whole = source_positions("whole.lmt")
+    for x, y in (300, 300), (560, 420), (800, 600):
+        Path("photos").mkdir(exist_ok=True)
+        for path in data("photos/board").glob("*.png"):
+            Image.open(path).crop((x, y, x + 120, y + 100)).save(Path("photos", path.name))
+        decoded("1024x768", *OPENCV)
+        offsets = source_positions("T.lmt") - whole[y : y + 100, x : x + 120]
+        assert np.nanmedian(np.abs(offsets), axis=(0, 1)).max() < 1
+
+
+def test_a_black_photograph_among_the_stripes_is_named():
+    black, white, *codes = gray_slides(64, 48)
+    photograph_wall([*codes[:4], black, *codes[5:], white, black])
+    assert "photos/4.png is dark all over" in refused("64x48", *OPENCV)
+
+
+@pytest.mark.parametrize("other", ["binary", "reversed", "inverse first", "sines"])
+def test_other_patterns_of_the_right_count_are_refused(other):
+    black, white, *codes = gray_slides(64, 64)
+    y, x = np.indices((64, 64))
+    binary = [(p >> bit & 1) ^ k for p in (x, y) for bit in range(5, -1, -1) for k in (0, 1)]
+    sets = {
+        "binary": [1.0 * slide for slide in binary],
+        "reversed": [codes[k ^ 1] for k in range(23, -1, -1)],
+        "inverse first": [codes[k ^ 1] for k in range(24)],
+        "sines": [0.5 + 0.5 * np.sin(x / (2 + k // 3) + 2.1 * k) for k in range(24)],
+    }
+    photograph_wall([black, white, *sets[other]])
+    assert "do not fit the slides of gray" in refused("64x64")
+
+
+def photograph_slides(*flags):
+    lumat("patterns", "--projector", "40x30", *flags, "-o", "slides")
+    slides = [Image.open(path).convert("L") for path in sorted(Path("slides").iterdir())]
+    photograph_wall([from_srgb(np.array(slide) / 255) for slide in slides], defocus=0.1)
+    return "capture", "--photos", "photos", "--projector", "40x30", "-o", "T.lmt"
+
+
+@pytest.mark.parametrize("method", ["hybrid", "robust"])
+def test_the_count_tells_the_method_and_the_order_is_checked(method):
+    command = photograph_slides("--method", method)
+    assert lumat(*command).stderr == ""
+    assert as_json("info", "T.lmt")["method"] == method
+    Path("T.lmt").unlink()
+
+    paths = sorted(Path("photos").iterdir(), key=lambda path: int(path.stem))[2:-8]
+    files = [path.read_bytes() for path in paths]
+    for path, k in zip(paths, np.random.default_rng(0).permutation(len(paths)), strict=True):
+        path.write_bytes(files[k])
+    assert "do not fit the slides" in refusal(*command)
+
+
+@pytest.mark.parametrize("method", ["gray", "hybrid", "robust"])
+def test_a_copy_of_the_photograph_before_is_always_an_error(method):
+    command = *photograph_slides("--method", method), "--method", method
+    count = len(list(Path("photos").iterdir()))
+    for index in np.linspace(2, count - 1, 7).astype(int):
+        path = Path(f"photos/{index}.png")
+        own = path.read_bytes()
+        shutil.copy(f"photos/{index - 1}.png", path)
+        assert f"{path} shows the same pattern" in refusal(*command)
+        path.write_bytes(own)
+
+
+def test_the_released_methods_keep_their_slides():
+    """The hashes are of the slides that the first release wrote."""
+    found = {}
+    for method in "hybrid", "gray", "fixed", "brute":
+        lumat("patterns", "--projector", "23x14", "--method", method, "-o", method)
+        slides = [Image.open(path).convert("L") for path in sorted(Path(method).iterdir())]
+        found[method] = xxhash.xxh3_64_hexdigest(np.array(slides).tobytes())
+    assert found == {
+        "hybrid": "022bed1dd1fe1a33",
+        "gray": "758b3217e1e581cb",
+        "fixed": "dec887c453971796",
+        "brute": "a76d957560bb5358",
+    }

@@ -1,0 +1,166 @@
+#include "acquire/sanity.h"
+
+#include "acquire/calibrate.h"
+#include "acquire/method.h"
+#include "image/compare.h"
+
+enum { FEWEST_PIXELS = 24 };
+
+static const float MOST_FLICKER = 0.1f;
+
+/* A pair does not fit if a quarter of its pixels are off by this much of their flood. No camera's
+ * curve does that. A sum that is too bright all over is left to the check of exposure. */
+static const float MISFIT = 0.45f, TOO_DARK = 0.3f, TOO_BRIGHT = 1.4f;
+
+bool is_lit(const Image *picture, const Image *black) {
+    const size_t pixels = pixel_count(black->size);
+    double along = 0, length = 1e-60, energy[2] = {0};
+    for (size_t j = 0; j < pixels; j++) {
+        along += (double)brightness_at(picture, j) * brightness_at(black, j);
+        length += (double)brightness_at(black, j) * brightness_at(black, j);
+    }
+    /* A photodiode cannot tell a dim projector from flicker. */
+    const float most = pixels < FEWEST_PIXELS ? 0 : MOST_FLICKER,
+                room = clamp_f((float)(along / length), 1 - most, 1 + most);
+    for (size_t j = 0; j < pixels; j++) {
+        const double light = brightness_at(picture, j) - room * brightness_at(black, j);
+        energy[light > 0] += light * light;
+    }
+    return energy[1] > 3 * energy[0] + 1e-10 * length;
+}
+
+static void reject(const Camera *camera, size_t first, size_t frames) {
+    const uint64_t brackets = camera->plan->opts.brackets;
+    if (camera->rig->reject)
+        camera->rig->reject(camera->rig, first * brackets, frames * brackets);
+}
+
+void reject_all(const Camera *camera) { reject(camera, 0, UINT32_MAX); }
+
+bool refuse_unlit(Context *ctx, const Camera *camera, size_t white_frame, bool is_late) {
+    reject_all(camera);
+    return fail(
+        ctx, LUMAT_ERROR_FORMAT, "the white frame, %s, is no brighter than the black frame, %s%s",
+        frame_name(camera, white_frame).text, frame_name(camera, 0).text,
+        is_late ? ", but the next one is: the camera is a frame late, so wait longer before each "
+                  "photograph"
+                : ": the projector is off, the lens is covered, or the exposure is automatic");
+}
+
+bool refuse_repeat(Context *ctx, const Camera *camera, size_t frame) {
+    reject(camera, frame, 2);
+    return fail(
+        ctx, LUMAT_ERROR_FORMAT,
+        "%s shows the same pattern as %s: the camera lags, so wait longer before each photograph",
+        frame_name(camera, frame).text, frame_name(camera, frame - 1).text);
+}
+
+bool refuse_misfit(Context *ctx, const Camera *camera) {
+    reject_all(camera);
+    return fail(ctx, LUMAT_ERROR_FORMAT,
+                "the photographs, from %s on, do not fit the slides of %s for a %ux%u projector: "
+                "they show other patterns, or are out of order or out of step",
+                frame_name(camera, OPENING_FRAMES).text, camera->plan->method->name,
+                camera->plan->projector.width, camera->plan->projector.height);
+}
+
+/* Each well-lit pixel's light in some frames, as a share of its flood. Returns their number. */
+static size_t shares_of(const Survey *survey, size_t first, size_t frames, float *shares) {
+    size_t count = 0;
+    for (size_t k = 0; k < survey_count(survey); k++) {
+        if (!is_well_lit(survey, k))
+            continue;
+        Rgb sum = BLACK;
+        for (size_t frame = first; frame < first + frames; frame++)
+            sum += survey_light(survey, frame, k);
+        shares[count++] = sum3(sum) / sum3(survey->flood[k]);
+    }
+    return count;
+}
+
+static size_t count_outside(const float *shares, size_t count, float centre, float reach) {
+    size_t outside = 0;
+    for (size_t k = 0; k < count; k++)
+        outside += fabsf(shares[k] - centre) > reach;
+    return outside;
+}
+
+/* Two slides can look exactly alike, to a camera with no noise. Then their group still adds up. */
+static bool is_false_copy(const Survey *survey, size_t frame, float *shares) {
+    const size_t count = shares_of(survey, frame, 1, shares);
+    if (count < FEWEST_PIXELS)
+        return false;
+    const bool has_contrast =
+        count_outside(shares, count, percentile(shares, count, 0.5), 0.04f) > 2;
+    for (const Group *group = survey->groups.items;
+         group < survey->groups.items + survey->groups.count; group++)
+        if (group->first <= frame && frame < group->first + group->count) {
+            shares_of(survey, group->first, group->count, shares);
+            return count_outside(shares, count, (float)group->whites, has_contrast ? 0.12f : 0.6f) >
+                   2;
+        }
+    return has_contrast;
+}
+
+static bool pair_fits(const Survey *survey, size_t first, float *shares) {
+    const size_t count = shares_of(survey, first, 2, shares);
+    if (count < FEWEST_PIXELS)
+        return true;
+    const float middle = percentile(shares, count, 0.5);
+    return middle > TOO_DARK && 4 * count_outside(shares, count, middle, MISFIT * middle) < count;
+}
+
+static float share_at(const Survey *survey, size_t frame, size_t frames, double fraction,
+                      float *shares) {
+    return percentile(shares, shares_of(survey, frame, frames, shares), fraction);
+}
+
+static bool refuse_pair(Context *ctx, const Camera *camera, const Survey *survey, size_t first,
+                        float *shares) {
+    reject(camera, first, 2);
+    for (size_t frame = first; frame < first + 2; frame++) {
+        const bool is_dark = share_at(survey, frame, 1, 0.98, shares) < 0.1f;
+        if (is_dark || share_at(survey, frame, 1, 0.02, shares) > 0.85f)
+            return fail(ctx, LUMAT_ERROR_FORMAT,
+                        "%s is %s all over, but its slide has stripes; take it again",
+                        frame_name(camera, frame).text, is_dark ? "dark" : "lit");
+    }
+    return fail(ctx, LUMAT_ERROR_FORMAT,
+                "%s and %s show a slide and its inverse, but do not add up to the white frame; "
+                "take them again",
+                frame_name(camera, first).text, frame_name(camera, first + 1).text);
+}
+
+static bool check_pairs(Context *ctx, const Camera *camera, const Survey *survey, float *shares) {
+    size_t pairs = 0, misfits = 0, bright = 0, first_misfit = 0;
+    for (const Group *group = survey->groups.items;
+         group < survey->groups.items + survey->groups.count; group++) {
+        if (group->count != 2)
+            continue;
+        pairs++;
+        if (pair_fits(survey, group->first, shares))
+            continue;
+        first_misfit = misfits++ ? first_misfit : group->first;
+        bright += share_at(survey, group->first, 2, 0.25, shares) > TOO_BRIGHT;
+    }
+    if (misfits == bright)
+        return true;
+    return misfits <= 2 && 3 * misfits <= pairs
+               ? refuse_pair(ctx, camera, survey, first_misfit, shares)
+               : refuse_misfit(ctx, camera);
+}
+
+bool check_sanity(Context *ctx, const Camera *camera, const Survey *survey) {
+    const Noise noise = measure_noise(survey);
+    const float flood = survey_mean(survey, survey->flood),
+                variance = noise_variance(&noise, flood + survey_mean(survey, survey->black));
+    if (survey_count(survey) < FEWEST_PIXELS &&
+        square(flood) * (float)survey_count(survey) < 16 * variance)
+        return refuse_unlit(ctx, camera, survey->groups.items[0].first, false);
+
+    SCOPED_MEMORY float *shares = allocate(ctx, survey_count(survey), sizeof(float));
+    for (size_t frame = 1; shares && frame < survey->frames.count; frame++)
+        if (survey->frames.items[frame].is_copy && is_false_copy(survey, frame, shares))
+            return refuse_repeat(ctx, camera, frame);
+    return shares && check_pairs(ctx, camera, survey, shares);
+}
