@@ -17,7 +17,7 @@ lumat(
     "rig.lmt",
 )
 table("Method", "Photographs", "Peak memory, with the rig's T", "File")
-for method in "hybrid", "adaptive":
+for method in "robust", "hybrid", "adaptive":
     peak = peak_memory(
         "capture", "rig.lmt", "--method", method, "--noise", 0.01, "-o", "measured.lmt"
     )

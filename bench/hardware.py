@@ -55,7 +55,8 @@ def judge(side: int, method: str, flags: list[str], source: object = "rig.lmt") 
         lumat("dual", "rig.lmt", "--pattern", blurred(pattern, flags, "--blur"), "-o", "truth.exr")
         scores.append(compare("dual.exr", blurred("truth.exr", flags, "--defocus"))[0])
     info = json.loads(lumat("info", "found.lmt", "--json"))
-    notes = [info["patterns"]] * (method == "adaptive") + [info["fault"]] * bool(info.get("fault"))
+    notes = [info["patterns"]] if method == "adaptive" else []
+    notes += [info["fault"]] if "fault" in info else []
     return f"{min(scores):.1f}" + (f" ({', '.join(map(str, notes))})" if notes else "")
 
 
@@ -97,7 +98,7 @@ def read_the_card() -> None:
         taken = json.loads(lumat("info", "found.lmt", "--json"))["patterns"]
         card = card_of("found.lmt")
         row(taken, f"{compare(card, truth)[0]:.1f} dB")
-        codes = 255 * (read_exr(card) / np.percentile(read_exr(truth), 90)).clip(0, 1) ** (1 / 2.2)
+        codes = 255 * (read_exr(card) / np.percentile(read_exr(truth), 97)).clip(0, 1) ** (1 / 2.2)
         image = Image.fromarray(codes.astype(np.uint8))
         panels[f"{taken:,} photographs"] = image.resize((192, 336), Image.Resampling.LANCZOS)
 
@@ -114,6 +115,6 @@ def read_the_card() -> None:
     sheet.save("card.png")
 
 
-read_the_card()
-on_the_path_traced_rig()
 on_hard_rigs()
+on_the_path_traced_rig()
+read_the_card()

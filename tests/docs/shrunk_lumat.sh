@@ -1,17 +1,18 @@
 #!/bin/bash
 # Stands before lumat on the path. It runs a command of the manual as written, but with few pixels
-# and paths, and it closes a viewer that has started.
+# and paths, and it closes a server that has started.
 side=24x24
 [[ $* == *--rig-command* ]] && side=2x1
 words=("$@")
 for k in "${!words[@]}"; do
     [[ ${words[k]} =~ ^[0-9]+x[0-9]+$ ]] && words[k]=$side
+    [ "${words[k]}" = --window ] && words[k + 1]=8,10,5,8
 done
 case "$*" in
 "stage "*) words+=(--spp 1 --size $side) ;;
 "render "*) words+=(--spp 1 --size $side) ;;
 "capture builtin:"*) words+=(--spp 1) ;;
-"view "*)
+"view "* | "capture --rig browser "*)
     exec 3< <(exec "$REAL_LUMAT" "${words[@]}" --no-open)
     read -r address <&3 && kill $!
     [[ $address == http://127.0.0.1:* ]]

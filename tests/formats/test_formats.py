@@ -33,9 +33,16 @@ def assert_lit_as_before(path, name):
         )
 
 
-@pytest.mark.parametrize("name", ["traced", "measured", "stage", "compressed"])
+@pytest.mark.parametrize("name", ["traced", "measured", "calibrated", "stage", "compressed"])
 def test_version_1(name):
     assert_lit_as_before(V1 / f"{name}.lmt", name)
+
+
+def test_version_1_with_a_response_and_a_check():
+    path = V1 / "calibrated.lmt"
+    found = picture("relight", path, "--pattern", V1 / "light.exr", "--as-projected")
+    assert found == pytest.approx(read_exr(V1 / "calibrated-projected.exr"), rel=2e-3, abs=1e-5)
+    assert as_json("info", path)["check"] > 50
 
 
 @pytest.mark.parametrize("name", ["traced", "stage"])
@@ -115,6 +122,7 @@ def test_forging_alone_does_no_damage():
         ("stage", resized("camera", [4, 4])),
         ("traced", filled("t0.f0.indices", 2**31)),
         ("traced", filled("t0.f0.starts", 2**62)),
+        ("calibrated", filled("response", np.nan)),
         ("stage", filled("tile_ids", 1)),
         ("stage", filled("triangles", 12)),
         ("stage", filled("directions", np.nan)),
