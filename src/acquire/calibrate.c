@@ -178,8 +178,9 @@ static void estimate_common_gain(const Survey *survey, const Group *group, Rgb *
             length += dot(survey->flood[k], survey->flood[k]);
             squares += dot(sum[k], sum[k]);
         }
-    const double variance =
-        fmax(squares - along * along / length, 0) / (3 * (double)survey_count(survey)) / length;
+    /* Noise in the flood also biases the fit, by about its share of the flood's square. */
+    const double noise = fmax(squares - along * along / length, 0) / length,
+                 variance = noise / (3 * (double)survey_count(survey)) + noise * noise;
     for (size_t frame = group->first; frame < group->first + group->count; frame++)
         gains[frame] =
             (Estimate){logf(survey->frames.items[frame].gain * (float)fmax(along / length, 0.01)),
@@ -198,10 +199,12 @@ static void estimate_own_gains(const Survey *survey, const Group *group, Rgb *ex
     for (size_t frame = group->first; frame < end; frame++)
         gains[frame].value = 1; /* For now, the frame's scale. */
     for (int sweep = 0; sweep < SWEEPS; sweep++) {
-        double noise = 0, lit = 1e-30;
+        double noise = 0, lit = 1e-30, floods = 1e-30;
         for (size_t k = 0; k < pixels; k++)
             if (is_well_lit(survey, k))
-                noise += square(brightness(excess[k])), lit++;
+                noise += square(brightness(excess[k])),
+                    floods += square(brightness(survey->flood[k])), lit++;
+        const double bias = noise / floods; /* The weights have the frames' own noise in them. */
         for (size_t frame = group->first; frame < end; frame++) {
             double along = 0, length = 0, weights = 0;
             for (size_t k = 0; k < pixels; k++) {
@@ -221,7 +224,8 @@ static void estimate_own_gains(const Survey *survey, const Group *group, Rgb *ex
                                    : scale;
             for (size_t k = 0; next != scale && k < pixels; k++)
                 excess[k] += (next - scale) * survey_light(survey, frame, k);
-            gains[frame] = (Estimate){next, variance < 0.01 ? (float)variance : INFINITY};
+            gains[frame] =
+                (Estimate){next, variance < 0.01 ? (float)(variance + bias * bias) : INFINITY};
         }
     }
     for (size_t frame = group->first; frame < end; frame++)

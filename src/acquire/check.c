@@ -157,16 +157,16 @@ static void diagnose(const Session *session, const Symptoms *symptoms, Score sco
               expf(symptoms->exposure));
     else if (is_poor && symptoms->saturated > MOST_SATURATED)
         describe_saturation(session, fault);
+    else if (score.noise > NOISY)
+        FAULT(fault, "noise",
+              "the photographs' noise is %.0f%% of white; lengthen the exposure, or bin pixels",
+              100 * score.noise / sqrtf(2));
     else if (flicker_spoils(session) ||
              (is_poor && max_f(survey->flicker, survey->room_flicker) > 0.05f))
         FAULT(fault, "flicker",
               "the projector's light varies by %.1f%% and the room's by %.1f%%; darken the room "
               "and lengthen the exposure%s",
               100 * survey->flicker, 100 * survey->room_flicker, or_robust);
-    else if (score.noise > NOISY)
-        FAULT(fault, "noise",
-              "the photographs' noise is %.0f%% of white; lengthen the exposure, or bin pixels",
-              100 * score.noise / sqrtf(2));
     else if (is_poor && score.typical > min_f(0.6f * score.error, POOR))
         FAULT(fault, "focus",
               "the patterns are too blurred; focus the projector and the camera, or lower the "

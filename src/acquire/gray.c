@@ -130,7 +130,8 @@ static bool measure(Context *ctx, Session *session, ProjectorTransport *T) {
         !matrix_new_sparse(ctx, pixels, sources, pixels, &term->factors[0].matrix))
         return false;
 
-    if (!reads_as_gray_code(readings, camera))
+    const bool is_simulated = session->device.rig->known_camera != NULL;
+    if (!is_simulated && !reads_as_gray_code(readings, camera))
         return refuse_misfit(ctx, &session->device);
 
     const Map map = {session, readings, max_f(sqrtf((float)sources / (float)pixels), 1)};

@@ -10,7 +10,7 @@ static const float MOST_FLICKER = 0.1f;
 
 /* A pair does not fit if a quarter of its pixels are off by this much of their flood. No camera's
  * curve does that. A sum that is too bright all over is left to the check of exposure. */
-static const float MISFIT = 0.45f, TOO_DARK = 0.3f, TOO_BRIGHT = 1.4f;
+static const float MISFIT = 0.45f, TOO_DARK = 0.3f, TOO_BRIGHT = 1.4f, COHERENT = 0.4f;
 
 bool is_lit(const Image *picture, const Image *black) {
     const size_t pixels = pixel_count(black->size);
@@ -59,7 +59,7 @@ bool refuse_misfit(Context *ctx, const Camera *camera) {
     reject_all(camera);
     return fail(ctx, LUMAT_ERROR_FORMAT,
                 "the photographs, from %s on, do not fit the slides of %s for a %ux%u projector: "
-                "they show other patterns, or are out of order or out of step",
+                "they show other patterns, or are out of order, out of step or very noisy",
                 frame_name(camera, OPENING_FRAMES).text, camera->plan->method->name,
                 camera->plan->projector.width, camera->plan->projector.height);
 }
@@ -85,19 +85,44 @@ static size_t count_outside(const float *shares, size_t count, float centre, flo
     return outside;
 }
 
+/* What some frames' sum has beyond a multiple of the flood is alike in neighbouring pixels, across
+ * or down. A renderer's noise is not, however strong. */
+static bool is_coherent(const Survey *survey, size_t first, size_t frames) {
+    const size_t width = survey->size.width, pixels = survey_count(survey);
+    SCOPED_MEMORY float *excess = calloc(pixels, sizeof(float));
+    if (!excess)
+        return true;
+    double light = 0, flood = 1e-30, squares = 0, across = 0, down = 0;
+    for (size_t k = 0; k < pixels; k++) {
+        for (size_t frame = first; frame < first + frames; frame++)
+            excess[k] += brightness(survey_light(survey, frame, k));
+        light += excess[k], flood += brightness(survey->flood[k]);
+    }
+    for (size_t k = 0; k < pixels; k++) {
+        excess[k] -= (float)(light / flood) * brightness(survey->flood[k]);
+        squares += excess[k] * excess[k];
+        across += k % width > 0 ? excess[k] * excess[k - 1] : 0;
+        down += k >= width ? excess[k] * excess[k - width] : 0;
+    }
+    return light < TOO_DARK * flood || fmax(across, down) > COHERENT * squares;
+}
+
 /* Two slides can look exactly alike, to a camera with no noise. Then their group still adds up. */
 static bool is_false_copy(const Survey *survey, size_t frame, float *shares) {
     const size_t count = shares_of(survey, frame, 1, shares);
     if (count < FEWEST_PIXELS)
         return false;
-    const bool has_contrast =
-        count_outside(shares, count, percentile(shares, count, 0.5), 0.04f) > 2;
+    const bool is_black = memcmp(survey_frame(survey, frame), survey_frame(survey, 0),
+                                 survey_count(survey) * sizeof(Rgb)) == 0,
+               has_contrast =
+                   count_outside(shares, count, percentile(shares, count, 0.5), 0.04f) > 2;
     for (const Group *group = survey->groups.items;
          group < survey->groups.items + survey->groups.count; group++)
         if (group->first <= frame && frame < group->first + group->count) {
             shares_of(survey, group->first, group->count, shares);
-            return count_outside(shares, count, (float)group->whites, has_contrast ? 0.12f : 0.6f) >
-                   2;
+            const size_t outside =
+                count_outside(shares, count, (float)group->whites, has_contrast ? 0.12f : 0.6f);
+            return outside > 2 && (!is_black || is_coherent(survey, group->first, group->count));
         }
     return has_contrast;
 }
@@ -107,7 +132,9 @@ static bool pair_fits(const Survey *survey, size_t first, float *shares) {
     if (count < FEWEST_PIXELS)
         return true;
     const float middle = percentile(shares, count, 0.5);
-    return middle > TOO_DARK && 4 * count_outside(shares, count, middle, MISFIT * middle) < count;
+    return (middle > TOO_DARK &&
+            4 * count_outside(shares, count, middle, MISFIT * middle) < count) ||
+           !is_coherent(survey, first, 2);
 }
 
 static float share_at(const Survey *survey, size_t frame, size_t frames, double fraction,

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from support.images import psnr, write_png
-from support.program import as_json, attempt, lumat, refusal
+from support.program import as_json, attempt, data, lumat, picture, refusal
 from support.rigs import Hardware, measured, opened, small_scene, worst_dual
 
 
@@ -136,3 +136,12 @@ def test_robust_takes_any_projector_in_300_photographs(size):
     found = opened("T.lmt")
     assert found.patterns <= 300
     assert psnr(found.relight(), truth.relight()) > 40
+
+
+@pytest.mark.parametrize("method", ["brute", "gray", "fixed", "hybrid", "adaptive", "robust"])
+def test_a_very_noisy_renderer_is_not_refused(method):
+    scene = data("scenes/projector-box/scene.xml"), "--camera", "32x32", "--projector", "32x32"
+    lumat("capture", *scene, "--rig", "render", "--spp", 1, "--method", method, "-o", "T.lmt")
+    assert as_json("info", "T.lmt").get("fault") in (None, "noise")
+    expected = picture("render", *scene, "--spp", 64).mean()
+    assert picture("relight", "T.lmt").mean() == pytest.approx(expected, rel=0.15)
