@@ -11,13 +11,15 @@ import ctypes
 import functools
 import os
 import tempfile
+import threading
+import time
 import weakref
 from ctypes import byref, c_double, c_float, c_size_t, c_uint32, c_void_p
 from typing import Any, Iterator, NamedTuple  # noqa: UP035 - Nuke 13 has Python 3.7.
 
 import nuke
 
-CONTROLS = {"inputChange", "rotation", "set_mesh", "shot_from", "subject_at", "live", "aces"}
+POLL_SECONDS = 0.1
 
 
 @functools.lru_cache(maxsize=None)  # noqa: UP033
@@ -210,49 +212,78 @@ def escaped(error: Exception) -> str:
 
 
 shown: dict[str, Lighting] = {}
-waiting: set[str] = set()
+watched: set[str] = set()
+watcher: list[threading.Thread] = []
 
 
 def is_due(group: Any) -> bool:
     return (
-        group.knob("lumat_directions") is not None
-        and group["live"].value()
+        group["live"].value()
         and group.input(0) is not None
         and lighting_of(group, nuke.frame()) != shown.get(group.fullName())
     )
 
 
-def refresh(name: str) -> None:
+def update_and_label(group: Any) -> None:
     """A failure leaves the weights as they were, and shows its cause on the node."""
-    group = nuke.toNode(f"root.{name}")
     try:
-        if group is not None and is_due(group):
-            shown[name] = lighting_of(group, nuke.frame())
-            update(group)
-            if group["label"].value().startswith("lumat: "):
-                group["label"].setValue("")
+        shown[group.fullName()] = lighting_of(group, nuke.frame())
+        update(group)
+        label = ""
     except (RuntimeError, OSError) as error:
-        group["label"].setValue(f"lumat: {escaped(error)}")
-    finally:
-        waiting.discard(name)
+        label = f"lumat: {escaped(error)}"
+    if label or group["label"].value().startswith("lumat: "):
+        with without_undo():
+            group["label"].setValue(label)
 
 
-def schedule() -> None:
-    """A callback must not render or change the script, so the work waits until Nuke is idle."""
+def press_update(group: Any) -> None:
+    """It forgets the HDR and the set too, since their files may have changed."""
+    for cache in panorama_of, mesh_of, set_of:
+        cache.cache_clear()
+    update_and_label(group)
+
+
+def refresh_all() -> None:
+    for name in sorted(watched):
+        group = nuke.toNode(f"root.{name}")
+        if group is None or group.knob("lumat_directions") is None:  # Deleted, or renamed.
+            watched.discard(name)
+            shown.pop(name, None)
+        elif not group["live"].value():
+            shown.pop(name, None)
+        elif not nuke.executing():
+            with contextlib.suppress(RuntimeError):  # Nuke shows an error upstream itself.
+                if is_due(group):
+                    update_and_label(group)
+
+
+def keep_watch() -> None:
+    """No callback runs for a change upstream, and none may change the image. So a thread asks the
+    main one to look, which the main one must not ask of itself."""
+    while True:
+        time.sleep(POLL_SECONDS)
+        if watched:
+            nuke.executeInMainThreadWithResult(refresh_all)
+
+
+def watch() -> None:
+    """This runs for every group that is loaded or pasted, and whenever its own knobs change."""
     group = nuke.thisNode()
-    if is_due(group) and group.fullName() not in waiting:
-        waiting.add(group.fullName())
-        nuke.executeInMainThread(refresh, (group.fullName(),))
+    if group.knob("lumat_directions") is None or not nuke.GUI:
+        return
+    watched.add(group.fullName())
+    if not watcher:
+        watcher.append(threading.Thread(target=keep_watch, name="lumat", daemon=True))
+        watcher[0].start()
 
 
-def on_knob_changed() -> None:
-    if nuke.thisKnob().name() == "live":
-        shown.pop(nuke.thisNode().fullName(), None)
-    if nuke.thisKnob().name() in CONTROLS:
-        schedule()
+def forget() -> None:
+    """Another script may have a group of the same name."""
+    watched.clear()
+    shown.clear()
 
 
-nuke.addKnobChanged(on_knob_changed, nodeClass="Group")
-nuke.addUpdateUI(
-    schedule, nodeClass="Group"
-)  # It runs when the frame or anything upstream changes.
+nuke.addOnCreate(watch, nodeClass="Group")
+nuke.addUpdateUI(watch, nodeClass="Group")
+nuke.addOnScriptClose(forget)

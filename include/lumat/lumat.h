@@ -15,6 +15,7 @@
 #include <lumat/import.h>
 #include <lumat/lighting.h>
 #include <lumat/matrix.h>
+#include <lumat/panorama.h>
 #include <lumat/scene.h>
 #include <lumat/set.h>
 #include <lumat/store.h>

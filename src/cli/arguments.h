@@ -63,7 +63,7 @@ typedef struct {
     const char *target;
 
     Texts env;
-    const char *pattern, *weights, *stage, *map, *light_shape, *names;
+    const char *pattern, *weights, *stage, *map, *light_shape, *names, *mapping;
     Lamps lamps;
     uint32_t lights;
     double rotate;

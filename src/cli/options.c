@@ -74,6 +74,7 @@ static const Option OPTIONS[] = {
     {"light", 0, &LAMPS, AT(lamps), "X,Y,Z[,R,G,B[,DEGREES]]",
      "add a distant lamp: its direction, irradiance and diameter"},
     {"weights", 0, &TEXT, AT(weights), "FILE", "light with one \"r g b\" line per light"},
+    {"mapping", 0, &TEXT, AT(mapping), "MAPPING", "latlong, ball, angular or cube", SECOND_EDITION},
     {"rotate", 0, &NUMBER, AT(rotate), "DEGREES",
      "turn the lighting about +Y, counter-clockwise from above"},
     {"background", 0, NULL, AT(background), "", "show the panorama behind the subject"},

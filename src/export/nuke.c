@@ -88,6 +88,8 @@ static void print_controls(FILE *script, const lumat_export_opts *opts, const ch
           " aces {{\"" IS_ACES_PROJECT "\"}}\n"
           " addUserKnob {6 live t \"Follow the HDR input and these knobs.\" +STARTLINE}\n"
           " live true\n"
+          " addUserKnob {22 update l Update -STARTLINE"
+          " T \"import lumat_nuke; lumat_nuke.press_update(nuke.thisNode())\"}\n"
           " addUserKnob {22 bake l \"Bake frames...\" -STARTLINE"
           " T \"import lumat_nuke; lumat_nuke.ask_and_bake(nuke.thisNode())\"}\n",
           script);

@@ -31,9 +31,11 @@ Image *panorama_decode(Context *ctx, const char *name, Bytes bytes) {
     Image *panorama =
         image_decode(ctx, name, bytes, (Decoding){.no_alpha = true, .is_panorama = true});
     if (panorama && labs((long)panorama->size.width - 2L * panorama->size.height) > 1)
-        warn(ctx,
-             "%s: a lat-long panorama is 2:1, but this is %ux%u; it is read as lat-long anyway",
-             name, panorama->size.width, panorama->size.height);
+        warn(
+            ctx,
+            "%s: a lat-long panorama is 2:1, but this is %ux%u; it is read as lat-long anyway, but "
+            "lumat panorama converts a ball or a cube",
+            name, panorama->size.width, panorama->size.height);
     return panorama;
 }
 

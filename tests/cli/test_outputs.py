@@ -29,6 +29,7 @@ INPUTS = {  # Each command, and the files that it reads.
     "stage scene.xml -o a.lmt": "scene.xml paint.png",
     "stage scene.xml --shard 1/2 -o a.#.lmt": "scene.xml",
     "dome --stage S.lmt -o a.lp": "S.lmt",
+    "panorama sky.exr -o a.exr": "sky.exr",
     "import set.lp -o a.lmt": "set.lp slides/003.png",
     f"localize sky.exr {ON_SET} --at 0,1,1 -o a.exr": "sky.exr! set.obj",
     f"localize sky.exr {ON_SET} --path path.txt -o a.#.exr": "sky.exr! set.obj path.txt",

@@ -1,6 +1,6 @@
 """Runs the manual's commands, page by page, on stand-ins for the files that a user would have.
 
-test_install.py runs those that build and install.
+test_install.py runs those that build and install, and tests/dome runs Blender's.
 """
 
 import os
@@ -17,12 +17,13 @@ from support.manual import PAGES, blocks, shell
 from support.program import PROGRAM, ROOT, SANITIZED_PYTHON, lumat
 from support.scenes import ball, bitmap, bsdf, camera, floor, projector, wall, write_scene
 
-OTHER_HOSTS = re.compile(r"^import (bpy|nuke|lumat_nuke)|^from maya", re.MULTILINE)
+OTHER_HOSTS = re.compile(r"^import (nuke|lumat_nuke)|^from maya", re.MULTILINE)
 
 
 def furnish():
     for name in "panorama.hdr", "sunrise.exr", "ball.exr", "door.exr", "sofa.exr":
         write_exr(name, soft_sky(32))
+    write_exr("chrome.exr", np.ones((16, 16)))
     write_scene(camera(size=(24, 24)), ball(), path="head.xml")
     write_scene(camera(size=(24, 24)), ball(bsdf("subsurface")), path="skin.xml")
     write_scene(
@@ -57,7 +58,9 @@ def runnable(page):
     commands = [
         block
         for block in blocks(page, "sh")
-        if not re.search(r"^(scripts/|cc |cmake |python3 -m venv|\(cd build)", block, re.MULTILINE)
+        if not re.search(
+            r"^(scripts/|blender |cc |cmake |python3 -m venv|\(cd build)", block, re.MULTILINE
+        )
     ]
     return commands, [block for block in blocks(page, "python") if not OTHER_HOSTS.search(block)]
 

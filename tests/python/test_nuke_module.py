@@ -2,7 +2,10 @@
 
 import ast
 import importlib
+import re
 import sys
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -50,7 +53,7 @@ def expected(pixels, *options):
 
 
 def test_it_follows_the_input_the_rotation_and_the_frame(nuke, group):
-    nuke.groups["other"] = Node(nuke, "Group", "other")
+    nuke.add(Node(nuke, "Group", "other"))
     nuke.idle()
     assert (weights_in(group) == 1).all()
     names = set(group.children)
@@ -117,6 +120,34 @@ def test_baked_keys_stand_until_it_is_live_again(nuke, group):
     group["live"].setValue(True)
     nuke.idle()
     assert weights_in(group, 4) == expected(SKY, "--rotate", 10)
+
+
+def test_the_update_button_reads_the_set_afresh_even_when_it_is_not_live(nuke, group):
+    script = Path("out/relight.nk").read_text()
+    button = re.search(r'\{22 update .* T "(.*)"\}', script)[1]
+    group.setInput(0, nuke.source(SKY))
+    for name, value in ("live", False), ("set_mesh", "set.obj"), ("subject_at", [0, 1, 1]):
+        group[name].setValue(value)
+    for depth in 2, 1:
+        Path("set.obj").write_text(f"v -9 -{depth} -9\nv 9 -2 -9\nv 0 -{depth} 9\nf 1 2 3\n")
+        exec(button, {"nuke": SimpleNamespace(thisNode=lambda: group)})
+        nuke.idle()
+        on_set = "--set", "set.obj", "--from", "0,0,0", "--at", "0,1,1"
+        assert weights_in(group) == expected(SKY, *on_set)
+
+
+def test_it_follows_a_renamed_group_and_starts_no_thread_on_a_farm(nuke, group):
+    group.setInput(0, nuke.source(SKY))
+    group.name = "key"
+    nuke.groups = {"key": group}
+    nuke.edited.add(group)
+    nuke.idle()
+    assert weights_in(group) == expected(SKY)
+
+    module = importlib.reload(sys.modules["lumat_nuke"])
+    nuke.GUI = False
+    nuke.add(group)
+    assert module.watcher == []
 
 
 def test_it_needs_only_the_standard_library_of_nuke_13():

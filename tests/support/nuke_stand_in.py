@@ -1,12 +1,20 @@
 """A stand-in for the part of Nuke's documented Python API that lumat_nuke uses.
 
-It is strict where Nuke is: a callback may not render, and Write goes into the open group.
+It is as strict as Nuke's guide. Only the main thread may touch nodes, and it may not queue work for
+itself. A callback may neither render nor set a knob. updateUI runs only when a node's own knobs
+change. Write goes into the open group.
 """
 
+import queue
+import threading
 from types import SimpleNamespace
 
 from support.images import write_exr
 from support.nuke_script import NUKE_PROJECT, file_names, is_aces, numbers
+
+
+def in_main_thread():
+    return threading.current_thread() is threading.main_thread()
 
 
 class Knob:
@@ -31,8 +39,10 @@ class Knob:
         return self.getValueAt(frame) or None
 
     def setValue(self, value):
+        assert in_main_thread()
+        assert self.nuke.this is None, "a callback must not change the image"
         self.held = value
-        self.nuke.changed(self.node, self)
+        self.nuke.edited.add(self.node)
 
     def setAnimated(self, channel):
         self.keys[channel] = {self.nuke.frame(): self.held[channel]}
@@ -73,7 +83,6 @@ class Node:
 
     def setInput(self, index, node):
         self.inputs[index : index + 1] = [node]
-        self.nuke.changed(self, Knob(self.nuke, self, "inputChange", None))
 
     def node(self, name):
         return self.children.get(name)
@@ -99,7 +108,8 @@ class Node:
 class Nuke:
     def __init__(self):
         self.current_frame, self.open_group, self.this, self.renders = 1, None, None, 0
-        self.groups, self.on_knob, self.on_ui, self.queue, self.messages = {}, [], [], [], []
+        self.groups, self.on_create, self.on_ui, self.on_close = {}, [], [], []
+        self.queue, self.edited, self.messages, self.GUI = queue.Queue(), set(), [], True
         self.nodes = SimpleNamespace(Write=self.new_write)
         self.Undo = SimpleNamespace(disable=lambda: None, enable=lambda: None)
         self.answer = None
@@ -110,23 +120,30 @@ class Nuke:
     def root(self):
         return SimpleNamespace(firstFrame=lambda: 1, lastFrame=lambda: 100)
 
+    def executing(self):
+        return False
+
     def toNode(self, name):
+        assert in_main_thread()
         return self.groups.get(name.removeprefix("root."))
 
     def thisNode(self):
-        return self.this[0]
+        return self.this
 
-    def thisKnob(self):
-        return self.this[1]
+    def addOnCreate(self, call, nodeClass):
+        self.on_create.append((call, nodeClass))
 
-    def addKnobChanged(self, call, nodeClass):
-        self.on_knob.append((call, nodeClass))
+    def addOnScriptClose(self, call):
+        self.on_close.append(call)
 
     def addUpdateUI(self, call, nodeClass):
         self.on_ui.append((call, nodeClass))
 
-    def executeInMainThread(self, call, args):
-        self.queue.append((call, args))
+    def executeInMainThreadWithResult(self, call):
+        assert not in_main_thread(), "Nuke would freeze"
+        done = threading.Event()
+        self.queue.put((call, done))
+        done.wait()
 
     def getInput(self, prompt, default):
         return self.answer
@@ -161,25 +178,27 @@ class Nuke:
 
     # The rest plays the part of Nuke and its user.
 
-    def run_callbacks(self, callbacks, node, knob):
-        outer, self.this = self.this, (node, knob)
+    def run_callbacks(self, callbacks, node):
+        self.this = node
         for call, kind in callbacks:
             if node.kind == kind:
                 call()
-        self.this = outer
-
-    def changed(self, node, knob):
-        self.run_callbacks(self.on_knob, node, knob)
+        self.this = None
 
     def idle(self):
-        for _ in range(5):
-            for group in self.groups.values():
-                self.run_callbacks(self.on_ui, group, None)
-            if not self.queue:
-                return
-            call, args = self.queue.pop(0)
-            call(*args)
-        raise AssertionError("the callbacks never settle")
+        """The second turn must find nothing left to do."""
+        for _ in range(2):
+            while self.edited:
+                self.run_callbacks(self.on_ui, self.edited.pop())
+            call, done = self.queue.get(timeout=60)
+            call()
+            done.set()
+        assert not self.edited, "the module never settles"
+
+    def add(self, group):
+        self.groups[group.name] = group
+        self.run_callbacks(self.on_create, group)
+        return group
 
     def source(self, pixels):
         return Node(self, "Read", "Read1", pixels=pixels)
@@ -203,5 +222,4 @@ class Nuke:
             name = child.knobs["name"]
             values = {"value": numbers(child.knobs["value"])} if name.startswith("weight") else {}
             group.children[name] = Node(self, child.kind, name, **values)
-        self.groups[group.name] = group
-        return group
+        return self.add(group)

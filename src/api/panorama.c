@@ -1,0 +1,18 @@
+#include "api/call.h"
+#include "image/exposures.h"
+#include "image/unwrap.h"
+
+lumat_status lumat_image_merge(lumat_context *ctx, const char *const *paths, size_t count,
+                               lumat_image **image) {
+    if (count == 0)
+        return status_of(ctx, fail(ctx, LUMAT_ERROR_ARGUMENT, "there are no exposures to merge"));
+    return DELIVER(ctx, image, merge_exposures(ctx, paths, count));
+}
+
+lumat_status lumat_unwrap(lumat_context *ctx, const char *name, const lumat_image *image,
+                          const lumat_unwrap_opts *opts, lumat_image **panorama) {
+    lumat_unwrap_opts known;
+    if (!READ_OPTIONS(ctx, opts, &known) || !check_turn(ctx, known.rotate))
+        return ctx->status;
+    return DELIVER(ctx, panorama, unwrap(ctx, name, image, &known));
+}
