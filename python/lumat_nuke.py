@@ -103,11 +103,10 @@ def mesh_of(name: str) -> Made:
 
 
 @functools.lru_cache(maxsize=1)  # A mesh holds one projection at a time.
-def set_of(name: str, shot: Shot, shot_from: tuple[float, ...]) -> Made:
+def set_of(name: str, shot: Shot, shot_from: tuple[float, ...], turn: float) -> Made:
     mesh, panorama = mesh_of(name), panorama_of(shot)
-    call(
-        "set_project", mesh, byref(panorama._as_parameter_), (c_double * 3)(*shot_from), c_size_t(1)
-    )
+    where = (c_double * 3)(*shot_from), byref(c_double(turn))
+    call("set_project_turned", mesh, byref(panorama._as_parameter_), *where, c_size_t(1))
     return mesh
 
 
@@ -117,6 +116,7 @@ class Lighting(NamedTuple):
     mesh: str
     shot_from: tuple[float, ...]
     subject_at: tuple[float, ...]
+    shot_turn: float
 
 
 def hashes_of(node: Any) -> tuple[int, ...]:
@@ -143,6 +143,7 @@ def lighting_of(group: Any, frame: int) -> Lighting:
         group["set_mesh"].evaluate(frame) or "",
         tuple(group["shot_from"].getValueAt(frame)),
         tuple(group["subject_at"].getValueAt(frame)),
+        0 if group.knob("shot_turn") is None else group["shot_turn"].getValueAt(frame),
     )
 
 
@@ -151,7 +152,7 @@ def weights_of(group: Any, knobs: Lighting) -> list[list[float]]:
     weights = (c_float * 3 * library().lumat_dome_light_count(dome))()
     lighting = Made("lighting", "lighting_new")
     if knobs.mesh:
-        environment = set_of(knobs.mesh, knobs.shot, knobs.shot_from)
+        environment = set_of(knobs.mesh, knobs.shot, knobs.shot_from, knobs.shot_turn)
         library().lumat_lighting_use_set(lighting, environment)
         library().lumat_lighting_set_position(lighting, (c_double * 3)(*knobs.subject_at))
     else:

@@ -16,6 +16,7 @@ typedef struct lumat_export_opts {
     const char *panorama, *set;
     float rotate;
     lumat_position from, at;
+    double turn; /* Of the panorama, before it is projected on the set. */
 } lumat_export_opts;
 
 /* Writes calibrated RGBA files, light_0001.exr and so on, and lights.lp, which lumat_import()

@@ -79,6 +79,8 @@ typedef struct lumat_stage_opts {
     double psnr;     /* Above 0, write the compressed form directly, as lumat_compress() would. */
     bool no_denoise; /* Leave bounced and subsurface light unfiltered. */
     bool dome_only;  /* Leave out the scene and the bounced light, which sharp relighting needs. */
+    const char *record; /* A file to note the finished job in. While it and the stage are as they
+                           were left, the same job does nothing. It may be NULL. */
 } lumat_stage_opts;
 
 /* Traces one basis image per dome light, and writes them as a .lmt file, with the scene's meshes

@@ -11,6 +11,10 @@ typedef struct lumat_set lumat_set;
 
 /* `name` is a mesh file, or box:W,H,D for a room with the centre of its floor at the origin. */
 LUMAT_API lumat_status lumat_set_open(lumat_context *ctx, const char *name, lumat_set **set);
+
+/* One set of several such meshes and boxes. */
+LUMAT_API lumat_status lumat_set_open_all(lumat_context *ctx, const char *const *names,
+                                          size_t count, lumat_set **set);
 LUMAT_API void lumat_set_free(lumat_set *set);
 
 typedef struct lumat_position {
@@ -22,6 +26,12 @@ typedef struct lumat_position {
 LUMAT_API lumat_status lumat_set_project(lumat_context *ctx, lumat_set *set,
                                          const lumat_image *const *panoramas,
                                          const lumat_position *positions, size_t count);
+
+/* The same, after turning panoramas[i] by degrees[i] about +Y, to fit the mesh. */
+LUMAT_API lumat_status lumat_set_project_turned(lumat_context *ctx, lumat_set *set,
+                                                const lumat_image *const *panoramas,
+                                                const lumat_position *positions,
+                                                const double *degrees, size_t count);
 
 typedef struct lumat_localize_opts {
     size_t struct_size;
@@ -59,5 +69,11 @@ LUMAT_API lumat_status lumat_set_plan(lumat_context *ctx, const lumat_set *set, 
 /* Reads a text file that has one "x y z" line for each frame. Release `*positions` with free(). */
 LUMAT_API lumat_status lumat_path_read(lumat_context *ctx, const char *path,
                                        lumat_position **positions, size_t *count);
+
+/* The same, but the lines may have a fourth number: the subject's turn about +Y, in degrees.
+ * `*headings` is NULL if they do not, and is for free() too. */
+LUMAT_API lumat_status lumat_path_read_headings(lumat_context *ctx, const char *path,
+                                                lumat_position **positions, double **headings,
+                                                size_t *count);
 
 #endif

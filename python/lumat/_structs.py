@@ -129,6 +129,7 @@ class StageOptions(Sized):
         ("psnr", c_double),
         ("no_denoise", c_bool),
         ("dome_only", c_bool),
+        ("record", c_char_p),
     )
 
 

@@ -59,7 +59,7 @@ lumat_status lumat_dome_lamp_weights(lumat_context *ctx, const lumat_dome *dome,
 lumat_status lumat_dome_read_weights(lumat_context *ctx, const lumat_dome *dome, const char *path,
                                      float *weights) {
     Table table = {0};
-    bool ok = table_read(ctx, path, MAX_LIGHTS, &table);
+    bool ok = table_read(ctx, path, MAX_LIGHTS, NULL, &table);
     if (ok && table.count != dome->lights)
         ok = fail(ctx, LUMAT_ERROR_FORMAT,
                   "%s: there are weights for %zu lights, but the dome has %u", path, table.count,

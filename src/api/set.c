@@ -5,7 +5,14 @@
 #include "set/plan.h"
 
 lumat_status lumat_set_open(lumat_context *ctx, const char *name, lumat_set **set) {
-    return DELIVER(ctx, set, set_open(ctx, name));
+    return lumat_set_open_all(ctx, &name, 1, set);
+}
+
+lumat_status lumat_set_open_all(lumat_context *ctx, const char *const *names, size_t count,
+                                lumat_set **set) {
+    if (count == 0)
+        return status_of(ctx, fail(ctx, LUMAT_ERROR_ARGUMENT, "a set needs a mesh or a box"));
+    return DELIVER(ctx, set, set_open(ctx, names, count));
 }
 
 void lumat_set_free(lumat_set *set) { set_free(set); }
@@ -13,7 +20,17 @@ void lumat_set_free(lumat_set *set) { set_free(set); }
 lumat_status lumat_set_project(lumat_context *ctx, lumat_set *set,
                                const lumat_image *const *panoramas, const lumat_position *positions,
                                size_t count) {
-    return status_of(ctx, set_project(ctx, set, panoramas, positions, count));
+    return lumat_set_project_turned(ctx, set, panoramas, positions, NULL, count);
+}
+
+lumat_status lumat_set_project_turned(lumat_context *ctx, lumat_set *set,
+                                      const lumat_image *const *panoramas,
+                                      const lumat_position *positions, const double *degrees,
+                                      size_t count) {
+    for (size_t i = 0; degrees && i < count; i++)
+        if (!check_turn(ctx, (float)degrees[i]))
+            return ctx->status;
+    return status_of(ctx, set_project(ctx, set, panoramas, positions, degrees, count));
 }
 
 lumat_status lumat_localize(lumat_context *ctx, const lumat_set *set, lumat_position subject,
@@ -53,17 +70,30 @@ lumat_status lumat_set_plan(lumat_context *ctx, const lumat_set *set, double hei
                    image_tagged(set_plan(ctx, set, height, size), set->projection.primaries));
 }
 
+lumat_status lumat_path_read_headings(lumat_context *ctx, const char *path,
+                                      lumat_position **positions, double **headings,
+                                      size_t *count) {
+    Table table = {0};
+    bool has_headings = false;
+    const bool ok =
+        table_read(ctx, path, MAX_FRAMES, headings ? &has_headings : NULL, &table) &&
+        (table.count > 0 || fail(ctx, LUMAT_ERROR_FORMAT, "%s: the path has no positions", path));
+    SCOPED_MEMORY TableRow *rows = table.items;
+    SCOPED_MEMORY lumat_position *places = ok ? allocate(ctx, table.count, sizeof *places) : NULL;
+    SCOPED_MEMORY double *turns = ok ? allocate(ctx, table.count, sizeof(double)) : NULL;
+    if (!places || !turns)
+        return ctx->status;
+    for (size_t i = 0; i < table.count; i++) {
+        memcpy(places[i].at, rows[i].at, sizeof places[i].at);
+        turns[i] = rows[i].at[3];
+    }
+    *positions = TAKE(places), *count = table.count;
+    if (headings)
+        *headings = has_headings ? TAKE(turns) : NULL;
+    return LUMAT_OK;
+}
+
 lumat_status lumat_path_read(lumat_context *ctx, const char *path, lumat_position **positions,
                              size_t *count) {
-    Table table = {0};
-    const bool ok =
-        table_read(ctx, path, MAX_FRAMES, &table) &&
-        (table.count > 0 || fail(ctx, LUMAT_ERROR_FORMAT, "%s: the path has no positions", path));
-    lumat_position *read = ok ? allocate(ctx, table.count, sizeof(lumat_position)) : NULL;
-    if (read) {
-        memcpy(read, table.items, table.count * sizeof(lumat_position));
-        *count = table.count;
-    }
-    free(table.items);
-    return DELIVER(ctx, positions, read);
+    return lumat_path_read_headings(ctx, path, positions, NULL, count);
 }

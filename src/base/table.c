@@ -32,14 +32,16 @@ static void drop_comment(char *line) {
 }
 
 static bool is_heading(const char *line) {
-    char letters[8] = "";
+    char letters[16] = "";
     for (size_t count = 0; *line && count + 1 < sizeof letters; line++)
         if (!strchr(" \t,", *line))
             letters[count++] = *line;
-    return strcasecmp(letters, "xyz") == 0 || strcasecmp(letters, "rgb") == 0;
+    return strcasecmp(letters, "xyz") == 0 || strcasecmp(letters, "rgb") == 0 ||
+           strcasecmp(letters, "xyzheading") == 0;
 }
 
-bool table_read(Context *ctx, const char *path, size_t most_rows, Table *table) {
+bool table_read(Context *ctx, const char *path, size_t most_rows, bool *has_fourth, Table *table) {
+    int columns = 3;
     SCOPED(lines_close) Lines lines = {0};
     if (!lines_open(ctx, path, &lines))
         return false;
@@ -48,16 +50,19 @@ bool table_read(Context *ctx, const char *path, size_t most_rows, Table *table) 
         simplify(line);
         if (table->count == 0 && is_heading(line))
             continue;
-        Triple row;
-        const int count = parse_numbers(line, row.at, 3);
-        if (count != 0 && count != 3)
-            return fail(ctx, LUMAT_ERROR_FORMAT,
-                        "%s:%zu: expected three numbers, but found \"%.60s\"", path, lines.number,
-                        line);
-        if (count == 3 && table->count == most_rows)
+        TableRow row = {0};
+        const int count = parse_numbers(line, row.at, 4);
+        if (count == 0)
+            continue;
+        if (table->count == 0 && has_fourth && (*has_fourth = count == 4))
+            columns = 4;
+        if (count != columns)
+            return fail(ctx, LUMAT_ERROR_FORMAT, "%s:%zu: expected %s numbers, but found \"%.60s\"",
+                        path, lines.number, columns == 3 ? "three" : "four", line);
+        if (table->count == most_rows)
             return fail(ctx, LUMAT_ERROR_LIMIT, "%s: past the limit of %zu lines of numbers", path,
                         most_rows);
-        if (count == 3 && !LIST_PUSH(ctx, table, row))
+        if (!LIST_PUSH(ctx, table, row))
             return false;
     }
     return true;

@@ -17,6 +17,7 @@ typedef struct {
 
 typedef struct {
     lumat_position items[MOST_TEXTS];
+    double turns[MOST_TEXTS]; /* In degrees. */
     size_t count;
 } Positions;
 
@@ -34,6 +35,7 @@ typedef struct {
 typedef struct {
     bool given;
     uint32_t first, last;
+    uint32_t digits; /* That the first was written with. */
 } Range;
 
 typedef struct {
@@ -69,10 +71,11 @@ typedef struct {
     double rotate;
     bool background, linear, dome_only;
 
-    const char *set, *path;
+    Texts sets;
+    const char *path;
     Positions from;
     Position at;
-    double scale;
+    double scale, heading;
     uint32_t turntable;
     Range frames;
 

@@ -26,8 +26,10 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
     const bool nuke = args->to && strcmp(args->to, "nuke") == 0, has_env = args->env.count > 0;
     if (!nuke && !(args->to && strcmp(args->to, "exr") == 0))
         return misuse("export needs --to exr or --to nuke");
-    if (!has_env && (args->rotate != 0 || args->set))
+    if (!has_env && (args->rotate != 0 || args->sets.count))
         return misuse("--rotate and --set need --env");
+    if (args->sets.count > 1)
+        return misuse("the Nuke group takes one --set; join the meshes into one file");
     if (args->env.count > nuke)
         return misuse(nuke ? "the Nuke group has one HDR input, so give one --env"
                            : "--env is for --to nuke");
@@ -51,13 +53,14 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
         return EXIT_FAILED;
     report_coverage(&plan);
     return outcome(
-        ctx, lumat_export(ctx, T,
-                          LUMAT_OPTS(lumat_export_opts, .half = args->half, .nuke = nuke,
-                                     .weights = has_env ? weights : NULL,
-                                     .panorama = args->env.items[0], .set = args->set,
-                                     .rotate = (float)args->rotate, .from = args->from.items[0],
-                                     .at = {{args->at.at[0], args->at.at[1], args->at.at[2]}}),
-                          args->output));
+        ctx,
+        lumat_export(ctx, T,
+                     LUMAT_OPTS(lumat_export_opts, .half = args->half, .nuke = nuke,
+                                .weights = has_env ? weights : NULL, .panorama = args->env.items[0],
+                                .set = args->sets.items[0], .turn = args->from.turns[0],
+                                .rotate = (float)args->rotate, .from = args->from.items[0],
+                                .at = {{args->at.at[0], args->at.at[1], args->at.at[2]}}),
+                     args->output));
 }
 
 const Command EXPORT_COMMAND = {

@@ -7,7 +7,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-void drop_frames(Frames *frames) { free(frames->path); }
+void drop_frames(Frames *frames) {
+    free(frames->path);
+    free(frames->headings);
+}
 
 bool is_sequence(const char *name) { return has_number(name) && access(name, F_OK) != 0; }
 
@@ -44,7 +47,7 @@ static Exit claim_frames(lumat_context *ctx, const Arguments *args, const Texts 
 
 Exit plan_frames(lumat_context *ctx, const Arguments *args, const Texts *panoramas,
                  Frames *frames) {
-    const char *sequence = NULL;
+    const char *sequence = is_sequence(args->operands[0]) ? args->operands[0] : NULL;
     for (size_t i = 0; i < panoramas->count; i++)
         sequence = is_sequence(panoramas->items[i]) ? panoramas->items[i] : sequence;
     const bool moves = args->path || args->turntable;
@@ -52,7 +55,8 @@ Exit plan_frames(lumat_context *ctx, const Arguments *args, const Texts *panoram
     if (sequence && !moves && !args->frames.given && numbers_output)
         return misuse("%s is a sequence, so it needs --frames FIRST-LAST", sequence);
     if (args->frames.given && !sequence && !moves)
-        return misuse("--frames needs a sequence: a panorama with #### in its name, or a movement");
+        return misuse("--frames needs a sequence: a stage or a panorama with #### in its name, or "
+                      "a movement");
     *frames = (Frames){.numbered = moves || args->frames.given, .count = 1};
     if (!frames->numbered)
         return EXIT_OK;
@@ -61,7 +65,8 @@ Exit plan_frames(lumat_context *ctx, const Arguments *args, const Texts *panoram
                       args->output);
 
     size_t steps = args->turntable;
-    if (args->path && lumat_path_read(ctx, args->path, &frames->path, &steps))
+    if (args->path &&
+        lumat_path_read_headings(ctx, args->path, &frames->path, &frames->headings, &steps))
         return outcome(ctx, true);
     if (args->turntable && steps != args->turntable)
         return failure("%s has %zu frames, but the turntable has %u", args->path, steps,
@@ -90,5 +95,6 @@ lumat_position frame_position(const Arguments *args, const Frames *frames, uint3
 
 float frame_rotation(const Arguments *args, const Frames *frames, uint32_t frame) {
     const double turned = args->turntable ? 360.0 * (frames->skipped + frame) / args->turntable : 0;
-    return (float)(args->rotate + turned);
+    const double heading = frames->headings ? frames->headings[frames->skipped + frame] : 0;
+    return (float)(args->rotate + turned - args->heading - heading);
 }

@@ -10,6 +10,7 @@ typedef struct {
     uint32_t first, count; /* Frame k, from 0, has the number first + k. */
     uint32_t skipped;      /* Steps of the path or turntable before frame 0. */
     lumat_position *path;
+    double *headings; /* NULL if the path has none. */
 } Frames;
 
 void drop_frames(Frames *frames);

@@ -13,11 +13,11 @@ void drop_lighting_plan(LightingPlan *plan) {
 }
 
 static Exit check_options(const Arguments *args, size_t panoramas) {
-    if (!args->set && (args->from.count > 0 || args->at.given || args->path))
+    if (!args->sets.count && (args->from.count > 0 || args->at.given || args->path))
         return misuse("--from, --at and --path need --set");
-    if (!args->set && args->scale > 0)
+    if (!args->sets.count && args->scale > 0)
         return misuse("--scale needs --set");
-    if (!args->set)
+    if (!args->sets.count)
         return panoramas > 1 ? misuse("several panoramas need --set, and a --from for each")
                              : EXIT_OK;
     if (args->from.count != panoramas)
@@ -38,7 +38,8 @@ Exit plan_lighting(lumat_context *ctx, const Arguments *args, const Texts *names
     if (status != EXIT_OK)
         return status;
     return outcome(ctx, lumat_lighting_new(ctx, &plan->lighting) ||
-                            (args->set && lumat_set_open(ctx, args->set, &plan->set)));
+                            (args->sets.count && lumat_set_open_all(ctx, args->sets.items,
+                                                                    args->sets.count, &plan->set)));
 }
 
 Texts operand_texts(const Arguments *args) {
@@ -75,8 +76,8 @@ static lumat_status load_panoramas(lumat_context *ctx, LightingPlan *plan, uint3
         return LUMAT_OK;
     }
     lumat_lighting_use_set(plan->lighting, plan->set);
-    return lumat_set_project(ctx, plan->set, (const lumat_image *const *)plan->panoramas,
-                             plan->args->from.items, names->count);
+    return lumat_set_project_turned(ctx, plan->set, (const lumat_image *const *)plan->panoramas,
+                                    plan->args->from.items, plan->args->from.turns, names->count);
 }
 
 lumat_status go_to_frame(lumat_context *ctx, LightingPlan *plan, uint32_t frame) {

@@ -26,11 +26,14 @@ static Exit write_frame(lumat_context *ctx, LightingPlan *plan, uint32_t frame) 
 }
 
 static Exit run(lumat_context *ctx, const Arguments *args) {
-    if (!args->set)
+    if (!args->sets.count)
         return misuse("--set is missing; usage: lumat localize %s", LOCALIZE_COMMAND.usage);
     const Texts names = operand_texts(args);
     OWNED(lighting_plan) LightingPlan plan = {0};
     Exit status = plan_lighting(ctx, args, &names, &plan);
+    if (plan.frames.headings)
+        warning("%s: its headings have no effect, since a panorama keeps the set's axes",
+                args->path);
     if (status == EXIT_OK && plan.frames.count > 1)
         status = check_frames(ctx, &plan);
     for (uint32_t frame = 0; status == EXIT_OK && frame < plan.frames.count; frame++)

@@ -3,25 +3,28 @@
 #include "report.h"
 #include "settings.h"
 
+#include <math.h>
+
 typedef struct {
     lumat_context *ctx;
     LightingPlan *plan;
     bool is_lighting; /* Work is on the lighting of `lit_frame`, so an error names that frame. */
     uint32_t lit_frame;
+    uint32_t first; /* The frame that the library's sequence starts at. */
 } Job;
 
 static bool animate(void *user, uint32_t frame, lumat_lighting *lighting) {
     (void)lighting; /* It is the plan's. */
     Job *job = user;
-    job->lit_frame = frame;
+    job->lit_frame = job->first + frame;
     job->is_lighting = true;
-    return go_to_frame(job->ctx, job->plan, frame) == LUMAT_OK;
+    return go_to_frame(job->ctx, job->plan, job->lit_frame) == LUMAT_OK;
 }
 
 static bool write_frame(void *user, uint32_t frame, const lumat_image *picture) {
     Job *job = user;
     const Arguments *args = job->plan->args;
-    const FileName file = frame_file(&job->plan->frames, args->output, frame);
+    const FileName file = frame_file(&job->plan->frames, args->output, job->first + frame);
     job->is_lighting = false;
     return write_picture(job->ctx, args, picture, args->size, file.text) == LUMAT_OK;
 }
@@ -48,6 +51,38 @@ static lumat_status add_lamps(lumat_context *ctx, const Lamps *lamps, lumat_ligh
     return status;
 }
 
+static Exit relight_frames(lumat_context *ctx, LightingPlan *plan, const lumat_transport *T,
+                           uint32_t first, uint32_t count) {
+    Job job = {ctx, plan, .first = first};
+    double unseen = 0, outside = 0;
+    const lumat_status status = lumat_relight_sequence(
+        ctx, T, plan->lighting, count, animate, write_frame, &job,
+        LUMAT_OPTS(lumat_sequence_opts, .unseen = &unseen, .outside = &outside));
+    plan->unseen = fmax(unseen, plan->unseen), plan->outside = fmax(outside, plan->outside);
+    return job.is_lighting && status != LUMAT_ERROR_CANCELLED
+               ? frame_outcome(ctx, plan, job.lit_frame, status)
+               : outcome(ctx, status);
+}
+
+/* The first pass finds any bad stage, panorama or position before a frame is written. */
+static Exit relight_each_stage(lumat_context *ctx, LightingPlan *plan) {
+    const uint32_t count = plan->frames.count;
+    Exit status = EXIT_OK;
+    for (uint32_t turn = 0; status == EXIT_OK && turn < 2 * count; turn++) {
+        const uint32_t frame = turn % count;
+        const FileName file = frame_file(&plan->frames, plan->args->operands[0], frame);
+        OWNED(transport) lumat_transport *T = NULL;
+        const lumat_dome *dome;
+        if (lumat_transport_open(ctx, file.text, &T) || lumat_transport_dome(ctx, T, &dome))
+            return outcome(ctx, true);
+        OWNED(floats) float *weights = calloc(lumat_dome_light_count(dome), sizeof(float[3]));
+        status = !weights       ? failure("out of memory")
+                 : turn < count ? frame_weights(ctx, plan, frame, dome, weights)
+                                : relight_frames(ctx, plan, T, frame, 1);
+    }
+    return status;
+}
+
 static Exit relight_stage(lumat_context *ctx, LightingPlan *plan, const lumat_transport *T) {
     const Arguments *args = plan->args;
     if (args->weights && read_weights(ctx, args->weights, T, plan->lighting) != EXIT_OK)
@@ -58,15 +93,13 @@ static Exit relight_stage(lumat_context *ctx, LightingPlan *plan, const lumat_tr
     lumat_lighting_set_background(plan->lighting, args->background);
     lumat_lighting_set_dome_only(plan->lighting, args->dome_only || args->weights);
 
-    Job job = {ctx, plan};
-    const lumat_status status = lumat_relight_sequence(
-        ctx, T, plan->lighting, plan->frames.count, animate, write_frame, &job,
-        LUMAT_OPTS(lumat_sequence_opts, .unseen = &plan->unseen, .outside = &plan->outside));
-    if (status == LUMAT_OK)
+    const Frames *frames = &plan->frames;
+    const bool has_stages = frames->numbered && is_sequence(args->operands[0]);
+    const Exit status =
+        has_stages ? relight_each_stage(ctx, plan) : relight_frames(ctx, plan, T, 0, frames->count);
+    if (status == EXIT_OK)
         report_coverage(plan);
-    return job.is_lighting && status != LUMAT_ERROR_CANCELLED
-               ? frame_outcome(ctx, plan, job.lit_frame, status)
-               : outcome(ctx, status);
+    return status;
 }
 
 static Exit relight_by_pattern(lumat_context *ctx, const Arguments *args,
@@ -85,10 +118,10 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
     const int stage_lights = can_turn + !!args->weights;
     if (stage_lights + !!args->pattern > 1)
         return misuse("give only one of --pattern, --weights, and --env with any --light");
-    if (!args->env.count && (args->background || args->set))
+    if (!args->env.count && (args->background || args->sets.count))
         return misuse("--background and --set need --env");
-    if (!can_turn && (args->rotate != 0 || args->turntable))
-        return misuse("--rotate and --turntable need --env or --light");
+    if (!can_turn && (args->rotate != 0 || args->turntable || args->heading != 0))
+        return misuse("--heading, --rotate and --turntable need --env or --light");
     if (args->as_projected && !args->pattern)
         return misuse("--as-projected needs --pattern");
     if (!stage_lights && args->dome_only)
@@ -99,7 +132,12 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
     if (status != EXIT_OK)
         return status;
     OWNED(transport) lumat_transport *T = NULL;
-    if (lumat_transport_open(ctx, args->operands[0], &T) || adopt_colour_space(ctx, T))
+    const char *name = args->operands[0];
+    if (is_sequence(name) && plan.frames.numbered && stage_lights == 0)
+        return misuse("a sequence of stages needs --env, --light or --weights");
+    const FileName first = frame_file(&plan.frames, name, 0);
+    if (lumat_transport_open(ctx, is_sequence(name) ? first.text : name, &T) ||
+        adopt_colour_space(ctx, T))
         return outcome(ctx, true);
     lumat_transport_info info = {.struct_size = sizeof info};
     lumat_transport_describe(T, &info);
@@ -120,6 +158,6 @@ const Command RELIGHT_COMMAND = {
     .operand_count = 1,
     .needs_output = true,
     .options = " env rotate background pattern light weights size path turntable frames dome-only "
-               "scale as-projected " SET_OPTIONS PICTURE_OPTIONS,
+               "scale heading as-projected " SET_OPTIONS PICTURE_OPTIONS,
     .run = run,
 };

@@ -72,9 +72,8 @@ static Exit check_not_anothers(lumat_context *ctx, const ShardOutput *output) {
                   output->path, there.index, there.count, output->shard.index, output->shard.count);
 }
 
-Exit read_shard(lumat_context *ctx, const Arguments *args, ShardOutput *output) {
-    output->shard = (lumat_shard){0, 0};
-    snprintf(output->path, sizeof output->path, "%s", args->output);
+Exit choose_shard(const Arguments *args, lumat_shard *shard) {
+    *shard = (lumat_shard){0, 0};
     if (!args->shard)
         return EXIT_OK;
     const bool launched = strcmp(args->shard, "auto") == 0;
@@ -86,8 +85,17 @@ Exit read_shard(lumat_context *ctx, const Arguments *args, ShardOutput *output) 
     if ((!launched && !parse_fraction(args->shard, &index, &count)) || index < 1 || index > count ||
         count > INT32_MAX)
         return misuse("--shard needs auto, or K/N with K from 1 to N, not \"%s\"", args->shard);
-    output->shard = (lumat_shard){(uint32_t)index, (uint32_t)count};
+    *shard = (lumat_shard){(uint32_t)index, (uint32_t)count};
+    return EXIT_OK;
+}
+
+Exit read_shard(lumat_context *ctx, const Arguments *args, ShardOutput *output) {
+    snprintf(output->path, sizeof output->path, "%s", args->output);
+    Exit status = choose_shard(args, &output->shard);
+    if (status != EXIT_OK || !args->shard)
+        return status;
+    const bool launched = strcmp(args->shard, "auto") == 0;
     name_shard(args->output, launched, output);
-    const Exit status = launched ? check_not_anothers(ctx, output) : EXIT_OK;
+    status = launched ? check_not_anothers(ctx, output) : EXIT_OK;
     return status != EXIT_OK ? status : outcome(ctx, claim_output(ctx, args, output->path));
 }

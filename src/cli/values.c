@@ -87,12 +87,25 @@ static bool parse_position(const char *text, void *field) {
            read_number(&text, "", &position->at[2]);
 }
 
+/* Returns how many numbers there are between the commas, or 0 if there are more than `most`. */
+static size_t read_list(const char *text, double *numbers, size_t most) {
+    size_t count = 0;
+    for (bool more = true; more; count++) {
+        more = strchr(text, ',');
+        if (count == most || !read_number(&text, more ? "," : "", &numbers[count]))
+            return 0;
+    }
+    return count;
+}
+
+/* X,Y,Z[,DEGREES] */
 static bool parse_positions(const char *text, void *field) {
     Positions *positions = field;
-    Position position;
-    if (positions->count == MOST_TEXTS || !parse_position(text, &position))
+    double n[4] = {0};
+    if (positions->count == MOST_TEXTS || read_list(text, n, 4) < 3)
         return false;
-    memcpy(positions->items[positions->count++].at, position.at, sizeof position.at);
+    positions->turns[positions->count] = n[3];
+    positions->items[positions->count++] = (lumat_position){{n[0], n[1], n[2]}};
     return true;
 }
 
@@ -100,12 +113,7 @@ static bool parse_positions(const char *text, void *field) {
 static bool parse_lamps(const char *text, void *field) {
     Lamps *lamps = field;
     double n[7] = {0, 0, 0, 1, 1, 1, 0};
-    size_t count = 0;
-    for (bool more = true; more; count++) {
-        more = strchr(text, ',');
-        if (count == 7 || !read_number(&text, more ? "," : "", &n[count]))
-            return false;
-    }
+    const size_t count = read_list(text, n, 7);
     if (lamps->count == MOST_TEXTS || (count != 3 && count < 6) || n[6] < 0 || n[6] > 180)
         return false;
     lamps->items[lamps->count++] =
@@ -116,8 +124,9 @@ static bool parse_lamps(const char *text, void *field) {
 static bool parse_range(const char *text, void *field) {
     Range *range = field;
     range->given = true;
+    range->digits = (uint32_t)strcspn(text, "-");
     return read_whole(&text, "-", &range->first) && read_whole(&text, "", &range->last) &&
-           range->first <= range->last && range->last <= INT32_MAX;
+           range->digits <= 16 && range->first <= range->last && range->last <= INT32_MAX;
 }
 
 static bool parse_texts(const char *text, void *field) {
@@ -150,7 +159,8 @@ const ValueKind POSITION = {parse_position, "three numbers such as 0,1.5,-2"};
 const ValueKind DEFINITION = {parse_definition, "NAME=VALUE, at most 256 times",
                               .accumulates = true};
 const ValueKind TEXTS = {parse_texts, "a name, at most 256 times", .accumulates = true};
-const ValueKind POSITIONS = {parse_positions, "three numbers such as 0,1.5,-2",
+const ValueKind POSITIONS = {parse_positions,
+                             "three numbers such as 0,1.5,-2, and any turn in degrees",
                              .accumulates = true};
 const ValueKind LAMPS = {parse_lamps,
                          "X,Y,Z[,R,G,B[,DEGREES]] with DEGREES from 0 to 180, at most 256 times",

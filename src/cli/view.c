@@ -22,10 +22,10 @@ static Exit serve(lumat_context *ctx, const Arguments *args, const ViewSetup *se
 static Exit run(lumat_context *ctx, const Arguments *args) {
     if (args->port > UINT16_MAX)
         return misuse("--port needs a number up to 65535");
-    if (args->set && args->env.count == 0)
+    if (args->sets.count && args->env.count == 0)
         return misuse("--set needs --env");
     Arguments placed = *args; /* The subject starts where the first panorama was shot. */
-    for (int axis = 0; args->set && !args->at.given && axis < 3; axis++)
+    for (int axis = 0; args->sets.count && !args->at.given && axis < 3; axis++)
         placed.at.at[axis] = args->from.items[0].at[axis], placed.at.given = true;
 
     OWNED(lighting_plan) LightingPlan plan = {0};
@@ -59,7 +59,7 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
                  &(ViewSetup){args->operands[0], T, args->exposure, args->pattern, args->env.items,
                               args->env.count, sunset, args->rotate, plan.set, args->from.items,
                               frame_position(&placed, &plan.frames, 0), args->scale,
-                              args->dome_only});
+                              args->dome_only, args->from.turns});
 }
 
 const Command VIEW_COMMAND = {

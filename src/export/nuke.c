@@ -82,6 +82,10 @@ static void print_controls(FILE *script, const lumat_export_opts *opts, const ch
     if (set)
         print_path(script, "set_mesh", set);
     print_position(script, "shot_from", "HDR shot from", opts->from);
+    print_plain(script,
+                " addUserKnob {7 shot_turn l \"HDR turn\" t \"Degrees about +Y, to fit the set.\" "
+                "R -180 180}\n shot_turn %.9g\n",
+                opts->turn);
     print_position(script, "subject_at", "subject at", opts->at);
     fputs(" addUserKnob {6 aces l \"ACEScg project\" t \"Off, the working space is Rec.709.\" "
           "+STARTLINE}\n"

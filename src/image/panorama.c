@@ -27,6 +27,19 @@ Rgb panorama_smooth(const Image *panorama, Vec3 direction) {
     return bilerp_texels(&texels, at.across, at.down);
 }
 
+Image *panorama_turned(Context *ctx, const Image *panorama, double degrees) {
+    const size_t width = panorama->size.width;
+    const double shift = (degrees / 360 - floor(degrees / 360)) * (double)width;
+    Image *turned = image_new(ctx, panorama->size, 3);
+    for (size_t i = 0; turned && i < pixel_count(panorama->size); i++) {
+        const size_t row = i - i % width, x = i % width + (size_t)shift;
+        store3(image_pixel(turned, i), lerp(panorama_texel(panorama, row + x % width),
+                                            panorama_texel(panorama, row + (x + 1) % width),
+                                            (float)(shift - floor(shift))));
+    }
+    return image_tagged(turned, panorama->primaries);
+}
+
 Image *panorama_decode(Context *ctx, const char *name, Bytes bytes) {
     Image *panorama =
         image_decode(ctx, name, bytes, (Decoding){.no_alpha = true, .is_panorama = true});

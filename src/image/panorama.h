@@ -82,6 +82,9 @@ static inline Rgb bilerp_texels(const TexelQuad *t, float across, float down) {
 /* Radiance interpolated between texel centres, for a panorama that is looked at. */
 Rgb panorama_smooth(const Image *panorama, Vec3 direction);
 
+/* A copy that is turned about +Y, with the same energy. */
+Image *panorama_turned(Context *ctx, const Image *panorama, double degrees);
+
 /* These warn if the image's shape is not a lat-long map's. */
 Image *panorama_decode(Context *ctx, const char *name, Bytes bytes);
 Image *panorama_read(Context *ctx, const char *path);

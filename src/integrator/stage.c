@@ -2,6 +2,7 @@
 
 #include "integrator/gbuffer.h"
 #include "integrator/stage_block.h"
+#include "integrator/stage_record.h"
 #include "scene/archive.h"
 #include "transport/rank_solver.h"
 #include "transport/stage_resume.h"
@@ -42,13 +43,16 @@ static bool write_stage(Context *ctx, const Stage *stage, const StageSetup *setu
     const uint64_t job =
         JOB_KEY(world_job(&writer.shard, &stage->sampling), size.width, size.height, setup->lights,
                 stage->soft, stage->denoise, opts->dome_only, (uint64_t)(opts->psnr * 1e12));
+    if (opts->record && stage_is_recorded(opts->record, job, path))
+        return true;
     if (!stage_writer_resume(ctx, path, setup, job, &writer) || !expect_tiles(ctx, stage, &writer))
         return false;
     const size_t blocks = block_count(writer.grid);
     const Progress progress = {"Lighting the stage", (double)writer.next_block / (double)blocks, 1};
     return stage_writer_add(ctx, &writer, blocks - writer.next_block,
                             FOR_ISA(stage->world->isa, trace_stage_block), stage, progress) &&
-           stage_writer_commit(ctx, &writer);
+           stage_writer_commit(ctx, &writer) &&
+           (!opts->record || stage_record(ctx, opts->record, job, path));
 }
 
 bool trace_stage(Context *ctx, const World *world, const lumat_stage_opts *opts, const char *path) {

@@ -21,26 +21,53 @@ static const float CLEARANCE = 5e-4f;
 
 bool set_name_is_box(const char *name) { return strncmp(name, BOX, strlen(BOX)) == 0; }
 
-static bool make_box(Context *ctx, ProxyMesh *proxy) {
+static bool make_box(Context *ctx, const char *name, Vec3 *size, Mesh *mesh) {
     double sides[3];
-    if (parse_numbers(proxy->name + strlen(BOX), sides, 3) != 3 ||
+    if (parse_numbers(name + strlen(BOX), sides, 3) != 3 ||
         !(fmin(sides[X], fmin(sides[Y], sides[Z])) > 1 / FARTHEST))
         return fail(ctx, LUMAT_ERROR_ARGUMENT,
-                    "%s: a box needs a width, height and depth above 0, as in box:6,3,8",
-                    proxy->name);
-    proxy->box_size = (Vec3){(float)sides[X], (float)sides[Y], (float)sides[Z]};
-    if (!mesh_cube(ctx, &proxy->mesh))
+                    "%s: a box needs a width, height and depth above 0, as in box:6,3,8", name);
+    *size = (Vec3){(float)sides[X], (float)sides[Y], (float)sides[Z]};
+    if (!mesh_cube(ctx, mesh))
         return false;
-    for (Vec3 *p = proxy->mesh.positions; p < proxy->mesh.positions + proxy->mesh.vertex_count; p++)
-        *p = (*p + (Vec3){0, 1, 0}) * proxy->box_size / 2;
+    for (Vec3 *p = mesh->positions; p < mesh->positions + mesh->vertex_count; p++)
+        *p = (*p + (Vec3){0, 1, 0}) * *size / 2;
     return true;
 }
 
-bool proxy_open(Context *ctx, const char *name, ProxyMesh *proxy) {
-    proxy->name = copy_text(ctx, name);
-    if (!proxy->name ||
-        !(set_name_is_box(name) ? make_box(ctx, proxy) : mesh_read(ctx, name, false, &proxy->mesh)))
+/* It keeps only their positions and triangles. */
+static bool join(Context *ctx, Mesh *whole, const Mesh *part) {
+    SCOPED(mesh_free) Mesh first = *whole;
+    *whole = (Mesh){0};
+    if (!mesh_new(ctx, first.vertex_count + part->vertex_count,
+                  first.triangle_count + part->triangle_count, 0, whole))
         return false;
+    const size_t corners = 3 * (size_t)first.triangle_count;
+    memcpy(whole->positions, first.positions, first.vertex_count * sizeof(Vec3));
+    memcpy(whole->positions + first.vertex_count, part->positions,
+           part->vertex_count * sizeof(Vec3));
+    memcpy(whole->corners, first.corners, corners * sizeof(uint32_t));
+    for (size_t k = 0; k < 3 * (size_t)part->triangle_count; k++)
+        whole->corners[corners + k] = first.vertex_count + part->corners[k];
+    return true;
+}
+
+static bool add_part(Context *ctx, const char *name, bool is_first, ProxyMesh *proxy) {
+    SCOPED(mesh_free) Mesh part = {0};
+    Mesh *mesh = is_first ? &proxy->mesh : &part;
+    return (set_name_is_box(name) ? make_box(ctx, name, &proxy->box_size, mesh)
+                                  : mesh_read(ctx, name, false, mesh)) &&
+           (is_first || join(ctx, &proxy->mesh, &part));
+}
+
+bool proxy_open(Context *ctx, const char *const *names, size_t count, ProxyMesh *proxy) {
+    const char *name = proxy->name =
+        format_text(ctx, count > 1 ? "%s and the rest" : "%s", names[0]);
+    if (!name)
+        return false;
+    for (size_t k = 0; k < count; k++)
+        if (!add_part(ctx, names[k], k == 0, proxy))
+            return false;
     proxy->low = splat3(FARTHEST), proxy->high = splat3(-FARTHEST);
     for (size_t v = 0; v < proxy->mesh.vertex_count; v++) {
         const Vec3 p = proxy->mesh.positions[v];

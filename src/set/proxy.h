@@ -9,7 +9,7 @@
 typedef struct {
     char *name;
     Mesh mesh;
-    Vec3 box_size;  /* A box's width, height and depth, or 0. */
+    Vec3 box_size;  /* The last box's width, height and depth, or 0. */
     Vec3 low, high; /* Its bounds. */
     Accel accel;
 } ProxyMesh;
@@ -17,8 +17,8 @@ typedef struct {
 /* Whether a set's name is box:W,H,D, and so names no file. */
 bool set_name_is_box(const char *name);
 
-/* `name` is a mesh file or box:W,H,D. Free the proxy even if this fails. */
-bool proxy_open(Context *ctx, const char *name, ProxyMesh *proxy);
+/* Each name is a mesh file or box:W,H,D. Free the proxy even if this fails. */
+bool proxy_open(Context *ctx, const char *const *names, size_t count, ProxyMesh *proxy);
 void proxy_free(ProxyMesh *proxy);
 
 /* Refuses a position that is not finite, or not inside a box. `whose` is for the message. */

@@ -1,6 +1,7 @@
 #include "set/set.h"
 
 #include "base/limits.h"
+#include "image/panorama.h"
 
 static void projection_free(Projection *projection) {
     for (size_t i = 0; i < projection->probe_count; i++)
@@ -10,9 +11,9 @@ static void projection_free(Projection *projection) {
     free(projection->fill.nodes);
 }
 
-Set *set_open(Context *ctx, const char *name) {
+Set *set_open(Context *ctx, const char *const *names, size_t count) {
     Set *set = allocate(ctx, 1, sizeof(Set));
-    if (set && !proxy_open(ctx, name, &set->proxy))
+    if (set && !proxy_open(ctx, names, count, &set->proxy))
         set_free(TAKE(set));
     return set;
 }
@@ -26,7 +27,7 @@ void set_free(Set *set) {
 }
 
 bool set_project(Context *ctx, Set *set, const Image *const *panoramas,
-                 const lumat_position *positions, size_t count) {
+                 const lumat_position *positions, const double *degrees, size_t count) {
     if (count == 0 || count > MAX_SET_PANORAMAS)
         return fail(ctx, LUMAT_ERROR_LIMIT, "a set takes from 1 to %d panoramas, not %zu",
                     MAX_SET_PANORAMAS, count);
@@ -36,10 +37,13 @@ bool set_project(Context *ctx, Set *set, const Image *const *panoramas,
     for (uint32_t i = 0; i < count; i++) {
         LightProbe *probe = &made.probes[made.probe_count++];
         Vec3 place;
+        const bool turns = degrees && degrees[i] != 0;
+        SCOPED_IMAGE Image *turned = turns ? panorama_turned(ctx, panoramas[i], degrees[i]) : NULL;
         made.primaries = stated_or(made.primaries, panoramas[i]->primaries);
-        if (!check_lighting_space(ctx, panoramas[i]->primaries, "the set", made.primaries) ||
+        if ((turns && !turned) ||
+            !check_lighting_space(ctx, panoramas[i]->primaries, "the set", made.primaries) ||
             !proxy_position(ctx, &set->proxy, positions[i], "a panorama's", &place) ||
-            !probe_new(ctx, panoramas[i], place, probe) ||
+            !probe_new(ctx, turns ? turned : panoramas[i], place, probe) ||
             !virtual_lights_of_probe(ctx, &set->proxy, probe, i, &made.lights))
             return false;
     }

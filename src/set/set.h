@@ -17,9 +17,9 @@ typedef struct lumat_set {
     Projection projection;
 } Set;
 
-Set *set_open(Context *ctx, const char *name);
+Set *set_open(Context *ctx, const char *const *names, size_t count);
 void set_free(Set *set);
 
-/* Leaves the set as it was if it fails. */
+/* Leaves the set as it was if it fails. `degrees` may be NULL. */
 bool set_project(Context *ctx, Set *set, const Image *const *panoramas,
-                 const lumat_position *positions, size_t count);
+                 const lumat_position *positions, const double *degrees, size_t count);

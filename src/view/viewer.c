@@ -20,10 +20,11 @@ static lumat_status apply_sources(Viewer *viewer) {
     const lumat_image **panoramas = calloc(viewer->source_count + 1, sizeof(lumat_image *));
     for (size_t i = 0; panoramas && i < viewer->source_count; i++)
         panoramas[i] = viewer->sources[i].image;
-    const lumat_status status = panoramas
-                                    ? lumat_set_project(viewer->ctx, viewer->setup.set, panoramas,
-                                                        viewer->setup.from, viewer->source_count)
-                                    : LUMAT_ERROR_MEMORY;
+    const lumat_status status =
+        panoramas ? lumat_set_project_turned(viewer->ctx, viewer->setup.set, panoramas,
+                                             viewer->setup.from, viewer->setup.turns,
+                                             viewer->source_count)
+                  : LUMAT_ERROR_MEMORY;
     free(panoramas);
     return status;
 }

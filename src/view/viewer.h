@@ -20,7 +20,8 @@ typedef struct {
     const lumat_position *from;
     lumat_position at;
     double scale;
-    bool dome_only; /* Unless a request says otherwise. */
+    bool dome_only;      /* Unless a request says otherwise. */
+    const double *turns; /* Of the panoramas on the set. */
 } ViewSetup;
 
 enum { CAMERA_SIDE, PROJECTOR_SIDE };

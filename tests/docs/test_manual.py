@@ -15,7 +15,18 @@ import pytest
 from support.images import soft_sky, write_exr, write_png
 from support.manual import PAGES, blocks, shell
 from support.program import PROGRAM, ROOT, SANITIZED_PYTHON, lumat
-from support.scenes import ball, bitmap, bsdf, camera, floor, projector, wall, write_scene
+from support.scenes import (
+    ball,
+    bitmap,
+    bsdf,
+    camera,
+    floor,
+    place,
+    projector,
+    shape,
+    wall,
+    write_scene,
+)
 
 OTHER_HOSTS = re.compile(r"^import (nuke|lumat_nuke)|^from maya", re.MULTILINE)
 
@@ -23,6 +34,7 @@ OTHER_HOSTS = re.compile(r"^import (nuke|lumat_nuke)|^from maya", re.MULTILINE)
 def furnish():
     for name in "panorama.hdr", "sunrise.exr", "ball.exr", "door.exr", "sofa.exr":
         write_exr(name, soft_sky(32))
+    write_scene(camera(), shape("cube", place(turn_y="$frame")), path="turning.xml")
     write_exr("chrome.exr", np.ones((16, 16)))
     write_scene(camera(size=(24, 24)), ball(), path="head.xml")
     write_scene(camera(size=(24, 24)), ball(bsdf("subsurface")), path="skin.xml")

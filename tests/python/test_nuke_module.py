@@ -80,6 +80,7 @@ def test_with_a_set_it_localizes_first_and_a_failure_shows_on_the_node(nuke, gro
     group.setInput(0, nuke.source(SKY))
     for name, value in (
         ("shot_from", [0, 1, 0]),
+        ("shot_turn", 50.0),
         ("subject_at", [1, 2, 3]),
         ("rotation", 20.0),
         ("set_mesh", "box:6,3,8"),
@@ -87,7 +88,7 @@ def test_with_a_set_it_localizes_first_and_a_failure_shows_on_the_node(nuke, gro
         group[name].setValue(value)
     nuke.idle()
     localized = expected(
-        SKY, "--set", "box:6,3,8", "--from", "0,1,0", "--at", "1,2,3", "--rotate", 20
+        SKY, "--set", "box:6,3,8", "--from", "0,1,0,50", "--at", "1,2,3", "--rotate", 20
     )
     assert weights_in(group) == localized
 

@@ -211,6 +211,7 @@ class Nuke:
             "Group",
             knobs["name"],
             rotation=float(knobs["rotation"]),
+            shot_turn=float(knobs["shot_turn"]),
             aces=is_aces(parsed, NUKE_PROJECT),
             lumat_colour_space=knobs["lumat_colour_space"],
             live=knobs["live"] == "true",
