@@ -30,6 +30,11 @@ LUMAT_API lumat_status lumat_lighting_set_rotation(lumat_context *ctx, lumat_lig
 /* Whether the environment shows behind the subject. At first it does not. */
 LUMAT_API void lumat_lighting_set_background(lumat_lighting *lighting, bool shown);
 
+/* A picture to put the subject and its shadow on, in place of any background. It is resampled to
+ * the camera's size. The lighting borrows it, and NULL removes it. Call again after changing its
+ * pixels. */
+LUMAT_API void lumat_lighting_use_plate(lumat_lighting *lighting, const lumat_image *plate);
+
 /* Whether the environment lights the subject. At first it does. */
 LUMAT_API void lumat_lighting_set_environment_light(lumat_lighting *lighting, bool on);
 
@@ -85,9 +90,29 @@ LUMAT_API lumat_status lumat_lighting_panorama(lumat_context *ctx, lumat_lightin
                                                const lumat_lighting_panorama_opts *opts,
                                                const lumat_image **panorama);
 
-/* The stage under the lighting, as a new image: premultiplied RGBA, or RGB with a background. */
+/* The stage under the lighting, as a new image: premultiplied RGBA, or RGB with a background or a
+ * plate. A stage's ground shows only as the shadow on those. */
 LUMAT_API lumat_status lumat_relight(lumat_context *ctx, const lumat_transport *transport,
                                      lumat_lighting *lighting, lumat_image **picture);
+
+/* A picture, with layers for lumat_image_write_layers(). */
+typedef struct lumat_layers lumat_layers;
+
+typedef struct lumat_layers_opts {
+    size_t struct_size;
+    bool passes; /* Add light groups, and the other passes that the stage can give. */
+} lumat_layers_opts;
+
+/* lumat_relight()'s picture. A stage with a ground adds the layer "shadow", by which to multiply a
+ * plate. */
+LUMAT_API lumat_status lumat_relight_layers(lumat_context *ctx, const lumat_transport *transport,
+                                            lumat_lighting *lighting, const lumat_layers_opts *opts,
+                                            lumat_layers **layers);
+LUMAT_API void lumat_layers_free(lumat_layers *layers);
+
+/* The layers own what these return. */
+LUMAT_API const lumat_image *lumat_layers_picture(const lumat_layers *layers);
+LUMAT_API const lumat_layer *lumat_layers_list(const lumat_layers *layers, size_t *count);
 
 typedef struct lumat_preview_opts {
     size_t struct_size;

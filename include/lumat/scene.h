@@ -9,12 +9,19 @@
 /* Geometry, materials, lights and a camera, ready for rays. Threads may share a scene. */
 typedef struct lumat_scene lumat_scene;
 
+/* A level, diffuse floor. In a stage it catches the subject's shadow. */
+typedef struct lumat_ground {
+    double height; /* Its y. */
+    float albedo[3];
+} lumat_ground;
+
 typedef struct lumat_scene_opts {
     size_t struct_size;
     const char *const *defines; /* "name=value" strings that set the XML's $name. */
     size_t define_count;
     const double *eye; /* x, y, z of a bare mesh's camera. NULL looks from +Z. */
     double fov;        /* A bare mesh's field of view on the smaller axis. 0 frames the mesh. */
+    const lumat_ground *ground; /* Added to the scene, unless it is NULL. */
 } lumat_scene_opts;
 
 /* `name` is a Mitsuba 3 XML file, a mesh (glTF, OBJ, PLY), builtin:room or builtin:still-life. */
@@ -81,6 +88,8 @@ typedef struct lumat_stage_opts {
     bool dome_only;  /* Leave out the scene and the bounced light, which sharp relighting needs. */
     const char *record; /* A file to note the finished job in. While it and the stage are as they
                            were left, the same job does nothing. It may be NULL. */
+    bool passes; /* Also store diffuse, specular and subsurface light. It takes about three times as
+                    long. */
 } lumat_stage_opts;
 
 /* Traces one basis image per dome light, and writes them as a .lmt file, with the scene's meshes

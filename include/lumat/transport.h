@@ -44,6 +44,10 @@ typedef struct lumat_transport_info {
     float flicker;     /* How much the photographs' gains varied. That was corrected. */
     float curve; /* How far the camera was from linear, as a fraction of white. So was that. */
     bool has_response; /* The projector's gamma and colour mixing were measured. */
+
+    /* Of a stage. */
+    bool has_ground; /* T has the ground's light too, but lumat_relight() turns it into a shadow. */
+    bool has_passes; /* Of diffuse, specular and subsurface light. */
 } lumat_transport_info;
 
 LUMAT_API void lumat_transport_describe(const lumat_transport *transport,

@@ -1,5 +1,6 @@
 #include "api/call.h"
 #include "api/transport.h"
+#include "relight/passes.h"
 #include "relight/picture.h"
 
 lumat_status lumat_lighting_new(lumat_context *ctx, lumat_lighting **lighting) {
@@ -34,6 +35,11 @@ lumat_status lumat_lighting_set_rotation(lumat_context *ctx, lumat_lighting *lig
 
 void lumat_lighting_set_background(lumat_lighting *lighting, bool shown) {
     lighting->background = shown;
+}
+
+void lumat_lighting_use_plate(lumat_lighting *lighting, const lumat_image *plate) {
+    lighting->plate = plate;
+    image_release(&lighting->fitted_plate);
 }
 
 void lumat_lighting_set_environment_light(lumat_lighting *lighting, bool on) {
@@ -102,6 +108,31 @@ lumat_status lumat_relight(lumat_context *ctx, const lumat_transport *transport,
     if (!check_kind(ctx, transport, LUMAT_KIND_STAGE))
         return ctx->status;
     return DELIVER(ctx, picture, relight_picture(ctx, transport->light_stage, lighting, true));
+}
+
+lumat_status lumat_relight_layers(lumat_context *ctx, const lumat_transport *transport,
+                                  lumat_lighting *lighting, const lumat_layers_opts *opts,
+                                  lumat_layers **layers) {
+    lumat_layers_opts known;
+    if (!READ_OPTIONS(ctx, opts, &known) || !check_kind(ctx, transport, LUMAT_KIND_STAGE))
+        return ctx->status;
+    Layers *own = allocate(ctx, 1, sizeof(Layers));
+    if (own && !relight_layers(ctx, transport->light_stage, lighting, known.passes, own))
+        lumat_layers_free(TAKE(own));
+    return DELIVER(ctx, layers, own);
+}
+
+void lumat_layers_free(lumat_layers *layers) {
+    if (layers)
+        layers_free(layers);
+    free(layers);
+}
+
+const lumat_image *lumat_layers_picture(const lumat_layers *layers) { return layers->picture; }
+
+const lumat_layer *lumat_layers_list(const lumat_layers *layers, size_t *count) {
+    *count = layers->list.count;
+    return layers->list.items;
 }
 
 lumat_status lumat_relight_preview(lumat_context *ctx, const lumat_transport *transport,

@@ -78,7 +78,9 @@ void lumat_transport_describe(const lumat_transport *transport, lumat_transport_
                                   .fault = is_stage ? "" : transport->projector.check.fault,
                                   .flicker = (float)transport->projector.check.flicker,
                                   .curve = (float)transport->projector.check.curve,
-                                  .has_response = transport->projector.response.is_known};
+                                  .has_response = transport->projector.response.is_known,
+                                  .has_ground = has_pass(stage, PASS_GROUND),
+                                  .has_passes = has_pass(stage, PASS_DIFFUSE)};
     memcpy(known.primaries, provenance->primaries.xy, sizeof known.primaries);
     store3(known.camera_axes[0], camera->axes.s);
     store3(known.camera_axes[1], camera->axes.t);

@@ -62,6 +62,10 @@ typedef struct BsdfModel {
 
     /* Whether read() could have given these parameters. A stored scene's are not trusted. */
     bool (*is_sound)(const Material *material);
+
+    /* For a model with a diffuse lobe: leaves only that, or only its others. See bsdf_keep_lobes().
+     */
+    void (*keep_lobes)(Bsdf *bsdf, bool diffuse);
 } BsdfModel;
 
 #define BSDF_DECLARATION(NAME) extern const BsdfModel PER_ISA(NAME##_BSDF);
@@ -75,6 +79,14 @@ enum { MAX_BSDF_NODES = 16 };
 /* Fills material->nodes nodes. The first is the material's own. */
 #define bsdf_at PER_ISA(bsdf_at)
 void bsdf_at(const Material *material, const Surface *surface, const Basis *frame, Bsdf *nodes);
+
+/* Leaves a material's nodes only their diffuse lobes, or only their others. */
+#define bsdf_keep_lobes PER_ISA(bsdf_keep_lobes)
+void bsdf_keep_lobes(Bsdf *nodes, bool diffuse);
+
+/* Makes a node that nests no other scatter no light. */
+#define bsdf_blacken PER_ISA(bsdf_blacken)
+void bsdf_blacken(Bsdf *node);
 
 INLINE BsdfValue bsdf_eval(const Bsdf *bsdf, Vector wo, Vector wi, TransportMode mode) {
     return bsdf->model->eval(bsdf, &wo, &wi, mode);

@@ -29,6 +29,16 @@ static BsdfSummary summary(const Bsdf *bsdf, const Vector *wo) {
     return (BsdfSummary){v_only(wo->z > 0, bsdf->values[DIFFUSE_REFLECTANCE]), ALL_LANES, splat(1)};
 }
 
-const BsdfModel PER_ISA(DIFFUSE_BSDF) = {
-    {"diffuse"},         read, flags, .eval = eval, .sample = sample, .summary = summary,
-    .is_sound = is_sound};
+static void keep_lobes(Bsdf *bsdf, bool diffuse) {
+    if (!diffuse)
+        bsdf->values[DIFFUSE_REFLECTANCE] = V_ZERO;
+}
+
+const BsdfModel PER_ISA(DIFFUSE_BSDF) = {{"diffuse"},
+                                         read,
+                                         flags,
+                                         .eval = eval,
+                                         .sample = sample,
+                                         .summary = summary,
+                                         .is_sound = is_sound,
+                                         .keep_lobes = keep_lobes};

@@ -114,6 +114,10 @@ static BsdfSummary summary(const Bsdf *bsdf, const Vector *wo) {
                          least_alpha(microfacets(bsdf->material))};
 }
 
+static void keep_lobes(Bsdf *bsdf, bool diffuse) {
+    bsdf->values[diffuse ? PLASTIC_SPECULAR : PLASTIC_DIFFUSE] = V_ZERO;
+}
+
 const BsdfModel PER_ISA(PLASTIC_BSDF) = {{"plastic", "roughplastic"},
                                          read,
                                          flags,
@@ -123,4 +127,5 @@ const BsdfModel PER_ISA(PLASTIC_BSDF) = {{"plastic", "roughplastic"},
                                          eval,
                                          sample,
                                          summary,
-                                         .is_sound = is_sound};
+                                         .is_sound = is_sound,
+                                         .keep_lobes = keep_lobes};

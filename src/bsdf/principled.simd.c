@@ -48,6 +48,7 @@ typedef struct {
     /* The front reflects dielectric * F, and Schlick's curve from schlick_r0 to 1 - dielectric. */
     Spectrum schlick_r0;
     Float dielectric, glass, roughness, flatness, alpha_u, alpha_v, coat, coat_alpha2;
+    bool has_specular;
 } __attribute__((may_alias)) Lobes;
 _Static_assert(sizeof(Lobes) <= sizeof(Spectrum[MATERIAL_TEXTURES]), "Lobes fits in a Bsdf");
 
@@ -73,6 +74,7 @@ static void prepare(Bsdf *bsdf, const Surface *surface, const Basis *frame) {
             v_add_scaled(v_scale(base, metallic), hue, tinted * square((eta - 1) / (eta + 1))),
         .dielectric = other - tinted,
         .glass = glass,
+        .has_specular = true,
         .roughness = roughness,
         .flatness = v_luminance(values[PRINCIPLED_FLATNESS]),
         .alpha_u = at_least(sqr(roughness) / aspect, 0.001f),
@@ -164,10 +166,10 @@ static BsdfValue eval(const Bsdf *bsdf, const Vector *wo, const Vector *wi, Tran
     const Spectrum reflected = specular_reflectance(lobes, cos_facet, b.fresnel),
                    refracted = v_scale(lobes->transmitted, 1 - b.fresnel.reflectance);
     const Float refracts = refraction_chance(lobes, reflected, b.fresnel);
-    return (BsdfValue){
-        v_add_scaled(front.value, v_where(b.reflects, reflected, refracted), b.value),
-        front.pdf + (1 - chances.diffuse - chances.coat) *
-                        where(b.reflects, 1 - refracts, refracts) * b.pdf};
+    return (BsdfValue){v_add_scaled(front.value, v_where(b.reflects, reflected, refracted),
+                                    lobes->has_specular ? b.value : ZERO),
+                       front.pdf + (1 - chances.diffuse - chances.coat) *
+                                       where(b.reflects, 1 - refracts, refracts) * b.pdf};
 }
 
 static BsdfSample sample(const Bsdf *bsdf, const Vector *wo, const Point2 *numbers,
@@ -200,6 +202,14 @@ static BsdfSummary summary(const Bsdf *bsdf, const Vector *wo) {
                          lanes_min(lobes->alpha_v, coat_alpha)};
 }
 
+static void keep_lobes(Bsdf *bsdf, bool diffuse) {
+    Lobes *lobes = (Lobes *)bsdf->values;
+    if (diffuse)
+        lobes->has_specular = false, lobes->coat = ZERO;
+    else
+        lobes->diffuse = lobes->sheen = V_ZERO;
+}
+
 const BsdfModel PER_ISA(PRINCIPLED_BSDF) = {{"principled"},
                                             read,
                                             flags,
@@ -207,4 +217,5 @@ const BsdfModel PER_ISA(PRINCIPLED_BSDF) = {{"principled"},
                                             .eval = eval,
                                             .sample = sample,
                                             .summary = summary,
-                                            .is_sound = is_sound};
+                                            .is_sound = is_sound,
+                                            .keep_lobes = keep_lobes};

@@ -39,6 +39,11 @@ typedef struct {
 } Range;
 
 typedef struct {
+    bool given;
+    lumat_ground ground;
+} Ground;
+
+typedef struct {
     char **operands;
     const char *output;
     uint32_t threads;
@@ -78,6 +83,9 @@ typedef struct {
     double scale, heading;
     uint32_t turntable;
     Range frames;
+    Ground ground;
+    const char *plate;
+    bool passes;
 
     double exposure, psnr;
     bool half, covered;

@@ -22,7 +22,8 @@ lumat_status open_scene(lumat_context *ctx, const Arguments *args, lumat_scene *
                             LUMAT_OPTS(lumat_scene_opts, .defines = args->defines.items,
                                        .define_count = args->defines.count,
                                        .eye = args->eye.given ? args->eye.at : NULL,
-                                       .fov = args->fov),
+                                       .fov = args->fov,
+                                       .ground = args->ground.given ? &args->ground.ground : NULL),
                             scene);
 }
 
@@ -50,20 +51,31 @@ Exit choose_dome(lumat_context *ctx, const Arguments *args, ChosenDome *chosen) 
     return outcome(ctx, status);
 }
 
+lumat_status fit_for_writing(lumat_context *ctx, const Arguments *args, const lumat_image *picture,
+                             lumat_size size, lumat_image **fitted) {
+    if (!size.width && !args->colour_space)
+        return LUMAT_OK;
+    const lumat_status status =
+        lumat_image_resize(ctx, picture, size.width ? size : lumat_image_size(picture), fitted);
+    return status == LUMAT_OK && args->colour_space
+               ? lumat_image_convert(ctx, *fitted, args->colour_space)
+               : status;
+}
+
 lumat_status write_picture(lumat_context *ctx, const Arguments *args, const lumat_image *picture,
                            lumat_size size, const char *path) {
-    OWNED(image) lumat_image *resized = NULL;
-    lumat_status status = LUMAT_OK;
-    if (size.width || args->colour_space)
-        status = lumat_image_resize(ctx, picture, size.width ? size : lumat_image_size(picture),
-                                    &resized);
-    if (status == LUMAT_OK && args->colour_space)
-        status = lumat_image_convert(ctx, resized, args->colour_space);
+    OWNED(image) lumat_image *fitted = NULL;
+    const lumat_status status = fit_for_writing(ctx, args, picture, size, &fitted);
     if (status != LUMAT_OK)
         return status;
     return lumat_image_write(
-        ctx, resized ? resized : picture, path,
+        ctx, fitted ? fitted : picture, path,
         LUMAT_OPTS(lumat_write_opts, .exposure = (float)args->exposure, .half = args->half));
+}
+
+bool is_exr_name(const char *path) {
+    const char *extension = strrchr(path, '.');
+    return extension && strcasecmp(extension, ".exr") == 0;
 }
 
 void warn_of_stretching(lumat_size size, lumat_size own) {

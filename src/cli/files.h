@@ -22,6 +22,12 @@ typedef struct {
 void drop_chosen_dome(ChosenDome *chosen);
 Exit choose_dome(lumat_context *ctx, const Arguments *args, ChosenDome *chosen);
 
+/* A copy at `size` and in --colour-space. If neither is set, it leaves `fitted` alone. */
+lumat_status fit_for_writing(lumat_context *ctx, const Arguments *args, const lumat_image *picture,
+                             lumat_size size, lumat_image **fitted);
+
+bool is_exr_name(const char *path);
+
 /* With --exposure, --half and --colour-space, and resampled if `size` is set. */
 lumat_status write_picture(lumat_context *ctx, const Arguments *args, const lumat_image *picture,
                            lumat_size size, const char *path);

@@ -50,13 +50,15 @@ Exit plan_frames(lumat_context *ctx, const Arguments *args, const Texts *panoram
     const char *sequence = is_sequence(args->operands[0]) ? args->operands[0] : NULL;
     for (size_t i = 0; i < panoramas->count; i++)
         sequence = is_sequence(panoramas->items[i]) ? panoramas->items[i] : sequence;
+    sequence = args->plate && is_sequence(args->plate) ? args->plate : sequence;
     const bool moves = args->path || args->turntable;
     const bool numbers_output = args->output && has_number(args->output);
     if (sequence && !moves && !args->frames.given && numbers_output)
         return misuse("%s is a sequence, so it needs --frames FIRST-LAST", sequence);
     if (args->frames.given && !sequence && !moves)
-        return misuse("--frames needs a sequence: a stage or a panorama with #### in its name, or "
-                      "a movement");
+        return misuse(
+            "--frames needs a sequence: a stage, panorama or plate with #### in its name, or "
+            "a movement");
     *frames = (Frames){.numbered = moves || args->frames.given, .count = 1};
     if (!frames->numbered)
         return EXIT_OK;

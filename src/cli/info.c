@@ -15,17 +15,18 @@ static json_t *size_as_json(lumat_size size) {
 static void print_as_json(const lumat_transport_info *info) {
     const bool is_stage = info->kind == LUMAT_KIND_STAGE;
     const char *shape = !is_stage ? NULL : info->soft_lights ? "soft" : "point";
-    print_json(
-        json_pack("{s:s,s:i,s:o,s:o,s:s,s:I,s:I,s:I,s:s*,s:o*,s:o*,s:s,s:o*,s:s*}", "kind",
-                  kind_name(info->kind), "format_version", (int)info->format_version, "camera",
-                  size_as_json(info->camera), is_stage ? "lights" : "projector",
-                  is_stage ? json_integer(info->lights) : size_as_json(info->projector), "method",
-                  info->method, "spp", (json_int_t)info->spp, "patterns",
-                  (json_int_t)info->patterns, "bytes", (json_int_t)info->bytes, "light_shape",
-                  shape, "psnr", info->psnr > 0 ? json_real(info->psnr) : NULL, "scene_bytes",
-                  is_stage ? json_integer((json_int_t)info->scene_bytes) : NULL, "colour_space",
-                  info->colour_space, "check", info->check != 0 ? json_real(info->check) : NULL,
-                  "fault", *info->fault ? info->fault : NULL));
+    print_json(json_pack(
+        "{s:s,s:i,s:o,s:o,s:s,s:I,s:I,s:I,s:s*,s:o*,s:o*,s:s,s:o*,s:s*,s:o*,s:o*}", "kind",
+        kind_name(info->kind), "format_version", (int)info->format_version, "camera",
+        size_as_json(info->camera), is_stage ? "lights" : "projector",
+        is_stage ? json_integer(info->lights) : size_as_json(info->projector), "method",
+        info->method, "spp", (json_int_t)info->spp, "patterns", (json_int_t)info->patterns, "bytes",
+        (json_int_t)info->bytes, "light_shape", shape, "psnr",
+        info->psnr > 0 ? json_real(info->psnr) : NULL, "scene_bytes",
+        is_stage ? json_integer((json_int_t)info->scene_bytes) : NULL, "colour_space",
+        info->colour_space, "check", info->check != 0 ? json_real(info->check) : NULL, "fault",
+        *info->fault ? info->fault : NULL, "ground", info->has_ground ? json_true() : NULL,
+        "passes", info->has_passes ? json_true() : NULL));
 }
 
 static void print_as_text(const lumat_transport_info *info, bool verified) {
@@ -41,6 +42,10 @@ static void print_as_text(const lumat_transport_info *info, bool verified) {
         printf(", %u paths per pixel", info->spp);
     if (info->soft_lights)
         printf(", soft lights");
+    if (info->has_ground)
+        printf(", on a ground");
+    if (info->has_passes)
+        printf(", with passes");
     if (info->psnr > 0)
         printf(", compressed to %g dB", info->psnr);
     if (info->patterns)

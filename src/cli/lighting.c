@@ -8,6 +8,7 @@ void drop_lighting_plan(LightingPlan *plan) {
     lumat_lighting_free(plan->lighting);
     for (size_t i = 0; i < MOST_TEXTS; i++)
         lumat_image_free(plan->panoramas[i]);
+    lumat_image_free(plan->plate);
     lumat_set_free(plan->set);
     drop_frames(&plan->frames);
 }
@@ -80,11 +81,26 @@ static lumat_status load_panoramas(lumat_context *ctx, LightingPlan *plan, uint3
                                     plan->args->from.items, plan->args->from.turns, names->count);
 }
 
+static lumat_status load_plate(lumat_context *ctx, LightingPlan *plan, uint32_t frame) {
+    const char *name = plan->args->plate;
+    if (!name || (plan->plate && (!is_sequence(name) || frame == plan->plate_frame)))
+        return LUMAT_OK;
+    lumat_image_free(plan->plate);
+    plan->plate = NULL, plan->plate_frame = frame;
+    const FileName file = frame_file(&plan->frames, name, frame);
+    const lumat_status status =
+        lumat_image_read(ctx, is_sequence(name) ? file.text : name, &plan->plate);
+    lumat_lighting_use_plate(plan->lighting, plan->plate);
+    return status;
+}
+
 lumat_status go_to_frame(lumat_context *ctx, LightingPlan *plan, uint32_t frame) {
     const lumat_position position = frame_position(plan->args, &plan->frames, frame);
     lumat_lighting_set_position(plan->lighting, position.at);
-    const lumat_status status = lumat_lighting_set_rotation(
+    lumat_status status = lumat_lighting_set_rotation(
         ctx, plan->lighting, frame_rotation(plan->args, &plan->frames, frame));
+    if (status == LUMAT_OK)
+        status = load_plate(ctx, plan, frame);
     return status == LUMAT_OK ? load_panoramas(ctx, plan, frame) : status;
 }
 

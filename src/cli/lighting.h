@@ -11,6 +11,8 @@ typedef struct {
     lumat_lighting *lighting;
     lumat_set *set;
     lumat_image *panoramas[MOST_TEXTS];
+    lumat_image *plate;
+    uint32_t plate_frame;
     bool loaded;
     uint32_t loaded_frame;
     double unseen, outside; /* The largest shares in any frame so far. */
@@ -25,7 +27,7 @@ Exit plan_lighting(lumat_context *ctx, const Arguments *args, const Texts *names
 /* The operands, as the panoramas' names. */
 Texts operand_texts(const Arguments *args);
 
-/* Gives the lighting this frame's panoramas, position and rotation. */
+/* Gives the lighting this frame's panoramas, plate, position and rotation. */
 lumat_status go_to_frame(lumat_context *ctx, LightingPlan *plan, uint32_t frame);
 
 /* As outcome(), with the frame's number if it has one. */

@@ -1,4 +1,5 @@
 #include "files.h"
+#include "layers.h"
 #include "lighting.h"
 #include "report.h"
 #include "settings.h"
@@ -64,23 +65,56 @@ static Exit relight_frames(lumat_context *ctx, LightingPlan *plan, const lumat_t
                : outcome(ctx, status);
 }
 
-/* The first pass finds any bad stage, panorama or position before a frame is written. */
-static Exit relight_each_stage(lumat_context *ctx, LightingPlan *plan) {
+static lumat_transport_info info_of(const lumat_transport *T) {
+    lumat_transport_info info = {.struct_size = sizeof info};
+    lumat_transport_describe(T, &info);
+    return info;
+}
+
+static bool has_layers(const Arguments *args, const lumat_transport *T) {
+    return args->passes || info_of(T).has_ground;
+}
+
+static Exit relight_frame(lumat_context *ctx, LightingPlan *plan, const lumat_transport *T,
+                          uint32_t frame) {
+    const Arguments *args = plan->args;
+    if (!has_layers(args, T))
+        return relight_frames(ctx, plan, T, frame, 1);
+    OWNED(layers) lumat_layers *layers = NULL;
+    if (go_to_frame(ctx, plan, frame) ||
+        lumat_relight_layers(ctx, T, plan->lighting,
+                             LUMAT_OPTS(lumat_layers_opts, .passes = args->passes), &layers))
+        return frame_outcome(ctx, plan, frame, true);
+    return write_layers(ctx, args, layers, frame_file(&plan->frames, args->output, frame).text);
+}
+
+/* The first turn finds any bad stage, panorama, plate or position before a frame is written. With
+ * no `only` stage, each frame has its own. */
+static Exit relight_one_by_one(lumat_context *ctx, LightingPlan *plan,
+                               const lumat_transport *only) {
     const uint32_t count = plan->frames.count;
     Exit status = EXIT_OK;
     for (uint32_t turn = 0; status == EXIT_OK && turn < 2 * count; turn++) {
         const uint32_t frame = turn % count;
         const FileName file = frame_file(&plan->frames, plan->args->operands[0], frame);
-        OWNED(transport) lumat_transport *T = NULL;
+        OWNED(transport) lumat_transport *own = NULL;
         const lumat_dome *dome;
-        if (lumat_transport_open(ctx, file.text, &T) || lumat_transport_dome(ctx, T, &dome))
+        if ((!only && lumat_transport_open(ctx, file.text, &own)) ||
+            lumat_transport_dome(ctx, only ? only : own, &dome))
             return outcome(ctx, true);
         OWNED(floats) float *weights = calloc(lumat_dome_light_count(dome), sizeof(float[3]));
         status = !weights       ? failure("out of memory")
                  : turn < count ? frame_weights(ctx, plan, frame, dome, weights)
-                                : relight_frames(ctx, plan, T, frame, 1);
+                                : relight_frame(ctx, plan, only ? only : own, frame);
     }
     return status;
+}
+
+static void warn_of_plate(const LightingPlan *plan, lumat_size camera) {
+    const lumat_size own = plan->plate ? lumat_image_size(plan->plate) : camera;
+    if (own.width != camera.width || own.height != camera.height)
+        warning("the plate is %ux%u, and was resampled to the stage's %ux%u", own.width, own.height,
+                camera.width, camera.height);
 }
 
 static Exit relight_stage(lumat_context *ctx, LightingPlan *plan, const lumat_transport *T) {
@@ -95,10 +129,18 @@ static Exit relight_stage(lumat_context *ctx, LightingPlan *plan, const lumat_tr
 
     const Frames *frames = &plan->frames;
     const bool has_stages = frames->numbered && is_sequence(args->operands[0]);
-    const Exit status =
-        has_stages ? relight_each_stage(ctx, plan) : relight_frames(ctx, plan, T, 0, frames->count);
-    if (status == EXIT_OK)
-        report_coverage(plan);
+    const lumat_transport_info info = info_of(T);
+    const Exit status = has_stages || has_layers(args, T)
+                            ? relight_one_by_one(ctx, plan, has_stages ? NULL : T)
+                            : relight_frames(ctx, plan, T, 0, frames->count);
+    if (status != EXIT_OK)
+        return status;
+    report_coverage(plan);
+    warn_of_plate(plan, info.camera);
+    if (args->passes)
+        warn_of_missing_passes(args->operands[0], &info);
+    if (info.has_ground && !args->plate && !args->background && !is_exr_name(args->output))
+        note("with no --plate, the shadow is only in alpha; an EXR has it as a layer");
     return status;
 }
 
@@ -126,6 +168,12 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
         return misuse("--as-projected needs --pattern");
     if (!stage_lights && args->dome_only)
         return misuse("--dome-only needs --env or --light");
+    if (!stage_lights && (args->plate || args->passes))
+        return misuse("--plate and --passes need --env, --light or --weights");
+    if (args->plate && args->background)
+        return misuse("give only one of --plate and --background");
+    if (args->passes && !is_exr_name(args->output))
+        return misuse("--passes writes layers, so the output must be an .exr file");
 
     OWNED(lighting_plan) LightingPlan plan = {0};
     const Exit status = plan_lighting(ctx, args, &args->env, &plan);
@@ -139,8 +187,7 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
     if (lumat_transport_open(ctx, is_sequence(name) ? first.text : name, &T) ||
         adopt_colour_space(ctx, T))
         return outcome(ctx, true);
-    lumat_transport_info info = {.struct_size = sizeof info};
-    lumat_transport_describe(T, &info);
+    const lumat_transport_info info = info_of(T);
     warn_of_stretching(args->size, info.camera);
     if (stage_lights > 0)
         return relight_stage(ctx, &plan, T);
@@ -158,6 +205,6 @@ const Command RELIGHT_COMMAND = {
     .operand_count = 1,
     .needs_output = true,
     .options = " env rotate background pattern light weights size path turntable frames dome-only "
-               "scale heading as-projected " SET_OPTIONS PICTURE_OPTIONS,
+               "scale heading as-projected plate passes " SET_OPTIONS PICTURE_OPTIONS,
     .run = run,
 };

@@ -39,6 +39,6 @@ const Command RENDER_COMMAND = {
     .operand_count = 1,
     .needs_output = true,
     .options = " swap pattern env rotate background latlong at size camera projector "
-               "denoise " TRACING_OPTIONS MESH_OPTIONS PICTURE_OPTIONS,
+               "denoise ground " TRACING_OPTIONS MESH_OPTIONS PICTURE_OPTIONS,
     .run = run,
 };

@@ -19,7 +19,8 @@ static bool stage_failed(lumat_context *ctx, const Arguments *args, lumat_shard 
                        LUMAT_OPTS(lumat_stage_opts, .sampling = args->sampling, .size = args->size,
                                   .lights = args->lights, .soft = soft, .shard = shard,
                                   .psnr = args->psnr, .no_denoise = args->no_denoise,
-                                  .dome_only = args->dome_only, .record = record),
+                                  .dome_only = args->dome_only, .record = record,
+                                  .passes = args->passes),
                        path);
 }
 
@@ -103,8 +104,7 @@ const Command STAGE_COMMAND = {
     .summary = "Trace a subject under each light of a dome",
     .operand_count = 1,
     .needs_output = true,
-    .options =
-        " output lights light-shape size shard frames psnr no-denoise dome-only " TRACING_OPTIONS
-            MESH_OPTIONS,
+    .options = " output lights light-shape size shard frames psnr no-denoise dome-only passes "
+               "ground " TRACING_OPTIONS MESH_OPTIONS,
     .run = run,
 };

@@ -121,6 +121,14 @@ static bool parse_lamps(const char *text, void *field) {
     return true;
 }
 
+/* Y[,R,G,B] */
+static bool parse_ground(const char *text, void *field) {
+    double n[4] = {0, 0.18, 0.18, 0.18};
+    const size_t count = read_list(text, n, 4);
+    *(Ground *)field = (Ground){true, {n[0], {(float)n[1], (float)n[2], (float)n[3]}}};
+    return count == 1 || count == 4;
+}
+
 static bool parse_range(const char *text, void *field) {
     Range *range = field;
     range->given = true;
@@ -170,3 +178,4 @@ const ValueKind LIGHT_SHAPE = {parse_light_shape, "point or soft"};
 const ValueKind COLOUR_SPACE = {parse_colour_space, "rec709 or acescg"};
 const ValueKind AMOUNT = {parse_amount, "a number, from 0"};
 const ValueKind RECTANGLE = {parse_rectangle, "X,Y,W,H in pixels, such as 40,60,32,24"};
+const ValueKind GROUND = {parse_ground, "a height, and any albedo: Y[,R,G,B]"};

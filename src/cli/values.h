@@ -33,3 +33,4 @@ extern const ValueKind LAMPS;           /* Lamps */
 extern const ValueKind RANGE;           /* Range */
 extern const ValueKind LIGHT_SHAPE;     /* const char * */
 extern const ValueKind COLOUR_SPACE;    /* const char * */
+extern const ValueKind GROUND;          /* Ground */

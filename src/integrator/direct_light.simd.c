@@ -96,7 +96,8 @@ static Shading light_at(const Vertex *v, const LightTable *table, bool has_escap
                                            (RAYS_TAKE_ALL - LIGHTS_SUFFICE),
                                        0, 1));
         const Rays rays = ray_to(v, &light);
-        const Mask lit = transmit(v, &rays, lanes, same ? COHERENT : INCOHERENT, &f);
+        const Mask lit =
+            job->unshadowed ? lanes : transmit(v, &rays, lanes, same ? COHERENT : INCOHERENT, &f);
         L = v_add(L, v_only(lit, v_mul(f, light.irradiance)));
         lit_rows |= (UInt)lit & 1u << r % 32, hidden_rows |= (UInt)(lanes & ~lit) & 1u << r % 32;
         if (job->bends && v->world->bsdf_flags & BSDF_GLASS)
@@ -141,7 +142,8 @@ static void shade_vertices(const FirstHits *hits, Shader *shade, Pixels *pixels)
         if (!any(v.active))
             continue;
         prepare(&v, &header);
-        shade(&v, place, header.at_exit, pixels);
+        if (keep_pass(&v, pixels->job->pass))
+            shade(&v, place, header.at_exit, pixels);
     }
 }
 

@@ -21,6 +21,8 @@ typedef struct {
     uint32_t paths[PIXEL_KINDS];
     float narrowest; /* The least alpha^2 cos(theta) that the dome's lights resolve. */
     bool bends;      /* Shadow rays bend through glass. If not, that light counts as bounced. */
+    Pass pass;
+    bool unshadowed; /* No shadow rays are traced. */
 } FirstHitsJob;
 
 /* A glossy pixel's ray that leaves the scene, and could bring direct light. */

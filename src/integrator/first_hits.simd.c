@@ -99,10 +99,10 @@ static uint32_t even_bits(uint32_t n) {
 static bool trace_pixels(State *state, Window window, PixelKind kind) {
     const FirstHitsJob *job = state->job;
     SCOPED_MEMORY Wavefront *wave = wavefront_new(
-        state->ctx,
-        (PathJob){job->world, &job->camera, .seed = job->seed, .stream = STREAM_CAMERA,
-                  .max_vertices = kind == PIXEL_GLOSSY ? job->max_depth : 1, .state = state,
-                  .on_vertex = on_vertex, .on_bounce = on_bounce, .on_escape = on_escape});
+        state->ctx, (PathJob){job->world, &job->camera, .seed = job->seed, .stream = STREAM_CAMERA,
+                              .max_vertices = kind == PIXEL_GLOSSY ? job->max_depth : 1,
+                              .state = state, .on_vertex = on_vertex, .on_bounce = on_bounce,
+                              .on_escape = on_escape, .pass = job->pass});
     if (!wave)
         return false;
     uint32_t places[TILE_PIXELS], count = 0;

@@ -38,6 +38,7 @@ typedef struct {
     size_t count;
     uint32_t paths; /* From each pixel. It divides 64. */
     bool with_peakedness;
+    bool subject_only; /* Take the first surface, even a mirror, but never the ground. */
 } Probing;
 
 /* Fills count * paths probes, on this thread. */

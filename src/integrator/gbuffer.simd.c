@@ -30,10 +30,12 @@ static void record(void *state, Vertex *v) {
     const BsdfSummary summary = bsdf_summary(v->bsdf, v->wo);
     const Vector normal = v_where(v->wo.z < 0, v_negate(v->frame.n), v->frame.n);
     const Spectrum albedo = v_mul(paths->beta, summary.albedo);
-    FOR_LANES (k, v->active & summary.continuous)
+    const bool subject_only = own->probing->subject_only;
+    const Mask stops = subject_only ? ALL_LANES : summary.continuous;
+    FOR_LANES (k, subject_only && is_ground(v) ? NO_LANES : v->active & stops)
         own->probes[paths->slot[k]].surface = (GPixel){
             v_lane(&v->surface.position, k), v_lane(&normal, k), v_lane(&albedo, k), footprint[k]};
-    v->active &= ~summary.continuous;
+    v->active &= ~stops;
 }
 
 bool PER_ISA(probe_pixels)(Context *ctx, const Probing *probing, Probe *probes) {

@@ -10,10 +10,10 @@ typedef struct {
     const RenderJob *job;
     Film *film;
     uint32_t side, pass, across;
-} Pass;
+} Round;
 
 static bool trace_block(Context *ctx, void *job, size_t block) {
-    const Pass *pass = job;
+    const Round *pass = job;
     const Size size = pass->film->size;
     const uint32_t x = (2 * ((uint32_t)block % pass->across) + pass->pass % 2) * pass->side;
     const uint32_t y = (2 * ((uint32_t)block / pass->across) + pass->pass / 2) * pass->side;
@@ -26,7 +26,7 @@ static bool trace_block(Context *ctx, void *job, size_t block) {
 static bool trace_camera(Context *ctx, const RenderJob *job, Film *film, Progress progress) {
     /* With few paths, wider blocks fill a wavefront. */
     const float half = max_f(job->filter.radius, job->sampling.spp < 32 ? 16 : 4);
-    Pass pass = {job, film, 2 * (uint32_t)ceilf(half)};
+    Round pass = {job, film, 2 * (uint32_t)ceilf(half)};
     pass.across = (uint32_t)divide_up(film->size.width, 2 * (size_t)pass.side);
     const size_t blocks = pass.across * divide_up(film->size.height, 2 * (size_t)pass.side);
     for (; pass.pass < 4; pass.pass++)

@@ -2,6 +2,7 @@
 
 #include "integrator/gbuffer.h"
 #include "integrator/stage_block.h"
+#include "integrator/stage_passes.h"
 #include "integrator/stage_record.h"
 #include "scene/archive.h"
 #include "transport/rank_solver.h"
@@ -40,17 +41,17 @@ static bool write_stage(Context *ctx, const Stage *stage, const StageSetup *setu
                       &thumbnail.camera) ||
         !world_shard(ctx, stage->world, opts->shard, &writer.shard))
         return false;
-    const uint64_t job =
-        JOB_KEY(world_job(&writer.shard, &stage->sampling), size.width, size.height, setup->lights,
-                stage->soft, stage->denoise, opts->dome_only, (uint64_t)(opts->psnr * 1e12));
+    const uint64_t job = JOB_KEY(world_job(&writer.shard, &stage->sampling), size.width,
+                                 size.height, setup->lights, stage->soft, stage->denoise,
+                                 opts->dome_only, setup->passes, (uint64_t)(opts->psnr * 1e12));
     if (opts->record && stage_is_recorded(opts->record, job, path))
         return true;
     if (!stage_writer_resume(ctx, path, setup, job, &writer) || !expect_tiles(ctx, stage, &writer))
         return false;
     const size_t blocks = block_count(writer.grid);
     const Progress progress = {"Lighting the stage", (double)writer.next_block / (double)blocks, 1};
-    return stage_writer_add(ctx, &writer, blocks - writer.next_block,
-                            FOR_ISA(stage->world->isa, trace_stage_block), stage, progress) &&
+    return stage_writer_add(ctx, &writer, blocks - writer.next_block, trace_block_with_passes,
+                            stage, progress) &&
            stage_writer_commit(ctx, &writer) &&
            (!opts->record || stage_record(ctx, opts->record, job, path));
 }
@@ -80,6 +81,8 @@ bool trace_stage(Context *ctx, const World *world, const lumat_stage_opts *opts,
         bounced_scales[light] = (float)(dome->solid_angles[light] / M_PI);
     setup.bounced_scales = bounced_scales;
     setup.has_subsurface = !opts->dome_only && world->bsdf_flags & BSDF_WALKS;
+    setup.passes = (opts->passes ? LOBE_PASSES : 0) | (world->scene->ground ? 1 << PASS_GROUND : 0);
+    setup.ground_albedo = world->scene->ground_albedo;
     const bool ok = write_stage(ctx, &stage, &setup, opts, path);
     free((void *)setup.scene.data);
     return ok;

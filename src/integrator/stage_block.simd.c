@@ -53,11 +53,13 @@ static void move_to_planes(const Stage *stage, const StageSums *sums, float *pla
 }
 
 static bool trace_tile(Context *ctx, const Stage *stage, const StageSums *sums, Tile *tile) {
-    if (!trace_stage_paths(ctx, stage, tile->window, sums, tile->alpha))
+    if (!trace_stage_paths(ctx, stage, tile->window, sums, tile))
         return false;
     float covered = 0;
-    for (size_t at = 0; at < TILE_PIXELS; at++)
+    for (size_t at = 0; at < TILE_PIXELS; at++) {
         covered += tile->alpha[at] /= (float)stage->sampling.spp;
+        tile->ground[at] /= (float)stage->sampling.spp;
+    }
     tile->is_empty = covered == 0;
     if (!tile->is_empty)
         move_to_planes(stage, sums, tile->basis, NULL);

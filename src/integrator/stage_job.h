@@ -11,4 +11,5 @@ typedef struct {
     Sampling sampling;
     bool soft; /* Each light has its hat function as its shape, so that they tile the sphere. */
     bool denoise;
+    Pass pass;
 } Stage;

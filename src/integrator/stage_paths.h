@@ -13,11 +13,11 @@ typedef struct {
     uint32_t first_row[LAYER_COUNT]; /* Direct light has rows for one tile. */
 } StageSums;
 
-/* Traces a window of the region that is no larger than a tile. `alpha` counts the paths that hit
- * something. Without it the window is an apron, and needs no direct light. */
+/* Traces a window of the region that is no larger than a tile, whose alpha and ground then count
+ * the paths that hit something. With no tile the window is an apron, and needs no direct light. */
 #define trace_stage_paths PER_ISA(trace_stage_paths)
 bool trace_stage_paths(Context *ctx, const Stage *stage, Window window, const StageSums *sums,
-                       float alpha[TILE_PIXELS]);
+                       Tile *tile);
 
 /* Light i has irradiance Omega_i, or radiance b_i, so that all together are a white dome. */
 static inline float light_strength(const Stage *stage, size_t light) {

@@ -9,7 +9,7 @@ typedef struct {
     const Stage *stage;
     const Wavefront *wave;
     Window window;
-    float *alpha;                   /* NULL in an apron. */
+    Tile *tile;                     /* NULL in an apron. */
     const SharedVisibility *shared; /* May be NULL. */
     const StageSums *sums;
     uint32_t place[WAVEFRONT_PATHS + LANES]; /* Each slot's pixel in the window, as in a tile. */
@@ -222,7 +222,7 @@ static void meet_soft_lights(void *own_state, const Paths *paths, Mask escaped, 
     const UInt layer = layers_met(paths), first = rows_of(state, places_of(state, paths), layer);
     if (!state->stage->soft)
         escaped &= (tail == GLASS) | ((tail == ONLY_MIRRORS) & ~is_direct(paths));
-    if (!state->alpha)
+    if (!state->tile)
         escaped &= layer != LAYER_DIRECT;
     FOR_LANES (k, depth > 1 ? escaped : NO_LANES) {
         int32_t t = 0;
@@ -244,7 +244,7 @@ static void light_vertices(const State *state, Vertex *v, UInt place) {
     const Float u = v->is_first ? ZERO : next_1d(&v->paths->sampler);
     const UInt layer = layers_at(v), first = rows_of(state, place, layer);
     const Mask active = v->active;
-    if (!state->alpha)
+    if (!state->tile)
         v->active &= layer != LAYER_DIRECT;
     if (any(v->active)) {
         if (state->stage->soft)
@@ -260,9 +260,9 @@ static void light_vertices(const State *state, Vertex *v, UInt place) {
 static void on_vertex(void *own_state, Vertex *v) {
     const State *state = own_state;
     const UInt place = places_of(state, v->paths), pixels = pixels_in_region(state, place);
-    if (v->is_first && state->alpha)
+    if (v->is_first && state->tile)
         FOR_LANES (k, v->active)
-            state->alpha[place[k]]++;
+            state->tile->alpha[place[k]]++, state->tile->ground[place[k]] += is_ground(v) ? 1 : 0;
     if (v->depth >= state->stage->sampling.max_depth || !(v->flags & BSDF_CONTINUOUS))
         return;
     layers_note_vertex(v, state->sums->guides, &pixels);
@@ -291,19 +291,19 @@ static bool feed_pixel(Context *ctx, State *state, Wavefront *wave, uint32_t x, 
 }
 
 bool trace_stage_paths(Context *ctx, const Stage *stage, Window window, const StageSums *sums,
-                       float alpha[TILE_PIXELS]) {
+                       Tile *tile) {
     const Sampling *sampling = &stage->sampling;
     const unsigned flags = stage->world->bsdf_flags;
     const bool meets_lights = stage->soft || flags & (BSDF_GLASS | BSDF_PASSES | BSDF_MIRRORS);
     const int32_t vertices = sampling->max_depth - !meets_lights;
-    State state = {stage, .window = window, .alpha = alpha, .sums = sums};
+    State state = {stage, .window = window, .tile = tile, .sums = sums};
     SCOPED_MEMORY Wavefront *wave = wavefront_new(
         ctx, (PathJob){stage->world, &stage->camera, .seed = sampling->seed,
                        .stream = STREAM_CAMERA, .max_vertices = vertices > 1 ? vertices : 1,
                        .state = &state, .on_vertex = on_vertex, .on_bounce = on_bounce,
-                       .on_escape = meets_lights ? meet_soft_lights : NULL});
+                       .on_escape = meets_lights ? meet_soft_lights : NULL, .pass = stage->pass});
     const bool shares = !stage->soft && sampling->spp >= FEWEST_PATHS_TO_SHARE &&
-                        sampling->max_depth > 1 && (alpha || flags & BSDF_WALKS);
+                        sampling->max_depth > 1 && (tile || flags & BSDF_WALKS);
     SCOPED_MEMORY SharedVisibility *shared = shares ? share_visibility(ctx, stage, window) : NULL;
     if (!wave || (shares && !shared))
         return false;

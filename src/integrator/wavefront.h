@@ -2,7 +2,7 @@
  * their hits are queued by material, and a consumer takes what it needs from each vertex. */
 #pragma once
 
-#include "integrator/vertex.h"
+#include "integrator/pass.h"
 
 enum { WAVEFRONT_PATHS = 2048 };
 
@@ -23,6 +23,7 @@ typedef struct {
 
     bool first_from_corner; /* Each pixel's path 0 leaves from its top left corner. */
     bool hides_lamps;       /* The device looks through shapes that emit. */
+    Pass pass;
 } PathJob;
 
 /* Arrays by slot, which may be read a whole vector past `count`. */

@@ -253,7 +253,7 @@ static void shade(const PathJob *job, Queues *queues, int32_t depth) {
             vertex_in_medium(&v);
         else
             vertex_prepare(&v, p->material[0]);
-        p->live = visit(job, &v, walks);
+        p->live = keep_pass(&v, job->pass) ? visit(job, &v, walks) : NO_LANES;
     }
 }
 

@@ -14,6 +14,10 @@ typedef struct {
     lumat_position at;
     uint64_t version; /* It grows whenever the light changes. */
 
+    /* If set, tracing takes only the texels of its panorama that have this label. */
+    const uint8_t *labels;
+    uint8_t label;
+
     Image *localized; /* The set from `at`, once it has been asked for. */
     double localized_unseen;
 } LightingEnvironment;

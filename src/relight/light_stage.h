@@ -17,5 +17,15 @@ bool light_stage_open(Context *ctx, const Container *file, const StageTransport 
                       const Dome *dome, LightStage *stage);
 void light_stage_close(LightStage *stage);
 
+static inline Primaries stage_primaries(LightStage stage) {
+    return stage.T->setup.provenance.primaries;
+}
+
+/* A clear one, of the camera's size. */
+static inline Image *stage_picture(Context *ctx, LightStage stage, uint32_t channels) {
+    return image_tagged(image_new(ctx, stage.T->setup.camera.size, channels),
+                        stage_primaries(stage));
+}
+
 /* Its scene, which the first call checks and unpacks. */
 const World *light_stage_world(Context *ctx, const LightStage *stage);

@@ -4,6 +4,7 @@ void lighting_free(Lighting *lighting) {
     environment_free(&lighting->environment);
     free(lighting->lamps.items);
     free(lighting->weights);
+    image_free(lighting->fitted_plate);
     image_free(lighting->preview);
     image_free(lighting->thinned_preview);
     for (size_t i = 0; i < COUNT_OF(lighting->hits); i++) {

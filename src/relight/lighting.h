@@ -3,6 +3,7 @@
 
 #include "relight/distant_lamp.h"
 #include "relight/hit_cache.h"
+#include "relight/panorama_lamps.h"
 #include "relight/sources.h"
 
 #include <lumat/lighting.h>
@@ -12,6 +13,7 @@ typedef struct lumat_lighting {
     LightingEnvironment environment;
     bool environment_off; /* It gives no light, but may still be the background. */
     bool background;
+    const Image *plate; /* Borrowed. It takes the background's place. */
     bool dome_only;
     double scale; /* The set's units per unit of a stage's scene, or 0. */
     bool warned_of_scale;
@@ -24,6 +26,8 @@ typedef struct lumat_lighting {
     Image *preview, *thinned_preview;
     Sources sources[2];
     HitCache hits[2];
+    Image *fitted_plate;
+    LampTrack track;
 } Lighting;
 
 void lighting_free(Lighting *lighting);

@@ -1,75 +1,20 @@
 #include "relight/picture.h"
 
-#include "image/backdrop.h"
-#include "relight/sharp.h"
+#include "relight/background.h"
+#include "relight/subject.h"
 
 /* A sequence reads T once for as many frames as fit in this many bytes of pictures. */
 enum { BATCH_BYTES = 1 << 30, MOST_IN_BATCH = 256 };
 
-static Primaries primaries_of(LightStage stage) { return stage.T->setup.provenance.primaries; }
-
-static Image *new_picture(Context *ctx, LightStage stage) {
-    return image_tagged(image_new(ctx, stage.T->setup.camera.size, 4), primaries_of(stage));
-}
-
-static bool check_space(Context *ctx, LightStage stage, const Lighting *lighting) {
-    return check_lighting_space(ctx, environment_primaries(&lighting->environment),
-                                stage.file->path, primaries_of(stage));
-}
-
-static bool find_weights(Context *ctx, LightStage stage, const Lighting *lighting, float *weights,
-                         Coverage *coverage) {
-    return check_space(ctx, stage, lighting) &&
-           lighting_weights(ctx, lighting, stage.dome, weights, coverage) &&
-           check_finite_weights(ctx, weights, stage.dome->lights);
-}
-
-/* The lighting's own weights alone are always a plain product. */
-static bool is_sharp(LightStage stage, const Lighting *lighting) {
-    const LightingEnvironment *environment = &lighting->environment;
-    return stage.world && !lighting->dome_only &&
-           (lighting->lamps.count > 0 ||
-            (!lighting->environment_off && (environment->panorama || environment->set)));
-}
-
-static void warn_of_idle_scale(Context *ctx, LightStage stage, Lighting *lighting) {
-    if (lighting->scale == 0 || lighting->warned_of_scale || (stage.world && !lighting->dome_only))
-        return;
-    warn(ctx, "%s: the scale has no effect, since %s", stage.file->path,
-         stage.world ? "the dome alone lights the subject" : "the file does not hold its scene");
-    lighting->warned_of_scale = true;
-}
-
-/* Fills an RGBA picture whose empty tiles are clear already. */
-static bool fill_picture(Context *ctx, LightStage stage, Lighting *lighting,
-                         const SharpOptions *options, Image *picture) {
-    warn_of_idle_scale(ctx, stage, lighting);
-    if (is_sharp(stage, lighting))
-        return check_space(ctx, stage, lighting) &&
-               relight_sharply(ctx, &stage, lighting, options, picture);
-    SCOPED_MEMORY float *weights = allocate(ctx, stage.dome->lights, sizeof(float[3]));
-    return weights && find_weights(ctx, stage, lighting, weights, NULL) &&
-           stage_relight(ctx, stage.T, weights, &picture, 1, EMPTY_TILES_KEPT);
-}
-
-/* A new RGB image of the picture over the lighting's environment. */
-static Image *over_background(Context *ctx, LightStage stage, Lighting *lighting,
-                              const Image *picture) {
-    SCOPED_IMAGE Image *made = NULL;
-    const Image *panorama = environment_backdrop(ctx, &lighting->environment,
-                                                 &stage.T->setup.camera, lighting->rotate, &made);
-    return panorama
-               ? panorama_behind(ctx, picture, &stage.T->setup.camera, panorama, lighting->rotate)
-               : NULL;
-}
-
 Image *relight_picture(Context *ctx, LightStage stage, Lighting *lighting, bool keep_hits) {
     const SharpOptions options = {.keep_hits = keep_hits, .progress = {"Relighting", 0, 1}};
-    SCOPED_IMAGE Image *picture = new_picture(ctx, stage);
-    if (!picture || !fill_picture(ctx, stage, lighting, &options, picture) ||
+    SCOPED_IMAGE Image *picture = stage_picture(ctx, stage, 4);
+    SCOPED_IMAGE Image *shadow = NULL;
+    if (!picture || !fill_subject(ctx, stage, lighting, options, picture, &shadow) ||
         !container_is_unchanged(ctx, stage.file))
         return NULL;
-    return lighting->background ? over_background(ctx, stage, lighting, picture) : TAKE(picture);
+    return has_background(lighting) ? over_background(ctx, stage, lighting, picture, shadow)
+                                    : TAKE(picture);
 }
 
 /* Makes `*image` RGBA of this size, unless it is already. */
@@ -88,7 +33,7 @@ static void thin_out(const Image *full, uint32_t step, Image *thinned) {
         for (size_t x = 0; x < to.width; x++) {
             const size_t column = kept_pixel(x, from.width, step);
             memcpy(image_pixel(thinned, y * to.width + x),
-                   image_pixel(full, row * from.width + column), sizeof(float[4]));
+                   image_pixel(full, row * from.width + column), thinned->channels * sizeof(float));
         }
     }
 }
@@ -106,10 +51,11 @@ const Image *relight_preview(Context *ctx, LightStage stage, Lighting *lighting,
         !reuse_image(ctx, camera->size, &lighting->preview))
         return NULL;
     const SharpOptions options = {opts->draft, opts->step, true, {"Relighting", 0, 1}};
+    SCOPED_IMAGE Image *shadow = NULL;
     warn_of_idle_scale(ctx, stage, lighting);
-    if (is_sharp(stage, lighting)
+    if (is_sharp(stage, lighting) || has_pass(&stage.T->setup, PASS_GROUND)
             ? !(clear_picture(ctx, stage.T, lighting->preview) &&
-                relight_sharply(ctx, &stage, lighting, &options, lighting->preview))
+                fill_subject(ctx, stage, lighting, options, lighting->preview, &shadow))
             : !stage_relight(ctx, stage.T, weights, &lighting->preview, 1, EMPTY_TILES_CLEARED))
         return NULL;
 
@@ -121,20 +67,18 @@ const Image *relight_preview(Context *ctx, LightStage stage, Lighting *lighting,
             return NULL;
         picture = lighting->thinned_preview;
         thin_out(lighting->preview, opts->step, picture);
-    }
-    if (lighting->background) {
-        SCOPED_IMAGE Image *made = NULL;
-        const Image *panorama =
-            opts->background.width > 0
-                ? environment_panorama(ctx, &lighting->environment, opts->background, true)
-                : environment_backdrop(ctx, &lighting->environment, camera, lighting->rotate,
-                                       &made);
-        if (!panorama || !backdrop_fill(ctx, picture, camera, panorama, lighting->rotate, picture))
+        SCOPED_IMAGE Image *full = TAKE(shadow);
+        if (full && !(shadow = image_new(ctx, size, 3)))
             return NULL;
+        if (full)
+            thin_out(full, opts->step, shadow);
     }
+    if (has_background(lighting) &&
+        !fill_background(ctx, stage, lighting, opts->background, picture, shadow, picture))
+        return NULL;
     if (opts->weights)
         memcpy(opts->weights, weights, stage.dome->lights * sizeof(float[3]));
-    return container_is_unchanged(ctx, stage.file) ? image_tagged(picture, primaries_of(stage))
+    return container_is_unchanged(ctx, stage.file) ? image_tagged(picture, stage_primaries(stage))
                                                    : NULL;
 }
 
@@ -145,7 +89,8 @@ typedef struct {
     Coverage *worst;
 
     float *weights; /* [frame][light][channel] */
-    bool has_background, has_sharp;
+    bool has_background;
+    bool one_by_one; /* Some frame is more than T w. */
     Image *pictures[MOST_IN_BATCH];
     size_t batch; /* How many pictures there are. */
 } SequenceJob;
@@ -163,10 +108,10 @@ static float *frame_weights(const SequenceJob *job, uint32_t frame) {
 static bool allocate_batch(Context *ctx, SequenceJob *job) {
     const Size size = job->stage.T->setup.camera.size;
     const size_t fitting =
-        job->has_sharp ? 1 : BATCH_BYTES / (sizeof(float[4]) * pixel_count(size));
+        job->one_by_one ? 1 : BATCH_BYTES / (sizeof(float[4]) * pixel_count(size));
     const size_t wanted = min_size(min_size(fitting, MOST_IN_BATCH), job->sequence->frames);
     do {
-        if (!(job->pictures[job->batch++] = new_picture(ctx, job->stage)))
+        if (!(job->pictures[job->batch++] = stage_picture(ctx, job->stage, 4)))
             return false;
     } while (job->batch < wanted);
     return true;
@@ -201,8 +146,9 @@ static bool find_all_weights(Context *ctx, SequenceJob *job) {
                           job->worst ? &coverage : NULL))
             return false;
         note_coverage(job, coverage);
-        job->has_background |= job->lighting->background;
-        job->has_sharp |= is_sharp(job->stage, job->lighting);
+        job->has_background |= has_background(job->lighting);
+        job->one_by_one |=
+            is_sharp(job->stage, job->lighting) || has_pass(&job->stage.T->setup, PASS_GROUND);
         warn_of_idle_scale(ctx, job->stage, job->lighting);
     }
     return job->weights != NULL;
@@ -213,17 +159,19 @@ static bool find_all_weights(Context *ctx, SequenceJob *job) {
 static bool deliver(Context *ctx, const SequenceJob *job, uint32_t frame) {
     Image *picture = job->pictures[frame % job->batch];
     SCOPED_IMAGE Image *composite = NULL;
+    SCOPED_IMAGE Image *shadow = NULL;
     const double frames = job->sequence->frames;
     const SharpOptions options = {.keep_hits = frames > 1,
                                   .progress = {"Relighting", frame / frames, (frame + 1) / frames}};
-    if (!report_progress(ctx, job->has_sharp ? options.progress.task : "Writing frames",
+    if (!report_progress(ctx, job->one_by_one ? options.progress.task : "Writing frames",
                          frame / frames) ||
-        ((job->has_background || job->has_sharp) && !animate(ctx, job, frame)) ||
-        (job->has_sharp && !fill_picture(ctx, job->stage, job->lighting, &options, picture)) ||
+        ((job->has_background || job->one_by_one) && !animate(ctx, job, frame)) ||
+        (job->one_by_one &&
+         !fill_subject(ctx, job->stage, job->lighting, options, picture, &shadow)) ||
         !container_is_unchanged(ctx, job->stage.file))
         return false;
-    if (job->lighting->background) {
-        picture = composite = over_background(ctx, job->stage, job->lighting, picture);
+    if (has_background(job->lighting)) {
+        picture = composite = over_background(ctx, job->stage, job->lighting, picture, shadow);
         if (!composite)
             return false;
         note_coverage(job, (Coverage){.unseen = job->lighting->environment.localized_unseen});
@@ -242,7 +190,7 @@ bool relight_sequence(Context *ctx, LightStage stage, Lighting *lighting, const 
     for (uint32_t frame = 0; frame < sequence->frames; frame++) {
         if (!container_is_unchanged(ctx, stage.file))
             return false;
-        if (!job.has_sharp && frame % job.batch == 0 &&
+        if (!job.one_by_one && frame % job.batch == 0 &&
             !stage_relight(ctx, stage.T, frame_weights(&job, frame), job.pictures,
                            min_size(sequence->frames - frame, job.batch), EMPTY_TILES_KEPT))
             return false;

@@ -1,11 +1,10 @@
-/* A stage's picture under a lighting: the lighting's weights w, then T w or its sharp form, then
- * the background. */
+/* A stage's picture under a lighting: a still, a preview or a sequence. */
 #pragma once
 
 #include "relight/light_stage.h"
 #include "relight/lighting.h"
 
-/* Premultiplied RGBA, or RGB if the lighting has a background. */
+/* Premultiplied RGBA, or RGB if the lighting has a background or a plate. */
 Image *relight_picture(Context *ctx, LightStage stage, Lighting *lighting, bool keep_hits);
 
 /* RGBA, which the lighting owns. */

@@ -78,13 +78,27 @@ static bool product_of_sum(Context *ctx, const StageTransport *T, const float *a
 }
 
 /* `given` is the lighting's own weights, which are always a plain product. */
-static bool find_products(Context *ctx, const StageTransport *B, const float *given,
-                          SharpFrame *frame) {
+static bool find_products(Context *ctx, const StageTransport *T, const StageTransport *B,
+                          const float *given, SharpFrame *frame) {
     const FrameLight *light = frame->light;
-    return product_of_sum(ctx, frame->T, given, light->soft, &frame->whole[PIXEL_PLAIN]) &&
+    return product_of_sum(ctx, T, given, light->soft, &frame->whole[PIXEL_PLAIN]) &&
            product_of_sum(ctx, B, NULL, light->hard, &frame->bounced[PIXEL_PLAIN]) &&
-           product_of_sum(ctx, frame->T, given, NULL, &frame->whole[PIXEL_GLOSSY]) &&
+           product_of_sum(ctx, T, given, NULL, &frame->whole[PIXEL_GLOSSY]) &&
            product_of_sum(ctx, B, light->soft, light->hard, &frame->bounced[PIXEL_GLOSSY]);
+}
+
+static void find_open_ground(const FrameLight *light, const float *given, size_t lights,
+                             OpenGround *open) {
+    for (size_t i = 0; i < 3 * lights; i++)
+        open->weights[i] = light->soft[i] + (given ? given[i] : 0);
+    const DirectLights *direct = &light->direct[PIXEL_PLAIN];
+    const LightTable *const tables[] = {&direct->wide, &direct->fine};
+    for (size_t t = 0; t < COUNT_OF(tables); t++) {
+        open->varies |= tables[t]->has_near;
+        for (size_t i = 0; i < (size_t)tables[t]->rows * tables[t]->columns; i++)
+            open->irradiance +=
+                tables[t]->lamps[i].irradiance * max_f(tables[t]->lamps[i].direction[Y], 0);
+    }
 }
 
 static bool *wanted_along(Context *ctx, size_t side, uint32_t step) {
@@ -95,7 +109,7 @@ static bool *wanted_along(Context *ctx, size_t side, uint32_t step) {
 }
 
 static bool plan_tracing(Context *ctx, const LightStage *stage, const TracingQuality *quality,
-                         FirstHitsJob *job) {
+                         const SharpOptions *options, FirstHitsJob *job) {
     const StageSetup *setup = &stage->T->setup;
     const int32_t depth = setup->provenance.max_depth;
     *job = (FirstHitsJob){light_stage_world(ctx, stage),
@@ -103,7 +117,9 @@ static bool plan_tracing(Context *ctx, const LightStage *stage, const TracingQua
                           .max_depth = depth < 0 ? UNLIMITED_DEPTH : depth,
                           .paths = {quality->paths[PIXEL_PLAIN], quality->paths[PIXEL_GLOSSY]},
                           .narrowest = 2 / (float)setup->lights,
-                          .bends = !setup->provenance.soft_lights};
+                          .bends = !setup->provenance.soft_lights,
+                          .pass = options->pass,
+                          .unshadowed = options->unshadowed};
     return job->world &&
            lens_pinhole(ctx, &job->world->scene->camera, setup->camera.size, &job->camera);
 }
@@ -111,8 +127,10 @@ static bool plan_tracing(Context *ctx, const LightStage *stage, const TracingQua
 bool relight_sharply(Context *ctx, const LightStage *stage, Lighting *lighting,
                      const SharpOptions *options, Image *picture) {
     const StageTransport *T = stage->T;
-    StageTransport B;
-    stage_bounced(T, &B);
+    const StageTransport whole = stage_pass(T, options->pass, false),
+                         bounced = stage_pass(T, options->pass, true);
+    const bool is_whole = options->pass == PASS_ALL;
+    SCOPED(hit_cache_free) HitCache unkept = {0};
     const uint32_t step = options->draft && options->step > 1 ? options->step : 1;
     SCOPED(frame_light_free) FrameLight light = {.quality = quality_of(&T->setup, options->draft)};
     SCOPED_MEMORY bool *columns = wanted_along(ctx, picture->size.width, step);
@@ -120,18 +138,22 @@ bool relight_sharply(Context *ctx, const LightStage *stage, Lighting *lighting,
     SCOPED(sharp_frame_free)
     SharpFrame frame = {T,
                         .light = &light,
-                        .cache = &lighting->hits[options->draft],
+                        .cache = is_whole ? &lighting->hits[options->draft] : &unkept,
                         .wanted_columns = columns,
                         .wanted_rows = rows,
                         .picture = picture};
     const double room = MEMORY - BYTES_PER_PIXEL * (double)pixel_count(picture->size);
-    const double budget = !options->keep_hits ? 0 : options->draft ? room / 4 : room;
-    return columns && rows && check_light_count(ctx, lighting, stage->dome) &&
-           plan_tracing(ctx, stage, &light.quality, &frame.tracing) &&
-           hit_cache_open(
-               ctx, JOB_KEY(stage->identity, step, options->keep_hits, frame.tracing.world->isa),
-               T->stored_count, budget, frame.cache) &&
-           find_light(ctx, stage->dome, lighting, &lighting->sources[options->draft], &light) &&
-           find_products(ctx, &B, lighting->weights, &frame) &&
+    const double budget = !options->keep_hits || !is_whole ? 0 : options->draft ? room / 4 : room;
+    if (!columns || !rows || !check_light_count(ctx, lighting, stage->dome) ||
+        !plan_tracing(ctx, stage, &light.quality, options, &frame.tracing) ||
+        !hit_cache_open(
+            ctx, JOB_KEY(stage->identity, step, options->keep_hits, frame.tracing.world->isa),
+            T->stored_count, budget, frame.cache) ||
+        !find_light(ctx, stage->dome, lighting, &lighting->sources[options->draft], &light))
+        return false;
+    if (options->open)
+        find_open_ground(&light, lighting->weights, T->setup.lights, options->open);
+    return (options->unshadowed ||
+            find_products(ctx, &whole, &bounced, lighting->weights, &frame)) &&
            fill_sharp_tiles(ctx, &frame, options->progress);
 }

@@ -8,11 +8,21 @@
 #include "relight/light_stage.h"
 #include "relight/lighting.h"
 
+/* How a frame lights level ground that has nothing on it. */
+typedef struct {
+    float *weights; /* The caller's. It receives those that the picture took T under. */
+    Rgb irradiance; /* Of the traced light, at the scene's origin. */
+    bool varies;    /* Some of that comes from near lamps. */
+} OpenGround;
+
 typedef struct {
     bool draft;
     uint32_t step; /* Of a draft. Only the pixels that kept_pixel() names are right. */
     bool keep_hits;
     Progress progress;
+    Pass pass;        /* Any but PASS_ALL is right only where pass_is_needed(). */
+    bool unshadowed;  /* Give only the traced light, as if nothing hid it, in every pixel. */
+    OpenGround *open; /* Filled, if it is set. */
 } SharpOptions;
 
 /* The middle one of each `step` along a side is kept. */

@@ -26,11 +26,19 @@ static void job_free(Job *job) {
     free(job->subsurface);
 }
 
-static FirstHits *trace_tile(Context *ctx, const SharpFrame *frame, Window window) {
+static bool is_wanted(const SharpFrame *frame, size_t k, Window window, size_t x, size_t y) {
+    const size_t i = y * TILE_SIDE + x;
+    return frame->wanted_columns[window.x + x] && frame->wanted_rows[window.y + y] &&
+           (frame->tracing.unshadowed ||
+            pass_is_needed(frame->tracing.pass, half_to_float(frame->T->alpha[k * TILE_PIXELS + i]),
+                           ground_alpha(frame->T, k, i)));
+}
+
+static FirstHits *trace_tile(Context *ctx, const SharpFrame *frame, size_t k, Window window) {
     SCOPED(first_hits_release) FirstHits *hits = allocate(ctx, 1, sizeof(FirstHits));
     for (size_t y = 0; hits && y < window.height; y++)
         for (size_t x = 0; x < window.width; x++)
-            if (!frame->wanted_columns[window.x + x] || !frame->wanted_rows[window.y + y])
+            if (!is_wanted(frame, k, window, x, y))
                 hits->kinds[y * TILE_SIDE + x] = PIXEL_SKIPPED;
     return hits && FOR_ISA(frame->tracing.world->isa, trace_first_hits)(ctx, &frame->tracing,
                                                                         window, hits)
@@ -81,7 +89,7 @@ static bool light_tile(Context *ctx, void *own_job, size_t step) {
     const size_t k = job->first + step, tile = frame->T->tile_ids[k];
     SCOPED(first_hits_release) FirstHits *traced = NULL;
     const FirstHits *hits = frame->cache->tiles[k];
-    if (!hits && !(hits = traced = trace_tile(ctx, frame, tile_window(size_of(job), tile))))
+    if (!hits && !(hits = traced = trace_tile(ctx, frame, k, tile_window(size_of(job), tile))))
         return false;
 
     Rgb light[LAYER_BOUNCED][TILE_PIXELS] = {0};
@@ -91,7 +99,7 @@ static bool light_tile(Context *ctx, void *own_job, size_t step) {
     float sum[TILE_VALUES];
     for (size_t i = 0; i < TILE_VALUES; i++)
         sum[i] = light[LAYER_DIRECT][i % TILE_PIXELS][i / TILE_PIXELS];
-    if (!add_stored_light(ctx, frame, k, hits, sum) ||
+    if ((!frame->tracing.unshadowed && !add_stored_light(ctx, frame, k, hits, sum)) ||
         (hits->guides &&
          !hold_subsurface(ctx, frame->T, k, hits, light[LAYER_SUBSURFACE], &job->subsurface[tile])))
         return false;

@@ -75,8 +75,11 @@ static bool find_clusters(Context *ctx, Sources *sources, PixelKind kind) {
 static bool find_panorama(Context *ctx, LightingEnvironment *environment, Sources *sources) {
     const Size size = environment_size_within(environment, sources->quality.localized);
     const Image *seen = environment_panorama(ctx, environment, size, false);
-    if (seen && environment->set)
+    if (seen && (environment->set || environment->labels))
         seen = sources->localized = image_resample(ctx, seen, seen->size, false);
+    for (size_t i = 0; seen && environment->labels && i < pixel_count(seen->size); i++)
+        if (environment->labels[i] != environment->label)
+            store3(image_pixel(sources->localized, i), BLACK);
     sources->panorama = seen;
     return seen != NULL;
 }

@@ -31,7 +31,7 @@ typedef struct {
     Clusters clusters[PIXEL_KINDS]; /* Of the hard part, and of both parts. */
 
     /* What it was made from. */
-    Image *localized;
+    Image *localized; /* Its own copy of the panorama, if it needs one. */
     uint64_t version;
     TracingQuality quality;
     double scale;

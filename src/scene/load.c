@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "scene/bare_mesh.h"
 #include "scene/builtin.h"
+#include "scene/ground.h"
 #include "scene/xml_scene.h"
 
 #include <string.h>
@@ -124,5 +125,8 @@ Scene *scene_load(Context *ctx, const char *name, const lumat_scene_opts *opts,
     drop_flat_instances(ctx, scene);
     for (size_t i = 0; ctx->files.works_in_acescg && i < scene->shapes.count; i++)
         convert_mesh_colours(&scene->shapes.items[i].mesh, scene->primaries);
-    return choose_origin(ctx, scene) && place_everything(ctx, scene) ? TAKE(scene) : NULL;
+    return choose_origin(ctx, scene) && place_everything(ctx, scene) &&
+                   (!opts->ground || add_ground(ctx, opts->ground, plugins, scene))
+               ? TAKE(scene)
+               : NULL;
 }

@@ -78,6 +78,8 @@ typedef struct {
     bool hides_emitters;        /* From the camera's own rays. */
     bool has_volume_integrator; /* Without one, no shape has a medium. */
     LIST(Shape) shapes;
+    const Material *ground; /* If there is a ground, it is the last shape, and only it has this. */
+    Rgb ground_albedo;
     uint32_t groups;
     LIST(Instance) instances;
     LIST(Medium) media;

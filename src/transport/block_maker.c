@@ -27,12 +27,23 @@ static Canvas *take_canvas(const BlockMaker *maker) {
     return &maker->canvases[k];
 }
 
+/* Each pass has its light, and with a scene its bounced light. */
+static size_t forms_per_pass(const StageSetup *setup) { return setup->scene.size > 0 ? 2 : 1; }
+
+static void lay_out(const StageSetup *setup, float *values, Tile *tile) {
+    const size_t form = (size_t)setup->lights * TILE_VALUES;
+    tile->basis = values;
+    tile->bounced = forms_per_pass(setup) > 1 ? values += form : NULL;
+    for (Pass pass = PASS_DIFFUSE; pass < PASS_COUNT; pass++)
+        for (size_t k = 0; has_pass(setup, pass) && k < forms_per_pass(setup); k++)
+            tile->passes[pass][k] = values += form;
+}
+
 static bool make_on(Context *ctx, const BlockMaker *maker, Canvas *canvas, size_t block,
                     PackedTile **packed) {
     const StageSetup *setup = maker->setup;
-    const bool has_bounced = setup->scene.size > 0;
-    const size_t basis_values = (size_t)setup->lights * TILE_VALUES;
-    const size_t values = has_bounced ? 2 * basis_values : basis_values;
+    const size_t passes = 1 + (size_t)__builtin_popcount(setup->passes);
+    const size_t values = passes * forms_per_pass(setup) * setup->lights * TILE_VALUES;
     if (!canvas->values)
         canvas->values = allocate(ctx, pixel_count(maker->grid.block) * values, sizeof(float));
     if (!canvas->values)
@@ -42,9 +53,8 @@ static bool make_on(Context *ctx, const BlockMaker *maker, Canvas *canvas, size_
     Tile tiles[MAX_BLOCK_TILES];
     const size_t count = block_tiles(maker->grid, block, ids);
     for (size_t k = 0; k < count; k++) {
-        float *basis = canvas->values + k * values;
-        tiles[k] = (Tile){tile_window(maker->grid.picture, ids[k]), basis,
-                          has_bounced ? basis + basis_values : NULL};
+        tiles[k] = (Tile){tile_window(maker->grid.picture, ids[k])};
+        lay_out(setup, canvas->values + k * values, &tiles[k]);
     }
     if (!maker->fill(ctx, maker->source, &(TileBlock){block_window(maker->grid, block), tiles}))
         return false;

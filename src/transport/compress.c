@@ -36,9 +36,11 @@ bool stage_compress(Context *ctx, const StageTransport *T, double psnr, bool dom
         !solve_ranks(ctx, &solver, (Progress){"Compressing", 0, 1}))
         return false;
 
-    const unsigned kept = dome_only ? PART_COMMON : PART_COMMON | PART_BOUNCED | PART_SUBSURFACE;
-    const StageContents contents = {.setup = &T->setup,
-                                    .parts = PART_COMPRESSED | (T->parts & kept),
+    StageSetup kept = T->setup;
+    if (dome_only)
+        kept.scene = (Bytes){0}, kept.has_subsurface = false;
+    const StageContents contents = {.setup = &kept,
+                                    .parts = PART_COMPRESSED | parts_of_setup(&kept),
                                     .stored_count = count,
                                     .tile_ids = T->tile_ids,
                                     .entry = compressed_entry,

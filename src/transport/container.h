@@ -8,7 +8,13 @@
 #include <jansson.h>
 
 /* A file has the lowest version that can hold it, so that older releases read what they can. */
-enum { FIRST_VERSION = 1, SCENE_VERSION = 2, COLOUR_VERSION = 3, FORMAT_VERSION = COLOUR_VERSION };
+enum {
+    FIRST_VERSION = 1,
+    SCENE_VERSION = 2,
+    COLOUR_VERSION = 3,
+    PASSES_VERSION = 4,
+    FORMAT_VERSION = PASSES_VERSION
+};
 
 enum { MAX_RANK = 5 };
 

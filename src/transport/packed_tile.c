@@ -1,7 +1,7 @@
 #include "transport/packed_tile.h"
 
 #include "transport/audit.h"
-#include "transport/bounced.h"
+#include "transport/part_fit.h"
 
 /* An entry that has a size but no data is left for the caller to fill. */
 static PackedTile *join_entries(Context *ctx, uint32_t id, const Bytes entries[TILE_ARRAY_COUNT]) {
@@ -19,18 +19,40 @@ static PackedTile *join_entries(Context *ctx, uint32_t id, const Bytes entries[T
     return tile;
 }
 
+typedef struct {
+    LowRank of[PASS_COUNT][2]; /* Each pass's light, and its bounced light. */
+} Fits;
+
+static void fits_free(Fits *fits) {
+    for (Pass pass = 0; pass < PASS_COUNT; pass++)
+        low_rank_free(&fits->of[pass][false]), low_rank_free(&fits->of[pass][true]);
+}
+
+static bool fit_parts(Context *ctx, const StageSetup *setup, const Tile *tile, Fits *fits,
+                      Bytes entries[TILE_ARRAY_COUNT]) {
+    LowRank *bounced = &fits->of[PASS_ALL][true];
+    if (tile->bounced && !fit_part(ctx, setup, tile, tile->bounced, bounced))
+        return false;
+    low_rank_entries(bounced, setup->lights, entries + ARRAY_BOUNCED_COMPONENTS);
+    for (Pass pass = PASS_DIFFUSE; pass < PASS_COUNT; pass++)
+        for (int k = 0; k < 2 && tile->passes[pass][k]; k++) {
+            if (!fit_part(ctx, setup, tile, tile->passes[pass][k], &fits->of[pass][k]))
+                return false;
+            low_rank_entries(&fits->of[pass][k], setup->lights, entries + pass_array(pass, k));
+        }
+    return true;
+}
+
 bool pack_tile(Context *ctx, const StageSetup *setup, const Tile *tile, uint32_t id,
                PackedTile **packed) {
     const size_t lights = setup->lights;
-    Half alpha[TILE_PIXELS];
+    Half alpha[TILE_PIXELS], ground[TILE_PIXELS];
     bool is_empty = true;
     for (size_t i = 0; i < TILE_PIXELS; i++) {
         alpha[i] = float_to_half(tile->alpha[i]);
+        ground[i] = float_to_half(tile->ground[i]);
         is_empty &= alpha[i] == 0;
     }
-    SCOPED(low_rank_free) LowRank bounced = {0};
-    if (tile->bounced && !bounced_fit(ctx, setup, tile, &bounced))
-        return false;
     Bytes entries[TILE_ARRAY_COUNT] = {[ARRAY_PLANES].size = tile_item_bytes(ARRAY_PLANES, lights),
                                        [ARRAY_SCALES].size = tile_item_bytes(ARRAY_SCALES, lights),
                                        [ARRAY_ALPHA] = {(const uint8_t *)alpha, sizeof alpha}};
@@ -40,8 +62,11 @@ bool pack_tile(Context *ctx, const StageSetup *setup, const Tile *tile, uint32_t
             returned[i] = float_to_half(min_f(tile->returned[i], MOST_RETURNED));
         entries[ARRAY_RETURNED] = (Bytes){(const uint8_t *)returned, sizeof returned};
     }
-    low_rank_entries(&bounced, lights, entries + ARRAY_BOUNCED_COMPONENTS);
-    SCOPED_MEMORY PackedTile *exact = join_entries(ctx, id, entries);
+    if (has_pass(setup, PASS_GROUND))
+        entries[ARRAY_GROUND] = (Bytes){(const uint8_t *)ground, sizeof ground};
+    SCOPED(fits_free) Fits fits = {0};
+    SCOPED_MEMORY PackedTile *exact =
+        fit_parts(ctx, setup, tile, &fits, entries) ? join_entries(ctx, id, entries) : NULL;
     if (!exact)
         return false;
 

@@ -33,11 +33,12 @@ static bool read_part(Context *ctx, const Container *container, unsigned part, u
     return true;
 }
 
-static bool read_low_rank(Context *ctx, const Container *container, const TileArray *mixes,
-                          StageTransport *T, const uint64_t **rank_starts,
-                          const float **light_scales) {
+/* `first` is the form's first row. */
+static bool read_low_rank(Context *ctx, const Container *container, TileArrayId first,
+                          StageTransport *T, const float **light_scales) {
+    const TileArray *mixes = &TILE_ARRAYS[first + 2];
     const uint64_t stored = T->stored_count, lights = T->setup.lights;
-    const uint64_t *starts = *rank_starts =
+    const uint64_t *starts = T->starts[first] = T->starts[first + 1] = T->starts[first + 2] =
         container_array(ctx, container, mixes->rank_starts, SHAPE(TYPE_U64, stored + 1), NULL);
     if (!starts)
         return false;
@@ -55,8 +56,7 @@ static bool read_basis(Context *ctx, const Container *container, StageTransport 
         return read_part(ctx, container, PART_EXACT, T->stored_count, T);
     json_auto_t *psnr = container_json(container, "psnr");
     T->psnr = json_number_value(psnr);
-    return read_low_rank(ctx, container, &TILE_ARRAYS[ARRAY_MIXES], T, &T->rank_starts,
-                         &T->light_scales) &&
+    return read_low_rank(ctx, container, ARRAY_COMPONENTS, T, &T->light_scales) &&
            (!container_has(container, TILE_ARRAYS[ARRAY_ERRORS].name) ||
             read_part(ctx, container, PART_AUDIT, T->stored_count, T));
 }
@@ -74,7 +74,44 @@ static bool read_scene(Context *ctx, const Container *container, StageTransport 
     if (T->setup.has_subsurface && !read_part(ctx, container, PART_SUBSURFACE, T->stored_count, T))
         return false;
     return scene && (size > 0 || fail_damaged(ctx, container, "its scene is empty")) &&
-           read_low_rank(ctx, container, mixes, T, &T->bounced_starts, &T->setup.bounced_scales);
+           read_low_rank(ctx, container, ARRAY_BOUNCED_COMPONENTS, T, &T->setup.bounced_scales);
+}
+
+static bool read_ground(Context *ctx, const Container *container, StageTransport *T) {
+    json_auto_t *albedo = container_json(container, "ground_albedo");
+    for (size_t c = 0; c < 3; c++) {
+        const json_t *value = json_array_get(albedo, c);
+        if (!json_is_number(value) || json_number_value(value) < 0 || json_number_value(value) > 1)
+            return fail_damaged(ctx, container, "its ground's albedo is missing or impossible");
+        T->setup.ground_albedo[c] = (float)json_number_value(value);
+    }
+    return read_part(ctx, container, PART_GROUND, T->stored_count, T);
+}
+
+static bool read_passes(Context *ctx, const Container *container, StageTransport *T) {
+    StageSetup *setup = &T->setup;
+    if (container_has(container, TILE_ARRAYS[pass_array(PASS_DIFFUSE, false)].name))
+        setup->passes |= LOBE_PASSES;
+    if (container_has(container, TILE_ARRAYS[ARRAY_GROUND].name))
+        setup->passes |= 1 << PASS_GROUND;
+    for (Pass pass = PASS_DIFFUSE; pass < PASS_COUNT; pass++)
+        for (int bounced = 0; has_pass(setup, pass) && bounced <= (setup->scene.size > 0);
+             bounced++)
+            if (!read_low_rank(ctx, container, pass_array(pass, bounced), T,
+                               &setup->bounced_scales))
+                return false;
+    return !has_pass(setup, PASS_GROUND) || read_ground(ctx, container, T);
+}
+
+unsigned parts_of_setup(const StageSetup *setup) {
+    const bool has_scene = setup->scene.size > 0;
+    unsigned parts = PART_COMMON | (has_scene ? PART_BOUNCED : 0) |
+                     (setup->has_subsurface ? PART_SUBSURFACE : 0) |
+                     (has_pass(setup, PASS_GROUND) ? PART_GROUND : 0);
+    for (Pass pass = PASS_DIFFUSE; pass < PASS_COUNT; pass++)
+        if (has_pass(setup, pass))
+            parts |= pass_part(pass, false) | pass_part(pass, has_scene);
+    return parts;
 }
 
 bool stage_read(Context *ctx, const Container *container, StageTransport *T) {
@@ -95,13 +132,14 @@ bool stage_read(Context *ctx, const Container *container, StageTransport *T) {
             return fail_damaged(ctx, container, "its tiles are out of range or out of order");
 
     if (!read_basis(ctx, container, T) || !read_part(ctx, container, PART_COMMON, stored, T) ||
-        !read_scene(ctx, container, T))
+        !read_scene(ctx, container, T) || !read_passes(ctx, container, T))
         return false;
     T->planes = T->arrays[ARRAY_PLANES];
     T->scales = T->arrays[T->planes ? ARRAY_SCALES : ARRAY_COMPONENT_SCALES];
     T->alpha = T->arrays[ARRAY_ALPHA];
     T->components = T->arrays[ARRAY_COMPONENTS];
     T->mixes = T->arrays[ARRAY_MIXES];
+    T->rank_starts = T->starts[ARRAY_MIXES];
     return true;
 }
 
@@ -110,20 +148,21 @@ Bytes stage_tile_entry(const StageTransport *T, size_t k, TileArrayId id) {
     const uint8_t *array = T->arrays[id];
     if (!TILE_ARRAYS[id].per_component)
         return (Bytes){array + k * item, item};
-    const uint64_t *starts =
-        TILE_ARRAYS[id].part == PART_BOUNCED ? T->bounced_starts : T->rank_starts;
+    const uint64_t *starts = T->starts[id];
     return (Bytes){array + starts[k] * item, (starts[k + 1] - starts[k]) * item};
 }
 
-bool stage_bounced(const StageTransport *T, StageTransport *B) {
-    *B = (StageTransport){.setup = T->setup,
-                          .stored_count = T->stored_count,
-                          .tile_ids = T->tile_ids,
-                          .scales = T->arrays[ARRAY_BOUNCED_SCALES],
-                          .alpha = T->alpha,
-                          .components = T->arrays[ARRAY_BOUNCED_COMPONENTS],
-                          .mixes = T->arrays[ARRAY_BOUNCED_MIXES],
-                          .light_scales = T->setup.bounced_scales,
-                          .rank_starts = T->bounced_starts};
-    return T->parts & PART_BOUNCED;
+StageTransport stage_pass(const StageTransport *T, Pass pass, bool bounced) {
+    StageTransport form = *T;
+    if (pass == PASS_ALL && !bounced)
+        return form;
+    const TileArrayId first =
+        pass == PASS_ALL ? ARRAY_BOUNCED_COMPONENTS : pass_array(pass, bounced);
+    form.planes = NULL;
+    form.components = T->arrays[first];
+    form.scales = T->arrays[first + 1];
+    form.mixes = T->arrays[first + 2];
+    form.light_scales = T->setup.bounced_scales;
+    form.rank_starts = T->starts[first];
+    return form;
 }

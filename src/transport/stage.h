@@ -19,9 +19,18 @@ typedef struct {
     const float *directions;   /* x, y, z for each light. */
     const uint32_t *triangles; /* Three lights each, counter-clockwise from outside. */
     Bytes scene; /* As scene_pack() made it. Only a stage that has it has bounced light. */
-    const float *bounced_scales; /* With a scene: each light's solid angle over pi. */
+    const float *bounced_scales; /* With a scene or passes: each light's solid angle over pi. */
     bool has_subsurface;         /* With a scene: its tiles store Tile.returned. */
+    unsigned passes;             /* Those after PASS_ALL that are stored. */
+    Rgb ground_albedo;           /* With PASS_GROUND. */
 } StageSetup;
+
+static inline bool has_pass(const StageSetup *setup, Pass pass) {
+    return setup->passes >> pass & 1;
+}
+
+/* Its parts, but for T's own. */
+unsigned parts_of_setup(const StageSetup *setup);
 
 typedef struct {
     StageSetup setup;
@@ -41,7 +50,7 @@ typedef struct {
     /* As the file has them. */
     unsigned parts;
     const void *arrays[TILE_ARRAY_COUNT];
-    const uint64_t *bounced_starts;
+    const uint64_t *starts[TILE_ARRAY_COUNT]; /* As rank_starts, for each array of components. */
 } StageTransport;
 
 /* A second set of components can correct the rounding of the first. */
@@ -70,8 +79,14 @@ bool stage_read(Context *ctx, const Container *container, StageTransport *T);
 /* Stored tile k's entry in one of the arrays that T has. */
 Bytes stage_tile_entry(const StageTransport *T, size_t k, TileArrayId id);
 
-/* The part of T that is not direct light, as a compressed stage. False if the file has none. */
-bool stage_bounced(const StageTransport *T, StageTransport *B);
+/* One of the passes that T has, or the bounced light of one, as a stage. */
+StageTransport stage_pass(const StageTransport *T, Pass pass, bool bounced);
+
+/* The ground's part of the alpha of pixel i in stored tile k. */
+static inline float ground_alpha(const StageTransport *T, size_t k, size_t i) {
+    const Half *ground = T->arrays[ARRAY_GROUND];
+    return ground ? half_to_float(ground[k * TILE_PIXELS + i]) : 0;
+}
 
 /* T w, a tile at a time. Declare it SCOPED(stage_product_free). */
 typedef struct {

@@ -31,8 +31,8 @@ static bool finish_low_rank(Context *ctx, Writer *file, const StageContents *con
         starts[k + 1] = starts[k] + entry.size / tile_item_bytes(mixes, lights);
     }
     return writer_array(ctx, file, array->light_scales, SHAPE(TYPE_F32, lights),
-                        array->part == PART_BOUNCED ? contents->setup->bounced_scales
-                                                    : contents->light_scales) &&
+                        array->part == PART_COMPRESSED ? contents->light_scales
+                                                       : contents->setup->bounced_scales) &&
            writer_array(ctx, file, array->rank_starts, SHAPE(TYPE_U64, stored + 1), starts);
 }
 
@@ -47,6 +47,14 @@ static bool write_tile_array(Context *ctx, Writer *file, const StageContents *co
            (!TILE_ARRAYS[id].rank_starts || finish_low_rank(ctx, file, contents, id));
 }
 
+static bool write_passes_metadata(Context *ctx, Writer *file, const StageSetup *setup) {
+    const Rgb albedo = setup->ground_albedo;
+    return (!setup->passes || writer_json(ctx, file, "version", json_integer(PASSES_VERSION))) &&
+           (!has_pass(setup, PASS_GROUND) ||
+            writer_json(ctx, file, "ground_albedo",
+                        json_pack("[fff]", albedo[0], albedo[1], albedo[2])));
+}
+
 static bool write_metadata(Context *ctx, Writer *file, const StageContents *contents) {
     /* A reader of the first version would merge shards as if tiles were dealt out one by one. */
     const bool is_new = contents->parts & PART_BOUNCED || contents->shard.count > 0;
@@ -55,7 +63,8 @@ static bool write_metadata(Context *ctx, Writer *file, const StageContents *cont
             writer_json(ctx, file, "psnr", json_real(contents->psnr))) &&
            shard_write(ctx, file, &contents->shard) && writer_text(ctx, file, "kind", "stage") &&
            pinhole_write(ctx, file, "camera", &contents->setup->camera) &&
-           provenance_write(ctx, file, &contents->setup->provenance);
+           provenance_write(ctx, file, &contents->setup->provenance) &&
+           write_passes_metadata(ctx, file, contents->setup);
 }
 
 static bool write_rest(Context *ctx, Writer *file, const StageContents *contents) {

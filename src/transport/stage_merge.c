@@ -27,6 +27,8 @@ static void merge_free(Merge *merge) {
 static const char *difference(const StageTransport *a, const StageTransport *b) {
     if (a->setup.lights != b->setup.lights)
         return "lights";
+    if (a->setup.passes != b->setup.passes)
+        return "passes";
     if (a->parts != b->parts)
         return (a->parts ^ b->parts) & (PART_BOUNCED | PART_SUBSURFACE) ? "stored scene"
                                                                         : "compression";

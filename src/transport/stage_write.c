@@ -10,9 +10,8 @@ bool stage_writer_start(Context *ctx, const StageSetup *setup, StageWriter *writ
     writer->setup = setup;
     writer->grid =
         (BlockGrid){setup->camera.size, writer->block.width ? writer->block : (Size){1, 1}};
-    writer->parts = (writer->pilot ? PART_COMPRESSED | PART_AUDIT : PART_EXACT) | PART_COMMON |
-                    (setup->scene.size > 0 ? PART_BOUNCED : 0) |
-                    (setup->has_subsurface ? PART_SUBSURFACE : 0);
+    writer->parts =
+        (writer->pilot ? PART_COMPRESSED | PART_AUDIT : PART_EXACT) | parts_of_setup(setup);
     writer->waiting = allocate_tiles(ctx, setup->camera.size);
     return writer->waiting != NULL;
 }

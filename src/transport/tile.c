@@ -29,6 +29,16 @@ HOT_LOOP float pack_tile_image(const float *values, Half *planes) {
     return scale;
 }
 
+#define LOW_RANK_ROWS(first, part, name)                                                           \
+    [first] = {name ".components", part, TYPE_I8, {3, TILE_SIDE, TILE_SIDE}, true},                \
+    [(first) + 1] = {name ".scales", part, TYPE_F32, {0}, true},                                   \
+    [(first) + 2] = {name ".mixes",      part, TYPE_F16, {AXIS_MIX}, true, name ".light_scales",   \
+                     name ".rank_starts"}
+#define FORM_ROWS(form, name)                                                                      \
+    LOW_RANK_ROWS(ARRAY_FIRST_PASS + 3 * (form), PART_FIRST_PASS << (form), name)
+#define PASS_ROWS(pass, name)                                                                      \
+    FORM_ROWS(PASS_FORM(pass, 0), name), FORM_ROWS(PASS_FORM(pass, 1), name ".bounced")
+
 const TileArray TILE_ARRAYS[TILE_ARRAY_COUNT] = {
     [ARRAY_PLANES] = {"planes", PART_EXACT, TYPE_F16, {AXIS_LIGHTS, 3, TILE_SIDE, TILE_SIDE}},
     [ARRAY_SCALES] = {"scales", PART_EXACT, TYPE_F32, {AXIS_LIGHTS}},
@@ -38,16 +48,16 @@ const TileArray TILE_ARRAYS[TILE_ARRAY_COUNT] = {
     [ARRAY_MIXES] = {"mixes", PART_COMPRESSED, TYPE_F16, .axes = {AXIS_MIX}, .per_component = true,
                      .light_scales = "light_scales", .rank_starts = "rank_starts"},
     [ARRAY_ALPHA] = {"alpha", PART_COMMON, TYPE_F16, {TILE_SIDE, TILE_SIDE}},
-    [ARRAY_BOUNCED_COMPONENTS] = {"bounced.components", PART_BOUNCED, TYPE_I8,
-                                  .axes = {3, TILE_SIDE, TILE_SIDE}, .per_component = true},
-    [ARRAY_BOUNCED_SCALES] = {"bounced.scales", PART_BOUNCED, TYPE_F32, .per_component = true},
-    [ARRAY_BOUNCED_MIXES] = {"bounced.mixes", PART_BOUNCED, TYPE_F16, .axes = {AXIS_MIX},
-                             .per_component = true, .light_scales = "bounced.light_scales",
-                             .rank_starts = "bounced.rank_starts"},
+    LOW_RANK_ROWS(ARRAY_BOUNCED_COMPONENTS, PART_BOUNCED, "bounced"),
     [ARRAY_RETURNED] = {"subsurface.returned",
                         PART_SUBSURFACE,
                         TYPE_F16,
                         {3, TILE_SIDE, TILE_SIDE}},
+    [ARRAY_GROUND] = {"ground.alpha", PART_GROUND, TYPE_F16, {TILE_SIDE, TILE_SIDE}},
+    PASS_ROWS(PASS_DIFFUSE, "diffuse"),
+    PASS_ROWS(PASS_SPECULAR, "specular"),
+    PASS_ROWS(PASS_SUBSURFACE, "subsurface"),
+    PASS_ROWS(PASS_GROUND, "ground"),
     [ARRAY_ERRORS] = {"audit.errors", PART_AUDIT, TYPE_F32, {AXIS_LIGHTINGS}},
     [ARRAY_LEVELS] = {"audit.levels", PART_AUDIT, TYPE_F16, {AXIS_LIGHTINGS, AUDIT_LEVELS}},
 };

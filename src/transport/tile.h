@@ -4,6 +4,7 @@
 #include "base/parallel.h"
 #include "transport/container.h"
 #include "transport/kernels.h"
+#include "transport/pass.h"
 
 /* The part of the picture that a tile covers. Tiles on the right and bottom may be cut short. */
 typedef struct {
@@ -34,6 +35,9 @@ typedef struct {
     float *basis;   /* [light][channel][pixel] */
     float *bounced; /* The part of that which is not direct light. NULL if it is not stored. */
     float alpha[TILE_PIXELS];
+    float ground[TILE_PIXELS]; /* The part of alpha that is the ground. */
+    float
+        *passes[PASS_COUNT][2];  /* As `basis` and `bounced`, for each other pass that is stored. */
     float returned[TILE_VALUES]; /* Of subsurface light; see denoise_returned(). */
     bool is_empty;               /* A maker that left it all zeros may say so, to save time. */
 } Tile;
@@ -59,6 +63,8 @@ enum {
     PART_BOUNCED = 1 << 3,
     PART_SUBSURFACE = 1 << 4,
     PART_AUDIT = 1 << 5, /* Of tiles compressed as they were made. Only a shard stores it. */
+    PART_GROUND = 1 << 6,
+    PART_FIRST_PASS = 1 << 7, /* See pass_part(). */
 };
 
 /* The rows of TILE_ARRAYS, in the file's order. A low-rank form has three, always in this order. */
@@ -73,10 +79,24 @@ typedef enum {
     ARRAY_BOUNCED_SCALES,
     ARRAY_BOUNCED_MIXES,
     ARRAY_RETURNED,
-    ARRAY_ERRORS,
+    ARRAY_GROUND,
+    ARRAY_FIRST_PASS, /* See pass_array(). */
+    ARRAY_ERRORS = ARRAY_FIRST_PASS + 6 * (PASS_COUNT - 1),
     ARRAY_LEVELS,
     TILE_ARRAY_COUNT,
 } TileArrayId;
+
+/* Each pass after PASS_ALL has two low-rank forms: all its light, and its bounced light. */
+#define PASS_FORM(pass, bounced) (2 * ((pass)-1) + (bounced))
+
+static inline unsigned pass_part(Pass pass, bool bounced) {
+    return (unsigned)PART_FIRST_PASS << PASS_FORM(pass, bounced);
+}
+
+/* The first of a form's three rows. */
+static inline TileArrayId pass_array(Pass pass, bool bounced) {
+    return ARRAY_FIRST_PASS + 3 * PASS_FORM(pass, bounced);
+}
 
 /* The first array of a file with these parts. It is the largest, and is streamed into place. */
 static inline TileArrayId streamed_array(unsigned parts) {

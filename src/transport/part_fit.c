@@ -1,4 +1,4 @@
-#include "transport/bounced.h"
+#include "transport/part_fit.h"
 
 #include "base/hot_loop.h"
 
@@ -34,12 +34,12 @@ static bool fit_within(Context *ctx, Planes exact, const float *whites, double b
     return true;
 }
 
-bool bounced_fit(Context *ctx, const StageSetup *setup, const Tile *tile, LowRank *fit) {
+bool fit_part(Context *ctx, const StageSetup *setup, const Tile *tile, const float *part,
+              LowRank *fit) {
     const size_t lights = setup->lights;
     const float values = 3 * max_f(sum_of(tile->alpha, TILE_PIXELS), 1);
     const float white = HEADROOM * sum_of(tile->basis, lights * TILE_VALUES) / values;
-    if (!(white > 1e-20f && white < INFINITY) ||
-        largest_magnitude(tile->bounced, lights * TILE_VALUES) == 0)
+    if (!(white > 1e-20f && white < INFINITY) || largest_magnitude(part, lights * TILE_VALUES) == 0)
         return true;
 
     SCOPED_MEMORY Half *planes = allocate_lines(ctx, lights * TILE_VALUES * sizeof(Half));
@@ -48,8 +48,7 @@ bool bounced_fit(Context *ctx, const StageSetup *setup, const Tile *tile, LowRan
     if (!planes || !scales || !whites)
         return false;
     for (size_t light = 0; light < lights; light++) {
-        scales[light] =
-            pack_tile_image(tile->bounced + light * TILE_VALUES, planes + light * TILE_VALUES);
+        scales[light] = pack_tile_image(part + light * TILE_VALUES, planes + light * TILE_VALUES);
         whites[light] = white * setup->bounced_scales[light];
     }
     const double budget = values * pow(10, -TOLERANCE_DB / 10) / square(HEADROOM);
