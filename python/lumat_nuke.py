@@ -1,4 +1,5 @@
 """Keeps the weights of lumat's Nuke group in step with its HDR input, and bakes them into keys.
+Update and baking also trace the light that the weights alone would blur.
 
 Add `import lumat_nuke` to menu.py. It needs only the standard library and liblumat, which is taken
 from $LUMAT_LIBRARY or the system's library path. It passes no structs, and so stands alone.
@@ -9,10 +10,12 @@ from __future__ import annotations
 import contextlib
 import ctypes
 import functools
+import math
 import os
 import tempfile
 import threading
 import time
+import uuid
 import weakref
 from ctypes import byref, c_double, c_float, c_size_t, c_uint32, c_void_p
 from typing import Any, Iterator, NamedTuple  # noqa: UP035 - Nuke 13 has Python 3.7.
@@ -117,6 +120,7 @@ class Lighting(NamedTuple):
     shot_from: tuple[float, ...]
     subject_at: tuple[float, ...]
     shot_turn: float
+    scale: float
 
 
 def hashes_of(node: Any) -> tuple[int, ...]:
@@ -144,21 +148,25 @@ def lighting_of(group: Any, frame: int) -> Lighting:
         tuple(group["shot_from"].getValueAt(frame)),
         tuple(group["subject_at"].getValueAt(frame)),
         0 if group.knob("shot_turn") is None else group["shot_turn"].getValueAt(frame),
+        0 if group.knob("scale") is None else group["scale"].getValueAt(frame),
     )
 
 
-def weights_of(group: Any, knobs: Lighting) -> list[list[float]]:
-    dome = dome_of(group["lumat_directions"].value(), group["lumat_triangles"].value())
-    weights = (c_float * 3 * library().lumat_dome_light_count(dome))()
-    lighting = Made("lighting", "lighting_new")
+def fill(lighting: Made, knobs: Lighting) -> None:
+    """The caches above keep what the lighting borrows, until another is filled."""
     if knobs.mesh:
         environment = set_of(knobs.mesh, knobs.shot, knobs.shot_from, knobs.shot_turn)
         library().lumat_lighting_use_set(lighting, environment)
         library().lumat_lighting_set_position(lighting, (c_double * 3)(*knobs.subject_at))
     else:
-        environment = panorama_of(knobs.shot)
-        library().lumat_lighting_use_panorama(lighting, environment)
+        library().lumat_lighting_use_panorama(lighting, panorama_of(knobs.shot))
     call("lighting_set_rotation", lighting, c_float(knobs.rotation))
+    call("lighting_set_scale", lighting, c_double(knobs.scale if knobs.mesh else 0))
+
+
+def weights_of(group: Any, lighting: Made) -> list[list[float]]:
+    dome = dome_of(group["lumat_directions"].value(), group["lumat_triangles"].value())
+    weights = (c_float * 3 * library().lumat_dome_light_count(dome))()
     call("lighting_weights", lighting, dome, None, weights)
     return [list(rgb) for rgb in weights]
 
@@ -167,24 +175,93 @@ def weight_knob(group: Any, light: int) -> Any:
     return group.node(f"weight_{light + 1:04}")["value"]
 
 
-def update(group: Any) -> None:
-    """Sets the weights for the current frame, in place of any keys."""
-    weights = weights_of(group, lighting_of(group, nuke.frame()))
+class Tracer:
+    """Writes traced light in a new folder, since saved scripts and a farm may read the others."""
+
+    def __init__(self, group: Any) -> None:
+        self.group, self.folder = group, ""
+        self.frames: list[int] = []
+        self.open: dict[str, Made] = {}
+
+    def trace(self, lighting: Made, frame: int) -> None:
+        group = self.group
+        name = group.node("traced") is not None and group["stage"].evaluate(frame)
+        if not name:
+            return
+        if name not in self.open:
+            self.open = {name: Made("transport", "transport_open", os.fsencode(name))}
+        if not self.folder:
+            self.folder = f"{group['lumat_folder'].evaluate(frame)}/traced-{uuid.uuid4().hex[:8]}"
+            os.mkdir(self.folder)
+        library().lumat_lighting_set_dome_only(lighting, bool(group["dome_only"].value()))
+        path = os.fsencode(f"{self.folder}/traced.{frame:04}.exr")
+        call("export_traced", self.open[name], lighting, path)
+        self.frames.append(frame)
+
+    def show(self) -> None:
+        """Past its frames a Read holds the nearest, which suits only a subject that is still."""
+        if not self.frames:
+            set_sharp(self.group, False)
+            return
+        read, first, last = self.group.node("traced"), self.frames[0], self.frames[-1]
+        for_tcl = "".join(f"\\{c}" if c in "[]$\\" else c for c in self.folder)
+        read["file"].setValue(f"{for_tcl}/traced.####.exr")
+        for knob, frame in ("first", first), ("last", last):
+            read[knob].setValue(frame)
+            read[f"orig{knob}"].setValue(frame)
+        self.group["lumat_traced_scale"].setValue(self.group["scale"].getValueAt(first))
+        set_sharp(self.group, True)
+        if self.group["stage"].evaluate(first) != self.group["stage"].evaluate(first + 1):
+            self.group.node("sharp")["disable"].setExpression(f"frame < {first} || frame > {last}")
+
+
+def set_sharp(group: Any, on: bool) -> None:
+    if group.node("sharp") is not None:
+        group.node("sharp")["disable"].clearAnimated()
+        group.node("sharp")["disable"].setValue(not on)
+
+
+def is_traced_for(group: Any, knobs: Lighting, weights: list[list[float]]) -> bool:
+    """Nuke and lumat may round one panorama differently."""
+    held = [weight_knob(group, light) for light in range(len(weights))]
+    if group.node("traced") is None or any(knob.isAnimated() for knob in held):
+        return False
+    pairs = [(k.value()[c], weights[i][c]) for i, k in enumerate(held) for c in range(3)]
+    moved, total = sum(abs(a - b) for a, b in pairs), sum(abs(b) for _, b in pairs)
+    is_to_scale = math.isclose(knobs.scale, group["lumat_traced_scale"].value(), rel_tol=1e-6)
+    return bool(moved <= 1e-4 * total) and is_to_scale
+
+
+def update(group: Any, trace: bool = True) -> None:
+    """Sets the weights for the current frame, in place of any keys. Without `trace`, traced light
+    that no longer fits them is turned off."""
+    knobs, lighting = lighting_of(group, nuke.frame()), Made("lighting", "lighting_new")
+    fill(lighting, knobs)
+    weights = weights_of(group, lighting)
     with without_undo():
+        if not is_traced_for(group, knobs, weights):
+            set_sharp(group, False)
         for light, rgb in enumerate(weights):
             knob = weight_knob(group, light)
             knob.clearAnimated()
             knob.setValue([*rgb, 1])
+        if trace:
+            tracer = Tracer(group)
+            tracer.trace(lighting, nuke.frame())
+            tracer.show()
 
 
 def bake(group: Any, first: int, last: int) -> None:
     """Keys every frame and turns `live` off, so that a farm needs neither lumat nor the HDR."""
-    frames = {
-        frame: weights_of(group, lighting_of(group, frame)) for frame in range(first, last + 1)
-    }
+    lighting, tracer, frames = Made("lighting", "lighting_new"), Tracer(group), {}
+    for frame in range(first, last + 1):
+        fill(lighting, lighting_of(group, frame))
+        frames[frame] = weights_of(group, lighting)
+        tracer.trace(lighting, frame)
     if not frames:
         raise RuntimeError(f"there are no frames from {first} to {last}")
     group["live"].setValue(False)
+    tracer.show()
     for light in range(len(frames[first])):
         knob = weight_knob(group, light)
         knob.clearAnimated()
@@ -225,11 +302,11 @@ def is_due(group: Any) -> bool:
     )
 
 
-def update_and_label(group: Any) -> None:
-    """A failure leaves the weights as they were, and shows its cause on the node."""
+def update_and_label(group: Any, trace: bool) -> None:
+    """A failure shows its cause on the node."""
     try:
         shown[group.fullName()] = lighting_of(group, nuke.frame())
-        update(group)
+        update(group, trace)
         label = ""
     except (RuntimeError, OSError) as error:
         label = f"lumat: {escaped(error)}"
@@ -242,7 +319,7 @@ def press_update(group: Any) -> None:
     """It forgets the HDR and the set too, since their files may have changed."""
     for cache in panorama_of, mesh_of, set_of:
         cache.cache_clear()
-    update_and_label(group)
+    update_and_label(group, trace=True)
 
 
 def refresh_all() -> None:
@@ -256,7 +333,7 @@ def refresh_all() -> None:
         elif not nuke.executing():
             with contextlib.suppress(RuntimeError):  # Nuke shows an error upstream itself.
                 if is_due(group):
-                    update_and_label(group)
+                    update_and_label(group, trace=False)
 
 
 def keep_watch() -> None:

@@ -7,7 +7,7 @@ from lumat._call import FileError, FormatError, LimitError, LumatError, LumatWar
 from lumat._call import version as _version
 from lumat.domes import Dome
 from lumat.given import from_basis, from_matrix
-from lumat.images import compare, read_image, write_image
+from lumat.images import compare, panorama, read_image, write_image
 from lumat.lighting import Lamp, Lighting
 from lumat.making import capture, import_stage, measure, merge, stage
 from lumat.scenes import Scene, render
@@ -36,6 +36,7 @@ __all__ = [
     "measure",
     "merge",
     "open",
+    "panorama",
     "read_image",
     "render",
     "stage",

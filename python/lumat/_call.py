@@ -12,7 +12,7 @@ from ctypes import CFUNCTYPE, byref, c_bool, c_char_p, c_double, c_void_p
 from pathlib import Path
 from typing import NamedTuple
 
-from lumat._structs import Size
+from lumat._structs import Layer, Size
 
 FilePath = str | os.PathLike[str]
 
@@ -20,7 +20,8 @@ LIBRARY = ctypes.CDLL(
     os.environ.get("LUMAT_LIBRARY", str(Path(__file__).parent / "lib/liblumat.so"))
 )
 LIBRARY.lumat_version.restype = LIBRARY.lumat_context_error.restype = c_char_p
-LIBRARY.lumat_context_new.restype = c_void_p
+LIBRARY.lumat_context_new.restype = LIBRARY.lumat_layers_picture.restype = c_void_p
+LIBRARY.lumat_layers_list.restype = ctypes.POINTER(Layer)
 LIBRARY.lumat_image_size.restype = Size
 LIBRARY.lumat_image_pixels.restype = ctypes.POINTER(ctypes.c_float)
 LIBRARY.lumat_dome_solid_angle.restype = c_double

@@ -42,6 +42,14 @@ class Shard(Structure):
     _fields_ = (("index", c_uint32), ("count", c_uint32))
 
 
+class Ground(Structure):
+    _fields_ = (("height", c_double), ("albedo", c_float * 3))
+
+
+class Layer(Structure):
+    _fields_ = (("name", c_char_p), ("image", c_void_p), ("channels", c_char_p))
+
+
 class Sized(Structure):
     """A subclass's fields follow the size."""
 
@@ -83,12 +91,21 @@ class FramesOptions(Sized):
     _fields_ = (("covered_only", c_bool),)
 
 
+class LayersOptions(Sized):
+    _fields_ = (("passes", c_bool),)
+
+
+class UnwrapOptions(Sized):
+    _fields_ = (("mapping", c_uint32), ("rotate", c_float), ("size", Size))
+
+
 class SceneOptions(Sized):
     _fields_ = (
         ("defines", POINTER(c_char_p)),
         ("define_count", c_size_t),
         ("eye", POINTER(c_double)),
         ("fov", c_double),
+        ("ground", POINTER(Ground)),
     )
 
 
@@ -130,6 +147,7 @@ class StageOptions(Sized):
         ("no_denoise", c_bool),
         ("dome_only", c_bool),
         ("record", c_char_p),
+        ("passes", c_bool),
     )
 
 
@@ -210,6 +228,8 @@ class TransportInfo(Sized):
         ("flicker", c_float),
         ("curve", c_float),
         ("has_response", c_bool),
+        ("has_ground", c_bool),
+        ("has_passes", c_bool),
     )
 
 

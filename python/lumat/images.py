@@ -7,9 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lumat._arrays import Floats, image_of, picture_from
+from lumat._arrays import Floats, Pixels, image_of, picture_from, size_of
 from lumat._call import FilePath, Settings, UsageError, call, encoded
-from lumat._structs import CompareOptions, Comparison, WriteOptions
+from lumat._structs import CompareOptions, Comparison, UnwrapOptions, WriteOptions
+
+MAPPINGS = None, "latlong", "ball", "angular", "cube"
 
 
 def read_image(
@@ -23,6 +25,16 @@ def read_image(
     """EXR, HDR, PNG, JPEG, TIFF or camera raw, as linear light in `colour_space`."""
     settings = Settings(colour_space, untagged, layer, ignore_exif=ignore_exif)
     return picture_from("image_read", encoded(path), settings=settings)
+
+
+def panorama(
+    picture: ArrayLike, mapping: str | None = None, *, rotate: float = 0, size: Pixels | None = None
+) -> Floats:
+    """As `lumat panorama`: a lat-long from a "ball", an "angular" map or a "cube" cross."""
+    if mapping not in MAPPINGS:
+        raise UsageError(f"the mapping is one of {MAPPINGS[1:]}, not {mapping!r}")
+    options = UnwrapOptions(MAPPINGS.index(mapping), rotate, size_of(size))
+    return picture_from("unwrap", b"the picture", image_of(picture), byref(options))
 
 
 def linear_light(picture: ArrayLike) -> ArrayLike:

@@ -1,8 +1,9 @@
 """What lights a stage."""
 
 from collections import deque
-from collections.abc import Sequence
-from ctypes import byref, c_double, c_float
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from ctypes import byref, c_double, c_float, c_size_t
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from lumat._arrays import (
     Pixels,
     data_of,
     image_of,
+    optional_image,
     picture_from,
     position_of,
     rgb_values,
@@ -20,7 +22,7 @@ from lumat._arrays import (
     view_of,
 )
 from lumat._call import LIBRARY, Handle, UsageError, call, make
-from lumat._structs import LampOptions, LightingPanoramaOptions
+from lumat._structs import LampOptions, LayersOptions, LightingPanoramaOptions
 from lumat.domes import Dome
 from lumat.sets import Set
 
@@ -36,11 +38,12 @@ class Lamp(NamedTuple):
 
 
 class Workspace:
-    """A lumat_lighting, which keeps work from call to call, and the environment that it borrows."""
+    """A lumat_lighting, which keeps work from call to call, and the pictures that it borrows."""
 
     def __init__(self) -> None:
         self.handle = make("lighting", "lighting_new")
         self.env: Handle | Set | None = None
+        self.plate: Handle | None = None
 
     def use(self, env: Handle | Set | None) -> None:
         if env is self.env:
@@ -58,7 +61,8 @@ class Lighting:
     `env` is a lat-long panorama, or a Set that is seen from `at`. `rotate` turns it and the lamps,
     in degrees about +Y. `background` shows it behind the subject. `scale` is the set's units per
     unit of the stage's scene, and makes its lamps shine from their own places. `dome_only` gives
-    the plain product with T. All but `env` and `weights` may change from frame to frame.
+    the plain product with T. `plate` is a picture to put the subject and its shadow on. All but
+    `env` and `weights` may change from frame to frame.
     """
 
     def __init__(
@@ -72,6 +76,7 @@ class Lighting:
         background: bool = False,
         scale: float | None = None,
         dome_only: bool = False,
+        plate: ArrayLike | None = None,
     ) -> None:
         self._env = env if env is None or isinstance(env, Set) else image_of(env)
         self._weights = None if weights is None else np.array(weights, np.float32, ndmin=1)
@@ -81,6 +86,7 @@ class Lighting:
         self.background = background
         self.scale = scale
         self.dome_only = dome_only
+        self.plate = plate
 
     def _handle(self, workspace: Workspace | None = None) -> Handle:
         """Each call fills a workspace of its own, so that threads may share this lighting."""
@@ -88,9 +94,13 @@ class Lighting:
             raise UsageError("a Set needs the subject's position `at`, and `at` needs a Set")
         if self.scale is not None and not (isinstance(self._env, Set) and self.scale > 0):
             raise UsageError("`scale` needs a Set, and must be above 0")
+        if self.plate is not None and self.background:
+            raise UsageError("give only one of `plate` and `background`")
         workspace = workspace or Workspace()
         workspace.use(self._env)
         handle = workspace.handle
+        workspace.plate = optional_image(self.plate)
+        LIBRARY.lumat_lighting_use_plate(handle, workspace.plate)
         if self.at is not None:
             LIBRARY.lumat_lighting_set_position(handle, position_of(self.at).at)
         call("lighting_set_rotation", handle, c_float(self.rotate))
@@ -131,11 +141,26 @@ class Relighter:
         self._transport = transport
         self._idle: deque[Workspace] = deque(maxlen=1)
 
-    def picture(self, lighting: Lighting) -> Floats:
+    @contextmanager
+    def _filled(self, lighting: Lighting) -> Iterator[Handle]:
         try:
             workspace = self._idle.pop()
         except IndexError:
             workspace = Workspace()
-        picture = picture_from("relight", self._transport, lighting._handle(workspace))
+        yield lighting._handle(workspace)
         self._idle.append(workspace)
-        return picture
+
+    def picture(self, lighting: Lighting) -> Floats:
+        with self._filled(lighting) as handle:
+            return picture_from("relight", self._transport, handle)
+
+    def layers(self, lighting: Lighting, passes: bool) -> dict[str, Floats]:
+        with self._filled(lighting) as handle:
+            options = byref(LayersOptions(passes))
+            layers = make("layers", "relight_layers", self._transport, handle, options)
+        count = c_size_t()
+        found = {"picture": view_of(Handle("image", LIBRARY.lumat_layers_picture(layers), layers))}
+        for layer in LIBRARY.lumat_layers_list(layers, byref(count))[: count.value]:
+            pixels = view_of(Handle("image", layer.image, layers))
+            found[layer.name.decode()] = pixels[..., : len(layer.channels)]
+        return {name: pixels.copy() for name, pixels in found.items()}

@@ -161,6 +161,7 @@ def stage(
     soft: bool = False,
     denoise: bool = True,
     dome_only: bool = False,
+    passes: bool = False,
     psnr: float = 0,
     spp: int = 0,
     seed: int = 0,
@@ -175,6 +176,7 @@ def stage(
         psnr=psnr,
         no_denoise=not denoise,
         dome_only=dome_only,
+        passes=passes,
     )
     return written(path, "stage", opened(scene, path), byref(options))
 

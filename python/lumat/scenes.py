@@ -2,18 +2,28 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from ctypes import byref, c_char_p
+from ctypes import byref, c_char_p, pointer
 
 from numpy.typing import ArrayLike
 
-from lumat._arrays import Floats, Pixels, optional_image, picture_from, position_of, size_of, whole
+from lumat._arrays import (
+    Floats,
+    Pixels,
+    optional_image,
+    picture_from,
+    position_of,
+    rgb_values,
+    size_of,
+    whole,
+)
 from lumat._call import FilePath, Handle, Settings, UsageError, encoded, make
-from lumat._structs import RenderOptions, Sampling, SceneOptions
+from lumat._structs import Ground, RenderOptions, Sampling, SceneOptions
 
 
 class Scene:
     """Mitsuba 3 XML, a mesh, or "builtin:NAME". `eye` and `fov` are for a bare mesh. Its
-    colours are converted to `colour_space`, which its pictures and its T are then in."""
+    colours are converted to `colour_space`, which its pictures and its T are then in. `ground` is
+    the height of a diffuse floor, which catches the shadow in a stage."""
 
     def __init__(
         self,
@@ -24,10 +34,14 @@ class Scene:
         fov: float = 0,
         colour_space: str = "rec709",
         untagged: str | None = None,
+        ground: float | None = None,
+        ground_albedo: float | Sequence[float] = 0.18,
     ) -> None:
         texts = [encoded(f"{key}={value}") for key, value in (defines or {}).items()]
         place = None if eye is None else position_of(eye).at
         options = SceneOptions((c_char_p * len(texts))(*texts), len(texts), place, fov)
+        if ground is not None:
+            options.ground = pointer(Ground(ground, tuple(rgb_values(ground_albedo, ()).ravel())))
         settings = Settings(colour_space, untagged)
         self.handle = make("scene", "scene_open", encoded(name), byref(options), settings=settings)
         self.name = os.path.abspath(name)

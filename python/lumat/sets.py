@@ -1,7 +1,8 @@
 """Localized lighting."""
 
+import os
 from collections.abc import Sequence
-from ctypes import byref, c_size_t, c_void_p
+from ctypes import byref, c_char_p, c_double, c_size_t, c_void_p
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,14 +14,23 @@ from lumat.domes import Dome
 
 
 class Set:
-    """A mesh file or "box:W,H,D", with each (panorama, position) projected on it."""
+    """Mesh files or "box:W,H,D", with each (panorama, position) projected on them. A position's
+    fourth number turns its panorama about +Y first, in degrees."""
 
-    def __init__(self, mesh: FilePath, shots: Sequence[tuple[ArrayLike, Sequence[float]]]) -> None:
-        self.handle = make("set", "set_open", encoded(mesh))
+    def __init__(
+        self,
+        mesh: FilePath | Sequence[FilePath],
+        shots: Sequence[tuple[ArrayLike, Sequence[float]]],
+    ) -> None:
+        meshes = [mesh] if isinstance(mesh, (str, bytes, os.PathLike)) else mesh
+        names = (c_char_p * len(meshes))(*map(encoded, meshes))
+        self.handle = make("set", "set_open_all", names, c_size_t(len(names)))
         panoramas = [image_of(panorama) for panorama, _ in shots]
+        places = [(*place, 0) if len(place) != 4 else tuple(place) for _, place in shots]
         addresses = (c_void_p * len(shots))(*(panorama.address for panorama in panoramas))
-        positions = (Position * len(shots))(*(position_of(place) for _, place in shots))
-        call("set_project", self.handle, addresses, positions, c_size_t(len(shots)))
+        positions = (Position * len(shots))(*(position_of(place[:-1]) for place in places))
+        turns = (c_double * len(shots))(*(place[-1] for place in places))
+        call("set_project_turned", self.handle, addresses, positions, turns, c_size_t(len(shots)))
 
     def localize(self, at: Sequence[float], size: Pixels | None = None) -> Floats:
         """The panorama that would be shot there."""

@@ -63,6 +63,8 @@ class Transport:
         self.method: str = info.method.decode()
         self.patterns: int = info.patterns
         self.scene_bytes: int = info.scene_bytes
+        self.has_ground: bool = info.has_ground
+        self.has_passes: bool = info.has_passes
         self.check: float | None = info.check or None
         self.fault: str | None = info.fault.decode(errors="replace") or None
         name = info.colour_space.decode()
@@ -199,6 +201,11 @@ class Transport:
             name = "relight_as_projected" if as_projected else "relight_pattern"
             return picture_from(name, self.handle, optional_image(pattern))
         return self._relighter.picture(lighting)
+
+    def layers(self, lighting: Lighting, *, passes: bool = True) -> dict[str, Floats]:
+        """The layers of `lumat relight --passes` by name, with the picture as "picture". Without
+        `passes`, the only other is a ground's "shadow"."""
+        return self._relighter.layers(lighting, passes)
 
     def basis(self, light: int) -> Floats:
         """A stage's RGBA picture under one light, from 0."""

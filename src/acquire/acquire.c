@@ -88,7 +88,7 @@ static bool take_slides(Context *ctx, Session *session) {
 bool acquire(Context *ctx, Rig *rig, const lumat_acquire_opts *opts, const char *path,
              ProjectorTransport *T) {
     Plan plan;
-    if (!make_plan(ctx, opts, rig->projector, &plan) ||
+    if (!make_plan(ctx, find_method(ctx, opts->method), opts, rig->projector, &plan) ||
         (rig->begin && !rig->begin(ctx, rig, &plan)))
         return false;
     const char *asked = plan.method->name;

@@ -1,7 +1,7 @@
 /* The table of methods, and running one on a rig. */
 #pragma once
 
-#include "acquire/method.h"
+#include "acquire/session.h"
 
 /* NULL past the last. */
 const Method *method_at(size_t index);

@@ -6,8 +6,8 @@
  */
 #include "acquire/corners.h"
 #include "acquire/gray_code.h"
-#include "acquire/method.h"
 #include "acquire/residuals.h"
+#include "acquire/session.h"
 
 /* Light is followed into the next level if it exceeds this many standard deviations of the noise,
  * and clearly exceeds this fraction of white. */

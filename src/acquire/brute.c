@@ -1,5 +1,5 @@
 /* One projector pixel at a time. Each photograph is a column of T. */
-#include "acquire/method.h"
+#include "acquire/session.h"
 
 static size_t slide_count(Size projector) { return pixel_count(projector); }
 

@@ -2,7 +2,7 @@
  * went wrong if something did. */
 #pragma once
 
-#include "acquire/method.h"
+#include "acquire/session.h"
 
 /* Sets T's check, and warns if it is poor. If the plan is strict, it fails instead. */
 bool check_capture(Context *ctx, Session *session, ProjectorTransport *T);

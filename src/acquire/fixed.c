@@ -3,7 +3,7 @@
  * includes all bounced light, is put in the wrong place. */
 #include "acquire/gray_code.h"
 #include "acquire/lattice.h"
-#include "acquire/method.h"
+#include "acquire/session.h"
 #include "transport/triplets.h"
 
 enum { SPACING = 8, SHIFTS = SPACING * SPACING };

@@ -2,8 +2,8 @@
  * T = S K, where S names that pixel, and K spreads it over what the camera pixel covers. */
 #include "acquire/footprints.h"
 #include "acquire/gray_code.h"
-#include "acquire/method.h"
 #include "acquire/sanity.h"
+#include "acquire/session.h"
 
 /* A position with more unsure bits than this comes from bounced light, or from noise. */
 enum { MOST_UNSURE = 4, AGREEING_NEIGHBOURS = 2 };

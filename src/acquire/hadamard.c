@@ -1,8 +1,8 @@
 /* All of T for a small window, from slides that each light half of it. It needs no direct light, so
  * it reads what the camera cannot see. With fewer photographs than pixels, T is smoothed. */
-#include "acquire/method.h"
 #include "acquire/multiplex.h"
 #include "acquire/s_matrix.h"
+#include "acquire/session.h"
 #include "acquire/walsh.h"
 #include "base/parallel.h"
 

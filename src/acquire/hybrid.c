@@ -8,7 +8,7 @@
 #include "acquire/bounce.h"
 #include "acquire/gray_code.h"
 #include "acquire/lattice.h"
-#include "acquire/method.h"
+#include "acquire/session.h"
 #include "image/compare.h"
 #include "transport/triplets.h"
 

@@ -1,14 +1,16 @@
 /* A way to find T from photographs. Each has a file, and a row in the table in acquire.c. */
 #pragma once
 
-#include "acquire/session.h"
 #include "transport/projector.h"
+
+typedef struct Plan Plan;
+typedef struct Session Session;
 
 typedef struct {
     size_t first, count;
 } Frames;
 
-typedef struct Method {
+typedef struct {
     const char *name;
     bool is_default;
     bool has_threshold, has_budget; /* It reads the plan's threshold, or its photographs. */

@@ -1,6 +1,5 @@
 #include "acquire/plan.h"
 
-#include "acquire/acquire.h"
 #include "acquire/grid.h"
 #include "base/hash.h"
 
@@ -32,8 +31,9 @@ static bool check_budget(Context *ctx, const Method *method, uint64_t photograph
                 method->name, FEWEST, photographs);
 }
 
-bool make_plan(Context *ctx, const lumat_acquire_opts *opts, Size projector, Plan *plan) {
-    *plan = (Plan){find_method(ctx, opts->method), projector, *opts};
+bool make_plan(Context *ctx, const Method *method, const lumat_acquire_opts *opts, Size projector,
+               Plan *plan) {
+    *plan = (Plan){method, projector, *opts};
     plan->opts.bin += opts->bin == 0;
     plan->opts.brackets += opts->brackets == 0;
     return plan->method && check_size(ctx, projector) && check_numbers(ctx, opts) &&

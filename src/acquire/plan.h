@@ -1,7 +1,7 @@
 /* What a capture is to do, and the slides that follow from that. */
 #pragma once
 
-#include "base/context.h"
+#include "acquire/method.h"
 
 #include <lumat/acquire.h>
 
@@ -16,13 +16,15 @@ enum {
     MOST_BRACKETS = 9
 };
 
-typedef struct {
-    const struct Method *method;
+struct Plan {
+    const Method *method;
     Size projector;
     lumat_acquire_opts opts; /* Checked. The window, bin and brackets are filled in. */
-} Plan;
+};
 
-bool make_plan(Context *ctx, const lumat_acquire_opts *opts, Size projector, Plan *plan);
+/* It fails if the method is NULL. */
+bool make_plan(Context *ctx, const Method *method, const lumat_acquire_opts *opts, Size projector,
+               Plan *plan);
 
 /* A method sees only the window, as if it were the whole projector. */
 static inline Size window_size(const Plan *plan) {

@@ -1,7 +1,7 @@
 /* The projector's gamma and colour mixing, from slides of grey and coloured squares. */
 #pragma once
 
-#include "acquire/method.h"
+#include "acquire/session.h"
 
 /* A very small projector has none. */
 size_t response_slide_count(Size projector);

@@ -1,7 +1,6 @@
 #include "acquire/sanity.h"
 
 #include "acquire/calibrate.h"
-#include "acquire/method.h"
 #include "image/compare.h"
 
 enum { FEWEST_PIXELS = 24 };

@@ -1,6 +1,5 @@
 #include "acquire/session.h"
 
-#include "acquire/method.h"
 #include "acquire/sanity.h"
 #include "image/compare.h"
 

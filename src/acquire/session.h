@@ -8,7 +8,7 @@
 #include "acquire/spool.h"
 
 /* Declare it SCOPED(session_free). */
-typedef struct {
+struct Session {
     const Plan *plan;
     Camera device;
     Size projector, camera; /* The window's size, and the pictures'. */
@@ -27,7 +27,7 @@ typedef struct {
     Survey survey;
     Spool spool;
     LagWatch lag;
-} Session;
+};
 
 /* Takes the black and white frames, several of each for a method with no slides. Pictures wait in a
  * scratch file beside `path`. */

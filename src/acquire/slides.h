@@ -1,7 +1,7 @@
 /* A method's slides as files, for a projector that lumat does not drive. */
 #pragma once
 
-#include "acquire/method.h"
+#include "acquire/session.h"
 
 bool write_slides(Context *ctx, const Plan *plan, const char *folder, uint64_t *count);
 

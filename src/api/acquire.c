@@ -97,7 +97,8 @@ lumat_status lumat_write_slides_for(lumat_context *ctx, const lumat_acquire_opts
                                     lumat_size projector, const char *folder, uint64_t *count) {
     lumat_acquire_opts known;
     Plan plan;
-    return status_of(ctx, READ_OPTIONS(ctx, opts, &known) &&
-                              make_plan(ctx, &known, projector, &plan) &&
-                              write_slides(ctx, &plan, folder, count));
+    return status_of(ctx,
+                     READ_OPTIONS(ctx, opts, &known) &&
+                         make_plan(ctx, find_method(ctx, known.method), &known, projector, &plan) &&
+                         write_slides(ctx, &plan, folder, count));
 }

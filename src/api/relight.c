@@ -20,10 +20,12 @@ lumat_status lumat_relight_as_projected(lumat_context *ctx, const lumat_transpor
         return ctx->status;
     const ProjectorTransport *T = &transport->projector;
     if (!T->response.is_known)
-        return status_of(ctx, fail(ctx, LUMAT_ERROR_ARGUMENT,
-                                   "%s: the projector's gamma and colours were not measured; only "
-                                   "the method robust does that, if the camera sees enough of its coloured squares",
-                                   transport->file.path));
+        return status_of(
+            ctx,
+            fail(ctx, LUMAT_ERROR_ARGUMENT,
+                 "%s: the projector's gamma and colours were not measured; only "
+                 "the method robust does that, if the camera sees enough of its coloured squares",
+                 transport->file.path));
     SCOPED_IMAGE Image *light = projected_light(ctx, &T->response, pattern, T->projector.size);
     return light ? lumat_relight_pattern(ctx, transport, light, picture) : ctx->status;
 }

@@ -63,8 +63,7 @@ typedef struct BsdfModel {
     /* Whether read() could have given these parameters. A stored scene's are not trusted. */
     bool (*is_sound)(const Material *material);
 
-    /* For a model with a diffuse lobe: leaves only that, or only its others. See bsdf_keep_lobes().
-     */
+    /* For a model with a diffuse lobe: leaves only that, or only its others. */
     void (*keep_lobes)(Bsdf *bsdf, bool diffuse);
 } BsdfModel;
 

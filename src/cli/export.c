@@ -14,7 +14,8 @@ static lumat_status claim_older_export(lumat_context *ctx, const char *folder) {
     for (const struct dirent *entry; listing && !status && (entry = readdir(listing));) {
         FileName file;
         snprintf(file.text, sizeof file.text, "%s/%s", folder, entry->d_name);
-        if (fnmatch("@(light_+([0-9]).exr|lights.lp|relight.nk)", entry->d_name, FNM_EXTMATCH) == 0)
+        if (fnmatch("@(@(light_+([0-9])|traced)?(.+([0-9])).exr|lights.lp|relight.nk)",
+                    entry->d_name, FNM_EXTMATCH) == 0)
             status = lumat_context_claim_output(ctx, file.text);
     }
     if (listing)
@@ -22,45 +23,109 @@ static lumat_status claim_older_export(lumat_context *ctx, const char *folder) {
     return status;
 }
 
-static Exit run(lumat_context *ctx, const Arguments *args) {
-    const bool nuke = args->to && strcmp(args->to, "nuke") == 0, has_env = args->env.count > 0;
+static Exit check_options(const Arguments *args, bool nuke) {
     if (!nuke && !(args->to && strcmp(args->to, "exr") == 0))
         return misuse("export needs --to exr or --to nuke");
-    if (!has_env && (args->rotate != 0 || args->sets.count))
-        return misuse("--rotate and --set need --env");
+    if (!args->env.count &&
+        (args->rotate != 0 || args->heading != 0 || args->turntable || args->sets.count))
+        return misuse("--rotate, --heading, --turntable and --set need --env");
     if (args->sets.count > 1)
         return misuse("the Nuke group takes one --set; join the meshes into one file");
     if (args->env.count > nuke)
         return misuse(nuke ? "the Nuke group has one HDR input, so give one --env"
                            : "--env is for --to nuke");
+    return args->dome_only && !nuke ? misuse("--dome-only is for --to nuke") : EXIT_OK;
+}
 
-    OWNED(lighting_plan) LightingPlan plan = {0};
-    OWNED(transport) lumat_transport *T = NULL;
-    const lumat_dome *dome;
-    if (claim_older_export(ctx, args->output))
-        return outcome(ctx, true);
-    const Exit status = plan_lighting(ctx, args, &args->env, &plan);
-    if (status != EXIT_OK)
-        return status;
-    if (lumat_transport_open(ctx, args->operands[0], &T) || adopt_colour_space(ctx, T))
-        return outcome(ctx, true);
-    if (lumat_transport_dome(ctx, T, &dome)) /* Exporting says why. */
-        return outcome(ctx, lumat_export(ctx, T, NULL, args->output));
-    OWNED(floats) float *weights = calloc(lumat_dome_light_count(dome), 3 * sizeof(float));
+typedef struct {
+    lumat_context *ctx;
+    LightingPlan plan;
+    const char *stages; /* NULL unless each frame has its own. */
+    lumat_transport *first, *current;
+} Job;
+
+static void drop_job(Job *job) {
+    drop_lighting_plan(&job->plan);
+    lumat_transport_free(job->first);
+    lumat_transport_free(job->current);
+}
+
+static const lumat_transport *stage_of_frame(void *user, uint32_t frame) {
+    Job *job = user;
+    if (go_to_frame(job->ctx, &job->plan, frame))
+        return NULL;
+    if (!job->stages)
+        return job->first;
+    lumat_transport_free(job->current);
+    job->current = NULL;
+    lumat_transport_open(job->ctx, frame_file(&job->plan.frames, job->stages, frame).text,
+                         &job->current);
+    return job->current;
+}
+
+/* With no panorama, the dome is white. Each frame is tried, for what report_coverage() says. */
+static Exit light(lumat_context *ctx, LightingPlan *plan, const lumat_dome *dome) {
+    const uint32_t lights = lumat_dome_light_count(dome);
+    OWNED(floats) float *weights = calloc(lights, sizeof(float[3]));
     if (!weights)
         return failure("out of memory");
-    if (has_env && frame_weights(ctx, &plan, 0, dome, weights) != EXIT_OK)
-        return EXIT_FAILED;
-    report_coverage(&plan);
-    return outcome(
-        ctx,
-        lumat_export(ctx, T,
-                     LUMAT_OPTS(lumat_export_opts, .half = args->half, .nuke = nuke,
-                                .weights = has_env ? weights : NULL, .panorama = args->env.items[0],
-                                .set = args->sets.items[0], .turn = args->from.turns[0],
-                                .rotate = (float)args->rotate, .from = args->from.items[0],
-                                .at = {{args->at.at[0], args->at.at[1], args->at.at[2]}}),
-                     args->output));
+    for (size_t k = 0; k < 3 * (size_t)lights; k++)
+        weights[k] = 1;
+    lumat_lighting_set_dome_only(plan->lighting, plan->args->dome_only);
+    if (plan->args->env.count == 0)
+        return outcome(ctx, lumat_lighting_set_weights(ctx, plan->lighting, weights, lights));
+    for (uint32_t frame = 0; frame < plan->frames.count; frame++)
+        if (frame_weights(ctx, plan, frame, dome, weights) != EXIT_OK)
+            return EXIT_FAILED;
+    report_coverage(plan);
+    return outcome(ctx, lumat_lighting_set_scale(ctx, plan->lighting, plan->args->scale));
+}
+
+static Exit export_job(lumat_context *ctx, const Arguments *args, bool nuke, Job *job) {
+    const Frames *frames = &job->plan.frames;
+    const char *env = args->env.items[0];
+    const bool has_panoramas = env && frames->numbered && is_sequence(env);
+    const FileName first = frame_file(frames, has_panoramas ? env : "", 0);
+    const lumat_export_opts opts = {
+        sizeof opts,
+        .half = args->half,
+        .nuke = nuke,
+        .panorama = has_panoramas ? first.text : env,
+        .set = args->sets.items[0],
+        .from = args->from.items[0],
+        .turn = args->from.turns[0],
+        .lighting = job->plan.lighting,
+        .first = frames->first,
+        .frames = frames->numbered ? frames->count : 0,
+        .go_to_frame = stage_of_frame,
+        .user = job,
+        .stages = job->stages,
+        .panoramas = has_panoramas ? env : NULL,
+    };
+    return outcome(ctx, lumat_export(ctx, job->first, &opts, args->output));
+}
+
+static Exit run(lumat_context *ctx, const Arguments *args) {
+    const bool nuke = args->to && strcmp(args->to, "nuke") == 0;
+    OWNED(job) Job job = {ctx};
+    Exit status = check_options(args, nuke);
+    if (status == EXIT_OK)
+        status = outcome(ctx, claim_older_export(ctx, args->output));
+    if (status == EXIT_OK)
+        status = plan_lighting(ctx, args, &args->env, &job.plan);
+    if (status != EXIT_OK)
+        return status;
+    const char *name = args->operands[0];
+    job.stages = job.plan.frames.numbered && is_sequence(name) ? name : NULL;
+    const FileName first = frame_file(&job.plan.frames, name, 0);
+    const lumat_dome *dome;
+    if (lumat_transport_open(ctx, job.stages ? first.text : name, &job.first) ||
+        adopt_colour_space(ctx, job.first))
+        return outcome(ctx, true);
+    if (lumat_transport_dome(ctx, job.first, &dome)) /* Exporting says why. */
+        return outcome(ctx, lumat_export(ctx, job.first, NULL, args->output));
+    status = light(ctx, &job.plan, dome);
+    return status == EXIT_OK ? export_job(ctx, args, nuke, &job) : status;
 }
 
 const Command EXPORT_COMMAND = {
@@ -69,6 +134,8 @@ const Command EXPORT_COMMAND = {
     .summary = "Write a stage as one EXR for each light, and a Nuke script",
     .operand_count = 1,
     .needs_output = true,
-    .options = " output to half env rotate " SET_OPTIONS READING_OPTIONS,
+    .options =
+        " output to half env rotate heading path turntable frames scale dome-only " SET_OPTIONS
+            READING_OPTIONS,
     .run = run,
 };

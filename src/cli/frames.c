@@ -52,7 +52,8 @@ Exit plan_frames(lumat_context *ctx, const Arguments *args, const Texts *panoram
         sequence = is_sequence(panoramas->items[i]) ? panoramas->items[i] : sequence;
     sequence = args->plate && is_sequence(args->plate) ? args->plate : sequence;
     const bool moves = args->path || args->turntable;
-    const bool numbers_output = args->output && has_number(args->output);
+    const bool is_export = args->to != NULL; /* It numbers the files in its folder itself. */
+    const bool numbers_output = is_export || (args->output && has_number(args->output));
     if (sequence && !moves && !args->frames.given && numbers_output)
         return misuse("%s is a sequence, so it needs --frames FIRST-LAST", sequence);
     if (args->frames.given && !sequence && !moves)
@@ -76,9 +77,9 @@ Exit plan_frames(lumat_context *ctx, const Arguments *args, const Texts *panoram
     const Exit status = number_steps(args, (uint32_t)steps, frames);
     if (status != EXIT_OK)
         return status;
-    return frames->count > MOST_FRAMES
-               ? failure("%u frames are past the limit of %d", frames->count, MOST_FRAMES)
-               : claim_frames(ctx, args, panoramas, frames);
+    if (frames->count > MOST_FRAMES)
+        return failure("%u frames are past the limit of %d", frames->count, MOST_FRAMES);
+    return is_export ? EXIT_OK : claim_frames(ctx, args, panoramas, frames);
 }
 
 FileName frame_file(const Frames *frames, const char *name, uint32_t frame) {

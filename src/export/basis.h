@@ -2,8 +2,9 @@
 #pragma once
 
 #include "dome/dome.h"
+#include "export/folder.h"
 #include "transport/stage.h"
 
-/* The folder exists. */
+/* The folder exists. One frame of many has no .lp file. */
 bool export_basis(Context *ctx, const StageTransport *T, const Dome *dome, bool half,
-                  const char *folder);
+                  const char *folder, FrameTag frame);

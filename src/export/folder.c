@@ -3,6 +3,7 @@
 #include "base/folder.h"
 #include "image/codec.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
@@ -15,23 +16,34 @@ ScriptSeal script_seal(const void *rest, size_t size) {
     return seal;
 }
 
+FrameTag frame_tag(bool numbered, uint32_t number) {
+    FrameTag tag = {""};
+    if (numbered)
+        snprintf(tag.text, sizeof tag.text, ".%04u", number);
+    return tag;
+}
+
+static bool is_like(const char *pattern, const char *name) {
+    return fnmatch(pattern, name, FNM_EXTMATCH) == 0;
+}
+
 /* From 1, or 0 for any other name. */
 static size_t light_number(const char *name) {
-    const size_t number = strncmp(name, "light_", 6) == 0 ? strtoul(name + 6, NULL, 10) : 0;
-    char own[48];
-    snprintf(own, sizeof own, BASIS_NAME, number);
-    return strcmp(own, name) == 0 ? number : 0;
+    return is_like("light_?([1-9]*([0-9]))[0-9][0-9][0-9][0-9]?(.+([0-9])).exr", name)
+               ? strtoul(name + 6, NULL, 10)
+               : 0;
 }
 
 static bool is_basis_name(const char *name) { return light_number(name) > 0; }
+static bool is_traced_name(const char *name) { return is_like("traced?(.+([0-9])).exr", name); }
 static bool is_any_name(const char *name) { return *name != '\0'; }
 
 /* These two read with a context of their own, since their caller may have claimed the file. */
 
-static bool is_exported(const char *path) {
+static bool is_exported(const char *path, bool is_basis) {
     LightNote note;
     return image_read_light_note(&(Context){0}, path, &note) && note.calibrated &&
-           note.has_direction;
+           note.has_direction == is_basis;
 }
 
 static bool is_sealed(const char *path) {
@@ -41,7 +53,8 @@ static bool is_sealed(const char *path) {
            has_signature(bytes, script_seal(bytes.data + length, bytes.size - length).text);
 }
 
-bool export_folder_open(Context *ctx, const char *path, size_t lights, ExportFolder *folder) {
+bool export_folder_open(Context *ctx, const char *path, size_t lights, bool numbered,
+                        ExportFolder *folder) {
     *folder = (ExportFolder){path, .is_new = access(path, F_OK) != 0};
     SCOPED(names_free) Names present = {0};
     if (!folder_make(ctx, path) || !folder_list(ctx, path, is_basis_name, &present))
@@ -50,7 +63,8 @@ bool export_folder_open(Context *ctx, const char *path, size_t lights, ExportFol
         SCOPED_MEMORY char *file = format_text(ctx, "%s/%s", path, present.items[i]);
         if (!file)
             return false;
-        if (light_number(present.items[i]) <= lights && !is_exported(file))
+        if (light_number(present.items[i]) <= lights &&
+            is_like("*.*.exr", present.items[i]) == numbered && !is_exported(file, true))
             return fail(ctx, LUMAT_ERROR_FILE,
                         "%s is not from an export, and would be lost; choose another folder", file);
     }
@@ -82,23 +96,25 @@ static bool clear_older(Context *ctx, const ExportFolder *folder, const char *na
     SCOPED_MEMORY char *newer = format_text(ctx, "%s/%s", folder->unfinished, name);
     if (!path || !newer)
         return false;
-    const bool is_script = strcmp(name, SCRIPT_NAME) == 0;
+    const bool is_script = strcmp(name, SCRIPT_NAME) == 0, is_replaced = access(newer, F_OK) == 0;
     if (is_script && !is_sealed(path))
         return set_aside(ctx, path, "may have been edited");
-    if (strcmp(name, LIST_NAME) == 0 && !had_export)
-        return set_aside(ctx, path, "is not from an export");
-    return access(newer, F_OK) == 0 || !(is_script || (is_basis_name(name) && is_exported(path))) ||
-           unlink(path) == 0 || system_failure(ctx, path, "remove");
+    const bool is_ours = is_script || (had_export && strcmp(name, LIST_NAME) == 0) ||
+                         (is_basis_name(name) && is_exported(path, true)) ||
+                         (is_traced_name(name) && is_exported(path, false));
+    if (is_replaced)
+        return is_ours || set_aside(ctx, path, "is not from an export");
+    return !is_ours || unlink(path) == 0 || system_failure(ctx, path, "remove");
 }
 
 bool export_folder_commit(Context *ctx, ExportFolder *folder) {
     SCOPED(names_free) Names older = {0};
     SCOPED(names_free) Names made = {0};
-    SCOPED_MEMORY char *first = format_text(ctx, "%s/" BASIS_NAME, folder->path, (size_t)1);
+    SCOPED_MEMORY char *first = format_text(ctx, "%s/" BASIS_NAME, folder->path, (size_t)1, "");
     if (!first || !folder_list(ctx, folder->path, is_any_name, &older) ||
         !folder_list(ctx, folder->unfinished, is_any_name, &made))
         return false;
-    const bool had_export = is_exported(first);
+    const bool had_export = is_exported(first, true);
     for (size_t i = 0; i < older.count; i++)
         if (!clear_older(ctx, folder, older.items[i], had_export))
             return false;

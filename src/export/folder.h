@@ -4,9 +4,18 @@
 
 #include "base/memory.h"
 
-#define BASIS_NAME "light_%04zu.exr"
+/* The %s is a FrameTag's text. */
+#define BASIS_NAME "light_%04zu%s.exr"
+#define TRACED_NAME "traced%s.exr"
 #define LIST_NAME "lights.lp"
 #define SCRIPT_NAME "relight.nk"
+
+/* ".0012" for frame 12, ".####" for them all, or "" for a file that every frame shares. */
+typedef struct {
+    char text[16];
+} FrameTag;
+
+FrameTag frame_tag(bool numbered, uint32_t number);
 
 /* Declare it SCOPED(export_folder_discard). */
 typedef struct {
@@ -16,7 +25,8 @@ typedef struct {
 } ExportFolder;
 
 /* Fails if a basis image would take the place of a picture that lumat did not export. */
-bool export_folder_open(Context *ctx, const char *path, size_t lights, ExportFolder *folder);
+bool export_folder_open(Context *ctx, const char *path, size_t lights, bool numbered,
+                        ExportFolder *folder);
 bool export_folder_commit(Context *ctx, ExportFolder *folder);
 void export_folder_discard(ExportFolder *folder);
 

@@ -5,46 +5,14 @@
 #include "image/codec.h"
 #include "set/proxy.h"
 
-#include <errno.h>
-
-enum { COLUMN = 110, ROW = 60 }; /* Of the node graph. */
-
-/* Tcl reads a file knob twice: with the script, and again each time that the knob is used. */
-static void print_path(FILE *script, const char *knob, const char *path) {
-    fprintf(script, " %s \"", knob);
-    for (const char *c = path; *c; c++)
-        if (strchr("[]$\\", *c))
-            fprintf(script, "\\\\\\%c", *c);
-        else if (strchr("\"{}", *c))
-            fprintf(script, "\\%c", *c);
-        else if (*c == '\n' || *c == '\r')
-            fputs(*c == '\n' ? "\\n" : "\\r", script);
-        else
-            fputc(*c, script);
-    fputs("\"\n", script);
-}
-
-/* Nuke takes relative paths from where it was started. For free(). */
-static char *absolute(Context *ctx, const char *path) {
-    char *whole = realpath(path, NULL);
-    if (!whole)
-        record_failure(ctx, LUMAT_ERROR_FILE, "%s: cannot open: %s", path, strerror(errno));
-    else if (strpbrk(whole, "#%"))
-        warn(ctx, "%s: Nuke takes # and %% in a path for a frame number; rename it", whole);
-    return whole;
-}
-
-static void end_node(FILE *script, const char *name, size_t number, size_t column, size_t row) {
-    fprintf(script, " name %s", name);
-    if (number)
-        fprintf(script, "%04zu", number);
-    fprintf(script, "\n xpos %zu\n ypos %zu\n}\n", column * COLUMN, row * ROW);
-}
-
-static void print_position(FILE *script, const char *knob, const char *label, lumat_position p) {
-    print_plain(script, " addUserKnob {13 %s l \"%s\"}\n %s {%.9g %.9g %.9g}\n", knob, label, knob,
-                p.at[X], p.at[Y], p.at[Z]);
-}
+/* Paths are absolute. */
+typedef struct {
+    FILE *script;
+    const StageTransport *T;
+    const lumat_export_opts *opts;
+    const Shot *shot;
+    const char *folder, *stage, *set;
+} Group;
 
 /* Nuke's own colour management works in Rec.709. With OCIO, the configuration decides. */
 #define IS_ACES_PROJECT                                                                            \
@@ -68,31 +36,60 @@ static void print_conversion(FILE *script, Primaries from, const char *group, si
     }
 }
 
-static void print_controls(FILE *script, const lumat_export_opts *opts, const char *set) {
-    print_plain(
-        script,
-        " addUserKnob {20 lumat}\n"
-        " addUserKnob {7 rotation t \"Degrees about +Y. It needs the lumat_nuke module.\" R -180 "
-        "180}\n"
-        " rotation %.9g\n"
-        " addUserKnob {7 exposure t \"Stops.\" R -8 8}\n"
-        " exposure 0\n"
-        " addUserKnob {2 set_mesh l set t \"A mesh, or box:W,H,D. Leave it empty for none.\"}\n",
-        opts->rotate);
-    if (set)
-        print_path(script, "set_mesh", set);
-    print_position(script, "shot_from", "HDR shot from", opts->from);
+/* It returns whether they move. */
+static bool print_placement(const Group *g) {
+    FILE *script = g->script;
+    const Shot *shot = g->shot;
+    const double *from = g->opts->from.at;
+    fputs(" addUserKnob {7 rotation t \"Degrees about +Y. It needs the lumat_nuke module.\" R -180 "
+          "180}\n rotation {",
+          script);
+    bool moves = print_keys(script, shot->range, shot->rotations, 1, 1);
+    fputs("}\n addUserKnob {7 exposure t \"Stops.\" R -8 8}\n"
+          " exposure 0\n"
+          " addUserKnob {2 set_mesh l set t \"A mesh, or box:W,H,D. Leave it empty for none.\"}\n",
+          script);
+    if (g->set)
+        print_path(script, "set_mesh", g->set);
     print_plain(script,
+                " addUserKnob {13 shot_from l \"HDR shot from\"}\n shot_from {%.9g %.9g %.9g}\n"
                 " addUserKnob {7 shot_turn l \"HDR turn\" t \"Degrees about +Y, to fit the set.\" "
-                "R -180 180}\n shot_turn %.9g\n",
-                opts->turn);
-    print_position(script, "subject_at", "subject at", opts->at);
+                "R -180 180}\n shot_turn %.9g\n"
+                " addUserKnob {13 subject_at l \"subject at\"}\n subject_at {",
+                from[X], from[Y], from[Z], g->opts->turn);
+    moves |= print_keys(script, shot->range, shot->positions, 3, 3);
+    fputs("}\n", script);
+    return moves;
+}
+
+static void print_tracing(const Group *g) {
+    fputs(" addUserKnob {2 stage t \"Update and baking trace sharp light in this .lmt file.\"}\n",
+          g->script);
+    print_path(g->script, "stage", g->stage);
+    print_plain(g->script,
+                " addUserKnob {7 scale t \"The set's units per unit of the stage. With 0, its "
+                "lamps are distant.\"}\n scale %.9g\n"
+                " addUserKnob {7 lumat_traced_scale +INVISIBLE}\n lumat_traced_scale %.9g\n"
+                " addUserKnob {6 dome_only l \"dome only\" +STARTLINE}\n dome_only %s\n"
+                " addUserKnob {2 lumat_folder +INVISIBLE}\n",
+                g->shot->scale, g->shot->scale, g->shot->dome_only ? "true" : "false");
+    print_path(g->script, "lumat_folder", g->folder);
+}
+
+/* A live group would drop its keys. */
+static void print_controls(const Group *g) {
+    FILE *script = g->script;
+    fputs(" addUserKnob {20 lumat}\n", script);
+    const bool is_keyed = print_placement(g) || g->opts->panoramas;
+    if (g->shot->has_traced_light)
+        print_tracing(g);
     fputs(" addUserKnob {6 aces l \"ACEScg project\" t \"Off, the working space is Rec.709.\" "
           "+STARTLINE}\n"
           " aces {{\"" IS_ACES_PROJECT "\"}}\n"
-          " addUserKnob {6 live t \"Follow the HDR input and these knobs.\" +STARTLINE}\n"
-          " live true\n"
-          " addUserKnob {22 update l Update -STARTLINE"
+          " addUserKnob {6 live t \"Follow the HDR input and these knobs.\" +STARTLINE}\n",
+          script);
+    fprintf(script, " live %s\n", is_keyed ? "false" : "true");
+    fputs(" addUserKnob {22 update l Update -STARTLINE"
           " T \"import lumat_nuke; lumat_nuke.press_update(nuke.thisNode())\"}\n"
           " addUserKnob {22 bake l \"Bake frames...\" -STARTLINE"
           " T \"import lumat_nuke; lumat_nuke.ask_and_bake(nuke.thisNode())\"}\n",
@@ -112,55 +109,78 @@ static void print_dome(FILE *script, const StageSetup *setup) {
     fputs("\"\n", script);
 }
 
+static void print_range(FILE *script, KeyRange range) {
+    const uint32_t last = range.first + range.count - 1;
+    fprintf(script, " first %u\n last %u\n origfirst %u\n origlast %u\n origset true\n",
+            range.first, last, range.first, last);
+}
+
+/* Of a light from 1, or of the traced light for 0. */
+static bool print_read(Context *ctx, const Group *g, size_t light) {
+    const Size size = g->T->setup.camera.size;
+    const bool numbered = light ? g->opts->stages != NULL : g->opts->frames > 0;
+    const char *tag = numbered ? ".####" : "";
+    SCOPED_MEMORY char *path = light ? format_text(ctx, "%s/" BASIS_NAME, g->folder, light, tag)
+                                     : format_text(ctx, "%s/" TRACED_NAME, g->folder, tag);
+    if (!path)
+        return false;
+    fputs("Read {\n inputs 0\n file_type exr\n", g->script);
+    print_path(g->script, "file", path);
+    fprintf(g->script, " format \"%u %u 0 0 %u %u 1 \"\n raw true\n", size.width, size.height,
+            size.width, size.height);
+    if (numbered)
+        print_range(g->script, g->shot->range);
+    end_node(g->script, light ? "basis_" : "traced", light, light ? light : g->T->setup.lights + 1,
+             0);
+    return true;
+}
+
 /* Sums of equal size are merged as soon as there are two, which keeps the tree shallow.
  * Only RGB is added, so alpha is that of one basis image. */
-static bool print_sum(Context *ctx, FILE *script, const StageSetup *setup, const float *weights,
-                      const char *folder) {
-    const Size size = setup->camera.size;
+static bool print_sum(Context *ctx, const Group *g) {
+    const size_t lights = g->T->setup.lights;
     size_t merges = 0;
-    for (size_t number = 1; number <= setup->lights; number++) {
-        SCOPED_MEMORY char *path = format_text(ctx, "%s/" BASIS_NAME, folder, number);
-        if (!path)
+    for (size_t number = 1; number <= lights; number++) {
+        if (!print_read(ctx, g, number))
             return false;
-        fputs("Read {\n inputs 0\n file_type exr\n", script);
-        print_path(script, "file", path);
-        fprintf(script, " format \"%u %u 0 0 %u %u 1 \"\n raw true\n", size.width, size.height,
-                size.width, size.height);
-        end_node(script, "basis_", number, number, 0);
-
-        const Rgb w = weights ? load3(weights + 3 * (number - 1)) : WHITE;
-        print_plain(script, "Multiply {\n channels rgb\n value {%.9g %.9g %.9g 1}\n", w[0], w[1],
-                    w[2]);
-        end_node(script, "weight_", number, number, 2);
+        fputs("Multiply {\n channels rgb\n value {", g->script);
+        print_keys(g->script, g->shot->range, g->shot->weights + 3 * (number - 1), 3, 3 * lights);
+        fputs(" 1}\n", g->script);
+        end_node(g->script, "weight_", number, number, 2);
 
         const size_t due =
-            number == setup->lights ? number - 1 : number - (size_t)__builtin_popcountl(number);
+            number == lights ? number - 1 : number - (size_t)__builtin_popcountl(number);
         for (size_t row = 3; merges < due; row++) {
-            fputs("Merge2 {\n inputs 2\n operation plus\n output rgb\n", script);
-            end_node(script, "sum_", ++merges, number, row);
+            fputs("Merge2 {\n inputs 2\n operation plus\n output rgb\n", g->script);
+            end_node(g->script, "sum_", ++merges, number, row);
         }
     }
     return true;
 }
 
-static bool print_group(Context *ctx, FILE *script, const StageTransport *T,
-                        const lumat_export_opts *opts, const char *folder, const char *set) {
-    const size_t last = T->setup.lights;
+/* The traced light is under the sum on the stack, so that a disabled Merge passes the sum. */
+static bool print_group(Context *ctx, const Group *g) {
+    FILE *script = g->script;
+    const size_t last = g->T->setup.lights;
     fprintf(script, "Group {\n inputs %d\n name lumat_relight\n xpos 0\n ypos %d\n",
-            opts->panorama != NULL, 4 * ROW);
-    print_controls(script, opts, set);
-    print_dome(script, &T->setup);
+            g->opts->panorama != NULL, 4 * NODE_ROW);
+    print_controls(g);
+    print_dome(script, &g->T->setup);
     fputs("}\nInput {\n inputs 0\n", script);
     end_node(script, "HDR", 0, 0, 0);
-    if (!print_sum(ctx, script, &T->setup, opts->weights, folder))
+    if ((g->shot->has_traced_light && !print_read(ctx, g, 0)) || !print_sum(ctx, g))
         return false;
-    if (T->mixes) {
+    if (g->shot->is_compressed) {
         fputs("Clamp {\n channels rgb\n maximum_enable false\n", script);
-        end_node(script, "no_negatives", 0, last, 18);
+        end_node(script, "no_negatives", 0, last, 17);
+    }
+    if (g->shot->has_traced_light) {
+        fputs("Merge2 {\n inputs 2\n operation plus\n output rgba\n also_merge all\n", script);
+        end_node(script, "sharp", 0, last, 18);
     }
     fputs("Multiply {\n channels rgb\n value {{\"pow(2, parent.exposure)\"}}\n", script);
     end_node(script, "gain", 0, last, 19);
-    print_conversion(script, T->setup.provenance.primaries, "parent", last, 20);
+    print_conversion(script, g->T->setup.provenance.primaries, "parent", last, 20);
     fputs("Output {\n", script);
     end_node(script, "Output1", 0, last, 22);
     fputs("end_group\n", script);
@@ -168,7 +188,12 @@ static bool print_group(Context *ctx, FILE *script, const StageTransport *T,
 }
 
 /* Nuke ignores a linear file's primaries. It reads other files as sRGB, as lumat mostly does. */
-static bool print_panorama(Context *ctx, FILE *script, const char *path) {
+static bool print_panorama(Context *ctx, const Group *g) {
+    FILE *script = g->script;
+    const char *path = g->opts->panorama, *sequence = g->opts->panoramas;
+    SCOPED_MEMORY char *file = absolute_path(ctx, sequence ? sequence : path, sequence);
+    if (!file)
+        return false;
     const bool is_linear = has_extension(path, ".exr") || has_extension(path, ".hdr");
     Context quiet = {.threads = ctx->threads, .files = ctx->files};
     SCOPED_IMAGE Image *panorama =
@@ -179,7 +204,9 @@ static bool print_panorama(Context *ctx, FILE *script, const char *path) {
         warn(ctx, "%s: the script reads its main layer; shuffle %s into it to keep the group live",
              path, ctx->files.layer);
     fputs("Read {\n inputs 0\n", script);
-    print_path(script, "file", path);
+    print_path(script, "file", file);
+    if (sequence)
+        print_range(script, g->shot->range);
     fputs(panorama ? " raw true\n" : "", script);
     end_node(script, "panorama", 0, 0, 0);
     if (panorama)
@@ -196,13 +223,15 @@ static bool write_sealed(Context *ctx, const char *folder, const char *text, siz
            output_write(ctx, &output, text, size) && output_commit(ctx, &output);
 }
 
-bool export_nuke_script(Context *ctx, const StageTransport *T, const lumat_export_opts *opts,
-                        const ExportFolder *folder) {
+bool export_nuke_script(Context *ctx, LightStage stage, const lumat_export_opts *opts,
+                        const Shot *shot, const ExportFolder *folder) {
     const bool has_mesh = opts->set && !set_name_is_box(opts->set);
-    SCOPED_MEMORY char *images = absolute(ctx, folder->path);
-    SCOPED_MEMORY char *panorama = opts->panorama ? absolute(ctx, opts->panorama) : NULL;
-    SCOPED_MEMORY char *mesh = has_mesh ? absolute(ctx, opts->set) : NULL;
-    if (!images || (opts->panorama && !panorama) || (has_mesh && !mesh))
+    const char *name = opts->stages ? opts->stages : stage.file->path;
+    SCOPED_MEMORY char *images = absolute_path(ctx, folder->path, false);
+    SCOPED_MEMORY char *source =
+        shot->has_traced_light ? absolute_path(ctx, name, opts->stages) : NULL;
+    SCOPED_MEMORY char *mesh = has_mesh ? absolute_path(ctx, opts->set, false) : NULL;
+    if (!images || (shot->has_traced_light && !source) || (has_mesh && !mesh))
         return false;
     SCOPED_MEMORY char *text = NULL;
     size_t size = 0;
@@ -210,8 +239,11 @@ bool export_nuke_script(Context *ctx, const StageTransport *T, const lumat_expor
     if (!script)
         return fail(ctx, LUMAT_ERROR_MEMORY, "out of memory");
     fputs("version 13.0 v1\n", script);
-    const bool printed = (!panorama || print_panorama(ctx, script, panorama)) &&
-                         print_group(ctx, script, T, opts, images, has_mesh ? mesh : opts->set);
+    if (opts->frames > 0)
+        fprintf(script, "Root {\n inputs 0\n frame %u\n first_frame %u\n last_frame %u\n}\n",
+                opts->first, opts->first, opts->first + opts->frames - 1);
+    const Group g = {script, stage.T, opts, shot, images, source, has_mesh ? mesh : opts->set};
+    const bool printed = (!opts->panorama || print_panorama(ctx, &g)) && print_group(ctx, &g);
     return (fclose(script) == 0 || fail(ctx, LUMAT_ERROR_MEMORY, "out of memory")) && printed &&
            write_sealed(ctx, folder->unfinished, text, size);
 }

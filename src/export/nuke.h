@@ -2,10 +2,10 @@
 #pragma once
 
 #include "export/folder.h"
-#include "transport/stage.h"
+#include "export/shot.h"
 
 #include <lumat/export.h>
 
 /* Writes relight.nk, beside the basis images. */
-bool export_nuke_script(Context *ctx, const StageTransport *T, const lumat_export_opts *opts,
-                        const ExportFolder *folder);
+bool export_nuke_script(Context *ctx, LightStage stage, const lumat_export_opts *opts,
+                        const Shot *shot, const ExportFolder *folder);

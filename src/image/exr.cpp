@@ -271,7 +271,8 @@ static bool encode_exr(Context *ctx, const Image *image, Encoding encoding, FILE
             write_tags(image_primaries(ctx, image), header);
         if (note) {
             const Imath::V3d direction(note->direction[X], note->direction[Y], note->direction[Z]);
-            header.insert(DIRECTION_ATTRIBUTE, Imf::V3fAttribute(Imath::V3f(direction)));
+            if (note->has_direction)
+                header.insert(DIRECTION_ATTRIBUTE, Imf::V3fAttribute(Imath::V3f(direction)));
             header.insert(CALIBRATED_ATTRIBUTE, Imf::IntAttribute(note->calibrated));
         }
         Planes planes;

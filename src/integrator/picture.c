@@ -4,34 +4,35 @@
 #include "integrator/film_layers.h"
 #include "integrator/light_paths.h"
 
-/* Blocks are at least twice as wide as the filter's radius, and each of four passes takes every
+/* Blocks are at least twice as wide as the filter's radius, and each of four rounds takes every
  * other block of every other row. So no two threads touch one pixel, and sums keep their order. */
 typedef struct {
     const RenderJob *job;
     Film *film;
-    uint32_t side, pass, across;
+    uint32_t side, number, across;
 } Round;
 
 static bool trace_block(Context *ctx, void *job, size_t block) {
-    const Round *pass = job;
-    const Size size = pass->film->size;
-    const uint32_t x = (2 * ((uint32_t)block % pass->across) + pass->pass % 2) * pass->side;
-    const uint32_t y = (2 * ((uint32_t)block / pass->across) + pass->pass / 2) * pass->side;
+    const Round *round = job;
+    const Size size = round->film->size;
+    const uint32_t x = (2 * ((uint32_t)block % round->across) + round->number % 2) * round->side;
+    const uint32_t y = (2 * ((uint32_t)block / round->across) + round->number / 2) * round->side;
     return x >= size.width || y >= size.height ||
-           trace_camera_paths(ctx, pass->job, pass->film,
-                              (Window){x, y, (uint32_t)min_size(pass->side, size.width - x),
-                                       (uint32_t)min_size(pass->side, size.height - y)});
+           trace_camera_paths(ctx, round->job, round->film,
+                              (Window){x, y, (uint32_t)min_size(round->side, size.width - x),
+                                       (uint32_t)min_size(round->side, size.height - y)});
 }
 
 static bool trace_camera(Context *ctx, const RenderJob *job, Film *film, Progress progress) {
     /* With few paths, wider blocks fill a wavefront. */
     const float half = max_f(job->filter.radius, job->sampling.spp < 32 ? 16 : 4);
-    Round pass = {job, film, 2 * (uint32_t)ceilf(half)};
-    pass.across = (uint32_t)divide_up(film->size.width, 2 * (size_t)pass.side);
-    const size_t blocks = pass.across * divide_up(film->size.height, 2 * (size_t)pass.side);
-    for (; pass.pass < 4; pass.pass++)
-        if (!parallel_for(ctx, progress_part(progress, pass.pass / 4.0, (pass.pass + 1) / 4.0),
-                          blocks, trace_block, &pass))
+    Round round = {job, film, 2 * (uint32_t)ceilf(half)};
+    round.across = (uint32_t)divide_up(film->size.width, 2 * (size_t)round.side);
+    const size_t blocks = round.across * divide_up(film->size.height, 2 * (size_t)round.side);
+    for (; round.number < 4; round.number++)
+        if (!parallel_for(ctx,
+                          progress_part(progress, round.number / 4.0, (round.number + 1) / 4.0),
+                          blocks, trace_block, &round))
             return false;
     return true;
 }

@@ -1,5 +1,4 @@
-/* A block of a light stage with its passes. Each is the same tracing, narrowed at the first vertex.
- */
+/* A stage's block with its passes. Each is the same tracing, narrowed at the first vertex. */
 #pragma once
 
 #include "integrator/stage_job.h"

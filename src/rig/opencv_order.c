@@ -17,10 +17,10 @@ typedef struct {
     Decoding decoding;
     size_t count, brackets; /* The frames, and the photographs of each. */
     float means[MOST_FRAMES];
-} Frames;
+} FrameList;
 
 static bool measure_frame(Context *ctx, void *job, size_t index) {
-    Frames *frames = job;
+    FrameList *frames = job;
     SCOPED_MEMORY char *path =
         format_text(ctx, "%s/%s", frames->folder, frames->names->items[index * frames->brackets]);
     SCOPED_IMAGE Image *photo = path ? image_read(ctx, path, frames->decoding) : NULL;
@@ -36,7 +36,7 @@ static bool measure_frame(Context *ctx, void *job, size_t index) {
 /* A bit looks flat too, if the camera sees only one of its stripes, and its inverse then looks the
  * opposite. At the edge of a bit's stripes the next bit is lit and the lower ones are not, and
  * below two striped bits all are striped. Counts the pairs that break this. */
-static float count_inconsistent_pairs(const Frames *frames, size_t black, size_t white,
+static float count_inconsistent_pairs(const FrameList *frames, size_t black, size_t white,
                                       size_t column_pairs) {
     const float *means = frames->means, step = means[white] - means[black];
     float shares[MOST_FRAMES], odd = 0;
@@ -80,7 +80,7 @@ static void move_to_front(Names *names, size_t frame, size_t brackets) {
 
 bool move_flat_frames_first(Context *ctx, const char *folder, Decoding decoding, const Plan *plan,
                             Names *names) {
-    Frames frames = {folder, names, decoding, plan_slides(plan), plan->opts.brackets};
+    FrameList frames = {folder, names, decoding, plan_slides(plan), plan->opts.brackets};
     if (!parallel_for(ctx, (Progress){"Finding black and white", 0, 1}, frames.count, measure_frame,
                       &frames))
         return false;

@@ -1,7 +1,7 @@
 /* Says what is wrong when a folder does not have one photograph for each slide. */
 #pragma once
 
-#include "acquire/method.h"
+#include "acquire/session.h"
 #include "base/folder.h"
 
 /* It fails. `other` is a plan that would have done as well, or NULL. */

@@ -36,8 +36,8 @@ typedef struct {
     float *bounced; /* The part of that which is not direct light. NULL if it is not stored. */
     float alpha[TILE_PIXELS];
     float ground[TILE_PIXELS]; /* The part of alpha that is the ground. */
-    float
-        *passes[PASS_COUNT][2];  /* As `basis` and `bounced`, for each other pass that is stored. */
+    /* As `basis` and `bounced`, for each other pass that is stored. */
+    float *passes[PASS_COUNT][2];
     float returned[TILE_VALUES]; /* Of subsurface light; see denoise_returned(). */
     bool is_empty;               /* A maker that left it all zeros may say so, to save time. */
 } Tile;

@@ -2,7 +2,7 @@
 
 import re
 
-from support.program import lumat, refusal
+from support.program import attempt, lumat, refusal
 
 FIRST_EDITION = """
     at background bits black-level camera camera-fov clip covered define diff env exposure eye fov
@@ -33,6 +33,8 @@ def abbreviations(names):
 
 def meaning(word):
     """`merge` takes almost no options, and names the one that it refuses."""
+    if attempt("merge", f"--{word}", 1).stdout == lumat("merge", "--help").stdout:
+        return "help"
     return re.search(r"does not take --([\w-]+)", refusal("merge", f"--{word}", 1, status=2))[1]
 
 

@@ -36,6 +36,8 @@ INPUTS = {  # Each command, and the files that it reads.
     f"weights sky.exr --stage S.lmt {ON_SET} --at 0,1,1 --map a.exr": "sky.exr S.lmt set.obj",
     f"relight S.lmt --env sky.exr {ON_SET} --path path.txt -o a.#.exr": "S.lmt set.obj path.txt",
     "relight S.lmt --env sky#.exr --frames 1-2 -o a.#.exr": "sky1.exr sky2.exr",
+    "relight S.lmt --light 0,1,0 --plate sky1.exr -o a.exr": "sky1.exr",
+    "relight S.lmt --light 0,1,0 --plate sky#.exr --frames 1-2 -o a.#.exr": "sky1.exr sky2.exr",
     "relight S.lmt --weights w.txt -o a.exr": "S.lmt w.txt",
     "compress S.lmt -o a.lmt": "S.lmt!",
     "export S.lmt --to nuke --env sky.exr -o a": "S.lmt sky.exr",
@@ -115,7 +117,7 @@ def test_an_older_export_is_replaced_whole_and_an_edited_script_is_kept():
     lumat("stage", "scene.xml", "--lights", 42, "--spp", 1, "-o", "older.lmt")
     lumat("export", "older.lmt", "--to", "nuke", "-o", "out")
     assert lumat("export", "S.lmt", "--to", "nuke", "-o", "out").stderr == ""
-    assert len(list(Path("out").iterdir())) == 12 + 2
+    assert len(list(Path("out").iterdir())) == 12 + 3
     edited = Path("out/relight.nk").read_text() + "Blur {}\n"
     Path("out/relight.nk").write_text(edited)
     assert (

@@ -2,6 +2,7 @@
 # Stands before lumat on the path. It runs a command of the manual as written, but with few pixels
 # and paths, and it closes a server that has started.
 side=24x24
+[[ $* == "capture builtin:room --camera 256x256 "* ]] && side=48x48 # For the projector's response.
 [[ $* == *--rig-command* ]] && side=2x1
 words=("$@")
 for k in "${!words[@]}"; do

@@ -11,10 +11,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
-from support.images import soft_sky, write_exr, write_png
+from support.images import read_exr, soft_sky, write_exr, write_png
 from support.manual import PAGES, blocks, shell
-from support.program import PROGRAM, ROOT, SANITIZED_PYTHON, lumat
+from support.nuke_script import evaluate, read_script
+from support.program import PROGRAM, ROOT, SANITIZED_PYTHON, data, lumat
 from support.scenes import (
     ball,
     bitmap,
@@ -28,6 +30,7 @@ from support.scenes import (
     write_scene,
 )
 
+SHOT = "docs/shot.md"
 OTHER_HOSTS = re.compile(r"^import (nuke|lumat_nuke)|^from maya", re.MULTILINE)
 
 
@@ -35,6 +38,7 @@ def furnish():
     for name in "panorama.hdr", "sunrise.exr", "ball.exr", "door.exr", "sofa.exr":
         write_exr(name, soft_sky(32))
     write_scene(camera(), shape("cube", place(turn_y="$frame")), path="turning.xml")
+    write_png("plate.png", np.full((24, 24, 3), 128))
     write_exr("chrome.exr", np.ones((16, 16)))
     write_scene(camera(size=(24, 24)), ball(), path="head.xml")
     write_scene(camera(size=(24, 24)), ball(bsdf("subsurface")), path="skin.xml")
@@ -62,8 +66,6 @@ def furnish():
     Path("coin.lp").write_text("3\ncoin 01.png 1 0 1\ncoin 02.png 0 1 1\ncoin 03.png -1 0 1\n")
     Path("photographs").symlink_to("slides")  # A camera that looks straight at them.
     Path("examples").symlink_to(ROOT / "examples")
-    Path("bin").mkdir()
-    Path("bin/lumat").symlink_to(Path(__file__).with_name("shrunk_lumat.sh"))
 
 
 def runnable(page):
@@ -77,9 +79,9 @@ def runnable(page):
     return commands, [block for block in blocks(page, "python") if not OTHER_HOSTS.search(block)]
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if any(runnable(page))])
-def test_its_commands_run(page):
-    furnish()
+def run_page(page):
+    Path("bin").mkdir()
+    Path("bin/lumat").symlink_to(Path(__file__).with_name("shrunk_lumat.sh"))
     commands, python = runnable(page)
     Path("page.py").write_text("\n".join(python))
     settings = {
@@ -97,6 +99,29 @@ def test_its_commands_run(page):
         timeout=300,
     )
     assert printed.endswith("finished\n")
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if any(runnable(page)) and page != SHOT])
+def test_its_commands_run(page):
+    furnish()
+    run_page(page)
+
+
+@pytest.mark.long
+def test_the_whole_shot_on_the_real_head_and_room():
+    for path in (*data("head").iterdir(), data("sets/living-room/living_room.obj")):
+        Path(path.name).symlink_to(path)
+    Path("room.hdr").symlink_to(data("panoramas/lebombo_1k.hdr"))
+    run_page(SHOT)
+    shell("ffmpeg -i shot.mp4 -f rawvideo -pix_fmt rgb24 movie.rgb")
+    movie = np.fromfile("movie.rgb", np.uint8).reshape(48, 24, 24, 3).astype(float)
+    first, last = (np.asarray(Image.open(f"shot.00{k}.png"), float) for k in ("01", 48))
+    assert abs(movie[0] - first).mean() < 0.5 * abs(last - first).mean()
+    assert abs(movie[-1] - last).mean() < 0.5 * abs(last - first).mean()
+    expected = read_exr("passes.0024.exr")
+    assert expected[..., :3].max() > 0.1
+    group = read_script("comp/relight.nk")[-1]
+    assert evaluate(group, frame=24) == pytest.approx(expected, rel=5e-3, abs=2e-3)
 
 
 @pytest.mark.parametrize("page", PAGES)

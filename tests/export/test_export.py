@@ -14,6 +14,7 @@ from support.nuke_script import (
     evaluate,
     file_names,
     is_aces,
+    numbers,
     read_script,
     through_matrix,
 )
@@ -72,7 +73,10 @@ def test_the_graph_gives_what_relight_gives(form):
     lumat("export", stage, "--to", "nuke", *lighting, *["--half"] * (form == "half"), "-o", "out")
     panorama, to_project, group = read_script("out/relight.nk")
     assert (group.inputs, to_project.inputs) == ([to_project], [panorama])
-    assert float(group.knobs["rotation"]) == 50
+    assert numbers(group.knobs["rotation"]) == [50]
+    assert evaluate(group) == pytest.approx(picture("relight", stage, *lighting), abs=2**-10)
+    (sharp,) = (node for node in group.children if node.knobs["name"] == "sharp")
+    sharp.knobs["disable"] = "true"
     expected = picture("relight", stage, "--dome-only", *lighting)
     assert_within_a_half_float(evaluate(group), expected)
     group.knobs["exposure"] = "2"
@@ -111,8 +115,9 @@ def test_paths_stay_text(name):
     shutil.copy("sky.exr", f"{name}.exr")
     lumat("export", "S.lmt", "--to", "nuke", "--env", f"{name}.exr", "-o", name)
     panorama, _, group = read_script(f"{name}/relight.nk")
-    files = file_names([panorama.knobs["file"], group.children[1].knobs["file"]])
-    assert files == [str(Path(f"{name}{end}").resolve()) for end in (".exr", "/light_0001.exr")]
+    files = file_names([node.knobs["file"] for node in (panorama, *group.children[1:3])])
+    ends = ".exr", "/traced.exr", "/light_0001.exr"
+    assert files == [str(Path(f"{name}{end}").resolve()) for end in ends]
 
 
 def test_what_nuke_would_misread_and_what_cannot_be_exported():
@@ -143,9 +148,7 @@ def test_the_colours_are_right_in_either_project(space):
     read, *matrices, group = read_script("out/relight.nk")
     assert read.knobs["raw"] == "true"
     for root, own, name in (NUKE_PROJECT, "rec709", REC709), (ACES_PROJECT, "acescg", "ACEScg"):
-        expected = picture(
-            "relight", "S.lmt", "--env", "sky.exr", "--dome-only", "--colour-space", own
-        )
+        expected = picture("relight", "S.lmt", "--env", "sky.exr", "--colour-space", own)
         assert evaluate(group, root) == pytest.approx(expected, abs=1e-3)
         sky = read_exr("sky.exr")
         for node in matrices:

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 import xxhash
 
-from support.images import read_exr
+from support.images import read_exr, read_layers
 from support.program import as_json, lumat, picture, refusal
 from support.quality import assert_matches
 
@@ -80,6 +80,20 @@ def test_version_3(name):
     assert found == pytest.approx(read_exr(folder / f"{name}-relit.exr"), rel=2e-3, abs=1e-5)
 
 
+@pytest.mark.parametrize("name", ["passes", "compressed"])
+def test_version_4(name):
+    path = V2.with_name("v4") / f"{name}.lmt"
+    info = as_json("info", path, "--verify")
+    assert (info["format_version"], info["ground"], info["passes"]) == (4, True, True)
+    lumat("relight", path, "--env", V1 / "light.exr", "--dome-only", "--passes", "-o", "a.exr")
+    found, expected = read_layers("a.exr"), read_layers(path.with_name(f"{name}-relit.exr"))
+    for layer in "", "shadow", "diffuse", "specular", "subsurface":
+        assert expected[layer].any()
+        assert found[layer] == pytest.approx(expected[layer], rel=2e-3, abs=1e-5), layer
+    sharp = picture("relight", path, "--light", "2,3,1")
+    assert_matches(sharp, read_exr(path.with_name(f"{name}-sharp.exr")), 35)
+
+
 def forged(name, change):
     """A changed file whose header has a true checksum."""
     whole = (V1 / f"{name}.lmt").read_bytes()  # A name may lead to another version.
@@ -133,6 +147,10 @@ def test_forging_alone_does_no_damage():
         ("../v2/stage", filled("bounced.rank_starts", 2**40)),
         ("../v2/stage", lambda header, *_: header.pop("bounced.mixes")),
         ("../v2/subsurface", lambda header, *_: header["subsurface.returned"].update(shape=[1])),
+        ("../v4/passes", filled("specular.rank_starts", 2**40)),
+        ("../v4/passes", lambda header, *_: header.pop("ground.alpha")),
+        ("../v4/passes", lambda header, *_: header.pop("diffuse.bounced.mixes")),
+        ("../v4/passes", lambda _, metadata, __: metadata.update(ground_albedo="[1]")),
         ("measured", lambda _, metadata, __: metadata.update(terms="[[]]")),
     ],
 )

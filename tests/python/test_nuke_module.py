@@ -11,11 +11,12 @@ import numpy as np
 import pytest
 
 from support.colour import converted
-from support.images import soft_sky, write_exr
+from support.images import read_exr, soft_sky, write_exr
 from support.nuke_script import read_script
-from support.nuke_stand_in import Node, Nuke
-from support.program import ROOT, as_json, lumat
-from support.scenes import ball, camera, write_scene
+from support.nuke_stand_in import Node, Nuke, shown_by
+from support.program import ROOT, as_json, lumat, picture
+from support.scenes import ball, camera, place, shape, write_scene
+from support.suns import sunny
 
 SKY = soft_sky(64)
 
@@ -163,3 +164,56 @@ def test_an_aces_projects_input_is_converted_to_the_stages_space(nuke, group):
     group.setInput(0, nuke.source(lambda _: converted(SKY, "ACEScg")))
     nuke.idle()
     assert weights_in(group) == pytest.approx(expected(SKY).expected, abs=1e-3)
+
+
+def relit(*command):
+    return pytest.approx(picture("relight", *command)[..., :3], rel=2e-3, abs=1e-4)
+
+
+def test_it_is_sharp_as_exported_plain_while_live_and_sharp_after_update(nuke, group):
+    lumat("export", "S.lmt", "--to", "nuke", "--env", sunny(), "-o", "out")
+    group = nuke.load(read_script("out/relight.nk")[-1])
+    group.setInput(0, nuke.source(read_exr("sunny.exr")))
+    nuke.idle()
+    lighting = "S.lmt", "--env", "sunny.exr"
+    assert (
+        shown_by(group, 1)
+        == relit(*lighting)
+        != picture("relight", *lighting, "--dome-only")[..., :3]
+    )
+    group["rotation"].setValue(40.0)
+    nuke.idle()
+    assert shown_by(group, 1) == relit(*lighting, "--rotate", 40, "--dome-only")
+
+    Path("[a] $b").mkdir()
+    group["lumat_folder"].setValue(r"\[a\] \$b")
+    sys.modules["lumat_nuke"].press_update(group)
+    nuke.current_frame = 9
+    nuke.idle()
+    assert group.node("traced")["file"].value().startswith(r"\[a\] \$b/")
+    assert shown_by(group, 9) == relit(*lighting, "--rotate", 40)
+
+    group["rotation"].setValue(80.0)
+    group["stage"].setValue("gone.lmt")
+    sys.modules["lumat_nuke"].press_update(group)
+    assert "gone.lmt" in group["label"].value()
+    assert shown_by(group, 9) == relit(*lighting, "--rotate", 80, "--dome-only")
+
+
+def test_baking_traces_each_stage_of_a_sequence(nuke):
+    write_scene(camera(), ball(), shape("cube", place((0.3,) * 3, turn_y="$frame", at=(1, 1, 0))))
+    frames = "--frames", "20-22"
+    lumat("stage", "scene.xml", *frames, "--lights", 12, "--spp", 1, "-o", "S.####.lmt")
+    lumat("export", "S.####.lmt", *frames, "--to", "nuke", "-o", "out")
+    group = nuke.load(read_script("out/relight.nk")[-1])
+    group.setInput(0, nuke.source(read_exr(sunny())))
+    group["rotation"].setValue(lambda frame: 10.0 * frame)
+    for name, value in ("set_mesh", "box:9,9,9"), ("shot_from", [0, 1, 0]), ("scale", 0.5):
+        group[name].setValue(value)
+    group["subject_at"].setValue([0, 2, 0])
+    on_set = "--set", "box:9,9,9", "--from", "0,1,0", "--at", "0,2,0", "--scale", 0.5
+    sys.modules["lumat_nuke"].bake(group, 20, 21)
+    for frame in 20, 21:
+        command = f"S.00{frame}.lmt", "--env", "sunny.exr", *on_set, "--rotate", 10 * frame
+        assert shown_by(group, frame) == relit(*command)
+    assert group.node("sharp")["disable"].getValueAt(22)

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from support.images import checker, energy, read_exr, soft_sky, write_exr
+from support.images import checker, energy, read_exr, read_layers, soft_sky, write_exr
 from support.program import as_json, picture
 from support.program import lumat as run
 from support.scenes import ball, camera, emitter, floor, projector, wall, write_scene
@@ -326,3 +326,37 @@ def test_colour_spaces_and_bytes(lumat, scene):
     lumat.write_image("a.png", T.relight(env=sky), colour_space=T.colour_space, view="aces")
     run("relight", "S.lmt", "--env", "sky.exr", "--view", "aces", "-o", "b.png")
     assert Path("a.png").read_bytes() == Path("b.png").read_bytes()
+
+
+def test_a_ground_a_plate_and_passes(lumat):
+    scene = write_scene(camera(size=(20, 18)), ball())
+    sky, plate = soft_sky(32), RANDOM.random((18, 20, 3))
+    grounded = lumat.Scene(scene, ground=0, ground_albedo=(0.5, 0.4, 0.3))
+    T = lumat.stage(grounded, lights=12, spp=2, passes=True)
+    assert T.has_ground
+    assert T.has_passes
+    flags = "--ground", "0,0.5,0.4,0.3", "--passes", "--lights", 12, "--spp", 2
+    run("stage", scene, *flags, "-o", "S.lmt")
+    lighting = "--env", write_exr("sky.exr", sky), "--plate", write_exr("plate.exr", plate)
+    run("relight", "S.lmt", *lighting, "--passes", "-o", "a.exr")
+    expected = read_layers("a.exr")
+    expected["picture"] = expected.pop("")
+    found = T.layers(lumat.Lighting(sky, plate=plate))
+    assert found.keys() == expected.keys()
+    for name, pixels in found.items():
+        assert pixels == pytest.approx(expected[name], abs=1e-5), name
+    assert T.relight(lumat.Lighting(sky, plate=plate)) == pytest.approx(found["picture"])
+    assert T.relight(lumat.Lighting(sky)).shape[2] == 4
+    assert sorted(T.layers(lumat.Lighting(sky), passes=False)) == ["picture", "shadow"]
+
+
+def test_a_mirror_ball_and_a_turned_set_in_parts(lumat):
+    photograph = RANDOM.random((16, 16, 3))
+    sky = picture("panorama", write_exr("ball.exr", photograph), "--rotate", 30)
+    assert lumat.panorama(photograph, "ball", rotate=30) == pytest.approx(sky)
+    with pytest.raises(lumat.UsageError, match="mapping"):
+        lumat.panorama(photograph, "egg")
+    on_set = "--set", "box:6,3,8", "--set", "box:9,2,5", "--from", "0,1,0,70", "--at", "1,1,1"
+    expected = picture("localize", write_exr("sky.exr", sky), *on_set)
+    room = lumat.Set(["box:6,3,8", "box:9,2,5"], [(sky, (0, 1, 0, 70))])
+    assert room.localize((1, 1, 1)) == pytest.approx(expected)

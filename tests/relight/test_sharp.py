@@ -10,11 +10,9 @@ import pytest
 
 from support.images import (
     energy,
-    latlong_directions,
     psnr,
     read_exr,
     soft_sky,
-    texel_solid_angles,
     write_exr,
 )
 from support.program import data, lumat, picture
@@ -32,8 +30,8 @@ from support.scenes import (
     shape,
     write_scene,
 )
+from support.suns import SUN, disc, sunny
 
-SUN = np.array([0.55, 0.7, 0.3]) / np.linalg.norm([0.55, 0.7, 0.3])
 CAMERA = camera(size=(64, 48))
 SUBJECTS = {
     "matte": (ball(), 41),
@@ -43,18 +41,6 @@ SUBJECTS = {
     "wax": (ball(bsdf("subsurface", reflectance=(0.8, 0.5, 0.3), radius=(0.1, 0.05, 0.02))), 35),
     "fog": (ball(bsdf("null"), medium(sigma_t=1.5, albedo=0.8)), 38),
 }
-
-
-def disc(degrees, irradiance=3, width=512):
-    """A panorama of one round lamp."""
-    cosines = latlong_directions(width, width // 2) @ SUN
-    lit = cosines > np.cos(np.radians(degrees / 2))
-    projected = (cosines * texel_solid_angles(width, width // 2))[lit].sum()
-    return lit[..., None] * np.full(3, irradiance / projected)
-
-
-def sunny():
-    return write_exr("sunny.exr", 0.2 * soft_sky() + disc(1.5))
 
 
 def staged(*shapes, flags=()):

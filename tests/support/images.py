@@ -65,3 +65,12 @@ def soft_sky(width=512):
     d = latlong_directions(width, width // 2)
     lobes = np.array([[0.8, 0.6, 0], [-0.6, 0.48, 0.64], [0, 0.6, -0.8]])
     return 0.1 + 3 * np.exp(4 * (d @ lobes.T - 1))
+
+
+def read_layers(path):
+    """By name, with the picture's own channels under ""."""
+    layers = {}
+    with OpenEXR.File(str(path), separate_channels=True) as file:
+        for name in sorted(file.channels(), key=lambda name: "RGBAXYZ".index(name[-1])):
+            layers.setdefault(name.rpartition(".")[0], []).append(file.channels()[name].pixels)
+        return {name: np.dstack(planes).astype(np.float64) for name, planes in layers.items()}

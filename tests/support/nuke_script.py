@@ -9,7 +9,9 @@ import numpy as np
 from nkparser.lexer import Lexer
 from nkparser.parser import Parser
 
-from support.images import read_exr
+from support.images import read_layers
+
+CURVE = r"{\s*curve x(\d+) ([^}]*)}"
 
 
 @dataclass
@@ -60,8 +62,18 @@ def file_names(values):
     return result.stdout.split("\0")[:-1]
 
 
-def numbers(value):
-    return [float(word) for word in value.strip('{}"').split()]
+def numbers(value, frame=1):
+    """A curve has a key for each frame from its x, and holds its ends."""
+
+    def key(curve):
+        keys = curve[2].split()
+        return keys[np.clip(frame - int(curve[1]), 0, len(keys) - 1)]
+
+    return [float(word) for word in re.sub(CURVE, key, value).strip('{}"').split()]
+
+
+def file_of(name, first, last, frame):
+    return name.replace("####", f"{np.clip(frame, first, last):04}")
 
 
 NUKE_PROJECT = {"colorManagement": "Nuke", "OCIO_config": "aces_1.2", "workingSpaceLUT": "linear"}
@@ -85,16 +97,20 @@ def through_matrix(node, pixels, aces):
     return pixels
 
 
-def evaluate(group, root=NUKE_PROJECT):
+def evaluate(group, root=NUKE_PROJECT, frame=1, layer=""):
     reads = [node.knobs["file"] for node in group.children if node.kind == "Read"]
     paths = dict(zip(reads, file_names(reads), strict=True))
 
     def picture(node):
         if node.kind == "Read":
             assert node.knobs["raw"] == "true"
-            return read_exr(paths[node.knobs["file"]])
+            ends = (int(node.knobs.get(end, 1)) for end in ("first", "last"))
+            return read_layers(file_of(paths[node.knobs["file"]], *ends, frame)).get(layer, 0)
         result = picture(node.inputs[0])
-        if node.kind == "Output":
+        if node.kind == "Merge2" and node.knobs["output"] == "rgba":
+            assert (node.knobs["operation"], node.knobs["also_merge"]) == ("plus", "all")
+            return result + (0 if node.knobs.get("disable") == "true" else picture(node.inputs[1]))
+        if node.kind == "Output" or layer:
             return result
         assert node.knobs["output" if node.kind == "Merge2" else "channels"] == "rgb"
         if node.kind == "Merge2":
@@ -109,7 +125,7 @@ def evaluate(group, root=NUKE_PROJECT):
             result[..., :3] *= 2 ** float(group.knobs["exposure"])
         else:
             assert node.kind == "Multiply"
-            result[..., :3] *= numbers(node.knobs["value"])[:3]
+            result[..., :3] *= numbers(node.knobs["value"], frame)[:3]
         return result
 
     (output,) = (node for node in group.children if node.kind == "Output")

@@ -6,10 +6,13 @@ change. Write goes into the open group.
 """
 
 import queue
+import re
 import threading
 from types import SimpleNamespace
 
-from support.images import write_exr
+import numpy as np
+
+from support.images import read_exr, write_exr
 from support.nuke_script import NUKE_PROJECT, file_names, is_aces, numbers
 
 
@@ -36,7 +39,15 @@ class Knob:
         return self.getValueAt(self.nuke.frame())
 
     def evaluate(self, frame):
-        return self.getValueAt(frame) or None
+        """A file knob goes through Tcl, and has its frame's number put in."""
+        text = re.sub(r"\\(.)", r"\1", self.getValueAt(frame))
+        return text.replace("####", f"{frame:04}") or None
+
+    def isAnimated(self):
+        return bool(self.keys)
+
+    def setExpression(self, text):
+        self.setValue(lambda frame: eval(text.replace("||", "or"), {"frame": frame}))
 
     def setValue(self, value):
         assert in_main_thread()
@@ -103,6 +114,47 @@ class Node:
 
     def __exit__(self, *_):
         self.nuke.open_group = None
+
+
+def file_knob(value):
+    return re.sub(r"([][$\\])", r"\\\1", file_names([value])[0])
+
+
+def tracing_knobs(knobs):
+    if "stage" not in knobs:
+        return {}
+    return {
+        "dome_only": knobs["dome_only"] == "true",
+        **{name: file_knob(knobs[name]) for name in ("stage", "lumat_folder")},
+        **{name: float(knobs[name]) for name in ("scale", "lumat_traced_scale")},
+    }
+
+
+def knobs_of(name, knobs):
+    """Those of a node in the group."""
+    if name == "traced" or name.startswith("basis"):
+        ends = {end: int(knobs.get(end, 1)) for end in ("first", "last", "origfirst", "origlast")}
+        path = knobs["file"]
+        return {"file": file_knob(path) if name == "traced" else path.strip('"'), **ends}
+    if name == "sharp":
+        return {"disable": False}
+    return {"value": numbers(knobs["value"])} if name.startswith("weight") else {}
+
+
+def shown_by(group, frame):
+    """The group's RGB."""
+
+    def read(node):
+        held = np.clip(frame, node["first"].value(), node["last"].value())
+        return read_exr(node["file"].evaluate(held))[..., :3]
+
+    total = sum(
+        read(node) * group.node(name.replace("basis", "weight"))["value"].getValueAt(frame)[:3]
+        for name, node in group.children.items()
+        if name.startswith("basis")
+    )
+    is_plain = group.node("sharp")["disable"].getValueAt(frame)
+    return total if is_plain else total + read(group.node("traced"))
 
 
 class Nuke:
@@ -210,17 +262,18 @@ class Nuke:
             self,
             "Group",
             knobs["name"],
-            rotation=float(knobs["rotation"]),
+            rotation=lambda frame: numbers(knobs["rotation"], frame)[0],
+            subject_at=lambda frame: numbers(knobs["subject_at"], frame),
+            shot_from=numbers(knobs["shot_from"]),
             shot_turn=float(knobs["shot_turn"]),
             aces=is_aces(parsed, NUKE_PROJECT),
             lumat_colour_space=knobs["lumat_colour_space"],
             live=knobs["live"] == "true",
             set_mesh=file_names([knobs.get("set_mesh", '""')])[0],
-            **{name: numbers(knobs[name]) for name in ("shot_from", "subject_at")},
+            **tracing_knobs(knobs),
             **{name: knobs[name].strip('"') for name in ("lumat_directions", "lumat_triangles")},
         )
         for child in parsed.children:
             name = child.knobs["name"]
-            values = {"value": numbers(child.knobs["value"])} if name.startswith("weight") else {}
-            group.children[name] = Node(self, child.kind, name, **values)
+            group.children[name] = Node(self, child.kind, name, **knobs_of(name, child.knobs))
         return self.add(group)
