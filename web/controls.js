@@ -35,17 +35,27 @@ export function tell(text) {
   Object.assign(find(HTMLElement, "#message"), { textContent: text, hidden: !text });
 }
 
+/** @param {string} text It is cleared, unless another has replaced it. */
+export function retract(text) {
+  if (find(HTMLElement, "#message").textContent === text) tell("");
+}
+
+/** @param {number} number @param {number} low @param {number} high */
+export const clamp = (number, low, high) => Math.min(Math.max(number, low), high);
+
 /** A range with its value beside it. A double click resets it. */
 export class Slider {
   /**
    * @param {string} selector
    * @param {string} unit
    * @param {() => void} onChange
+   * @param {number} decimals
    */
-  constructor(selector, unit, onChange) {
+  constructor(selector, unit, onChange, decimals = 1) {
     this.input = find(HTMLInputElement, selector);
     this.output = find(HTMLOutputElement, `${selector} + output`);
     this.unit = unit;
+    this.decimals = decimals;
     this.current = Number(this.input.value);
     this.value = this.current;
     /** @param {string} text */
@@ -64,7 +74,12 @@ export class Slider {
   set value(number) {
     this.current = number;
     this.input.value = String(number);
-    this.output.textContent = number.toFixed(1) + this.unit;
+    this.output.textContent = number.toFixed(this.decimals) + this.unit;
+  }
+
+  /** @param {number} number */
+  allows(number) {
+    return number >= Number(this.input.min) && number <= Number(this.input.max);
   }
 }
 
@@ -110,7 +125,8 @@ export function drag(canvas, onMove, onEnd = () => {}) {
 }
 
 /**
- * Takes files that are dropped on an area, or chosen with the button in it.
+ * Takes files that are dropped on an area, or chosen with the first button in it. Of two areas
+ * that nest, the inner takes a drop.
  * @param {HTMLElement} area
  * @param {(file: File) => void} onFile
  */
@@ -118,7 +134,8 @@ export function acceptFiles(area, onFile) {
   const chooser = find(HTMLInputElement, "input[type=file]", area);
   area.addEventListener("drop", (event) => {
     const file = event.dataTransfer?.files[0];
-    if (file) onFile(file);
+    if (file && !event.defaultPrevented) onFile(file);
+    event.preventDefault();
   });
   chooser.onchange = () => {
     if (chooser.files?.[0]) onFile(chooser.files[0]);

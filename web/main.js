@@ -1,4 +1,5 @@
 import { find, tell } from "./controls.js";
+import { Memory } from "./memory.js";
 import { showProjector } from "./projector.js";
 import { ask } from "./server.js";
 import { showStage } from "./stage.js";
@@ -22,5 +23,6 @@ for (const type of ["dragover", "dragleave", "drop"])
     document.body.classList.toggle("dropping", type === "dragover");
   });
 
-if (file.stage) showStage(file, file.stage);
-else showProjector(file);
+const memory = new Memory(file);
+if (file.stage) showStage(file, file.stage, memory);
+else showProjector(file, memory);

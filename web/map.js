@@ -79,9 +79,10 @@ export class DomeMap {
   }
 
   /**
-   * @param {{rotate: number, sky: boolean, weights: Float32Array | null, lamp: Vector | null}} light
+   * @param {{rotate: number, sky: boolean, weights: Float32Array | null,
+   *          lamps: import("./lamps.js").Lamp[], chosen: number}} light
    */
-  draw({ rotate, sky, weights, lamp }) {
+  draw({ rotate, sky, weights, lamps, chosen }) {
     const { width, height } = this.canvas;
     const context = pen(this.canvas);
     const shift = Math.round((((-rotate / 360) % 1) + 1) * width) % width;
@@ -90,12 +91,33 @@ export class DomeMap {
     for (const left of [shift - width, shift]) context.drawImage(this.panorama, left, 0);
     context.globalAlpha = 1;
     if (weights) this.drawDome(context, weights);
-    if (!lamp) return;
-    const [x, y] = this.pixelOf(lamp);
-    Object.assign(context, { strokeStyle: "#f0b040", lineWidth: height / 110 });
+    lamps.forEach((lamp, index) => this.drawLamp(context, lamp, index + 1, index === chosen));
+  }
+
+  /**
+   * A ring of its colour round its number.
+   * @param {CanvasRenderingContext2D} context
+   * @param {import("./lamps.js").Lamp} lamp
+   * @param {number} number
+   * @param {boolean} isChosen
+   */
+  drawLamp(context, { direction, colour }, number, isChosen) {
+    const radius = this.canvas.height / 22;
+    const [x, y] = this.pixelOf(direction);
+    Object.assign(context, {
+      fillStyle: isChosen ? "#f0b040" : "#1c1c1c",
+      strokeStyle: colour,
+      lineWidth: radius / 4,
+      font: `bold ${1.2 * radius}px system-ui`,
+      textAlign: "center",
+      textBaseline: "middle",
+    });
     context.beginPath();
-    context.arc(x, y, height / 24, 0, TURN);
+    context.arc(x, y, radius, 0, TURN);
+    context.fill();
     context.stroke();
+    context.fillStyle = isChosen ? "#111" : "#ddd";
+    context.fillText(String(number), x, y);
   }
 
   /**

@@ -39,6 +39,11 @@ export class Pace {
     this.sign.hidden = step === 1 && !fewRays;
   }
 
+  /** The frame has failed, so there is nothing to refine. */
+  abandon() {
+    this.sign.hidden = true;
+  }
+
   /** Refines the frame on show, if no other follows soon. */
   rest() {
     if (this.sign.hidden) return;

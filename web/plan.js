@@ -1,5 +1,5 @@
 // The set from above, on which the subject is dragged.
-import { drag, find, pen, show, Slider } from "./controls.js";
+import { clamp, drag, find, pen, show, Slider } from "./controls.js";
 import { askForPicture, newestOnly } from "./server.js";
 
 /** @typedef {import("./server.js").Vector} Vector */
@@ -10,11 +10,23 @@ const MARGIN = 0.01;
 export class FloorPlan {
   /**
    * @param {import("./server.js").FilmSet} set
+   * @param {import("./memory.js").Memory} memory
    * @param {() => void} onMove
    */
-  constructor(set, onMove) {
+  constructor(set, memory, onMove) {
     this.set = set;
-    this.at = set.at;
+    /** @type {Vector} */
+    this.at = [...set.at];
+    memory.keep(
+      "at",
+      () => this.at,
+      (at) => {
+        /** @param {number} x @param {number} axis */
+        const isPossible = (x, axis) =>
+          x === set.at[axis] || (x >= set.low[axis] && x <= set.high[axis]);
+        if (at.every(isPossible)) this.at = at;
+      },
+    );
     this.dragging = false;
     this.canvas = find(HTMLCanvasElement, "#plan");
     /** @type {ImageData | null} */
@@ -36,6 +48,7 @@ export class FloorPlan {
       this.at[1] = height.value;
       moved(true);
     });
+    height.value = this.at[1];
     height.input.onchange = () => {
       moved(false);
       this.refresh();
@@ -50,6 +63,7 @@ export class FloorPlan {
       () => moved(false),
     );
     find(HTMLElement, "#set").hidden = false;
+    this.draw();
   }
 
   /**
@@ -58,7 +72,7 @@ export class FloorPlan {
    */
   along(axis, share) {
     const [low, high] = [this.set.low[axis], this.set.high[axis]];
-    return low + (high - low) * Math.min(Math.max(share, MARGIN), 1 - MARGIN);
+    return low + (high - low) * clamp(share, MARGIN, 1 - MARGIN);
   }
 
   draw() {

@@ -1,10 +1,14 @@
 // The camera's view and the dual, side by side. Each device also sends a pattern to the other.
-import { acceptFiles, drag, find, pen, pointIn, show, Slider } from "./controls.js";
+import { copyCommand } from "./command.js";
+import { acceptFiles, find, pen, pointIn, show, Slider } from "./controls.js";
 import { askForFrame, askForPicture, complain, newestOnly, save, Watcher } from "./server.js";
+import { Zoom } from "./zoom.js";
 
 /**
  * @typedef {import("./controls.js").Point} Point
- * @typedef {{exposure: Slider, brush: Slider, watcher: Watcher, stem: string}} Shared
+ * @typedef {import("./memory.js").Memory} Memory
+ * @typedef {{exposure: Slider, brush: Slider, watcher: Watcher, memory: Memory,
+ *            stem: string}} Shared
  */
 
 const PAINTED = "painted.png";
@@ -33,7 +37,7 @@ class Side {
     this.send = newestOnly(async () => {
       /** @type {Blob | null} */
       const png = await new Promise((done) => this.pattern.toBlob(done));
-      await shared.watcher.upload(new File([png ?? ""], PAINTED), side);
+      await shared.watcher.upload(new File([png ?? ""], PAINTED), { side });
       await this.other.redraw();
     });
     find(HTMLElement, "h2", this.root).textContent =
@@ -47,7 +51,8 @@ class Side {
   }
 
   listen() {
-    drag(this.view, (to, from) => this.paint(from, to));
+    const zoom = new Zoom(this.view, this.shared.memory, `${this.side}-zoom`);
+    zoom.listen((to, from) => this.paint(from, to));
     this.view.addEventListener("pointermove", (event) => {
       const [x, y] = pointIn(this.view, event);
       if (event.buttons || Math.min(x, y) < 0 || Math.max(x, y) >= 1) return;
@@ -63,9 +68,10 @@ class Side {
     for (const format of ["png", "exr"])
       find(HTMLElement, `.${format}`, this.root).onclick = () =>
         save(this.query(), `${stem}.${format}`).catch(complain);
+    find(HTMLElement, ".copy", this.root).onclick = () => copyCommand(this.query()).catch(complain);
     acceptFiles(this.root, (file) =>
       this.shared.watcher
-        .upload(file, this.side)
+        .upload(file, { side: this.side })
         .then(() => this.fetchPattern())
         .catch(complain),
     );
@@ -122,12 +128,15 @@ class Side {
   }
 }
 
-/** @param {import("./server.js").OpenFile} file */
-export function showProjector(file) {
+/**
+ * @param {import("./server.js").OpenFile} file
+ * @param {Memory} memory
+ */
+export function showProjector(file, memory) {
   const redraw = () => sides.forEach((side) => side.redraw());
   let first = true;
-  /** @param {string[]} names */
-  const onChange = (names) => {
+  /** @param {import("./server.js").Sources} sources */
+  const onChange = ({ names }) => {
     sides.forEach((side, k) => {
       if (names[k] && (first || names[k] !== PAINTED)) side.fetchPattern().catch(complain);
     });
@@ -138,6 +147,7 @@ export function showProjector(file) {
     exposure: new Slider("#exposure", " EV", redraw),
     brush: new Slider("#brush-size", "%", () => {}),
     watcher: new Watcher(file, onChange),
+    memory,
     stem: file.name.replace(/\.lmt$/i, ""),
   };
   /** @type {Side[]} */
@@ -147,6 +157,13 @@ export function showProjector(file) {
   ];
   [sides[0].other, sides[1].other] = [sides[1], sides[0]];
   shared.exposure.value = file.exposure;
+  memory.keepSliders(shared.exposure, shared.brush);
+  const paint = find(HTMLInputElement, "#brush-colour");
+  memory.keep(
+    paint.id,
+    () => paint.value,
+    (colour) => (paint.value = colour),
+  );
   find(HTMLElement, "#projector").hidden = false;
   redraw();
 }

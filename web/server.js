@@ -4,11 +4,13 @@ import { find, tell } from "./controls.js";
 /**
  * @typedef {[number, number, number]} Vector
  * @typedef {{low: Vector, high: Vector, from: Vector[], at: Vector}} FilmSet
+ * @typedef {{first: number, last: number, hasPanoramas: boolean}} Frames
  * @typedef {{directions: Vector[], triangles: Vector[], axes: Vector[], rotate: number,
- *            hasScene: boolean, sharp: boolean, set: FilmSet | null}} Stage
+ *            hasScene: boolean, sharp: boolean, set: FilmSet | null, mostLamps: number,
+ *            frames: Frames | null}} Stage
  * @typedef {{name: string, camera: number[], projector: number[], exposure: number,
  *            uploadLimit: number, stage: Stage | null}} OpenFile
- * @typedef {{version: number, names: string[], problem: string}} Sources
+ * @typedef {{version: number, names: string[], plate: string, problem: string}} Sources
  * @typedef {Record<string, string | number | number[]>} Query
  */
 
@@ -96,17 +98,17 @@ export async function save(query, name) {
   setTimeout(() => URL.revokeObjectURL(link.href), 60000);
 }
 
-/** The panoramas or patterns that the program holds. It reads those on disk when they change. */
+/** The panoramas, patterns or plate that the program holds. It rereads files that change. */
 export class Watcher {
   /**
    * @param {OpenFile} file
-   * @param {(names: string[]) => void} onChange
+   * @param {(sources: Sources) => void} onChange
    */
   constructor(file, onChange) {
     this.limit = file.uploadLimit;
     this.onChange = onChange;
     /** @type {Sources} */
-    this.known = { version: -1, names: [], problem: "" };
+    this.known = { version: -1, names: [], plate: "", problem: "" };
     const poll = newestOnly(async () => this.note(await (await ask("changes")).json()));
     setInterval(poll, 400);
     poll();
@@ -118,17 +120,18 @@ export class Watcher {
     if (sources.version < before.version) return;
     this.known = sources;
     if (sources.problem !== before.problem) tell(sources.problem);
-    if (sources.version !== before.version) this.onChange(sources.names);
+    if (sources.version !== before.version) this.onChange(sources);
   }
 
   /**
    * @param {File} file
-   * @param {string} side
+   * @param {Query} role A pattern's side, or as=plate.
    */
-  async upload(file, side = "") {
+  async upload(file, role = {}) {
     if (file.size > this.limit)
       throw new Error(`${file.name}: an upload is limited to ${this.limit >> 20} MiB`);
-    const response = await ask("upload", { name: file.name, side }, { method: "POST", body: file });
+    const query = { name: file.name, ...role };
+    const response = await ask("upload", query, { method: "POST", body: file });
     this.note(await response.json());
     tell(this.known.problem);
   }

@@ -1,69 +1,83 @@
-// A light stage under a panorama, a lamp, or both.
-import { acceptFiles, drag, find, show, Slider } from "./controls.js";
+// A light stage under a panorama, lamps, or both.
+import { copyCommand } from "./command.js";
+import { acceptFiles, drag, find, retract, show, Slider } from "./controls.js";
+import { lampAt, Lamps } from "./lamps.js";
 import { directionAt, DomeMap } from "./map.js";
 import { Pace } from "./pace.js";
 import { FloorPlan } from "./plan.js";
 import { askForFrame, askForPicture, complain, newestOnly, save, Watcher } from "./server.js";
-
-/** @typedef {import("./server.js").Vector} Vector */
+import { Timeline } from "./timeline.js";
+import { Zoom } from "./zoom.js";
 
 const DEGREES_A_SECOND = 36;
-
-/**
- * The picture's middle is the camera's direction, and its edges are behind the subject.
- * @param {import("./controls.js").Point} point
- * @param {Vector[]} axes The camera's left, up and forward.
- * @returns {Vector}
- */
-function lampAt([across, down], [left, up, forward]) {
-  const [x, y] = [0.5 - across, 0.5 - down];
-  const radius = Math.hypot(x, y) + 1e-9;
-  const angle = Math.min(1.5 * radius, 1) * Math.PI;
-  /** @param {number} i */
-  const part = (i) =>
-    (Math.sin(angle) * (x * left[i] + y * up[i])) / radius - Math.cos(angle) * forward[i];
-  return [part(0), part(1), part(2)];
-}
+const TICKS = ["light-sky", "light-lamp", "light-both", "background", "sharp", "dome", "plate"];
 
 /** @param {string} id */
-const isOn = (id) => find(HTMLInputElement, `#${id}`).checked;
+const tick = (id) => find(HTMLInputElement, `#${id}`);
+
+/** @param {string} id */
+const isOn = (id) => tick(id).checked;
 
 /**
  * @param {import("./server.js").OpenFile} file
  * @param {import("./server.js").Stage} stage
+ * @param {import("./memory.js").Memory} memory
  */
-export function showStage(file, stage) {
+export function showStage(file, stage, memory) {
   const picture = find(HTMLCanvasElement, "#picture");
   find(HTMLElement, "#stage").hidden = false;
   const map = new DomeMap(find(HTMLCanvasElement, "#map"), stage);
-  let lamp = lampAt([0.36, 0.38], stage.axes);
   let mapped = ""; // What the map's panorama was made from.
+  let fault = ""; // Why the latest frame failed.
 
   /** @returns {import("./server.js").Query} */
   const place = () => (plan ? { at: [...plan.at], draft: plan.dragging ? "on" : "off" } : {});
   const query = () => ({
     ...place(),
-    ...(isOn("light-sky") ? {} : { lamp, strength: strength.value, size: size.value }),
+    ...timeline?.query(),
+    ...(isOn("light-sky") ? {} : lamps.query()),
     sky: isOn("light-lamp") ? "off" : "on",
     background: isOn("background") && !isOn("light-lamp") ? "on" : "off",
+    plate: isOn("plate") ? "on" : "off",
     sharp: isOn("sharp") ? "on" : "off",
     rotate: rotate.value,
     exposure: exposure.value,
   });
 
+  /**
+   * The old picture is dimmed for as long as no new one can be made.
+   * @param {string} cause
+   */
+  const setFault = (cause) => {
+    if (!cause) retract(fault);
+    fault = cause;
+    picture.classList.toggle("stale", cause !== "");
+  };
+
   const redraw = newestOnly(async () => {
-    const [asked, wanted] = [query(), JSON.stringify([place(), watcher.known.version])];
+    const asked = query();
+    const wanted = JSON.stringify([place(), watcher.known.version, timeline?.panoramaFrame()]);
+    tick("background").disabled = isOn("plate") && !tick("plate").disabled;
     const frame = pace.begin();
-    const { image, floats } = await askForFrame({ ...asked, step: frame.step, moving: "on" });
+    const { image, floats } = await askForFrame({ ...asked, step: frame.step, moving: "on" }).catch(
+      (error) => {
+        setFault(error.message);
+        pace.abandon();
+        throw error;
+      },
+    );
+    setFault("");
     show(picture, image);
     pace.end(frame, asked.sharp === "on");
     if (mapped !== wanted) map.setPanorama((await askForPicture("panorama", asked)).image);
     mapped = wanted;
+    await timeline?.followCamera(asked);
     map.draw({
       rotate: asked.rotate,
       sky: asked.sky === "on",
       weights: isOn("dome") ? floats : null,
-      lamp: "lamp" in asked ? lamp : null,
+      lamps: "lamp" in asked ? lamps.all : [],
+      chosen: lamps.chosen,
     });
     pace.rest();
   });
@@ -74,11 +88,18 @@ export function showStage(file, stage) {
   });
   const exposure = new Slider("#exposure", " EV", redraw);
   const rotate = new Slider("#rotate", "°", redraw);
-  const strength = new Slider("#strength", " EV", redraw);
-  const size = new Slider("#lamp-size", "°", redraw);
-  const plan = stage.set && new FloorPlan(stage.set, redraw);
-  const watcher = new Watcher(file, (names) => {
+  const lamps = new Lamps(stage, memory, () => {
+    if (isOn("light-sky")) tick("light-both").checked = true; // Or the change would not show.
+    redraw();
+  });
+  const plan = stage.set && new FloorPlan(stage.set, memory, redraw);
+  const timeline = stage.frames && new Timeline(stage, stage.frames, memory, redraw);
+  const zoom = new Zoom(picture, memory, "zoom");
+  const watcher = new Watcher(file, ({ names, plate }) => {
     find(HTMLElement, "#panorama-name").textContent = names.join(", ") || "Built-in sunset";
+    find(HTMLElement, "#plate-name").textContent = plate || "Drop one here";
+    tick("plate").disabled = !plate;
+    tick("plate").indeterminate = !plate;
     redraw();
     plan?.refresh();
   });
@@ -89,22 +110,24 @@ export function showStage(file, stage) {
   };
   exposure.value = file.exposure;
   turn(stage.rotate);
-  find(HTMLInputElement, "#sharp").checked = stage.hasScene && stage.sharp;
+  tick("sharp").checked = stage.hasScene && stage.sharp;
   find(HTMLElement, "#sharp-choice").hidden = !stage.hasScene;
+  memory.keepSliders(exposure, rotate);
+  memory.keepTicks(...TICKS, "spin");
 
   /**
-   * @param {HTMLCanvasElement} canvas
    * @param {number} degreesAcross
-   * @param {(point: import("./controls.js").Point) => Vector} lampFor
+   * @param {(point: import("./controls.js").Point) => import("./server.js").Vector} lampFor
+   * @returns {import("./zoom.js").OnDrag}
    */
-  const steer = (canvas, degreesAcross, lampFor) =>
-    drag(canvas, (to, from, event) => {
-      if (isOn("light-sky") || event.shiftKey) turn(degreesAcross * (from[0] - to[0]));
-      else lamp = lampFor(to);
-      redraw();
-    });
-  steer(picture, 180, (point) => lampAt(point, stage.axes));
-  steer(map.canvas, 360, directionAt);
+  const steer = (degreesAcross, lampFor) => (to, from, event) => {
+    if (!isOn("light-sky") && !event.shiftKey) return lamps.change({ direction: lampFor(to) });
+    turn(degreesAcross * (from[0] - to[0]));
+    redraw();
+  };
+  zoom.listen(steer(180, (point) => lampAt(point, stage.axes)));
+  zoom.frame.focus();
+  drag(map.canvas, steer(360, directionAt));
 
   /**
    * @param {number} before
@@ -116,12 +139,20 @@ export function showStage(file, stage) {
     redraw();
     requestAnimationFrame((next) => spin(now, next));
   };
-  find(HTMLInputElement, "#spin").onchange = () => requestAnimationFrame((now) => spin(now, now));
+  const startSpinning = () => requestAnimationFrame((now) => spin(now, now));
+  tick("spin").onchange = startSpinning;
+  startSpinning();
 
-  for (const id of ["light-sky", "light-lamp", "light-both", "background", "sharp", "dome"])
-    find(HTMLInputElement, `#${id}`).onchange = redraw;
+  for (const id of TICKS) tick(id).onchange = redraw;
   for (const format of ["png", "exr"])
-    find(HTMLElement, `#save-${format}`).onclick = () =>
-      save(query(), file.name.replace(/(\.lmt)?$/i, `.${format}`)).catch(complain);
+    find(HTMLElement, `#save-${format}`).onclick = () => {
+      const stem = file.name.replace(/\.lmt$/i, "");
+      save(query(), `${timeline?.numbered(stem) ?? stem}.${format}`).catch(complain);
+    };
+  find(HTMLElement, "#copy-command").onclick = () => copyCommand(query()).catch(complain);
   acceptFiles(document.body, (panorama) => watcher.upload(panorama).catch(complain));
+  acceptFiles(find(HTMLElement, "#plate-row"), (plate) => {
+    tick("plate").checked = true;
+    watcher.upload(plate, { as: "plate" }).catch(complain);
+  });
 }

@@ -33,11 +33,11 @@ float request_number(const Request *request, const char *name) {
     return (float)number;
 }
 
-static const Reply NO_MEMORY = {MHD_HTTP_SERVICE_UNAVAILABLE, "text/plain"};
+Reply reply_no_memory(void) { return (Reply){MHD_HTTP_SERVICE_UNAVAILABLE, "text/plain"}; }
 
 Reply reply_copy(unsigned status, const char *type, const void *data, size_t size) {
     void *copy = malloc(size + 1);
-    return copy ? (Reply){status, type, memcpy(copy, data, size), size} : NO_MEMORY;
+    return copy ? (Reply){status, type, memcpy(copy, data, size), size} : reply_no_memory();
 }
 
 Reply reply_text(unsigned status, const char *text) {
@@ -51,7 +51,7 @@ Reply reply_failure(const lumat_context *ctx) {
 Reply reply_json(json_t *value) {
     char *text = json_dumps(value, JSON_COMPACT | JSON_REAL_PRECISION(9));
     json_decref(value);
-    return text ? (Reply){MHD_HTTP_OK, "application/json", text, strlen(text)} : NO_MEMORY;
+    return text ? (Reply){MHD_HTTP_OK, "application/json", text, strlen(text)} : reply_no_memory();
 }
 
 json_t *json_text(const char *text) {
@@ -71,7 +71,7 @@ Reply reply_pixels(lumat_context *ctx, const lumat_image *picture, float exposur
                  total = end + count * sizeof(float);
     uint8_t *data = malloc(total);
     if (!data)
-        return NO_MEMORY;
+        return reply_no_memory();
     if (lumat_image_display(ctx, picture, exposure, data + sizeof size)) {
         free(data);
         return reply_failure(ctx);

@@ -5,7 +5,7 @@
 #include <lumat/lumat.h>
 #include <microhttpd.h>
 
-enum { UPLOAD_LIMIT = 256 << 20 };
+enum { UPLOAD_LIMIT = 256 << 20, CAUSE_BYTES = 1024 };
 
 typedef struct {
     struct MHD_Connection *connection;
@@ -33,6 +33,7 @@ typedef struct {
 Reply reply_copy(unsigned status, const char *type, const void *data, size_t size);
 Reply reply_text(unsigned status, const char *text);
 Reply reply_failure(const lumat_context *ctx);
+Reply reply_no_memory(void);
 
 /* Takes the reference. */
 Reply reply_json(json_t *value);

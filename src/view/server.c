@@ -22,15 +22,18 @@ static const Route ROUTES[] = {
     {"GET", "/frame", LUMAT_KIND_STAGE, true, stage_frame, true},
     {"GET", "/panorama", LUMAT_KIND_STAGE, true, stage_panorama},
     {"GET", "/plan", LUMAT_KIND_STAGE, true, stage_plan},
+    {"GET", "/command", LUMAT_KIND_STAGE, false, stage_command},
     {"GET", "/frame", LUMAT_KIND_PROJECTOR, true, projector_frame},
     {"GET", "/probe", LUMAT_KIND_PROJECTOR, true, projector_probe},
     {"GET", "/pattern", LUMAT_KIND_PROJECTOR, false, projector_pattern},
+    {"GET", "/command", LUMAT_KIND_PROJECTOR, false, projector_command},
 };
 
 enum { ROUTE_COUNT = sizeof ROUTES / sizeof *ROUTES };
 
 struct Server {
     Viewer viewer;
+    lumat_kind kind; /* The viewer's, which is read out of turn. */
     pthread_mutex_t turn;
     atomic_uint tickets[ROUTE_COUNT][2]; /* The latest, for each side. */
     atomic_uint interruptions;
@@ -79,7 +82,7 @@ Reply server_answer(void *user, const char *method, const char *path, const Requ
     Server *server = user;
     for (const Route *route = ROUTES; route < ROUTES + ROUTE_COUNT; route++)
         if (strcmp(method, route->method) == 0 && strcmp(path, route->path) == 0 &&
-            (!route->kind || route->kind == server->viewer.info.kind))
+            (!route->kind || route->kind == server->kind))
             return answer_in_turn(server, route, request);
     return reply_page(method, path, "index.html");
 }
@@ -92,6 +95,7 @@ Server *server_open(lumat_context *ctx, const ViewSetup *setup, char cause[CAUSE
         server_close(server);
         return NULL;
     }
+    server->kind = server->viewer.info.kind;
     lumat_context_set_progress(ctx, NULL, NULL);
     lumat_context_set_warning(ctx, NULL, NULL);
     pthread_mutex_init(&server->turn, NULL);

@@ -6,8 +6,6 @@
 
 typedef struct Server Server;
 
-enum { CAUSE_BYTES = 1024 };
-
 /* Takes over the context. On failure it gives NULL and the cause. */
 Server *server_open(lumat_context *ctx, const ViewSetup *setup, char cause[CAUSE_BYTES]);
 void server_close(Server *server);

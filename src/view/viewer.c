@@ -2,11 +2,7 @@
 
 #include <stdlib.h>
 
-static bool is_stage(const Viewer *viewer) { return viewer->info.kind == LUMAT_KIND_STAGE; }
-
-/* After a source has changed. */
-static lumat_status apply_sources(Viewer *viewer) {
-    viewer->version++;
+lumat_status apply_panoramas(Viewer *viewer) {
     viewer->exact = NULL;
     if (!is_stage(viewer))
         return LUMAT_OK;
@@ -29,8 +25,26 @@ static lumat_status apply_sources(Viewer *viewer) {
     return status;
 }
 
+/* The next frame that shows the plate gives it to the lighting. */
+void apply_plate(Viewer *viewer) {
+    viewer->exact = NULL;
+    viewer->lighting_has_plate = false;
+    lumat_lighting_use_plate(viewer->lighting, NULL);
+}
+
+/* With the first frame's file. */
+static bool open_source(Viewer *viewer, SourceKind kind, const char *path, Source *source) {
+    *source = (Source){kind, .path = path};
+    if (!path)
+        return true;
+    char file[FILE_BYTES];
+    frame_file_name(&viewer->setup, path, viewer->setup.first_frame, file);
+    return source_switch(viewer->ctx, source, file, viewer->cause) != UNREADABLE;
+}
+
 const char *viewer_open(lumat_context *ctx, const ViewSetup *setup, Viewer *viewer) {
-    *viewer = (Viewer){ctx, *setup, .info.struct_size = sizeof viewer->info};
+    *viewer = (Viewer){ctx, *setup, setup->T, .info.struct_size = sizeof viewer->info};
+    frame_file_name(setup, setup->path, setup->first_frame, viewer->file);
     lumat_transport_describe(setup->T, &viewer->info);
     const size_t count = !is_stage(viewer)           ? 2
                          : setup->panorama_count > 0 ? setup->panorama_count
@@ -41,19 +55,20 @@ const char *viewer_open(lumat_context *ctx, const ViewSetup *setup, Viewer *view
         return "out of memory";
     viewer->source_count = count;
     for (size_t i = 0; i < count; i++) {
-        Source *source = &viewer->sources[i];
-        source->is_panorama = is_stage(viewer);
-        source->path = i < setup->panorama_count ? setup->panoramas[i]
-                       : i == PROJECTOR_SIDE     ? setup->pattern
-                                                 : NULL;
-        if (source_refresh(ctx, source) == UNREADABLE)
-            return source->problem;
+        const char *path = i < setup->panorama_count ? setup->panoramas[i]
+                           : i == PROJECTOR_SIDE     ? setup->pattern
+                                                     : NULL;
+        if (!open_source(viewer, is_stage(viewer) ? SOURCE_PANORAMA : SOURCE_PATTERN, path,
+                         &viewer->sources[i]))
+            return viewer->cause;
     }
+    if (!open_source(viewer, SOURCE_PLATE, setup->plate, &viewer->plate))
+        return viewer->cause;
     const bool failed =
         is_stage(viewer) &&
         (lumat_transport_dome(ctx, setup->T, &viewer->dome) ||
          lumat_lighting_new(ctx, &viewer->lighting) ||
-         lumat_lighting_set_scale(ctx, viewer->lighting, setup->scale) || apply_sources(viewer));
+         lumat_lighting_set_scale(ctx, viewer->lighting, setup->scale) || apply_panoramas(viewer));
     return failed ? lumat_context_error(ctx) : NULL;
 }
 
@@ -63,42 +78,6 @@ void viewer_close(Viewer *viewer) {
     free(viewer->sources);
     free(viewer->weights);
     lumat_lighting_free(viewer->lighting);
-}
-
-Reply describe_file(Viewer *viewer, const Request *request) {
-    (void)request;
-    const lumat_transport_info *info = &viewer->info;
-    return reply_json(json_pack(
-        "{s:o,s:[ii],s:[ii],s:f,s:i,s:o}", "name", json_text(base_name(viewer->setup.path)),
-        "camera", info->camera.width, info->camera.height, "projector", info->projector.width,
-        info->projector.height, "exposure", viewer->setup.exposure, "uploadLimit", UPLOAD_LIMIT,
-        "stage", is_stage(viewer) ? stage_description(viewer) : json_null()));
-}
-
-static Reply describe_sources(const Viewer *viewer) {
-    json_t *names = json_array();
-    const char *problem = "";
-    for (const Source *source = viewer->sources; source < viewer->sources + viewer->source_count;
-         source++) {
-        json_array_append_new(names, json_text(source->name));
-        problem = *problem ? problem : source->problem;
-    }
-    return reply_json(json_pack("{s:i,s:o,s:o}", "version", viewer->version, "names", names,
-                                "problem", json_text(problem)));
-}
-
-Reply report_changes(Viewer *viewer, const Request *request) {
-    (void)request;
-    bool changed = false;
-    for (size_t i = 0; i < viewer->source_count; i++)
-        changed |= source_refresh(viewer->ctx, &viewer->sources[i]) == CHANGED;
-    return changed && apply_sources(viewer) ? reply_failure(viewer->ctx) : describe_sources(viewer);
-}
-
-/* On a set, an upload replaces the first panorama. */
-Reply take_upload(Viewer *viewer, const Request *request) {
-    Source *source = &viewer->sources[is_stage(viewer) ? 0 : side_of(request)];
-    return source_upload(viewer->ctx, source, request) || apply_sources(viewer)
-               ? reply_failure(viewer->ctx)
-               : describe_sources(viewer);
+    lumat_image_free(viewer->plate.image);
+    lumat_transport_free(viewer->own_T);
 }

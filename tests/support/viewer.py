@@ -1,15 +1,19 @@
 """Runs lumat view, and opens it in Chromium."""
 
 import http.client
+import os
 import re
 import shutil
 import signal
 import subprocess
 from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
+from PIL import Image
 from playwright.sync_api import sync_playwright
 
+from support.images import read_exr
 from support.program import PROGRAM
 
 
@@ -31,6 +35,30 @@ def request(port, path, body=None, method=None, **headers):
     connection.request(method or ("GET" if body is None else "POST"), path, body, headers)
     response = connection.getresponse()
     return response.status, response.read()
+
+
+def saved(port, query):
+    status, body = request(port, f"/frame?save=a.exr&{query}")
+    assert status == 200, body
+    Path("a.exr").write_bytes(body)
+    return read_exr("a.exr")
+
+
+def shown(port, query):
+    """The codes that a frame puts on the screen."""
+    status, body = request(port, f"/frame?{query}")
+    assert status == 200, body
+    width, height = np.frombuffer(body, np.uint32, 2)
+    codes = np.frombuffer(body, np.uint8, 4 * width * height, 8)
+    return codes.reshape(height, width, 4)[..., :3].astype(int)
+
+
+def run_copied(command, output):
+    """Runs it in a shell, and gives the codes of the picture that it writes."""
+    Path(output).unlink(missing_ok=True)
+    path = f"{PROGRAM.parent}:{os.environ['PATH']}"
+    subprocess.run(["sh", "-c", command], env=os.environ | {"PATH": path}, check=True, timeout=300)
+    return np.array(Image.open(output), dtype=int)[..., :3]
 
 
 @contextmanager

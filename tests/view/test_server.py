@@ -13,14 +13,7 @@ import pytest
 
 from support.images import read_exr, write_exr
 from support.program import PROGRAM, picture, refusal
-from support.viewer import request, serving
-
-
-def saved(port, query):
-    status, body = request(port, f"/frame?save=a.exr&{query}")
-    assert status == 200, body
-    Path("a.exr").write_bytes(body)
-    return read_exr("a.exr")
+from support.viewer import request, saved, serving
 
 
 def test_its_pictures_are_those_of_the_commands(stage, capture):
@@ -62,6 +55,7 @@ def test_other_hosts_and_origins_are_turned_away(stage):
             {"Sec_Fetch_Site": "cross-site"},
         ]:
             assert request(port, "/file", **headers)[0] == 403
+            assert request(port, "/command", **headers)[0] == 403
             assert request(port, "/upload?name=a", b"a", **headers)[0] == 403
 
 

@@ -1,0 +1,77 @@
+"""The command that the server gives for a picture, run in a shell."""
+
+import json
+import os
+import shutil
+from pathlib import Path
+
+from support.viewer import request, run_copied, serving, shown
+
+
+def command_of(port, query):
+    status, body = request(port, f"/command?{query}")
+    assert status == 200, body
+    return json.loads(body)
+
+
+def assert_the_command_gives_the_picture(port, query, output="relit.png"):
+    reply = command_of(port, query)
+    assert reply["uploads"] == []
+    written, expected = run_copied(reply["command"], output), shown(port, query)
+    assert expected.max() > 30
+    assert abs(written - expected).max() <= 1, reply["command"]
+
+
+def test_the_command_gives_the_picture(shot):
+    lamps = "lamp=1,2,3&colour=1,0.5,0&lamp2=-2,1,0&strength2=1&size2=20&rotate=70"
+    with serving(shot, "--frames=1-3", "--env=sky1.exr", "--plate=plate#.exr", "--view=aces") as at:
+        for query in "exposure=-1.5", "sky=off", "plate=off&background=on&sharp=off":
+            assert_the_command_gives_the_picture(at, f"frame=2&{lamps}&{query}", "relit.0002.png")
+
+    placed = ["--env=sky#.exr", "--from=0,1,0,40", "--env=sky2.exr", "--from=1,1,-1"]
+    placed += ["--set=box:6,3,8", "--scale=0.5", "--untagged=acescg", "--plate=plate1.exr"]
+    with serving("S.0001.lmt", "--frames=1-3", *placed) as port:
+        assert_the_command_gives_the_picture(port, "frame=3&at=1,0.5,-2", "relit.0003.png")
+        assert_the_command_gives_the_picture(port, f"frame=3&sky=off&{lamps}")
+
+
+def test_a_projectors_commands(stage, capture):
+    with serving(capture, "--pattern", "sky.exr") as port:
+        assert_the_command_gives_the_picture(port, "side=camera&exposure=1")
+        assert_the_command_gives_the_picture(port, "side=projector", "dual.png")
+        assert request(port, "/upload?as=plate&name=a.exr", Path("red.exr").read_bytes())[0] == 400
+
+
+def test_names_stay_text_in_a_command(stage):
+    odd = " a'b\"c $(touch x) `touch y`;*\\!é\n\r\t"
+    names = [f"-{odd}.lmt", f"~{odd}.exr", os.fsdecode(b"--caf\xe9.exr")]
+    for source, name in zip([stage, "sky.exr", "red.exr"], names, strict=True):
+        shutil.copy(source, name)
+    with serving("--env", names[1], "--plate", names[2], "--", names[0]) as port:
+        assert_the_command_gives_the_picture(port, "")
+        assert not {"\r", "\t"} & set(command_of(port, "")["command"])
+    assert not Path("x").exists()
+    assert not Path("y").exists()
+
+
+def test_it_says_what_no_command_can_do(stage):
+    with serving(stage) as port:
+        for query, status, words in [
+            ("", 409, b"built-in sunset"),
+            ("sky=off", 409, b"no light"),
+            ("sky=off&lamp=1,1,1&background=on", 409, b"does not light"),
+            ("sky=off&lamp=1,1,1&exposure=x", 400, b"exposure"),
+            ("at=1,2", 400, b"place"),
+        ]:
+            reply = request(port, f"/command?{query}")
+            assert reply[0] == status
+            assert words in reply[1]
+        request(port, "/upload?name=my%20sky.exr", Path("sky.exr").read_bytes())
+        assert command_of(port, "") == {
+            "command": "lumat relight S.lmt --env 'my sky.exr' -o relit.png",
+            "uploads": ["my sky.exr"],
+        }
+        assert command_of(port, "sky=off&lamp=1,2,3&strength=1") == {
+            "command": "lumat relight S.lmt --light 1,2,3,2,2,2 -o relit.png",
+            "uploads": [],
+        }

@@ -1,0 +1,161 @@
+// The lamps, and the controls that add, choose, change and remove them.
+import { find, Slider } from "./controls.js";
+
+/**
+ * @typedef {import("./server.js").Vector} Vector
+ * @typedef {{direction: Vector, colour: string, strength: number, size: number}} Lamp
+ */
+
+const WHITE = "#ffffff";
+
+/** @type {import("./controls.js").Point[]} Where new lamps stand in the picture: key, fill, rims. */
+const STARTS = [
+  [0.36, 0.38],
+  [0.68, 0.46],
+  [0.88, 0.3],
+  [0.12, 0.3],
+  [0.5, 0.3],
+  [0.5, 0.5],
+  [0.24, 0.5],
+  [0.66, 0.28],
+];
+
+/**
+ * The picture's middle is the camera's direction, and its edges are behind the subject.
+ * @param {import("./controls.js").Point} point
+ * @param {Vector[]} axes The camera's left, up and forward.
+ * @returns {Vector}
+ */
+export function lampAt([across, down], [left, up, forward]) {
+  const [x, y] = [0.5 - across, 0.5 - down];
+  const radius = Math.hypot(x, y) + 1e-9;
+  const angle = Math.min(1.5 * radius, 1) * Math.PI;
+  /** @param {number} i */
+  const part = (i) =>
+    (Math.sin(angle) * (x * left[i] + y * up[i])) / radius - Math.cos(angle) * forward[i];
+  return [part(0), part(1), part(2)];
+}
+
+/** @param {string} colour In sRGB, as #rrggbb. */
+function linear(colour) {
+  return [1, 3, 5]
+    .map((start) => parseInt(colour.slice(start, start + 2), 16) / 255)
+    .map((code) => (code <= 0.04045 ? code / 12.92 : ((code + 0.055) / 1.055) ** 2.4));
+}
+
+/**
+ * Short numbers keep a copied command readable.
+ * @param {number[]} numbers
+ */
+const rounded = (numbers) => numbers.map((number) => Number(number.toFixed(4)));
+
+export class Lamps {
+  /**
+   * @param {import("./server.js").Stage} stage
+   * @param {import("./memory.js").Memory} memory
+   * @param {() => void} onChange
+   */
+  constructor(stage, memory, onChange) {
+    this.stage = stage;
+    this.onChange = onChange;
+    this.colour = find(HTMLInputElement, "#lamp-colour");
+    this.colour.oninput = () => this.change({ colour: this.colour.value });
+    this.strength = new Slider("#strength", " EV", () =>
+      this.change({ strength: this.strength.value }),
+    );
+    this.size = new Slider("#lamp-size", "°", () => this.change({ size: this.size.value }));
+    this.addButton = find(HTMLButtonElement, "#add-lamp");
+    this.removeButton = find(HTMLButtonElement, "#remove-lamp");
+    this.addButton.onclick = () => this.choose(this.all.push(this.newLamp(this.all)) - 1);
+    this.removeButton.onclick = () => {
+      this.all.splice(this.chosen, 1);
+      this.choose(Math.min(this.chosen, this.all.length - 1));
+    };
+
+    /** @type {Lamp[]} There is always one. */
+    this.all = [this.newLamp([])];
+    this.chosen = 0;
+    memory.keep(
+      "lamps",
+      () => ({ all: this.all, chosen: this.chosen }),
+      ({ all, chosen }) => {
+        if (all[chosen] && all.length <= stage.mostLamps && all.every((lamp) => this.allows(lamp)))
+          Object.assign(this, { all, chosen });
+      },
+    );
+    this.showControls();
+  }
+
+  /**
+   * It stands where none of the others does.
+   * @param {Lamp[]} others
+   * @returns {Lamp}
+   */
+  newLamp(others) {
+    const taken = others.map((lamp) => String(lamp.direction));
+    const places = STARTS.map((point) => lampAt(point, this.stage.axes));
+    return {
+      direction: places.find((place) => !taken.includes(String(place))) ?? places[0],
+      colour: WHITE,
+      strength: others.length ? 0 : Number(this.strength.input.defaultValue),
+      size: 0,
+    };
+  }
+
+  /** @param {Lamp} lamp */
+  allows({ direction, colour, strength, size }) {
+    return (
+      Math.abs(Math.hypot(...direction) - 1) < 0.5 &&
+      /^#[0-9a-f]{6}$/.test(colour) &&
+      this.strength.allows(strength) &&
+      this.size.allows(size)
+    );
+  }
+
+  /** @param {number} index */
+  choose(index) {
+    this.chosen = index;
+    this.change({});
+  }
+
+  /** @param {Partial<Lamp>} changes To the chosen lamp. */
+  change(changes) {
+    Object.assign(this.all[this.chosen], changes);
+    this.showControls();
+    this.onChange();
+  }
+
+  showControls() {
+    const list = find(HTMLElement, "#lamps");
+    while (list.children.length > this.all.length) list.lastElementChild?.remove();
+    this.all.forEach(({ colour }, index) => {
+      const button = /** @type {HTMLButtonElement} */ (
+        list.children[index] ?? list.appendChild(document.createElement("button"))
+      );
+      button.textContent = String(index + 1);
+      button.ariaLabel = `Lamp ${index + 1}`;
+      button.ariaPressed = String(index === this.chosen);
+      button.style.borderBottomColor = colour;
+      button.onclick = () => this.choose(index);
+    });
+    const lamp = this.all[this.chosen];
+    if (this.colour.value !== lamp.colour) this.colour.value = lamp.colour;
+    this.strength.value = lamp.strength;
+    this.size.value = lamp.size;
+    this.addButton.disabled = this.all.length === this.stage.mostLamps;
+    this.removeButton.disabled = this.all.length === 1;
+  }
+
+  /** @returns {import("./server.js").Query} */
+  query() {
+    const entries = this.all.flatMap(({ direction, colour, strength, size }, index) =>
+      Object.entries({
+        lamp: rounded(direction),
+        colour: rounded(linear(colour)),
+        strength,
+        size,
+      }).map(([word, value]) => [index ? `${word}${index + 1}` : word, value]),
+    );
+    return Object.fromEntries(entries);
+  }
+}
