@@ -92,7 +92,8 @@ static bool read_passes(Context *ctx, const Container *container, StageTransport
     StageSetup *setup = &T->setup;
     if (container_has(container, TILE_ARRAYS[pass_array(PASS_DIFFUSE, false)].name))
         setup->passes |= LOBE_PASSES;
-    if (container_has(container, TILE_ARRAYS[ARRAY_GROUND].name))
+    if (container_has(container, TILE_ARRAYS[ARRAY_GROUND].name) ||
+        *container_text(container, "ground_albedo"))
         setup->passes |= 1 << PASS_GROUND;
     for (Pass pass = PASS_DIFFUSE; pass < PASS_COUNT; pass++)
         for (int bounced = 0; has_pass(setup, pass) && bounced <= (setup->scene.size > 0);
