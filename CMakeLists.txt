@@ -56,7 +56,7 @@ embed_files(builtin_scenes.c FILES scenes/*.xml NAME_PART NAME_WE
 embed_files(page_files.c FILES web/*.html web/*.css web/*.js NAME_PART NAME
             HEADER view/page.h TYPE PageFile TABLE PAGE_FILES)
 
-set(LAYERS base image transport dome scene accel bsdf light integrator capture set acquire rig
+set(LAYERS base image transport dome rti scene accel bsdf light integrator capture set acquire rig
            relight export api)
 list(TRANSFORM LAYERS REPLACE "(.+)" "src/\\1/*.c")
 file(GLOB LIBRARY_SOURCES CONFIGURE_DEPENDS ${LAYERS})

@@ -2,13 +2,6 @@
 
 #include <string.h>
 
-/* A direction as a mixture of lights. */
-typedef struct {
-    uint32_t lights[3];
-    Vec3 hats;
-    float chord; /* From the direction that was asked for. */
-} Mixture;
-
 static void keep_nearer(const Dome *dome, Vec3 d, uint32_t a, uint32_t b, float t, Mixture *best) {
     const float chord =
         length(d - normalize(lerp(dome_direction(dome, a), dome_direction(dome, b), t)));
@@ -30,7 +23,7 @@ static void search_rim(const Dome *dome, Vec3 d, Mixture *best) {
     }
 }
 
-float lamp_weights(const Dome *dome, Vec3 d, float *weights) {
+Mixture lamp_mixture(const Dome *dome, Vec3 d) {
     Mixture best = {.chord = INFINITY};
     for (uint32_t light = 0; light < dome->lights; light++)
         keep_nearer(dome, d, light, light, 0, &best);
@@ -45,12 +38,23 @@ float lamp_weights(const Dome *dome, Vec3 d, float *weights) {
     } else {
         search_rim(dome, d, &best);
     }
+    return best;
+}
 
+Vec3 mixture_direction(const Dome *dome, Mixture mixture) {
+    Vec3 sum = BLACK;
+    for (int k = 0; k < 3; k++)
+        sum += mixture.hats[k] * dome_direction(dome, mixture.lights[k]);
+    return mixture.hats[0] == 1 ? sum : normalize(sum);
+}
+
+float lamp_weights(const Dome *dome, Vec3 d, float *weights) {
+    const Mixture best = lamp_mixture(dome, d);
     memset(weights, 0, 3 * sizeof(float) * dome->lights);
     for (int k = 0; k < 3; k++) {
         const size_t light = best.lights[k];
         if (best.hats[k] > 0 && dome->solid_angles[light] > 0)
             store3(weights + 3 * light, splat3((float)(best.hats[k] / dome->solid_angles[light])));
     }
-    return 2 * asinf(min_f(best.chord / 2, 1));
+    return mixture_shift(best);
 }

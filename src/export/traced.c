@@ -4,7 +4,8 @@
 #include "relight/subject.h"
 
 bool has_traced_light(LightStage stage, const Lighting *lighting) {
-    return (stage.world && !lighting->dome_only) || has_pass(&stage.T->setup, PASS_GROUND);
+    return ((stage.world || can_predict(stage)) && !lighting->dome_only) ||
+           has_pass(&stage.T->setup, PASS_GROUND);
 }
 
 bool export_traced(Context *ctx, LightStage stage, Lighting *lighting, bool half,

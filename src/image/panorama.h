@@ -42,6 +42,18 @@ static inline Rgb panorama_texel(const Image *panorama, size_t index) {
     return positive_part(load_padded(image_pixel(panorama, index)));
 }
 
+/* Of its middle. */
+static inline Vec3 texel_direction(Size size, size_t index) {
+    const size_t column = index % size.width, row = index / size.width;
+    return latlong_direction((Vec2){((float)column + 0.5f) / (float)size.width,
+                                    ((float)row + 0.5f) / (float)size.height});
+}
+
+static inline Rgb texel_irradiance(const Image *panorama, size_t index) {
+    return panorama_texel(panorama, index) *
+           (float)texel_solid_angle(panorama->size, index / panorama->size.width);
+}
+
 /* The integral over the sphere of r + g + b. */
 double panorama_energy(const Image *panorama);
 

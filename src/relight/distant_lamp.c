@@ -38,13 +38,17 @@ Rgb lamp_radiance(const DistantLamp *lamp, Vec3 direction, float blur) {
     return lamp->irradiance * (ramp / (PI * mean * (1 - mean / 4)));
 }
 
+void warn_of_moving_to_rim(Context *ctx, float angle) {
+    const long degrees = lrint(angle * 180 / M_PI);
+    if (degrees > 0)
+        warn(ctx, "the lamp is %ld degrees outside the dome, so it moves to the rim", degrees);
+}
+
 bool add_lamp_weights(Context *ctx, const DistantLamp *lamp, const Dome *dome, float *weights) {
     SCOPED_MEMORY float *unit_weights = allocate(ctx, dome->lights, sizeof(float[3]));
     if (!unit_weights)
         return false;
-    const long degrees = lrint(lamp_weights(dome, lamp->direction, unit_weights) * 180 / M_PI);
-    if (degrees > 0)
-        warn(ctx, "the lamp is %ld degrees outside the dome, so it moves to the rim", degrees);
+    warn_of_moving_to_rim(ctx, lamp_weights(dome, lamp->direction, unit_weights));
 
     /* A wide lamp has several parts for each light that it covers. */
     const size_t parts =

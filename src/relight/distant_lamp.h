@@ -22,5 +22,7 @@ float lamp_spacing(const DistantLamp *lamp, size_t count);
 /* Its radiance from a direction, with its edge blurred by an angle. */
 Rgb lamp_radiance(const DistantLamp *lamp, Vec3 direction, float blur);
 
+void warn_of_moving_to_rim(Context *ctx, float angle);
+
 /* Adds to r, g, b for each of a dome's lights. */
 bool add_lamp_weights(Context *ctx, const DistantLamp *lamp, const Dome *dome, float *weights);

@@ -21,7 +21,7 @@ static Lighting dark_part(const Lighting *whole) {
                       .rotate = whole->rotate};
 }
 
-/* The part shares the whole lighting's camera paths. */
+/* The part shares the whole lighting's camera paths and fits. */
 static bool add_group(Context *ctx, Groups *groups, Lighting *part, const char *name) {
     const double step = 1 / (double)groups->count, from = step * (double)groups->done++;
     const SharpOptions options = {.keep_hits = true,
@@ -30,8 +30,11 @@ static bool add_group(Context *ctx, Groups *groups, Lighting *part, const char *
         layers_add(ctx, groups->layers, name, "RGB", stage_picture(ctx, groups->stage, 4));
     SCOPED_IMAGE Image *shadow = NULL;
     memcpy(part->hits, groups->whole->hits, sizeof part->hits);
+    part->predictor = groups->whole->predictor;
     const bool ok = picture && fill_subject(ctx, groups->stage, part, options, picture, &shadow);
     memcpy(groups->whole->hits, part->hits, sizeof part->hits);
+    groups->whole->predictor = part->predictor;
+    suns_free(&part->suns);
     environment_free(&part->environment);
     sources_free(part->sources);
     return ok;
@@ -39,9 +42,7 @@ static bool add_group(Context *ctx, Groups *groups, Lighting *part, const char *
 
 bool add_light_groups(Context *ctx, LightStage stage, Lighting *lighting, const Image *subject,
                       Progress progress, Layers *layers) {
-    const LightingEnvironment *environment = &lighting->environment;
-    const bool has_lamps = is_sharp(stage, lighting) && !lighting->environment_off &&
-                           (environment->panorama || environment->set);
+    const bool has_lamps = is_sharp(stage, lighting) && has_environment_light(lighting);
     SCOPED_MEMORY uint8_t *labels =
         has_lamps ? label_lamps(ctx, lighting->sources->panorama, &lighting->track) : NULL;
     if (has_lamps && !labels)

@@ -13,13 +13,16 @@ typedef struct LazyWorld {
 bool light_stage_open(Context *ctx, const Container *file, const StageTransport *T,
                       const Dome *dome, LightStage *stage) {
     *stage = (LightStage){file, T, dome};
-    if (T->setup.scene.size == 0)
+    if (T->setup.scene.size == 0 && !can_predict(*stage))
         return true;
     char checksum[CHECKSUM_TEXT];
-    if (!header_checksum(ctx, file->header, checksum) ||
-        !(stage->world = allocate(ctx, 1, sizeof(LazyWorld))))
+    if (!header_checksum(ctx, file->header, checksum))
         return false;
     stage->identity = strtoull(checksum, NULL, 16);
+    if (T->setup.scene.size == 0)
+        return true;
+    if (!(stage->world = allocate(ctx, 1, sizeof(LazyWorld))))
+        return false;
     pthread_mutex_init(&stage->world->lock, NULL);
     return true;
 }

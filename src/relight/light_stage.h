@@ -9,13 +9,20 @@ typedef struct {
     const StageTransport *T;
     const Dome *dome;
     struct LazyWorld *world; /* NULL if the file does not hold its scene. */
-    uint64_t identity;       /* With a scene: a hash of the file. */
+    uint64_t identity;       /* A hash of the file, if it has a scene or can_predict(). */
 } LightStage;
 
 /* It borrows all three. */
 bool light_stage_open(Context *ctx, const Container *file, const StageTransport *T,
                       const Dome *dome, LightStage *stage);
 void light_stage_close(LightStage *stage);
+
+/* Too few photographs to fit a pixel's five unknowns can only be blended. */
+static inline bool can_predict(LightStage stage) {
+    const StageSetup *setup = &stage.T->setup;
+    return strcmp(setup->provenance.method, "import") == 0 && setup->scene.size == 0 &&
+           setup->passes == 0 && setup->lights >= 7;
+}
 
 static inline Primaries stage_primaries(LightStage stage) {
     return stage.T->setup.provenance.primaries;

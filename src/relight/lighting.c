@@ -4,6 +4,8 @@ void lighting_free(Lighting *lighting) {
     environment_free(&lighting->environment);
     free(lighting->lamps.items);
     free(lighting->weights);
+    suns_free(&lighting->suns);
+    predictor_free(&lighting->predictor);
     image_free(lighting->fitted_plate);
     image_free(lighting->preview);
     image_free(lighting->thinned_preview);

@@ -5,6 +5,8 @@
 #include "relight/hit_cache.h"
 #include "relight/panorama_lamps.h"
 #include "relight/sources.h"
+#include "relight/suns.h"
+#include "rti/predictor.h"
 
 #include <lumat/lighting.h>
 
@@ -28,7 +30,14 @@ typedef struct lumat_lighting {
     HitCache hits[2];
     Image *fitted_plate;
     LampTrack track;
+    Suns suns;
+    Predictor predictor;
 } Lighting;
+
+static inline bool has_environment_light(const Lighting *lighting) {
+    return !lighting->environment_off &&
+           (lighting->environment.panorama || lighting->environment.set);
+}
 
 void lighting_free(Lighting *lighting);
 

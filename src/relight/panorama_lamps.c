@@ -47,9 +47,7 @@ static bool flood(Context *ctx, Search *search, uint8_t to, Patch *patch) {
         const double energy =
             sum3(panorama_texel(search->panorama, texel)) * texel_solid_angle(size, y);
         patch->energy += energy;
-        patch->direction +=
-            (float)energy * latlong_direction((Vec2){((float)x + 0.5f) / (float)size.width,
-                                                     ((float)y + 0.5f) / (float)size.height});
+        patch->direction += (float)energy * texel_direction(size, texel);
         for (size_t row = y - (y > 0); row <= min_size(y + 1, size.height - 1); row++)
             for (size_t column = x + size.width - 1; ok && column <= x + size.width + 1; column++)
                 ok = reach(ctx, search, row * size.width + column % size.width, from, to);

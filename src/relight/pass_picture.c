@@ -1,5 +1,7 @@
 #include "relight/pass_picture.h"
 
+#include "relight/predicted.h"
+
 static bool check_space(Context *ctx, LightStage stage, const Lighting *lighting) {
     return check_lighting_space(ctx, environment_primaries(&lighting->environment),
                                 stage.file->path, stage_primaries(stage));
@@ -12,11 +14,21 @@ bool find_weights(Context *ctx, LightStage stage, const Lighting *lighting, floa
            check_finite_weights(ctx, weights, stage.dome->lights);
 }
 
+static bool has_sources(const Lighting *lighting) {
+    return !lighting->dome_only && (lighting->lamps.count > 0 || has_environment_light(lighting));
+}
+
 bool is_sharp(LightStage stage, const Lighting *lighting) {
-    const LightingEnvironment *environment = &lighting->environment;
-    return stage.world && !lighting->dome_only &&
-           (lighting->lamps.count > 0 ||
-            (!lighting->environment_off && (environment->panorama || environment->set)));
+    return stage.world && has_sources(lighting);
+}
+
+bool is_predicted(LightStage stage, const Lighting *lighting) {
+    return can_predict(stage) && has_sources(lighting);
+}
+
+bool is_plain_product(LightStage stage, const Lighting *lighting) {
+    return !is_sharp(stage, lighting) && !is_predicted(stage, lighting) &&
+           !has_pass(&stage.T->setup, PASS_GROUND);
 }
 
 void warn_of_idle_scale(Context *ctx, LightStage stage, Lighting *lighting) {
@@ -35,6 +47,12 @@ bool fill_pass(Context *ctx, LightStage stage, Lighting *lighting, const SharpOp
                relight_sharply(ctx, &stage, lighting, options, picture);
     SCOPED_MEMORY float *own = allocate(ctx, stage.dome->lights, sizeof(float[3]));
     float *weights = options->open ? options->open->weights : own;
+    if (own && is_predicted(stage, lighting)) {
+        Lighting rest = *lighting;
+        rest.lamps.count = 0;
+        return find_weights(ctx, stage, &rest, own, NULL) &&
+               relight_by_prediction(ctx, stage, lighting, options, own, picture);
+    }
     const StageTransport T = stage_pass(stage.T, options->pass, false);
     return own && find_weights(ctx, stage, lighting, weights, NULL) &&
            stage_relight(ctx, &T, weights, &picture, 1, EMPTY_TILES_KEPT);

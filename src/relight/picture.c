@@ -53,7 +53,7 @@ const Image *relight_preview(Context *ctx, LightStage stage, Lighting *lighting,
     const SharpOptions options = {opts->draft, opts->step, true, {"Relighting", 0, 1}};
     SCOPED_IMAGE Image *shadow = NULL;
     warn_of_idle_scale(ctx, stage, lighting);
-    if (is_sharp(stage, lighting) || has_pass(&stage.T->setup, PASS_GROUND)
+    if (!is_plain_product(stage, lighting)
             ? !(clear_picture(ctx, stage.T, lighting->preview) &&
                 fill_subject(ctx, stage, lighting, options, lighting->preview, &shadow))
             : !stage_relight(ctx, stage.T, weights, &lighting->preview, 1, EMPTY_TILES_CLEARED))
@@ -61,8 +61,7 @@ const Image *relight_preview(Context *ctx, LightStage stage, Lighting *lighting,
 
     Image *picture = lighting->preview;
     if (opts->step > 1) {
-        const Size size = {(uint32_t)divide_up(camera->size.width, opts->step),
-                           (uint32_t)divide_up(camera->size.height, opts->step)};
+        const Size size = thinned_size(camera->size, opts->step);
         if (!reuse_image(ctx, size, &lighting->thinned_preview))
             return NULL;
         picture = lighting->thinned_preview;
@@ -147,8 +146,7 @@ static bool find_all_weights(Context *ctx, SequenceJob *job) {
             return false;
         note_coverage(job, coverage);
         job->has_background |= has_background(job->lighting);
-        job->one_by_one |=
-            is_sharp(job->stage, job->lighting) || has_pass(&job->stage.T->setup, PASS_GROUND);
+        job->one_by_one |= !is_plain_product(job->stage, job->lighting);
         warn_of_idle_scale(ctx, job->stage, job->lighting);
     }
     return job->weights != NULL;

@@ -45,7 +45,7 @@ static TracingQuality quality_of(const StageSetup *setup, bool draft) {
 static bool find_light(Context *ctx, const Dome *dome, Lighting *lighting, Sources *sources,
                        FrameLight *light) {
     LightingEnvironment *environment = &lighting->environment;
-    if (!lighting->environment_off && (environment->panorama || environment->set)) {
+    if (has_environment_light(lighting)) {
         if (!sources_update(ctx, environment, &light->quality, lighting->scale, sources))
             return false;
         light->sources = sources;

@@ -25,11 +25,6 @@ typedef struct {
     OpenGround *open; /* Filled, if it is set. */
 } SharpOptions;
 
-/* The middle one of each `step` along a side is kept. */
-static inline size_t kept_pixel(size_t k, size_t side, uint32_t step) {
-    return (2 * k + 1) * side / (2 * divide_up(side, step));
-}
-
 /* Fills the stored tiles of an RGBA picture of the camera's size. */
 bool relight_sharply(Context *ctx, const LightStage *stage, Lighting *lighting,
                      const SharpOptions *options, Image *picture);

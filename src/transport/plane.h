@@ -5,6 +5,10 @@
 
 typedef float Plane[TILE_VALUES];
 
+static inline Rgb plane_rgb(const Plane plane, size_t pixel) {
+    return (Rgb){plane[pixel], plane[TILE_PIXELS + pixel], plane[2 * (size_t)TILE_PIXELS + pixel]};
+}
+
 static inline float inner_product(const float *a, const float *b, size_t count) {
     float sum = 0;
 #pragma omp simd reduction(+ : sum) simdlen(16)

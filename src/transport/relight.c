@@ -80,19 +80,6 @@ static void clear_tiles(const Relight *relight, size_t first, size_t end) {
     }
 }
 
-/* The first stored tile at or after `tile`. */
-static size_t first_stored(const StageTransport *T, size_t tile) {
-    size_t low = 0, high = T->stored_count;
-    while (low < high) {
-        const size_t middle = (low + high) / 2;
-        if (T->tile_ids[middle] < tile)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 static size_t steps_across(Size size) { return divide_up(tiles_across(size), TILES_PER_STEP); }
 
 static bool relight_step(Context *ctx, void *job, size_t step) {

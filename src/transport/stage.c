@@ -167,3 +167,15 @@ StageTransport stage_pass(const StageTransport *T, Pass pass, bool bounced) {
     form.rank_starts = T->starts[first];
     return form;
 }
+
+size_t first_stored(const StageTransport *T, size_t tile) {
+    size_t low = 0, high = T->stored_count;
+    while (low < high) {
+        const size_t middle = (low + high) / 2;
+        if (T->tile_ids[middle] < tile)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}

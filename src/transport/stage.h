@@ -73,6 +73,15 @@ static inline TileTarget tile_target(const Image *picture, size_t tile) {
                         width * picture->channels, window.width, window.height, picture->channels};
 }
 
+/* The first stored tile at or after `tile`. */
+size_t first_stored(const StageTransport *T, size_t tile);
+
+/* False if the tile is empty. */
+static inline bool find_stored(const StageTransport *T, size_t tile, size_t *k) {
+    *k = first_stored(T, tile);
+    return *k < T->stored_count && T->tile_ids[*k] == tile;
+}
+
 /* T points into the container, which must outlive it. */
 bool stage_read(Context *ctx, const Container *container, StageTransport *T);
 

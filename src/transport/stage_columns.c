@@ -29,6 +29,43 @@ Image *stage_basis_image(Context *ctx, const StageTransport *T, uint32_t light) 
     return TAKE(image);
 }
 
+void stage_tile_basis(const StageTransport *T, size_t k, Plane *basis) {
+    const Planes planes = tile_planes(T, k);
+    if (!T->mixes) {
+        const Kernels kernels = best_kernels();
+        for (size_t light = 0; light < planes.count; light++)
+            kernels.unpack((const Half *)planes.values + light * TILE_VALUES, TILE_VALUES,
+                           planes.scales[light], basis[light]);
+        return;
+    }
+    memset(basis, 0, T->setup.lights * sizeof(Plane));
+    for (size_t p = 0; p < planes.count; p++) {
+        Plane component;
+        for (size_t i = 0; i < TILE_VALUES; i++)
+            component[i] = planes.scales[p] * plane_value(&planes, p * TILE_VALUES + i);
+        for (size_t light = 0; light < T->setup.lights; light++)
+            add_scaled(basis[light], share_of(T, k, p, light), component, TILE_VALUES);
+    }
+}
+
+static void add_to_pixel(Plane plane, size_t pixel, Rgb value) {
+    for (size_t c = 0; c < 3; c++)
+        plane[c * TILE_PIXELS + pixel] += value[c];
+}
+
+void stage_pixel_basis(const StageTransport *T, size_t k, size_t from, Plane *basis, size_t to) {
+    const Planes planes = tile_planes(T, k);
+    for (size_t p = 0; p < planes.count; p++) {
+        Rgb value = BLACK;
+        for (size_t c = 0; c < 3; c++)
+            value[c] = planes.scales[p] * plane_value(&planes, (3 * p + c) * TILE_PIXELS + from);
+        if (!T->mixes)
+            add_to_pixel(basis[p], to, value);
+        for (size_t light = 0; T->mixes && light < T->setup.lights; light++)
+            add_to_pixel(basis[light], to, share_of(T, k, p, light) * value);
+    }
+}
+
 typedef struct {
     const StageTransport *T;
     const float *rgb;

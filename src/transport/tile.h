@@ -23,6 +23,11 @@ static inline Window tile_window(Size size, size_t tile) {
                     (uint32_t)min_size(TILE_SIDE, size.height - y)};
 }
 
+/* Of a preview's pixels, the middle one of each `step` along a side is kept. */
+static inline size_t kept_pixel(size_t k, size_t side, uint32_t step) {
+    return (2 * k + 1) * side / (2 * divide_up(side, step));
+}
+
 /* A tile's part of an RGB or RGBA picture, as [channel][pixel], with zeros past its edges. */
 void tile_of_picture(const float *pixels, Size size, size_t channels, size_t tile,
                      float values[TILE_VALUES]);

@@ -1,0 +1,73 @@
+#include "relight/predicted.h"
+
+#include "dome/lamp.h"
+
+/* A wide lamp is cut into parts of about this radius. */
+static const float PART_RADIUS = 0.05f;
+enum { MOST_PARTS = 32 };
+
+static bool add_lamp(Context *ctx, const Predictor *predictor, const Dome *dome,
+                     const DistantLamp *lamp, PredictedLamps *lamps) {
+    warn_of_moving_to_rim(ctx, mixture_shift(lamp_mixture(dome, lamp->direction)));
+    if (lamp->radius < PART_RADIUS)
+        return add_predicted_lamp(ctx, predictor, dome, lamp->direction, lamp->irradiance, lamps);
+    const size_t parts = min_size(4 + (size_t)square(lamp->radius / PART_RADIUS), MOST_PARTS);
+    for (size_t k = 0; k < parts; k++) {
+        const VirtualLamp part = lamp_part(lamp, k, parts);
+        if (!add_predicted_lamp(ctx, predictor, dome, part.direction, part.irradiance, lamps))
+            return false;
+    }
+    return true;
+}
+
+/* Takes its light out of the weights. What falls outside the dome was never in them. */
+static bool add_sun(Context *ctx, const Predictor *predictor, const Dome *dome,
+                    const VirtualLamps *texels, float rotate, float *weights,
+                    PredictedLamps *lamps) {
+    SCOPED_MEMORY float *own = allocate(ctx, dome->lights, sizeof(float[3]));
+    if (!own)
+        return false;
+    const Frame turn = frame_turned(rotate);
+    add_dome_weights(texels, &turn, dome, own);
+    Rgb irradiance = BLACK;
+    Vec3 flow = BLACK;
+    for (size_t light = 0; light < dome->lights; light++) {
+        const Rgb taken = min3(load3(own + 3 * light), positive_part(load3(weights + 3 * light)));
+        const Rgb part = taken * (float)dome->solid_angles[light];
+        store3(weights + 3 * light, load3(weights + 3 * light) - taken);
+        irradiance += part, flow += sum3(part) * dome_direction(dome, light);
+    }
+    return !(sum3(irradiance) > 0) ||
+           add_predicted_lamp(ctx, predictor, dome, normalize(flow / sum3(irradiance)), irradiance,
+                              lamps);
+}
+
+static bool list_lamps(Context *ctx, const Dome *dome, Lighting *lighting, float *weights,
+                       PredictedLamps *lamps) {
+    for (size_t i = 0; i < lighting->lamps.count; i++) {
+        const DistantLamp lamp = lamp_turned(&lighting->lamps.items[i], lighting->rotate);
+        if (!add_lamp(ctx, &lighting->predictor, dome, &lamp, lamps))
+            return false;
+    }
+    if (!has_environment_light(lighting))
+        return true;
+    bool ok = suns_update(ctx, &lighting->environment, &lighting->suns);
+    for (size_t k = 0; ok && k < MOST_PANORAMA_LAMPS; k++)
+        ok = add_sun(ctx, &lighting->predictor, dome, &lighting->suns.texels[k], lighting->rotate,
+                     weights, lamps);
+    return ok;
+}
+
+bool relight_by_prediction(Context *ctx, LightStage stage, Lighting *lighting,
+                           const SharpOptions *options, float *weights, Image *picture) {
+    Photographed photographed = {stage.T, stage.dome};
+    SCOPED(predicted_lamps_free) PredictedLamps lamps = {0};
+    return isa_choose(ctx, &photographed.isa) &&
+           predictor_open(ctx, &photographed, stage.identity, &lighting->predictor) &&
+           list_lamps(ctx, stage.dome, lighting, weights, &lamps) &&
+           stage_relight(ctx, stage.T, weights, &picture, 1, EMPTY_TILES_KEPT) &&
+           (lamps.count == 0 ||
+            predict_lamps(ctx, &photographed, &lighting->predictor, &lamps,
+                          (PredictionOptions){options->step, options->keep_hits, options->progress},
+                          picture));
+}

@@ -1,0 +1,30 @@
+/* A stage as photographs, each under one lamp of irradiance 1, read a tile at a time. */
+#pragma once
+
+#include "base/isa.h"
+#include "dome/dome.h"
+#include "transport/plane.h"
+
+typedef struct {
+    const StageTransport *T;
+    const Dome *dome;
+    Isa isa;
+} Photographed;
+
+static inline Vec3 towards_camera(const Photographed *stage) {
+    return -stage->T->setup.camera.axes.n;
+}
+
+/* The picture that has every `step`th pixel. */
+static inline Size thinned_size(Size size, uint32_t step) {
+    return (Size){(uint32_t)divide_up(size.width, step), (uint32_t)divide_up(size.height, step)};
+}
+
+/* Where each pixel of a tile of that picture is in the whole one, or SIZE_MAX past its edge. */
+void pixels_of_tile(Size size, uint32_t step, size_t tile, size_t pixels[TILE_PIXELS]);
+
+/* Fills a plane for each light, for a tile of that picture. False if the tile is empty. */
+bool read_photographs(const Photographed *stage, uint32_t step, size_t tile, Plane *photographs);
+
+/* The same for TILE_PIXELS pixels from all over the subject. */
+void sample_photographs(const Photographed *stage, Plane *photographs);

@@ -1,0 +1,36 @@
+/* Each pixel's photographs, as two lobes round a normal and what those leave unexplained:
+ *
+ *     model(l)   = diffuse (n . l) + specular GGX(n . h)
+ *     residual_i = code(photograph_i) - code(model(l_i))
+ *     picture(l) = code^-1(code(model(l)) + sum of k_i(l) residual_i)
+ *
+ * The weights k come from kriging. A code is the fourth root of a value plus the pixel's mean. So
+ * the residuals of bright light are ratios, and those of dim light are differences. */
+#pragma once
+
+#include "rti/photographs.h"
+
+/* Of one tile. */
+typedef struct {
+    Plane normal, diffuse, specular, mean;
+    float alpha_squared[TILE_PIXELS]; /* GGX's roughness. */
+} Reflectance;
+
+/* Photometric stereo, in which shadows count for little and highlights have their own lobe. */
+typedef bool FitReflectance(Context *ctx, const Photographed *stage, const Plane *photographs,
+                            Reflectance *fit);
+DECLARE_PER_ISA(FitReflectance, fit_reflectance);
+
+/* In place of the photographs. */
+typedef void FindResiduals(const Photographed *stage, const Reflectance *fit, Plane *photographs);
+DECLARE_PER_ISA(FindResiduals, find_residuals);
+
+typedef struct {
+    Vec3 direction;
+    Rgb irradiance;
+    float *weights; /* k, for each light. */
+} PredictedLamp;
+
+typedef void AddPredicted(const Photographed *stage, const Reflectance *fit, const Plane *residuals,
+                          const PredictedLamp *lamp, Plane picture);
+DECLARE_PER_ISA(AddPredicted, add_predicted);
