@@ -55,9 +55,11 @@ embed_files(builtin_scenes.c FILES scenes/*.xml NAME_PART NAME_WE
             HEADER scene/builtin.h TYPE BuiltinScene TABLE BUILTIN_SCENES)
 embed_files(page_files.c FILES web/*.html web/*.css web/*.js NAME_PART NAME
             HEADER view/page.h TYPE PageFile TABLE PAGE_FILES)
+embed_files(web_files.c FILES web/index.html web/*.css web/*.js NAME_PART NAME
+            HEADER page/page_files.h TYPE WebFile TABLE WEB_FILES)
 
-set(LAYERS base image transport dome rti scene accel bsdf light integrator capture set acquire rig
-           relight export api)
+set(LAYERS base image transport sphere dome rti scene accel bsdf light integrator capture set acquire rig
+           relight export page api)
 list(TRANSFORM LAYERS REPLACE "(.+)" "src/\\1/*.c")
 file(GLOB LIBRARY_SOURCES CONFIGURE_DEPENDS ${LAYERS})
 
@@ -84,7 +86,7 @@ foreach(lanes ${SIMD_WIDTHS})
 endforeach()
 
 file(GLOB CXX_SOURCES CONFIGURE_DEPENDS src/*/*.cpp)
-add_library(lumat_objects OBJECT ${LIBRARY_SOURCES} ${CXX_SOURCES} builtin_scenes.c)
+add_library(lumat_objects OBJECT ${LIBRARY_SOURCES} ${CXX_SOURCES} builtin_scenes.c web_files.c)
 target_include_directories(lumat_objects PUBLIC include src)
 # Other files must not see that folder: a conda prefix has its own iconv.h and png.h.
 set_source_files_properties(src/accel/accel.c PROPERTIES INCLUDE_DIRECTORIES ${EMBREE_INCLUDE})

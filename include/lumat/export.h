@@ -1,4 +1,4 @@
-/* A stage for compositing: one picture for each light, and a Nuke script that sums them. */
+/* A stage for other programs: a picture for each light, a Nuke script, normals, or a web page. */
 #ifndef LUMAT_EXPORT_H
 #define LUMAT_EXPORT_H
 
@@ -43,5 +43,30 @@ LUMAT_API lumat_status lumat_export(lumat_context *ctx, const lumat_transport *t
  * with T, and any shadow as a layer. */
 LUMAT_API lumat_status lumat_export_traced(lumat_context *ctx, const lumat_transport *transport,
                                            lumat_lighting *lighting, const char *path);
+
+/* Photometric stereo that rejects shadows and highlights. Each output may be NULL.
+ *   normals  x is right, y up, and z toward the camera. They are zero where the stage has no alpha.
+ *   map      the picture whose sRGB codes are (normal + 1) / 2
+ *   albedo   the diffuse reflectance, if each photograph's lamp had irradiance 1 */
+LUMAT_API lumat_status lumat_normals(lumat_context *ctx, const lumat_transport *transport,
+                                     lumat_image **normals, lumat_image **map,
+                                     lumat_image **albedo);
+
+typedef struct lumat_web_opts {
+    size_t struct_size;
+    const char *title, *credit; /* UTF-8 text, or NULL. */
+
+    const lumat_image *const *panoramas; /* For the visitor to choose from. */
+    const char *const *names;
+    size_t panorama_count;
+
+    float exposure, rotate; /* Where the page starts. */
+} lumat_web_opts;
+
+/* Writes index.html and the folder lumat-data: the viewer's page, with the plain product done in
+ * WebGL 2. They replace an older page in the folder, but an edited index.html is kept under
+ * another name. It reports progress and can be cancelled. */
+LUMAT_API lumat_status lumat_export_web(lumat_context *ctx, const lumat_transport *transport,
+                                        const lumat_web_opts *opts, const char *folder);
 
 #endif

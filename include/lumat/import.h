@@ -10,10 +10,13 @@ typedef struct lumat_import_opts {
     bool linear; /* The codes of PNG, JPEG and TIFF files are linear, not sRGB. */
     double fov; /* The camera's horizontal field of view in degrees, for backgrounds. 0: unknown. */
     bool calibrated; /* Every picture is a basis image already, whatever its header says. */
+    lumat_rect crop; /* Keep only these pixels. All 0 keeps them all. */
+    uint32_t bin;    /* Average each `bin` by `bin` of those. */
 } lumat_import_opts;
 
 /* Writes a stage's .lmt file. `source` is a .lp file, a folder with one, or a folder of EXRs whose
- * headers have the v3f attribute "lumat:direction". Each photograph counts as lit with irradiance
+ * headers have the v3f attribute "lumat:direction". In any other folder it looks for a sphere, as
+ * lumat_sphere_lights() does. Each photograph counts as lit with irradiance
  * 1, unless its int attribute "lumat:calibrated" is 1: then it is a basis image already. Memory
  * holds one photograph. A scratch file as large as the result lies beside it meanwhile. */
 LUMAT_API lumat_status lumat_import(lumat_context *ctx, const char *source,
@@ -23,6 +26,28 @@ LUMAT_API lumat_status lumat_import(lumat_context *ctx, const char *source,
 LUMAT_API lumat_status lumat_import_images(lumat_context *ctx, const lumat_image *const *images,
                                            const double *directions, size_t count,
                                            const lumat_import_opts *opts, const char *path);
+
+/* A picture whose name ends so is not taken for a photograph. */
+#define LUMAT_SHEET_ENDING ".sheet.png"
+
+typedef struct lumat_sphere_opts {
+    size_t struct_size;
+    bool linear;
+    double fov; /* The camera's horizontal field of view in degrees. 0: it is far away. */
+    const double
+        *circle;   /* The sphere's x, y and radius, in pixels from the top left. NULL finds it. */
+    double *found; /* If set, it receives those three. */
+    lumat_image **sheet; /* If set, it receives a picture of the sphere and of each highlight. */
+
+    /* If set, it is called to write each photograph's name in a rectangle of the sheet. */
+    void (*caption)(void *user, lumat_image *sheet, lumat_rect place, const char *name);
+    void *user;
+} lumat_sphere_opts;
+
+/* Finds a glossy sphere in a folder's photographs, and writes their lamps' directions as a .lp
+ * file. A photograph with no clear highlight is left out, with a warning. */
+LUMAT_API lumat_status lumat_sphere_lights(lumat_context *ctx, const char *folder,
+                                           const lumat_sphere_opts *opts, const char *path);
 
 /* Writes a dome as a .lp file. In `names`, #### stands for a light's number, from 1.
  * NULL means "light_####.exr". */

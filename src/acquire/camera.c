@@ -33,18 +33,9 @@ static bool adopt_size(Context *ctx, Camera *camera, const Image *photo) {
     camera->crop = camera->plan->opts.crop;
     camera->primaries =
         stated_or(photo->primaries, stated_or(camera->rig->primaries, working_space(ctx)));
-    if (!settle_rect(ctx, "crop", "camera", photo->size, &camera->crop))
-        return false;
-    const lumat_rect crop = camera->crop;
-    camera->size = (Size){crop.width / bin, crop.height / bin};
-    if (pixel_count(camera->size) == 0)
-        return fail(ctx, LUMAT_ERROR_ARGUMENT, "%ux%u camera pixels are too few for bins of %ux%u",
-                    crop.width, crop.height, bin, bin);
-    if (crop.width % bin || crop.height % bin)
-        warn(ctx,
-             "the last %u columns and %u rows of the photographs fill no bin, and are left out",
-             crop.width % bin, crop.height % bin);
-    return check_memory(ctx, frame_name(camera, 0).text,
+    return settle_rect(ctx, "crop", "camera", photo->size, &camera->crop) &&
+           binned_size(ctx, camera->crop, bin, &camera->size) &&
+           check_memory(ctx, frame_name(camera, 0).text,
                         LEAST_MEMORY_BYTES * (double)(pixel_count(camera->size) +
                                                       pixel_count(camera->rig->projector)));
 }
@@ -147,10 +138,5 @@ Image *camera_develop(Context *ctx, const Camera *camera, Brackets *brackets, ui
 }
 
 Pinhole camera_device(const Camera *camera, Pinhole sensor) {
-    const float bin = (float)camera->plan->opts.bin;
-    sensor.size = camera->size;
-    sensor.pitch *= bin;
-    sensor.centre = (Vec2){(sensor.centre.x - (float)camera->crop.x) / bin,
-                           (sensor.centre.y - (float)camera->crop.y) / bin};
-    return sensor;
+    return pinhole_binned(sensor, camera->crop, camera->plan->opts.bin);
 }

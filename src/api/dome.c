@@ -94,6 +94,22 @@ lumat_status lumat_import_images(lumat_context *ctx, const lumat_image *const *i
                               import_images(ctx, images, directions, count, &known, path));
 }
 
+lumat_status lumat_sphere_lights(lumat_context *ctx, const char *folder,
+                                 const lumat_sphere_opts *opts, const char *path) {
+    lumat_sphere_opts known;
+    SCOPED(sphere_lights_free) SphereLights lights = {0};
+    SCOPED(output_discard) Output output = {0};
+    if (!READ_OPTIONS(ctx, opts, &known) || !output_open(ctx, path, &output) ||
+        !find_sphere_lights(ctx, folder, &known, &lights) ||
+        !light_file_write_found(ctx, folder, &lights, &output))
+        return ctx->status;
+    if (known.found)
+        memcpy(known.found, lights.circle, sizeof lights.circle);
+    if (known.sheet)
+        *known.sheet = TAKE(lights.sheet);
+    return LUMAT_OK;
+}
+
 lumat_status lumat_dome_write(lumat_context *ctx, const lumat_dome *dome, const char *names,
                               const char *path) {
     return status_of(ctx, light_file_write(ctx, dome, names ? names : "light_####.exr", path));

@@ -3,6 +3,8 @@
 #include "export/basis.h"
 #include "export/nuke.h"
 #include "export/traced.h"
+#include "page/page.h"
+#include "rti/normals.h"
 
 /* Declare it SCOPED(export_free). */
 typedef struct {
@@ -117,4 +119,39 @@ lumat_status lumat_export_traced(lumat_context *ctx, const lumat_transport *tran
                                  lumat_lighting *lighting, const char *path) {
     return status_of(ctx, check_kind(ctx, transport, LUMAT_KIND_STAGE) &&
                               export_traced(ctx, transport->light_stage, lighting, false, path));
+}
+
+lumat_status lumat_normals(lumat_context *ctx, const lumat_transport *transport,
+                           lumat_image **normals, lumat_image **map, lumat_image **albedo) {
+    Photographed stage = {&transport->stage, transport->dome};
+    if (!check_stage(ctx, transport) || !isa_choose(ctx, &stage.isa))
+        return ctx->status;
+    if (!has_normals(&stage))
+        return status_of(
+            ctx, fail(ctx, LUMAT_ERROR_ARGUMENT,
+                      "%s: its lights lie in one plane with the subject, so they give no normals",
+                      transport->file.path));
+    SCOPED_IMAGE Image *vectors = image_new(ctx, stage.T->setup.camera.size, 3);
+    SCOPED_IMAGE Image *colours = stage_picture(ctx, transport->light_stage, 3);
+    SCOPED_IMAGE Image *coded = NULL;
+    if (!vectors || !colours || !find_normals(ctx, &stage, vectors, colours) ||
+        (map && !(coded = normal_map(ctx, vectors))) ||
+        !container_is_unchanged(ctx, &transport->file))
+        return ctx->status;
+    vectors->is_data = true;
+    if (normals)
+        *normals = TAKE(vectors);
+    if (map)
+        *map = TAKE(coded);
+    if (albedo)
+        *albedo = TAKE(colours);
+    return LUMAT_OK;
+}
+
+lumat_status lumat_export_web(lumat_context *ctx, const lumat_transport *transport,
+                              const lumat_web_opts *opts, const char *folder) {
+    lumat_web_opts known;
+    return status_of(ctx, READ_OPTIONS(ctx, opts, &known) && check_stage(ctx, transport) &&
+                              check_turn(ctx, known.rotate) &&
+                              export_page(ctx, transport->light_stage, &known, folder));
 }

@@ -69,3 +69,20 @@ bool settle_rect(Context *ctx, const char *name, const char *device, Size size, 
            fail(ctx, LUMAT_ERROR_ARGUMENT, "the %s %u,%u,%u,%u is not within the %s's %ux%u pixels",
                 name, rect->x, rect->y, rect->width, rect->height, device, size.width, size.height);
 }
+
+bool binned_size(Context *ctx, lumat_rect crop, uint32_t bin, Size *size) {
+    *size = (Size){crop.width / bin, crop.height / bin};
+    if (pixel_count(*size) == 0)
+        return fail(ctx, LUMAT_ERROR_ARGUMENT, "%ux%u camera pixels are too few for bins of %ux%u",
+                    crop.width, crop.height, bin, bin);
+    if (crop.width % bin || crop.height % bin)
+        warn(ctx,
+             "the last %u columns and %u rows of the photographs fill no bin, and are left out",
+             crop.width % bin, crop.height % bin);
+    return true;
+}
+
+bool check_fov(Context *ctx, double fov) {
+    return (fov >= 0 && fov < 180) ||
+           fail(ctx, LUMAT_ERROR_ARGUMENT, "a field of view must be between 0 and 180 degrees");
+}

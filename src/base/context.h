@@ -56,3 +56,9 @@ bool check_size(Context *ctx, Size size);
 /* Refuses a rectangle that is not within a device's pixels. One that is all 0 becomes all of them.
  */
 bool settle_rect(Context *ctx, const char *name, const char *device, Size size, lumat_rect *rect);
+
+/* The whole bins in a crop of photographs. It warns of what is left over. */
+bool binned_size(Context *ctx, lumat_rect crop, uint32_t bin, Size *size);
+
+/* In degrees. 0 passes, since it stands for an unknown one. */
+bool check_fov(Context *ctx, double fov);

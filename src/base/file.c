@@ -230,3 +230,8 @@ char *path_beside(Context *ctx, const char *file, const char *name) {
     const int folder_length = slash && name[0] != '/' ? (int)(slash + 1 - file) : 0;
     return format_text(ctx, "%.*s%s", folder_length, file, name);
 }
+
+void file_forget(Bytes part) {
+    const size_t before = (uintptr_t)part.data % (size_t)sysconf(_SC_PAGESIZE);
+    madvise((void *)(part.data - before), before + part.size, MADV_DONTNEED);
+}

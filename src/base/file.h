@@ -21,6 +21,9 @@ bool system_failure(Context *ctx, const char *path, const char *action);
 bool file_map(Context *ctx, const char *path, Bytes *bytes);
 void file_unmap(Bytes *bytes);
 
+/* Gives back the memory that this part of a mapped file holds. It can still be read. */
+void file_forget(Bytes part);
+
 /* A file that stays mapped for long. Another program could write over it meanwhile. */
 typedef struct {
     FILE *stream;

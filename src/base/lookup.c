@@ -64,3 +64,28 @@ char *find_named_file(Context *ctx, const char *referrer, const char *name) {
         record_failure(ctx, LUMAT_ERROR_FILE, "cannot find \"%s\"", name);
     return path;
 }
+
+/* It ends in a slash. */
+static char *whole_folder(Context *ctx, const char *path) {
+    SCOPED_MEMORY char *whole = realpath(path, NULL);
+    if (!whole)
+        system_failure(ctx, path, "open");
+    return whole ? format_text(ctx, "%s%s", whole, whole[1] ? "/" : "") : NULL;
+}
+
+char *way_to_folder(Context *ctx, const char *referrer, const char *folder) {
+    SCOPED_MEMORY char *beside = path_beside(ctx, referrer, ".");
+    SCOPED_MEMORY char *from = beside ? whole_folder(ctx, beside) : NULL;
+    SCOPED_MEMORY char *to = from ? whole_folder(ctx, folder) : NULL;
+    if (!to)
+        return NULL;
+    size_t shared = 0;
+    for (size_t i = 0; from[i] && from[i] == to[i]; i++)
+        shared = from[i] == '/' ? i + 1 : shared;
+    char *way = copy_text(ctx, to + shared);
+    for (const char *c = strchr(from + shared, '/'); way && c; c = strchr(c + 1, '/')) {
+        SCOPED_MEMORY char *shorter = way;
+        way = format_text(ctx, "../%s", shorter);
+    }
+    return way;
+}

@@ -6,3 +6,6 @@
 /* Tries `name` from the folder of `referrer`, then without its leading folders, one by one.
  * Backslashes separate folders too, and the case of the last part may differ. For free(). */
 char *find_named_file(Context *ctx, const char *referrer, const char *name);
+
+/* What `referrer` must put before a name in `folder`: "", or such as "../photos/". For free(). */
+char *way_to_folder(Context *ctx, const char *referrer, const char *folder);

@@ -37,3 +37,12 @@ static inline bool pinhole_project(const Pinhole *device, Vec3 local, Vec2 *film
 static inline uint32_t pixel_index(Size size, Vec2 film) {
     return (uint32_t)film.y * size.width + (uint32_t)film.x;
 }
+
+/* The camera whose pixels are the whole bins in a crop of this one's. */
+static inline Pinhole pinhole_binned(Pinhole camera, lumat_rect crop, uint32_t bin) {
+    camera.size = (Size){crop.width / bin, crop.height / bin};
+    camera.pitch *= (float)bin;
+    camera.centre = (Vec2){(camera.centre.x - (float)crop.x) / (float)bin,
+                           (camera.centre.y - (float)crop.y) / (float)bin};
+    return camera;
+}

@@ -71,6 +71,8 @@ typedef struct {
 
     Texts env;
     const char *pattern, *weights, *stage, *map, *light_shape, *names, *mapping;
+    const char *sphere;
+    Position circle;
     Lamps lamps;
     uint32_t lights;
     double rotate;
@@ -89,7 +91,7 @@ typedef struct {
 
     double exposure, psnr;
     bool half, covered;
-    const char *diff, *to;
+    const char *diff, *to, *title, *credit;
 
     uint32_t port;
     bool no_open;

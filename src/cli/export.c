@@ -1,3 +1,4 @@
+#include "export_views.h"
 #include "lighting.h"
 #include "report.h"
 #include "settings.h"
@@ -23,9 +24,13 @@ static lumat_status claim_older_export(lumat_context *ctx, const char *folder) {
     return status;
 }
 
+static bool is_to(const Arguments *args, const char *kind) {
+    return args->to && strcmp(args->to, kind) == 0;
+}
+
 static Exit check_options(const Arguments *args, bool nuke) {
-    if (!nuke && !(args->to && strcmp(args->to, "exr") == 0))
-        return misuse("export needs --to exr or --to nuke");
+    if (!nuke && !is_to(args, "exr"))
+        return misuse("export needs --to exr, nuke, normals or web");
     if (!args->env.count &&
         (args->rotate != 0 || args->heading != 0 || args->turntable || args->sets.count))
         return misuse("--rotate, --heading, --turntable and --set need --env");
@@ -33,7 +38,7 @@ static Exit check_options(const Arguments *args, bool nuke) {
         return misuse("the Nuke group takes one --set; join the meshes into one file");
     if (args->env.count > nuke)
         return misuse(nuke ? "the Nuke group has one HDR input, so give one --env"
-                           : "--env is for --to nuke");
+                           : "--env is for --to nuke and --to web");
     return args->dome_only && !nuke ? misuse("--dome-only is for --to nuke") : EXIT_OK;
 }
 
@@ -106,7 +111,13 @@ static Exit export_job(lumat_context *ctx, const Arguments *args, bool nuke, Job
 }
 
 static Exit run(lumat_context *ctx, const Arguments *args) {
-    const bool nuke = args->to && strcmp(args->to, "nuke") == 0;
+    if (is_to(args, "web"))
+        return export_web(ctx, args);
+    if (args->title || args->credit || args->exposure != 0)
+        return misuse("--title, --credit and --exposure are for --to web");
+    if (is_to(args, "normals"))
+        return export_normals(ctx, args);
+    const bool nuke = is_to(args, "nuke");
     OWNED(job) Job job = {ctx};
     Exit status = check_options(args, nuke);
     if (status == EXIT_OK)
@@ -130,12 +141,11 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
 
 const Command EXPORT_COMMAND = {
     .name = "export",
-    .usage = "FILE.lmt --to exr|nuke [--env PANORAMA] -o DIR",
-    .summary = "Write a stage as one EXR for each light, and a Nuke script",
+    .usage = "FILE.lmt --to exr|nuke|normals|web [--env PANORAMA] -o DIR",
+    .summary = "Write a stage as one EXR for each light, a Nuke script, normals, or a web page",
     .operand_count = 1,
     .needs_output = true,
-    .options =
-        " output to half env rotate heading path turntable frames scale dome-only " SET_OPTIONS
-            READING_OPTIONS,
+    .options = " output to half env rotate heading path turntable frames scale dome-only title "
+               "credit exposure " SET_OPTIONS READING_OPTIONS,
     .run = run,
 };

@@ -29,7 +29,7 @@ static lumat_status warn_of_idle_options(lumat_context *ctx, const Command *comm
     for (size_t i = 0; i < args->repeated.count; i++)
         warning("--%s is given more than once, and only the last counts", args->repeated.items[i]);
     if ((args->layer || args->ignore_exif) && !command->takes_images && !args->env.count &&
-        !args->pattern && !args->plate && !args->photos && !args->rig_command)
+        !args->pattern && !args->plate && !args->photos && !args->sphere && !args->rig_command)
         warning("--%s has no effect, since no picture is read",
                 args->layer ? "layer" : "ignore-exif");
 

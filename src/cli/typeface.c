@@ -60,10 +60,11 @@ void typeface_draw(const Typeface *typeface, lumat_image *image, TextStyle style
     const stbtt_fontinfo *font = &typeface->font;
     const float scale = stbtt_ScaleForMappingEmToPixels(font, style.em);
     for (; *text; text++) {
-        draw_letter(font, scale, image, style, *text);
+        const int letter = (unsigned char)*text < 128 ? *text : '?';
+        draw_letter(font, scale, image, style, letter);
         int advance;
-        stbtt_GetCodepointHMetrics(font, *text, &advance, NULL);
+        stbtt_GetCodepointHMetrics(font, letter, &advance, NULL);
         style.left +=
-            scale * (float)(advance + stbtt_GetCodepointKernAdvance(font, text[0], text[1]));
+            scale * (float)(advance + stbtt_GetCodepointKernAdvance(font, letter, text[1] & 127));
     }
 }

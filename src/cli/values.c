@@ -164,6 +164,7 @@ const ValueKind INDEX = {parse_index, "a whole number"};
 const ValueKind DEPTH = {parse_depth, "a whole number above 0, or -1"};
 const ValueKind SIZE = {parse_size, "a size such as 512x512"};
 const ValueKind POSITION = {parse_position, "three numbers such as 0,1.5,-2"};
+const ValueKind CIRCLE = {parse_position, "a centre and a radius, such as 540,480,420"};
 const ValueKind DEFINITION = {parse_definition, "NAME=VALUE, at most 256 times",
                               .accumulates = true};
 const ValueKind TEXTS = {parse_texts, "a name, at most 256 times", .accumulates = true};

@@ -26,6 +26,7 @@ extern const ValueKind SIZE;            /* lumat_size */
 extern const ValueKind RECTANGLE;       /* lumat_rect */
 extern const ValueKind AMOUNT;          /* double, from 0 */
 extern const ValueKind POSITION;        /* Position */
+extern const ValueKind CIRCLE;          /* Position */
 extern const ValueKind DEFINITION;      /* Texts */
 extern const ValueKind TEXTS;           /* Texts */
 extern const ValueKind POSITIONS;       /* Positions */

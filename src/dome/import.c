@@ -18,9 +18,11 @@ typedef struct {
     Photographs photographs;
     const Image *const *images; /* If they are in memory, and their paths are only names. */
     bool calibrated;
+    lumat_rect crop;
+    uint32_t bin;
     Layout layout;
-    Size size;
-    float *alpha; /* The photographs' mean. */
+    Size sensor, size; /* Of the photographs, and of the stage. */
+    float *alpha;      /* The photographs' mean. */
     Output scratch;
 } Import;
 
@@ -41,17 +43,20 @@ static void cut_tile(const Image *photograph, size_t tile, float gain, Cutting *
 
 static bool check_photograph_size(Context *ctx, Import *import, const char *path, Size size) {
     if (!import->alpha) {
-        import->size = size;
-        const double tiles = (double)tile_count(size) * (double)import->photographs.count;
+        import->sensor = size;
+        if (!settle_rect(ctx, "crop", "camera", size, &import->crop) ||
+            !binned_size(ctx, import->crop, import->bin, &import->size))
+            return false;
+        const double tiles = (double)tile_count(import->size) * (double)import->photographs.count;
         if (!check_disk(ctx, import->scratch.path, 2 * tiles * sizeof(Cutting)))
             return false;
-        import->alpha = allocate(ctx, pixel_count(size), sizeof(float));
+        import->alpha = allocate(ctx, pixel_count(import->size), sizeof(float));
         return import->alpha != NULL;
     }
-    return same_size(size, import->size) ||
+    return same_size(size, import->sensor) ||
            fail(ctx, LUMAT_ERROR_FORMAT, "%s: it is %ux%u, but %s is %ux%u", path, size.width,
-                size.height, import->photographs.items[0].path, import->size.width,
-                import->size.height);
+                size.height, import->photographs.items[0].path, import->sensor.width,
+                import->sensor.height);
 }
 
 /* A real lamp has irradiance 1 however near its neighbours are, and a basis image has Omega. */
@@ -62,6 +67,10 @@ static bool store_photograph(Context *ctx, Import *import, size_t index, Decodin
     LightNote note = {0};
     if (!photograph || (from_file && !image_read_light_note(ctx, path, &note)) ||
         !check_photograph_size(ctx, import, path, photograph->size))
+        return false;
+    SCOPED_IMAGE Image *binned = NULL;
+    if (!same_size(import->size, import->sensor) &&
+        !(photograph = binned = image_binned(ctx, photograph, import->crop, import->bin)))
         return false;
     for (size_t i = 0; i < pixel_count(import->size); i++)
         import->alpha[i] += image_alpha(photograph, i);
@@ -131,7 +140,9 @@ static Pinhole camera_of(Size size, double fov) {
 
 static bool write_stage(Context *ctx, const Import *import, double fov, const char *path,
                         Progress progress) {
-    const StageSetup setup = stage_of_dome(import->layout.dome, camera_of(import->size, fov),
+    const Pinhole camera =
+        pinhole_binned(camera_of(import->sensor, fov), import->crop, import->bin);
+    const StageSetup setup = stage_of_dome(import->layout.dome, camera,
                                            (Provenance){.method = "import",
                                                         .patterns = import->photographs.count,
                                                         .primaries = working_space(ctx)});
@@ -149,11 +160,11 @@ static bool write_stage(Context *ctx, const Import *import, double fov, const ch
 
 static bool import_listed(Context *ctx, Import *import, const char *name,
                           const lumat_import_opts *opts, const char *path) {
-    if (!(opts->fov >= 0 && opts->fov < 180))
-        return fail(ctx, LUMAT_ERROR_ARGUMENT, "a field of view must be between 0 and 180 degrees");
     const Progress progress = {"Importing", 0, 1};
-    import->calibrated = opts->calibrated;
-    if (!layout_new(ctx, name, &import->photographs, &import->layout) ||
+    import->calibrated = opts->calibrated, import->crop = opts->crop;
+    import->bin = opts->bin > 0 ? opts->bin : 1;
+    if (!check_fov(ctx, opts->fov) ||
+        !layout_new(ctx, name, &import->photographs, &import->layout) ||
         !output_open_scratch(ctx, path, &import->scratch) ||
         !store_photographs(ctx, import, (Decoding){.linear = opts->linear, .set = &(PhotoSet){0}},
                            progress_part(progress, 0, 0.6)))
@@ -165,7 +176,8 @@ static bool import_listed(Context *ctx, Import *import, const char *name,
 bool import_stage(Context *ctx, const char *source, const lumat_import_opts *opts,
                   const char *path) {
     SCOPED(import_free) Import import = {0};
-    return photographs_list(ctx, source, &import.photographs) &&
+    const lumat_sphere_opts sphere = {.linear = opts->linear, .fov = opts->fov};
+    return photographs_list(ctx, source, &sphere, &import.photographs) &&
            import_listed(ctx, &import, source, opts, path);
 }
 

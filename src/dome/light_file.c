@@ -110,14 +110,35 @@ static bool read_light_file(Context *ctx, const char *path, Photographs *photogr
 
 static bool is_light_file(const char *name) { return has_extension(name, ".lp"); }
 
-static bool read_only_light_file(Context *ctx, const char *folder, Photographs *photographs) {
+static bool read_sphere(Context *ctx, const char *folder, const lumat_sphere_opts *opts,
+                        Photographs *photographs) {
+    SCOPED(sphere_lights_free) SphereLights lights = {0};
+    if (!find_sphere_lights(ctx, folder, opts, &lights)) {
+        locate_failure(ctx, "no EXR gives its light's direction, and there is no .lp file");
+        return false;
+    }
+    warn(ctx,
+         "%s: it has no .lp file, so the lights are from the sphere at %.0f,%.0f,%.0f; lumat dome "
+         "--sphere shows them",
+         folder, lights.circle[X], lights.circle[Y], lights.circle[2]);
+    for (size_t i = 0; i < lights.names.count; i++) {
+        const Vec3 d = lights.directions[i];
+        if (is_black(d))
+            continue;
+        char *path = format_text(ctx, "%s/%s", folder, lights.names.items[i]);
+        if (!path || !add_photograph(ctx, path, (double[]){d[X], d[Y], d[Z]}, photographs))
+            return false;
+    }
+    return true;
+}
+
+static bool read_only_light_file(Context *ctx, const char *folder, const lumat_sphere_opts *opts,
+                                 Photographs *photographs) {
     SCOPED(names_free) Names lists = {0};
     if (!folder_list(ctx, folder, is_light_file, &lists))
         return false;
     if (lists.count == 0)
-        return fail(ctx, LUMAT_ERROR_FORMAT,
-                    "%s: no EXR in the folder gives its light's direction, and it has no .lp file",
-                    folder);
+        return read_sphere(ctx, folder, opts, photographs);
     if (lists.count > 1)
         return fail(ctx, LUMAT_ERROR_FORMAT,
                     "%s: it has several .lp files, such as %s and %s; name one", folder,
@@ -126,7 +147,8 @@ static bool read_only_light_file(Context *ctx, const char *folder, Photographs *
     return path && read_light_file(ctx, path, photographs);
 }
 
-static bool read_folder(Context *ctx, const char *folder, Photographs *photographs) {
+static bool read_folder(Context *ctx, const char *folder, const lumat_sphere_opts *opts,
+                        Photographs *photographs) {
     SCOPED(names_free) Names names = {0};
     if (!folder_images(ctx, folder, &names))
         return false;
@@ -140,13 +162,14 @@ static bool read_folder(Context *ctx, const char *folder, Photographs *photograp
             return false;
         }
     }
-    return photographs->count > 0 || read_only_light_file(ctx, folder, photographs);
+    return photographs->count > 0 || read_only_light_file(ctx, folder, opts, photographs);
 }
 
-bool photographs_list(Context *ctx, const char *path, Photographs *photographs) {
+bool photographs_list(Context *ctx, const char *path, const lumat_sphere_opts *opts,
+                      Photographs *photographs) {
     struct stat status;
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode)
-               ? read_folder(ctx, path, photographs)
+               ? read_folder(ctx, path, opts, photographs)
                : read_light_file(ctx, path, photographs);
 }
 
@@ -165,4 +188,28 @@ bool light_file_write(Context *ctx, const Dome *dome, const char *names, const c
                     names + before + digits, d[X], d[Y], d[Z]);
     }
     return output_commit(ctx, &output);
+}
+
+bool light_file_write_found(Context *ctx, const char *folder, const SphereLights *lights,
+                            Output *output) {
+    SCOPED_MEMORY char *way = way_to_folder(ctx, output->path, folder);
+    if (!way)
+        return false;
+    size_t count = 0;
+    for (size_t i = 0; i < lights->names.count; i++)
+        count += !is_black(lights->directions[i]);
+    fprintf(output->stream, "%zu\n", count);
+    for (size_t i = 0; i < lights->names.count; i++) {
+        const Vec3 d = lights->directions[i];
+        SCOPED_MEMORY char *name = format_text(ctx, "%s%s", way, lights->names.items[i]);
+        if (!name)
+            return false;
+        if (strpbrk(name, "\\\r\n"))
+            return fail(ctx, LUMAT_ERROR_FORMAT,
+                        "%s: a .lp file cannot hold a name with a backslash or a line break", name);
+        if (!is_black(d))
+            print_plain(output->stream, "%s%s %.6f %.6f %.6f\n",
+                        *name == '#' || strchr(PADDING, *name) ? "./" : "", name, d[X], d[Y], d[Z]);
+    }
+    return output_commit(ctx, output);
 }

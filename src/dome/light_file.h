@@ -1,7 +1,9 @@
-/* Lists of one-light photographs: .lp files, and folders of EXRs that name their own light. */
+/* Lists of one-light photographs: .lp files, folders of EXRs that name their own light, and
+ * folders of photographs that show a sphere. */
 #pragma once
 
 #include "dome/dome.h"
+#include "sphere/lights.h"
 
 typedef struct {
     char *path;
@@ -13,8 +15,14 @@ typedef LIST(Photograph) Photographs;
 
 void photographs_free(Photographs *photographs);
 
-/* `path` is a .lp file or a folder. Every photograph in the result exists. */
-bool photographs_list(Context *ctx, const char *path, Photographs *photographs);
+/* `path` is a .lp file or a folder. Every photograph in the result exists. The options are for
+ * a folder that says nothing of its lights. */
+bool photographs_list(Context *ctx, const char *path, const lumat_sphere_opts *opts,
+                      Photographs *photographs);
 
 /* Names light i's picture as `names` with i + 1 in place of its run of # signs. */
 bool light_file_write(Context *ctx, const Dome *dome, const char *names, const char *path);
+
+/* Names the folder's photographs as they are seen from the file, and commits it. */
+bool light_file_write_found(Context *ctx, const char *folder, const SphereLights *lights,
+                            Output *output);

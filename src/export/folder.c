@@ -9,10 +9,11 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-ScriptSeal script_seal(const void *rest, size_t size) {
+ScriptSeal script_seal(SealKind kind, const void *rest, size_t size) {
     ScriptSeal seal;
-    snprintf(seal.text, sizeof seal.text, "# Made by lumat: %016" PRIx64 "\n",
-             (uint64_t)XXH3_64bits(rest, size));
+    snprintf(seal.text, sizeof seal.text, "%s Made by lumat: %016" PRIx64 "%s\n",
+             kind == SEAL_HTML ? "<!--" : "#", (uint64_t)XXH3_64bits(rest, size),
+             kind == SEAL_HTML ? " -->" : "");
     return seal;
 }
 
@@ -46,18 +47,27 @@ static bool is_exported(const char *path, bool is_basis) {
            note.has_direction == is_basis;
 }
 
-static bool is_sealed(const char *path) {
+bool is_sealed(SealKind kind, const char *path) {
     SCOPED(file_unmap) Bytes bytes = {0};
-    const size_t length = strlen(script_seal("", 0).text);
+    const size_t length = strlen(script_seal(kind, "", 0).text);
     return file_map(&(Context){0}, path, &bytes) && bytes.size > length &&
-           has_signature(bytes, script_seal(bytes.data + length, bytes.size - length).text);
+           has_signature(bytes, script_seal(kind, bytes.data + length, bytes.size - length).text);
+}
+
+bool export_folder_start(Context *ctx, const char *path, ExportFolder *folder) {
+    *folder = (ExportFolder){path, .is_new = access(path, F_OK) != 0};
+    SCOPED_MEMORY char *hidden = format_text(ctx, "%s/.lumat-XXXXXX", path);
+    if (!hidden || !folder_make(ctx, path) ||
+        !(mkdtemp(hidden) || system_failure(ctx, path, "write")))
+        return false;
+    folder->unfinished = TAKE(hidden);
+    return true;
 }
 
 bool export_folder_open(Context *ctx, const char *path, size_t lights, bool numbered,
                         ExportFolder *folder) {
-    *folder = (ExportFolder){path, .is_new = access(path, F_OK) != 0};
     SCOPED(names_free) Names present = {0};
-    if (!folder_make(ctx, path) || !folder_list(ctx, path, is_basis_name, &present))
+    if (!export_folder_start(ctx, path, folder) || !folder_list(ctx, path, is_basis_name, &present))
         return false;
     for (size_t i = 0; i < present.count; i++) {
         SCOPED_MEMORY char *file = format_text(ctx, "%s/%s", path, present.items[i]);
@@ -68,14 +78,10 @@ bool export_folder_open(Context *ctx, const char *path, size_t lights, bool numb
             return fail(ctx, LUMAT_ERROR_FILE,
                         "%s is not from an export, and would be lost; choose another folder", file);
     }
-    SCOPED_MEMORY char *hidden = format_text(ctx, "%s/.lumat-XXXXXX", path);
-    if (!hidden || !(mkdtemp(hidden) || system_failure(ctx, path, "write")))
-        return false;
-    folder->unfinished = TAKE(hidden);
     return true;
 }
 
-static bool set_aside(Context *ctx, const char *path, const char *why) {
+bool set_aside(Context *ctx, const char *path, const char *why) {
     const char *dot = strrchr(path, '.');
     for (unsigned k = 1;; k++) {
         SCOPED_MEMORY char *kept =
@@ -97,7 +103,7 @@ static bool clear_older(Context *ctx, const ExportFolder *folder, const char *na
     if (!path || !newer)
         return false;
     const bool is_script = strcmp(name, SCRIPT_NAME) == 0, is_replaced = access(newer, F_OK) == 0;
-    if (is_script && !is_sealed(path))
+    if (is_script && !is_sealed(SEAL_NUKE, path))
         return set_aside(ctx, path, "may have been edited");
     const bool is_ours = is_script || (had_export && strcmp(name, LIST_NAME) == 0) ||
                          (is_basis_name(name) && is_exported(path, true)) ||
@@ -109,15 +115,20 @@ static bool clear_older(Context *ctx, const ExportFolder *folder, const char *na
 
 bool export_folder_commit(Context *ctx, ExportFolder *folder) {
     SCOPED(names_free) Names older = {0};
-    SCOPED(names_free) Names made = {0};
     SCOPED_MEMORY char *first = format_text(ctx, "%s/" BASIS_NAME, folder->path, (size_t)1, "");
-    if (!first || !folder_list(ctx, folder->path, is_any_name, &older) ||
-        !folder_list(ctx, folder->unfinished, is_any_name, &made))
+    if (!first || !folder_list(ctx, folder->path, is_any_name, &older))
         return false;
     const bool had_export = is_exported(first, true);
     for (size_t i = 0; i < older.count; i++)
         if (!clear_older(ctx, folder, older.items[i], had_export))
             return false;
+    return export_folder_move_in(ctx, folder);
+}
+
+bool export_folder_move_in(Context *ctx, const ExportFolder *folder) {
+    SCOPED(names_free) Names made = {0};
+    if (!folder_list(ctx, folder->unfinished, is_any_name, &made))
+        return false;
     for (size_t i = 0; i < made.count; i++) {
         SCOPED_MEMORY char *from = format_text(ctx, "%s/%s", folder->unfinished, made.items[i]);
         SCOPED_MEMORY char *to = format_text(ctx, "%s/%s", folder->path, made.items[i]);

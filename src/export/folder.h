@@ -24,7 +24,11 @@ typedef struct {
     bool is_new;
 } ExportFolder;
 
-/* Fails if a basis image would take the place of a picture that lumat did not export. */
+bool export_folder_start(Context *ctx, const char *path, ExportFolder *folder);
+bool export_folder_move_in(Context *ctx, const ExportFolder *folder);
+
+/* The same two for basis images. The first fails if a basis image would take the place of a picture
+ * that lumat did not export, and the second clears an older export. */
 bool export_folder_open(Context *ctx, const char *path, size_t lights, bool numbered,
                         ExportFolder *folder);
 bool export_folder_commit(Context *ctx, ExportFolder *folder);
@@ -35,4 +39,10 @@ typedef struct {
     char text[48];
 } ScriptSeal;
 
-ScriptSeal script_seal(const void *rest, size_t size);
+typedef enum { SEAL_NUKE, SEAL_HTML } SealKind;
+
+ScriptSeal script_seal(SealKind kind, const void *rest, size_t size);
+bool is_sealed(SealKind kind, const char *path);
+
+/* Renames a user's file, with a warning that says "PATH WHY". */
+bool set_aside(Context *ctx, const char *path, const char *why);

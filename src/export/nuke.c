@@ -217,7 +217,7 @@ static bool print_panorama(Context *ctx, const Group *g) {
 static bool write_sealed(Context *ctx, const char *folder, const char *text, size_t size) {
     SCOPED_MEMORY char *path = format_text(ctx, "%s/" SCRIPT_NAME, folder);
     SCOPED(output_discard) Output output = {0};
-    const ScriptSeal seal = script_seal(text, size);
+    const ScriptSeal seal = script_seal(SEAL_NUKE, text, size);
     return path && output_open(ctx, path, &output) &&
            output_write(ctx, &output, seal.text, strlen(seal.text)) &&
            output_write(ctx, &output, text, size) && output_commit(ctx, &output);

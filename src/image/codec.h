@@ -36,6 +36,10 @@ bool image_write(Context *ctx, const Image *image, const char *path, Encoding en
 void *image_encode(Context *ctx, const Image *image, const char *name, Encoding encoding,
                    size_t *size);
 
+/* An untagged JPEG of RGB bytes, for free(). Every frequency is rounded to `step` codes, which
+ * gives the least squared error for its size. */
+uint8_t *jpeg_of_data(Context *ctx, const uint8_t *codes, Size size, unsigned step, size_t *bytes);
+
 bool image_check_path(Context *ctx, const char *path);
 
 /* Warns of each setting that the file's format has no use for. */

@@ -105,3 +105,18 @@ Image *image_crop(Context *ctx, const Image *image, lumat_rect rect, uint32_t ch
                    channels * sizeof(float));
     return image_tagged(part, image->primaries);
 }
+
+Image *image_binned(Context *ctx, const Image *image, lumat_rect rect, uint32_t bin) {
+    const Size size = {rect.width / bin, rect.height / bin};
+    Image *binned = image_tagged(image_new(ctx, size, image->channels), image->primaries);
+    const float share = 1 / square((float)bin);
+    for (size_t y = 0; binned && y < (size_t)size.height * bin; y++) {
+        const float *from = image_pixel(image, (rect.y + y) * image->size.width + rect.x);
+        float *to = image_pixel(binned, y / bin * size.width);
+        for (size_t x = 0; x < size.width; x++, to += image->channels)
+            for (size_t k = 0; k < bin; k++)
+                for (size_t c = 0; c < image->channels; c++)
+                    to[c] += share * *from++;
+    }
+    return binned;
+}

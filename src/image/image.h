@@ -29,6 +29,9 @@ Image *image_resample(Context *ctx, const Image *image, Size size, bool keep_alp
 /* A copy of a rectangle within it, with its first `channels`. */
 Image *image_crop(Context *ctx, const Image *image, lumat_rect rect, uint32_t channels);
 
+/* The means of the whole bins in a rectangle within it. */
+Image *image_binned(Context *ctx, const Image *image, lumat_rect rect, uint32_t bin);
+
 /* Its own, or else the working space's. */
 static inline Primaries image_primaries(const Context *ctx, const Image *image) {
     return stated_or(image->primaries, working_space(ctx));

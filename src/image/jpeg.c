@@ -125,7 +125,18 @@ static Image *decode_jpeg(ImageReading *reading) {
     return TAKE(job.image);
 }
 
-static bool write_codes(Context *ctx, Job *job, Size size, uint32_t profile_size, FILE *stream) {
+static void use_one_step(struct jpeg_compress_struct *out, unsigned step) {
+    unsigned table[DCTSIZE2];
+    for (int k = 0; k < DCTSIZE2; k++)
+        table[k] = step;
+    for (int slot = 0; slot < 2; slot++)
+        jpeg_add_quant_table(out, slot, table, 100, TRUE);
+    jpeg_simple_progression(out);
+}
+
+/* With a `step` of 0 it is quantised for the eye. */
+static bool write_codes(Context *ctx, Job *job, const uint8_t *codes, Size size, unsigned step,
+                        uint32_t profile_size, FILE *stream) {
     struct jpeg_compress_struct *out = &job->out;
     out->err = own_errors(job);
     if (setjmp(job->escape))
@@ -136,13 +147,15 @@ static bool write_codes(Context *ctx, Job *job, Size size, uint32_t profile_size
     out->input_components = 3, out->in_color_space = JCS_RGB;
     jpeg_set_defaults(out);
     jpeg_set_quality(out, QUALITY, TRUE);
+    if (step > 0)
+        use_one_step(out, step);
     out->comp_info[0].h_samp_factor = out->comp_info[0].v_samp_factor = 1; /* Full chroma. */
     jpeg_start_compress(out, TRUE);
     if (job->profile)
         jpeg_write_icc_profile(out, job->profile, profile_size);
     while (out->next_scanline < size.height)
         jpeg_write_scanlines(
-            out, (JSAMPROW[]){job->codes + 3 * (size_t)size.width * out->next_scanline}, 1);
+            out, (JSAMPROW[]){(uint8_t *)codes + 3 * (size_t)size.width * out->next_scanline}, 1);
     jpeg_finish_compress(out);
     return true;
 }
@@ -153,7 +166,19 @@ static bool encode_jpeg(Context *ctx, const Image *image, Encoding encoding, FIL
     job.codes = new_screen_codes(ctx, image, encoding.exposure, (CodeLayout){3, 8});
     return job.codes &&
            (!is_tagged_srgb(ctx, image) || (job.profile = icc_srgb_profile(ctx, &profile_size))) &&
-           write_codes(ctx, &job, image->size, profile_size, stream);
+           write_codes(ctx, &job, job.codes, image->size, 0, profile_size, stream);
+}
+
+uint8_t *jpeg_of_data(Context *ctx, const uint8_t *codes, Size size, unsigned step, size_t *bytes) {
+    SCOPED(job_free) Job job = {0};
+    SCOPED_MEMORY char *file = NULL;
+    FILE *stream = open_memstream(&file, bytes);
+    const bool is_encoded = stream && write_codes(ctx, &job, codes, size, step, 0, stream);
+    if (!stream || fclose(stream) != 0)
+        record_failure(ctx, LUMAT_ERROR_MEMORY, "out of memory");
+    else if (is_encoded)
+        return (uint8_t *)TAKE(file);
+    return NULL;
 }
 
 static bool is_jpeg(Bytes bytes) { return has_signature(bytes, "\xff\xd8"); }

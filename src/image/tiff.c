@@ -109,8 +109,8 @@ static void place_block(const Layout *layout, const void *block, size_t left, si
         }
 }
 
-static bool read_plane(Context *ctx, TIFF *tiff, const Layout *layout, uint16_t plane,
-                       Image *image) {
+static bool read_plane(Context *ctx, TIFF *tiff, const TiffClient *client, const Layout *layout,
+                       uint16_t plane, Image *image) {
     const size_t pixel_bytes = (size_t)layout->bits / 8 * (layout->planar ? 1 : layout->samples);
     const tmsize_t room = (tmsize_t)(pixel_count(layout->block) * pixel_bytes);
     SCOPED_MEMORY void *block = allocate(ctx, pixel_count(layout->block), pixel_bytes);
@@ -123,7 +123,7 @@ static bool read_plane(Context *ctx, TIFF *tiff, const Layout *layout, uint16_t 
                     ? TIFFReadEncodedTile(tiff, TIFFComputeTile(tiff, x, y, 0, plane), block, room)
                     : TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, y, plane), block, room);
             if (read < 0)
-                return unreadable(ctx, TIFFClientdata(tiff));
+                return unreadable(ctx, client);
             place_block(layout, block, x, y, plane, image);
         }
     return true;
@@ -204,7 +204,7 @@ static Image *decode_tiff(ImageReading *reading) {
     if (!image)
         return NULL;
     for (int plane = 0; plane < (layout.planar ? layout.colours + alpha : 1); plane++)
-        if (!read_plane(ctx, tiff, &layout, (uint16_t)plane, image))
+        if (!read_plane(ctx, tiff, &client, &layout, (uint16_t)plane, image))
             return NULL;
     spread_grey(&layout, image);
     if (skip_thumbnails(tiff))

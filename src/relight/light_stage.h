@@ -2,7 +2,7 @@
 #pragma once
 
 #include "accel/world.h"
-#include "dome/dome.h"
+#include "rti/photographs.h"
 
 typedef struct {
     const Container *file;
@@ -20,8 +20,7 @@ void light_stage_close(LightStage *stage);
 /* Too few photographs to fit a pixel's five unknowns can only be blended. */
 static inline bool can_predict(LightStage stage) {
     const StageSetup *setup = &stage.T->setup;
-    return strcmp(setup->provenance.method, "import") == 0 && setup->scene.size == 0 &&
-           setup->passes == 0 && setup->lights >= 7;
+    return is_imported(setup) && setup->scene.size == 0 && setup->passes == 0 && setup->lights >= 7;
 }
 
 static inline Primaries stage_primaries(LightStage stage) {

@@ -11,6 +11,10 @@ typedef struct {
     Isa isa;
 } Photographed;
 
+static inline bool is_imported(const StageSetup *setup) {
+    return strcmp(setup->provenance.method, "import") == 0;
+}
+
 static inline Vec3 towards_camera(const Photographed *stage) {
     return -stage->T->setup.camera.axes.n;
 }

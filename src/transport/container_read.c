@@ -117,6 +117,23 @@ void container_close(Container *container) {
     *container = (Container){0};
 }
 
+/* An array may be larger than memory, so all but its last part is forgotten once it is read. */
+static bool hash_array(Context *ctx, Bytes array, char text[CHECKSUM_TEXT]) {
+    enum { PART = 1 << 28 };
+    XXH3_state_t *state = XXH3_createState();
+    if (!state)
+        return fail(ctx, LUMAT_ERROR_MEMORY, "out of memory");
+    XXH3_64bits_reset(state);
+    for (; array.size > PART; array.data += PART, array.size -= PART) {
+        XXH3_64bits_update(state, array.data, PART);
+        file_forget((Bytes){array.data, PART});
+    }
+    XXH3_64bits_update(state, array.data, array.size);
+    checksum_text(XXH3_64bits_digest(state), text);
+    XXH3_freeState(state);
+    return true;
+}
+
 bool container_verify_array(Context *ctx, const Container *container, const char *name) {
     uint64_t begin, end;
     json_t *entry = json_object_get(container->header, name);
@@ -124,7 +141,8 @@ bool container_verify_array(Context *ctx, const Container *container, const char
         return fail_damaged(ctx, container, "array \"%s\" is missing", name);
     char key[KEY_BYTES], actual[CHECKSUM_TEXT];
     checksum_key(name, key);
-    checksum_text(XXH3_64bits(container->data.data + begin, end - begin), actual);
+    if (!hash_array(ctx, (Bytes){container->data.data + begin, end - begin}, actual))
+        return false;
     return strcmp(actual, container_text(container, key)) == 0 ||
            fail_damaged(ctx, container, "array \"%s\" does not match its checksum", name);
 }

@@ -179,3 +179,11 @@ size_t first_stored(const StageTransport *T, size_t tile) {
     }
     return low;
 }
+
+void stage_forget(const StageTransport *T) {
+    if (T->stored_count == 0)
+        return;
+    const size_t bytes = T->mixes ? T->rank_starts[T->stored_count] * TILE_VALUES
+                                  : T->stored_count * T->setup.lights * sizeof(Half[TILE_VALUES]);
+    file_forget((Bytes){tile_planes(T, 0).values, bytes});
+}

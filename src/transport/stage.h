@@ -82,6 +82,9 @@ static inline bool find_stored(const StageTransport *T, size_t tile, size_t *k) 
     return *k < T->stored_count && T->tile_ids[*k] == tile;
 }
 
+/* Gives back the memory that reading its tiles has taken. */
+void stage_forget(const StageTransport *T);
+
 /* T points into the container, which must outlive it. */
 bool stage_read(Context *ctx, const Container *container, StageTransport *T);
 

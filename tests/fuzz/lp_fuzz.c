@@ -8,7 +8,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     write_pieces(path, &(Bytes){data, size}, 1);
     SCOPED(photographs_free) Photographs photographs = {0};
     SCOPED(layout_free) Layout layout = {0};
-    if (photographs_list(&ctx, path, &photographs) &&
+    if (photographs_list(&ctx, path, &(lumat_sphere_opts){0}, &photographs) &&
         layout_new(&ctx, path, &photographs, &layout)) {
         double covered = 0;
         for (size_t light = 0; light < layout.dome->lights; light++)

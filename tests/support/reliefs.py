@@ -8,7 +8,7 @@ from support.images import write_exr
 from support.program import picture
 from support.scenes import bitmap, bsdf, camera, emitter, look, shape, triple, write_scene
 
-DISTANCE, GRID = 60, 240
+DISTANCE = 60
 
 
 def smooth_step(x, width):
@@ -75,14 +75,14 @@ def true_normals(name, side):
     return normals_of(RELIEFS[name][0], x, -y)
 
 
-def write_mesh(height):
-    y, x = (axis.ravel() for axis in np.mgrid[-1.1 : 1.1 : GRID * 1j, -1.1 : 1.1 : GRID * 1j])
+def write_mesh(height, grid=240):
+    y, x = (axis.ravel() for axis in np.mgrid[-1.1 : 1.1 : grid * 1j, -1.1 : 1.1 : grid * 1j])
     uv = np.stack([x, y], -1) / 2.2 + 0.5
     vertices = np.column_stack([x, y, height(x, y), normals_of(height, x, y), uv])
-    a = np.arange(GRID * GRID).reshape(GRID, GRID)[:-1, :-1].ravel()
+    a = np.arange(grid * grid).reshape(grid, grid)[:-1, :-1].ravel()
     faces = np.zeros(2 * len(a), [("count", "u1"), ("corners", "<i4", 3)])
     faces["count"] = 3
-    faces["corners"] = np.c_[a, a + 1, a + GRID + 1, a, a + GRID + 1, a + GRID].reshape(-1, 3)
+    faces["corners"] = np.c_[a, a + 1, a + grid + 1, a, a + grid + 1, a + grid].reshape(-1, 3)
     header = ["ply", "format binary_little_endian 1.0", f"element vertex {len(x)}"]
     header += [f"property float {name}" for name in ("x", "y", "z", "nx", "ny", "nz", "u", "v")]
     header += [f"element face {len(faces)}", "property list uchar int vertex_indices"]

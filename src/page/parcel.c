@@ -1,0 +1,65 @@
+#include "page/parcel.h"
+
+#include "base/file.h"
+#include "base/folder.h"
+
+#include <fnmatch.h>
+#include <nettle/base64.h>
+#include <string.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+bool parcels_open(Context *ctx, const char *page_folder, Parcels *parcels) {
+    parcels->path = format_text(ctx, "%s/" PARCEL_FOLDER, page_folder);
+    return parcels->path && export_folder_start(ctx, parcels->path, &parcels->folder);
+}
+
+bool parcel_write(Context *ctx, Parcels *parcels, const char *name, const json_t *value) {
+    SCOPED_MEMORY char *text = json_dumps(value, JSON_COMPACT | JSON_REAL_PRECISION(6));
+    SCOPED_MEMORY char *path = format_text(ctx, "%s/%s.js", parcels->folder.unfinished, name);
+    SCOPED(output_discard) Output output = {0};
+    if (!text)
+        return fail(ctx, LUMAT_ERROR_FORMAT, "the page's %s has numbers that are not finite", name);
+    if (!path || !output_open(ctx, path, &output))
+        return false;
+    parcels->stamp = XXH3_64bits_withSeed(text, strlen(text), parcels->stamp);
+    fprintf(output.stream, "document.currentScript.parcel=%s\n", text);
+    return output_commit(ctx, &output);
+}
+
+static bool is_parcel(const char *name) {
+    return fnmatch("@(tile|panorama)+(-+([0-9])).js", name, FNM_EXTMATCH) == 0;
+}
+
+bool parcels_commit(Context *ctx, const Parcels *parcels) {
+    SCOPED(names_free) Names older = {0};
+    if (!folder_list(ctx, parcels->path, is_parcel, &older))
+        return false;
+    for (size_t i = 0; i < older.count; i++) {
+        SCOPED_MEMORY char *path = format_text(ctx, "%s/%s", parcels->path, older.items[i]);
+        if (!path || !(unlink(path) == 0 || system_failure(ctx, path, "remove")))
+            return false;
+    }
+    return export_folder_move_in(ctx, &parcels->folder);
+}
+
+void parcels_discard(Parcels *parcels) {
+    export_folder_discard(&parcels->folder);
+    free(parcels->path);
+}
+
+json_t *json_base64(const void *data, size_t size) {
+    SCOPED_MEMORY char *text = malloc(BASE64_ENCODE_RAW_LENGTH(size) + 1);
+    if (!text)
+        return NULL;
+    base64_encode_raw(text, size, data);
+    return json_stringn_nocheck(text, BASE64_ENCODE_RAW_LENGTH(size));
+}
+
+json_t *json_floats(const float *values, size_t count) {
+    json_auto_t *list = json_array();
+    for (size_t i = 0; i < count; i++)
+        if (json_array_append_new(list, json_real(values[i])) != 0)
+            return NULL;
+    return json_incref(list);
+}

@@ -1,0 +1,8 @@
+/* A panorama for an exported page: lamps that give its weights at any turn, and its picture. */
+#pragma once
+
+#include "image/image.h"
+#include "page/parcel.h"
+
+bool write_panorama(Context *ctx, const Image *panorama, size_t dome_lights, size_t number,
+                    Parcels *parcels);

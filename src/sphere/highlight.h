@@ -1,0 +1,19 @@
+/* A lamp's highlight on a sphere: a spot that is brighter than all that lies round it. */
+#pragma once
+
+#include "sphere/grey.h"
+
+typedef struct {
+    Vec2 place; /* In the unit circle. */
+    float strength;
+    float rival; /* The strength of the next spot. */
+    float level; /* Of the sphere's middle. */
+    bool is_clear;
+} Highlight;
+
+/* Fills one for each photograph. What all of them have, such as a window, is ignored. */
+bool find_highlights(Context *ctx, const Greys *photographs, const Outline *outline,
+                     Highlight *highlights);
+
+/* From 0 to 1: how like those of a dark or mirrored sphere they are. */
+float sphere_likeness(const Highlight *highlights, size_t count);

@@ -1,0 +1,19 @@
+/* The lamp of each photograph in a folder, from its highlight on a glossy sphere. */
+#pragma once
+
+#include "base/folder.h"
+#include "base/vector.h"
+
+#include <lumat/import.h>
+
+/* Declare it SCOPED(sphere_lights_free). */
+typedef struct {
+    Names names;
+    Vec3 *directions; /* x is right, y up, and z toward the camera. Zero if it is left out. */
+    double circle[3];
+    lumat_image *sheet; /* If the options ask for it. */
+} SphereLights;
+
+bool find_sphere_lights(Context *ctx, const char *folder, const lumat_sphere_opts *opts,
+                        SphereLights *lights);
+void sphere_lights_free(SphereLights *lights);

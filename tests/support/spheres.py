@@ -1,0 +1,42 @@
+"""A glossy sphere beside a glossy subject on a table, photographed from above."""
+
+from pathlib import Path
+
+import numpy as np
+
+from support.images import write_exr
+from support.program import lumat
+from support.reliefs import coin, glossy, lamp, write_mesh
+from support.scenes import bitmap, bsdf, camera, look, place, shape, write_scene
+
+HALF_WIDTH, RADIUS = 2.0, 0.2
+
+SPHERES = {
+    "black": bsdf("roughplastic", diffuse_reflectance=(0.01, 0.01, 0.01), alpha=0.03),
+    "chrome": bsdf("roughconductor", material="Cr", alpha=0.03),
+    "mirror": bsdf("roughconductor", alpha=0.03),
+}
+
+
+def table(half_side, cloth):
+    weave = np.random.default_rng(2).uniform(0.15, 0.45, (96, 96)) if cloth else np.full((2, 2), 0.3)
+    surface = bsdf("diffuse", bitmap("reflectance", write_exr("cloth.exr", weave)))
+    return shape("rectangle", place((half_side, half_side, 1)), surface)
+
+
+def photograph_sphere(
+    folder, material, directions, *, at=(1.45, 0.7), distance=400, half_side=3, cloth=False
+):
+    """Writes PNGs, and returns the camera's field of view."""
+    fov = float(np.degrees(2 * np.arctan(HALF_WIDTH / distance)))
+    things = [
+        camera(look((0, 0, distance)), (400, 280), fov=fov, far_clip=1000.0),
+        table(half_side, cloth),
+        shape("ply", place(at=(-0.5, 0, 0.02)), glossy(), filename=write_mesh(coin, 80)),
+        shape("sphere", place((RADIUS,) * 3, at=(*at, RADIUS)), SPHERES[material]),
+    ]
+    Path(folder).mkdir(exist_ok=True)
+    for i, direction in enumerate(directions):
+        scene = write_scene(*things, lamp(direction, 5.0), depth=3)
+        lumat("render", scene, "--spp", 16, "-o", f"{folder}/shot {i + 1}.png")
+    return fov
