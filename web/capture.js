@@ -1,6 +1,7 @@
 // The browser rig: aiming, then a photograph of each slide that the program asks for.
 import { find, show, tell } from "./controls.js";
-import { ask, askForPicture, complain } from "./server.js";
+import { ask, askForPicture } from "./server.js";
+import { complain } from "./source.js";
 import { measureDelay, Screen, wait } from "./slide.js";
 import { markSaturation, Webcam } from "./webcam.js";
 

@@ -2,7 +2,7 @@
 import { find } from "./controls.js";
 import { ask } from "./server.js";
 
-/** @param {import("./server.js").Query} query A frame's. */
+/** @param {import("./source.js").Query} query A frame's. */
 export async function copyCommand(query) {
   /** @type {{command: string, uploads: string[]}} */
   const { command, uploads } = await (await ask("command", query)).json();

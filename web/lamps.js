@@ -1,8 +1,9 @@
 // The lamps, and the controls that add, choose, change and remove them.
 import { find, Slider } from "./controls.js";
+import { dot } from "./dome.js";
 
 /**
- * @typedef {import("./server.js").Vector} Vector
+ * @typedef {import("./source.js").Vector} Vector
  * @typedef {{direction: Vector, colour: string, strength: number, size: number}} Lamp
  */
 
@@ -21,15 +22,19 @@ const STARTS = [
 ];
 
 /**
- * The picture's middle is the camera's direction, and its edges are behind the subject.
+ * The picture's middle is the camera's direction. Its edges are behind the subject, or just past a
+ * photographed stage's lowest light.
  * @param {import("./controls.js").Point} point
- * @param {Vector[]} axes The camera's left, up and forward.
+ * @param {import("./source.js").Stage} stage
  * @returns {Vector}
  */
-export function lampAt([across, down], [left, up, forward]) {
+export function lampAt([across, down], { axes, directions, isPhotographed }) {
+  const [left, up, forward] = axes;
+  const lowest = directions.reduce((most, light) => Math.max(most, dot(light, forward)), -1);
+  const reach = isPhotographed ? 2.2 * Math.acos(Math.max(-lowest, -1)) : Infinity;
   const [x, y] = [0.5 - across, 0.5 - down];
   const radius = Math.hypot(x, y) + 1e-9;
-  const angle = Math.min(1.5 * radius, 1) * Math.PI;
+  const angle = Math.min(radius * Math.min(reach, 1.5 * Math.PI), Math.PI);
   /** @param {number} i */
   const part = (i) =>
     (Math.sin(angle) * (x * left[i] + y * up[i])) / radius - Math.cos(angle) * forward[i];
@@ -51,7 +56,7 @@ const rounded = (numbers) => numbers.map((number) => Number(number.toFixed(4)));
 
 export class Lamps {
   /**
-   * @param {import("./server.js").Stage} stage
+   * @param {import("./source.js").Stage} stage
    * @param {import("./memory.js").Memory} memory
    * @param {() => void} onChange
    */
@@ -60,6 +65,7 @@ export class Lamps {
     this.onChange = onChange;
     this.colour = find(HTMLInputElement, "#lamp-colour");
     this.colour.oninput = () => this.change({ colour: this.colour.value });
+    if (stage.isPhotographed) find(HTMLInputElement, "#strength").defaultValue = "0";
     this.strength = new Slider("#strength", " EV", () =>
       this.change({ strength: this.strength.value }),
     );
@@ -87,13 +93,17 @@ export class Lamps {
   }
 
   /**
-   * It stands where none of the others does.
+   * It stands where none of the others does. A photographed stage's first is one of its lights.
    * @param {Lamp[]} others
    * @returns {Lamp}
    */
   newLamp(others) {
     const taken = others.map((lamp) => String(lamp.direction));
-    const places = STARTS.map((point) => lampAt(point, this.stage.axes));
+    const places = STARTS.map((point) => lampAt(point, this.stage));
+    if (this.stage.isPhotographed)
+      places[0] = this.stage.directions.reduce((best, light) =>
+        dot(light, places[0]) > dot(best, places[0]) ? light : best,
+      );
     return {
       direction: places.find((place) => !taken.includes(String(place))) ?? places[0],
       colour: WHITE,
@@ -146,7 +156,7 @@ export class Lamps {
     this.removeButton.disabled = this.all.length === 1;
   }
 
-  /** @returns {import("./server.js").Query} */
+  /** @returns {import("./source.js").Query} */
   query() {
     const entries = this.all.flatMap(({ direction, colour, strength, size }, index) =>
       Object.entries({

@@ -1,13 +1,21 @@
 import { find, tell } from "./controls.js";
 import { Memory } from "./memory.js";
-import { showProjector } from "./projector.js";
-import { ask } from "./server.js";
+import { complain } from "./source.js";
 import { showStage } from "./stage.js";
 
-/** @type {import("./server.js").OpenFile} */
-const file = await (await ask("file")).json();
+/** @type {{openSource: () => Promise<import("./source.js").Source>}} */
+const { openSource } = document.querySelector("#exported")
+  ? await import("./exported.js")
+  : await import("./server.js");
+const source = await openSource().catch((error) => {
+  complain(error);
+  throw error;
+});
+const { file } = source;
 const sources = file.stage ? `${file.stage.directions.length} lights` : file.projector.join("×");
-document.title = `${file.name} · lumat`;
+document.title = file.name ? `${file.name} · lumat` : "lumat";
+document.body.classList.toggle("exported", !source.program);
+Object.assign(find(HTMLElement, "#credit"), { textContent: file.credit, hidden: !file.credit });
 find(HTMLElement, "#file-name").textContent = file.name;
 find(HTMLElement, "#file-facts").textContent = `${file.camera.join("×")} from ${sources}`;
 find(HTMLElement, "#message").onclick = () => tell("");
@@ -24,5 +32,5 @@ for (const type of ["dragover", "dragleave", "drop"])
   });
 
 const memory = new Memory(file);
-if (file.stage) showStage(file, file.stage, memory);
-else showProjector(file, memory);
+if (file.stage) showStage(source, file.stage, memory);
+else (await import("./projector.js")).showProjector(file, memory);

@@ -2,7 +2,7 @@
 import { pen, show } from "./controls.js";
 
 /**
- * @typedef {import("./server.js").Vector} Vector
+ * @typedef {import("./source.js").Vector} Vector
  * @typedef {import("./controls.js").Point} Point
  */
 
@@ -29,7 +29,7 @@ export function directionAt([u, v]) {
 export class DomeMap {
   /**
    * @param {HTMLCanvasElement} canvas
-   * @param {import("./server.js").Stage} stage
+   * @param {import("./source.js").Stage} stage
    */
   constructor(canvas, stage) {
     const height = Math.round((Math.max(canvas.clientWidth, 300) * devicePixelRatio) / 2);

@@ -37,10 +37,10 @@ function load(about) {
 export class Memory {
   /**
    * The state of another file, or of another command line, is not taken.
-   * @param {import("./server.js").OpenFile} file
+   * @param {import("./source.js").OpenFile} file
    */
   constructor({ name, exposure, stage }) {
-    const start = stage && [stage.rotate, stage.sharp, stage.set, stage.frames];
+    const start = stage && [stage.rotate, stage.sharp, stage.startsWithLamp, stage.set, stage.frames];
     const about = JSON.stringify([name, exposure, start]);
     this.stored = load(about);
     /** @type {Map<string, () => unknown>} */

@@ -1,7 +1,7 @@
 // Keeps motion fluid on a slow machine: frames lose pixels and rays while they change, and are
 // refined at rest.
 import { find } from "./controls.js";
-import { complain } from "./server.js";
+import { complain } from "./source.js";
 
 const SLOW = 30; // Milliseconds a frame.
 const FAST = 24;

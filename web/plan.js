@@ -1,15 +1,16 @@
 // The set from above, on which the subject is dragged.
 import { clamp, drag, find, pen, show, Slider } from "./controls.js";
-import { askForPicture, newestOnly } from "./server.js";
+import { askForPicture } from "./server.js";
+import { newestOnly } from "./source.js";
 
-/** @typedef {import("./server.js").Vector} Vector */
+/** @typedef {import("./source.js").Vector} Vector */
 
 // The subject keeps this share of the set's size away from its bounds.
 const MARGIN = 0.01;
 
 export class FloorPlan {
   /**
-   * @param {import("./server.js").FilmSet} set
+   * @param {import("./source.js").FilmSet} set
    * @param {import("./memory.js").Memory} memory
    * @param {() => void} onMove
    */

@@ -1,7 +1,8 @@
 // The camera's view and the dual, side by side. Each device also sends a pattern to the other.
 import { copyCommand } from "./command.js";
 import { acceptFiles, find, pen, pointIn, show, Slider } from "./controls.js";
-import { askForFrame, askForPicture, complain, newestOnly, save, Watcher } from "./server.js";
+import { askForFrame, askForPicture, save, Watcher } from "./server.js";
+import { complain, newestOnly } from "./source.js";
 import { Zoom } from "./zoom.js";
 
 /**
@@ -129,13 +130,13 @@ class Side {
 }
 
 /**
- * @param {import("./server.js").OpenFile} file
+ * @param {import("./source.js").OpenFile} file
  * @param {Memory} memory
  */
 export function showProjector(file, memory) {
   const redraw = () => sides.forEach((side) => side.redraw());
   let first = true;
-  /** @param {import("./server.js").Sources} sources */
+  /** @param {import("./source.js").Sources} sources */
   const onChange = ({ names }) => {
     sides.forEach((side, k) => {
       if (names[k] && (first || names[k] !== PAINTED)) side.fetchPattern().catch(complain);

@@ -1,17 +1,11 @@
 // Requests to the program.
-import { find, tell } from "./controls.js";
+import { pen, show, tell } from "./controls.js";
+import { download, newestOnly, timed } from "./source.js";
 
 /**
- * @typedef {[number, number, number]} Vector
- * @typedef {{low: Vector, high: Vector, from: Vector[], at: Vector}} FilmSet
- * @typedef {{first: number, last: number, hasPanoramas: boolean}} Frames
- * @typedef {{directions: Vector[], triangles: Vector[], axes: Vector[], rotate: number,
- *            hasScene: boolean, sharp: boolean, set: FilmSet | null, mostLamps: number,
- *            frames: Frames | null}} Stage
- * @typedef {{name: string, camera: number[], projector: number[], exposure: number,
- *            uploadLimit: number, stage: Stage | null}} OpenFile
- * @typedef {{version: number, names: string[], plate: string, problem: string}} Sources
- * @typedef {Record<string, string | number | number[]>} Query
+ * @typedef {import("./source.js").OpenFile} OpenFile
+ * @typedef {import("./source.js").Query} Query
+ * @typedef {import("./source.js").Sources} Sources
  */
 
 /**
@@ -51,37 +45,8 @@ export async function askForPicture(path, query, signal) {
  * @param {Query} query
  * @param {AbortSignal} [signal]
  */
-export async function askForFrame(query, signal) {
-  const start = performance.now();
-  const frame = await askForPicture("frame", query, signal);
-  find(HTMLElement, "#frame-time").textContent = `${(performance.now() - start).toFixed(0)} ms`;
-  return frame;
-}
-
-/** @param {unknown} error */
-export function complain(error) {
-  tell(error instanceof Error ? error.message : String(error));
-}
-
-/**
- * Work that is never queued. Calls that come while it runs cause one more run, which then reads
- * the newest state.
- * @param {() => Promise<void>} work
- * @returns {() => Promise<void>}
- */
-export function newestOnly(work) {
-  let running = false;
-  let wanted = false;
-  return async () => {
-    wanted = true;
-    if (running) return;
-    running = true;
-    while (wanted) {
-      wanted = false;
-      await work().catch(complain);
-    }
-    running = false;
-  };
+export function askForFrame(query, signal) {
+  return timed(() => askForPicture("frame", query, signal));
 }
 
 /**
@@ -89,13 +54,7 @@ export function newestOnly(work) {
  * @param {string} name
  */
 export async function save(query, name) {
-  const file = await (await ask("frame", { ...query, save: name })).blob();
-  const link = Object.assign(document.createElement("a"), {
-    href: URL.createObjectURL(file),
-    download: name,
-  });
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60000);
+  download(await (await ask("frame", { ...query, save: name })).blob(), name);
 }
 
 /** The panoramas, patterns or plate that the program holds. It rereads files that change. */
@@ -135,4 +94,33 @@ export class Watcher {
     this.note(await response.json());
     tell(this.known.problem);
   }
+}
+
+/** @returns {Promise<import("./source.js").Source>} */
+export async function openSource() {
+  /** @type {OpenFile} */
+  const file = await (await ask("file")).json();
+  const normals = document.createElement("canvas");
+  let normalsOf = ""; // The frame.
+
+  /** @param {Query} query */
+  const thinnedNormals = async ({ frame = "", step = 1 }) => {
+    if (normalsOf !== `frame ${frame}`)
+      show(normals, (await askForPicture("normals", frame === "" ? {} : { frame })).image);
+    normalsOf = `frame ${frame}`;
+    const [width, height] = [normals.width, normals.height].map((side) =>
+      Math.ceil(side / Number(step)),
+    );
+    const thinned = pen(Object.assign(document.createElement("canvas"), { width, height }));
+    thinned.drawImage(normals, 0, 0, width, height);
+    return { image: thinned.getImageData(0, 0, width, height), floats: new Float32Array() };
+  };
+  return {
+    file,
+    frame: (query, signal) =>
+      query.show === "normals" ? thinnedNormals(query) : askForFrame(query, signal),
+    panorama: (query) => askForPicture("panorama", query),
+    watch: (onChange) => new Watcher(file, onChange),
+    program: await import("./program.js"),
+  };
 }

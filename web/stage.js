@@ -1,12 +1,11 @@
 // A light stage under a panorama, lamps, or both.
-import { copyCommand } from "./command.js";
 import { acceptFiles, drag, find, retract, show, Slider } from "./controls.js";
+import { Detail } from "./detail.js";
 import { lampAt, Lamps } from "./lamps.js";
 import { directionAt, DomeMap } from "./map.js";
 import { Pace } from "./pace.js";
-import { FloorPlan } from "./plan.js";
-import { askForFrame, askForPicture, complain, newestOnly, save, Watcher } from "./server.js";
-import { Timeline } from "./timeline.js";
+import { complain, download, newestOnly } from "./source.js";
+import { Surface } from "./surface.js";
 import { Zoom } from "./zoom.js";
 
 const DEGREES_A_SECOND = 36;
@@ -19,18 +18,19 @@ const tick = (id) => find(HTMLInputElement, `#${id}`);
 const isOn = (id) => tick(id).checked;
 
 /**
- * @param {import("./server.js").OpenFile} file
- * @param {import("./server.js").Stage} stage
+ * @param {import("./source.js").Source} source
+ * @param {import("./source.js").Stage} stage
  * @param {import("./memory.js").Memory} memory
  */
-export function showStage(file, stage, memory) {
+export function showStage(source, stage, memory) {
+  const { file, program } = source;
   const picture = find(HTMLCanvasElement, "#picture");
   find(HTMLElement, "#stage").hidden = false;
   const map = new DomeMap(find(HTMLCanvasElement, "#map"), stage);
   let mapped = ""; // What the map's panorama was made from.
   let fault = ""; // Why the latest frame failed.
 
-  /** @returns {import("./server.js").Query} */
+  /** @returns {import("./source.js").Query} */
   const place = () => (plan ? { at: [...plan.at], draft: plan.dragging ? "on" : "off" } : {});
   const query = () => ({
     ...place(),
@@ -58,18 +58,22 @@ export function showStage(file, stage, memory) {
     const asked = query();
     const wanted = JSON.stringify([place(), watcher.known.version, timeline?.panoramaFrame()]);
     tick("background").disabled = isOn("plate") && !tick("plate").disabled;
+    for (const id of ["save-exr", "copy-command"])
+      find(HTMLButtonElement, `#${id}`).disabled = !surface.isPlain;
+    surface.showControls("lamp" in asked);
     const frame = pace.begin();
-    const { image, floats } = await askForFrame({ ...asked, step: frame.step, moving: "on" }).catch(
-      (error) => {
+    const { image, floats } = await surface
+      .compose(source.frame, { ...asked, step: frame.step, moving: "on" })
+      .catch((error) => {
         setFault(error.message);
         pace.abandon();
         throw error;
-      },
-    );
+      });
     setFault("");
     show(picture, image);
-    pace.end(frame, asked.sharp === "on");
-    if (mapped !== wanted) map.setPanorama((await askForPicture("panorama", asked)).image);
+    detail?.redraw();
+    pace.end(frame, stage.hasScene && asked.sharp === "on");
+    if (mapped !== wanted) map.setPanorama((await source.panorama(asked)).image);
     mapped = wanted;
     await timeline?.followCamera(asked);
     map.draw({
@@ -82,8 +86,8 @@ export function showStage(file, stage, memory) {
     pace.rest();
   });
 
-  const pace = new Pace(Math.max(...file.camera), async (signal) => {
-    const { image } = await askForFrame(query(), signal);
+  const pace = new Pace(program ? Math.max(...file.camera) : 0, async (signal) => {
+    const { image } = await surface.compose((asked) => source.frame(asked, signal), query());
     if (!signal.aborted) show(picture, image);
   });
   const exposure = new Slider("#exposure", " EV", redraw);
@@ -92,10 +96,15 @@ export function showStage(file, stage, memory) {
     if (isOn("light-sky")) tick("light-both").checked = true; // Or the change would not show.
     redraw();
   });
-  const plan = stage.set && new FloorPlan(stage.set, memory, redraw);
-  const timeline = stage.frames && new Timeline(stage, stage.frames, memory, redraw);
+  const surface = new Surface(stage, lamps, memory, redraw);
+  const plan = program && stage.set && new program.FloorPlan(stage.set, memory, redraw);
+  const timeline =
+    program && stage.frames && new program.Timeline(stage, stage.frames, memory, redraw);
   const zoom = new Zoom(picture, memory, "zoom");
-  const watcher = new Watcher(file, ({ names, plate }) => {
+  const detail =
+    source.levels &&
+    new Detail(source.levels, file.camera, zoom, (ask) => surface.compose(ask, query()));
+  const watcher = source.watch(({ names, plate }) => {
     find(HTMLElement, "#panorama-name").textContent = names.join(", ") || "Built-in sunset";
     find(HTMLElement, "#plate-name").textContent = plate || "Drop one here";
     tick("plate").disabled = !plate;
@@ -110,14 +119,16 @@ export function showStage(file, stage, memory) {
   };
   exposure.value = file.exposure;
   turn(stage.rotate);
-  tick("sharp").checked = stage.hasScene && stage.sharp;
-  find(HTMLElement, "#sharp-choice").hidden = !stage.hasScene;
+  const canSharpen = stage.hasScene || (stage.isPhotographed && program !== undefined);
+  tick("sharp").checked = canSharpen && stage.sharp;
+  find(HTMLElement, "#sharp-choice").hidden = !canSharpen;
+  tick("light-lamp").checked = stage.startsWithLamp;
   memory.keepSliders(exposure, rotate);
   memory.keepTicks(...TICKS, "spin");
 
   /**
    * @param {number} degreesAcross
-   * @param {(point: import("./controls.js").Point) => import("./server.js").Vector} lampFor
+   * @param {(point: import("./controls.js").Point) => import("./source.js").Vector} lampFor
    * @returns {import("./zoom.js").OnDrag}
    */
   const steer = (degreesAcross, lampFor) => (to, from, event) => {
@@ -125,7 +136,7 @@ export function showStage(file, stage, memory) {
     turn(degreesAcross * (from[0] - to[0]));
     redraw();
   };
-  zoom.listen(steer(180, (point) => lampAt(point, stage.axes)));
+  zoom.listen(steer(180, (point) => lampAt(point, stage)));
   zoom.frame.focus();
   drag(map.canvas, steer(360, directionAt));
 
@@ -146,13 +157,16 @@ export function showStage(file, stage, memory) {
   for (const id of TICKS) tick(id).onchange = redraw;
   for (const format of ["png", "exr"])
     find(HTMLElement, `#save-${format}`).onclick = () => {
-      const stem = file.name.replace(/\.lmt$/i, "");
-      save(query(), `${timeline?.numbered(stem) ?? stem}.${format}`).catch(complain);
+      const stem = file.name.replace(/\.lmt$/i, "") || "relit";
+      const name = `${timeline?.numbered(stem) ?? stem}.${format}`;
+      if (program && surface.isPlain) program.save(query(), name).catch(complain);
+      else picture.toBlob((shown) => shown && download(shown, name));
     };
-  find(HTMLElement, "#copy-command").onclick = () => copyCommand(query()).catch(complain);
-  acceptFiles(document.body, (panorama) => watcher.upload(panorama).catch(complain));
+  if (!program) return;
+  find(HTMLElement, "#copy-command").onclick = () => program.copyCommand(query()).catch(complain);
+  acceptFiles(document.body, (panorama) => watcher.upload?.(panorama).catch(complain));
   acceptFiles(find(HTMLElement, "#plate-row"), (plate) => {
     tick("plate").checked = true;
-    watcher.upload(plate, { as: "plate" }).catch(complain);
+    watcher.upload?.(plate, { as: "plate" }).catch(complain);
   });
 }

@@ -4,8 +4,8 @@ import { ask } from "./server.js";
 
 export class Timeline {
   /**
-   * @param {import("./server.js").Stage} stage
-   * @param {import("./server.js").Frames} frames
+   * @param {import("./source.js").Stage} stage
+   * @param {import("./source.js").Frames} frames
    * @param {import("./memory.js").Memory} memory
    * @param {() => void} onChange
    */
@@ -32,7 +32,7 @@ export class Timeline {
 
   /**
    * The camera may move from frame to frame, and lamps are dragged in its axes.
-   * @param {import("./server.js").Query} shown A frame's query.
+   * @param {import("./source.js").Query} shown A frame's query.
    */
   async followCamera({ frame }) {
     if (frame === this.followed) return;

@@ -54,6 +54,7 @@ export class Zoom {
     this.frame = /** @type {HTMLElement} */ (canvas.parentElement);
     this.scale = 1;
     this.shift = [0, 0]; // Of the picture's middle, in frames.
+    this.onMove = () => {};
     this.reset();
     memory.keep(
       key,
@@ -83,6 +84,7 @@ export class Zoom {
     this.canvas.style.transform = `translate(${100 * x}%, ${100 * y}%) scale(${this.scale})`;
     this.frame.classList.toggle("zoomed", this.scale > 1);
     find(HTMLElement, ".zoom", this.frame).textContent = `×${this.scale.toFixed(1)}`;
+    this.onMove();
   }
 
   /**

@@ -10,7 +10,7 @@
 enum { MOST_PLANES = 196, MOST_COMPONENTS = 180, JPEG_BLOCK = 8 };
 
 /* One code is this share of a light's white, and a frequency is rounded to STEP codes. */
-static const float CODE = 0.01f;
+static const float CODE = 0.011f;
 enum { STEP = 7, COARSEST_STEP = 255 };
 
 /* A plane whose range needs codes this many times as wide gets another, for what it has lost. */

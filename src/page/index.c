@@ -35,10 +35,11 @@ static void write_module(FILE *out, Bytes module) {
     }
 }
 
-/* main.js imports these only when it has the program to talk to. */
+/* The page imports these only when it has the program to talk to. */
 static bool is_exported_module(const char *name) {
-    static const char *const SERVED[] = {"server.js", "projector.js", "capture.js", "slide.js",
-                                         "webcam.js"};
+    static const char *const SERVED[] = {"server.js",  "program.js",  "command.js",
+                                         "plan.js",    "timeline.js", "projector.js",
+                                         "capture.js", "slide.js",    "webcam.js"};
     for (size_t k = 0; k < COUNT_OF(SERVED); k++)
         if (strcmp(name, SERVED[k]) == 0)
             return false;

@@ -8,14 +8,18 @@ enum { REACH = 20, CELLS = 2 * REACH + 1, NEAR_RING = 4, FAR_RING = 8, RING_CELL
 /* A highlight has at least these shares of the usual strength, and of its own and its rival's. */
 static const float LEAST_STRENGTH = 0.05f, LEAST_LEAD = 0.65f;
 
+/* A lamp on the camera's side shows within this share of the radius. The table and the subject's
+ * own glints are mirrored outside it. */
+static const float FRONT = 0.72f, WHOLE = 0.95f;
+
 typedef float Grid[CELLS][CELLS];
 
 static Vec2 place_of(int x, int y) {
     return (Vec2){(float)(x - REACH) / REACH, (float)(y - REACH) / REACH};
 }
 
-static bool is_on_sphere(int x, int y) {
-    return (x - REACH) * (x - REACH) + (y - REACH) * (y - REACH) < (REACH - 1) * (REACH - 1);
+static bool is_within(float reach, int x, int y) {
+    return (float)((x - REACH) * (x - REACH) + (y - REACH) * (y - REACH)) < square(reach * REACH);
 }
 
 /* Each cell is the mean over twice its width. */
@@ -26,7 +30,7 @@ static void fill_grid(const Grey *photograph, const Outline *outline, Grid grid)
         for (int x = 0; x < CELLS; x++) {
             const Vec2 middle = place_of(x, y);
             float sum = 0;
-            for (int j = 0; j < taps && is_on_sphere(x, y); j++)
+            for (int j = 0; j < taps && is_within(WHOLE, x, y); j++)
                 for (int i = 0; i < taps; i++)
                     sum +=
                         grey_at(photograph,
@@ -49,24 +53,31 @@ static Ring ring_of(float radius) {
     return ring;
 }
 
-static float brightest_of(Grid grid, const Ring *ring, int x, int y) {
+static float brightest_of(Grid grid, const Ring *ring, float reach, int x, int y) {
     float most = 0;
     for (int k = 0; k < RING_CELLS; k++)
-        if (is_on_sphere(x + ring->x[k], y + ring->y[k]))
+        if (is_within(reach, x + ring->x[k], y + ring->y[k]))
             most = max_f(grid[y + ring->y[k]][x + ring->x[k]], most);
     return most;
 }
 
+static bool is_summit(Grid grid, int x, int y) {
+    bool is_highest = true;
+    for (int k = 0; k < 9; k++)
+        is_highest &= grid[y + k / 3 - 1][x + k % 3 - 1] <= grid[y][x];
+    return is_highest;
+}
+
 /* Edges and streaks run on into a ring round a cell, and a spot does not. */
-static Highlight strongest_spot(Grid grid) {
+static Highlight strongest_spot(Grid grid, float reach) {
     const Ring near = ring_of(NEAR_RING), far = ring_of(FAR_RING);
     Grid spots = {0};
     Highlight best = {0};
     for (int y = 0; y < CELLS; y++)
         for (int x = 0; x < CELLS; x++) {
-            if (is_on_sphere(x, y))
-                spots[y][x] = grid[y][x] - min_f(brightest_of(grid, &near, x, y),
-                                                 brightest_of(grid, &far, x, y));
+            if (is_within(reach, x, y) && is_summit(grid, x, y))
+                spots[y][x] = grid[y][x] - min_f(brightest_of(grid, &near, reach, x, y),
+                                                 brightest_of(grid, &far, reach, x, y));
             if (spots[y][x] > best.strength)
                 best = (Highlight){place_of(x, y), spots[y][x]};
         }
@@ -89,6 +100,7 @@ static float middle_level(Grid grid) {
 /* The centroid of its brighter part, in the photograph's own pixels. The window closes in on it. */
 static Vec2 centre_of(const Grey *photograph, const Outline *outline, Vec2 place) {
     enum { TAPS = 33, ROUNDS = 6 };
+    const float limit = hypotf(place.x, place.y) < FRONT - 1.f / REACH ? FRONT : 1;
     float reach = (float)NEAR_RING / REACH;
     for (int round = 0; round < ROUNDS; round++) {
         float values[TAPS * TAPS], peak = 0, edge = 0, edges = 0;
@@ -100,7 +112,9 @@ static Vec2 centre_of(const Grey *photograph, const Outline *outline, Vec2 place
             const float distance = hypotf(unit.x, unit.y);
             offsets[k] = (Vec2){reach * unit.x, reach * unit.y};
             const Vec2 at = {place.x + offsets[k].x, place.y + offsets[k].y};
-            values[k] = distance > 1 ? 0 : grey_at(photograph, outline_point(outline, at));
+            values[k] = distance > 1 || hypotf(at.x, at.y) > limit
+                            ? 0
+                            : grey_at(photograph, outline_point(outline, at));
             peak = max_f(values[k], peak);
             if (distance > 0.85f && distance <= 1)
                 edge += values[k], edges++;
@@ -139,7 +153,9 @@ bool find_highlights(Context *ctx, const Greys *photographs, const Outline *outl
     for (size_t i = 0; i < count; i++) {
         for (int k = 0; k < CELLS * CELLS; k++)
             grids[i][k / CELLS][k % CELLS] -= shared[k / CELLS][k % CELLS];
-        highlights[i] = strongest_spot(grids[i]);
+        const Highlight front = strongest_spot(grids[i], FRONT),
+                        any = strongest_spot(grids[i], WHOLE);
+        highlights[i] = front.strength > any.strength / 2 ? front : any;
         highlights[i].level = middle_level(grids[i]);
         strengths[i] = highlights[i].strength;
     }
@@ -163,7 +179,7 @@ float sphere_likeness(const Highlight *highlights, size_t count) {
             mean.x += h->place.x, mean.y += h->place.y;
             squares += square(h->place.x) + square(h->place.y);
         }
-    if (clear < 3)
+    if (clear < 3 || clear < 0.6f * (float)count)
         return 0;
     const float spread =
         safe_sqrt(squares / clear - square(mean.x / clear) - square(mean.y / clear));

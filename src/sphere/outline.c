@@ -31,9 +31,9 @@ static float edge_strength(const Greys *photographs, const Outline *outline, flo
         float steps = 0;
         for (size_t i = 0; i < photographs->count; i++) {
             const Sides sides = sides_of(&photographs->items[i], probe);
-            steps += min_f(fabsf(sides.inside - sides.outside), 2);
+            steps += square(min_f(fabsf(sides.inside - sides.outside), 2));
         }
-        sum += sqrtf(steps);
+        sum += sqrtf(sqrtf(steps));
     }
     return sum;
 }

@@ -6,7 +6,7 @@
 
 enum { MOST_TRIED = 48, TRIED_RADIUS = 40 };
 
-static const float LEAST_SCORE = 0.12f;
+static const float LEAST_SCORE = 0.35f;
 
 /* Its edge becomes its score. A large one is tried in smaller pictures. */
 static bool try_circle(Context *ctx, const Greys *photographs, Circle *circle) {

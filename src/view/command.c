@@ -123,7 +123,8 @@ Reply stage_command(Viewer *viewer, const Request *request) {
     if (has_plate)
         add_source(&draft, "--plate", &viewer->plate);
     line_flag(&draft.line, "--background", settings.background && !has_plate);
-    line_flag(&draft.line, "--dome-only", !settings.sharp && viewer->info.scene_bytes > 0);
+    line_flag(&draft.line, "--dome-only",
+              !settings.sharp && (viewer->info.scene_bytes > 0 || is_photographed(viewer)));
     if (draft.has_sequence)
         add_frame(&draft.line, requested_frame(&viewer->setup, request));
     return draft_finish(&draft, request, draft.has_sequence ? "relit.####.png" : "relit.png");

@@ -38,13 +38,15 @@ static json_t *stage_description(const Viewer *viewer) {
         json_array_append_new(triangles, json_pack("[iii]", corners[0], corners[1], corners[2]));
     }
     const float(*axes)[3] = viewer->info.camera_axes;
-    return json_pack("{s:o,s:o,s:[ooo],s:f,s:b,s:b,s:o,s:i,s:o}", "directions", directions,
-                     "triangles", triangles, "axes", json_vector(axes[0]), json_vector(axes[1]),
-                     json_vector(axes[2]), "rotate", viewer->setup.rotate, "hasScene",
-                     viewer->info.scene_bytes > 0, "sharp", !viewer->setup.dome_only, "set",
-                     viewer->setup.set ? set_description(viewer) : json_null(), "mostLamps",
-                     MOST_LAMPS, "frames",
-                     viewer->setup.name_frame ? sequence_description(viewer) : json_null());
+    return json_pack(
+        "{s:o,s:o,s:[ooo],s:f,s:b,s:b,s:b,s:b,s:b,s:o,s:i,s:o}", "directions", directions,
+        "triangles", triangles, "axes", json_vector(axes[0]), json_vector(axes[1]),
+        json_vector(axes[2]), "rotate", viewer->setup.rotate, "hasScene",
+        viewer->info.scene_bytes > 0, "sharp", !viewer->setup.dome_only, "isPhotographed",
+        is_photographed(viewer), "hasNormals", is_photographed(viewer), "startsWithLamp",
+        is_photographed(viewer) && viewer->setup.panorama_count == 0, "set",
+        viewer->setup.set ? set_description(viewer) : json_null(), "mostLamps", MOST_LAMPS,
+        "frames", viewer->setup.name_frame ? sequence_description(viewer) : json_null());
 }
 
 /* With no frame=N any frame will do, so that the page loads although the first has gone. */

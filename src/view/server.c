@@ -22,6 +22,7 @@ static const Route ROUTES[] = {
     {"GET", "/frame", LUMAT_KIND_STAGE, true, stage_frame, true},
     {"GET", "/panorama", LUMAT_KIND_STAGE, true, stage_panorama},
     {"GET", "/plan", LUMAT_KIND_STAGE, true, stage_plan},
+    {"GET", "/normals", LUMAT_KIND_STAGE, false, stage_normals},
     {"GET", "/command", LUMAT_KIND_STAGE, false, stage_command},
     {"GET", "/frame", LUMAT_KIND_PROJECTOR, true, projector_frame},
     {"GET", "/probe", LUMAT_KIND_PROJECTOR, true, projector_probe},

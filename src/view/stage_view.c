@@ -105,3 +105,13 @@ Reply stage_plan(Viewer *viewer, const Request *request) {
         return reply_failure(viewer->ctx);
     return reply_pixels(viewer->ctx, plan, 0, NULL, 0);
 }
+
+Reply stage_normals(Viewer *viewer, const Request *request) {
+    const char *problem = open_frame(viewer, request, false);
+    if (problem)
+        return reply_text(MHD_HTTP_BAD_REQUEST, problem);
+    OWNED(image) lumat_image *map = NULL;
+    return lumat_normals(viewer->ctx, viewer->T, NULL, &map, NULL)
+               ? reply_failure(viewer->ctx)
+               : reply_pixels(viewer->ctx, map, 0, NULL, 0);
+}

@@ -5,6 +5,8 @@
 #include "setup.h"
 #include "source.h"
 
+#include <string.h>
+
 enum { CAMERA_SIDE, PROJECTOR_SIDE };
 
 typedef struct {
@@ -48,12 +50,16 @@ typedef Reply Answer(Viewer *viewer, const Request *request);
 Answer describe_file, report_changes, take_upload;
 
 /* For a stage. */
-Answer stage_frame, stage_panorama, stage_plan, stage_command;
+Answer stage_frame, stage_panorama, stage_plan, stage_normals, stage_command;
 
 /* For a projector. `side` is the view in question: "camera" or "projector". */
 Answer projector_frame, projector_pattern, projector_probe, projector_command;
 
 static inline bool is_stage(const Viewer *viewer) { return viewer->info.kind == LUMAT_KIND_STAGE; }
+
+static inline bool is_photographed(const Viewer *viewer) {
+    return strcmp(viewer->info.method, "import") == 0;
+}
 
 /* The frame will be seen only in motion. */
 static inline bool is_moving(const Request *request) {

@@ -1,6 +1,8 @@
 """Runs lumat view, and opens it in Chromium."""
 
+import base64
 import http.client
+import io
 import os
 import re
 import shutil
@@ -70,8 +72,5 @@ def chromium(*flags):
 
 
 def pixels_of(page, selector):
-    width, *codes = page.eval_on_selector(
-        selector,
-        """c => [c.width, ...c.getContext("2d").getImageData(0, 0, c.width, c.height).data]""",
-    )
-    return np.reshape(codes, (-1, width, 4))[..., :3]
+    address = page.eval_on_selector(selector, "canvas => canvas.toDataURL()")
+    return np.array(Image.open(io.BytesIO(base64.b64decode(address.split(",")[1]))), int)[..., :3]

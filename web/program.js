@@ -1,0 +1,5 @@
+// The parts of a stage's page that need the program. An exported page has none of them.
+export { copyCommand } from "./command.js";
+export { FloorPlan } from "./plan.js";
+export { save } from "./server.js";
+export { Timeline } from "./timeline.js";
