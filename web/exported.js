@@ -97,7 +97,7 @@ export async function openSource() {
     },
     watch(onChange) {
       const known = { version: 0, names: panoramas, plate: "", problem: "" };
-      chooser.onchange = () => onChange(Object.assign(known, { version: chooser.selectedIndex }));
+      chooser.onchange = () => onChange(Object.assign(known, { version: known.version + 1 }));
       queueMicrotask(() => onChange(known));
       return { known };
     },

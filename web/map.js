@@ -1,5 +1,6 @@
 // The panorama, with the dome's triangles and weights over it.
 import { pen, show } from "./controls.js";
+import { along, dot } from "./dome.js";
 
 /**
  * @typedef {import("./source.js").Vector} Vector
@@ -8,6 +9,8 @@ import { pen, show } from "./controls.js";
 
 const TURN = 2 * Math.PI;
 const STEPS_IN_EDGE = 12;
+
+/** @typedef {{placeOf: (direction: number[]) => Point, directionAt: (place: Point) => Vector}} Chart */
 
 /**
  * @param {number[]} direction Of any length.
@@ -21,17 +24,45 @@ function placeOf([x, y, z]) {
  * @param {Point} place
  * @returns {Vector}
  */
-export function directionAt([u, v]) {
+function directionAt([u, v]) {
   const [phi, theta] = [TURN * u, Math.PI * Math.min(Math.max(v, 0), 1)];
   return [Math.sin(theta) * Math.sin(phi), Math.cos(theta), -Math.sin(theta) * Math.cos(phi)];
+}
+
+/** @type {Chart} */
+export const LAT_LONG = { placeOf, directionAt };
+
+/**
+ * The half of the sky that the camera is in, as the camera sees it.
+ * @param {Vector[]} axes The camera's left, up and forward.
+ * @returns {Chart}
+ */
+export function discChart([left, up, forward]) {
+  const scale = 0.47 / (Math.PI / 2); // In heights of the map, for each radian.
+  return {
+    placeOf(direction) {
+      const [x, y] = [dot(direction, left), dot(direction, up)];
+      const across = Math.hypot(x, y) + 1e-12;
+      const gain = (scale * Math.atan2(across, -dot(direction, forward))) / across;
+      return [0.5 - (gain * x) / 2, 0.5 - gain * y];
+    },
+    directionAt([u, v]) {
+      const [x, y] = [(1 - 2 * u) / scale, (0.5 - v) / scale];
+      const angle = Math.hypot(x, y) + 1e-12;
+      const gain = Math.sin(angle) / angle;
+      return along([left, up, forward], [gain * x, gain * y, -Math.cos(angle)]);
+    },
+  };
 }
 
 export class DomeMap {
   /**
    * @param {HTMLCanvasElement} canvas
    * @param {import("./source.js").Stage} stage
+   * @param {Chart} chart Only a lat-long can have a panorama.
    */
-  constructor(canvas, stage) {
+  constructor(canvas, stage, chart) {
+    this.chart = chart;
     const height = Math.round((Math.max(canvas.clientWidth, 300) * devicePixelRatio) / 2);
     this.canvas = Object.assign(canvas, { width: 2 * height, height });
     this.places = stage.directions.map((direction) => this.pixelOf(direction));
@@ -50,7 +81,7 @@ export class DomeMap {
 
   /** @param {number[]} direction */
   pixelOf(direction) {
-    const [u, v] = placeOf(direction);
+    const [u, v] = this.chart.placeOf(direction);
     return [u * this.canvas.width, v * this.canvas.height];
   }
 

@@ -1,8 +1,9 @@
 // A light stage under a panorama, lamps, or both.
 import { acceptFiles, drag, find, retract, show, Slider } from "./controls.js";
 import { Detail } from "./detail.js";
+import { dot } from "./dome.js";
 import { lampAt, Lamps } from "./lamps.js";
-import { directionAt, DomeMap } from "./map.js";
+import { discChart, DomeMap, LAT_LONG } from "./map.js";
 import { Pace } from "./pace.js";
 import { complain, download, newestOnly } from "./source.js";
 import { Surface } from "./surface.js";
@@ -26,7 +27,10 @@ export function showStage(source, stage, memory) {
   const { file, program } = source;
   const picture = find(HTMLCanvasElement, "#picture");
   find(HTMLElement, "#stage").hidden = false;
-  const map = new DomeMap(find(HTMLCanvasElement, "#map"), stage);
+  const map = new DomeMap(find(HTMLCanvasElement, "#map"), stage, LAT_LONG);
+  const isInFront = stage.directions.every((light) => dot(light, stage.axes[2]) < 0.1);
+  const disc = isInFront ? new DomeMap(map.canvas, stage, discChart(stage.axes)) : map;
+  const shownMap = () => (isOn("light-lamp") ? disc : map);
   let mapped = ""; // What the map's panorama was made from.
   let fault = ""; // Why the latest frame failed.
 
@@ -76,7 +80,7 @@ export function showStage(source, stage, memory) {
     if (mapped !== wanted) map.setPanorama((await source.panorama(asked)).image);
     mapped = wanted;
     await timeline?.followCamera(asked);
-    map.draw({
+    shownMap().draw({
       rotate: asked.rotate,
       sky: asked.sky === "on",
       weights: isOn("dome") ? floats : null,
@@ -125,6 +129,12 @@ export function showStage(source, stage, memory) {
   tick("light-lamp").checked = stage.startsWithLamp;
   memory.keepSliders(exposure, rotate);
   memory.keepTicks(...TICKS, "spin");
+  const chooser = find(HTMLSelectElement, "#panoramas");
+  memory.keep(
+    "panorama",
+    () => chooser.selectedIndex,
+    (index) => chooser.options[index] && (chooser.selectedIndex = index),
+  );
 
   /**
    * @param {number} degreesAcross
@@ -138,7 +148,7 @@ export function showStage(source, stage, memory) {
   };
   zoom.listen(steer(180, (point) => lampAt(point, stage)));
   zoom.frame.focus();
-  drag(map.canvas, steer(360, directionAt));
+  drag(map.canvas, steer(360, (point) => shownMap().chart.directionAt(point)));
 
   /**
    * @param {number} before

@@ -12,6 +12,7 @@ from lumat.lighting import Lamp, Lighting
 from lumat.making import capture, import_stage, measure, merge, stage
 from lumat.scenes import Scene, render
 from lumat.sets import Set
+from lumat.spheres import sphere_lights
 from lumat.transport import Transport, open
 
 __version__ = _version()
@@ -39,6 +40,7 @@ __all__ = [
     "panorama",
     "read_image",
     "render",
+    "sphere_lights",
     "stage",
     "write_image",
 ]

@@ -195,7 +195,37 @@ class AcquireOptions(Sized):
 
 
 class ImportOptions(Sized):
-    _fields_ = (("linear", c_bool), ("fov", c_double), ("calibrated", c_bool))
+    _fields_ = (
+        ("linear", c_bool),
+        ("fov", c_double),
+        ("calibrated", c_bool),
+        ("crop", Rect),
+        ("bin", c_uint32),
+    )
+
+
+class SphereOptions(Sized):
+    _fields_ = (
+        ("linear", c_bool),
+        ("fov", c_double),
+        ("circle", POINTER(c_double)),
+        ("found", POINTER(c_double)),
+        ("sheet", POINTER(c_void_p)),
+        ("caption", c_void_p),
+        ("user", c_void_p),
+    )
+
+
+class WebOptions(Sized):
+    _fields_ = (
+        ("title", c_char_p),
+        ("credit", c_char_p),
+        ("panoramas", POINTER(c_void_p)),
+        ("names", POINTER(c_char_p)),
+        ("panorama_count", c_size_t),
+        ("exposure", c_float),
+        ("rotate", c_float),
+    )
 
 
 class CompressOptions(Sized):

@@ -187,14 +187,16 @@ def import_stage(
     *,
     linear: bool = False,
     fov: float = 0,
+    crop: Box | None = None,
+    bin: int = 1,
     colour_space: str = "rec709",
     untagged: str | None = None,
     layer: str | None = None,
     ignore_exif: bool = False,
 ) -> Transport:
-    """Photographs and their .lp file, as `lumat import`."""
+    """Photographs with their .lp file or a sphere, as `lumat import`."""
     options, settings = (
-        ImportOptions(linear, fov),
+        ImportOptions(linear, fov, crop=rect_of(crop), bin=whole("bin", bin, 1)),
         Settings(colour_space, untagged, layer, ignore_exif=ignore_exif),
     )
     return written(path, "import", encoded(light_file), byref(options), settings=settings)

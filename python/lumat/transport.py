@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
-from ctypes import byref, c_size_t, c_void_p
+from collections.abc import Mapping, Sequence
+from ctypes import byref, c_char_p, c_size_t, c_void_p
 from functools import cached_property
 from math import prod
 from typing import TYPE_CHECKING, NamedTuple
@@ -24,7 +24,7 @@ from lumat._arrays import (
     whole,
 )
 from lumat._call import LIBRARY, FilePath, Handle, UsageError, call, encoded, make
-from lumat._structs import CompressOptions, TransportInfo
+from lumat._structs import CompressOptions, TransportInfo, WebOptions
 from lumat.domes import Dome
 from lumat.lighting import Lamp, Lighting, Relighter
 
@@ -43,6 +43,13 @@ class Separation(NamedTuple):
     direct: Floats
     bounced: Floats
     projector: Floats
+
+
+class Surface(NamedTuple):
+    """The normals have x right, y up, and z toward the camera."""
+
+    normals: Floats
+    albedo: Floats
 
 
 class Transport:
@@ -210,6 +217,31 @@ class Transport:
     def basis(self, light: int) -> Floats:
         """A stage's RGBA picture under one light, from 0."""
         return picture_from("basis_image", self.handle, whole("the light", int(light)))
+
+    def normals(self) -> Surface:
+        """As `lumat export --to normals`."""
+        made = c_void_p(), c_void_p()
+        call("normals", self.handle, byref(made[0]), None, byref(made[1]))
+        images = [Handle("image", address.value) for address in made]
+        return Surface(*(view_of(image).copy() for image in images))
+
+    def export_web(
+        self,
+        folder: FilePath,
+        panoramas: Mapping[str, ArrayLike] | None = None,
+        *,
+        title: str = "",
+        credit: str = "",
+        exposure: float = 0,
+        rotate: float = 0,
+    ) -> None:
+        """As `lumat export --to web`. The panoramas are keyed by the names that the page shows."""
+        images = [image_of(panorama) for panorama in (panoramas or {}).values()]
+        addresses = (c_void_p * len(images))(*(image.address for image in images))
+        names = (c_char_p * len(images))(*map(encoded, panoramas or {}))
+        texts = encoded(title), encoded(credit)
+        options = WebOptions(*texts, addresses, names, len(images), exposure, rotate)
+        call("export_web", self.handle, byref(options), encoded(folder))
 
     def compress(self, path: FilePath, psnr: float = 45, *, dome_only: bool = False) -> Transport:
         call("compress", self.handle, byref(CompressOptions(psnr, dome_only)), encoded(path))

@@ -65,6 +65,13 @@ INLINE Vector v_mul(Vector a, Vector b) { return (Vector){a.x * b.x, a.y * b.y, 
 INLINE Vector v_scale(Vector a, Float s) { return (Vector){a.x * s, a.y * s, a.z * s}; }
 INLINE Vector v_negate(Vector a) { return (Vector){-a.x, -a.y, -a.z}; }
 
+INLINE Vector v_min(Vector a, Vector b) {
+    return (Vector){lanes_min(a.x, b.x), lanes_min(a.y, b.y), lanes_min(a.z, b.z)};
+}
+INLINE Vector v_max(Vector a, Vector b) {
+    return (Vector){lanes_max(a.x, b.x), lanes_max(a.y, b.y), lanes_max(a.z, b.z)};
+}
+
 /* a + b s */
 INLINE Vector v_add_scaled(Vector a, Vector b, Float s) { return v_add(a, v_scale(b, s)); }
 INLINE Vector v_lerp(Vector a, Vector b, Float t) { return v_add_scaled(a, v_sub(b, a), t); }

@@ -9,9 +9,9 @@
 /* The page's shader has room for this many planes. */
 enum { MOST_PLANES = 196, MOST_COMPONENTS = 180, JPEG_BLOCK = 8 };
 
-/* One code is this share of a light's white, and a frequency is rounded to STEP codes. */
+/* One code is this share of a light's white. A frequency is rounded to a step of several codes. */
 static const float CODE = 0.011f;
-enum { STEP = 7, COARSEST_STEP = 255 };
+enum { FINE_STEP = 3, STEP = 7, COARSEST_STEP = 255 };
 
 /* A plane whose range needs codes this many times as wide gets another, for what it has lost. */
 static const float WIDEST_CODE = 2;
@@ -19,6 +19,7 @@ static const float WIDEST_CODE = 2;
 /* Declare it SCOPED(atlas_free). */
 typedef struct {
     Size cell; /* Whole JPEG blocks, so that no plane bleeds into another. */
+    unsigned step;
     size_t count;
     uint8_t *codes[MOST_PLANES];
     size_t component[MOST_PLANES];
@@ -55,7 +56,8 @@ static bool add_plane(Context *ctx, Atlas *atlas, const float *values, float off
 static bool subtract_last(Context *ctx, const Atlas *atlas, float *values) {
     const size_t last = atlas->count - 1;
     size_t size;
-    SCOPED_MEMORY uint8_t *file = jpeg_of_data(ctx, atlas->codes[last], atlas->cell, STEP, &size);
+    SCOPED_MEMORY uint8_t *file =
+        jpeg_of_data(ctx, atlas->codes[last], atlas->cell, atlas->step, &size);
     SCOPED_IMAGE Image *seen = file ? image_decode(ctx, "a plane", (Bytes){file, size},
                                                    (Decoding){AS_DATA, .is_texture = true})
                                     : NULL;
@@ -94,7 +96,7 @@ static json_t *atlas_jpeg(Context *ctx, const Atlas *atlas, size_t most_bytes) {
             memcpy(codes +
                        ((k / columns * atlas->cell.height + y) * columns + k % columns) * row_bytes,
                    atlas->codes[k] + y * row_bytes, row_bytes);
-    for (unsigned step = STEP;; step = (unsigned)min_size(step + step / 3, COARSEST_STEP)) {
+    for (unsigned step = atlas->step;; step = (unsigned)min_size(step + step / 3, COARSEST_STEP)) {
         size_t bytes;
         SCOPED_MEMORY uint8_t *file = jpeg_of_data(ctx, codes, size, step, &bytes);
         if (!file || bytes <= most_bytes || step == COARSEST_STEP)
@@ -115,10 +117,12 @@ static json_t *mixes_of(Context *ctx, const Atlas *atlas, size_t planes, const B
 json_t *block_as_atlas(Context *ctx, const Block *block, AtlasOptions options) {
     SCOPED(atlas_free)
     Atlas atlas = {{(uint32_t)round_up(block->size.width, JPEG_BLOCK),
-                    (uint32_t)round_up(block->size.height, JPEG_BLOCK)}};
+                    (uint32_t)round_up(block->size.height, JPEG_BLOCK)},
+                   options.is_fine ? FINE_STEP : STEP};
     SCOPED(components_free) Components components = {0};
     SCOPED_MEMORY float *values = allocate(ctx, pixel_count(atlas.cell), sizeof(float[3]));
-    if (!values || !find_components(ctx, block, CODE * STEP / 20, MOST_COMPONENTS, &components))
+    if (!values ||
+        !find_components(ctx, block, CODE * (float)atlas.step / 20, MOST_COMPONENTS, &components))
         return NULL;
     for (size_t k = 0; k < components.count; k++) {
         const size_t room = MOST_PLANES - OTHER_PLANES - atlas.count - (components.count - k - 1);

@@ -9,6 +9,7 @@
 typedef struct {
     size_t lights;
     bool has_normals;
+    bool is_fine;      /* The page is small in any case. */
     size_t most_bytes; /* It loses quality until its JPEG fits. */
 } AtlasOptions;
 

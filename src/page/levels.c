@@ -135,6 +135,7 @@ static bool write_block(Context *ctx, const Levels *levels, uint32_t level, size
     json_auto_t *atlas = block_as_atlas(
         ctx, block,
         (AtlasOptions){levels->stage->dome->lights, levels->with_normals,
+                       pixel_count(level_size(levels, 0)) <= (size_t)BLOCK_SIDE * BLOCK_SIDE,
                        is_first_view ? (size_t)(share * FIRST_VIEW_BYTES) : SIZE_MAX});
     const size_t number = y * divide_up(size.width, BLOCK_SIDE) + x;
     char name[64];

@@ -89,7 +89,8 @@ static bool write_page(Context *ctx, LightStage stage, const lumat_web_opts *opt
         !container_verify(ctx, stage.file))
         return false;
     for (size_t k = 0; k < opts->panorama_count; k++)
-        if (!write_panorama(ctx, opts->panoramas[k], stage.dome->lights, k, &parcels))
+        if (!write_panorama(ctx, opts->panoramas[k], stage.dome->lights, opts->exposure, k,
+                            &parcels))
             return false;
     json_auto_t *tiles = write_levels(ctx, &photographed, with_normals, &parcels);
     json_auto_t *all = tiles ? description(stage, opts, with_normals, tiles, parcels.stamp) : NULL;

@@ -1,12 +1,11 @@
 #include "page/sky.h"
 
 #include "image/codec.h"
-#include "image/compare.h"
 #include "image/panorama.h"
 #include "image/srgb.h"
 
 static const Size LARGEST_PICTURE = {1024, 512};
-enum { JPEG_STEP = 12, LEAST_ROWS = 28 };
+enum { JPEG_STEP = 6, LEAST_ROWS = 28 };
 
 typedef struct {
     float direction[3], irradiance[3];
@@ -52,15 +51,18 @@ static json_t *picture_of(Context *ctx, Image *small, float white) {
     return file ? json_base64(file, size) : NULL;
 }
 
-bool write_panorama(Context *ctx, const Image *panorama, size_t dome_lights, size_t number,
-                    Parcels *parcels) {
-    SCOPED_IMAGE Image *small = image_resample(ctx, panorama, LARGEST_PICTURE, false);
+bool write_panorama(Context *ctx, const Image *panorama, size_t dome_lights, float exposure,
+                    size_t number, Parcels *parcels) {
+    SCOPED_IMAGE Image *fitted = image_resample(ctx, panorama, LARGEST_PICTURE, false);
+    const bool is_large = panorama->size.width > LARGEST_PICTURE.width ||
+                          panorama->size.height > LARGEST_PICTURE.height;
+    json_auto_t *lamps = fitted ? lamps_of(ctx, is_large ? panorama : fitted, dome_lights) : NULL;
+    SCOPED_IMAGE Image *small =
+        is_large ? TAKE(fitted) : image_resample(ctx, panorama, panorama->size, false);
     if (!small)
         return false;
-    json_auto_t *lamps = lamps_of(
-        ctx, panorama->size.width > LARGEST_PICTURE.width / 2 ? panorama : small, dome_lights);
     image_converted(small, image_primaries(ctx, panorama), REC709);
-    const float white = clamp_f(image_white(ctx, small), 1e-6f, 2);
+    const float white = 2 * exp2f(-clamp_f(exposure, -30, 30));
     json_auto_t *parcel = json_pack("{s:O,s:f,s:o}", "lamps", lamps, "white", white, "jpeg",
                                     picture_of(ctx, small, white));
     char name[32];

@@ -50,7 +50,8 @@ const Image *relight_preview(Context *ctx, LightStage stage, Lighting *lighting,
     if (!weights || !find_weights(ctx, stage, lighting, weights, NULL) ||
         !reuse_image(ctx, camera->size, &lighting->preview))
         return NULL;
-    const SharpOptions options = {opts->draft, opts->step, true, {"Relighting", 0, 1}};
+    const SharpOptions options = {
+        opts->draft, opts->step, true, {"Relighting", 0, 1}, .has_warned = true};
     SCOPED_IMAGE Image *shadow = NULL;
     warn_of_idle_scale(ctx, stage, lighting);
     if (!is_plain_product(stage, lighting)
@@ -160,7 +161,8 @@ static bool deliver(Context *ctx, const SequenceJob *job, uint32_t frame) {
     SCOPED_IMAGE Image *shadow = NULL;
     const double frames = job->sequence->frames;
     const SharpOptions options = {.keep_hits = frames > 1,
-                                  .progress = {"Relighting", frame / frames, (frame + 1) / frames}};
+                                  .progress = {"Relighting", frame / frames, (frame + 1) / frames},
+                                  .has_warned = true};
     if (!report_progress(ctx, job->one_by_one ? options.progress.task : "Writing frames",
                          frame / frames) ||
         ((job->has_background || job->one_by_one) && !animate(ctx, job, frame)) ||

@@ -8,7 +8,6 @@ enum { MOST_PARTS = 32 };
 
 static bool add_lamp(Context *ctx, const Predictor *predictor, const Dome *dome,
                      const DistantLamp *lamp, PredictedLamps *lamps) {
-    warn_of_moving_to_rim(ctx, mixture_shift(lamp_mixture(dome, lamp->direction)));
     if (lamp->radius < PART_RADIUS)
         return add_predicted_lamp(ctx, predictor, dome, lamp->direction, lamp->irradiance, lamps);
     const size_t parts = min_size(4 + (size_t)square(lamp->radius / PART_RADIUS), MOST_PARTS);
@@ -42,10 +41,12 @@ static bool add_sun(Context *ctx, const Predictor *predictor, const Dome *dome,
                               lamps);
 }
 
-static bool list_lamps(Context *ctx, const Dome *dome, Lighting *lighting, float *weights,
-                       PredictedLamps *lamps) {
+static bool list_lamps(Context *ctx, const Dome *dome, Lighting *lighting, bool has_warned,
+                       float *weights, PredictedLamps *lamps) {
     for (size_t i = 0; i < lighting->lamps.count; i++) {
         const DistantLamp lamp = lamp_turned(&lighting->lamps.items[i], lighting->rotate);
+        if (!has_warned)
+            warn_of_moving_to_rim(ctx, mixture_shift(lamp_mixture(dome, lamp.direction)));
         if (!add_lamp(ctx, &lighting->predictor, dome, &lamp, lamps))
             return false;
     }
@@ -64,7 +65,7 @@ bool relight_by_prediction(Context *ctx, LightStage stage, Lighting *lighting,
     SCOPED(predicted_lamps_free) PredictedLamps lamps = {0};
     return isa_choose(ctx, &photographed.isa) &&
            predictor_open(ctx, &photographed, stage.identity, &lighting->predictor) &&
-           list_lamps(ctx, stage.dome, lighting, weights, &lamps) &&
+           list_lamps(ctx, stage.dome, lighting, options->has_warned, weights, &lamps) &&
            stage_relight(ctx, stage.T, weights, &picture, 1, EMPTY_TILES_KEPT) &&
            (lamps.count == 0 ||
             predict_lamps(ctx, &photographed, &lighting->predictor, &lamps,

@@ -22,6 +22,7 @@ typedef struct {
     Progress progress;
     Pass pass;        /* Any but PASS_ALL is right only where pass_is_needed(). */
     bool unshadowed;  /* Give only the traced light, as if nothing hid it, in every pixel. */
+    bool has_warned;  /* find_weights() has been called for this lighting already. */
     OpenGround *open; /* Filled, if it is set. */
 } SharpOptions;
 

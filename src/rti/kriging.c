@@ -1,7 +1,7 @@
 #include "rti/kriging.h"
 
 #include "base/cholesky.h"
-#include "dome/lamp.h"
+#include "base/parallel.h"
 
 enum { MOST_KRIGED_LIGHTS = 256 };
 
@@ -102,18 +102,16 @@ void kriging_free(Kriging *kriging) {
     *kriging = (Kriging){0};
 }
 
-bool kriging_weights(Context *ctx, const Kriging *kriging, const Dome *dome, Vec3 direction,
+bool kriging_weights(Context *ctx, const Kriging *kriging, const Dome *dome, Mixture around,
                      float *weights) {
+    const Vec3 direction = mixture_direction(dome, around);
     const size_t n = dome->lights;
     SCOPED_MEMORY double *own = allocate(ctx, n, sizeof(double));
     if (!own)
         return false;
     memset(weights, 0, n * sizeof(float));
-    if (kriging->count == 0) {
-        const Mixture blend = lamp_mixture(dome, direction);
-        for (int k = 0; k < 3; k++)
-            weights[blend.lights[k]] += blend.hats[k];
-    }
+    for (int k = 0; kriging->count == 0 && k < 3; k++)
+        weights[around.lights[k]] += around.hats[k];
     for (const Kernel *kernel = kriging->kernels; kernel < kriging->kernels + kriging->count;
          kernel++) {
         if (kernel->share == 0)

@@ -5,7 +5,8 @@
  * and noises are tried, and each counts as much as it can predict a photograph that is left out. */
 #pragma once
 
-#include "rti/photographs.h"
+#include "dome/lamp.h"
+#include "transport/plane.h"
 
 enum { KERNEL_WIDTHS = 5, KERNEL_NOISES = 4 };
 
@@ -25,6 +26,6 @@ typedef struct {
 bool kriging_new(Context *ctx, const Dome *dome, const Plane *samples, Kriging *kriging);
 void kriging_free(Kriging *kriging);
 
-/* Fills one for each light. The direction is within the dome. */
-bool kriging_weights(Context *ctx, const Kriging *kriging, const Dome *dome, Vec3 direction,
+/* Fills one for each light. */
+bool kriging_weights(Context *ctx, const Kriging *kriging, const Dome *dome, Mixture around,
                      float *weights);

@@ -1,7 +1,5 @@
 #include "rti/predictor.h"
 
-#include "dome/lamp.h"
-
 /* For each of the two lists of kept tiles. Tiles past it are fitted again for each frame. */
 static const double MOST_KEPT_BYTES = 500e6;
 
@@ -54,10 +52,10 @@ void predicted_lamps_free(PredictedLamps *lamps) {
 
 bool add_predicted_lamp(Context *ctx, const Predictor *predictor, const Dome *dome, Vec3 direction,
                         Rgb irradiance, PredictedLamps *lamps) {
-    const Vec3 inside = mixture_direction(dome, lamp_mixture(dome, direction));
+    const Mixture around = lamp_mixture(dome, direction);
     SCOPED_MEMORY float *weights = allocate(ctx, dome->lights, sizeof(float));
-    return weights && kriging_weights(ctx, &predictor->kriging, dome, inside, weights) &&
-           LIST_PUSH(ctx, lamps, (PredictedLamp){inside, irradiance, TAKE(weights)});
+    return weights && kriging_weights(ctx, &predictor->kriging, dome, around, weights) &&
+           LIST_PUSH(ctx, lamps, (PredictedLamp){around, irradiance, TAKE(weights)});
 }
 
 typedef struct {
@@ -72,7 +70,7 @@ static void add_to_picture(const Job *job, size_t tile, const FittedTile *fitted
     Plane sum = {0};
     for (size_t i = 0; i < job->lamps->count; i++)
         FOR_ISA(job->stage->isa, add_predicted)
-        (job->stage, &fitted->reflectance, fitted->residuals, &job->lamps->items[i], sum);
+    (job->stage, &fitted->reflectance, fitted->residuals, &job->lamps->items[i], sum);
     size_t pixels[TILE_PIXELS];
     pixels_of_tile(job->picture->size, job->step, tile, pixels);
     for (size_t i = 0; i < TILE_PIXELS; i++)

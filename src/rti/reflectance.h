@@ -8,6 +8,7 @@
  * the residuals of bright light are ratios, and those of dim light are differences. */
 #pragma once
 
+#include "dome/lamp.h"
 #include "rti/photographs.h"
 
 /* Of one tile. */
@@ -26,7 +27,7 @@ typedef void FindResiduals(const Photographed *stage, const Reflectance *fit, Pl
 DECLARE_PER_ISA(FindResiduals, find_residuals);
 
 typedef struct {
-    Vec3 direction;
+    Mixture around; /* Its direction. */
     Rgb irradiance;
     float *weights; /* k, for each light. */
 } PredictedLamp;

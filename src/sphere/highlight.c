@@ -97,8 +97,18 @@ static float middle_level(Grid grid) {
     return percentile(values, COUNT_OF(values), 0.5);
 }
 
+/* Less what the photographs share there. A few of them are enough to tell. */
+static float own_light(const Greys *photographs, const Grey *photograph, Vec2 pixel) {
+    const float value = grey_at(photograph, pixel);
+    float least = value;
+    for (size_t i = 0; i < photographs->count; i += 1 + photographs->count / 8)
+        least = min_f(grey_at(&photographs->items[i], pixel), least);
+    return value - least;
+}
+
 /* The centroid of its brighter part, in the photograph's own pixels. The window closes in on it. */
-static Vec2 centre_of(const Grey *photograph, const Outline *outline, Vec2 place) {
+static Vec2 centre_of(const Greys *photographs, const Grey *photograph, const Outline *outline,
+                      Vec2 place) {
     enum { TAPS = 33, ROUNDS = 6 };
     const float limit = hypotf(place.x, place.y) < FRONT - 1.f / REACH ? FRONT : 1;
     float reach = (float)NEAR_RING / REACH;
@@ -114,7 +124,7 @@ static Vec2 centre_of(const Grey *photograph, const Outline *outline, Vec2 place
             const Vec2 at = {place.x + offsets[k].x, place.y + offsets[k].y};
             values[k] = distance > 1 || hypotf(at.x, at.y) > limit
                             ? 0
-                            : grey_at(photograph, outline_point(outline, at));
+                            : own_light(photographs, photograph, outline_point(outline, at));
             peak = max_f(values[k], peak);
             if (distance > 0.85f && distance <= 1)
                 edge += values[k], edges++;
@@ -165,7 +175,7 @@ bool find_highlights(Context *ctx, const Greys *photographs, const Outline *outl
         h->is_clear = h->strength > max_f(LEAST_STRENGTH * usual, h->level / 2) &&
                       h->strength > LEAST_LEAD * (h->strength + h->rival);
         if (h->is_clear)
-            h->place = centre_of(&photographs->items[i], outline, h->place);
+            h->place = centre_of(photographs, &photographs->items[i], outline, h->place);
     }
     return true;
 }

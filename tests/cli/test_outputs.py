@@ -29,6 +29,7 @@ INPUTS = {  # Each command, and the files that it reads.
     "stage scene.xml -o a.lmt": "scene.xml paint.png",
     "stage scene.xml --shard 1/2 -o a.#.lmt": "scene.xml",
     "dome --stage S.lmt -o a.lp": "S.lmt",
+    "dome --sphere slides -o a.lp": "slides/003.png",
     "panorama sky.exr -o a.exr": "sky.exr",
     "import set.lp -o a.lmt": "set.lp slides/003.png",
     f"localize sky.exr {ON_SET} --at 0,1,1 -o a.exr": "sky.exr! set.obj",
@@ -41,9 +42,12 @@ INPUTS = {  # Each command, and the files that it reads.
     "relight S.lmt --weights w.txt -o a.exr": "S.lmt w.txt",
     "compress S.lmt -o a.lmt": "S.lmt!",
     "export S.lmt --to nuke --env sky.exr -o a": "S.lmt sky.exr",
+    "export S.lmt --to web --env sky.exr -o a": "S.lmt sky.exr",
+    "export S.lmt --to normals -o a": "S.lmt",
     "merge 1.lmt 2.lmt -o a.lmt": "1.lmt 2.lmt",
     "compare sky1.exr sky2.exr --diff a.exr": "sky1.exr sky2.exr",
 }  # A file with ! may be replaced.
+EXPORTED = {"nuke": "relight.nk", "web": "index.html", "normals": "albedo.exr"}
 
 
 @pytest.fixture(autouse=True)
@@ -77,7 +81,7 @@ def test_no_command_replaces_its_input():
     Path("a").mkdir()
     for line, inputs in INPUTS.items():
         *command, output = line.split()
-        link = Path("a/relight.nk" if output == "a" else output.replace("#", "1"))
+        link = Path(f"a/{EXPORTED[command[3]]}" if output == "a" else output.replace("#", "1"))
         for name in inputs.split():
             path, may_go = Path(name.rstrip("!")), name.endswith("!")
             before = path.read_bytes()

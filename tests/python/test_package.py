@@ -12,10 +12,13 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from support import reliefs
 from support.images import checker, energy, read_exr, read_layers, soft_sky, write_exr
+from support.photographed import degrees_between
 from support.program import as_json, picture
 from support.program import lumat as run
 from support.scenes import ball, camera, emitter, floor, projector, wall, write_scene
+from support.spheres import draw_sphere
 
 RANDOM = np.random.default_rng(0)
 
@@ -360,3 +363,20 @@ def test_a_mirror_ball_and_a_turned_set_in_parts(lumat):
     expected = picture("localize", write_exr("sky.exr", sky), *on_set)
     room = lumat.Set(["box:6,3,8", "box:9,2,5"], [(sky, (0, 1, 0, 70))])
     assert room.localize((1, 1, 1)) == pytest.approx(expected)
+
+
+def test_from_a_sphere_to_normals_and_a_page(lumat):
+    lights = reliefs.spiral(9, 30)
+    draw_sphere("set", lights, circle=(110, 62, 40))
+    sphere = lumat.sphere_lights("set", "set.lp")
+    assert sphere.circle == pytest.approx((110, 62, 40), abs=0.2)
+    assert sphere.sheet.shape[2] == 3
+    assert lumat.sphere_lights("set", "set.lp", circle=(110, 62, 41)).circle == (110, 62, 41)
+    assert lumat.import_stage("set.lp", crop=(0, 0, 40, 20), bin=2).camera == (20, 10)
+
+    T = lumat.from_basis(reliefs.shade(lights), lights, calibrated=False)
+    normals, albedo = T.normals()
+    assert degrees_between(normals, reliefs.shaded_surface()[0]).mean() < 3
+    assert abs(albedo - reliefs.shaded_surface()[1]).mean() < 0.1
+    T.export_web("page", {"dusk": np.ones((4, 8))}, title="A coin")
+    assert '"panoramas":["dusk"]' in Path("page/index.html").read_text()

@@ -79,9 +79,10 @@ def after(page, action):
 
 
 def under_lamp(page, direction):
-    """Puts the lamp there on the map."""
-    x, y, z = direction / np.linalg.norm(direction)
-    place = np.arctan2(x, -z) / (2 * np.pi) % 1, np.arccos(y) / np.pi
+    """Puts the lamp there on the map of a dome that is all in front."""
+    x, y, z = direction
+    gain = 0.47 * np.arctan2(np.hypot(x, y), z) / (np.pi / 2) / np.hypot(x, y)
+    place = 0.5 + gain * x / 2, 0.5 - gain * y
     return after(page, lambda: page.mouse.click(*place_of(page, "#map", *place)))
 
 

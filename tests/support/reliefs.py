@@ -4,8 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from support.images import write_exr
-from support.program import picture
+from support.images import psnr, read_exr, write_exr
+from support.photographed import degrees_between, under
+from support.program import lumat, picture
 from support.scenes import bitmap, bsdf, camera, emitter, look, shape, triple, write_scene
 
 DISTANCE = 60
@@ -144,3 +145,39 @@ def hemispherical_harmonics(directions):
         for wave in ([np.cos, np.sin] if m else [np.cos])
     ]
     return np.stack(terms, -1)
+
+
+def judge(name, side, spp):
+    """Under the other lights, the PSNR of the prediction, the blend and harmonics. Then the mean
+    error of the normals in degrees."""
+    others = other_lights()
+    pictures = photograph(name, np.concatenate([DOME, others]), side, spp)
+    taken, truths = pictures[: len(DOME)], pictures[len(DOME) :]
+    lumat("import", write_set(taken, DOME), "-o", "S.lmt")
+    mixtures = hemispherical_harmonics(others) @ np.linalg.pinv(hemispherical_harmonics(DOME))
+    scores = [
+        [psnr(under("S.lmt", light, *flags), truth) for flags in ([], ["--dome-only"])]
+        + [psnr(np.tensordot(mixture, taken, 1), truth)]
+        for light, mixture, truth in zip(others, mixtures, truths, strict=True)
+    ]
+    lumat("export", "S.lmt", "--to", "normals", "-o", "normals")
+    errors = degrees_between(read_exr("normals/normals.exr"), true_normals(name, side))
+    return *np.mean(scores, axis=0), errors.mean()
+
+
+def shaded_surface(size=(56, 40)):
+    """The coin's normals, and an albedo."""
+    y, x = np.mgrid[0.9 : -0.9 : size[1] * 1j, -0.9 : 0.9 : size[0] * 1j]
+    albedo = np.stack([0.5 + 0.2 * np.sin(9 * x), 0.4 + 0.2 * y, np.full_like(x, 0.3)], -1)
+    return normals_of(coin, x, y), albedo
+
+
+def shade(directions, size=(56, 40)):
+    """Quick photographs of that surface, with a Blinn-Phong highlight and no cast shadows."""
+    normals, albedo = shaded_surface(size)
+    pictures = []
+    for light in np.asarray(directions):
+        half = light + np.array([0, 0, 1])
+        highlight = 0.4 * np.maximum(normals @ half / np.linalg.norm(half), 0) ** 60
+        pictures.append(np.maximum(normals @ light, 0)[..., None] * (albedo / np.pi + highlight[..., None]))
+    return np.stack(pictures)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from support.images import write_exr
+from support.images import write_exr, write_png
 from support.program import lumat
 from support.reliefs import coin, glossy, lamp, write_mesh
 from support.scenes import bitmap, bsdf, camera, look, place, shape, write_scene
@@ -40,3 +40,16 @@ def photograph_sphere(
         scene = write_scene(*things, lamp(direction, 5.0), depth=3)
         lumat("render", scene, "--spp", 16, "-o", f"{folder}/shot {i + 1}.png")
     return fov
+
+
+def draw_sphere(folder, directions, circle=(150.3, 61.6, 40), size=(220, 130)):
+    """Quick PNGs of a dark ball before a wall, with a spot for each direction in a photograph's list."""
+    y, x = (np.indices(size[::-1]) + 0.5 - np.reshape(circle[1::-1], (2, 1, 1))) / circle[2]
+    cover = np.clip((1 - np.hypot(x, y)) * circle[2] + 0.5, 0, 1)
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    for i, lights in enumerate(directions):
+        linear = (1 - cover) * (0.2 + 0.01 * i) + 0.01 * cover
+        for half in np.reshape(lights, (-1, 3)) + np.array([0, 0, 1]):
+            u, v, _ = half / np.linalg.norm(half)
+            linear += 3 * np.exp(-((x - u) ** 2 + (y + v) ** 2) / 0.04**2)
+        write_png(f"{folder}/shot {i + 1}.png", np.round(255 * np.minimum(linear, 1) ** (1 / 2.2)))
