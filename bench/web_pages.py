@@ -61,7 +61,9 @@ with chromium() as browser, visiting(browser, "skin") as page:
             covered = truth[..., 3] > 0
             stops = np.floor(-10 * np.log2(np.percentile(truth[covered, :3], 99))) / 10
             slide(page, "#exposure", f"{stops:g}")
-            scores.append(psnr(slide(page, "#rotate", turn)[covered] / 2**stops, truth[covered, :3]))
+            scores.append(
+                psnr(slide(page, "#rotate", turn)[covered] / 2**stops, truth[covered, :3])
+            )
     report("Skin head", "skin", scores)
 
 table("24 megapixels", "Time", "Peak memory")
@@ -69,8 +71,13 @@ Path("large").mkdir(exist_ok=True)
 lights = reliefs.spiral(48, 15)
 for i, photograph in enumerate(large_photographs(lights)):
     photograph.save(f"large/{i}.jpg", quality=92)
-Path("large/set.lp").write_text("".join(f"{i}.jpg {x} {y} {z}\n" for i, (x, y, z) in enumerate(lights)))
-for command in ("import", "large", "-o", "large.lmt"), ("export", "large.lmt", "--to", "web", "-o", "page"):
+Path("large/set.lp").write_text(
+    "".join(f"{i}.jpg {x} {y} {z}\n" for i, (x, y, z) in enumerate(lights))
+)
+for command in (
+    ("import", "large", "-o", "large.lmt"),
+    ("export", "large.lmt", "--to", "web", "-o", "page"),
+):
     start = time.perf_counter()
     peak = peak_memory(*command)
     row(command[0], f"{time.perf_counter() - start:.0f} s", f"{peak / 1e9:.2f} GB")
@@ -82,4 +89,6 @@ with (
     visiting(browser, address, viewport=screen) as page,
 ):
     page.wait_for_timeout(3000)
-    print(f"\nThe page is {folder_bytes('page') / 1e6:.0f} MB; its first view is {sum(sent) / 1e6:.2f} MB.")
+    print(
+        f"\nThe page is {folder_bytes('page') / 1e6:.0f} MB; its first view is {sum(sent) / 1e6:.2f} MB."
+    )

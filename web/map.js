@@ -33,12 +33,13 @@ function directionAt([u, v]) {
 export const LAT_LONG = { placeOf, directionAt };
 
 /**
- * The half of the sky that the camera is in, as the camera sees it.
- * @param {Vector[]} axes The camera's left, up and forward.
+ * The half of the sky that the camera is in, as the camera sees it, or the middle of that.
+ * @param {import("./source.js").Stage} stage
  * @returns {Chart}
  */
-export function discChart([left, up, forward]) {
-  const scale = 0.47 / (Math.PI / 2); // In heights of the map, for each radian.
+export function discChart({ axes: [left, up, forward], directions }) {
+  const isNarrow = directions.every((light) => dot(light, forward) < -0.85);
+  const scale = 0.47 / (Math.PI / (isNarrow ? 5 : 2)); // In heights of the map, for each radian.
   return {
     placeOf(direction) {
       const [x, y] = [dot(direction, left), dot(direction, up)];

@@ -29,7 +29,7 @@ export function showStage(source, stage, memory) {
   find(HTMLElement, "#stage").hidden = false;
   const map = new DomeMap(find(HTMLCanvasElement, "#map"), stage, LAT_LONG);
   const isInFront = stage.directions.every((light) => dot(light, stage.axes[2]) < 0.1);
-  const disc = isInFront ? new DomeMap(map.canvas, stage, discChart(stage.axes)) : map;
+  const disc = isInFront ? new DomeMap(map.canvas, stage, discChart(stage)) : map;
   const shownMap = () => (isOn("light-lamp") ? disc : map);
   let mapped = ""; // What the map's panorama was made from.
   let fault = ""; // Why the latest frame failed.

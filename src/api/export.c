@@ -4,6 +4,7 @@
 #include "export/nuke.h"
 #include "export/traced.h"
 #include "page/page.h"
+#include "rti/gloss.h"
 #include "rti/normals.h"
 
 /* Declare it SCOPED(export_free). */
@@ -124,7 +125,7 @@ lumat_status lumat_export_traced(lumat_context *ctx, const lumat_transport *tran
 lumat_status lumat_normals(lumat_context *ctx, const lumat_transport *transport,
                            lumat_image **normals, lumat_image **map, lumat_image **albedo) {
     Photographed stage = {&transport->stage, transport->dome};
-    if (!check_stage(ctx, transport) || !isa_choose(ctx, &stage.isa))
+    if (!check_stage(ctx, transport) || !choose_lobes(ctx, &stage))
         return ctx->status;
     if (!has_normals(&stage))
         return status_of(

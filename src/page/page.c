@@ -6,6 +6,7 @@
 #include "page/index.h"
 #include "page/levels.h"
 #include "page/sky.h"
+#include "rti/gloss.h"
 #include "rti/normals.h"
 
 #include <inttypes.h>
@@ -85,8 +86,8 @@ static bool write_page(Context *ctx, LightStage stage, const lumat_web_opts *opt
     Photographed photographed = {stage.T, stage.dome};
     const bool with_normals = is_imported(&stage.T->setup) && has_normals(&photographed);
     SCOPED(parcels_discard) Parcels parcels = {0};
-    if (!isa_choose(ctx, &photographed.isa) || !parcels_open(ctx, folder, &parcels) ||
-        !container_verify(ctx, stage.file))
+    if ((with_normals && !choose_lobes(ctx, &photographed)) ||
+        !parcels_open(ctx, folder, &parcels) || !container_verify(ctx, stage.file))
         return false;
     for (size_t k = 0; k < opts->panorama_count; k++)
         if (!write_panorama(ctx, opts->panoramas[k], stage.dome->lights, opts->exposure, k,

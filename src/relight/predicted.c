@@ -63,8 +63,7 @@ bool relight_by_prediction(Context *ctx, LightStage stage, Lighting *lighting,
                            const SharpOptions *options, float *weights, Image *picture) {
     Photographed photographed = {stage.T, stage.dome};
     SCOPED(predicted_lamps_free) PredictedLamps lamps = {0};
-    return isa_choose(ctx, &photographed.isa) &&
-           predictor_open(ctx, &photographed, stage.identity, &lighting->predictor) &&
+    return predictor_open(ctx, &photographed, stage.identity, &lighting->predictor) &&
            list_lamps(ctx, stage.dome, lighting, options->has_warned, weights, &lamps) &&
            stage_relight(ctx, stage.T, weights, &picture, 1, EMPTY_TILES_KEPT) &&
            (lamps.count == 0 ||

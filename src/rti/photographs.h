@@ -9,6 +9,7 @@ typedef struct {
     const StageTransport *T;
     const Dome *dome;
     Isa isa;
+    bool is_glossy; /* Its pixels get a specular lobe. */
 } Photographed;
 
 static inline bool is_imported(const StageSetup *setup) {

@@ -1,5 +1,7 @@
 #include "rti/predictor.h"
 
+#include "rti/gloss.h"
+
 /* For each of the two lists of kept tiles. Tiles past it are fitted again for each frame. */
 static const double MOST_KEPT_BYTES = 500e6;
 
@@ -29,16 +31,17 @@ void predictor_free(Predictor *predictor) {
     predictor->is_ready = false;
 }
 
-bool predictor_open(Context *ctx, const Photographed *stage, uint64_t identity,
-                    Predictor *predictor) {
+bool predictor_open(Context *ctx, Photographed *stage, uint64_t identity, Predictor *predictor) {
+    stage->isa = predictor->isa, stage->is_glossy = predictor->is_glossy;
     if (predictor->is_ready && predictor->identity == identity)
         return true;
     predictor_free(predictor);
     SCOPED_MEMORY FittedTile *sample = allocate_lines(ctx, fitted_bytes(stage));
-    if (!sample)
+    if (!sample || !choose_lobes(ctx, stage))
         return false;
     sample_photographs(stage, sample->residuals);
-    predictor->identity = identity;
+    predictor->identity = identity, predictor->isa = stage->isa,
+    predictor->is_glossy = stage->is_glossy;
     predictor->is_ready = fit_tile(ctx, stage, sample) &&
                           kriging_new(ctx, stage->dome, sample->residuals, &predictor->kriging);
     return predictor->is_ready;

@@ -20,13 +20,14 @@ typedef struct {
 typedef struct {
     bool is_ready;
     uint64_t identity; /* Of the stage. */
+    Isa isa;
+    bool is_glossy;
     Kriging kriging;
     FittedTiles kept[2]; /* Of the whole picture, and of a thinned one. */
 } Predictor;
 
-/* Starts afresh, unless it is ready for a stage of this identity. */
-bool predictor_open(Context *ctx, const Photographed *stage, uint64_t identity,
-                    Predictor *predictor);
+/* Starts afresh, unless it is ready for a stage of this identity. It stands for choose_lobes(). */
+bool predictor_open(Context *ctx, Photographed *stage, uint64_t identity, Predictor *predictor);
 
 /* Leaves it zeroed. */
 void predictor_free(Predictor *predictor);

@@ -26,6 +26,7 @@ typedef struct {
 
 typedef struct {
     Sample *first, *end;
+    bool is_glossy;
 } Samples;
 
 #define FOR_SAMPLES(s, samples) for (Sample * (s) = (samples).first; (s) < (samples).end; (s)++)
@@ -107,8 +108,10 @@ INLINE Float modelled(const Sample *s, Strengths k) {
 }
 
 static void find_lobes(Samples samples, Vector normal, Float alpha_squared) {
-    FOR_SAMPLES (s, samples)
+    FOR_SAMPLES (s, samples) {
         s->lobes = lobes_at(normal, alpha_squared, &s->light);
+        s->lobes.specular = samples.is_glossy ? s->lobes.specular : ZERO;
+    }
 }
 
 static void reweigh(Samples samples, Strengths k) {
@@ -194,7 +197,7 @@ static void fit_pixels(Samples samples, Vec3 view, const Plane *photographs, siz
     FOR_SAMPLES (s, samples)
         s->weight =
             only(s->value > SHADOW * modelled(s, k), 1 / (s->value + DARK_VARIANCE)) + 1e-6f;
-    for (int round = 0; round < GAUSS_NEWTON_ROUNDS; round++) {
+    for (int round = 0; round < (samples.is_glossy ? GAUSS_NEWTON_ROUNDS : 2); round++) {
         k = fit_strengths(samples);
         step(samples, &normal, &alpha_squared, &k);
         find_lobes(samples, normal, alpha_squared);
@@ -223,7 +226,7 @@ bool PER_ISA(fit_reflectance)(Context *ctx, const Photographed *stage, const Pla
     for (size_t i = 0; i < count; i++)
         samples[i] = (Sample){incidence(stage, dome_direction(stage->dome, i))};
     for (size_t first = 0; first < TILE_PIXELS; first += LANES)
-        fit_pixels((Samples){samples, samples + count}, towards_camera(stage), photographs, first,
-                   fit);
+        fit_pixels((Samples){samples, samples + count, stage->is_glossy}, towards_camera(stage),
+                   photographs, first, fit);
     return true;
 }

@@ -40,7 +40,9 @@ def plaque():
 
 
 @pytest.mark.long
-@pytest.mark.parametrize(("name", "every", "least"), [("icon/dirs.lp", 5, 28), ("cat/cat.lp", 1, 21)])
+@pytest.mark.parametrize(
+    ("name", "every", "least"), [("icon/dirs.lp", 5, 28), ("cat/cat.lp", 1, 21)]
+)
 def test_a_real_photograph_is_predicted_from_the_others(name, every, least):
     """bench/photographed.py leaves out each of the icon's."""
     paths, directions = read_lights(data(f"rti/{name}"))
@@ -68,7 +70,9 @@ def test_a_highlight_moves_and_does_not_cross_fade(plaque):
 
 
 def test_a_measured_direction_gives_back_its_photograph_noise_and_all():
-    noisy = reliefs.shade(reliefs.DOME) * np.random.default_rng(0).uniform(0.8, 1.2, (49, 40, 56, 1))
+    noisy = reliefs.shade(reliefs.DOME) * np.random.default_rng(0).uniform(
+        0.8, 1.2, (49, 40, 56, 1)
+    )
     lumat("import", reliefs.write_set(noisy, reliefs.DOME), "-o", "S.lmt")
     for i in 0, 20, 48:
         assert_matches(under("S.lmt", reliefs.DOME[i]), noisy[i], 60)
@@ -88,7 +92,13 @@ def test_lamps_add_in_linear_light(plaque):
 def test_a_wide_lamp_is_the_sum_of_its_disc(plaque):
     points = reliefs.spiral(300, 75)
     truth = reliefs.shade(points).sum(axis=0) / points[:, 2].sum()
-    assert_matches(under(plaque, [0, 0, 1, 1, 1, 1, 30]), truth, 35, 0.015, wrong={"a point": under(plaque, [0, 0, 1])})
+    assert_matches(
+        under(plaque, [0, 0, 1, 1, 1, 1, 30]),
+        truth,
+        35,
+        0.015,
+        wrong={"a point": under(plaque, [0, 0, 1])},
+    )
 
 
 def test_a_sun_is_predicted_as_a_lamp_is_and_the_sky_is_blended(plaque):
@@ -128,7 +138,10 @@ def test_a_dense_dome_is_predicted_too():
     dense = reliefs.spiral(300, 10)
     lumat("import", reliefs.write_set(reliefs.shade(dense), dense), "-o", "S.lmt")
     (truth,) = reliefs.shade([BETWEEN])
-    assert psnr(under("S.lmt", BETWEEN), truth) > psnr(under("S.lmt", BETWEEN, "--dome-only"), truth) + 2
+    assert (
+        psnr(under("S.lmt", BETWEEN), truth)
+        > psnr(under("S.lmt", BETWEEN, "--dome-only"), truth) + 2
+    )
 
 
 def test_the_viewer_predicts_the_same_at_any_step(plaque):
@@ -164,8 +177,18 @@ def test_a_matte_surface_gives_its_albedo():
     assert read_exr("out/albedo.exr") == pytest.approx(albedo, rel=0.01)
 
 
+def test_the_matte_cats_uneven_lamps_leave_no_holes_in_its_albedo():
+    lumat("import", data("rti/cat"), "-o", "S.lmt")
+    lumat("export", "S.lmt", "--to", "normals", "-o", "out")
+    mean = np.mean([read_photograph(path) for path in read_lights(data("rti/cat/cat.lp"))[0]], 0)
+    lit = mean > 0.05
+    assert np.percentile(read_exr("out/albedo.exr")[lit] / np.pi / mean[lit], 0.1) > 0.7
+
+
 def test_a_traced_stages_normals_are_in_its_cameras_axes():
-    scene = write_scene(camera(look((9, 3, 4), (0, 0.8, 0)), (32, 32), fov=12.0), ball(bsdf("diffuse")))
+    scene = write_scene(
+        camera(look((9, 3, 4), (0, 0.8, 0)), (32, 32), fov=12.0), ball(bsdf("diffuse"))
+    )
     lumat("stage", scene, "--lights", 42, "--spp", 4, "--dome-only", "-o", "S.lmt")
     lumat("export", "S.lmt", "--to", "normals", "-o", "out")
     normals = read_exr("out/normals.exr")
@@ -183,4 +206,6 @@ def test_what_gives_no_normals_is_refused():
     assert "for --to web" in refusal(*export, "--title", "Coin", status=2)
     between = [np.sin(0.1), 0, np.cos(0.1)]
     (truth,) = reliefs.shade([between])
-    assert psnr(under("S.lmt", between), truth) > psnr(under("S.lmt", between, "--dome-only"), truth)
+    assert psnr(under("S.lmt", between), truth) > psnr(
+        under("S.lmt", between, "--dome-only"), truth
+    )

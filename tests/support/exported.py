@@ -32,7 +32,9 @@ def static_host(folder):
         def log_message(self, *_):
             pass
 
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder)) as host:
+    with http.server.ThreadingHTTPServer(
+        ("127.0.0.1", 0), partial(Handler, directory=folder)
+    ) as host:
         threading.Thread(target=host.serve_forever, daemon=True).start()
         try:
             yield f"http://127.0.0.1:{host.server_port}/", sent

@@ -179,5 +179,7 @@ def shade(directions, size=(56, 40)):
     for light in np.asarray(directions):
         half = light + np.array([0, 0, 1])
         highlight = 0.4 * np.maximum(normals @ half / np.linalg.norm(half), 0) ** 60
-        pictures.append(np.maximum(normals @ light, 0)[..., None] * (albedo / np.pi + highlight[..., None]))
+        pictures.append(
+            np.maximum(normals @ light, 0)[..., None] * (albedo / np.pi + highlight[..., None])
+        )
     return np.stack(pictures)

@@ -19,7 +19,9 @@ SPHERES = {
 
 
 def table(half_side, cloth):
-    weave = np.random.default_rng(2).uniform(0.15, 0.45, (96, 96)) if cloth else np.full((2, 2), 0.3)
+    weave = (
+        np.random.default_rng(2).uniform(0.15, 0.45, (96, 96)) if cloth else np.full((2, 2), 0.3)
+    )
     surface = bsdf("diffuse", bitmap("reflectance", write_exr("cloth.exr", weave)))
     return shape("rectangle", place((half_side, half_side, 1)), surface)
 

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from support import reliefs
 from support.exported import after, settled, under_lamp
-from support.images import from_srgb, psnr, soft_sky, write_exr
+from support.images import from_srgb, psnr, read_exr, soft_sky, write_exr
 from support.page import await_codes, await_picture, copied, eventually, viewing
 from support.photographed import degrees_between, under
 from support.program import lumat
@@ -57,9 +57,9 @@ def test_normals_and_specular_enhancement(browser, plaque):
         page.fill("#own-colour", "0")
         under_lamp(page, [0.5, 0.3, 0.81])
         half = np.array([0.5, 0.3, 1.81])
-        cosines = np.cos(np.radians(degrees_between(reliefs.shaded_surface()[0], half)))
+        cosines = np.cos(np.radians(degrees_between(read_exr("out/normals.exr"), half)))
         gloss = np.dstack([0.7 * 255 * np.exp(75 * (cosines - 1))] * 3)
-        await_codes(page, "#picture", gloss, codes=25)
+        await_codes(page, "#picture", gloss, codes=8)
         page.check("#show-picture")
         await_picture(page, "#picture", "relight", plaque, "--light", "0.5,0.3,0.81", codes=3)
 
@@ -72,7 +72,9 @@ def test_the_raking_sweep_circles_at_the_domes_rim(browser, plaque):
         page.check("#sweep")
 
         def directions():
-            return np.array([text.split("&")[0].split("%2C") for text in lamps], float).reshape(-1, 3)
+            return np.array([text.split("&")[0].split("%2C") for text in lamps], float).reshape(
+                -1, 3
+            )
 
         eventually(page, lambda: len({tuple(d) for d in directions()[:, :2] > 0}) >= 3)
         expect(page.locator("#outside")).to_be_hidden()
