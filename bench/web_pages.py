@@ -89,6 +89,5 @@ with (
     visiting(browser, address, viewport=screen) as page,
 ):
     page.wait_for_timeout(3000)
-    print(
-        f"\nThe page is {folder_bytes('page') / 1e6:.0f} MB; its first view is {sum(sent) / 1e6:.2f} MB."
-    )
+    whole, first = folder_bytes("page") / 1e6, sum(sent) / 1e6
+    print(f"\nThe page is {whole:.0f} MB, and its first view is {first:.2f} MB.")

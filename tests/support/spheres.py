@@ -45,7 +45,7 @@ def photograph_sphere(
 
 
 def draw_sphere(folder, directions, circle=(150.3, 61.6, 40), size=(220, 130)):
-    """Quick PNGs of a dark ball before a wall, with a spot for each direction in a photograph's list."""
+    """Quick PNGs of a dark ball before a wall. A photograph may have a list of directions."""
     y, x = (np.indices(size[::-1]) + 0.5 - np.reshape(circle[1::-1], (2, 1, 1))) / circle[2]
     cover = np.clip((1 - np.hypot(x, y)) * circle[2] + 0.5, 0, 1)
     Path(folder).mkdir(parents=True, exist_ok=True)
