@@ -125,8 +125,8 @@ static bool shoot_children(Context *ctx, Adaptive *a, const Block *parents, size
  * flicker, some stripes and their inverses measure it better. */
 static bool calibrate_rig(Context *ctx, Session *session) {
     const Size size = session->projector;
-    const Grid quarters =
-        grid_of(size, 1u << (bits_for(size.width > size.height ? size.width : size.height) - 1));
+    const uint32_t whole = 1u << bits_for(size.width > size.height ? size.width : size.height);
+    const Grid quarters = grid_of(size, (whole + 1) / 2);
     for (uint32_t quarter = 0; quarter < grid_count(&quarters); quarter++) {
         memset(session->slide, 0, pixel_count(size));
         grid_light(&quarters, quarter, session->slide);

@@ -187,9 +187,26 @@ static void estimate_common_gain(const Survey *survey, const Group *group, Rgb *
                        (float)variance};
 }
 
+/* How many times the frame the excess holds. A pixel counts by how far it stands above the rest of
+ * the frame. `noise` is the variance of one pixel. */
+static float excess_along(const Survey *survey, size_t frame, const Rgb *excess, double noise,
+                          double *variance) {
+    double along = 0, length = 0, weights = 0;
+    for (size_t k = 0; k < survey_count(survey); k++) {
+        const float light = brightness(survey_light(survey, frame, k)),
+                    weight = is_well_lit(survey, k)
+                                 ? max_f(light - 0.1f * brightness(survey->flood[k]), 0)
+                                 : 0;
+        along += weight * brightness(excess[k]);
+        length += weight * light;
+        weights += square(weight);
+    }
+    *variance = length > 0 ? noise * weights / (length * length) : INFINITY;
+    return (float)(along / length);
+}
+
 /* Frames that do not overlap each have pixels of their own. Gauss-Seidel sweeps scale each frame,
- * to make the sum right on those. A pixel counts by how far it stands above the rest of the frame.
- */
+ * to make the sum right on those. */
 static void estimate_own_gains(const Survey *survey, const Group *group, Rgb *excess,
                                Estimate *gains) {
     const size_t pixels = survey_count(survey), end = group->first + group->count;
@@ -206,22 +223,11 @@ static void estimate_own_gains(const Survey *survey, const Group *group, Rgb *ex
                     floods += square(brightness(survey->flood[k])), lit++;
         const double bias = noise / floods; /* The weights have the frames' own noise in them. */
         for (size_t frame = group->first; frame < end; frame++) {
-            double along = 0, length = 0, weights = 0;
-            for (size_t k = 0; k < pixels; k++) {
-                const float light = brightness(survey_light(survey, frame, k)),
-                            weight = is_well_lit(survey, k)
-                                         ? max_f(light - 0.1f * brightness(survey->flood[k]), 0)
-                                         : 0;
-                along += weight * brightness(excess[k]);
-                length += weight * light;
-                weights += square(weight);
-            }
-            const double variance =
-                length > 0 ? noise / lit * weights / (length * length) : INFINITY;
+            double variance;
+            const float step = excess_along(survey, frame, excess, noise / lit, &variance);
             const float scale = gains[frame].value,
-                        next = variance < 0.01
-                                   ? clamp_f(scale - (float)(along / length), scale / 4, scale * 4)
-                                   : scale;
+                        next =
+                            variance < 0.01 ? clamp_f(scale - step, scale / 4, scale * 4) : scale;
             for (size_t k = 0; next != scale && k < pixels; k++)
                 excess[k] += (next - scale) * survey_light(survey, frame, k);
             gains[frame] =

@@ -82,8 +82,10 @@ static bool fit_frame(Context *ctx, void *job, size_t slide) {
         return false;
     Rgb *rest = predicted + pixels;
     for (const uint32_t *place = s->strong.items; place < s->strong.items + s->strong.count;
-         place++)
-        predicted[*place % pixels] += (float)m->rows[slide + *place / pixels] * s->light[*place];
+         place++) {
+        const size_t column = *place / pixels;
+        predicted[*place % pixels] += (float)m->rows[slide + column] * s->light[*place];
+    }
     const Exposure *exposure = &survey->frames.items[m->first_frame + slide];
     for (size_t k = 0; k < pixels; k++) {
         predicted[k] += exposure->coverage * s->bounced[k];

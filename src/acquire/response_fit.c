@@ -24,7 +24,7 @@ void response_draw(Size projector, size_t index, uint8_t *slide) {
     const Grid grid = grid_of_at_most(projector, MOST_SQUARES);
     for (size_t i = 0; i < pixel_count(projector); i++) {
         const uint32_t square = grid_square(&grid, i);
-        const uint64_t bits = mix_bits(square / N * SLIDES + index + 1);
+        const uint64_t bits = mix_bits((uint64_t)square / N * SLIDES + index + 1);
         slide[i] = (uint8_t)(((1 + bits % (N - 1)) * (square % N) + (bits >> 32)) % N);
     }
 }

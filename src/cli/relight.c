@@ -95,7 +95,7 @@ static Exit relight_one_by_one(lumat_context *ctx, LightingPlan *plan,
     const uint32_t count = plan->frames.count;
     Exit status = EXIT_OK;
     for (uint32_t turn = 0; status == EXIT_OK && turn < 2 * count; turn++) {
-        const uint32_t frame = turn % count;
+        const uint32_t frame = turn < count ? turn : turn - count;
         const FileName file = frame_file(&plan->frames, plan->args->operands[0], frame);
         OWNED(transport) lumat_transport *own = NULL;
         const lumat_dome *dome;
@@ -155,7 +155,7 @@ static Exit relight_by_pattern(lumat_context *ctx, const Arguments *args,
                        write_picture(ctx, args, picture, args->size, args->output));
 }
 
-static Exit run(lumat_context *ctx, const Arguments *args) {
+static Exit check_options(const Arguments *args) {
     const bool can_turn = args->env.count > 0 || args->lamps.count > 0;
     const int stage_lights = can_turn + !!args->weights;
     if (stage_lights + !!args->pattern > 1)
@@ -174,14 +174,20 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
         return misuse("give only one of --plate and --background");
     if (args->passes && !is_exr_name(args->output))
         return misuse("--passes writes layers, so the output must be an .exr file");
+    return EXIT_OK;
+}
 
+static Exit run(lumat_context *ctx, const Arguments *args) {
+    const bool has_stage_light = args->env.count > 0 || args->lamps.count > 0 || args->weights;
     OWNED(lighting_plan) LightingPlan plan = {0};
-    const Exit status = plan_lighting(ctx, args, &args->env, &plan);
+    Exit status = check_options(args);
+    if (status == EXIT_OK)
+        status = plan_lighting(ctx, args, &args->env, &plan);
     if (status != EXIT_OK)
         return status;
     OWNED(transport) lumat_transport *T = NULL;
     const char *name = args->operands[0];
-    if (is_sequence(name) && plan.frames.numbered && stage_lights == 0)
+    if (is_sequence(name) && plan.frames.numbered && !has_stage_light)
         return misuse("a sequence of stages needs --env, --light or --weights");
     const FileName first = frame_file(&plan.frames, name, 0);
     if (lumat_transport_open(ctx, is_sequence(name) ? first.text : name, &T) ||
@@ -189,7 +195,7 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
         return outcome(ctx, true);
     const lumat_transport_info info = info_of(T);
     warn_of_stretching(args->size, info.camera);
-    if (stage_lights > 0)
+    if (has_stage_light)
         return relight_stage(ctx, &plan, T);
     if (!args->pattern && info.kind == LUMAT_KIND_STAGE)
         return misuse("%s is a light stage, so it needs --env, --light or --weights",

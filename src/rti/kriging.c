@@ -62,7 +62,7 @@ static bool try_kernel(Context *ctx, void *job, size_t index) {
         Plane error = {0};
         for (size_t j = 0; row[i] > 0 && j < n; j++)
             add_scaled(error, (float)(row[j] / row[i]), trial->samples[j], TILE_VALUES);
-        kernel->share -= log(clamp_f(inner_product(error, error, TILE_VALUES), 1e-30f, 1e30f));
+        kernel->share -= logf(clamp_f(inner_product(error, error, TILE_VALUES), 1e-30f, 1e30f));
     }
     return true;
 }

@@ -44,7 +44,7 @@ static void draw_panel(Image *sheet, lumat_rect panel, const SheetContents *cont
 static bool draw_overview(Context *ctx, Image *sheet, Size size, const SheetContents *contents) {
     SCOPED_IMAGE Image *picture = image_resample(ctx, contents->overview, size, false);
     const float white = picture ? image_white(ctx, picture) : NAN;
-    if (isnan(white))
+    if (!picture || isnan(white))
         return false;
     for (size_t i = 0; i < pixel_count(size); i++)
         store3(image_pixel(sheet, i / size.width * sheet->size.width + i % size.width),
