@@ -126,13 +126,14 @@ static bool shoot_children(Context *ctx, Adaptive *a, const Block *parents, size
 static bool calibrate_rig(Context *ctx, Session *session) {
     const Size size = session->projector;
     const uint32_t whole = 1u << bits_for(size.width > size.height ? size.width : size.height);
-    const Grid quarters = grid_of(size, (whole + 1) / 2);
-    for (uint32_t quarter = 0; quarter < grid_count(&quarters); quarter++) {
-        memset(session->slide, 0, pixel_count(size));
-        grid_light(&quarters, quarter, session->slide);
-        if (!session_take(ctx, session))
-            return false;
-    }
+    const Grid quarters = grid_of(size, whole > 1 ? whole / 2 : 1);
+    for (uint32_t row = 0; row < quarters.squares.height; row++)
+        for (uint32_t column = 0; column < quarters.squares.width; column++) {
+            memset(session->slide, 0, pixel_count(size));
+            grid_light(&quarters, row * quarters.squares.width + column, session->slide);
+            if (!session_take(ctx, session))
+                return false;
+        }
     if (!session_calibrate(ctx, session))
         return false;
     const Survey *survey = &session->survey;

@@ -55,6 +55,5 @@ bool choose_lobes(Context *ctx, Photographed *stage) {
     for (size_t fold = 0; fold < v.folds; fold++)
         matte += v.errors[fold][0], glossy += v.errors[fold][1];
     stage->is_glossy = glossy < CLEAR_GAIN * matte;
-    fprintf(stderr, "gloss %g\n", glossy / matte);
     return true;
 }

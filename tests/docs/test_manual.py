@@ -17,6 +17,7 @@ from support.images import read_exr, soft_sky, write_exr, write_png
 from support.manual import PAGES, blocks, shell
 from support.nuke_script import evaluate, read_script
 from support.program import PROGRAM, ROOT, SANITIZED_PYTHON, data, lumat
+from support.reliefs import spiral
 from support.scenes import (
     ball,
     bitmap,
@@ -29,6 +30,7 @@ from support.scenes import (
     wall,
     write_scene,
 )
+from support.spheres import draw_sphere
 
 SHOT = "docs/shot.md"
 OTHER_HOSTS = re.compile(r"^import (nuke|lumat_nuke)|^from maya", re.MULTILINE)
@@ -64,6 +66,7 @@ def furnish():
     for k in 1, 2, 3:
         write_png(f"coin 0{k}.png", np.full((4, 4, 3), 60 * k))
     Path("coin.lp").write_text("3\ncoin 01.png 1 0 1\ncoin 02.png 0 1 1\ncoin 03.png -1 0 1\n")
+    draw_sphere("coin", spiral(4, 30))
     Path("photographs").symlink_to("slides")  # A camera that looks straight at them.
     Path("examples").symlink_to(ROOT / "examples")
 
