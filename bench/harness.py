@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -33,11 +34,14 @@ def seconds(*args: object) -> float:
 
 
 def peak_memory(*args: object) -> int:
-    """The most bytes that were resident at once."""
-    child = os.posix_spawn(PROGRAM, [str(PROGRAM), *map(str, args)], os.environ)
-    _, status, usage = os.wait4(child, 0)
-    assert status == 0
-    return 1024 * usage.ru_maxrss
+    """The most bytes that were resident at once. A child starts with its parent's count, so the
+    parent is a new, small one."""
+    script = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", script, PROGRAM, *map(str, args)])
+    return 1024 * int(printed.split()[-1])
 
 
 def released_program() -> Path:

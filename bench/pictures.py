@@ -62,5 +62,5 @@ with chromium() as browser:
     words = "--title", "An icon of Saint Michael", "--credit", "Photographs: Dulecha et al. 2020"
     lumat("export", "icon.lmt", "--to", "web", *words, "-o", "icon-page")
     with visiting(browser, "icon-page", viewport={"width": 1080, "height": 680}) as page:
-        under_lamp(page, [0.38, 0.2, 0.9])
+        under_lamp(page, [0.1, 0.5, 0.86])
         keep_screen(page, "page")

@@ -42,7 +42,7 @@ class Side {
       await this.other.redraw();
     });
     find(HTMLElement, "h2", this.root).textContent =
-      side === "camera" ? "Camera" : "Dual, from the projector";
+      side === "camera" ? "Camera" : "Dual";
     this.listen();
     find(HTMLElement, "#projector").append(this.root);
   }
