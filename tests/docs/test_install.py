@@ -52,7 +52,7 @@ def test_under_a_prefix(user):
     for line, expected in (
         ("re", "render relight"),
         ("stage --light", "--lights --light-shape"),
-        ("export --to n", "nuke"),
+        ("export --to n", "nuke normals"),
     ):
         script = f"""source .local/share/bash-completion/completions/lumat
             COMP_WORDS=(lumat {line}) COMP_CWORD={len(line.split())}
