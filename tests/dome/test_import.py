@@ -54,9 +54,7 @@ def under_white():
     return picture("relight", "S.lmt", "--env", white)[..., :3], outside
 
 
-@pytest.mark.parametrize(
-    "name", ["cat/cat.lp", pytest.param("icon/dirs.lp", marks=pytest.mark.long)]
-)
+@pytest.mark.parametrize("name", ["cat/cat.lp", "icon/dirs.lp"])
 def test_real_sets_give_back_their_photographs(name):
     path = data(f"rti/{name}")
     lumat("import", path, "-o", "S.lmt")

@@ -99,7 +99,6 @@ def test_options_that_do_not_go_together(line, word):
     assert word in refusal("capture", *line.split(), "-o", "T.lmt", status=2)
 
 
-@pytest.mark.long
 def test_mitsuba_as_the_rig():
     slide = bitmap("irradiance", "$slide", filter_type="nearest")
     things = [camera(size=(32, 24)), floor(), wall(), ball()]

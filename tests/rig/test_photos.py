@@ -264,7 +264,6 @@ def test_real_photographs_give_a_dual_without_holes_or_moire(name, size, region)
     assert_only_it_passes(judge, surface, with_holes_or_moire(surface))
 
 
-@pytest.mark.long
 def test_real_photographs_decode_as_their_stripes_read():
     folder = data("photos/board")
     lumat("capture", "--photos", folder, "--projector", "1024x768", *OPENCV, "-o", "T.lmt")

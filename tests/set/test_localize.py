@@ -200,7 +200,6 @@ def test_threads_do_not_change_the_result():
     assert np.array_equal(weights_of(panorama, *one), weights_of(panorama, *three))
 
 
-@pytest.mark.long
 def test_the_head_relit_from_two_metres_away():
     glowing = [
         shape("rectangle", pose, emitter("area", radiance=colour))
