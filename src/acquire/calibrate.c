@@ -294,37 +294,56 @@ bool calibrate(Context *ctx, Survey *survey) {
     return true;
 }
 
+/* Of a pixel's brightness, and of one of its channels. */
+typedef struct {
+    double brightness, channel;
+} Variance;
+
+static void add_square(Variance *squares, Rgb deviation) {
+    squares->brightness += square(brightness(deviation));
+    squares->channel += dot(deviation, deviation) / 3;
+}
+
+static Variance mean_square(Variance squares, double count) {
+    return count > 0 ? (Variance){squares.brightness / count, squares.channel / count}
+                     : (Variance){0};
+}
+
 /* The mean variance of the black frames, or of the white ones, about their mean. */
-static float flat_variance(const Survey *survey, float coverage, const Rgb *mean) {
-    double squares = 0, frames = 0;
+static Variance flat_variance(const Survey *survey, float coverage, const Rgb *mean) {
+    Variance squares = {0};
+    double frames = 0;
     for (size_t frame = 0; frame < survey->frames.count; frame++) {
         const bool is_flat = survey->frames.items[frame].coverage == coverage;
         for (size_t k = 0; is_flat && k < survey_count(survey); k++)
-            squares +=
-                square(brightness(survey_light(survey, frame, k) - (mean ? mean[k] : BLACK)));
+            add_square(&squares, survey_light(survey, frame, k) - (mean ? mean[k] : BLACK));
         frames += is_flat;
     }
-    return frames > 1 ? (float)(squares / (frames - 1) / (double)survey_count(survey)) : 0;
+    return mean_square(squares, (frames - 1) * (double)survey_count(survey));
 }
 
 /* The same for the sums of slides and their inverses, from each pair to the next. */
-static float pair_variance(const Survey *survey) {
-    double squares = 0, pairs = 0;
+static Variance pair_variance(const Survey *survey) {
+    Variance squares = {0};
+    double pairs = 0;
     for (size_t g = 1; g < survey->groups.count; g++) {
         const Group *last = &survey->groups.items[g - 1];
         if (last[0].count != 2 || last[1].count != 2)
             continue;
         pairs++;
         for (size_t k = 0; k < survey_count(survey); k++)
-            squares += survey->saturated[k] ? 0 : square(brightness(pair_change(survey, last, k)));
+            if (!survey->saturated[k])
+                add_square(&squares, pair_change(survey, last, k));
     }
-    return pairs > 0 ? (float)(squares / (2 * pairs) / (double)survey_count(survey)) : 0;
+    return mean_square(squares, 2 * pairs * (double)survey_count(survey));
 }
 
 Noise measure_noise(const Survey *survey) {
-    const float dark = flat_variance(survey, 0, NULL),
-                lit = count_flats(survey, 1) > 1 ? flat_variance(survey, 1, survey->flood)
-                                                 : pair_variance(survey);
-    const float slope = max_f(lit - dark, 0) / max_f(survey_mean(survey, survey->flood), 1e-20f);
-    return (Noise){dark - slope * survey_mean(survey, survey->black), slope, dark / 4};
+    const Variance black = flat_variance(survey, 0, NULL),
+                   white = count_flats(survey, 1) > 1 ? flat_variance(survey, 1, survey->flood)
+                                                      : pair_variance(survey);
+    const float dark = (float)black.brightness, lit = (float)white.brightness,
+                slope = max_f(lit - dark, 0) / max_f(survey_mean(survey, survey->flood), 1e-20f);
+    return (Noise){dark - slope * survey_mean(survey, survey->black), slope, dark / 4,
+                   (float)(black.channel + white.channel) / max_f(dark + lit, 1e-30f)};
 }

@@ -20,6 +20,7 @@ bool find_room(Context *ctx, const Survey *survey, const Image *picture, float *
  */
 typedef struct {
     float base, slope, least;
+    float channel_ratio; /* A channel's variance over that: 3 if they are independent, 1 if grey. */
 } Noise;
 
 static inline float noise_variance(const Noise *noise, float value) {

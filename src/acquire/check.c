@@ -26,7 +26,7 @@ bool predict(Context *ctx, const Session *session, const ProjectorTransport *T,
 /* Each is a root mean square or a median, over white. */
 typedef struct {
     float error, noise;
-    float typical; /* The median error of the well-lit pixels. */
+    float typical; /* The well-lit pixels' median error, beyond their noise. */
     float pattern; /* How far the photograph is from half of the flood. */
 } Score;
 
@@ -49,14 +49,18 @@ static bool allow_for_flicker(Context *ctx, const Survey *survey, const Rgb *pre
     return true;
 }
 
-static bool score_frame(Context *ctx, Session *session, const ProjectorTransport *T, size_t frame,
-                        Score *score) {
+/* A pixel's mean squares over the frames, for the members of Score. */
+typedef struct {
+    float error, noise, pattern;
+} Squares;
+
+static bool add_frame(Context *ctx, Session *session, const ProjectorTransport *T, size_t frame,
+                      float share, Squares *squares) {
     const Survey *survey = &session->survey;
     const size_t pixels = survey_count(survey);
     SCOPED_MEMORY Rgb *predicted = survey_pictures(ctx, survey, 2);
-    SCOPED_MEMORY float *sizes = allocate(ctx, pixels, sizeof(float));
     plan_draw(session->plan, frame, session->slide);
-    if (!predicted || !sizes || !predict(ctx, session, T, session->slide, LIT, predicted))
+    if (!predicted || !predict(ctx, session, T, session->slide, LIT, predicted))
         return false;
     Rgb *errors = predicted + pixels;
     for (size_t k = 0; k < pixels; k++)
@@ -64,22 +68,17 @@ static bool score_frame(Context *ctx, Session *session, const ProjectorTransport
     if (!allow_for_flicker(ctx, survey, predicted, errors))
         return false;
 
-    double error = 0, noise = 0, pattern = 0;
-    size_t lit = 0;
     for (size_t k = 0; k < pixels; k++) {
         const Rgb off = errors[k] / survey->white,
                   contrast =
                       (survey_light(survey, frame, k) - survey->flood[k] / 2) / survey->white;
-        error += dot(off, off) / 3;
-        pattern += dot(contrast, contrast) / 3;
-        /* A channel has three times the variance of the brightness. T has some noise too. */
-        noise += 6 * noise_variance(&session->noise, brightness(survey->black[k] + predicted[k])) /
-                 square(survey->white);
-        if (is_well_lit(survey, k))
-            sizes[lit++] = length(off) / sqrtf(3);
+        const float variance =
+            session->noise.channel_ratio *
+            noise_variance(&session->noise, brightness(survey->black[k] + predicted[k]));
+        squares[k].error += share * dot(off, off) / 3;
+        squares[k].noise += share * 2 * variance / square(survey->white); /* T has noise too. */
+        squares[k].pattern += share * dot(contrast, contrast) / 3;
     }
-    *score = (Score){(float)sqrt(error / (double)pixels), (float)sqrt(noise / (double)pixels),
-                     lit ? percentile(sizes, lit, 0.5) : 0, (float)sqrt(pattern / (double)pixels)};
     return true;
 }
 
@@ -93,19 +92,29 @@ static Frames frames_to_predict(const Plan *plan) {
 }
 
 static bool score_capture(Context *ctx, Session *session, const ProjectorTransport *T,
-                          Score *mean) {
+                          Score *score) {
     const Frames frames = frames_to_predict(session->plan);
-    *mean = (Score){0};
-    for (size_t frame = frames.first; frame < frames.first + frames.count; frame++) {
-        Score score;
-        if (!score_frame(ctx, session, T, frame, &score))
+    const size_t pixels = survey_count(&session->survey);
+    SCOPED_MEMORY Squares *squares = allocate(ctx, pixels, sizeof(Squares));
+    SCOPED_MEMORY float *excesses = allocate(ctx, pixels, sizeof(float));
+    if (!squares || !excesses)
+        return false;
+    for (size_t frame = frames.first; frame < frames.first + frames.count; frame++)
+        if (!add_frame(ctx, session, T, frame, 1 / (float)frames.count, squares))
             return false;
-        const float share = 1 / sqrtf((float)frames.count);
-        *mean = (Score){hypotf(mean->error, share * score.error),
-                        hypotf(mean->noise, share * score.noise),
-                        hypotf(mean->typical, share * score.typical),
-                        hypotf(mean->pattern, share * score.pattern)};
+
+    double error = 0, noise = 0, pattern = 0;
+    size_t lit = 0;
+    for (size_t k = 0; k < pixels; k++) {
+        error += squares[k].error;
+        noise += squares[k].noise;
+        pattern += squares[k].pattern;
+        if (is_well_lit(&session->survey, k))
+            excesses[lit++] = safe_sqrt(squares[k].error - squares[k].noise);
     }
+    *score =
+        (Score){(float)sqrt(error / (double)pixels), (float)sqrt(noise / (double)pixels),
+                lit ? percentile(excesses, lit, 0.5) : 0, (float)sqrt(pattern / (double)pixels)};
     return true;
 }
 
@@ -167,7 +176,7 @@ static void diagnose(const Session *session, const Symptoms *symptoms, Score sco
               "the projector's light varies by %.1f%% and the room's by %.1f%%; darken the room "
               "and lengthen the exposure%s",
               100 * survey->flicker, 100 * survey->room_flicker, or_robust);
-    else if (is_poor && score.typical > min_f(0.6f * score.error, POOR))
+    else if (is_poor && score.typical > min_f(0.55f * excess_of(score), POOR))
         FAULT(fault, "focus",
               "the patterns are too blurred; focus the projector and the camera, or lower the "
               "projector's resolution%s",

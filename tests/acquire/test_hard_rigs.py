@@ -13,12 +13,12 @@ BLURS = {"defocus": 1.5, "blur": 1.5}
 FLICKER = {"flicker": 0.02, "room_light": 0.15}
 
 
-def traced(name):
+def traced(name, path="true.lmt"):
     folders = {"box": "scenes/projector-box/scene.xml"}
     scene = name if ":" in name else data(folders.get(name, f"scenes/hard-rigs/{name}.xml"))
     sizes = "--camera", "128x128", "--projector", "128x128"
-    lumat("capture", scene, *sizes, "--spp", 64, "-o", "true.lmt")
-    return opened("true.lmt")
+    lumat("capture", scene, *sizes, "--spp", 64, "-o", path)
+    return opened(path)
 
 
 def simulated(method, *flags, **faults):
@@ -80,6 +80,16 @@ def test_a_fault_is_survived_or_named(method):
         if decibels <= 30 or found.fault:
             assert found.fault == name, (faults, decibels)
             assert f"fails its check, on {name}" in said
+
+
+@pytest.mark.parametrize("grey", [False, True])
+@pytest.mark.parametrize("noise", [0.01, 0.02, 0.03])
+def test_noise_neither_hides_a_fault_nor_renames_it(noise, grey):
+    plain, mirror = traced("plain", "plain.lmt"), traced("mirror", "mirror.lmt")
+    cases = (plain, {}, None), (plain, {"defocus": 1}, "focus"), (mirror, {}, "detail")
+    for truth, faults, name in cases:
+        found, _ = measured(Hardware(truth, noise=noise, grey_noise=grey, **faults), "hybrid")
+        assert found.fault == name
 
 
 def test_the_hidden_card_is_read():

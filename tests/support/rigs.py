@@ -75,7 +75,8 @@ class Hardware:
             light = light * np.clip(self.flood.mean() / self.white / (light.mean() + 1e-9), 1, 4)
         if fault("stops"):
             light = light * 2.0 ** fault("stops")[(self.count - 1) % len(fault("stops"))]
-        light += self.noise * np.sqrt(light.clip(0) + 1e-3) * self.random.normal(size=light.shape)
+        grain = self.random.normal(size=(*light.shape[:2], 1 if fault("grey_noise") else 3))
+        light += self.noise * np.sqrt(light.clip(0) + 1e-3) * grain
         if fault("s_curve"):
             code = to_srgb(light / 1.3).clip(0, 1)
             light = 1.3 * from_srgb(code - 0.07 * np.sin(2 * np.pi * code))
