@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(lumat VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "Light-transport capture and relighting")
+project(lumat VERSION 0.2.0 LANGUAGES C CXX DESCRIPTION "Light-transport capture and relighting")
 include(GNUInstallDirs)
 
 option(LUMAT_TESTS "Build the unit tests and the benchmarks" OFF)

@@ -3,16 +3,21 @@ import { find, show, tell } from "./controls.js";
 import { ask, askForPicture } from "./server.js";
 import { complain } from "./source.js";
 import { measureDelay, Screen, wait } from "./slide.js";
-import { markSaturation, Webcam } from "./webcam.js";
+import { canLock, markSaturation, Webcam } from "./webcam.js";
 
 /**
  * @typedef {{state: "waiting" | "working" | "done" | "failed", method: string, projector: number[],
- *            taken: number, task: string, done: number, message: string}} Capture
+ *            taken: number, task: string, done: number, message: string,
+ *            setup: Setup | null}} Capture
  * @typedef {{settings: import("./webcam.js").Settings, delay: import("./slide.js").Delay,
- *            frames: number, pixels: number[]}} Setup What must stay the same for every photograph.
+ *            camera: string, frames: number, pixels: number[]}} Setup What must stay the same
+ *            for every photograph. The camera goes by its label, since its id changes with the port.
  */
 
 const MOST_SATURATED = 0.002;
+
+/** A photograph is taken again if it came too soon, so each retake lengthens the wait this much. */
+const PATIENCE = 1.25;
 
 const [start, cameras] = [find(HTMLButtonElement, "#start"), find(HTMLSelectElement, "#camera")];
 const [shutter, frames] = [find(HTMLInputElement, "#shutter"), find(HTMLInputElement, "#frames")];
@@ -21,11 +26,12 @@ const [shutter, frames] = [find(HTMLInputElement, "#shutter"), find(HTMLInputEle
 const askHowItGoes = async () => (await ask("capture")).json();
 
 let capture = await askHowItGoes();
+while (capture.state === "working" && capture.task === "Photographing")
+  capture = await askHowItGoes(); // lumat is reading the photographs that it already has.
 const screen = new Screen(find(HTMLCanvasElement, "#slide"), capture.projector);
 const webcam = new Webcam(find(HTMLVideoElement, "#webcam"));
 
-/** @type {Setup | null} */
-let setup = capture.taken > 0 ? JSON.parse(localStorage.getItem("setup") ?? "null") : null;
+let setup = capture.taken > 0 ? capture.setup : null;
 let unlocked = "";
 
 /** Counts the times that the screen stopped being the slide alone. */
@@ -79,9 +85,9 @@ async function showLiveView() {
   find(HTMLElement, "#saturation").textContent = `${(100 * share).toFixed(1)}% saturated`;
 }
 
-/** @param {import("./webcam.js").Settings} settings */
-async function lock(settings) {
-  const names = await webcam.lock(settings);
+/** @param {import("./webcam.js").Settings} [values] By default, those that the camera has reached. */
+async function lock(values) {
+  const names = await webcam.lock(values);
   unlocked = names.length ? `This camera's ${names.join(" and ")} could not be locked.` : "";
 }
 
@@ -93,7 +99,7 @@ async function lock(settings) {
 async function prepare() {
   await wait(webcam, { ms: 2000, frames: 12 });
   const isAutomatic = webcam.settings.exposureMode !== "manual";
-  await lock(webcam.settings);
+  await lock();
   const delay = await measureDelay(screen, webcam);
   for (let tries = 0; isAutomatic && webcam.shutter && tries < 10; tries++) {
     if (markSaturation(await webcam.grab(640)) <= MOST_SATURATED) break;
@@ -101,7 +107,15 @@ async function prepare() {
     await wait(webcam, { ms: delay.ms + 200, frames: 2 * delay.frames });
   }
   const count = Math.min(Math.max(Math.round(frames.valueAsNumber) || 1, 1), 64);
-  return { settings: webcam.settings, delay, frames: count, pixels: screen.pixels };
+  const { settings, label } = webcam;
+  return { settings, camera: label, delay, frames: count, pixels: screen.pixels };
+}
+
+/** @param {Setup} chosen */
+async function save(chosen) {
+  await ask("setup", {}, { method: "POST", body: JSON.stringify(chosen) });
+  find(HTMLElement, "#findings").textContent =
+    `It waits ${chosen.delay.ms.toFixed(0)} ms for each slide. ${unlocked}`;
 }
 
 async function shoot() {
@@ -111,20 +125,24 @@ async function shoot() {
   if (!screen.zoom)
     throw new Error(`this screen has ${screen.pixels.join("×")} pixels, too few for the slides`);
   if (capture.taken === 0) setup = await prepare();
-  else if (!setup || String(setup.pixels) !== String(screen.pixels))
-    throw new Error("resume in the browser, and on the screen, where the capture began");
+  else if (!setup || String(setup.pixels) !== String(screen.pixels) || setup.camera !== webcam.label)
+    throw new Error("resume with the camera, and on the screen, that the capture began with");
   else {
     await lock(setup.settings);
     await wait(webcam, { ms: 5000, frames: 2 }); // For the browser's full-screen notice to go.
   }
-  localStorage.setItem("setup", JSON.stringify(setup));
-  find(HTMLElement, "#findings").textContent =
-    `It waits ${setup.delay.ms.toFixed(0)} ms for each slide. ${unlocked}`;
+  await save(setup);
 
+  let latest = -1;
   for (await refresh(); !isOver() && disturbances === calm; await refresh()) {
     document.body.classList.toggle("shooting", capture.task === "Photographing");
     if (capture.state !== "waiting") continue;
     const index = capture.taken;
+    if (index <= latest) {
+      setup.delay = { ms: PATIENCE * setup.delay.ms, frames: setup.delay.frames + 1 };
+      await save(setup);
+    }
+    latest = index;
     await screen.show((await askForPicture("slide", { index })).image);
     await wait(webcam, setup.delay);
     const { size, pixels } = await webcam.photograph(setup.frames);
@@ -158,5 +176,12 @@ async function repeatWhileIdle(work, pause) {
 
 await screen.fill(255);
 repeatWhileIdle(refresh, 500).catch(complain);
-await openCamera(String(setup?.settings.deviceId ?? "")).catch(complain);
+await openCamera("").catch(complain);
+const earlier = [...cameras.options].find(({ text }) => text === setup?.camera);
+if (earlier && !earlier.selected) await openCamera(earlier.value).catch(complain);
+if (!canLock())
+  tell(
+    "This browser cannot lock a camera's exposure, focus or white balance, and a capture needs " +
+      "them to stay as they are. Use Chromium or Chrome, or lock them with the camera's own program.",
+  );
 repeatWhileIdle(async () => void (webcam.track && (await showLiveView().catch(() => {}))), 30);

@@ -19,6 +19,9 @@ const LINEAR = Float64Array.from({ length: 256 }, (_, code) =>
 );
 LINEAR[255] = 1; // Exactly, since that is how lumat knows saturation.
 
+/** Firefox, for one, knows none of these settings. */
+export const canLock = () => "exposureMode" in navigator.mediaDevices.getSupportedConstraints();
+
 export class Webcam {
   /** @param {HTMLVideoElement} video */
   constructor(video) {
@@ -41,6 +44,11 @@ export class Webcam {
     await this.video.play();
   }
 
+  get label() {
+    return this.track?.label ?? "";
+  }
+
+  /** Chromium gives them as they were when the camera opened, or when a setting was last applied. */
   get settings() {
     return /** @type {Settings} */ (this.track?.getSettings() ?? {});
   }
@@ -66,10 +74,10 @@ export class Webcam {
   }
 
   /**
-   * Holds the automatic settings at these values. Returns the names of those that it could not.
-   * @param {Settings} values
+   * Turns the automatic settings off. Returns the names of those that it could not.
+   * @param {Settings} values Where this has none, the camera keeps what it has reached.
    */
-  async lock(values) {
+  async lock(values = {}) {
     for (const [, mode, value] of AUTOMATIC) {
       const modes = this.capabilities[mode];
       if (!Array.isArray(modes) || !modes.includes("manual")) continue;

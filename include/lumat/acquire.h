@@ -13,11 +13,15 @@ LUMAT_API void lumat_rig_free(lumat_rig *rig);
 
 /* Projects `pattern`, and sets `*photograph` to a new image in linear light, which lumat frees.
  * Return false to fail the capture. The pattern is in linear light too, so encode it as sRGB to
- * show it. With brackets it is called once for each exposure, in a row. */
+ * show it. With brackets it is called once for each exposure, in a row. Each photograph is saved
+ * until T is stored: see lumat_acquire_opts.photos. */
 typedef bool (*lumat_shoot_fn)(void *user, lumat_image *pattern, lumat_image **photograph);
 
 LUMAT_API lumat_status lumat_rig_of_function(lumat_context *ctx, lumat_size projector,
                                              lumat_shoot_fn shoot, void *user, lumat_rig **rig);
+
+/* The number, from 0, of the photograph that a rig's function is being asked for. */
+LUMAT_API uint64_t lumat_rig_photograph_number(const lumat_rig *rig);
 
 typedef struct lumat_command_opts {
     size_t struct_size;
@@ -60,7 +64,7 @@ typedef struct lumat_device_opts {
 LUMAT_API lumat_status lumat_rig_of_transport(lumat_context *ctx, const lumat_transport *transport,
                                               const lumat_device_opts *devices, lumat_rig **rig);
 
-/* The same, from a T that it traces first. */
+/* The same, from a T that the first capture traces. */
 LUMAT_API lumat_status lumat_rig_of_traced_scene(lumat_context *ctx, const lumat_scene *scene,
                                                  const lumat_capture_opts *opts,
                                                  const lumat_device_opts *devices, lumat_rig **rig);
@@ -86,8 +90,8 @@ LUMAT_API bool lumat_method_describe(uint32_t index, lumat_method_info *info);
 
 typedef struct lumat_acquire_opts {
     size_t struct_size;
-    const char *method; /* A name from lumat_method_describe(). NULL is "hybrid", or
-                           "robust" for a folder that has a photograph for each of its slides. */
+    const char *method; /* A name from lumat_method_describe(). NULL is "robust", or
+                           "hybrid" for a folder that has a photograph for each of its slides. */
     float threshold;    /* The least light that "adaptive" follows, as a fraction of white.
                            0 takes it from the noise. Lower costs more photographs. */
     float camera_fov, projector_fov; /* Horizontal, in degrees. With both, or with a simulated rig,
@@ -98,11 +102,22 @@ typedef struct lumat_acquire_opts {
     uint32_t bin;         /* Average this many of them, across and down, into one. */
     uint32_t brackets;    /* Exposures of each slide, two stops apart. At most 9. */
     bool linear;          /* Whole-number codes in the photographs' files are linear. */
-    bool strict;          /* Fail, and do not just warn, if the capture fails its check. */
+    bool no_strict;       /* Store a T that fails its check. Opening it then gives a warning. */
+
+    /* For a function's rig: the folder in which photographs wait until a T that passed its check
+     * is stored. Those that it holds already are used, so the same capture resumes. NULL makes a
+     * new folder beside the output. */
+    const char *photos;
+    bool keep_photos; /* They stay there even then. */
+
+    /* How many times a real rig may take photographs again that are plainly bad, such as a repeat
+     * of the one before. When those times run out, the capture fails. */
+    uint32_t retakes;
 } lumat_acquire_opts;
 
 /* Measures T, and writes it as a .lmt file. It reports progress and can be cancelled.
- * lumat_transport_describe() gives the result of the capture's check. */
+ * If T fails its check, so does the call: any older file stays, and so do the photographs.
+ * lumat_transport_describe() gives the result of the check. */
 LUMAT_API lumat_status lumat_acquire(lumat_context *ctx, lumat_rig *rig,
                                      const lumat_acquire_opts *opts, const char *path);
 

@@ -46,7 +46,7 @@ typedef bool (*lumat_progress_fn)(void *user, const char *task, double done);
 /* Called on the calling thread, for input that was usable but suspect. */
 typedef void (*lumat_warning_fn)(void *user, const char *message);
 
-/* The library's version, such as "0.1.0". */
+/* The library's version, such as "0.2.0". */
 LUMAT_API const char *lumat_version(void);
 
 /* Returns NULL if memory has run out. */

@@ -18,7 +18,8 @@ LUMAT_API uint32_t lumat_image_channels(const lumat_image *image);
 LUMAT_API float *lumat_image_pixels(lumat_image *image);
 
 /* Reads EXR, Radiance HDR, PNG, JPEG, TIFF or camera raw, and converts it to the context's colour
- * space. Untagged whole-number codes are sRGB. NaN and infinite values become 0, with a warning. */
+ * space. Untagged whole-number codes are sRGB. With a warning, NaN becomes 0, and infinity the
+ * largest half float. */
 LUMAT_API lumat_status lumat_image_read(lumat_context *ctx, const char *path, lumat_image **image);
 
 /* Reads a lat-long panorama: as above, and warns unless it is twice as wide as high. */
@@ -45,6 +46,8 @@ typedef struct lumat_write_opts {
     size_t struct_size;
     float exposure; /* Stops of gain, for PNG, JPEG and TIFF. */
     bool half;      /* 16-bit EXR in place of 32-bit. Values stop at 65504. */
+    bool panorama;  /* A TIFF then has floats, unless there is an exposure or a view. Any file that
+                       stops at white gives a warning that says how much light it clips. */
 } lumat_write_opts;
 
 /* The extension gives the format: .exr, .hdr, .png, .jpg, .jpeg, .tif or .tiff. All but HDR and

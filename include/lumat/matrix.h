@@ -44,7 +44,8 @@ typedef struct lumat_factor {
 } lumat_factor;
 
 /* A projector's T is a sum of terms, and each term is a product of factors. Both count from 0.
- * False if there is no such factor. */
+ * False if there is no such factor, or if the file is damaged, which lumat_transport_verify()
+ * tells. */
 LUMAT_API bool lumat_transport_factor(const lumat_transport *transport, uint32_t term,
                                       uint32_t index, lumat_factor *factor);
 

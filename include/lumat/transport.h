@@ -11,7 +11,8 @@ LUMAT_API lumat_status lumat_transport_open(lumat_context *ctx, const char *path
                                             lumat_transport **transport);
 LUMAT_API void lumat_transport_free(lumat_transport *transport);
 
-/* Reads every array and checks it against its checksum. Opening checks the header only. */
+/* Checks every array against its checksum. Other calls check only those that they are the first to
+ * read. */
 LUMAT_API lumat_status lumat_transport_verify(lumat_context *ctx, const lumat_transport *transport);
 
 typedef enum lumat_kind {

@@ -50,9 +50,16 @@ def view_of(image: Handle) -> Floats:
     return np.ctypeslib.as_array(LIBRARY.lumat_image_pixels(image), shape)
 
 
+def real_floats(values: ArrayLike) -> Floats:
+    array = np.asarray(values)
+    if np.iscomplexobj(array):
+        raise UsageError("light is real, and only the products with T take complex numbers")
+    return array.astype(np.float32, copy=False)
+
+
 def image_of(picture: ArrayLike) -> Handle:
     """(height, width) is grey. The values are linear, whatever their type."""
-    array = np.asarray(picture, np.float32)
+    array = real_floats(picture)
     array = array[..., None] if array.ndim == 2 else array
     if array.ndim != 3 or array.shape[2] not in (1, 3, 4):
         raise UsageError(
@@ -78,7 +85,7 @@ def picture_from(name: str, *args: object, settings: Settings = PLAIN) -> Floats
 
 def rgb_values(values: ArrayLike, shape: tuple[int, ...]) -> Floats:
     """Grey or RGB values of this shape, or the same with their pixels in one row, as RGB."""
-    array, count = np.asarray(values, np.float32), int(np.prod(shape))
+    array, count = real_floats(values), int(np.prod(shape))
     if not np.isfinite(array).all():
         raise UsageError("the array has NaN or infinite values")
     if array.shape in (shape, (count,)):

@@ -68,6 +68,7 @@ def terms(transport: Transport, channel: int) -> list[list[csr_array]]:
     check_channel(channel)
     if transport.kind == "stage":
         return [stage_matrices(transport, [channel], np.inf)]
+    transport.verify()
     found: list[list[csr_array]] = []
     while term := list(factors(transport, len(found), channel)):
         found.append(term)

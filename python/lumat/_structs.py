@@ -60,7 +60,7 @@ class Sized(Structure):
 
 
 class WriteOptions(Sized):
-    _fields_ = (("exposure", c_float), ("half", c_bool))
+    _fields_ = (("exposure", c_float), ("half", c_bool), ("panorama", c_bool))
 
 
 class Comparison(Sized):
@@ -96,7 +96,13 @@ class LayersOptions(Sized):
 
 
 class UnwrapOptions(Sized):
-    _fields_ = (("mapping", c_uint32), ("rotate", c_float), ("size", Size))
+    _fields_ = (
+        ("mapping", c_uint32),
+        ("rotate", c_float),
+        ("size", Size),
+        ("circle", POINTER(c_double)),
+        ("fov", c_double),
+    )
 
 
 class SceneOptions(Sized):
@@ -190,7 +196,10 @@ class AcquireOptions(Sized):
         ("bin", c_uint32),
         ("brackets", c_uint32),
         ("linear", c_bool),
-        ("strict", c_bool),
+        ("no_strict", c_bool),
+        ("photos", c_char_p),
+        ("keep_photos", c_bool),
+        ("retakes", c_uint32),
     )
 
 

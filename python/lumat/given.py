@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lumat._arrays import Pixels, data_of, image_of, size_of
+from lumat._arrays import Pixels, data_of, image_of, real_floats, size_of
 from lumat._call import FilePath, Settings, UsageError
 from lumat._structs import ImportOptions, Matrix
 from lumat.making import written
@@ -34,7 +34,7 @@ def from_matrix(
         values, starts, indices = _scipy.compressed_rows(channels, shape)
         given.starts, given.indices = data_of(starts), data_of(indices)
     else:
-        array = np.asarray(matrix, np.float32)
+        array = real_floats(matrix)
         if array.shape not in (shape, (*shape, 3)):
             raise UsageError(f"the matrix must be {shape} or {(*shape, 3)}, not {array.shape}")
         values = np.ascontiguousarray(np.broadcast_to(array.reshape(*shape, -1), (*shape, 3)))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lumat._arrays import Floats, Pixels, image_of, picture_from, size_of
+from lumat._arrays import Floats, Pixels, image_of, picture_from, position_of, size_of
 from lumat._call import FilePath, Settings, UsageError, call, encoded
 from lumat._structs import CompareOptions, Comparison, UnwrapOptions, WriteOptions
 
@@ -28,12 +28,20 @@ def read_image(
 
 
 def panorama(
-    picture: ArrayLike, mapping: str | None = None, *, rotate: float = 0, size: Pixels | None = None
+    picture: ArrayLike,
+    mapping: str | None = None,
+    *,
+    rotate: float = 0,
+    size: Pixels | None = None,
+    circle: Sequence[float] | None = None,
+    fov: float = 0,
 ) -> Floats:
-    """As `lumat panorama`: a lat-long from a "ball", an "angular" map or a "cube" cross."""
+    """As `lumat panorama`: a lat-long from a "ball", an "angular" map or a "cube" cross.
+    `circle` is a ball's x, y and radius, and `fov` its camera's horizontal field of view."""
     if mapping not in MAPPINGS:
         raise UsageError(f"the mapping is one of {MAPPINGS[1:]}, not {mapping!r}")
-    options = UnwrapOptions(MAPPINGS.index(mapping), rotate, size_of(size))
+    outline = None if circle is None else position_of(circle).at
+    options = UnwrapOptions(MAPPINGS.index(mapping), rotate, size_of(size), outline, fov)
     return picture_from("unwrap", b"the picture", image_of(picture), byref(options))
 
 
@@ -55,12 +63,14 @@ def write_image(
     *,
     exposure: float = 0,
     half: bool = False,
+    panorama: bool = False,
     view: str | None = None,
     colour_space: str | Sequence[float] = "rec709",
 ) -> None:
     """The extension gives the format. `exposure` and `view` are for PNG, JPEG and TIFF, and `half`
-    for EXR. `colour_space` is the picture's own, as `T.colour_space` gives it."""
-    image, options = image_of(linear_light(picture)), WriteOptions(exposure, half)
+    for EXR. `colour_space` is the picture's own, as `T.colour_space` gives it. The TIFF of a
+    `panorama` has floats, so that it keeps the lamps."""
+    image, options = image_of(linear_light(picture)), WriteOptions(exposure, half, panorama)
     settings = Settings(colour_space if isinstance(colour_space, str) else None, view=view)
     if not isinstance(colour_space, str):
         if len(colour_space) != 8:

@@ -1,5 +1,6 @@
 """The ways to make a T. Each writes `path` and opens it. With no path, the file is temporary."""
 
+import shutil
 import tempfile
 from collections.abc import Callable, Sequence
 from ctypes import CFUNCTYPE, POINTER, byref, c_bool, c_char_p, c_size_t, c_void_p
@@ -36,8 +37,12 @@ def written(
     path: FilePath | None, name: str, *args: object, settings: Settings = PLAIN
 ) -> Transport:
     if path is None:
-        with tempfile.TemporaryDirectory() as folder:  # An open file outlives its name.
-            return written(Path(folder) / "T.lmt", name, *args, settings=settings)
+        folder = Path(tempfile.mkdtemp(prefix="lumat-"))
+        try:
+            return written(folder / "T.lmt", name, *args, settings=settings)
+        finally:  # An open file outlives its name. A rig's photographs may have to stay.
+            if not any(folder.glob("*.photos")):
+                shutil.rmtree(folder)
     call(name, *args, encoded(path), settings=settings._replace(output=path))
     return Transport(path)
 
@@ -60,7 +65,7 @@ def acquiring(
         crop=rect_of(crop),
         bin=whole("bin", bin, 1),
         brackets=whole("brackets", brackets, 1),
-        strict=strict,
+        no_strict=not strict,
     )
 
 
@@ -88,7 +93,7 @@ def capture(
     crop: Box | None = None,
     bin: int = 1,
     brackets: int = 1,
-    strict: bool = False,
+    strict: bool = True,
     spp: int = 0,
     seed: int = 0,
     max_depth: int = 0,
@@ -100,7 +105,7 @@ def capture(
         raise UsageError(f'the rig is "matrix" or "render", not {rig!r}')
     spoiling = defocus, blur, room_light, flicker, ghost, tone
     if method == "trace":
-        asked = noise, black_level, clip, bits, threshold, photographs, window, crop, strict
+        asked = noise, black_level, clip, bits, threshold, photographs, window, crop, not strict
         if any(asked) or any(spoiling) or (rig, bin, brackets) != ("matrix", 1, 1):
             raise UsageError('"trace" takes no photographs, so it has no rig, faults or threshold')
         return written(path, "capture", world, byref(options))
@@ -115,7 +120,7 @@ def measure(
     path: FilePath | None = None,
     *,
     projector: Pixels,
-    method: str = "hybrid",
+    method: str = "robust",
     threshold: float = 0,
     camera_fov: float = 0,
     projector_fov: float = 0,
@@ -124,10 +129,16 @@ def measure(
     crop: Box | None = None,
     bin: int = 1,
     brackets: int = 1,
-    strict: bool = False,
+    strict: bool = True,
+    photos: FilePath | None = None,
+    keep_photos: bool = False,
+    retakes: int = 0,
 ) -> Transport:
     """T from photographs. `rig` shows a pattern, and returns a photograph in linear light.
-    With brackets, it is called once for each exposure, in a row."""
+    With brackets, it is called once for each exposure, in a row.
+
+    The photographs are saved until a T that passed its check is stored. Those that the folder
+    `photos` already holds are not taken again."""
     raised: list[BaseException] = []
 
     def shoot(_: None, pattern: int, result: list[int | None]) -> bool:
@@ -144,6 +155,8 @@ def measure(
     handle = make("rig", "rig_of_function", size_of(projector), callback, None)
     options = acquiring(method, threshold, photographs, window, crop, bin, brackets, strict)
     options.camera_fov, options.projector_fov = camera_fov, projector_fov
+    options.photos, options.keep_photos = None if photos is None else encoded(photos), keep_photos
+    options.retakes = whole("retakes", retakes)
     try:
         return written(path, "acquire", handle, byref(options))
     except LumatError:

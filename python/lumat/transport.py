@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from ctypes import byref, c_char_p, c_size_t, c_void_p
 from functools import cached_property
 from math import prod
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -50,6 +50,11 @@ class Surface(NamedTuple):
 
     normals: Floats
     albedo: Floats
+
+
+def joined(real: Floats, imaginary: Floats) -> Floats:
+    """T is real, so it multiplies the two parts of a complex vector one at a time."""
+    return cast(Floats, real + 1j * imaginary)
 
 
 class Transport:
@@ -113,7 +118,9 @@ class Transport:
         return f"<lumat {self.kind}: {self.camera} from {self.projector or self.lights}>"
 
     def _multiply(self, values: ArrayLike, transpose: bool) -> Floats:
-        array, shape = np.asarray(values, np.float32), self._rows if transpose else self._columns
+        array, shape = np.asarray(values), self._rows if transpose else self._columns
+        if np.iscomplexobj(array):
+            return joined(*(self._multiply(part, transpose) for part in (array.real, array.imag)))
         is_one = array.shape in (shape, (*shape, 3), (prod(shape), 3))
         if not is_one and array.shape[1:] in (shape, (*shape, 3)):
             return self._batch(array, transpose)
@@ -123,6 +130,10 @@ class Transport:
         return y
 
     def _batch(self, vectors: Sequence[ArrayLike] | Floats, transpose: bool) -> Floats:
+        if any(map(np.iscomplexobj, vectors)):
+            arrays = [np.asarray(vector) for vector in vectors]
+            parts = [array.real for array in arrays], [array.imag for array in arrays]
+            return joined(*(self._batch(part, transpose) for part in parts))
         given, made = (self._rows, self._columns) if transpose else (self._columns, self._rows)
         x = np.empty((len(vectors), prod(given), 3), np.float32)
         for own, values in zip(x, vectors, strict=True):

@@ -87,8 +87,9 @@ World *world_new(Context *ctx, Scene *scene) {
     world->queue_flags = allocate(ctx, scene->materials.count, sizeof(unsigned));
     SCOPED_MEMORY Geometry *geometries = allocate(ctx, count, sizeof(Geometry));
     if (!world->bodies || !world->material_of || !world->queue_flags || !geometries ||
-        !isa_choose(ctx, &world->isa))
+        !check_isa_setting(ctx))
         return NULL;
+    world->isa = isa_in_use();
     for (size_t i = 0; i < count; i++) {
         Shape *shape = &scene->shapes.items[i];
         world->material_of[i] = shape->material->index;

@@ -1,6 +1,7 @@
 #include "acquire/acquire.h"
 
 #include "acquire/check.h"
+#include "base/resources.h"
 
 #include <stdio.h>
 
@@ -85,32 +86,75 @@ static bool take_slides(Context *ctx, Session *session) {
     return session_calibrate(ctx, session);
 }
 
-bool acquire(Context *ctx, Rig *rig, const lumat_acquire_opts *opts, const char *path,
-             ProjectorTransport *T) {
-    Plan plan;
-    if (!make_plan(ctx, find_method(ctx, opts->method), opts, rig->projector, &plan) ||
-        (rig->begin && !rig->begin(ctx, rig, &plan)))
+static bool find_transport(Context *ctx, Session *session, Rig *rig, const Plan *plan,
+                           ProjectorTransport *T) {
+    if (!session_open(ctx, rig, plan, session) ||
+        (plan->method->draw && !take_slides(ctx, session)))
         return false;
-    const char *asked = plan.method->name;
-    if (!plan.method->draw && pixel_count(window_size(&plan)) <= TOO_SMALL_TO_ADAPT)
-        plan.method = &BRUTE_METHOD;
-
-    SCOPED(session_free) Session session = {0};
-    if (!session_open(ctx, rig, &plan, path, &session) ||
-        (plan.method->draw && !take_slides(ctx, &session)))
+    T->camera.size = session->camera;
+    T->projector.size = session->projector;
+    if (!plan->method->measure(ctx, session, T) || !check_capture(ctx, session, T) ||
+        !embed_window(ctx, plan, T))
         return false;
-    T->camera.size = session.camera;
-    T->projector.size = session.projector;
-    if (!plan.method->measure(ctx, &session, T) || !check_capture(ctx, &session, T) ||
-        !embed_window(ctx, &plan, T))
-        return false;
-
-    T->camera = camera_device(
-        &session.device, device_of(rig->known_camera, session.device.sensor, opts->camera_fov));
-    T->projector = device_of(rig->known_projector, rig->projector, opts->projector_fov);
-    T->provenance = (Provenance){.method = asked,
-                                 .patterns = session.taken * plan.opts.brackets,
-                                 .primaries = session.device.primaries};
-    T->ambient = TAKE(session.black);
+    T->camera = camera_device(&session->device, device_of(rig->known_camera, session->device.sensor,
+                                                          plan->opts.camera_fov));
+    T->projector = device_of(rig->known_projector, rig->projector, plan->opts.projector_fov);
+    T->provenance = (Provenance){.patterns = session->taken * plan->opts.brackets,
+                                 .primaries = session->device.primaries};
+    T->ambient = TAKE(session->black);
     return report_progress(ctx, "Finding T", 1);
+}
+
+/* The rig has kept the good photographs, so starting again takes only those that it rejected. */
+static bool find_with_retakes(Context *ctx, Rig *rig, const Plan *plan, ProjectorTransport *T) {
+    for (uint32_t retakes = 0;; retakes++) {
+        SCOPED(session_free) Session session = {0};
+        if (find_transport(ctx, &session, rig, plan, T))
+            return true;
+        if (!session.device.wants_retake || retakes == plan->opts.retakes)
+            return false;
+        warn(ctx, "taking a photograph again, because %s", ctx->message);
+        projector_transport_free(T);
+        *T = (ProjectorTransport){0};
+    }
+}
+
+/* A simulated rig's camera is known before anything has been traced. */
+static bool accepts_camera(Context *ctx, const Rig *rig, const Plan *plan) {
+    lumat_rect crop = plan->opts.crop;
+    const uint32_t bin = plan->opts.bin;
+    return !rig->known_camera ||
+           (settle_rect(ctx, "crop", "camera", rig->known_camera->size, &crop) &&
+            (!plan->method->accepts ||
+             plan->method->accepts(ctx, plan, (Size){crop.width / bin, crop.height / bin})));
+}
+
+static Outcome measure_and_store(Context *ctx, Rig *rig, Plan *plan, Writer *writer) {
+    const char *asked = plan->method->name;
+    if (!plan->method->draw && pixel_count(window_size(plan)) <= TOO_SMALL_TO_ADAPT)
+        plan->method = &BRUTE_METHOD;
+    SCOPED(projector_transport_free) ProjectorTransport T = {0};
+    const bool is_found = find_with_retakes(ctx, rig, plan, &T),
+               has_fault = T.check.fault && *T.check.fault;
+    T.provenance.method = asked;
+    if (!is_found || !projector_transport_write(ctx, writer, &T))
+        return has_fault ? FAILED_ITS_CHECK : UNFINISHED;
+    return has_fault ? STORED_THOUGH_FAILED : STORED_AND_PASSED;
+}
+
+bool acquire(Context *ctx, Rig *rig, const lumat_acquire_opts *opts, const char *path) {
+    enum { LEAST_FILE_BYTES = 40 }; /* For each projector pixel of a measured T. */
+    Plan plan;
+    SCOPED(writer_discard) Writer writer = {0};
+    if (!make_plan(ctx, find_method(ctx, opts->method), opts, rig->projector, &plan) ||
+        !accepts_camera(ctx, rig, &plan) || !writer_open(ctx, path, &writer) ||
+        !check_disk(ctx, path, LEAST_FILE_BYTES * (double)pixel_count(rig->projector)))
+        return false;
+    plan.path = path;
+    if (rig->begin && !rig->begin(ctx, rig, &plan))
+        return false;
+    const Outcome outcome = measure_and_store(ctx, rig, &plan, &writer);
+    if (rig->finish)
+        rig->finish(ctx, rig, outcome);
+    return outcome >= STORED_THOUGH_FAILED;
 }

@@ -9,6 +9,5 @@ const Method *method_at(size_t index);
 /* NULL names the default. Fails for an unknown name. */
 const Method *find_method(Context *ctx, const char *name);
 
-/* Fills `T`, which must be freed even if this fails. Scratch files go beside `path`. */
-bool acquire(Context *ctx, Rig *rig, const lumat_acquire_opts *opts, const char *path,
-             ProjectorTransport *T);
+/* Measures T and stores it. Scratch files go beside `path`. */
+bool acquire(Context *ctx, Rig *rig, const lumat_acquire_opts *opts, const char *path);

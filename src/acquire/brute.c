@@ -1,6 +1,8 @@
 /* One projector pixel at a time. Each photograph is a column of T. */
 #include "acquire/session.h"
 
+enum { MOST_PIXELS = 512 * 512 };
+
 static size_t slide_count(Size projector) { return pixel_count(projector); }
 
 static void draw(const Plan *plan, size_t index, uint8_t *slide) {
@@ -10,8 +12,13 @@ static void draw(const Plan *plan, size_t index, uint8_t *slide) {
 }
 
 static bool accepts(Context *ctx, const Plan *plan, Size camera) {
-    return check_dense(ctx, plan,
-                       (double)pixel_count(window_size(plan)) * (double)pixel_count(camera));
+    const size_t pixels = pixel_count(window_size(plan));
+    if (pixels > MOST_PIXELS)
+        return fail(ctx, LUMAT_ERROR_LIMIT,
+                    "brute takes a photograph for each projector pixel, and %zu are past its limit "
+                    "of %d; give it a window, or use robust",
+                    pixels, MOST_PIXELS);
+    return check_dense(ctx, plan, (double)pixels * (double)pixel_count(camera));
 }
 
 /* Every photograph has the one black frame taken off, so its noise adds up over all of them. They

@@ -7,9 +7,6 @@
 enum { LEAST_MEMORY_BYTES = 80 }; /* For each pixel of both devices. */
 enum { STOPS_APART = 2 };
 
-/* A bracket's weight falls to 0 between these fractions of the ceiling. */
-static const float SHOULDER = 0.8f, CLIPPED = 0.97f;
-
 void brackets_free(Brackets *brackets) {
     for (size_t k = 0; k < MOST_BRACKETS; k++)
         image_release(&brackets->photos[k]);
@@ -25,6 +22,18 @@ static PhotographName photograph_name(const Rig *rig, uint64_t index) {
 
 PhotographName frame_name(const Camera *camera, uint64_t frame) {
     return photograph_name(camera->rig, frame * camera->plan->opts.brackets);
+}
+
+void camera_reject(Camera *camera, size_t first, size_t frames) {
+    const uint64_t brackets = camera->plan->opts.brackets;
+    camera->wants_retake = camera->rig->reject != NULL;
+    if (camera->rig->reject)
+        camera->rig->reject(camera->rig, first * brackets, frames * brackets);
+}
+
+void camera_reject_all(const Camera *camera) {
+    if (camera->rig->reject)
+        camera->rig->reject(camera->rig, 0, UINT64_MAX);
 }
 
 static bool adopt_size(Context *ctx, Camera *camera, const Image *photo) {
@@ -45,96 +54,74 @@ bool camera_shoot(Context *ctx, Camera *camera, const uint8_t *slide, uint64_t f
     const uint32_t count = camera->plan->opts.brackets;
     for (uint32_t k = 0; k < count; k++) {
         const Shot shot = {slide, frame * count + k, STOPS_APART * ((int)k - (int)(count / 2))};
+        camera->rig->asked_for = shot.index;
         SCOPED_IMAGE Image *photo = camera->rig->shoot(ctx, camera->rig, shot);
         if (!photo || (shot.index == 0 && !adopt_size(ctx, camera, photo)))
             return false;
-        if (!same_size(photo->size, camera->sensor))
+        if (!same_size(photo->size, camera->sensor)) {
+            camera_reject(camera, frame, 1);
             return fail(ctx, LUMAT_ERROR_FORMAT, "%s is %ux%u, but %s is %ux%u",
                         photograph_name(camera->rig, shot.index).text, photo->size.width,
                         photo->size.height, frame_name(camera, 0).text, camera->sensor.width,
                         camera->sensor.height);
+        }
         const bool is_whole =
             photo->channels == 3 &&
             same_size(photo->size, (Size){camera->crop.width, camera->crop.height});
+        const float clips_at = photo->clips_at;
         brackets->photos[k] = is_whole ? TAKE(photo) : image_crop(ctx, photo, camera->crop, 3);
         if (!brackets->photos[k])
             return false;
+        brackets->photos[k]->clips_at = clips_at;
     }
     return true;
 }
 
-/* How much brighter `b` is, where neither is near saturation. */
-static float exposure_ratio(const Image *a, const Image *b, float ceiling) {
-    double sums[2] = {0};
-    for (size_t j = 0; j < pixel_count(a->size); j++)
-        if (largest(max3(image_rgb(a, j), image_rgb(b, j))) < SHOULDER * ceiling)
-            sums[0] += sum3(image_rgb(a, j)), sums[1] += sum3(image_rgb(b, j));
-    return sums[0] > 0 && sums[1] > 0 ? (float)(sums[1] / sums[0]) : 1 << STOPS_APART;
-}
-
-void camera_meter(Camera *camera, const Brackets *white) {
+bool camera_meter(Context *ctx, Camera *camera, const Brackets *white) {
     const size_t count = camera->plan->opts.brackets;
-    float peak = 0;
-    double totals[MOST_BRACKETS] = {0};
-    size_t order[MOST_BRACKETS] = {0}; /* From the darkest. */
+    float peak = 0, clips_at = INFINITY;
     for (size_t k = 0; k < count; k++) {
-        for (size_t j = 0; j < pixel_count(white->photos[k]->size); j++) {
+        for (size_t j = 0; j < pixel_count(white->photos[k]->size); j++)
             peak = max_f(largest(image_rgb(white->photos[k], j)), peak);
-            totals[k] += sum3(image_rgb(white->photos[k], j));
-        }
-        size_t place = k;
-        for (; place > 0 && totals[order[place - 1]] > totals[k]; place--)
-            order[place] = order[place - 1];
-        order[place] = k;
+        if (white->photos[k]->clips_at > 0)
+            clips_at = min_f(white->photos[k]->clips_at, clips_at);
     }
-    /* PNG and JPEG stop at 1. */
-    camera->ceiling = camera->rig->ceiling > 0 ? camera->rig->ceiling : peak == 1 ? 1 : INFINITY;
-
-    camera->exposures[order[0]] = 1;
-    for (size_t k = 1; k < count; k++)
-        camera->exposures[order[k]] =
-            camera->exposures[order[k - 1]] *
-            exposure_ratio(white->photos[order[k - 1]], white->photos[order[k]], camera->ceiling);
-    const float middle = camera->exposures[order[count / 2]];
+    if (camera->rig->ceiling > 0)
+        clips_at = camera->rig->ceiling;
+    else if (peak == 1) /* The floats were made from codes. */
+        clips_at = 1;
     for (size_t k = 0; k < count; k++)
-        camera->exposures[k] /= middle;
+        camera->brackets[k] = (Bracket){0, clips_at};
+    return meter_brackets(ctx, (const Image *const *)white->photos, count, camera->brackets);
 }
 
-/* Under shot noise, the best estimate is all the light over all the exposure. */
-static Rgb merged(const Camera *camera, const Brackets *brackets, size_t j, uint8_t *saturated) {
-    Rgb light = BLACK;
-    float exposure = 0;
-    size_t shortest = 0;
-    for (size_t k = 0; k < camera->plan->opts.brackets; k++) {
-        const Rgb value = image_rgb(brackets->photos[k], j);
-        const float weight =
-            clamp_f((CLIPPED - largest(value) / camera->ceiling) / (CLIPPED - SHOULDER), 0, 1);
-        light += weight * value;
-        exposure += weight * camera->exposures[k];
-        shortest = camera->exposures[k] < camera->exposures[shortest] ? k : shortest;
+static Image *merged(Context *ctx, const Camera *camera, Brackets *brackets, uint8_t *clipped) {
+    const float clips_at = camera->brackets[0].clips_at;
+    if (camera->plan->opts.brackets == 1) {
+        for (size_t j = 0; clips_at < INFINITY && j < pixel_count(brackets->photos[0]->size); j++)
+            clipped[j] |= largest(image_rgb(brackets->photos[0], j)) >= clips_at;
+        return TAKE(brackets->photos[0]);
     }
-    const Rgb darkest = image_rgb(brackets->photos[shortest], j);
-    *saturated |= largest(darkest) >= camera->ceiling;
-    return exposure > 0 ? light / exposure : darkest / camera->exposures[shortest];
+    SCOPED(merge_free) Merge merge = {0};
+    for (size_t k = 0; k < camera->plan->opts.brackets; k++)
+        if (!merge_add(ctx, &merge, &brackets->photos[k], camera->brackets[k]))
+            return NULL;
+    return merge_finish(&merge, clipped);
 }
 
 Image *camera_develop(Context *ctx, const Camera *camera, Brackets *brackets, uint8_t *saturated) {
     const size_t bin = camera->plan->opts.bin;
-    const Size size = camera->size;
-    if (bin == 1 && camera->plan->opts.brackets == 1) {
-        for (size_t j = 0; camera->ceiling < INFINITY && j < pixel_count(size); j++)
-            saturated[j] |= largest(image_rgb(brackets->photos[0], j)) >= camera->ceiling;
-        return TAKE(brackets->photos[0]);
-    }
-    Image *picture = image_new(ctx, size, 3);
+    const Size size = camera->size, whole = brackets->photos[0]->size;
+    if (bin == 1)
+        return merged(ctx, camera, brackets, saturated);
+    SCOPED_MEMORY uint8_t *clipped = allocate(ctx, pixel_count(whole), 1);
+    SCOPED_IMAGE Image *picture = clipped ? merged(ctx, camera, brackets, clipped) : NULL;
     for (size_t y = 0; picture && y < bin * size.height; y++)
-        for (size_t x = 0; x < bin * size.width; x++) {
-            const size_t j = y / bin * size.width + x / bin;
-            image_add(picture, j,
-                      merged(camera, brackets, y * camera->crop.width + x, &saturated[j]) /
-                          (float)(bin * bin));
-        }
-    return picture;
+        for (size_t x = 0; x < bin * size.width; x++)
+            saturated[y / bin * size.width + x / bin] |= clipped[y * whole.width + x];
+    return picture ? image_binned(ctx, picture, (lumat_rect){0, 0, whole.width, whole.height},
+                                  (uint32_t)bin)
+                   : NULL;
 }
 
 Pinhole camera_device(const Camera *camera, Pinhole sensor) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "acquire/rig.h"
+#include "image/brackets.h"
 
 typedef struct {
     Rig *rig;
@@ -14,8 +15,10 @@ typedef struct {
     Primaries primaries;
 
     /* The white frame sets these. */
-    float ceiling;                  /* Where a photograph saturates. */
-    float exposures[MOST_BRACKETS]; /* As multiples of the middle one. */
+    Bracket brackets[MOST_BRACKETS];
+
+    bool
+        wants_retake; /* The capture has failed on a few photographs, which the rig has rejected. */
 } Camera;
 
 /* Cropped and RGB. Declare it SCOPED(brackets_free). */
@@ -28,13 +31,16 @@ void brackets_free(Brackets *brackets);
 /* Of a slide's first photograph. */
 PhotographName frame_name(const Camera *camera, uint64_t frame);
 
+/* Has the rig take these slides' photographs again, in this capture or the next. */
+void camera_reject(Camera *camera, size_t first, size_t frames);
+void camera_reject_all(const Camera *camera);
+
 /* `slide` has the projector's size. `frame` counts the slides. */
 bool camera_shoot(Context *ctx, Camera *camera, const uint8_t *slide, uint64_t frame,
                   Brackets *brackets);
 
-/* Finds the ceiling and the exposures. Cameras do not give exactly the stops that they are asked.
- */
-void camera_meter(Camera *camera, const Brackets *white);
+/* Finds each bracket's exposure, and where it saturates. */
+bool camera_meter(Context *ctx, Camera *camera, const Brackets *white);
 
 /* Marks the pixels that saturate in every bracket. It uses the brackets up. */
 Image *camera_develop(Context *ctx, const Camera *camera, Brackets *brackets, uint8_t *saturated);

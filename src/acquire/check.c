@@ -188,6 +188,23 @@ static void diagnose(const Session *session, const Symptoms *symptoms, Score sco
               session->plan->method->name, is_checked ? "adaptive" : "robust or adaptive");
 }
 
+static bool refuse_capture(Context *ctx, const Rig *rig, const Fault *fault) {
+    record_failure(ctx, LUMAT_ERROR_FORMAT, "the capture fails its check, on %s: %s", fault->name,
+                   fault->cause);
+    if (rig->must_name_folder)
+        return fail(
+            ctx, ctx->status,
+            "%s. The photographs are kept in %s; to decode them anyway, give that folder as "
+            "`photos`, and turn strict off as --no-strict does",
+            ctx->message, rig->folder);
+    return rig->folder
+               ? fail(ctx, ctx->status,
+                      "%s. The photographs are kept in %s; the same capture decodes them "
+                      "anyway with --no-strict, and takes them again without it",
+                      ctx->message, rig->folder)
+               : fail(ctx, ctx->status, "%s. To store T anyway, add --no-strict", ctx->message);
+}
+
 bool check_capture(Context *ctx, Session *session, ProjectorTransport *T) {
     Score score;
     Symptoms symptoms;
@@ -202,11 +219,8 @@ bool check_capture(Context *ctx, Session *session, ProjectorTransport *T) {
         return refuse_misfit(ctx, &session->device);
     T->check = (CaptureCheck){score.pattern > 0 ? -20 * log10(score.error + 1e-6) : 0,
                               session->survey.flicker, session->survey.tone.strength, fault.name};
-    if (*fault.name && session->plan->opts.strict) {
-        reject_all(&session->device);
-        return fail(ctx, LUMAT_ERROR_FORMAT, "the capture fails its check, on %s: %s", fault.name,
-                    fault.cause);
-    }
+    if (*fault.name && !session->plan->opts.no_strict)
+        return refuse_capture(ctx, session->device.rig, &fault);
     Fault saturation = {""};
     describe_saturation(session, &saturation);
     if (*saturation.name && strcmp(saturation.name, fault.name) != 0)

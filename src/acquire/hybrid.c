@@ -197,7 +197,6 @@ static bool measure(Context *ctx, Session *session, ProjectorTransport *T) {
 }
 
 const Method HYBRID_METHOD = {.name = "hybrid",
-                              .is_default = true,
                               .most_flicker = 0.05f,
                               .most_room_flicker = 0.005f,
                               .spare_frames = spare_frames,

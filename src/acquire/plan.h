@@ -20,6 +20,7 @@ struct Plan {
     const Method *method;
     Size projector;
     lumat_acquire_opts opts; /* Checked. The window, bin and brackets are filled in. */
+    const char *path;        /* Of the output. */
 };
 
 /* It fails if the method is NULL. */

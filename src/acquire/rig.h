@@ -18,6 +18,8 @@ typedef struct {
     int stops;            /* The exposure of this bracket. */
 } Shot;
 
+typedef enum { UNFINISHED, FAILED_ITS_CHECK, STORED_THOUGH_FAILED, STORED_AND_PASSED } Outcome;
+
 /* Each kind of rig starts with this struct. Only `shoot` and `free` must be set. */
 struct lumat_rig {
     Image *(*shoot)(Context *ctx, Rig *rig, Shot shot);
@@ -28,15 +30,18 @@ struct lumat_rig {
     /* These photographs are bad, so another capture must take them again. */
     void (*reject)(Rig *rig, uint64_t first, uint64_t count);
 
-    /* After T is safely stored. */
-    void (*finish)(Context *ctx, Rig *rig);
+    /* When the capture is over, however it has ended. It must leave the context's error alone. */
+    void (*finish)(Context *ctx, Rig *rig, Outcome outcome);
 
     PhotographName (*name)(const Rig *rig, uint64_t index);
     void (*free)(Rig *rig);
 
     Size projector;
-    bool has_files; /* To shoot an index again reads the same photograph. */
-    float ceiling;  /* Where the camera saturates. If 0, it is 1 when no value exceeds that. */
+    uint64_t asked_for;    /* The index of the latest shot. */
+    const char *folder;    /* Where it keeps the photographs that it takes, if it does. */
+    bool must_name_folder; /* Another capture finds them only if its options name that folder. */
+    bool has_files;        /* To shoot an index again reads the same photograph. */
+    float ceiling; /* Where the camera saturates. If 0, it is 1 when no value exceeds that. */
     const Pinhole *known_camera, *known_projector;
     Primaries primaries; /* Of photographs that do not state their own. */
 };

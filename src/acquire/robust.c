@@ -172,6 +172,7 @@ static bool measure(Context *ctx, Session *session, ProjectorTransport *T) {
 }
 
 const Method ROBUST_METHOD = {.name = "robust",
+                              .is_default = true,
                               .is_checked = true,
                               .reads_bands = true,
                               .most_flicker = 0.1f,

@@ -28,16 +28,8 @@ bool is_lit(const Image *picture, const Image *black) {
     return energy[1] > 3 * energy[0] + 1e-10 * length;
 }
 
-static void reject(const Camera *camera, size_t first, size_t frames) {
-    const uint64_t brackets = camera->plan->opts.brackets;
-    if (camera->rig->reject)
-        camera->rig->reject(camera->rig, first * brackets, frames * brackets);
-}
-
-void reject_all(const Camera *camera) { reject(camera, 0, UINT32_MAX); }
-
 bool refuse_unlit(Context *ctx, const Camera *camera, size_t white_frame, bool is_late) {
-    reject_all(camera);
+    camera_reject_all(camera);
     return fail(
         ctx, LUMAT_ERROR_FORMAT, "the white frame, %s, is no brighter than the black frame, %s%s",
         frame_name(camera, white_frame).text, frame_name(camera, 0).text,
@@ -46,8 +38,8 @@ bool refuse_unlit(Context *ctx, const Camera *camera, size_t white_frame, bool i
                 : ": the projector is off, the lens is covered, or the exposure is automatic");
 }
 
-bool refuse_repeat(Context *ctx, const Camera *camera, size_t frame) {
-    reject(camera, frame, 2);
+bool refuse_repeat(Context *ctx, Camera *camera, size_t frame) {
+    camera_reject(camera, frame, 2);
     return fail(
         ctx, LUMAT_ERROR_FORMAT,
         "%s shows the same pattern as %s: the camera lags, so wait longer before each photograph",
@@ -55,7 +47,7 @@ bool refuse_repeat(Context *ctx, const Camera *camera, size_t frame) {
 }
 
 bool refuse_misfit(Context *ctx, const Camera *camera) {
-    reject_all(camera);
+    camera_reject_all(camera);
     return fail(ctx, LUMAT_ERROR_FORMAT,
                 "the photographs, from %s on, do not fit the slides of %s for a %ux%u projector: "
                 "they show other patterns, or are out of order, out of step or very noisy",
@@ -141,9 +133,9 @@ static float share_at(const Survey *survey, size_t frame, size_t frames, double 
     return percentile(shares, shares_of(survey, frame, frames, shares), fraction);
 }
 
-static bool refuse_pair(Context *ctx, const Camera *camera, const Survey *survey, size_t first,
+static bool refuse_pair(Context *ctx, Camera *camera, const Survey *survey, size_t first,
                         float *shares) {
-    reject(camera, first, 2);
+    camera_reject(camera, first, 2);
     for (size_t frame = first; frame < first + 2; frame++) {
         const bool is_dark = share_at(survey, frame, 1, 0.98, shares) < 0.1f;
         if (is_dark || share_at(survey, frame, 1, 0.02, shares) > 0.85f)
@@ -157,7 +149,7 @@ static bool refuse_pair(Context *ctx, const Camera *camera, const Survey *survey
                 frame_name(camera, first).text, frame_name(camera, first + 1).text);
 }
 
-static bool check_pairs(Context *ctx, const Camera *camera, const Survey *survey, float *shares) {
+static bool check_pairs(Context *ctx, Camera *camera, const Survey *survey, float *shares) {
     size_t pairs = 0, misfits = 0, bright = 0, first_misfit = 0;
     for (const Group *group = survey->groups.items;
          group < survey->groups.items + survey->groups.count; group++) {
@@ -176,7 +168,7 @@ static bool check_pairs(Context *ctx, const Camera *camera, const Survey *survey
                : refuse_misfit(ctx, camera);
 }
 
-bool check_sanity(Context *ctx, const Camera *camera, const Survey *survey) {
+bool check_sanity(Context *ctx, Camera *camera, const Survey *survey) {
     const Noise noise = measure_noise(survey);
     const float flood = survey_mean(survey, survey->flood),
                 variance = noise_variance(&noise, flood + survey_mean(survey, survey->black));

@@ -24,7 +24,8 @@ static int by_colour(const void *a, const void *b) {
                : by_size(a, b);
 }
 
-enum { UNCOLOURED = UINT32_MAX, WORD = 64 };
+enum { WORD = 64 };
+static const uint32_t UNCOLOURED = UINT32_MAX;
 
 /* A new colour only if no old one is free. Even loads keep the crosstalk low in every photograph.
  */

@@ -49,14 +49,14 @@ static bool refuse_dark(Context *ctx, Session *session, const Image *white) {
            refuse_unlit(ctx, &session->device, frame, after && is_lit(after, white));
 }
 
-static bool make_room(Context *ctx, Session *session, const Image *black, const char *path) {
+static bool make_room(Context *ctx, Session *session, const Image *black) {
     const Method *method = session->plan->method;
     const size_t frames = method->draw ? plan_slides(session->plan) : ADAPTIVE_KEPT;
     const bool can_reread = session->device.rig->has_files && method->draw && !method->reads_bands;
     return (!method->accepts || method->accepts(ctx, session->plan, session->camera)) &&
            survey_new(ctx, session->camera, pixel_count(session->projector), frames,
                       &session->survey) &&
-           spool_open(ctx, can_reread ? NULL : path, black, frames, &session->spool);
+           spool_open(ctx, can_reread ? NULL : session->plan->path, black, frames, &session->spool);
 }
 
 /* The black frames wait for the white one, which shows where the camera saturates. */
@@ -69,14 +69,15 @@ static void opening_free(Opening *opening) {
         brackets_free(&opening->frames[k]);
 }
 
-static bool take_opening(Context *ctx, Session *session, size_t blacks, const char *path) {
+static bool take_opening(Context *ctx, Session *session, size_t blacks) {
     SCOPED(opening_free) Opening opening = {0};
     for (size_t k = 0; k <= blacks; k++) {
         memset(session->slide, k == blacks, pixel_count(session->projector));
         if (!expose(ctx, session, &opening.frames[k]))
             return false;
     }
-    camera_meter(&session->device, &opening.frames[blacks]);
+    if (!camera_meter(ctx, &session->device, &opening.frames[blacks]))
+        return false;
     session->camera = session->device.size;
     session->saturated = allocate(ctx, pixel_count(session->camera), 1);
     for (size_t k = 0; session->saturated && k <= blacks; k++) {
@@ -84,14 +85,14 @@ static bool take_opening(Context *ctx, Session *session, size_t blacks, const ch
         image_release(&session->photo);
         session->photo =
             camera_develop(ctx, &session->device, &opening.frames[k], session->saturated);
-        if (!session->photo || (k == 0 && !make_room(ctx, session, session->photo, path)) ||
+        if (!session->photo || (k == 0 && !make_room(ctx, session, session->photo)) ||
             !keep(ctx, session, session->photo))
             return false;
     }
     return session->saturated != NULL;
 }
 
-bool session_open(Context *ctx, Rig *rig, const Plan *plan, const char *path, Session *session) {
+bool session_open(Context *ctx, Rig *rig, const Plan *plan, Session *session) {
     const bool has_slides = plan->method->draw != NULL;
     *session = (Session){.plan = plan,
                          .device = {rig, plan},
@@ -100,7 +101,7 @@ bool session_open(Context *ctx, Rig *rig, const Plan *plan, const char *path, Se
                          .slide = allocate(ctx, pixel_count(window_size(plan)), 1),
                          .whole_slide = allocate(ctx, pixel_count(plan->projector), 1)};
     if (!session->slide || !session->whole_slide ||
-        !take_opening(ctx, session, has_slides ? 1 : BLACK_REPEATS, path))
+        !take_opening(ctx, session, has_slides ? 1 : BLACK_REPEATS))
         return false;
     SCOPED_IMAGE Image *white = TAKE(session->photo);
     if (!is_lit(white, session->spool.base))

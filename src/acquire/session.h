@@ -30,8 +30,8 @@ struct Session {
 };
 
 /* Takes the black and white frames, several of each for a method with no slides. Pictures wait in a
- * scratch file beside `path`. */
-bool session_open(Context *ctx, Rig *rig, const Plan *plan, const char *path, Session *session);
+ * scratch file beside the output. */
+bool session_open(Context *ctx, Rig *rig, const Plan *plan, Session *session);
 void session_free(Session *session);
 
 /* Photographs `slide`, and keeps the picture for later. */

@@ -8,7 +8,7 @@
 bool check_has_slides(Context *ctx, const Method *method) {
     return method->draw || fail(ctx, LUMAT_ERROR_ARGUMENT,
                                 "%s chooses each pattern from the photographs so far, so it has no "
-                                "slides; use robust or %s",
+                                "slides; use %s",
                                 method->name, find_method(ctx, NULL)->name);
 }
 

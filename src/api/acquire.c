@@ -2,10 +2,7 @@
 #include "acquire/slides.h"
 #include "api/call.h"
 #include "api/transport.h"
-#include "base/resources.h"
 #include "rig/rigs.h"
-
-enum { LEAST_FILE_BYTES = 40 }; /* For each projector pixel of a measured T. */
 
 void lumat_rig_free(lumat_rig *rig) { rig_release(&rig); }
 
@@ -13,6 +10,8 @@ lumat_status lumat_rig_of_function(lumat_context *ctx, lumat_size projector, lum
                                    void *user, lumat_rig **rig) {
     return DELIVER(ctx, rig, function_rig(ctx, projector, shoot, user));
 }
+
+uint64_t lumat_rig_photograph_number(const lumat_rig *rig) { return rig->asked_for; }
 
 lumat_status lumat_rig_of_command(lumat_context *ctx, lumat_size projector, const char *command,
                                   const char *folder, const lumat_command_opts *opts,
@@ -34,8 +33,7 @@ lumat_status lumat_rig_of_photos(lumat_context *ctx, lumat_size projector, const
 lumat_status lumat_rig_of_transport(lumat_context *ctx, const lumat_transport *transport,
                                     const lumat_device_opts *devices, lumat_rig **rig) {
     lumat_device_opts faults;
-    if (!READ_OPTIONS(ctx, devices, &faults) || !check_kind(ctx, transport, LUMAT_KIND_PROJECTOR) ||
-        !container_verify(ctx, &transport->file))
+    if (!READ_OPTIONS(ctx, devices, &faults) || !check_usable(ctx, transport, LUMAT_KIND_PROJECTOR))
         return ctx->status;
     return DELIVER(ctx, rig, matrix_rig(ctx, &transport->projector, &faults));
 }
@@ -76,15 +74,7 @@ bool lumat_method_describe(uint32_t index, lumat_method_info *info) {
 lumat_status lumat_acquire(lumat_context *ctx, lumat_rig *rig, const lumat_acquire_opts *opts,
                            const char *path) {
     lumat_acquire_opts known;
-    SCOPED(writer_discard) Writer writer = {0};
-    SCOPED(projector_transport_free) ProjectorTransport T = {0};
-    if (!READ_OPTIONS(ctx, opts, &known) || !writer_open(ctx, path, &writer) ||
-        !check_disk(ctx, path, LEAST_FILE_BYTES * (double)pixel_count(rig->projector)) ||
-        !acquire(ctx, rig, &known, path, &T) || !projector_transport_write(ctx, &writer, &T))
-        return ctx->status;
-    if (rig->finish)
-        rig->finish(ctx, rig);
-    return LUMAT_OK;
+    return status_of(ctx, READ_OPTIONS(ctx, opts, &known) && acquire(ctx, rig, &known, path));
 }
 
 lumat_status lumat_write_slides(lumat_context *ctx, const char *method, lumat_size projector,

@@ -23,10 +23,11 @@ static void export_free(Export *job) {
 }
 
 static bool check_stage(Context *ctx, const lumat_transport *transport) {
-    return transport->kind == LUMAT_KIND_STAGE ||
-           fail(ctx, LUMAT_ERROR_ARGUMENT,
-                "%s: this is a projector's capture; only a light stage can be exported",
-                transport->file.path);
+    return transport->kind == LUMAT_KIND_STAGE
+               ? check_usable(ctx, transport, LUMAT_KIND_STAGE)
+               : fail(ctx, LUMAT_ERROR_ARGUMENT,
+                      "%s: this is a projector's capture; only a light stage can be exported",
+                      transport->file.path);
 }
 
 static bool check_shot(Context *ctx, const lumat_export_opts *opts) {
@@ -118,7 +119,7 @@ lumat_status lumat_export(lumat_context *ctx, const lumat_transport *transport,
 
 lumat_status lumat_export_traced(lumat_context *ctx, const lumat_transport *transport,
                                  lumat_lighting *lighting, const char *path) {
-    return status_of(ctx, check_kind(ctx, transport, LUMAT_KIND_STAGE) &&
+    return status_of(ctx, check_usable(ctx, transport, LUMAT_KIND_STAGE) &&
                               export_traced(ctx, transport->light_stage, lighting, false, path));
 }
 

@@ -37,7 +37,7 @@ static bool read_encoding(Context *ctx, const lumat_write_opts *opts, Encoding *
     lumat_write_opts known;
     if (!READ_OPTIONS(ctx, opts, &known))
         return false;
-    *encoding = (Encoding){known.exposure, known.half};
+    *encoding = (Encoding){known.exposure, known.half, known.panorama};
     return check_exposure(ctx, known.exposure);
 }
 

@@ -105,7 +105,7 @@ lumat_status lumat_lighting_panorama(lumat_context *ctx, lumat_lighting *lightin
 
 lumat_status lumat_relight(lumat_context *ctx, const lumat_transport *transport,
                            lumat_lighting *lighting, lumat_image **picture) {
-    if (!check_kind(ctx, transport, LUMAT_KIND_STAGE))
+    if (!check_usable(ctx, transport, LUMAT_KIND_STAGE))
         return ctx->status;
     return DELIVER(ctx, picture, relight_picture(ctx, transport->light_stage, lighting, true));
 }
@@ -114,7 +114,7 @@ lumat_status lumat_relight_layers(lumat_context *ctx, const lumat_transport *tra
                                   lumat_lighting *lighting, const lumat_layers_opts *opts,
                                   lumat_layers **layers) {
     lumat_layers_opts known;
-    if (!READ_OPTIONS(ctx, opts, &known) || !check_kind(ctx, transport, LUMAT_KIND_STAGE))
+    if (!READ_OPTIONS(ctx, opts, &known) || !check_usable(ctx, transport, LUMAT_KIND_STAGE))
         return ctx->status;
     Layers *own = allocate(ctx, 1, sizeof(Layers));
     if (own && !relight_layers(ctx, transport->light_stage, lighting, known.passes, own))
@@ -139,7 +139,7 @@ lumat_status lumat_relight_preview(lumat_context *ctx, const lumat_transport *tr
                                    lumat_lighting *lighting, const lumat_preview_opts *opts,
                                    const lumat_image **picture) {
     lumat_preview_opts known;
-    if (!READ_OPTIONS(ctx, opts, &known) || !check_kind(ctx, transport, LUMAT_KIND_STAGE))
+    if (!READ_OPTIONS(ctx, opts, &known) || !check_usable(ctx, transport, LUMAT_KIND_STAGE))
         return ctx->status;
     return DELIVER(ctx, picture, relight_preview(ctx, transport->light_stage, lighting, &known));
 }
@@ -150,7 +150,7 @@ lumat_status lumat_relight_sequence(lumat_context *ctx, const lumat_transport *t
                                     const lumat_sequence_opts *opts) {
     lumat_sequence_opts known;
     Coverage worst = {0};
-    if (!READ_OPTIONS(ctx, opts, &known) || !check_kind(ctx, transport, LUMAT_KIND_STAGE) ||
+    if (!READ_OPTIONS(ctx, opts, &known) || !check_usable(ctx, transport, LUMAT_KIND_STAGE) ||
         !relight_sequence(ctx, transport->light_stage, lighting,
                           &(Sequence){frames, animate, deliver, user},
                           known.unseen || known.outside ? &worst : NULL))

@@ -29,7 +29,7 @@ static bool multiply_one(Context *ctx, void *job, size_t index) {
 lumat_status lumat_multiply_batch(lumat_context *ctx, const lumat_transport *transport,
                                   bool transpose, const float *x, size_t count, float *y) {
     Batch batch = {transport, transpose, x, y};
-    return status_of(ctx, container_is_unchanged(ctx, &transport->file) &&
+    return status_of(ctx, check_usable(ctx, transport, transport->kind) &&
                               (transport->kind == LUMAT_KIND_STAGE && !transpose
                                    ? stage_multiply(ctx, &transport->stage, x, count, y)
                                : count == 1 ? multiply_one(ctx, &batch, 0)
@@ -54,7 +54,7 @@ lumat_status lumat_write_matrix(lumat_context *ctx, const lumat_matrix *matrix, 
 
 lumat_status lumat_basis_image(lumat_context *ctx, const lumat_transport *transport, uint32_t light,
                                lumat_image **image) {
-    if (!check_kind(ctx, transport, LUMAT_KIND_STAGE))
+    if (!check_usable(ctx, transport, LUMAT_KIND_STAGE))
         return ctx->status;
     if (light >= transport->dome->lights)
         return status_of(ctx, fail(ctx, LUMAT_ERROR_ARGUMENT,
@@ -67,7 +67,8 @@ lumat_status lumat_basis_image(lumat_context *ctx, const lumat_transport *transp
 bool lumat_transport_factor(const lumat_transport *transport, uint32_t term, uint32_t index,
                             lumat_factor *factor) {
     const ProjectorTransport *T = &transport->projector;
-    if (term >= T->term_count || index >= T->terms[term].count)
+    if (term >= T->term_count || index >= T->terms[term].count ||
+        !container_verify(&(Context){0}, &transport->file))
         return false;
     const Factor *stored = &T->terms[term].factors[index];
     const Matrix *m = &stored->matrix;

@@ -7,7 +7,7 @@
 
 lumat_status lumat_relight_pattern(lumat_context *ctx, const lumat_transport *transport,
                                    const lumat_image *pattern, lumat_image **picture) {
-    if (!check_kind(ctx, transport, LUMAT_KIND_PROJECTOR))
+    if (!check_usable(ctx, transport, LUMAT_KIND_PROJECTOR))
         return ctx->status;
     return DELIVER(
         ctx, picture,
@@ -16,7 +16,7 @@ lumat_status lumat_relight_pattern(lumat_context *ctx, const lumat_transport *tr
 
 lumat_status lumat_relight_as_projected(lumat_context *ctx, const lumat_transport *transport,
                                         const lumat_image *pattern, lumat_image **picture) {
-    if (!check_kind(ctx, transport, LUMAT_KIND_PROJECTOR))
+    if (!check_usable(ctx, transport, LUMAT_KIND_PROJECTOR))
         return ctx->status;
     const ProjectorTransport *T = &transport->projector;
     if (!T->response.is_known)
@@ -32,7 +32,7 @@ lumat_status lumat_relight_as_projected(lumat_context *ctx, const lumat_transpor
 
 lumat_status lumat_dual(lumat_context *ctx, const lumat_transport *transport,
                         const lumat_image *pattern, lumat_image **picture) {
-    if (!check_kind(ctx, transport, LUMAT_KIND_PROJECTOR))
+    if (!check_usable(ctx, transport, LUMAT_KIND_PROJECTOR))
         return ctx->status;
     return DELIVER(
         ctx, picture,
@@ -43,7 +43,7 @@ lumat_status lumat_separate(lumat_context *ctx, const lumat_transport *transport
                             const lumat_image *pattern, lumat_image **direct, lumat_image **bounced,
                             lumat_image **projector) {
     SCOPED(separation_free) Separation parts = {0};
-    if (!check_kind(ctx, transport, LUMAT_KIND_PROJECTOR) ||
+    if (!check_usable(ctx, transport, LUMAT_KIND_PROJECTOR) ||
         !separate(ctx, &transport->projector, pattern, &parts) ||
         !container_is_unchanged(ctx, &transport->file))
         return ctx->status;
@@ -55,7 +55,7 @@ lumat_status lumat_separate(lumat_context *ctx, const lumat_transport *transport
 
 lumat_status lumat_compensate(lumat_context *ctx, const lumat_transport *transport,
                               const lumat_image *target, lumat_image **slide, double *error) {
-    if (!check_kind(ctx, transport, LUMAT_KIND_PROJECTOR))
+    if (!check_usable(ctx, transport, LUMAT_KIND_PROJECTOR))
         return ctx->status;
     const ProjectorTransport *T = &transport->projector;
     const Primaries own = primaries_of(transport);
@@ -89,7 +89,7 @@ lumat_status lumat_relight_frames(lumat_context *ctx, const lumat_transport *tra
                                   lumat_image *const *pictures, size_t frames,
                                   const lumat_frames_opts *opts) {
     lumat_frames_opts known;
-    if (!READ_OPTIONS(ctx, opts, &known) || !check_kind(ctx, transport, LUMAT_KIND_STAGE))
+    if (!READ_OPTIONS(ctx, opts, &known) || !check_usable(ctx, transport, LUMAT_KIND_STAGE))
         return ctx->status;
     for (size_t frame = 0; frame < frames; frame++)
         if (!check_weights(ctx, transport, weights + 3 * frame * lights, lights) ||
@@ -142,7 +142,7 @@ lumat_status lumat_relight_panorama(lumat_context *ctx, const lumat_transport *t
                                     lumat_image **picture) {
     lumat_relight_opts known;
     if (!READ_OPTIONS(ctx, opts, &known) || !check_turn(ctx, known.rotate) ||
-        !check_kind(ctx, transport, LUMAT_KIND_STAGE))
+        !check_usable(ctx, transport, LUMAT_KIND_STAGE))
         return ctx->status;
     SCOPED(lighting_free)
     Lighting lighting = {

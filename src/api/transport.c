@@ -1,6 +1,7 @@
 #include "api/transport.h"
 
 #include "api/call.h"
+#include "base/isa.h"
 #include "relight/lighting.h"
 #include "transport/shard.h"
 
@@ -18,13 +19,23 @@ static bool read_stage(Context *ctx, lumat_transport *transport) {
                                                transport->dome, &transport->light_stage);
 }
 
+static bool read_projector(Context *ctx, lumat_transport *transport) {
+    if (!projector_transport_read(ctx, &transport->file, &transport->projector))
+        return false;
+    if (*transport->projector.check.fault)
+        warn(ctx, "%s: this capture failed its check, on %s, so its pictures may be wrong",
+             transport->file.path, transport->projector.check.fault);
+    return true;
+}
+
 static bool read_transport(Context *ctx, const char *path, lumat_transport *transport) {
-    if (!container_open(ctx, path, &transport->file) || !check_whole(ctx, &transport->file))
+    if (!check_isa_setting(ctx) || !container_open(ctx, path, &transport->file) ||
+        !check_whole(ctx, &transport->file))
         return false;
     const char *kind = container_text(&transport->file, "kind");
     if (strcmp(kind, "projector") == 0) {
         transport->kind = LUMAT_KIND_PROJECTOR;
-        return projector_transport_read(ctx, &transport->file, &transport->projector);
+        return read_projector(ctx, transport);
     }
     if (strcmp(kind, "stage") == 0) {
         transport->kind = LUMAT_KIND_STAGE;
@@ -96,13 +107,19 @@ Image *picture_of(Context *ctx, const lumat_transport *transport, Image *picture
 
 bool check_kind(Context *ctx, const lumat_transport *transport, lumat_kind needed) {
     if (transport->kind == needed)
-        return container_is_unchanged(ctx, &transport->file);
+        return true;
     return fail(ctx, LUMAT_ERROR_ARGUMENT,
                 needed == LUMAT_KIND_STAGE ? "%s: this is a projector's capture, lit by patterns; "
                                              "a panorama or weights need a light stage"
                                            : "%s: this is a light stage, lit by panoramas; a "
                                              "pattern or a dual needs a projector's capture",
                 transport->file.path);
+}
+
+bool check_usable(Context *ctx, const lumat_transport *transport, lumat_kind needed) {
+    return check_kind(ctx, transport, needed) && container_is_unchanged(ctx, &transport->file) &&
+           (needed == LUMAT_KIND_STAGE ? stage_verify(ctx, &transport->stage, MAIN_PARTS)
+                                       : container_verify(ctx, &transport->file));
 }
 
 bool check_weights(Context *ctx, const lumat_transport *transport, const float *weights,

@@ -24,7 +24,9 @@ static inline Primaries primaries_of(const lumat_transport *transport) {
 /* Tags a picture that has just been made of T. It frees it if the file has changed meanwhile. */
 Image *picture_of(Context *ctx, const lumat_transport *transport, Image *picture);
 
-/* It also fails if the file has changed. */
 bool check_kind(Context *ctx, const lumat_transport *transport, lumat_kind needed);
+
+/* Call it before reading T. It also fails if the file has changed, or T is damaged. */
+bool check_usable(Context *ctx, const lumat_transport *transport, lumat_kind needed);
 bool check_weights(Context *ctx, const lumat_transport *transport, const float *weights,
                    uint32_t lights);

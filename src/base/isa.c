@@ -14,17 +14,25 @@ static Isa widest_isa(void) {
     return ISA_PORTABLE;
 }
 
-bool isa_choose(Context *ctx, Isa *isa) {
+/* Returns false if the variable names no instruction set. */
+static bool read_setting(Isa *limit) {
     static const char *const NAMES[] = {"portable", "avx2", "avx512"};
-    const char *limit = getenv("LUMAT_SIMD");
-    *isa = widest_isa();
-    if (!limit || !*limit)
-        return true;
-    for (Isa named = ISA_PORTABLE; named <= ISA_AVX512; named++)
-        if (strcmp(limit, NAMES[named]) == 0) {
-            *isa = named < *isa ? named : *isa;
+    const char *setting = getenv("LUMAT_SIMD");
+    for (*limit = ISA_PORTABLE; setting && *setting && *limit <= ISA_AVX512; ++*limit)
+        if (strcmp(setting, NAMES[*limit]) == 0)
             return true;
-        }
-    return fail(ctx, LUMAT_ERROR_ARGUMENT,
-                "LUMAT_SIMD is \"%s\", but must be portable, avx2 or avx512", limit);
+    *limit = ISA_AVX512;
+    return !setting || !*setting;
+}
+
+Isa isa_in_use(void) {
+    Isa limit;
+    read_setting(&limit);
+    return limit < widest_isa() ? limit : widest_isa();
+}
+
+bool check_isa_setting(Context *ctx) {
+    return read_setting(&(Isa){0}) ||
+           fail(ctx, LUMAT_ERROR_ARGUMENT,
+                "LUMAT_SIMD is \"%s\", but must be portable, avx2 or avx512", getenv("LUMAT_SIMD"));
 }

@@ -9,7 +9,10 @@
 typedef enum { ISA_PORTABLE, ISA_AVX2, ISA_AVX512 } Isa;
 
 /* The widest that the processor has, and that the variable LUMAT_SIMD allows. */
-bool isa_choose(Context *ctx, Isa *isa);
+Isa isa_in_use(void);
+
+/* Fails if that variable names no instruction set. */
+bool check_isa_setting(Context *ctx);
 
 #ifndef LANES
 #define LANES 4

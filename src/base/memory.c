@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static void *out_of_memory(Context *ctx, double bytes) {
+void *out_of_memory(Context *ctx, double bytes) {
     record_failure(ctx, LUMAT_ERROR_MEMORY, "out of memory: %.0f MB more is needed", bytes / 1e6);
     return NULL;
 }

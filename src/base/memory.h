@@ -7,6 +7,9 @@
 
 enum { CACHE_LINE = 64 };
 
+/* Records that this many more bytes could not be had, and is NULL. */
+void *out_of_memory(Context *ctx, double bytes);
+
 /* Zeroed memory for free(). */
 void *allocate(Context *ctx, size_t count, size_t item_size);
 

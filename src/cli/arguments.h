@@ -66,7 +66,7 @@ typedef struct {
     double defocus, blur, flicker, room_light, ghost;
     uint32_t bits, photographs, bin, brackets;
     lumat_rect window, crop;
-    bool tone, strict, as_projected;
+    bool tone, strict, no_strict, as_projected;
     const char *target;
 
     Texts env;

@@ -35,11 +35,20 @@ static Exit measure_then_view(lumat_context *ctx, Browser *browser, const char *
     OWNED(transport) lumat_transport *T = NULL;
     lumat_context_set_progress(ctx, on_progress, browser);
     lumat_context_set_warning(ctx, on_warning, browser);
-    const bool failed =
-        lumat_rig_of_function(ctx, args->projector, browser_rig_shoot, &browser->rig, &rig) ||
-        measure(ctx, args, rig, method) || lumat_transport_open(ctx, args->output, &T);
+    bool failed =
+        lumat_rig_of_function(ctx, args->projector, browser_rig_shoot, &browser->rig, &rig);
+    browser->rig.asker = rig;
+    failed =
+        failed || measure(ctx, args, rig, method) || lumat_transport_open(ctx, args->output, &T);
+    if (!args->keep_photos)
+        browser_rig_tidy(&browser->rig);
     char cause[CAUSE_BYTES];
-    snprintf(cause, sizeof cause, "%s", is_stopping() ? "cancelled" : lumat_context_error(ctx));
+    if (is_stopping() && browser->rig.taken > 0)
+        snprintf(cause, sizeof cause,
+                 "cancelled; the same command resumes from the photographs in %.400s",
+                 browser->rig.folder);
+    else
+        snprintf(cause, sizeof cause, "%s", is_stopping() ? "cancelled" : lumat_context_error(ctx));
     Server *viewer = failed ? NULL : server_open(ctx, &(ViewSetup){args->output, T}, cause);
     if (!viewer)
         browser_rig_tell(&browser->rig, cause);
@@ -53,7 +62,8 @@ static Exit measure_then_view(lumat_context *ctx, Browser *browser, const char *
 }
 
 Exit capture_in_browser(lumat_context *ctx, const Arguments *args, const char *method) {
-    Browser browser = {args, {args->projector, method, is_stopping}};
+    const FileName folder = photos_folder(args);
+    Browser browser = {args, {args->projector, method, folder.text, is_stopping}};
     browser.http = (Http){browser_rig_answer, &browser.rig};
     const Exit status = browser_rig_open(&browser.rig) ? measure_then_view(ctx, &browser, method)
                                                        : failure("out of memory");

@@ -21,8 +21,6 @@ static const char *method_of(const Arguments *args) {
         return args->method;
     if (is(args->order, "opencv"))
         return "gray";
-    if (is(args->rig, "browser"))
-        return "robust";
     return args->operands[0] && !names_a_transport(args->operands[0]) ? TRACE_METHOD
                                                                       : find_method(NULL).name;
 }
@@ -35,7 +33,7 @@ static const char *misused_source(const Arguments *args, const char *method) {
                             args->ghost != 0;
     const bool is_browser = is(args->rig, "browser"),
                has_camera_options = args->window.width || args->crop.width || args->bin ||
-                                    args->brackets || args->strict;
+                                    args->brackets || args->strict || args->no_strict;
     const bool has_tracing = args->sampling.spp || args->sampling.max_depth ||
                              args->defines.count || args->camera.width ||
                              (args->rig && !is_browser);
@@ -68,8 +66,10 @@ static const char *misused_option(const Arguments *args, const char *method) {
         return "--photographs is for --method hadamard";
     if (args->order && (!args->photos || !(is(args->order, "lumat") || is(args->order, "opencv"))))
         return "--order must be lumat or opencv, and needs --photos";
-    if (args->keep_photos && !args->rig_command)
-        return "--keep-photos needs --rig-command";
+    if (args->keep_photos && !args->rig_command && !is(args->rig, "browser"))
+        return "--keep-photos needs --rig-command or --rig browser";
+    if (args->strict && args->no_strict)
+        return "give only one of --strict and --no-strict";
     if (args->shard && !is(method, TRACE_METHOD))
         return "--shard is for --method trace";
     return (args->camera_fov > 0) != (args->projector_fov > 0)
@@ -87,11 +87,9 @@ static lumat_status open_real_rig(lumat_context *ctx, const Arguments *args, lum
         return lumat_rig_of_photos(
             ctx, args->projector, args->photos,
             LUMAT_OPTS(lumat_photos_opts, .opencv_order = is(args->order, "opencv")), rig);
-    char folder[4200];
-    snprintf(folder, sizeof folder, "%s.photos", args->output);
-    return lumat_rig_of_command(
-        ctx, args->projector, args->rig_command, args->keep_photos ? args->keep_photos : folder,
-        LUMAT_OPTS(lumat_command_opts, .keep = args->keep_photos != NULL), rig);
+    return lumat_rig_of_command(ctx, args->projector, args->rig_command, photos_folder(args).text,
+                                LUMAT_OPTS(lumat_command_opts, .keep = args->keep_photos != NULL),
+                                rig);
 }
 
 static bool photograph_failed(lumat_context *ctx, const Arguments *args, const char *method) {
@@ -158,7 +156,8 @@ const Command CAPTURE_COMMAND = {
     .needs_output = true,
     .options = " output method camera projector rig noise black-level clip bits threshold shard "
                "rig-command keep-photos photos order camera-fov projector-fov layer "
-               "window photographs crop bin brackets linear strict defocus blur flicker room-light "
+               "window photographs crop bin brackets linear strict no-strict defocus blur flicker "
+               "room-light "
                "tone ghost port no-open ignore-exif " TRACING_OPTIONS,
     .run = run,
 };

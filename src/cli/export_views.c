@@ -32,7 +32,7 @@ Exit export_normals(lumat_context *ctx, const Arguments *args) {
     OWNED(image) lumat_image *albedo = NULL;
     if (claim_output(ctx, args, exr.text) || claim_output(ctx, args, png.text) ||
         claim_output(ctx, args, colours.text) || lumat_transport_open(ctx, args->operands[0], &T) ||
-        lumat_transport_verify(ctx, T) || lumat_normals(ctx, T, &normals, &map, &albedo))
+        lumat_normals(ctx, T, &normals, &map, &albedo))
         return outcome(ctx, true);
     if (mkdir(args->output, 0777) != 0 && errno != EEXIST)
         return failure("%s: cannot make the folder: %s", args->output, strerror(errno));

@@ -62,15 +62,26 @@ lumat_status fit_for_writing(lumat_context *ctx, const Arguments *args, const lu
                : status;
 }
 
-lumat_status write_picture(lumat_context *ctx, const Arguments *args, const lumat_image *picture,
-                           lumat_size size, const char *path) {
+static lumat_status write_fitted(lumat_context *ctx, const Arguments *args,
+                                 const lumat_image *picture, lumat_size size, bool is_panorama,
+                                 const char *path) {
     OWNED(image) lumat_image *fitted = NULL;
     const lumat_status status = fit_for_writing(ctx, args, picture, size, &fitted);
     if (status != LUMAT_OK)
         return status;
-    return lumat_image_write(
-        ctx, fitted ? fitted : picture, path,
-        LUMAT_OPTS(lumat_write_opts, .exposure = (float)args->exposure, .half = args->half));
+    return lumat_image_write(ctx, fitted ? fitted : picture, path,
+                             LUMAT_OPTS(lumat_write_opts, .exposure = (float)args->exposure,
+                                        .half = args->half, .panorama = is_panorama));
+}
+
+lumat_status write_picture(lumat_context *ctx, const Arguments *args, const lumat_image *picture,
+                           lumat_size size, const char *path) {
+    return write_fitted(ctx, args, picture, size, args->latlong, path);
+}
+
+lumat_status write_panorama(lumat_context *ctx, const Arguments *args, const lumat_image *panorama,
+                            const char *path) {
+    return write_fitted(ctx, args, panorama, AS_IT_IS, true, path);
 }
 
 bool is_exr_name(const char *path) {

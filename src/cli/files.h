@@ -32,6 +32,10 @@ bool is_exr_name(const char *path);
 lumat_status write_picture(lumat_context *ctx, const Arguments *args, const lumat_image *picture,
                            lumat_size size, const char *path);
 
+/* The same for a panorama, at its own size. */
+lumat_status write_panorama(lumat_context *ctx, const Arguments *args, const lumat_image *panorama,
+                            const char *path);
+
 void warn_of_stretching(lumat_size size, lumat_size own);
 
 /* The size that leaves a picture as it is. */

@@ -20,9 +20,8 @@ static Exit write_frame(lumat_context *ctx, LightingPlan *plan, uint32_t frame) 
         return outcome(ctx, true);
     const lumat_image *panorama;
     const Exit status = frame_panorama(ctx, plan, frame, args->size, &panorama);
-    return status != EXIT_OK
-               ? status
-               : outcome(ctx, write_picture(ctx, args, panorama, AS_IT_IS, file.text));
+    return status != EXIT_OK ? status
+                             : outcome(ctx, write_panorama(ctx, args, panorama, file.text));
 }
 
 static Exit run(lumat_context *ctx, const Arguments *args) {

@@ -2,6 +2,10 @@
 #pragma once
 
 #include "command.h"
+#include "numbering.h"
+
+/* Where a real rig's photographs wait. */
+FileName photos_folder(const Arguments *args);
 
 /* With a NULL method, the library chooses. */
 lumat_status measure(lumat_context *ctx, const Arguments *args, lumat_rig *rig, const char *method);

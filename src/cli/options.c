@@ -10,7 +10,7 @@
 
 /* An abbreviation means what it did in the first edition that knew it. So give a new option the
  * edition after the last one released. */
-typedef enum { FIRST_EDITION, SECOND_EDITION, EDITIONS } Edition;
+typedef enum { FIRST_EDITION, SECOND_EDITION, THIRD_EDITION, EDITIONS } Edition;
 
 typedef struct {
     const char *name;
@@ -38,7 +38,9 @@ static const Option OPTIONS[] = {
     {"bin", 0, &COUNT, AT(bin), "N", "average each N by N of their pixels", SECOND_EDITION},
     {"brackets", 0, &COUNT, AT(brackets), "N", "exposures of each slide, two stops apart",
      SECOND_EDITION},
-    {"strict", 0, NULL, AT(strict), "", "fail if the capture fails its check", SECOND_EDITION},
+    {"strict", 0, NULL, AT(strict), "", "fail if the capture fails its check (the default)",
+     SECOND_EDITION},
+    {"no-strict", 0, NULL, AT(no_strict), "", "store T even if it fails its check", THIRD_EDITION},
     {"rig", 0, &TEXT, AT(rig), "matrix|render|browser",
      "how a scene is photographed (default: matrix), or a real projector and webcam"},
     {"noise", 0, &FRACTION, AT(noise), "SIGMA", "simulated shot noise at white"},
@@ -59,7 +61,7 @@ static const Option OPTIONS[] = {
     {"rig-command", 0, &TEXT, AT(rig_command), "COMMAND",
      "run as: COMMAND PATTERN.png PHOTOGRAPH.exr"},
     {"keep-photos", 0, &TEXT, AT(keep_photos), "DIR",
-     "keep the rig command's patterns and photographs"},
+     "keep the photographs here, even when the capture succeeds"},
     {"photos", 0, &TEXT, AT(photos), "DIR", "photographs of the slides from lumat patterns"},
     {"order", 0, &TEXT, AT(order), "lumat|opencv", "whose slides the photographs show"},
     {"camera-fov", 0, &POSITIVE_NUMBER, AT(camera_fov), "DEGREES",

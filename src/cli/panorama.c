@@ -11,7 +11,9 @@ static const char *const MAPPINGS[] = {[LUMAT_MAPPING_BY_SHAPE] = "",
                                        [LUMAT_MAPPING_CUBE] = "cube"};
 
 static Exit run(lumat_context *ctx, const Arguments *args) {
-    lumat_unwrap_opts opts = {sizeof opts, .rotate = (float)args->rotate, .size = args->size};
+    lumat_unwrap_opts opts = {sizeof opts, .rotate = (float)args->rotate, .size = args->size,
+                              .circle = args->circle.given ? args->circle.at : NULL,
+                              .fov = args->camera_fov};
     while (args->mapping && strcmp(args->mapping, MAPPINGS[opts.mapping]) != 0)
         if (opts.mapping++ == LUMAT_MAPPING_CUBE)
             return misuse("--mapping must be latlong, ball, angular or cube");
@@ -23,7 +25,7 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
                        (names.count > 1 ? lumat_image_merge(ctx, names.items, names.count, &picture)
                                         : lumat_image_read(ctx, names.items[0], &picture)) ||
                        lumat_unwrap(ctx, names.items[0], picture, &opts, &panorama) ||
-                       write_picture(ctx, args, panorama, AS_IT_IS, args->output));
+                       write_panorama(ctx, args, panorama, args->output));
 }
 
 const Command PANORAMA_COMMAND = {
@@ -34,6 +36,6 @@ const Command PANORAMA_COMMAND = {
     .optional_operands = MOST_TEXTS - 1,
     .needs_output = true,
     .takes_images = true,
-    .options = " mapping rotate size " PICTURE_OPTIONS,
+    .options = " mapping circle camera-fov rotate size " PICTURE_OPTIONS,
     .run = run,
 };

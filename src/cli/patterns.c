@@ -18,8 +18,6 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
                                args->projector, args->output, &count))
         return outcome(ctx, true);
     printf("%s: %" PRIu64 " slides\n", args->output, count);
-    if (!args->method)
-        note("these are the slides of hybrid; on real hardware, --method robust does better");
     return EXIT_OK;
 }
 

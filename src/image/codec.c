@@ -124,11 +124,31 @@ static bool finish_writing(Context *ctx, Output *output, bool encoded) {
     return false;
 }
 
+static void warn_of_clipping(Context *ctx, const Image *panorama, const char *path,
+                             float exposure) {
+    const Rgb white = splat3(exp2f(-exposure));
+    double light = 0, lost = 0;
+    for (size_t y = 0, i = 0; y < panorama->size.height; y++) {
+        const double solid_angle = sin(M_PI * ((double)y + 0.5) / panorama->size.height);
+        for (size_t x = 0; x < panorama->size.width; x++, i++) {
+            light += solid_angle * sum3(positive_part(image_rgb(panorama, i)));
+            lost += solid_angle * sum3(positive_part(image_rgb(panorama, i) - white));
+        }
+    }
+    if (lost > 0.0005 * light)
+        warn(ctx,
+             "%s: it stops at white, which clips %.1f%% of the panorama's light; EXR keeps it all",
+             path, 100 * lost / light);
+}
+
 bool image_write(Context *ctx, const Image *image, const char *path, Encoding encoding) {
     SCOPED(output_discard) Output output = {0};
     const Codec *codec = codec_for_writing(ctx, path);
     if (codec && !codec->is_exr && encoding.layer_count > 0)
         return fail(ctx, LUMAT_ERROR_ARGUMENT, "%s: only an EXR can hold layers", path);
+    if (codec && codec->is_for_screens && encoding.is_panorama &&
+        !(codec == &TIFF_CODEC && keeps_all_light(ctx, encoding)))
+        warn_of_clipping(ctx, image, path, encoding.exposure);
     return codec && output_open(ctx, path, &output) &&
            finish_writing(ctx, &output, codec->encode(ctx, image, encoding, output.stream));
 }

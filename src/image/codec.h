@@ -25,10 +25,17 @@ bool image_read_light_note(Context *ctx, const char *path, LightNote *note);
 typedef struct {
     float exposure;
     bool half;
-    const LightNote *note;     /* For an EXR. It may be NULL. */
+    bool is_panorama;      /* Its light above white is most of its light, so a TIFF has floats. */
+    const LightNote *note; /* For an EXR. It may be NULL. */
     const lumat_layer *layers; /* Only an EXR can have any. */
     size_t layer_count;
+    bool uncompressed; /* Of an EXR that is only kept for a while. */
 } Encoding;
+
+/* Whether a TIFF is to have floats. An exposure or a view asks for a picture to look at. */
+static inline bool keeps_all_light(const Context *ctx, Encoding encoding) {
+    return encoding.is_panorama && encoding.exposure == 0 && !ctx->files.view;
+}
 
 bool image_write(Context *ctx, const Image *image, const char *path, Encoding encoding);
 
@@ -70,5 +77,8 @@ typedef struct {
     bool is_for_screens; /* It is written through the view. */
     bool is_exr;         /* It has layers and half floats. */
 } Codec;
+
+/* Some raw files start as a TIFF does, but break its rules. */
+bool libraw_knows(Bytes bytes);
 
 extern const Codec EXR_CODEC, HDR_CODEC, PNG_CODEC, JPEG_CODEC, TIFF_CODEC, RAW_CODEC;

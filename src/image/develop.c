@@ -1,5 +1,6 @@
 #include "image/develop.h"
 
+#include "base/half.h"
 #include "image/curve.h"
 #include "image/icc.h"
 #include "image/orientation.h"
@@ -7,21 +8,34 @@
 
 #include <string.h>
 
-static void clear_non_finite(const ImageReading *reading, Image *image) {
-    size_t count = 0;
-    for (size_t i = 0; reading->tags.bits == 0 && i < pixel_count(image->size); i++) {
+/* Infinity is what a half float becomes when it overflows, and that is usually the sun. */
+static void mend_non_finite(const ImageReading *reading, Image *image) {
+    const size_t count = reading->tags.bits == 0 ? pixel_count(image->size) * image->channels : 0;
+    float peak = HALF_LARGEST;
+    bool is_finite = true;
+    for (size_t k = 0; k < count; k++)
+        is_finite &= fabsf(image->pixels[k]) < INFINITY;
+    for (size_t k = 0; !is_finite && k < count; k++)
+        peak = image->pixels[k] < INFINITY ? max_f(image->pixels[k], peak) : peak;
+
+    size_t overflowed = 0, undefined = 0;
+    for (size_t i = 0; !is_finite && i < pixel_count(image->size); i++) {
         float *pixel = image_pixel(image, i);
-        bool finite = true;
-        for (uint32_t c = 0; c < image->channels; c++)
-            if (!isfinite(pixel[c])) {
-                pixel[c] = 0;
-                finite = false;
-            }
-        count += !finite;
+        bool has_overflowed = false, is_undefined = false;
+        for (uint32_t c = 0; c < image->channels; c++) {
+            if (pixel[c] == INFINITY)
+                pixel[c] = c < 3 ? peak : 1, has_overflowed = true;
+            else if (!isfinite(pixel[c]))
+                pixel[c] = 0, is_undefined = true;
+        }
+        overflowed += has_overflowed, undefined += is_undefined;
     }
-    if (count)
-        warn(reading->ctx, "%s: %zu pixels hold NaN or infinite values, which count as 0",
-             reading->name, count);
+    if (overflowed)
+        warn(reading->ctx, "%s: %zu pixels have overflowed to infinity, which counts as %g",
+             reading->name, overflowed, peak);
+    if (undefined)
+        warn(reading->ctx, "%s: %zu pixels hold NaN or minus infinity, which count as 0",
+             reading->name, undefined);
 }
 
 /* SMPTE ST 2084, with 203 cd/m2 as white (ITU-R BT.2408). */
@@ -179,7 +193,7 @@ Image *develop(ImageReading *reading, Image *stored) {
     const Tags *tags = &reading->tags;
     const Decoding *decoding = &reading->decoding;
     const bool clips_lamps = decoding->is_panorama && tags->bits > 0 && tags->curve != CURVE_PQ;
-    clear_non_finite(reading, image);
+    mend_non_finite(reading, image);
     if (!make_linear(reading, image))
         return NULL;
     convert(reading, image);
@@ -193,5 +207,11 @@ Image *develop(ImageReading *reading, Image *stored) {
         tags->orientation > 1 && !decoding->is_texture && !reading->ctx->files.ignores_exif;
     if (decoding->set && !join_set(reading, turns ? tags->orientation : 1, image, decoding->set))
         return NULL;
-    return turns ? turned_upright(reading->ctx, image, tags->orientation) : TAKE(image);
+    Image *upright = turns ? turned_upright(reading->ctx, image, tags->orientation) : TAKE(image);
+    if (upright) {
+        upright->focal_length = focal_length_of(tags->optics, upright->size);
+        upright->clips_at =
+            tags->bits > 0 && tags->curve != CURVE_PQ ? 1 : tags->clips_at * tags->gain[0];
+    }
+    return upright;
 }

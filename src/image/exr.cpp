@@ -238,6 +238,9 @@ static Image *decode_exr(ImageReading *reading) {
         return header.dataWindow() == header.displayWindow()
                    ? data.release()
                    : framed(ctx, *data, header.dataWindow(), header.displayWindow());
+    } catch (const std::bad_alloc &) {
+        record_failure(ctx, LUMAT_ERROR_MEMORY, "out of memory");
+        return nullptr;
     } catch (const std::exception &error) {
         if (stream.is_cut_off())
             record_failure(ctx, LUMAT_ERROR_FORMAT, "the EXR image is cut off");
@@ -267,6 +270,8 @@ static bool encode_exr(Context *ctx, const Image *image, Encoding encoding, FILE
     try {
         Imf::Header header(static_cast<int>(image->size.width),
                            static_cast<int>(image->size.height));
+        if (encoding.uncompressed)
+            header.compression() = Imf::NO_COMPRESSION;
         if (!image->is_data)
             write_tags(image_primaries(ctx, image), header);
         if (note) {

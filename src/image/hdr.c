@@ -87,6 +87,11 @@ static Image *decode_hdr(ImageReading *reading) {
     const bool whole = pixels && !source.ran_out;
     if (whole)
         memcpy(image->pixels, pixels, pixel_count(image->size) * 3 * sizeof(float));
+    else if (image && !source.ran_out && strcmp(stbi_failure_reason(), "outofmem") == 0)
+        out_of_memory(ctx, (double)pixel_count(image->size) * sizeof(float[3]));
+    else if (image && !source.ran_out && strcmp(stbi_failure_reason(), "too large") == 0)
+        record_failure(ctx, LUMAT_ERROR_LIMIT,
+                       "the HDR image is past the limit of 2 GB of pixels; use EXR");
     else
         record_failure(ctx, LUMAT_ERROR_FORMAT, "%s",
                        source.ran_out

@@ -14,6 +14,10 @@ struct lumat_image {
     float *pixels; /* They start a cache line. One more float follows them, for load_padded(). */
     Primaries primaries; /* If unstated, they are those of whatever the image is used with. */
     bool is_data;        /* A slide or a data pass, which is never converted or tagged. */
+
+    /* Of a photograph that has just been read. Each is 0 if it is unknown. */
+    float focal_length; /* In pixels. */
+    float clips_at;     /* The value at which its codes or its sensor saturate. */
 };
 
 Image *image_new(Context *ctx, Size size, uint32_t channels);

@@ -1,6 +1,7 @@
 /* Camera raw files, through LibRaw: linear, in the camera's own primaries, and with the white
  * balance and exposure of the first file of their set. */
 #include "image/codec.h"
+#include "image/dng.h"
 
 #include <libraw/libraw.h>
 #include <string.h>
@@ -10,12 +11,20 @@ enum { BILINEAR = 0 };
 static void close_raw(libraw_data_t **raw) { libraw_close(*raw); }
 static void free_result(libraw_processed_image_t **result) { libraw_dcraw_clear_mem(*result); }
 
-static void on_damage(void *is_damaged, const char *file, int offset) {
+#if LIBRAW_COMPILE_CHECK_VERSION_NOTLESS(0, 22)
+typedef INT64 RawOffset;
+#else
+typedef int RawOffset;
+#endif
+
+static void on_damage(void *is_damaged, const char *file, RawOffset offset) {
     (void)file, (void)offset;
     *(bool *)is_damaged = true;
 }
 
 static bool succeeded(Context *ctx, int status) {
+    if (status == LIBRAW_UNSUFFICIENT_MEMORY)
+        return fail(ctx, LUMAT_ERROR_MEMORY, "out of memory");
     if (status == LIBRAW_FILE_UNSUPPORTED)
         return fail(ctx, LUMAT_ERROR_UNSUPPORTED,
                     "LibRaw %s does not read this raw file; convert it to an uncompressed DNG",
@@ -49,6 +58,7 @@ static void read_tags(ImageReading *reading, libraw_data_t *raw) {
     tags->gain = splat3(set->gain);
     tags->orientation = ORIENTATIONS[raw->sizes.flip & 7];
     tags->settings = (Vec3){raw->other.shutter, raw->other.aperture, raw->other.iso_speed};
+    tags->optics = (Optics){raw->other.focal_len, raw->lens.FocalLengthIn35mmFormat};
     Rgb colorants[3];
     for (int c = 0; c < 3; c++)
         colorants[c] =
@@ -66,11 +76,82 @@ static bool check_sensor(Context *ctx, const libraw_data_t *raw) {
                  raw->idata.colors));
 }
 
+/* The highest code, if the sensor has clipped there, or else 0. A flat patch in a file with no
+ * noise has one highest code too, but in only one colour, and the codes beside it are flat as well.
+ */
+static unsigned plateau_of(libraw_data_t *raw) {
+    enum { FEWEST_PIXELS = 8 };
+    const libraw_image_sizes_t *sizes = &raw->sizes;
+    unsigned top = 0, count = 0, colours = 0, least[4] = {0}, most[4] = {0};
+    for (int y = 0; raw->rawdata.raw_image && y < sizes->height; y++) {
+        const uint16_t *row = raw->rawdata.raw_image + sizes->left_margin +
+                              (size_t)(y + sizes->top_margin) * sizes->raw_pitch / sizeof *row;
+        for (int x = 0; x + 1 < sizes->width; x++) {
+            if (row[x] < top)
+                continue;
+            if (row[x] > top) {
+                top = row[x], count = colours = 0;
+                memset(least, 0xFF, sizeof least), memset(most, 0, sizeof most);
+            }
+            const int place = 2 * (y % 2) + x % 2, colour = libraw_COLOR(raw, y, x);
+            count++, colours |= 1u << (colour == 3 ? 1 : colour);
+            least[place] = row[x + 1] < least[place] ? row[x + 1] : least[place];
+            most[place] = row[x + 1] > most[place] ? row[x + 1] : most[place];
+        }
+    }
+    bool is_clipped = __builtin_popcount(colours) > 1;
+    for (int place = 0; place < 4; place++)
+        is_clipped |= most[place] > 1.02 * least[place];
+    return is_clipped && count >= FEWEST_PIXELS ? top : 0;
+}
+
+/* Where the sensor stops being linear, as a fraction of the white that the file states. Above that,
+ * one channel has clipped and the others have not, which turns a lamp magenta. */
+static float true_white(libraw_data_t *raw) {
+    static const float LOWEST = 0.5f; /* Any lower limit is taken for a mistake. */
+    const libraw_colordata_t *colour = &raw->color;
+    const float black = (float)(colour->black + colour->cblack[1] +
+                                (colour->cblack[4] && colour->cblack[5] ? colour->cblack[6] : 0));
+    const float limits[] = {(float)plateau_of(raw), (float)colour->linear_max[0],
+                            (float)colour->linear_max[1], (float)colour->linear_max[2]};
+    float white = 1;
+    for (size_t k = 0; k < COUNT_OF(limits); k++) {
+        const float level = (limits[k] - black) / ((float)colour->maximum - black);
+        white = level > LOWEST && level < 0.999f ? min_f(level - 1e-4f, white) : white;
+    }
+    return white;
+}
+
+static Image *light_of(Context *ctx, libraw_data_t *raw, const libraw_processed_image_t *result,
+                       const GainMaps *maps, float white) {
+    Image *image = image_new(ctx, (Size){result->width, result->height}, 3);
+    if (!image)
+        return NULL;
+    for (size_t i = 0; i < 3 * pixel_count(image->size); i++) {
+        uint16_t code;
+        memcpy(&code, result->data + sizeof code * (result->colors == 3 ? i : i / 3), sizeof code);
+        image->pixels[i] = min_f((float)code / 65535, white);
+    }
+    int colours[4];
+    for (int place = 0; place < 4; place++)
+        colours[place] = libraw_COLOR(raw, place / 2, place % 2) == 3
+                             ? 1
+                             : libraw_COLOR(raw, place / 2, place % 2);
+    dng_apply_gains(maps, raw->rawdata.iparams.filters ? colours : NULL, image);
+    for (size_t i = 0; maps->count > 0 && i < 3 * pixel_count(image->size); i++)
+        image->pixels[i] = min_f(image->pixels[i], white);
+    return image;
+}
+
+static void free_maps(GainMaps *maps) { free(maps->items); }
+
 static Image *decode_raw(ImageReading *reading) {
     Context *ctx = reading->ctx;
+    SCOPED(free_maps) GainMaps maps = {0};
     SCOPED(close_raw) libraw_data_t *raw = libraw_init(0);
     bool is_damaged = false;
-    if (!succeeded(ctx, raw ? LIBRAW_SUCCESS : LIBRAW_UNSUFFICIENT_MEMORY))
+    if (!dng_inspect(ctx, reading->bytes, &maps) ||
+        !succeeded(ctx, raw ? LIBRAW_SUCCESS : LIBRAW_UNSUFFICIENT_MEMORY))
         return NULL;
     libraw_set_dataerror_handler(raw, on_damage, &is_damaged);
     if (!succeeded(ctx,
@@ -85,19 +166,21 @@ static Image *decode_raw(ImageReading *reading) {
     if (reading->decoding.meaning == AS_CAMERA) /* Under any other, light would not add up. */
         params->user_qual = BILINEAR;
     int status = libraw_unpack(raw);
+    reading->tags.clips_at = status ? 0 : true_white(raw);
     status = status ? status : is_damaged ? LIBRAW_DATA_ERROR : libraw_dcraw_process(raw);
     SCOPED(free_result)
     libraw_processed_image_t *result = status ? NULL : libraw_dcraw_make_mem_image(raw, &status);
-    if (!succeeded(ctx, status) || !result)
-        return NULL;
+    return succeeded(ctx, status) && result
+               ? light_of(ctx, raw, result, &maps, reading->tags.clips_at)
+               : NULL;
+}
 
-    Image *image = image_new(ctx, (Size){result->width, result->height}, 3);
-    for (size_t i = 0; image && i < 3 * pixel_count(image->size); i++) {
-        uint16_t code;
-        memcpy(&code, result->data + sizeof code * (result->colors == 3 ? i : i / 3), sizeof code);
-        image->pixels[i] = (float)code / 65535;
-    }
-    return image;
+bool libraw_knows(Bytes bytes) {
+    SCOPED(close_raw) libraw_data_t *raw = libraw_init(0);
+    bool is_damaged = false;
+    if (raw)
+        libraw_set_dataerror_handler(raw, on_damage, &is_damaged);
+    return raw && libraw_open_buffer(raw, (void *)bytes.data, bytes.size) == LIBRAW_SUCCESS;
 }
 
 /* The others start as a TIFF does, so that codec passes them on. */

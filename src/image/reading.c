@@ -54,6 +54,10 @@ void read_exif(Bytes bytes, Tags *tags) {
     tags->settings = (Vec3){number_of(exif, EXIF_IFD_EXIF, EXIF_TAG_EXPOSURE_TIME),
                             number_of(exif, EXIF_IFD_EXIF, EXIF_TAG_FNUMBER),
                             number_of(exif, EXIF_IFD_EXIF, EXIF_TAG_ISO_SPEED_RATINGS)};
+    tags->optics = (Optics){number_of(exif, EXIF_IFD_EXIF, EXIF_TAG_FOCAL_LENGTH),
+                            number_of(exif, EXIF_IFD_EXIF, EXIF_TAG_FOCAL_LENGTH_IN_35MM_FILM),
+                            number_of(exif, EXIF_IFD_EXIF, EXIF_TAG_FOCAL_PLANE_X_RESOLUTION),
+                            number_of(exif, EXIF_IFD_EXIF, EXIF_TAG_FOCAL_PLANE_RESOLUTION_UNIT)};
 
     /* A camera that is set to Adobe RGB says so here, and embeds no profile. */
     const ExifEntry *rules = exif_content_get_entry(exif->ifd[EXIF_IFD_INTEROPERABILITY],
@@ -61,4 +65,19 @@ void read_exif(Bytes bytes, Tags *tags) {
     if (rules && has_signature((Bytes){rules->data, rules->size}, "R03"))
         tags->primaries = ADOBE_RGB, tags->curve = CURVE_POWER, tags->gamma = 563 / 256.0f;
     exif_data_unref(exif);
+}
+
+/* The equivalent length survives resizing, and the sensor's resolution survives cropping. A picture
+ * that has a sensor's shape has probably not been cropped. */
+float focal_length_of(Optics optics, Size size) {
+    enum { CENTIMETRES = 3, MILLIMETRES = 4 };
+    const float width = (float)size.width, height = (float)size.height,
+                shape = max_f(width, height) / min_f(width, height),
+                unit = optics.unit == CENTIMETRES   ? 10
+                       : optics.unit == MILLIMETRES ? 1
+                                                    : 25.4f;
+    const float by_film = optics.equivalent * hypotf(width, height) / hypotf(36, 24),
+                by_sensor = optics.millimetres * optics.resolution / unit;
+    const bool is_whole = fabsf(shape - 3 / 2.0f) < 0.02f || fabsf(shape - 4 / 3.0f) < 0.02f;
+    return by_sensor > 0 && !(is_whole && by_film > 0) ? by_sensor : by_film;
 }

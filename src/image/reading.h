@@ -15,6 +15,12 @@ typedef enum {
 /* Shutter time, f-number and ISO speed. Each is 0 if it is unknown. */
 typedef Vec3 CameraSettings;
 
+/* As EXIF gives them. Each is 0 if it is unknown. */
+typedef struct {
+    float millimetres, equivalent; /* The focal length, and that of a 35 mm camera's lens. */
+    float resolution, unit;        /* The sensor's pixels in a unit, and that unit's code. */
+} Optics;
+
 /* What photographs that belong together must share. Start it zeroed. The first one fills it. */
 typedef struct {
     size_t count;
@@ -52,6 +58,8 @@ typedef struct {
     bool could_be_aces; /* The format is often saved in ACEScg with no tag. */
     int orientation;    /* As orientation.h has it, or 0. */
     CameraSettings settings;
+    Optics optics;
+    float clips_at; /* Where a raw file's sensor saturates, before the gain. 0 if it is unknown. */
 } Tags;
 
 /* Declare it SCOPED(reading_free). */
@@ -80,3 +88,6 @@ static inline const char *wanted_layer(const ImageReading *reading) {
 
 /* From a block that starts with "Exif", or a JPEG file that holds one. */
 void read_exif(Bytes bytes, Tags *tags);
+
+/* In the picture's pixels, or 0 if the tags do not give it. */
+float focal_length_of(Optics optics, Size size);

@@ -6,28 +6,6 @@
 
 #include <string.h>
 
-typedef struct {
-    Bytes bytes;
-    uint64_t at;
-} Source;
-
-static tmsize_t read_bytes(thandle_t handle, void *buffer, tmsize_t wanted) {
-    Source *source = handle;
-    const size_t at = min_size(source->at, source->bytes.size);
-    const size_t size = min_size((size_t)wanted, source->bytes.size - at);
-    memcpy(buffer, source->bytes.data + at, size);
-    source->at += size;
-    return (tmsize_t)size;
-}
-
-static toff_t size_of(thandle_t handle) { return ((Source *)handle)->bytes.size; }
-
-static toff_t seek(thandle_t handle, toff_t offset, int whence) {
-    Source *source = handle;
-    const toff_t base = whence == SEEK_CUR ? source->at : whence == SEEK_END ? size_of(handle) : 0;
-    return source->at = base + offset;
-}
-
 static bool unreadable(Context *ctx, const TiffClient *client) {
     return fail(ctx, LUMAT_ERROR_FORMAT, "the TIFF image is cut off or damaged: %s",
                 client->complaint);
@@ -39,36 +17,24 @@ typedef struct {
     bool is_float, planar, inverted, has_alpha, premultiplied;
 } Layout;
 
-static uint16_t short_field(TIFF *tiff, uint32_t tag) {
-    uint16_t value = 0;
-    TIFFGetFieldDefaulted(tiff, tag, &value);
-    return value;
-}
-
-static uint32_t long_field(TIFF *tiff, uint32_t tag) {
-    uint32_t value = 0;
-    TIFFGetFieldDefaulted(tiff, tag, &value);
-    return value;
-}
-
 static bool read_layout(Context *ctx, TIFF *tiff, Layout *layout) {
-    uint16_t model = short_field(tiff, TIFFTAG_PHOTOMETRIC), extra_count = 0, *extras = NULL;
-    if (model == PHOTOMETRIC_YCBCR && short_field(tiff, TIFFTAG_COMPRESSION) == COMPRESSION_JPEG &&
+    uint16_t model = tiff_short(tiff, TIFFTAG_PHOTOMETRIC), extra_count = 0, *extras = NULL;
+    if (model == PHOTOMETRIC_YCBCR && tiff_short(tiff, TIFFTAG_COMPRESSION) == COMPRESSION_JPEG &&
         TIFFSetField(tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB))
         model = PHOTOMETRIC_RGB;
     TIFFGetFieldDefaulted(tiff, TIFFTAG_EXTRASAMPLES, &extra_count, &extras);
-    const Size size = {long_field(tiff, TIFFTAG_IMAGEWIDTH), long_field(tiff, TIFFTAG_IMAGELENGTH)};
+    const Size size = {tiff_long(tiff, TIFFTAG_IMAGEWIDTH), tiff_long(tiff, TIFFTAG_IMAGELENGTH)};
     const Size strip = {size.width,
-                        (uint32_t)min_size(long_field(tiff, TIFFTAG_ROWSPERSTRIP), size.height)};
+                        (uint32_t)min_size(tiff_long(tiff, TIFFTAG_ROWSPERSTRIP), size.height)};
     *layout = (Layout){.size = size,
-                       .block = TIFFIsTiled(tiff) ? (Size){long_field(tiff, TIFFTAG_TILEWIDTH),
-                                                           long_field(tiff, TIFFTAG_TILELENGTH)}
+                       .block = TIFFIsTiled(tiff) ? (Size){tiff_long(tiff, TIFFTAG_TILEWIDTH),
+                                                           tiff_long(tiff, TIFFTAG_TILELENGTH)}
                                                   : strip,
-                       .bits = short_field(tiff, TIFFTAG_BITSPERSAMPLE),
-                       .samples = short_field(tiff, TIFFTAG_SAMPLESPERPIXEL),
+                       .bits = tiff_short(tiff, TIFFTAG_BITSPERSAMPLE),
+                       .samples = tiff_short(tiff, TIFFTAG_SAMPLESPERPIXEL),
                        .colours = model == PHOTOMETRIC_RGB ? 3 : 1,
-                       .is_float = short_field(tiff, TIFFTAG_SAMPLEFORMAT) == SAMPLEFORMAT_IEEEFP,
-                       .planar = short_field(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE,
+                       .is_float = tiff_short(tiff, TIFFTAG_SAMPLEFORMAT) == SAMPLEFORMAT_IEEEFP,
+                       .planar = tiff_short(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE,
                        .inverted = model == PHOTOMETRIC_MINISWHITE,
                        .has_alpha = extra_count > 0 && extras[0] != EXTRASAMPLE_UNSPECIFIED,
                        .premultiplied = extra_count > 0 && extras[0] == EXTRASAMPLE_ASSOCALPHA};
@@ -77,7 +43,7 @@ static bool read_layout(Context *ctx, TIFF *tiff, Layout *layout) {
         return fail(ctx, LUMAT_ERROR_UNSUPPORTED, "the TIFF image is not grey or RGB%s",
                     model == PHOTOMETRIC_SEPARATED ? ", but CMYK" : "");
     if (layout->is_float ? layout->bits != 16 && layout->bits != 32
-                         : short_field(tiff, TIFFTAG_SAMPLEFORMAT) != SAMPLEFORMAT_UINT ||
+                         : tiff_short(tiff, TIFFTAG_SAMPLEFORMAT) != SAMPLEFORMAT_UINT ||
                                (layout->bits != 8 && layout->bits != 16))
         return fail(
             ctx, LUMAT_ERROR_UNSUPPORTED,
@@ -92,7 +58,9 @@ static float sample_at(const Layout *layout, const void *block, size_t index) {
                                 : (float)((const uint8_t *)block)[index] / 255;
     const uint16_t word = ((const uint16_t *)block)[index];
     const float half = half_to_float(word);
-    return !layout->is_float ? (float)word / 65535 : fabsf(half) <= HALF_LARGEST ? half : NAN;
+    if (!layout->is_float)
+        return (float)word / 65535;
+    return fabsf(half) <= HALF_LARGEST ? half : word & 0x3FFu ? NAN : copysignf(INFINITY, half);
 }
 
 /* Grey goes to the red channel. */
@@ -152,7 +120,7 @@ static bool read_transfer_function(Context *ctx, TIFF *tiff, const Layout *layou
 static bool read_tags(Context *ctx, TIFF *tiff, const Layout *layout, Tags *tags) {
     tags->bits = layout->is_float ? 0 : layout->bits, tags->could_be_aces = layout->is_float;
     tags->is_straight = !layout->premultiplied;
-    tags->orientation = short_field(tiff, TIFFTAG_ORIENTATION);
+    tags->orientation = tiff_short(tiff, TIFFTAG_ORIENTATION);
     const float *colours = NULL, *white = (const float[])D65;
     if (TIFFGetField(tiff, TIFFTAG_PRIMARYCHROMATICITIES, &colours)) {
         TIFFGetField(tiff, TIFFTAG_WHITEPOINT, &white);
@@ -166,8 +134,31 @@ static bool read_tags(Context *ctx, TIFF *tiff, const Layout *layout, Tags *tags
             LIST_APPEND(ctx, &tags->profile, profile, size));
 }
 
+/* libtiff gives a fraction as a float or as a double, and says which. */
+static float fraction_field(TIFF *tiff, uint32_t tag) {
+    union {
+        float single;
+        double whole;
+    } value = {.whole = 0};
+    TIFFGetField(tiff, tag, &value);
+    return TIFFFieldSetGetSize(TIFFFieldWithTag(tiff, tag)) == sizeof(double) ? (float)value.whole
+                                                                              : value.single;
+}
+
+static void read_exif_directory(TIFF *tiff, Tags *tags) {
+    uint16_t count = 0;
+    const uint16_t *speeds = NULL;
+    TIFFGetField(tiff, EXIFTAG_ISOSPEEDRATINGS, &count, &speeds);
+    tags->settings = (Vec3){fraction_field(tiff, EXIFTAG_EXPOSURETIME),
+                            fraction_field(tiff, EXIFTAG_FNUMBER), count ? (float)speeds[0] : 0};
+    tags->optics = (Optics){fraction_field(tiff, EXIFTAG_FOCALLENGTH),
+                            tiff_short(tiff, EXIFTAG_FOCALLENGTHIN35MMFILM),
+                            fraction_field(tiff, EXIFTAG_FOCALPLANEXRESOLUTION),
+                            tiff_short(tiff, EXIFTAG_FOCALPLANERESOLUTIONUNIT)};
+}
+
 static bool is_thumbnail(TIFF *tiff) {
-    return long_field(tiff, TIFFTAG_SUBFILETYPE) & FILETYPE_REDUCEDIMAGE;
+    return tiff_long(tiff, TIFFTAG_SUBFILETYPE) & FILETYPE_REDUCEDIMAGE;
 }
 
 /* Goes on to the next picture that is not one. */
@@ -182,21 +173,20 @@ static bool skip_thumbnails(TIFF *tiff) {
 /* A raw file starts with its sensor's data, or with a thumbnail that has that as a child. */
 static bool holds_raw(TIFF *tiff) {
     return TIFFGetField(tiff, TIFFTAG_DNGVERSION, &(void *){0}) ||
-           short_field(tiff, TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_CFA ||
+           tiff_short(tiff, TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_CFA ||
            (is_thumbnail(tiff) && TIFFGetField(tiff, TIFFTAG_SUBIFD, &(uint16_t){0}, &(void *){0}));
 }
 
 static Image *decode_tiff(ImageReading *reading) {
     Context *ctx = reading->ctx;
-    Source source = {.bytes = reading->bytes};
-    TiffClient client = {&source, read_bytes, read_bytes, seek, size_of};
-    SCOPED(tiff_close) TIFF *tiff = tiff_open(&client, "rm");
-    if (tiff && holds_raw(tiff))
+    TiffSource source = {reading->bytes};
+    SCOPED(tiff_close) TIFF *tiff = tiff_open_source(&source);
+    if (tiff ? holds_raw(tiff) : libraw_knows(reading->bytes))
         return RAW_CODEC.decode(reading);
     if (tiff && is_thumbnail(tiff) && !skip_thumbnails(tiff))
         TIFFSetDirectory(tiff, 0);
     Layout layout;
-    if (!(tiff ? read_layout(ctx, tiff, &layout) : unreadable(ctx, &client)) ||
+    if (!(tiff ? read_layout(ctx, tiff, &layout) : unreadable(ctx, &source.client)) ||
         !read_tags(ctx, tiff, &layout, &reading->tags))
         return NULL;
     const bool alpha = layout.has_alpha && !reading->decoding.no_alpha;
@@ -204,11 +194,15 @@ static Image *decode_tiff(ImageReading *reading) {
     if (!image)
         return NULL;
     for (int plane = 0; plane < (layout.planar ? layout.colours + alpha : 1); plane++)
-        if (!read_plane(ctx, tiff, &client, &layout, (uint16_t)plane, image))
+        if (!read_plane(ctx, tiff, &source.client, &layout, (uint16_t)plane, image))
             return NULL;
     spread_grey(&layout, image);
+    uint64_t exif = 0;
+    TIFFGetField(tiff, TIFFTAG_EXIFIFD, &exif);
     if (skip_thumbnails(tiff))
         reading_warn(reading, "it has several pages, and only the first is read");
+    if (exif && TIFFReadEXIFDirectory(tiff, exif))
+        read_exif_directory(tiff, &reading->tags);
     return TAKE(image);
 }
 

@@ -2,6 +2,7 @@
 #include "image/unwrap.h"
 
 #include "base/parallel.h"
+#include "image/cube.h"
 #include "image/panorama.h"
 
 /* Samples across one of the picture's pixels: enough to meet each, and enough to weigh a sun. */
@@ -18,43 +19,68 @@ typedef struct {
     float pixel_angle; /* The square root of a small pixel's solid angle. */
     Image *panorama;
     const uint8_t *near_sun; /* For each of the picture's pixels. */
+    Cross cross;
+    MirrorBall ball;
+    Vec3 to_ball;   /* The unit direction of its centre. The camera looks along -Z. */
+    float subtends; /* The sine of its angular radius. */
 } Unwrapping;
 
-/* `radius` is from 0 to 1. The last pixel of it is part background, and is not read. */
-static Vec2 on_disc(Size size, Vec3 d, float radius) {
-    const float half = (float)size.width / 2, across = hypotf(d[X], d[Y]),
-                reach = min_f(radius, max_f(1 - 0.75f / half, 0)) / max_f(across, 1e-20f);
-    return (Vec2){0.5f + 0.5f * reach * d[X], 0.5f - 0.5f * reach * d[Y]};
+/* A disc's last pixel is part background, and is not read. */
+static float short_of_rim(float share, float radius) {
+    return min_f(share, max_f(1 - 0.75f / radius, 0));
 }
 
-/* The faces are seen from inside, and the middle row runs as a lat-long does. */
-static Vec2 on_cross(Size size, Vec3 d) {
-    const bool is_wide = size.width > size.height;
-    const float most = largest(abs3(d)), right = -d[X] / most, down = -d[Y] / most,
-                ahead = d[Z] / most;
-    const struct {
-        Vec2 face, within;
-    } at = fabsf(down) == 1    ? (typeof(at)){{1, 1 + down}, {right, -down * ahead}}
-           : fabsf(right) == 1 ? (typeof(at)){{1 + right, 1}, {-right * ahead, down}}
-           : ahead > 0         ? (typeof(at)){{1, 1}, {right, down}}
-           : is_wide           ? (typeof(at)){{3, 1}, {-right, down}}
-                               : (typeof(at)){{1, 3}, {right, -down}};
-    return (Vec2){(at.face.x + 0.5f + 0.4999f * at.within.x) / (is_wide ? 4 : 3),
-                  (at.face.y + 0.5f + 0.4999f * at.within.y) / (is_wide ? 3 : 4)};
+/* `share` is from 0 at the middle to 1 at the rim. */
+static Vec2 on_disc(const Unwrapping *own, Vec3 d, float share) {
+    const MirrorBall *disc = &own->ball;
+    const float reach =
+        disc->radius * short_of_rim(share, disc->radius) / max_f(hypotf(d[X], d[Y]), 1e-20f);
+    return (Vec2){(disc->centre.x + reach * d[X]) / (float)own->picture->size.width,
+                  (disc->centre.y - reach * d[Y]) / (float)own->picture->size.height};
+}
+
+/* A ray at an angle gamma from the ball's centre meets it at an angle of incidence i, where
+ * sin gamma = subtends sin i. It leaves at 2 i - gamma from the way back to the camera. */
+static Vec2 on_near_ball(const Unwrapping *own, Vec3 d) {
+    const float cosine = clamp_f(-dot(d, own->to_ball), -1, 1), theta = acosf(cosine);
+    float gamma = 0;
+    for (int step = 0; step < 6; step++)
+        gamma = asinf(own->subtends *
+                      short_of_rim(sinf(min_f(theta + gamma, PI) / 2), own->ball.radius));
+    const Vec3 aside = d + cosine * own->to_ball,
+               ray =
+                   cosf(gamma) * own->to_ball + sinf(gamma) / max_f(length(aside), 1e-20f) * aside;
+    const float scale = own->ball.focal_length / -ray[Z];
+    return (Vec2){0.5f + scale * ray[X] / (float)own->picture->size.width,
+                  0.5f - scale * ray[Y] / (float)own->picture->size.height};
+}
+
+/* The ball fills a cone. On the film that is an ellipse, whose centre lies a little further from
+ * the axis than the cone's own axis does. */
+static void place_near_ball(Unwrapping *own) {
+    const MirrorBall *ball = &own->ball;
+    const Vec3 offset = {
+        (ball->centre.x - (float)own->picture->size.width / 2) / ball->focal_length,
+        ((float)own->picture->size.height / 2 - ball->centre.y) / ball->focal_length};
+    const float away = length(offset), minor = ball->radius / ball->focal_length,
+                major = minor * sqrtf(1 + square(away) / (1 + square(minor))),
+                near = atanf(away - major), far = atanf(away + major);
+    own->subtends = sinf((far - near) / 2);
+    own->to_ball = offset * (sinf((far + near) / 2) / max_f(away, 1e-20f));
+    own->to_ball[Z] = -cosf((far + near) / 2);
 }
 
 /* From 0 to 1 across and down the picture. */
 static Vec2 place_of(const Unwrapping *own, float u, float height) {
-    const Size size = own->picture->size;
     if (own->mapping == LUMAT_MAPPING_LATLONG)
         return (Vec2){u - floorf(u), acosf(height) / PI};
     const float ring = safe_sqrt(1 - square(height));
     const Vec3 d = {ring * sinf(2 * PI * u), height, -ring * cosf(2 * PI * u)};
     if (own->mapping == LUMAT_MAPPING_CUBE)
-        return on_cross(size, d);
-    return on_disc(size, d,
-                   own->mapping == LUMAT_MAPPING_BALL ? safe_sqrt((1 - d[Z]) / 2)
-                                                      : acosf(clamp_f(d[Z], -1, 1)) / PI);
+        return cross_place(&own->cross, d);
+    if (own->mapping == LUMAT_MAPPING_ANGULAR)
+        return on_disc(own, d, acosf(clamp_f(d[Z], -1, 1)) / PI);
+    return own->subtends > 0 ? on_near_ball(own, d) : on_disc(own, d, safe_sqrt((1 - d[Z]) / 2));
 }
 
 static Rgb texel_mean(const Unwrapping *own, size_t x, size_t y, float density, bool *near_sun) {
@@ -114,40 +140,47 @@ static uint8_t *find_suns(Context *ctx, const Image *picture) {
     return marks;
 }
 
-static bool has_shape(Size size, double ratio, double within) {
-    return fabs(size.width / (ratio * size.height) - 1) <= within;
+bool settle_mapping(Context *ctx, const char *name, const Image *picture, lumat_unwrap_opts *opts) {
+    const Size size = picture->size;
+    const bool is_of_ball = opts->circle || opts->fov > 0;
+    if (opts->mapping == LUMAT_MAPPING_BY_SHAPE) {
+        opts->mapping = is_of_ball                                           ? LUMAT_MAPPING_BALL
+                        : looks_like_cross(picture)                          ? LUMAT_MAPPING_CUBE
+                        : fabs(size.width / (2.0 * size.height) - 1) <= 0.02 ? LUMAT_MAPPING_LATLONG
+                                                                             : LUMAT_MAPPING_BALL;
+        if (opts->mapping == LUMAT_MAPPING_CUBE)
+            warn(ctx, "%s is taken for a cube's cross; --mapping says otherwise", name);
+    }
+    if (is_of_ball && opts->mapping != LUMAT_MAPPING_BALL)
+        return fail(ctx, LUMAT_ERROR_ARGUMENT,
+                    "a circle and a field of view are only for a mirror ball");
+    if (opts->mapping == LUMAT_MAPPING_ANGULAR && !is_nearly_square(size))
+        return fail(ctx, LUMAT_ERROR_ARGUMENT, "%s is %ux%u, but an angular map is square", name,
+                    size.width, size.height);
+    return opts->mapping != LUMAT_MAPPING_CUBE || 3 * size.width == 4 * size.height ||
+           4 * size.width == 3 * size.height ||
+           fail(ctx, LUMAT_ERROR_ARGUMENT, "%s is %ux%u, but a cube's cross is 4:3 or 3:4", name,
+                size.width, size.height);
 }
 
-static bool settle_mapping(Context *ctx, const char *name, Size size, lumat_mapping *mapping) {
-    const bool is_square = has_shape(size, 1, 0.05),
-               is_cross = 3 * size.width == 4 * size.height || 4 * size.width == 3 * size.height;
-    if (*mapping == LUMAT_MAPPING_BY_SHAPE && (is_square || is_cross))
-        warn(ctx, "%s is taken for %s; --mapping says otherwise", name,
-             is_square ? "a mirror ball that fills it" : "a cube's cross");
-    if (*mapping == LUMAT_MAPPING_BY_SHAPE)
-        *mapping = is_square                  ? LUMAT_MAPPING_BALL
-                   : is_cross                 ? LUMAT_MAPPING_CUBE
-                   : has_shape(size, 2, 0.02) ? LUMAT_MAPPING_LATLONG
-                                              : LUMAT_MAPPING_BY_SHAPE;
-    const bool is_disc = *mapping == LUMAT_MAPPING_BALL || *mapping == LUMAT_MAPPING_ANGULAR;
-    return *mapping == LUMAT_MAPPING_LATLONG || (is_disc && is_square) ||
-           (*mapping == LUMAT_MAPPING_CUBE && is_cross) ||
-           fail(
-               ctx, LUMAT_ERROR_ARGUMENT,
-               "%s is %ux%u, but a ball or an angular map is cropped square, a cube's cross is 4:3 "
-               "or 3:4, and a lat-long is 2:1",
-               name, size.width, size.height);
-}
-
-Image *unwrap(Context *ctx, const char *name, const Image *picture, const lumat_unwrap_opts *opts) {
+Image *unwrap(Context *ctx, const char *name, const Image *picture, const lumat_unwrap_opts *opts,
+              MirrorBall ball) {
     const Size from = picture->size;
-    Unwrapping job = {picture, opts->mapping, fmodf(opts->rotate, 360) / 360};
-    if (!settle_mapping(ctx, name, from, &job.mapping))
-        return NULL;
-    const bool is_cube = job.mapping == LUMAT_MAPPING_CUBE;
-    const uint32_t side = (uint32_t)min_size(from.width, from.height),
+    const bool is_cube = opts->mapping == LUMAT_MAPPING_CUBE,
+               is_ball = opts->mapping == LUMAT_MAPPING_BALL;
+    const uint32_t side = is_ball ? (uint32_t)ceilf(2 * ball.radius)
+                                  : (uint32_t)min_size(from.width, from.height),
                    height = is_cube ? 2 * side / 3 : side;
-    job.pixel_angle = (is_cube ? 2.6f : PI) / (float)side;
+    Unwrapping job = {picture, opts->mapping, fmodf(opts->rotate, 360) / 360,
+                      (is_cube ? 2.6f : PI) / (float)side};
+    job.ball = is_ball
+                   ? ball
+                   : (MirrorBall){{(float)from.width / 2, (float)from.height / 2}, (float)side / 2};
+    if (job.ball.focal_length > 0)
+        place_near_ball(&job);
+    if (is_cube && (job.cross = read_cross(picture)).is_unusual)
+        warn(ctx, "%s: some faces are turned or mirrored, and are read so that their seams match",
+             name);
     SCOPED_MEMORY uint8_t *near_sun = find_suns(ctx, picture);
     job.near_sun = near_sun;
     SCOPED_IMAGE Image *panorama = job.panorama =

@@ -46,7 +46,8 @@ static World *unpack_world(Context *ctx, const LightStage *stage) {
 const World *light_stage_world(Context *ctx, const LightStage *stage) {
     LazyWorld *lazy = stage->world;
     pthread_mutex_lock(&lazy->lock);
-    if (!lazy->world && container_verify_array(ctx, stage->file, "scene"))
+    if (!lazy->world && container_verify_array(ctx, stage->file, "scene") &&
+        stage_verify(ctx, stage->T, PART_SUBSURFACE))
         lazy->world = unpack_world(ctx, stage);
     const World *world = lazy->world;
     pthread_mutex_unlock(&lazy->lock);

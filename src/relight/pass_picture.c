@@ -53,7 +53,8 @@ bool fill_pass(Context *ctx, LightStage stage, Lighting *lighting, const SharpOp
         return find_weights(ctx, stage, &rest, own, NULL) &&
                relight_by_prediction(ctx, stage, lighting, options, own, picture);
     }
-    const StageTransport T = stage_pass(stage.T, options->pass, false);
-    return own && find_weights(ctx, stage, lighting, weights, NULL) &&
+    StageTransport T;
+    return own && stage_pass(ctx, stage.T, options->pass, false, &T) &&
+           find_weights(ctx, stage, lighting, weights, NULL) &&
            stage_relight(ctx, &T, weights, &picture, 1, EMPTY_TILES_KEPT);
 }

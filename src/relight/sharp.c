@@ -127,8 +127,7 @@ static bool plan_tracing(Context *ctx, const LightStage *stage, const TracingQua
 bool relight_sharply(Context *ctx, const LightStage *stage, Lighting *lighting,
                      const SharpOptions *options, Image *picture) {
     const StageTransport *T = stage->T;
-    const StageTransport whole = stage_pass(T, options->pass, false),
-                         bounced = stage_pass(T, options->pass, true);
+    StageTransport whole, bounced;
     const bool is_whole = options->pass == PASS_ALL;
     SCOPED(hit_cache_free) HitCache unkept = {0};
     const uint32_t step = options->draft && options->step > 1 ? options->step : 1;
@@ -144,7 +143,9 @@ bool relight_sharply(Context *ctx, const LightStage *stage, Lighting *lighting,
                         .picture = picture};
     const double room = MEMORY - BYTES_PER_PIXEL * (double)pixel_count(picture->size);
     const double budget = !options->keep_hits || !is_whole ? 0 : options->draft ? room / 4 : room;
-    if (!columns || !rows || !check_light_count(ctx, lighting, stage->dome) ||
+    if (!columns || !rows || !stage_pass(ctx, T, options->pass, false, &whole) ||
+        !stage_pass(ctx, T, options->pass, true, &bounced) ||
+        !check_light_count(ctx, lighting, stage->dome) ||
         !plan_tracing(ctx, stage, &light.quality, options, &frame.tracing) ||
         !hit_cache_open(
             ctx, JOB_KEY(stage->identity, step, options->keep_hits, frame.tracing.world->isa),

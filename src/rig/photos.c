@@ -30,12 +30,16 @@ static bool begin(Context *ctx, Rig *rig, Plan *plan) {
     own->decoding = (Decoding){AS_CAMERA, .linear = plan->opts.linear, .no_alpha = true};
     if (!check_has_slides(ctx, plan->method) || !folder_images(ctx, own->folder, &own->names))
         return false;
-    Plan robust = *plan;
-    robust.method = find_method(ctx, "robust");
-    if (!plan->opts.method && fits(own, &robust) && !fits(own, plan))
-        *plan = robust;
+    Plan hybrid = *plan;
+    hybrid.method = find_method(ctx, "hybrid");
+    if (!plan->opts.method && fits(own, &hybrid) && fits(own, plan))
+        return fail(ctx, LUMAT_ERROR_ARGUMENT,
+                    "%s: robust and hybrid both take %zu photographs at this size; give --method",
+                    own->folder, own->names.count);
+    if (!plan->opts.method && fits(own, &hybrid))
+        *plan = hybrid;
     return (fits(own, plan) || refuse_photo_count(ctx, own->folder, &own->names, plan,
-                                                  plan->opts.method ? NULL : &robust)) &&
+                                                  plan->opts.method ? NULL : &hybrid)) &&
            (!own->opencv_order ||
             move_flat_frames_first(ctx, own->folder, own->decoding, plan, &own->names));
 }

@@ -62,9 +62,10 @@ static Image *perfect(Context *ctx, SimulatedRig *simulated, const Image *patter
     return journal_append(ctx, &own->journal, pieces, COUNT_OF(pieces)) ? TAKE(photo) : NULL;
 }
 
-static void finish(Context *ctx, Rig *rig) {
+static void finish(Context *ctx, Rig *rig, Outcome outcome) {
     (void)ctx;
-    journal_remove(&((RenderRig *)rig)->journal);
+    if (outcome >= STORED_THOUGH_FAILED)
+        journal_remove(&((RenderRig *)rig)->journal);
 }
 
 static void release(Rig *rig) {
@@ -87,28 +88,20 @@ static bool open_journal(Context *ctx, RenderRig *own) {
 
 Rig *render_rig(Context *ctx, const World *world, const lumat_capture_opts *opts,
                 const lumat_device_opts *devices) {
-    const Projector *projector = scene_only_projector(ctx, world->scene);
-    Pinhole camera, beam;
-    if (!projector || !check_faults(ctx, devices) ||
-        !lens_pinhole(ctx, &world->scene->camera, opts->camera, &camera) ||
-        !lens_pinhole(ctx, &projector->lens, opts->projector, &beam))
-        return NULL;
-    RenderRig *own = allocate(ctx, 1, sizeof(RenderRig));
+    RenderRig *own = check_faults(ctx, devices) ? allocate(ctx, 1, sizeof(RenderRig)) : NULL;
     if (!own)
         return NULL;
-    *own = (RenderRig){
-        {.rig = {.finish = finish, .free = release, .primaries = world->scene->primaries},
-         .perfect = perfect,
-         .camera = device_as_filed(world, camera),
-         .projector = device_as_filed(world, beam),
-         .faults = *devices},
-        world,
-        *opts,
-        .pace = pace_start()};
+    *own = (RenderRig){{.rig = {.begin = simulated_rig_begin, .finish = finish, .free = release},
+                        .perfect = perfect,
+                        .faults = *devices},
+                       world,
+                       *opts,
+                       .pace = pace_start()};
     SCOPED(rig_release) Rig *rig = &own->simulated.rig;
     if (opts->sampling.spp == 0)
         own->opts.sampling.spp = DEFAULT_SPP;
-    return (!opts->resume || open_journal(ctx, own)) && simulated_rig_open(ctx, &own->simulated)
+    return simulated_rig_place_in(ctx, &own->simulated, world, opts) &&
+                   (!opts->resume || open_journal(ctx, own))
                ? TAKE(rig)
                : NULL;
 }

@@ -5,6 +5,7 @@
 #include "image/compare.h"
 #include "image/gaussian.h"
 #include "image/srgb.h"
+#include "integrator/sampling.h"
 
 /* A well of 10,000 electrons has a shot noise of 100, and a good sensor's read noise is 3. */
 static const float READ_NOISE = 0.03f;
@@ -125,7 +126,30 @@ static Image *shoot(Context *ctx, Rig *rig, Shot shot) {
 
 void simulated_rig_close(SimulatedRig *own) { image_release(&own->last_light); }
 
-bool simulated_rig_open(Context *ctx, SimulatedRig *own) {
+void simulated_rig_place(SimulatedRig *own, Pinhole camera, Pinhole projector,
+                         Primaries primaries) {
+    own->camera = camera, own->projector = projector;
+    own->rig.shoot = shoot;
+    own->rig.projector = projector.size;
+    own->rig.known_camera = &own->camera, own->rig.known_projector = &own->projector;
+    own->rig.primaries = primaries;
+}
+
+bool simulated_rig_place_in(Context *ctx, SimulatedRig *own, const World *world,
+                            const lumat_capture_opts *opts) {
+    const Projector *projector = scene_only_projector(ctx, world->scene);
+    Pinhole camera, beam;
+    if (!projector || !lens_pinhole(ctx, &world->scene->camera, opts->camera, &camera) ||
+        !lens_pinhole(ctx, &projector->lens, opts->projector, &beam))
+        return false;
+    simulated_rig_place(own, device_as_filed(world, camera), device_as_filed(world, beam),
+                        world->scene->primaries);
+    return true;
+}
+
+bool simulated_rig_begin(Context *ctx, Rig *rig, Plan *plan) {
+    (void)plan;
+    SimulatedRig *own = (SimulatedRig *)rig;
     SCOPED_IMAGE Image *pattern = image_filled(ctx, own->projector.size, WHITE);
     SCOPED_IMAGE Image *floodlit = pattern ? own->perfect(ctx, own, pattern, 0) : NULL;
     if (!floodlit)
@@ -143,9 +167,5 @@ bool simulated_rig_open(Context *ctx, SimulatedRig *own) {
     own->rig.ceiling = own->full_scale > 0 && (own->faults.clip > 0 || own->faults.bits > 0)
                            ? own->full_scale
                            : INFINITY;
-    own->rig.shoot = shoot;
-    own->rig.projector = own->projector.size;
-    own->rig.known_camera = &own->camera;
-    own->rig.known_projector = &own->projector;
     return !isnan(own->white);
 }

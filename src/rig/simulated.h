@@ -1,6 +1,7 @@
 /* What the simulated rigs share: a perfect photograph, plus the faults of real devices. */
 #pragma once
 
+#include "accel/world.h"
 #include "acquire/rig.h"
 
 typedef struct SimulatedRig {
@@ -14,6 +15,11 @@ typedef struct SimulatedRig {
 
 bool check_faults(Context *ctx, const lumat_device_opts *faults);
 
-/* Sets up the rest from `perfect`, the devices and the faults. */
-bool simulated_rig_open(Context *ctx, SimulatedRig *own);
+/* Either of these gives the rig its devices. Nothing is traced until a capture begins. */
+void simulated_rig_place(SimulatedRig *own, Pinhole camera, Pinhole projector, Primaries primaries);
+bool simulated_rig_place_in(Context *ctx, SimulatedRig *own, const World *world,
+                            const lumat_capture_opts *opts);
+
+/* Sets the exposure from a perfect photograph of white. */
+bool simulated_rig_begin(Context *ctx, Rig *rig, Plan *plan);
 void simulated_rig_close(SimulatedRig *own);

@@ -45,8 +45,9 @@ static bool try_fold(Context *ctx, void *job, size_t fold) {
 bool choose_lobes(Context *ctx, Photographed *stage) {
     const size_t lights = stage->dome->lights;
     SCOPED_MEMORY Plane *samples = allocate_lines(ctx, lights * sizeof(Plane));
-    if (!samples || !isa_choose(ctx, &stage->isa))
+    if (!samples)
         return false;
+    stage->isa = isa_in_use();
     sample_photographs(stage, samples);
     Validation v = {stage, samples, min_size(lights, MOST_FOLDS)};
     if (!parallel_for(ctx, NO_PROGRESS, v.folds, try_fold, &v))

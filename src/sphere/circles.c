@@ -11,8 +11,6 @@ static const float FAINT_EDGE = 0.05f;
 /* Of a photograph's mean. Darker pixels are mostly noise. */
 static const float DARK = 0.05f;
 
-static const float LEAST_EDGE = 0.35f;
-
 /* Declare it SCOPED(level_free). */
 typedef struct {
     Size size;
@@ -73,15 +71,16 @@ static bool score_row(Context *ctx, void *job, size_t y) {
     return sums != NULL;
 }
 
-static bool is_peak(const Grey *scores, int x, int y) {
+static bool is_peak(const Grey *scores, float least_edge, int x, int y) {
     const float own = grey_pixel(scores, x, y);
-    bool is_highest = own > LEAST_EDGE;
+    bool is_highest = own > least_edge;
     for (int k = 0; is_highest && k < 25; k++)
         is_highest = grey_pixel(scores, x + k % 5 - 2, y + k / 5 - 2) <= own;
     return is_highest;
 }
 
-static bool search_level(Context *ctx, const Greys *photographs, float bin, Circles *circles) {
+static bool search_level(Context *ctx, const Greys *photographs, float bin, float least_edge,
+                         Circles *circles) {
     const Size size = photographs->items->size;
     const size_t stride = size.width + 2 * MARGIN;
     SCOPED(level_free)
@@ -96,7 +95,7 @@ static bool search_level(Context *ctx, const Greys *photographs, float bin, Circ
     bool ok = parallel_for(ctx, NO_PROGRESS, size.height, score_row, &level);
     for (int y = 0, i = 0; y < (int)size.height; y++)
         for (int x = 0; ok && x < (int)size.width; x++, i++)
-            if (is_peak(&(Grey){size, level.scores}, x, y)) {
+            if (is_peak(&(Grey){size, level.scores}, least_edge, x, y)) {
                 const Outline outline = {{(float)x + 0.5f, (float)y + 0.5f},
                                          radius_of(level.radii[i])};
                 ok = LIST_PUSH(ctx, circles,
@@ -105,12 +104,14 @@ static bool search_level(Context *ctx, const Greys *photographs, float bin, Circ
     return ok;
 }
 
-static bool search_from(Context *ctx, const Greys *photographs, float bin, Circles *circles) {
+static bool search_from(Context *ctx, const Greys *photographs, float bin, float least_edge,
+                        Circles *circles) {
     const Size size = photographs->items->size;
     SCOPED(greys_free) Greys halved = {0};
     return min_size(size.width, size.height) < MARGIN ||
-           (search_level(ctx, photographs, bin, circles) &&
-            greys_halve(ctx, photographs, &halved) && search_from(ctx, &halved, 2 * bin, circles));
+           (search_level(ctx, photographs, bin, least_edge, circles) &&
+            greys_halve(ctx, photographs, &halved) &&
+            search_from(ctx, &halved, 2 * bin, least_edge, circles));
 }
 
 static int most_complete_first(const void *a, const void *b) {
@@ -118,8 +119,8 @@ static int most_complete_first(const void *a, const void *b) {
     return (first < second) - (first > second);
 }
 
-bool find_circles(Context *ctx, const Greys *photographs, Circles *circles) {
-    if (!search_from(ctx, photographs, 1, circles))
+bool find_circles(Context *ctx, const Greys *photographs, float least_edge, Circles *circles) {
+    if (!search_from(ctx, photographs, 1, least_edge, circles))
         return false;
     if (circles->count > 1)
         qsort(circles->items, circles->count, sizeof(Circle), most_complete_first);

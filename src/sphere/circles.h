@@ -12,5 +12,5 @@ typedef struct {
 
 typedef LIST(Circle) Circles;
 
-/* Of any size from the least. The most complete come first. */
-bool find_circles(Context *ctx, const Greys *photographs, Circles *circles);
+/* Of any size from the least, with at least this much edge. The most complete come first. */
+bool find_circles(Context *ctx, const Greys *photographs, float least_edge, Circles *circles);

@@ -41,6 +41,12 @@ static inline Vec2 outline_point(const Outline *outline, Vec2 unit) {
                   outline->centre.y + outline->radius * (unit.y + along * outline->lean.y)};
 }
 
+/* Of a sphere whose centre is this far from the camera's axis, in focal lengths. */
+static inline Vec2 outline_lean(Vec2 offset) {
+    const float scale = 1 / sqrtf(1 + sqrtf(1 + square(offset.x) + square(offset.y)));
+    return (Vec2){scale * offset.x, scale * offset.y};
+}
+
 static inline Vec2 polar(float radius, float angle) {
     return (Vec2){radius * cosf(angle), radius * sinf(angle)};
 }

@@ -149,8 +149,7 @@ static Vec3 ray_through(const Job *job, Vec2 pixel) {
 
 static Vec2 lean_of(const Job *job, Vec2 centre) {
     const Vec3 ray = ray_through(job, centre);
-    const float scale = 1 / sqrtf(1 + length(ray)); /* So that 1 + |lean|^2 is the ray's length. */
-    return (Vec2){scale * ray[X], -scale * ray[Y]};
+    return outline_lean((Vec2){ray[X], -ray[Y]});
 }
 
 /* A ray meets the sphere at an angle of incidence whose sine is its share of the way to the edge.

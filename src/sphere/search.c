@@ -6,7 +6,7 @@
 
 enum { MOST_TRIED = 48, TRIED_RADIUS = 40 };
 
-static const float LEAST_SCORE = 0.35f;
+static const float LEAST_EDGE = 0.35f, LEAST_SCORE = 0.35f;
 
 /* Its edge becomes its score. A large one is tried in smaller pictures. */
 static bool try_circle(Context *ctx, const Greys *photographs, Circle *circle) {
@@ -37,7 +37,7 @@ static bool try_one(Context *ctx, void *job, size_t k) {
 
 bool search_for_sphere(Context *ctx, const Greys *photographs, Outline *sphere) {
     Search search = {photographs};
-    bool ok = find_circles(ctx, photographs, &search.circles);
+    bool ok = find_circles(ctx, photographs, LEAST_EDGE, &search.circles);
     const size_t count = min_size(search.circles.count, MOST_TRIED);
     ok = ok && parallel_for(ctx, NO_PROGRESS, count, try_one, &search);
     Circle best = {.edge = LEAST_SCORE};

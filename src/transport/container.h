@@ -40,6 +40,7 @@ typedef struct {
     json_t *header, *metadata;
     uint32_t version;
     FileWatch watch;
+    struct Verified *verified; /* The arrays that have matched their checksums. */
 } Container;
 
 bool container_open(Context *ctx, const char *path, Container *container);
@@ -50,6 +51,7 @@ static inline bool container_is_unchanged(Context *ctx, const Container *contain
     return check_unchanged(ctx, container->path, container->file, &container->watch);
 }
 
+/* These hash an array only once for each open file, and threads may call them at once. */
 bool container_verify(Context *ctx, const Container *container);
 bool container_verify_array(Context *ctx, const Container *container, const char *name);
 
@@ -60,9 +62,14 @@ void container_damaged(Context *ctx, const Container *container, const char *for
 
 bool container_has(const Container *container, const char *name);
 
-/* An array that must have this shape. If `first_length` is set it receives the first length. */
+/* A verified array that must have this shape. If `first_length` is set it receives the first
+ * length. */
 const void *container_array(Context *ctx, const Container *container, const char *name,
                             ArrayShape shape, uint64_t *first_length);
+
+/* The same for a large array that may never be needed. Verify it before it is read. */
+const void *container_unverified_array(Context *ctx, const Container *container, const char *name,
+                                       ArrayShape shape, uint64_t *first_length);
 
 /* A metadata string, or "" if it is absent. */
 const char *container_text(const Container *container, const char *key);

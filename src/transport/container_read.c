@@ -2,11 +2,17 @@
 #include "transport/container_layout.h"
 
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <string.h>
 #include <xxhash.h>
 
 enum { MAX_HEADER_BYTES = 1 << 20 };
+
+typedef struct Verified {
+    pthread_mutex_t lock;
+    json_t *names; /* As the keys of an object. */
+} Verified;
 
 void container_damaged(Context *ctx, const Container *container, const char *format, ...) {
     char cause[MESSAGE_BYTES];
@@ -103,6 +109,9 @@ static bool check_extents(Context *ctx, const Container *container) {
 
 bool container_open(Context *ctx, const char *path, Container *container) {
     container->path = copy_text(ctx, path);
+    if (!(container->verified = allocate(ctx, 1, sizeof(Verified))))
+        return false;
+    *container->verified = (Verified){PTHREAD_MUTEX_INITIALIZER, json_object()};
     return container->path && file_map_watched(ctx, path, &container->file, &container->watch) &&
            check_not_foreign(ctx, path, container->file) && parse_header(ctx, container) &&
            check_version(ctx, container) && check_header(ctx, container) &&
@@ -110,6 +119,9 @@ bool container_open(Context *ctx, const char *path, Container *container) {
 }
 
 void container_close(Container *container) {
+    if (container->verified)
+        json_decref(container->verified->names);
+    free(container->verified);
     json_decref(container->header);
     file_unmap(&container->file);
     file_watch_close(&container->watch);
@@ -134,7 +146,7 @@ static bool hash_array(Context *ctx, Bytes array, char text[CHECKSUM_TEXT]) {
     return true;
 }
 
-bool container_verify_array(Context *ctx, const Container *container, const char *name) {
+static bool matches_checksum(Context *ctx, const Container *container, const char *name) {
     uint64_t begin, end;
     json_t *entry = json_object_get(container->header, name);
     if (entry == container->metadata || !extent_of(entry, &begin, &end))
@@ -144,7 +156,19 @@ bool container_verify_array(Context *ctx, const Container *container, const char
     if (!hash_array(ctx, (Bytes){container->data.data + begin, end - begin}, actual))
         return false;
     return strcmp(actual, container_text(container, key)) == 0 ||
-           fail_damaged(ctx, container, "array \"%s\" does not match its checksum", name);
+           (container_is_unchanged(ctx, container) &&
+            fail_damaged(ctx, container, "array \"%s\" does not match its checksum", name));
+}
+
+bool container_verify_array(Context *ctx, const Container *container, const char *name) {
+    Verified *verified = container->verified;
+    pthread_mutex_lock(&verified->lock);
+    const bool is_known = json_object_get(verified->names, name),
+               matches = is_known || matches_checksum(ctx, container, name);
+    if (matches && !is_known)
+        json_object_set_new(verified->names, name, json_true());
+    pthread_mutex_unlock(&verified->lock);
+    return matches;
 }
 
 bool container_verify(Context *ctx, const Container *container) {
@@ -180,8 +204,8 @@ static bool match_shape(const json_t *entry, ArrayShape *shape) {
     return true;
 }
 
-const void *container_array(Context *ctx, const Container *container, const char *name,
-                            ArrayShape shape, uint64_t *first_length) {
+const void *container_unverified_array(Context *ctx, const Container *container, const char *name,
+                                       ArrayShape shape, uint64_t *first_length) {
     json_t *entry = json_object_get(container->header, name);
     uint64_t begin, end, bytes;
     if (!entry || !extent_of(entry, &begin, &end) || !match_shape(entry, &shape) ||
@@ -193,4 +217,10 @@ const void *container_array(Context *ctx, const Container *container, const char
     if (first_length)
         *first_length = shape.lengths[0];
     return container->data.data + begin;
+}
+
+const void *container_array(Context *ctx, const Container *container, const char *name,
+                            ArrayShape shape, uint64_t *first_length) {
+    const void *array = container_unverified_array(ctx, container, name, shape, first_length);
+    return array && container_verify_array(ctx, container, name) ? array : NULL;
 }

@@ -1,5 +1,7 @@
 #include "transport/kernels.h"
 
+#include "base/isa.h"
+
 static void weighted_sum(const Planes *planes, const float *weights, float sum[TILE_VALUES]) {
     memset(sum, 0, TILE_VALUES * sizeof(float));
     for (size_t plane = 0; plane < 3 * planes->count; plane++) {
@@ -110,7 +112,9 @@ const Kernels PORTABLE_KERNELS = {weighted_sum,   weighted_sums, mix,     stream
                                   inner_products, add_product};
 
 Kernels best_kernels(void) {
-    Kernels best = avx2_kernels() ? *avx2_kernels() : PORTABLE_KERNELS;
-    widen_kernels(&best);
+    const Isa isa = isa_in_use();
+    Kernels best = isa >= ISA_AVX2 && avx2_kernels() ? *avx2_kernels() : PORTABLE_KERNELS;
+    if (isa == ISA_AVX512)
+        widen_kernels(&best);
     return best;
 }

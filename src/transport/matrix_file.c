@@ -60,8 +60,8 @@ bool matrix_read(Context *ctx, const Container *container, const char *name, uin
     *matrix = (Matrix){.rows = rows, .columns = columns};
     if (container_has(container, names.starts) && !read_structure(ctx, container, &names, matrix))
         return false;
-    matrix->values =
-        (Half *)container_array(ctx, container, names.values, values_shape(matrix), NULL);
+    matrix->values = (Half *)container_unverified_array(ctx, container, names.values,
+                                                        values_shape(matrix), NULL);
     matrix->scales =
         (float *)container_array(ctx, container, names.scales, SHAPE(TYPE_F32, rows), NULL);
     if (!matrix->values || !matrix->scales)

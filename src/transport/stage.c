@@ -25,8 +25,9 @@ static bool read_part(Context *ctx, const Container *container, unsigned part, u
     for (TileArrayId id = 0; id < TILE_ARRAY_COUNT; id++) {
         if (TILE_ARRAYS[id].part != part)
             continue;
-        T->arrays[id] = container_array(ctx, container, TILE_ARRAYS[id].name,
-                                        tile_array_shape(id, items, T->setup.lights), NULL);
+        T->arrays[id] =
+            container_unverified_array(ctx, container, TILE_ARRAYS[id].name,
+                                       tile_array_shape(id, items, T->setup.lights), NULL);
         if (!T->arrays[id])
             return false;
     }
@@ -68,7 +69,7 @@ static bool read_scene(Context *ctx, const Container *container, StageTransport 
         return true;
     uint64_t size = 0;
     const uint8_t *scene =
-        container_array(ctx, container, "scene", SHAPE(TYPE_U8, ANY_LENGTH), &size);
+        container_unverified_array(ctx, container, "scene", SHAPE(TYPE_U8, ANY_LENGTH), &size);
     T->setup.scene = (Bytes){scene, size};
     T->setup.has_subsurface = container_has(container, TILE_ARRAYS[ARRAY_RETURNED].name);
     if (T->setup.has_subsurface && !read_part(ctx, container, PART_SUBSURFACE, T->stored_count, T))
@@ -116,7 +117,7 @@ unsigned parts_of_setup(const StageSetup *setup) {
 }
 
 bool stage_read(Context *ctx, const Container *container, StageTransport *T) {
-    *T = (StageTransport){0};
+    *T = (StageTransport){.file = container};
     if (!pinhole_read(ctx, container, "camera", &T->setup.camera) ||
         !provenance_read(ctx, container, &T->setup.provenance) ||
         !read_lights(ctx, container, &T->setup))
@@ -153,19 +154,28 @@ Bytes stage_tile_entry(const StageTransport *T, size_t k, TileArrayId id) {
     return (Bytes){array + starts[k] * item, (starts[k + 1] - starts[k]) * item};
 }
 
-StageTransport stage_pass(const StageTransport *T, Pass pass, bool bounced) {
-    StageTransport form = *T;
+bool stage_verify(Context *ctx, const StageTransport *T, unsigned parts) {
+    for (TileArrayId id = 0; id < TILE_ARRAY_COUNT; id++)
+        if (TILE_ARRAYS[id].part & parts & T->parts &&
+            !container_verify_array(ctx, T->file, TILE_ARRAYS[id].name))
+            return false;
+    return true;
+}
+
+bool stage_pass(Context *ctx, const StageTransport *T, Pass pass, bool bounced,
+                StageTransport *form) {
+    *form = *T;
     if (pass == PASS_ALL && !bounced)
-        return form;
+        return true;
     const TileArrayId first =
         pass == PASS_ALL ? ARRAY_BOUNCED_COMPONENTS : pass_array(pass, bounced);
-    form.planes = NULL;
-    form.components = T->arrays[first];
-    form.scales = T->arrays[first + 1];
-    form.mixes = T->arrays[first + 2];
-    form.light_scales = T->setup.bounced_scales;
-    form.rank_starts = T->starts[first];
-    return form;
+    form->planes = NULL;
+    form->components = T->arrays[first];
+    form->scales = T->arrays[first + 1];
+    form->mixes = T->arrays[first + 2];
+    form->light_scales = T->setup.bounced_scales;
+    form->rank_starts = T->starts[first];
+    return stage_verify(ctx, T, TILE_ARRAYS[first].part);
 }
 
 size_t first_stored(const StageTransport *T, size_t tile) {

@@ -48,6 +48,7 @@ typedef struct {
     double psnr;
 
     /* As the file has them. */
+    const Container *file;
     unsigned parts;
     const void *arrays[TILE_ARRAY_COUNT];
     const uint64_t *starts[TILE_ARRAY_COUNT]; /* As rank_starts, for each array of components. */
@@ -85,14 +86,21 @@ static inline bool find_stored(const StageTransport *T, size_t tile, size_t *k) 
 /* Gives back the memory that reading its tiles has taken. */
 void stage_forget(const StageTransport *T);
 
-/* T points into the container, which must outlive it. */
+/* T points into the container, which must outlive it. Its tiles have not been verified. */
 bool stage_read(Context *ctx, const Container *container, StageTransport *T);
+
+/* What any picture of a stage reads. */
+enum { MAIN_PARTS = PART_EXACT | PART_COMPRESSED | PART_COMMON | PART_GROUND };
+
+/* Checks those of these parts that T has against their checksums. */
+bool stage_verify(Context *ctx, const StageTransport *T, unsigned parts);
 
 /* Stored tile k's entry in one of the arrays that T has. */
 Bytes stage_tile_entry(const StageTransport *T, size_t k, TileArrayId id);
 
-/* One of the passes that T has, or the bounced light of one, as a stage. */
-StageTransport stage_pass(const StageTransport *T, Pass pass, bool bounced);
+/* One of the passes that T has, or the bounced light of one, as a stage. It is verified. */
+bool stage_pass(Context *ctx, const StageTransport *T, Pass pass, bool bounced,
+                StageTransport *form);
 
 /* The ground's part of the alpha of pixel i in stored tile k. */
 static inline float ground_alpha(const StageTransport *T, size_t k, size_t i) {

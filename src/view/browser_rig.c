@@ -1,15 +1,30 @@
 #include "browser_rig.h"
 
+#include <dirent.h>
+#include <errno.h>
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
+
+typedef struct {
+    char text[PATH_MAX];
+} SetupPath;
+
+static SetupPath setup_path(const BrowserRig *rig) {
+    SetupPath path;
+    snprintf(path.text, sizeof path.text, "%.4000s/camera.json", rig->folder);
+    return path;
+}
 
 bool browser_rig_open(BrowserRig *rig) {
     pthread_mutex_init(&rig->lock, NULL);
     pthread_cond_init(&rig->changed, NULL);
     rig->task = "Photographing";
+    rig->setup = json_load_file(setup_path(rig).text, 0, NULL);
     rig->ctx = lumat_context_new();
     return rig->ctx != NULL;
 }
@@ -18,6 +33,18 @@ void browser_rig_close(BrowserRig *rig) {
     lumat_context_free(rig->ctx);
     lumat_image_free(rig->photograph);
     free(rig->slide.data);
+    json_decref(rig->setup);
+}
+
+void browser_rig_tidy(const BrowserRig *rig) {
+    DIR *folder = opendir(rig->folder);
+    bool has_photographs = false;
+    for (const struct dirent *entry; folder && (entry = readdir(folder));)
+        has_photographs |= strstr(entry->d_name, ".exr") != NULL;
+    if (folder)
+        closedir(folder);
+    if (!has_photographs)
+        unlink(setup_path(rig).text), rmdir(rig->folder);
 }
 
 /* For a change, or for a fifth of a second. */
@@ -33,6 +60,7 @@ static void await_change(BrowserRig *rig) {
 bool browser_rig_shoot(void *user, lumat_image *pattern, lumat_image **photograph) {
     BrowserRig *rig = user;
     pthread_mutex_lock(&rig->lock);
+    rig->taken = (uint32_t)lumat_rig_photograph_number(rig->asker);
     rig->slide = reply_pixels(rig->ctx, pattern, 0, NULL, 0);
     pthread_cond_broadcast(&rig->changed);
     while (rig->slide.status == MHD_HTTP_OK && !rig->photograph && !rig->is_cancelled())
@@ -77,10 +105,10 @@ static Reply describe(BrowserRig *rig) {
                         : rig->is_over    ? "failed"
                         : rig->slide.data ? "waiting"
                                           : "working";
-    return reply_json(json_pack("{s:s,s:s,s:[ii],s:i,s:s,s:f,s:o}", "state", state, "method",
-                                rig->method, "projector", rig->projector.width,
-                                rig->projector.height, "taken", rig->taken, "task", rig->task,
-                                "done", rig->done, "message", json_text(rig->message)));
+    return reply_json(json_pack(
+        "{s:s,s:s,s:[ii],s:i,s:s,s:f,s:o,s:O?}", "state", state, "method", rig->method, "projector",
+        rig->projector.width, rig->projector.height, "taken", rig->taken, "task", rig->task, "done",
+        rig->done, "message", json_text(rig->message), "setup", rig->setup));
 }
 
 static bool is_awaited(const BrowserRig *rig, const Request *request) {
@@ -109,7 +137,8 @@ static Reply take_photograph(BrowserRig *rig, const Request *request) {
         !are_finite(request->body, request->size))
         return reply_text(MHD_HTTP_BAD_REQUEST, "a photograph is three finite floats a pixel");
     const lumat_size size = {(uint32_t)sides[0], (uint32_t)sides[1]};
-    if (rig->taken > 0 && (size.width != rig->camera.width || size.height != rig->camera.height))
+    if (rig->camera.width > 0 &&
+        (size.width != rig->camera.width || size.height != rig->camera.height))
         return reply_text(MHD_HTTP_BAD_REQUEST,
                           "this camera's picture is not the size of the earlier photographs");
     if (lumat_image_new(rig->ctx, size, 3, &rig->photograph))
@@ -122,12 +151,29 @@ static Reply take_photograph(BrowserRig *rig, const Request *request) {
     return reply_text(MHD_HTTP_OK, "");
 }
 
+/* With it, a page at another address can resume with the same settings. */
+static Reply save_setup(BrowserRig *rig, const Request *request) {
+    enum { MOST_BYTES = 1 << 16 };
+    json_auto_t *setup = request->size <= MOST_BYTES
+                             ? json_loadb((const char *)request->body, request->size, 0, NULL)
+                             : NULL;
+    if (!json_is_object(setup))
+        return reply_text(MHD_HTTP_BAD_REQUEST, "a setup is a small JSON object");
+    if (json_dump_file(setup, setup_path(rig).text, JSON_INDENT(2)) != 0)
+        return reply_text(MHD_HTTP_INTERNAL_SERVER_ERROR, strerror(errno));
+    json_decref(rig->setup);
+    rig->setup = json_incref(setup);
+    return reply_text(MHD_HTTP_OK, "");
+}
+
 static Reply answer_own(BrowserRig *rig, const char *method, const char *path,
                         const Request *request) {
     const bool is_get = strcmp(method, "GET") == 0,
                is_slide = is_get && strcmp(path, "/slide") == 0;
     if (is_get && strcmp(path, "/capture") == 0)
         return describe(rig);
+    if (!rig->is_over && strcmp(method, "POST") == 0 && strcmp(path, "/setup") == 0)
+        return save_setup(rig, request);
     if (!is_slide && (strcmp(method, "POST") != 0 || strcmp(path, "/photograph") != 0))
         return (Reply){0};
     if (!is_awaited(rig, request))

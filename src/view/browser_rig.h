@@ -7,11 +7,13 @@
 
 #include <pthread.h>
 
-/* Zero it, but for the first three fields, and then open it. */
+/* Zero it, but for the first four fields, and then open it. */
 typedef struct {
     lumat_size projector;
     const char *method;
+    const char *folder; /* Of the photographs. The page's setup is kept there too. */
     bool (*is_cancelled)(void);
+    const lumat_rig *asker; /* The rig that calls browser_rig_shoot(). */
 
     pthread_mutex_t lock;
     pthread_cond_t changed;
@@ -20,6 +22,7 @@ typedef struct {
     Reply slide;             /* Its data is NULL if none waits. */
     lumat_image *photograph; /* From the page, until the capture takes it. */
     lumat_size camera;
+    json_t *setup; /* How the page has set the camera. Only the page understands it. */
     const char *task;
     double done;
     char message[4096]; /* The warnings, and any error. */
@@ -36,6 +39,9 @@ bool browser_rig_shoot(void *user, lumat_image *pattern, lumat_image **photograp
 
 void browser_rig_progress(BrowserRig *rig, const char *task, double done);
 void browser_rig_tell(BrowserRig *rig, const char *message);
+
+/* Removes the saved setup and the folder, unless that still has photographs. */
+void browser_rig_tidy(const BrowserRig *rig);
 
 /* With no viewer the capture has failed, and this waits a moment for the page to learn why. */
 void browser_rig_finish(BrowserRig *rig, Server *viewer);

@@ -1,5 +1,8 @@
 """A capture calibrates and checks itself."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -28,8 +31,17 @@ def test_the_check_is_printed_and_stored(truth):
     assert f"check:     {check:.1f} dB" in printed.stdout
     assert 40 < check < 50
     assert worst_dual(opened("T.lmt"), truth) > 36
-    assert "--method robust" in lumat("capture", truth.path, "-o", "T.lmt").stdout
-    assert as_json("info", "T.lmt")["method"] == "hybrid"
+
+
+def test_robust_is_the_default_method(truth):
+    import lumat as package
+
+    lumat("capture", truth.path, "-o", "T.lmt")
+    assert as_json("info", "T.lmt")["method"] == "robust"
+    assert package.measure(Hardware(truth), projector=truth.projector).method == "robust"
+    slides = "patterns", "--projector", "16x16", "-o"
+    count = lumat(*slides, "a").stdout.split()[1]
+    assert count == lumat(*slides, "b", "--method", "robust").stdout.split()[1]
 
 
 @pytest.mark.parametrize(
@@ -49,11 +61,40 @@ def test_robust_names_the_cause_and_the_cure(truth, faults, name, cure):
     assert cure in said
 
 
-def test_strict_makes_a_failed_check_an_error(truth):
-    command = "capture", truth.path, "--defocus", 1.5, "-o", "T.lmt"
-    assert "on focus" in refusal(*command, "--strict")
-    assert "on focus" in lumat(*command).stderr
+def test_a_failed_check_is_an_error_and_a_file_that_was_stored_anyway_warns(truth):
+    command = "capture", truth.path, "--method", "hybrid", "--defocus", 1.5, "-o", "T.lmt"
+    for flags in [], ["--strict"], ["-q"]:
+        assert re.search("on focus.*--no-strict", refusal(*command, *flags))
+    assert lumat(*command, "--no-strict").stderr.count("on focus") == 1
     assert as_json("info", "T.lmt")["fault"] == "focus"
+    for use in "dual", "relight", "separate":
+        assert "T.lmt: this capture failed its check" in lumat(use, "T.lmt", "-o", "a.exr").stderr
+
+
+def test_python_keeps_the_photographs_of_a_failed_check_and_decodes_them_again(truth):
+    import lumat as package
+
+    options = {"projector": truth.projector, "path": "T.lmt"}
+    with pytest.raises(package.FormatError, match=r"on timing.*kept in T.lmt.photos;"):
+        package.measure(Hardware(truth, ghost=0.1), **options)
+    assert not Path("T.lmt").exists()
+    kept = sorted(Path("T.lmt.photos").iterdir())
+
+    assert package.measure(Hardware(truth), **options).fault is None
+    idle = Hardware(truth)
+    with pytest.warns(package.LumatWarning):
+        again = package.measure(idle, photos="T.lmt.photos", strict=False, **options)
+    assert (again.fault, idle.count) == ("timing", 0)
+    assert sorted(Path().glob("T.lmt.*/*")) == kept
+
+
+def test_a_plan_past_its_limits_is_refused_before_any_work():
+    scene = "capture", "builtin:room", "--projector", "512x512", "--camera", "2048x2048"
+    for rig in "matrix", "render":  # Tracing either of these would take hours.
+        flags = "--method", "hadamard", "--rig", rig, "--spp", 100000, "-o", "T.lmt"
+        assert "at most 16384" in refusal(*scene, *flags, timeout=60)
+    slides = "patterns", "--projector", "1920x1080", "--method", "brute", "-o", "slides"
+    assert "limit of 262144" in refusal(*slides, timeout=60)
 
 
 @pytest.mark.parametrize("method", ["robust", "hybrid", "adaptive", "gray", "fixed"])
@@ -132,7 +173,8 @@ def test_a_photodiode_needs_hadamard():
 @pytest.mark.parametrize("size", ["1x1", "3x2", "1x70", "300x2", "400x300"])
 def test_robust_takes_any_projector_in_300_photographs(size):
     truth = opened(small_scene((24, 18), size))
-    lumat("capture", truth.path, "--method", "robust", "-o", "T.lmt")
+    aliases = ["--no-strict"] * (size == "400x300")  # A camera pixel covers the whole lattice.
+    lumat("capture", truth.path, "--method", "robust", *aliases, "-o", "T.lmt")
     found = opened("T.lmt")
     assert found.patterns <= 300
     assert psnr(found.relight(), truth.relight()) > 40
@@ -141,7 +183,8 @@ def test_robust_takes_any_projector_in_300_photographs(size):
 @pytest.mark.parametrize("method", ["brute", "gray", "fixed", "hybrid", "adaptive", "robust"])
 def test_a_very_noisy_renderer_is_not_refused(method):
     scene = data("scenes/projector-box/scene.xml"), "--camera", "32x32", "--projector", "32x32"
-    lumat("capture", *scene, "--rig", "render", "--spp", 1, "--method", method, "-o", "T.lmt")
+    noisy = "--rig", "render", "--spp", 1, "--no-strict"
+    lumat("capture", *scene, *noisy, "--method", method, "-o", "T.lmt")
     assert as_json("info", "T.lmt").get("fault") in (None, "noise")
     expected = picture("render", *scene, "--spp", 64).mean()
     assert picture("relight", "T.lmt").mean() == pytest.approx(expected, rel=0.15)

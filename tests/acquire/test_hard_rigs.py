@@ -36,7 +36,7 @@ def score(method, **faults):
 @pytest.mark.parametrize("scene", ["plain", "mirror", "corner", "dark", "pane", "box"])
 def test_robust_is_as_good_as_hybrid(scene):
     truth = traced(scene)
-    robust, hybrid = simulated("robust"), simulated("hybrid")
+    robust, hybrid = simulated("robust"), simulated("hybrid", "--no-strict")
     assert robust.patterns <= 300
     assert robust.fault is None
     least = 34 if scene == "mirror" else worst_dual(hybrid, truth) - 1

@@ -30,7 +30,7 @@ def test_help_errors_and_completion_list_them(methods):
     from lumat import UsageError, measure
 
     *others, last = methods
-    assert [name for name, info in methods.items() if info.is_default] == ["hybrid"]
+    assert [name for name, info in methods.items() if info.is_default] == ["robust"]
     listed = f"trace, {', '.join(others)} or {last}"
     assert listed in shell(f"'{PROGRAM}' capture --help")
     assert listed in refusal("capture", "builtin:room", "--method", "x", "-o", "T.lmt", status=2)

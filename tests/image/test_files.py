@@ -6,11 +6,12 @@ import mitsuba
 import numpy as np
 import OpenEXR
 import pytest
+import tifffile
 from PIL import Image, ImageOps
 
 from support.colour import REC709, converted
 from support.images import as_rgb, from_srgb, psnr, read_exr, write_exr, write_png
-from support.program import as_json, attempt, data, lumat, refusal
+from support.program import as_json, attempt, data, lumat, picture, refusal
 from support.quality import assert_matches
 
 RANDOM = np.random.default_rng(0)
@@ -108,13 +109,23 @@ def test_subsampled_luminance_and_chroma():
     assert np.abs(image[..., 0] - image[..., 2]).mean() > 0.05
 
 
-def test_nan_and_infinity_count_as_zero_with_one_warning():
+def test_nan_counts_as_zero_and_infinity_as_the_largest_half_with_warnings():
     path = data("exr/BrightRingsNanInf.exr")
     expected = shown_by_openexr(path)
     image = decoded(path, expected.shape[1::-1])
-    assert np.array_equal(image, np.where(np.isfinite(expected), expected, 0))
-    (warning,) = attempt("compare", path, "black.exr").stderr.splitlines()
-    assert f" {(~np.isfinite(expected)).any(axis=2).sum()} " in warning
+    assert np.array_equal(image, np.nan_to_num(expected, posinf=65504, neginf=0))
+    overflowed, undefined = attempt("compare", path, "black.exr").stderr.splitlines()
+    assert f" {(expected == np.inf).any(axis=2).sum()} " in overflowed
+    assert f" {(~(expected > -np.inf)).any(axis=2).sum()} " in undefined
+
+
+@pytest.mark.parametrize("name", ["sky.exr", "sky.tif"])
+def test_a_sun_that_overflowed_keeps_its_light(name):
+    sky = np.ones((16, 32, 3), np.float16)
+    sky[4, 9] = np.inf
+    OpenEXR.File({}, {"RGB": sky}).write("sky.exr")
+    tifffile.imwrite("sky.tif", sky, photometric="rgb")
+    assert picture("panorama", name)[4, 9] == pytest.approx([65504] * 3, rel=0.01)
 
 
 def test_written_files_open_elsewhere():

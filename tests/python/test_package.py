@@ -380,3 +380,14 @@ def test_from_a_sphere_to_normals_and_a_page(lumat):
     assert abs(albedo - reliefs.shaded_surface()[1]).mean() < 0.1
     T.export_web("page", {"dusk": np.ones((4, 8))}, title="A coin")
     assert '"panoramas":["dusk"]' in Path("page/index.html").read_text()
+
+
+def test_products_keep_both_parts_of_a_complex_vector(lumat):
+    T = lumat.from_matrix(np.arange(24.0).reshape(6, 4), camera=(3, 2), projector=(2, 2))
+    z, expected = np.array([1 + 2j, -1j, 3, 0.5j]), np.arange(24.0).reshape(6, 4)
+    operator = T.as_operator(1)
+    assert operator @ z == pytest.approx(expected @ z)
+    assert operator.H @ (expected @ z) == pytest.approx(expected.T @ expected @ z)
+    assert (T @ z)[..., 0].ravel() == pytest.approx(expected @ z)
+    with pytest.raises(lumat.UsageError, match="complex"):
+        T.dual(np.ones((2, 3)) * 1j)

@@ -1,6 +1,7 @@
 """A program of the user's as the rig."""
 
 import os
+import re
 import shlex
 import sys
 from pathlib import Path
@@ -180,3 +181,28 @@ def test_the_gphoto2_example_drives_a_stand_in():
     seen = picture("relight", "T.lmt", "--pattern", write_exr("left.exr", [[1, 0]]))
     assert seen[0, 0, 0] > 0.9
     assert seen[0, 1, 0] == 0
+
+
+def test_a_failed_check_keeps_the_older_file_and_every_photograph(rig):
+    Path("saturating.sh").write_text(
+        f'echo >>calls; {shlex.quote(str(PROGRAM))} relight true.lmt --pattern "$1" '
+        '--exposure "$(cat stops)" -o seen.png && mv seen.png "$2"'
+    )
+    command = *rig[:2], "sh saturating.sh", *rig[3:], "-o", "T.lmt"
+    Path("stops").write_text("4")
+    Path("T.lmt").write_text("older")
+    failed = attempt(*command, "-q")
+    assert failed.returncode == 1
+    assert re.search(r"on saturation.*T.lmt.photos.*--no-strict", failed.stderr)
+    assert Path("T.lmt").read_text() == "older"
+    taken = calls()
+    assert len(list(Path("T.lmt.photos").glob("*.exr"))) == taken
+
+    lumat(*command, "--no-strict")
+    assert (calls(), as_json("info", "T.lmt")["fault"]) == (taken, "saturation")
+    assert attempt(*command).returncode == 1
+    assert len(list(Path("T.lmt.photos").glob("*.exr*"))) == calls() == 2 * taken
+
+    Path("stops").write_text("-3")
+    lumat(*command)
+    assert not Path("T.lmt.photos").exists()

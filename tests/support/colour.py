@@ -63,8 +63,9 @@ def write_tagged_exr(path, pixels, **header):
     return path
 
 
-def write_dng(path, light, neutral_error=(1, 1, 1), stops=0, orientation=1):
-    """A Bayer sensor's view of Rec.709 light, behind a black thumbnail."""
+def write_dng(path, light, neutral_error=(1, 1, 1), stops=0, orientation=1, **faults):
+    """A Bayer sensor's view of Rec.709 light, behind a black thumbnail. It may clip at a share of
+    its white, state a shutter time, and have more tags."""
     from_xyz = np.array([[0.67, -0.06, -0.1], [-0.43, 1.25, 0.2], [-0.09, 0.22, 0.57]])
     to_xyz = np.array(
         [[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.1192, 0.9505]]
@@ -84,7 +85,10 @@ def write_dng(path, light, neutral_error=(1, 1, 1), stops=0, orientation=1):
         (50730, "2i", 1, ratios(stops)),
     ]  # fmt: skip
     sensor = [(33421, "H", 2, (2, 2)), (33422, "B", 4, (0, 1, 1, 2)), (50714, "H", 1, 512)]
-    sensor += [(50717, "H", 1, 16383)]
+    sensor += [(50717, "H", 1, 16383), *faults.get("tags", ())]
+    if "seconds" in faults:
+        main += [(33434, "2I", 1, ratios(faults["seconds"]))]
+    mosaic = mosaic.clip(max=faults.get("clips_at", np.inf))
     with tifffile.TiffWriter(path) as file:
         thumbnail = np.zeros((8, 8, 3), np.uint8)
         file.write(

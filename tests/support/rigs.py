@@ -85,11 +85,13 @@ class Hardware:
         return self.white * light
 
 
-def measured(rig, method, **options):
-    """T, and what lumat said."""
+def measured(rig, method, path="found.lmt", **options):
+    """T, even if it fails its check, and what lumat said."""
     import lumat as package
 
     with warnings.catch_warnings(record=True) as heard:
         warnings.simplefilter("always")
-        found = package.measure(rig, projector=rig.T.projector, method=method, **options)
+        found = package.measure(
+            rig, path, projector=rig.T.projector, method=method, strict=False, **options
+        )
     return found, " ".join(str(warning.message) for warning in heard)

@@ -196,7 +196,16 @@ TEST(halves_are_packed_and_unpacked_alike) {
     assert_near(unpacked[0][0] / values[0], 0.75, 1e-3);
 }
 
-RUN_TESTS(cmocka_unit_test(dense_products_agree),
+static void the_environment_limits_the_form(void **state) {
+    (void)state;
+    setenv("LUMAT_SIMD", "portable", true);
+    assert_true(best_kernels().weighted_sum == PORTABLE_KERNELS.weighted_sum);
+    setenv("LUMAT_SIMD", "avx2", true);
+    assert_true(best_kernels().weighted_sum == fast_kernels()->weighted_sum);
+    unsetenv("LUMAT_SIMD");
+}
+
+RUN_TESTS(cmocka_unit_test(the_environment_limits_the_form), cmocka_unit_test(dense_products_agree),
           cmocka_unit_test(inner_products_have_the_same_bits_at_every_width),
           cmocka_unit_test(halves_are_packed_and_unpacked_alike),
           cmocka_unit_test(weighted_sums_agree), cmocka_unit_test(sums_of_several_frames_agree),

@@ -1,11 +1,23 @@
 // A webcam for the browser rig's page. It films the tab itself, as a projector would show it, and
 // sees that through T: late, with a ghost, flicker, room light and noise. Until its exposure is
-// locked, that is automatic. The test defines RIG before this runs.
+// locked, that is automatic, and its focus is found only once it runs. As in Chromium, the settings
+// that it reports are those from when it opened, until a constraint is applied. The test defines
+// RIG before this runs.
 /* global RIG */
 {
   const [across, down] = RIG.projector;
   const [width, height] = RIG.camera;
-  const settings = { deviceId: "one", exposureMode: "continuous", exposureTime: 100 };
+  const IN_FOCUS = 40;
+  const settings = {
+    deviceId: "one",
+    exposureMode: "continuous",
+    exposureTime: 900,
+    focusMode: "continuous",
+    focusDistance: 0,
+  };
+  let reported = { ...settings };
+  const blurred = (light) =>
+    light.map((_, k) => [-8, -4, 0, 4, 8].reduce((sum, d) => sum + (light[k + d] ?? 0) / 5, 0));
   const gaussian = () => (Math.random() + Math.random() + Math.random() - 1.5) * 2;
   const encode = (x) => 255 * (x < 0.0031308 ? 12.92 * x : 1.055 * x ** (1 / 2.4) - 0.055);
 
@@ -42,7 +54,9 @@
     const queue = [];
     let last = new Float32Array(4 * width * height);
     const film = () => {
-      queue.push(see(project(pen, tab)));
+      if (settings.focusMode !== "manual") settings.focusDistance = IN_FOCUS;
+      const sharp = see(project(pen, tab));
+      queue.push(settings.focusDistance === IN_FOCUS ? sharp : blurred(sharp));
       const light = queue.length > RIG.late ? queue.shift() : last;
       last = light.map((x, k) => x + RIG.ghost * (last[k] - x));
       if (settings.exposureMode !== "manual")
@@ -59,13 +73,17 @@
     film();
     const stream = sensor.captureStream();
     Object.assign(stream.getVideoTracks()[0], {
-      getSettings: () => ({ ...settings }),
+      getSettings: () => ({ ...reported }),
       getCapabilities: () => ({
         exposureMode: ["continuous", "manual"],
         exposureTime: { min: 1, max: 1000 },
+        focusMode: ["continuous", "manual"],
       }),
-      applyConstraints: async ({ advanced }) => void Object.assign(settings, ...advanced),
+      applyConstraints: async ({ advanced }) => {
+        reported = { ...Object.assign(settings, ...advanced) };
+      },
     });
+    Object.defineProperty(stream.getVideoTracks()[0], "label", { value: "<b>Simulated</b>" });
     return stream;
   };
 }

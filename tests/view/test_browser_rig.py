@@ -12,7 +12,7 @@ import pytest
 from playwright.sync_api import expect
 
 from support.images import from_srgb
-from support.program import PROGRAM, refusal
+from support.program import PROGRAM, lumat, refusal
 from support.rigs import opened, small_scene, worst_dual
 from support.viewer import chromium, pixels_of, request
 
@@ -78,7 +78,34 @@ def test_bad_requests_lose_nothing_and_ctrl_c_stops_it():
         assert (send(port, 0, dark), send(port, 1, dark[1:])) == (409, 400)
         assert state_of(port)["taken"] == 1
     assert run.returncode == -signal.SIGINT
-    assert not list(Path().iterdir())
+    assert [path.parent.name for path in Path().rglob("*.*") if path.is_file()] == ["T.lmt.photos"]
+
+
+def test_the_same_command_resumes_and_a_repeated_frame_is_taken_again():
+    truth, shown = opened(small_scene((40, 30), SIZE)), []
+
+    def camera(slide):
+        shown.append(slide[..., :3])
+        if len(shown) == 20:
+            raise InterruptedError
+        return truth @ shown[-2 if len(shown) == 4 else -1]
+
+    with capturing("--method", "gray", "--keep-photos", "kept") as (port, run):
+        state_of(port)
+        assert request(port, "/setup", b'{"frames": 3}')[0] == 200
+        with pytest.raises(InterruptedError):
+            photograph_all(port, camera)
+        waiting = state_of(port)["taken"]
+        run.send_signal(signal.SIGINT)
+        assert re.search("again, because.*\n.*the same command resumes", run.stderr.read())
+    assert len(list(Path("kept").glob("*.exr"))) == waiting < 19
+
+    with capturing("--method", "gray", "--keep-photos", "kept") as (port, _):
+        assert (state_of(port)["taken"], state_of(port)["setup"]) == (waiting, {"frames": 3})
+        assert photograph_all(port, camera)["state"] == "done"
+    lumat("capture", truth.path, "--method", "gray", "-o", "clean.lmt")
+    assert len(list(Path("kept").glob("*.exr"))) == opened("clean.lmt").patterns
+    assert worst_dual(opened("T.lmt"), opened("clean.lmt"), any_gain=True) > 45
 
 
 def test_a_failure_reaches_the_page_and_bad_options_start_no_server():
@@ -136,7 +163,15 @@ def test_the_page_measures_t_with_a_late_and_faulty_webcam(method):
         page.click("#start")
         expect(page.locator("#file-name")).to_have_text("T.lmt", timeout=600_000)
         expect(page.locator("#message")).to_have_text(
-            "This camera's focus and white balance could not be locked."
+            "This camera's white balance could not be locked."
         )
         assert errors == []
     assert worst_dual(opened("T.lmt"), truth, any_gain=True) > 33
+
+
+def test_a_browser_that_can_lock_nothing_says_so():
+    with capturing() as (port, _), chromium("--use-fake-device-for-media-stream") as browser:
+        page = browser.new_context(permissions=["camera"]).new_page()
+        page.add_init_script("navigator.mediaDevices.getSupportedConstraints = () => ({width: 1})")
+        page.goto(f"http://127.0.0.1:{port}/")
+        expect(page.locator("#message")).to_contain_text("cannot lock", timeout=60_000)
