@@ -40,9 +40,12 @@ find_package(PkgConfig REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_library(EMBREE_LIBRARY NAMES embree4 embree3 REQUIRED)
 find_path(EMBREE_INCLUDE NAMES embree4/rtcore.h embree3/rtcore.h REQUIRED)
+# Some systems' draco.pc holds relative paths, which no compiler can use.
+find_library(DRACO_LIBRARY draco REQUIRED)
+find_path(DRACO_INCLUDE draco/compression/decode.h REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
                   assimp OpenEXR libpng libjpeg libexif libtiff-4>=4.5 expat libxxhash qhull_r
-                  zlib nettle draco lcms2 libraw_r OpenColorIO>=2.1)
+                  zlib nettle lcms2 libraw_r OpenColorIO>=2.1)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(STB REQUIRED IMPORTED_TARGET stb)
 pkg_check_modules(HTTP REQUIRED IMPORTED_TARGET libmicrohttpd)
@@ -57,6 +60,8 @@ embed_files(page_files.c FILES web/*.html web/*.css web/*.js NAME_PART NAME
             HEADER view/page.h TYPE PageFile TABLE PAGE_FILES)
 embed_files(web_files.c FILES web/index.html web/*.css web/*.js NAME_PART NAME
             HEADER page/page_files.h TYPE WebFile TABLE WEB_FILES)
+embed_files(nuke_scripts.c FILES src/export/*.py NAME_PART NAME
+            HEADER export/nuke.h TYPE NukeScript TABLE NUKE_SCRIPTS)
 
 set(LAYERS base image transport sphere dome rti scene accel bsdf light integrator capture set acquire rig
            relight export page api)
@@ -86,13 +91,15 @@ foreach(lanes ${SIMD_WIDTHS})
 endforeach()
 
 file(GLOB CXX_SOURCES CONFIGURE_DEPENDS src/*/*.cpp)
-add_library(lumat_objects OBJECT ${LIBRARY_SOURCES} ${CXX_SOURCES} builtin_scenes.c web_files.c)
+add_library(lumat_objects OBJECT ${LIBRARY_SOURCES} ${CXX_SOURCES} builtin_scenes.c web_files.c
+            nuke_scripts.c)
 target_include_directories(lumat_objects PUBLIC include src)
 # Other files must not see that folder: a conda prefix has its own iconv.h and png.h.
 set_source_files_properties(src/accel/accel.c PROPERTIES INCLUDE_DIRECTORIES ${EMBREE_INCLUDE})
+set_source_files_properties(src/scene/draco.cpp PROPERTIES INCLUDE_DIRECTORIES ${DRACO_INCLUDE})
 target_compile_definitions(lumat_objects PRIVATE LUMAT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(lumat_objects PUBLIC PkgConfig::LIBRARIES PkgConfig::JANSSON PkgConfig::STB
-                      ${EMBREE_LIBRARY} OpenMP::OpenMP_C m)
+                      ${DRACO_LIBRARY} ${EMBREE_LIBRARY} OpenMP::OpenMP_C m)
 
 add_library(lumat SHARED ${SIMD_OBJECTS})
 target_include_directories(lumat PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)

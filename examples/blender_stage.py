@@ -25,23 +25,24 @@ def put_out_the_lights(scene: bpy.types.Scene) -> None:
     for light in bpy.data.lights:
         light.animation_data_clear()
         light.energy = 0
-    for material in bpy.data.materials:
-        for node in material.node_tree.nodes if material.node_tree else []:
-            if glows(node):
-                print(f"warning: {material.name} glows, so its light is in every picture")
+        for tree in [*bpy.data.node_groups, *(material.node_tree for material in bpy.data.materials)]:
+        if tree:
+            tree.animation_data_clear()  # Its values stay as they are in this frame.
+            for node in tree.nodes:
+                stop_glowing(tree, node)
 
 
-def glows(node: bpy.types.Node) -> bool:
-    names = {"EMISSION": "Color Strength", "BSDF_PRINCIPLED": "Emission Emission_Color"}
-    colours = [node.inputs.get(name.replace("_", " ")) for name in names.get(node.type, "").split()]
-    strength = node.inputs.get("Emission Strength") or node.inputs.get("Strength")
-    is_on = strength is not None and (strength.is_linked or strength.default_value > 0)
-    return is_on and any(
-        colour is not None
-        and colour.type == "RGBA"
-        and (colour.is_linked or any(colour.default_value[:3]))
-        for colour in colours
-    )
+def stop_glowing(tree: bpy.types.NodeTree, node: bpy.types.Node) -> None:
+    """Light of the subject's own would be in every picture, and so be counted once for each."""
+    names = {
+        "EMISSION": ["Strength"],
+        "BSDF_PRINCIPLED": ["Emission Strength"],
+        "PRINCIPLED_VOLUME": ["Emission Strength", "Blackbody Intensity"],
+    }
+    for strength in (node.inputs[name] for name in names.get(node.type, [])):
+        for link in strength.links:
+            tree.links.remove(link)
+        strength.default_value = 0
 
 
 def render_linear_light(scene: bpy.types.Scene) -> None:
@@ -51,6 +52,8 @@ def render_linear_light(scene: bpy.types.Scene) -> None:
     render.film_transparent = render.use_persistent_data = True
     render.use_compositing = render.use_sequencer = render.use_stamp = False
     render.use_file_extension = False
+    if hasattr(render.image_settings, "media_type"):  # Blender 5 sorts its formats by this.
+        render.image_settings.media_type = "IMAGE"
     render.image_settings.file_format = "OPEN_EXR"
     render.image_settings.color_mode = "RGBA"
     render.image_settings.color_depth = "32"
@@ -90,5 +93,5 @@ def main() -> None:
 
 try:
     main()
-except (OSError, RuntimeError) as error:  # Blender would exit with 0.
+except Exception as error:  # Blender would exit with 0.
     sys.exit(f"blender_stage.py: {error}")

@@ -79,7 +79,7 @@ class Shot(NamedTuple):
     group: str
     frame: int
     hashes: tuple[int, ...]
-    spaces: tuple[str, str]  # The project's, and the stage's.
+    spaces: tuple[str, str]  # That in which it is written out, and the stage's.
 
 
 @functools.lru_cache(maxsize=2)
@@ -88,7 +88,8 @@ def panorama_of(shot: Shot) -> Made:
     group = nuke.toNode(f"root.{shot.group}")
     with tempfile.TemporaryDirectory() as folder, without_undo(), group:
         path = os.path.join(folder, "hdr.exr")
-        write = nuke.nodes.Write(inputs=[group.node("HDR")], file=path, proxy=path, file_type="exr")
+        source = group.node("from_project") or group.node("HDR")
+        write = nuke.nodes.Write(inputs=[source], file=path, proxy=path, file_type="exr")
         try:
             write["channels"].setValue("rgb")
             write["raw"].setValue(True)
@@ -132,17 +133,29 @@ def hashes_of(node: Any) -> tuple[int, ...]:
 
 
 def spaces_of(group: Any) -> tuple[str, str]:
-    """An older script converts nothing."""
+    """The group converts its input itself. One from lumat 0.1 has a knob that names its space."""
+    own = group["lumat_colour_space"].value() if group.knob("lumat_colour_space") else "rec709"
     if group.knob("aces") is None:
-        return "rec709", "rec709"
-    return "acescg" if group["aces"].value() else "rec709", group["lumat_colour_space"].value()
+        return own, own
+    return "acescg" if group["aces"].value() else "rec709", own
+
+
+def conversion_of(group: Any) -> tuple[int, ...]:
+    """It changes with the project's colour management."""
+    node = group.node("from_project")
+    return (hash(tuple(node["matrix"].value())),) if node else ()
 
 
 def lighting_of(group: Any, frame: int) -> Lighting:
     if group.input(0) is None:
         raise RuntimeError("nothing is connected to its HDR input")
     return Lighting(
-        Shot(group.fullName(), frame, hashes_of(group.input(0)), spaces_of(group)),
+        Shot(
+            group.fullName(),
+            frame,
+            hashes_of(group.input(0)) + conversion_of(group),
+            spaces_of(group),
+        ),
         group["rotation"].getValueAt(frame),
         group["set_mesh"].evaluate(frame) or "",
         tuple(group["shot_from"].getValueAt(frame)),

@@ -100,7 +100,8 @@ typedef struct lumat_layers lumat_layers;
 
 typedef struct lumat_layers_opts {
     size_t struct_size;
-    bool passes; /* Add light groups, and the other passes that the stage can give. */
+    bool passes;           /* Add light groups, and the other passes that the stage can give. */
+    lumat_size plate_size; /* Put the subject on any plate at this size. 0 is the camera's. */
 } lumat_layers_opts;
 
 /* lumat_relight()'s picture. A stage with a ground adds the layer "shadow", by which to multiply a

@@ -92,7 +92,7 @@ class FramesOptions(Sized):
 
 
 class LayersOptions(Sized):
-    _fields_ = (("passes", c_bool),)
+    _fields_ = (("passes", c_bool), ("plate_size", Size))
 
 
 class UnwrapOptions(Sized):

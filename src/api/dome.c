@@ -58,16 +58,16 @@ lumat_status lumat_dome_lamp_weights(lumat_context *ctx, const lumat_dome *dome,
 
 lumat_status lumat_dome_read_weights(lumat_context *ctx, const lumat_dome *dome, const char *path,
                                      float *weights) {
-    Table table = {0};
-    bool ok = table_read(ctx, path, MAX_LIGHTS, NULL, &table);
-    if (ok && table.count != dome->lights)
-        ok = fail(ctx, LUMAT_ERROR_FORMAT,
-                  "%s: there are weights for %zu lights, but the dome has %u", path, table.count,
-                  dome->lights);
-    for (size_t i = 0; ok && i < 3 * table.count; i++)
-        weights[i] = (float)table.items[i / 3].at[i % 3];
-    free(table.items);
-    return status_of(ctx, ok);
+    SCOPED(table_free) Table table = {0};
+    if (!table_read(ctx, path, &(TableFormat){{"red", "green", "blue"}, MAX_LIGHTS}, &table))
+        return ctx->status;
+    if (table.rows.count != dome->lights)
+        return status_of(ctx, fail(ctx, LUMAT_ERROR_FORMAT,
+                                   "%s: there are weights for %zu lights, but the dome has %u",
+                                   path, table.rows.count, dome->lights));
+    for (size_t i = 0; i < 3 * table.rows.count; i++)
+        weights[i] = (float)table.rows.items[i / 3].at[i % 3];
+    return LUMAT_OK;
 }
 
 lumat_status lumat_dome_map(lumat_context *ctx, const lumat_dome *dome, const lumat_image *panorama,
@@ -99,7 +99,7 @@ lumat_status lumat_sphere_lights(lumat_context *ctx, const char *folder,
     lumat_sphere_opts known;
     SCOPED(sphere_lights_free) SphereLights lights = {0};
     SCOPED(output_discard) Output output = {0};
-    if (!READ_OPTIONS(ctx, opts, &known) || !output_open(ctx, path, &output) ||
+    if (!READ_OPTIONS(ctx, opts, &known) || !light_file_open(ctx, path, &output) ||
         !find_sphere_lights(ctx, folder, &known, &lights) ||
         !light_file_write_found(ctx, folder, &lights, &output))
         return ctx->status;

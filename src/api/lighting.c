@@ -117,7 +117,7 @@ lumat_status lumat_relight_layers(lumat_context *ctx, const lumat_transport *tra
     if (!READ_OPTIONS(ctx, opts, &known) || !check_usable(ctx, transport, LUMAT_KIND_STAGE))
         return ctx->status;
     Layers *own = allocate(ctx, 1, sizeof(Layers));
-    if (own && !relight_layers(ctx, transport->light_stage, lighting, known.passes, own))
+    if (own && !relight_layers(ctx, transport->light_stage, lighting, &known, own))
         lumat_layers_free(TAKE(own));
     return DELIVER(ctx, layers, own);
 }

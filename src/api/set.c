@@ -60,8 +60,10 @@ lumat_status lumat_set_weights(lumat_context *ctx, const lumat_set *set, const l
 }
 
 void lumat_set_bounds(const lumat_set *set, lumat_position *low, lumat_position *high) {
-    for (int axis = X; axis <= Z; axis++)
-        low->at[axis] = set->proxy.low[axis], high->at[axis] = set->proxy.high[axis];
+    for (int axis = X; axis <= Z; axis++) {
+        low->at[axis] = set->proxy.origin.at[axis] + set->proxy.low[axis];
+        high->at[axis] = set->proxy.origin.at[axis] + set->proxy.high[axis];
+    }
 }
 
 lumat_status lumat_set_plan(lumat_context *ctx, const lumat_set *set, double height,
@@ -73,23 +75,24 @@ lumat_status lumat_set_plan(lumat_context *ctx, const lumat_set *set, double hei
 lumat_status lumat_path_read_headings(lumat_context *ctx, const char *path,
                                       lumat_position **positions, double **headings,
                                       size_t *count) {
-    Table table = {0};
-    bool has_headings = false;
-    const bool ok =
-        table_read(ctx, path, MAX_FRAMES, headings ? &has_headings : NULL, &table) &&
-        (table.count > 0 || fail(ctx, LUMAT_ERROR_FORMAT, "%s: the path has no positions", path));
-    SCOPED_MEMORY TableRow *rows = table.items;
-    SCOPED_MEMORY lumat_position *places = ok ? allocate(ctx, table.count, sizeof *places) : NULL;
-    SCOPED_MEMORY double *turns = ok ? allocate(ctx, table.count, sizeof(double)) : NULL;
+    SCOPED(table_free) Table table = {0};
+    const TableFormat format = {{"x", "y", "z", headings ? "heading" : NULL}, MAX_FRAMES};
+    if (!table_read(ctx, path, &format, &table))
+        return ctx->status;
+    const size_t rows = table.rows.count;
+    if (rows == 0)
+        return status_of(ctx, fail(ctx, LUMAT_ERROR_FORMAT, "%s: the path has no positions", path));
+    SCOPED_MEMORY lumat_position *places = allocate(ctx, rows, sizeof *places);
+    SCOPED_MEMORY double *turns = allocate(ctx, rows, sizeof(double));
     if (!places || !turns)
         return ctx->status;
-    for (size_t i = 0; i < table.count; i++) {
-        memcpy(places[i].at, rows[i].at, sizeof places[i].at);
-        turns[i] = rows[i].at[3];
+    for (size_t i = 0; i < rows; i++) {
+        memcpy(places[i].at, table.rows.items[i].at, sizeof places[i].at);
+        turns[i] = table.rows.items[i].at[3];
     }
-    *positions = TAKE(places), *count = table.count;
+    *positions = TAKE(places), *count = rows;
     if (headings)
-        *headings = has_headings ? TAKE(turns) : NULL;
+        *headings = table.has_fourth ? TAKE(turns) : NULL;
     return LUMAT_OK;
 }
 

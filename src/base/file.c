@@ -200,6 +200,10 @@ static void sync_folder(Context *ctx, const char *path) {
 
 bool output_commit(Context *ctx, Output *output) {
     take_mode(output, 0);
+    /* A stream does not keep why an fprintf() failed, so one more byte asks the system again. */
+    errno = EIO;
+    if (ferror(output->stream))
+        fputc('\n', output->stream);
     if (fflush(output->stream) != 0 || ferror(output->stream) ||
         fsync(fileno(output->stream)) != 0 || rename(output->temporary_path, output->target) != 0)
         return system_failure(ctx, output->path, "write");

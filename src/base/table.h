@@ -1,16 +1,32 @@
-/* Text files of three numbers a line, such as weights and positions. */
+/* Text files with a row of numbers on each line: weights, paths and .lp files.
+ * docs/limits.md gives the rules that they share. */
 #pragma once
 
-#include "base/memory.h"
+#include "base/lines.h"
+
+enum { NEEDED_COLUMNS = 3, MOST_COLUMNS = 4 };
 
 typedef struct {
-    double at[4];
+    const char *columns[MOST_COLUMNS]; /* Their names. The fourth is optional, and may be NULL. */
+    size_t most_rows;
+    bool has_names; /* Each row starts with a name, and a line that counts them may come first. */
+} TableFormat;
+
+typedef struct {
+    double at[MOST_COLUMNS];
+    const char *name;
+    size_t line;
 } TableRow;
 
-typedef LIST(TableRow) Table;
+/* Declare it SCOPED(table_free). */
+typedef struct {
+    LIST(TableRow) rows;
+    bool has_fourth;
+    Lines text; /* The rows' names lie in it. */
+} Table;
 
-/* Blanks, commas or semicolons separate the numbers, as a spreadsheet may save them. Empty lines, a
- * heading of x y z or r g b, and what follows a #, are skipped.
- * Free the table's items even if this fails. If `has_fourth` is set, every line may have a fourth
- * number, and it says whether they do. */
-bool table_read(Context *ctx, const char *path, size_t most_rows, bool *has_fourth, Table *table);
+bool table_read(Context *ctx, const char *path, const TableFormat *format, Table *table);
+void table_free(Table *table);
+
+/* What spreadsheets and scripts put around a cell. A name cannot start or end with any of it. */
+#define CELL_PADDING " \t;,\""

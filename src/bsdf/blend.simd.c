@@ -7,7 +7,7 @@
 static void read(Loader *loader, const Element *plugin, Material *material) {
     if (!find_property(loader, plugin, "weight"))
         reject(loader, plugin, LUMAT_ERROR_FORMAT, "a blendbsdf needs a \"weight\"");
-    material->textures[BLEND_WEIGHT] = get_texture(loader, plugin, "weight", BLACK);
+    material->textures[BLEND_WEIGHT] = get_scalar_texture(loader, plugin, "weight", 0);
     material->nested[0] = read_weighed_bsdf(loader, plugin);
     material->nested[1] = read_weighed_bsdf(loader, plugin);
 }

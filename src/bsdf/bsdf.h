@@ -46,9 +46,8 @@ typedef struct BsdfModel {
     void (*read)(Loader *loader, const Element *plugin, Material *material);
     unsigned (*flags)(const Material *material);
 
-    /* Optional. A table of this many floats, from the numbers alone. */
-    size_t table_size;
-    void (*tabulate)(const Material *material, float *table);
+    /* Optional. The clear coat whose table the material needs. */
+    CoatKind (*coat)(const Material *material);
 
     /* Optional. Changes the values into what the others need. */
     void (*prepare)(Bsdf *bsdf, const Surface *surface, const Basis *frame);
@@ -65,6 +64,9 @@ typedef struct BsdfModel {
 
     /* For a model with a diffuse lobe: leaves only that, or only its others. */
     void (*keep_lobes)(Bsdf *bsdf, bool diffuse);
+
+    /* How many of its first textures are shares of light, which an image may not take above 1. */
+    size_t reflectances;
 } BsdfModel;
 
 #define BSDF_DECLARATION(NAME) extern const BsdfModel PER_ISA(NAME##_BSDF);

@@ -12,9 +12,8 @@ typedef struct {
     float internal_reflectance;       /* Of the body's diffuse light, back into the body. */
 } Coat;
 
-/* Unless it is `lossless`, light that meets a second microfacet is lost, as in Mitsuba. */
 #define coat_tabulate PER_ISA(coat_tabulate)
-void coat_tabulate(const Microfacets *facets, float ior, bool lossless, Coat *coat);
+void coat_tabulate(CoatKind kind, Coat *coat);
 
 INLINE Float coat_transmittance(const Coat *coat, MicrofacetKind kind, float ior, Float cosine) {
     if (kind == SMOOTH)

@@ -38,7 +38,12 @@ static float smooth_diffuse_reflectance(float ior) {
     return sum_lanes4(sum, ZERO, ZERO, ZERO)[0] / SMOOTH_STEPS;
 }
 
-void coat_tabulate(const Microfacets *facets, float ior, bool lossless, Coat *coat) {
+void coat_tabulate(CoatKind kind, Coat *coat) {
+    const Microfacets own = microfacets_of((float)kind.distribution, splat(kind.alpha),
+                                           splat(kind.alpha)),
+                      *facets = &own;
+    const float ior = kind.ior;
+    const bool lossless = kind.is_lossless;
     if (facets->kind == SMOOTH) {
         coat->internal_reflectance = smooth_diffuse_reflectance(1 / ior);
         return;

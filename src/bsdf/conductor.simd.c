@@ -21,7 +21,7 @@ static void read(Loader *loader, const Element *plugin, Material *material) {
                "give either \"material\", or \"eta\" and \"k\"");
     metal = metal ? metal : perfect;
     const Texture **textures = material->textures;
-    textures[CONDUCTOR_SPECULAR] = get_texture(loader, plugin, "specular_reflectance", WHITE);
+    textures[CONDUCTOR_SPECULAR] = get_reflectance(loader, plugin, "specular_reflectance", 1);
     textures[CONDUCTOR_ETA] = get_texture(loader, plugin, "eta", load3(metal->eta));
     textures[CONDUCTOR_K] = get_texture(loader, plugin, "k", load3(metal->k));
     if (has_type(plugin, "roughconductor"))
@@ -87,4 +87,5 @@ const BsdfModel PER_ISA(CONDUCTOR_BSDF) = {{"conductor", "roughconductor"},
                                            .eval = eval,
                                            .sample = sample,
                                            .summary = summary,
-                                           .is_sound = is_sound};
+                                           .is_sound = is_sound,
+                                           .reflectances = 1};

@@ -7,9 +7,9 @@
 static inline void read_dielectric(Loader *loader, const Element *plugin, Material *material) {
     material->numbers[DIELECTRIC_IOR] = get_relative_ior(loader, plugin, "bk7");
     material->textures[DIELECTRIC_REFLECTANCE] =
-        get_texture(loader, plugin, "specular_reflectance", WHITE);
+        get_reflectance(loader, plugin, "specular_reflectance", 1);
     material->textures[DIELECTRIC_TRANSMITTANCE] =
-        get_texture(loader, plugin, "specular_transmittance", WHITE);
+        get_reflectance(loader, plugin, "specular_transmittance", 1);
 }
 
 static inline bool is_sound_dielectric(const Material *material) {

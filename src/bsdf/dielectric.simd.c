@@ -35,4 +35,5 @@ const BsdfModel PER_ISA(DIELECTRIC_BSDF) = {{"dielectric"},
                                             .eval = eval_nothing,
                                             .sample = sample,
                                             .summary = summary,
-                                            .is_sound = is_sound_dielectric};
+                                            .is_sound = is_sound_dielectric,
+                                            .reflectances = 2};

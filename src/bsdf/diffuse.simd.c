@@ -4,8 +4,7 @@
 #include "bsdf/warp.h"
 
 static void read(Loader *loader, const Element *plugin, Material *material) {
-    material->textures[DIFFUSE_REFLECTANCE] =
-        get_texture(loader, plugin, "reflectance", splat3(0.5f));
+    material->textures[DIFFUSE_REFLECTANCE] = get_reflectance(loader, plugin, "reflectance", 0.5f);
 }
 
 static bool is_sound(const Material *material) { return has_parts(material, 1, 0); }
@@ -41,4 +40,5 @@ const BsdfModel PER_ISA(DIFFUSE_BSDF) = {{"diffuse"},
                                          .sample = sample,
                                          .summary = summary,
                                          .is_sound = is_sound,
-                                         .keep_lobes = keep_lobes};
+                                         .keep_lobes = keep_lobes,
+                                         .reflectances = 1};

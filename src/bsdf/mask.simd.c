@@ -4,7 +4,7 @@
 #include "bsdf/material.h"
 
 static void read(Loader *loader, const Element *plugin, Material *material) {
-    material->textures[MASK_OPACITY] = get_texture(loader, plugin, "opacity", splat3(0.5f));
+    material->textures[MASK_OPACITY] = get_scalar_texture(loader, plugin, "opacity", 0.5f);
     material->nested[0] = read_weighed_bsdf(loader, plugin);
 }
 

@@ -1,29 +1,57 @@
 #include "bsdf/material.h"
 
 #include "bsdf/bsdf.h"
+#include "bsdf/coat.h"
+
+#include <jansson.h>
 
 static const Material AFTER_FAILURE = {.nodes = 1};
 
-static bool same_numbers(const Material *a, const Material *b) {
-    bool same = a->model == b->model;
-    for (size_t i = 0; i < MATERIAL_NUMBERS; i++)
-        same &= a->numbers[i] == b->numbers[i];
-    return same;
+/* A rough coat's table takes a millisecond. A scene's first few are worked out, and any more are
+ * interpolated on a grid of the root of alpha and the logarithm of the index. These steps keep them
+ * within about 0.002. */
+enum { EXACT_COATS = 32, COAT_FLOATS = sizeof(Coat) / sizeof(float) };
+static const float ROOT_ALPHA_STEP = 1 / 32.0f, LOG_IOR_STEP = 0.405465f / 12; /* 1.5 is on it. */
+
+static bool fill_between(Context *ctx, Scene *scene, CoatKind kind, float *table);
+
+/* Materials with the same coat share its table. */
+static const float *coat_table(Context *ctx, Scene *scene, CoatKind kind, bool is_on_grid) {
+    char key[96];
+    snprintf(key, sizeof key, "%d %a %a %d %d", kind.distribution, kind.alpha, kind.ior,
+             kind.is_lossless, is_on_grid);
+    const json_t *known = json_object_get(scene->table_index, key);
+    if (known)
+        return scene->tables.items[json_integer_value(known)];
+    SCOPED_MEMORY float *table = allocate(ctx, 1, sizeof(Coat));
+    if (!table || !report_progress(ctx, "Reading materials", 0))
+        return NULL;
+    scene->coat_count += !is_on_grid;
+    if (is_on_grid || kind.distribution == SMOOTH || scene->coat_count <= EXACT_COATS)
+        coat_tabulate(kind, (Coat *)table);
+    else if (!fill_between(ctx, scene, kind, table))
+        return NULL;
+    scene->table_index = scene->table_index ? scene->table_index : json_object();
+    if (!LIST_PUSH(ctx, &scene->tables, table))
+        return NULL;
+    json_object_set_new(scene->table_index, key, json_integer((json_int_t)scene->tables.count - 1));
+    return TAKE(table);
 }
 
-/* Tables are slow to make, so materials with the same numbers share them. */
-static bool find_table(Context *ctx, Scene *scene, Material *material) {
-    for (size_t i = 0; i < scene->tabulated.count && !material->table; i++)
-        if (same_numbers(scene->tabulated.items[i], material))
-            material->table = scene->tabulated.items[i]->table;
-    if (material->table)
-        return true;
-    const BsdfModel *model = BSDFS[material->model];
-    SCOPED_MEMORY float *table = allocate(ctx, model->table_size, sizeof(float));
-    if (!table || !LIST_PUSH(ctx, &scene->tabulated, material))
-        return false;
-    model->tabulate(material, table);
-    material->table = TAKE(table);
+static bool fill_between(Context *ctx, Scene *scene, CoatKind kind, float *table) {
+    const float x = sqrtf(kind.alpha) / ROOT_ALPHA_STEP, y = logf(kind.ior) / LOG_IOR_STEP;
+    for (int corner = 0; corner < 4; corner++) {
+        const float column = floorf(x) + (float)(corner % 2),
+                    row = floorf(y) + (corner >= 2 ? 1.0f : 0),
+                    weight = (1 - fabsf(x - column)) * (1 - fabsf(y - row));
+        kind.alpha = square(column * ROOT_ALPHA_STEP),
+        kind.ior = row == 0 ? 1.0001f : expf(row * LOG_IOR_STEP);
+        const float *node = weight > 1e-5f ? coat_table(ctx, scene, kind, true) : table;
+        for (size_t i = 0; node && weight > 1e-5f && i < COAT_FLOATS; i++)
+            table[i] += weight * node[i];
+        if (!node)
+            return false;
+    }
     return true;
 }
 
@@ -51,7 +79,8 @@ const Material *material_add(Context *ctx, Scene *scene, Material material) {
         return NULL;
     }
     *kept = material;
-    return !model->tabulate || find_table(ctx, scene, kept) ? kept : NULL;
+    return !model->coat || (kept->table = coat_table(ctx, scene, model->coat(kept), false)) ? kept
+                                                                                            : NULL;
 }
 
 static const Material *added(Loader *loader, const Element *at, Material material) {

@@ -22,9 +22,9 @@ static inline MicrofacetKind read_roughness(Loader *loader, const Element *plugi
     if (given == 1 || (given == 2 && find_property(loader, plugin, "alpha")))
         reject(loader, plugin, LUMAT_ERROR_FORMAT,
                "give either \"alpha\", or both \"alpha_u\" and \"alpha_v\"");
-    alphas[0] = get_texture(loader, plugin, given ? "alpha_u" : "alpha", splat3(0.1f));
+    alphas[0] = get_scalar_texture(loader, plugin, given ? "alpha_u" : "alpha", 0.1f);
     if (given)
-        alphas[1] = get_texture(loader, plugin, "alpha_v", BLACK);
+        alphas[1] = get_scalar_texture(loader, plugin, "alpha_v", 0);
     return read_distribution(loader, plugin);
 }
 

@@ -14,9 +14,9 @@ static void read(Loader *loader, const Element *plugin, Material *material) {
     float *numbers = material->numbers;
     numbers[PLASTIC_IOR] = get_relative_ior(loader, plugin, "polypropylene");
     material->textures[PLASTIC_DIFFUSE] =
-        get_texture(loader, plugin, "diffuse_reflectance", splat3(0.5f));
+        get_reflectance(loader, plugin, "diffuse_reflectance", 0.5f);
     material->textures[PLASTIC_SPECULAR] =
-        get_texture(loader, plugin, "specular_reflectance", WHITE);
+        get_reflectance(loader, plugin, "specular_reflectance", 1);
     numbers[PLASTIC_NONLINEAR] = get_boolean(loader, plugin, "nonlinear", false);
     if (!has_type(plugin, "roughplastic"))
         return;
@@ -43,10 +43,10 @@ INLINE Microfacets microfacets(const Material *material) {
     return microfacets_of(material->numbers[PLASTIC_DISTRIBUTION], alpha, alpha);
 }
 
-static void tabulate(const Material *material, float *table) {
-    const Microfacets facets = microfacets(material);
-    coat_tabulate(&facets, material->numbers[PLASTIC_IOR], material->numbers[PLASTIC_LOSSLESS] != 0,
-                  (Coat *)table);
+static CoatKind coat(const Material *material) {
+    const float *numbers = material->numbers;
+    return (CoatKind){(int)numbers[PLASTIC_DISTRIBUTION], numbers[PLASTIC_ALPHA],
+                      numbers[PLASTIC_IOR], numbers[PLASTIC_LOSSLESS] != 0};
 }
 
 /* The body's colour gains the bounces under the coat. */
@@ -121,11 +121,11 @@ static void keep_lobes(Bsdf *bsdf, bool diffuse) {
 const BsdfModel PER_ISA(PLASTIC_BSDF) = {{"plastic", "roughplastic"},
                                          read,
                                          flags,
-                                         sizeof(Coat) / sizeof(float),
-                                         tabulate,
+                                         coat,
                                          prepare,
                                          eval,
                                          sample,
                                          summary,
                                          .is_sound = is_sound,
-                                         .keep_lobes = keep_lobes};
+                                         .keep_lobes = keep_lobes,
+                                         .reflectances = 2};

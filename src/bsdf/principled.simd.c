@@ -12,8 +12,8 @@ static void read(Loader *loader, const Element *plugin, Material *material) {
                                         "anisotropic", "spec_tint", "sheen",          "sheen_tint",
                                         "flatness",    "clearcoat", "clearcoat_gloss"};
     for (size_t i = 0; i < COUNT_OF(NAMES); i++)
-        material->textures[i] =
-            get_texture(loader, plugin, NAMES[i], splat3(i <= PRINCIPLED_ROUGHNESS ? 0.5f : 0));
+        material->textures[i] = (i == 0 ? get_reflectance : get_scalar_texture)(
+            loader, plugin, NAMES[i], i <= PRINCIPLED_ROUGHNESS ? 0.5f : 0);
     if (find_property(loader, plugin, "eta") && find_property(loader, plugin, "specular"))
         reject(loader, plugin, LUMAT_ERROR_FORMAT, "give either \"eta\" or \"specular\"");
     const double root_r0 = sqrt(0.08 * get_bounded(loader, plugin, "specular", 0.5, 0, 12));
@@ -218,4 +218,5 @@ const BsdfModel PER_ISA(PRINCIPLED_BSDF) = {{"principled"},
                                             .sample = sample,
                                             .summary = summary,
                                             .is_sound = is_sound,
-                                            .keep_lobes = keep_lobes};
+                                            .keep_lobes = keep_lobes,
+                                            .reflectances = 1};

@@ -53,6 +53,11 @@ static BsdfSummary summary(const Bsdf *bsdf, const Vector *wo) {
                          ALL_LANES, least_alpha(textured_microfacets(bsdf, GGX, ALPHA_U))};
 }
 
-const BsdfModel PER_ISA(ROUGH_DIELECTRIC_BSDF) = {
-    {"roughdielectric"}, read, flags, .eval = eval, .sample = sample, .summary = summary,
-    .is_sound = is_sound};
+const BsdfModel PER_ISA(ROUGH_DIELECTRIC_BSDF) = {{"roughdielectric"},
+                                                  read,
+                                                  flags,
+                                                  .eval = eval,
+                                                  .sample = sample,
+                                                  .summary = summary,
+                                                  .is_sound = is_sound,
+                                                  .reflectances = 2};

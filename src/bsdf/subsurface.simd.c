@@ -11,7 +11,7 @@
 static void read(Loader *loader, const Element *plugin, Material *material) {
     float *numbers = material->numbers;
     material->textures[SUBSURFACE_REFLECTANCE] =
-        get_texture(loader, plugin, "reflectance", splat3(0.5f));
+        get_reflectance(loader, plugin, "reflectance", 0.5f);
     numbers[SUBSURFACE_ALPHA] = (float)get_bounded(loader, plugin, "alpha", 0.25, 0, 10);
     numbers[SUBSURFACE_IOR] = get_relative_ior(loader, plugin, "air") *
                               (find_property(loader, plugin, "int_ior") ? 1 : 1.4f);
@@ -41,9 +41,9 @@ INLINE Microfacets microfacets(const Material *material) {
     return microfacets_of(GGX, alpha, alpha);
 }
 
-static void tabulate(const Material *material, float *table) {
-    const Microfacets facets = microfacets(material);
-    coat_tabulate(&facets, material->numbers[SUBSURFACE_IOR], true, (Coat *)table);
+static CoatKind coat(const Material *material) {
+    return (CoatKind){GGX, material->numbers[SUBSURFACE_ALPHA], material->numbers[SUBSURFACE_IOR],
+                      true};
 }
 
 static BsdfValue eval(const Bsdf *bsdf, const Vector *wo, const Vector *wi, TransportMode mode) {
@@ -71,12 +71,12 @@ static BsdfSummary summary(const Bsdf *bsdf, const Vector *wo) {
 const BsdfModel PER_ISA(SUBSURFACE_BSDF) = {{"subsurface"},
                                             read,
                                             flags,
-                                            sizeof(Coat) / sizeof(float),
-                                            tabulate,
+                                            coat,
                                             .eval = eval,
                                             .sample = sample,
                                             .summary = summary,
-                                            .is_sound = is_sound};
+                                            .is_sound = is_sound,
+                                            .reflectances = 1};
 
 /* All the light gets out in the end, in the directions that the coat favours. */
 static BsdfValue eval_exit(const Bsdf *bsdf, const Vector *wo, const Vector *wi,

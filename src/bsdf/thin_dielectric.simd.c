@@ -33,4 +33,5 @@ static Spectrum pass(const Bsdf *bsdf, const Vector *wo) {
 
 const BsdfModel PER_ISA(THIN_DIELECTRIC_BSDF) = {
     {"thindielectric"}, read_dielectric,    flags,        .eval = eval_nothing,
-    .sample = sample,   .summary = summary, .pass = pass, .is_sound = is_sound_dielectric};
+    .sample = sample,   .summary = summary, .pass = pass, .is_sound = is_sound_dielectric,
+    .reflectances = 2};

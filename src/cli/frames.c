@@ -28,14 +28,16 @@ static Exit number_steps(const Arguments *args, uint32_t steps, Frames *frames) 
                    args->path ? args->path : "the turntable", steps, range.first, range.last);
 }
 
-/* Panoramas that are operands are localize's, and each frame may replace its own. */
+/* Panoramas that are operands are localize's, and each frame may replace its own. One that
+ * serves every frame is no frame's own. */
 static Exit claim_frames(lumat_context *ctx, const Arguments *args, const Texts *panoramas,
                          const Frames *frames) {
     for (uint32_t frame = 0; frame < frames->count; frame++) {
         const FileName file = frame_file(frames, args->output, frame);
         bool is_own = false;
         for (size_t i = 0; args->env.count == 0 && i < panoramas->count; i++)
-            is_own |= is_same_file(file.text, frame_file(frames, panoramas->items[i], frame).text);
+            is_own |= is_sequence(panoramas->items[i]) &&
+                      is_same_file(file.text, frame_file(frames, panoramas->items[i], frame).text);
         if (is_same_file(file.text, args->path))
             return failure("%s is an input, and the output %s would replace it", args->path,
                            file.text);

@@ -72,7 +72,7 @@ static lumat_transport_info info_of(const lumat_transport *T) {
 }
 
 static bool has_layers(const Arguments *args, const lumat_transport *T) {
-    return args->passes || info_of(T).has_ground;
+    return args->passes || info_of(T).has_ground || (args->plate && args->size.width);
 }
 
 static Exit relight_frame(lumat_context *ctx, LightingPlan *plan, const lumat_transport *T,
@@ -82,8 +82,10 @@ static Exit relight_frame(lumat_context *ctx, LightingPlan *plan, const lumat_tr
         return relight_frames(ctx, plan, T, frame, 1);
     OWNED(layers) lumat_layers *layers = NULL;
     if (go_to_frame(ctx, plan, frame) ||
-        lumat_relight_layers(ctx, T, plan->lighting,
-                             LUMAT_OPTS(lumat_layers_opts, .passes = args->passes), &layers))
+        lumat_relight_layers(
+            ctx, T, plan->lighting,
+            LUMAT_OPTS(lumat_layers_opts, .passes = args->passes, .plate_size = args->size),
+            &layers))
         return frame_outcome(ctx, plan, frame, true);
     return write_layers(ctx, args, layers, frame_file(&plan->frames, args->output, frame).text);
 }
@@ -111,10 +113,11 @@ static Exit relight_one_by_one(lumat_context *ctx, LightingPlan *plan,
 }
 
 static void warn_of_plate(const LightingPlan *plan, lumat_size camera) {
-    const lumat_size own = plan->plate ? lumat_image_size(plan->plate) : camera;
-    if (own.width != camera.width || own.height != camera.height)
-        warning("the plate is %ux%u, and was resampled to the stage's %ux%u", own.width, own.height,
-                camera.width, camera.height);
+    const lumat_size size = plan->args->size.width ? plan->args->size : camera,
+                     own = plan->plate ? lumat_image_size(plan->plate) : size;
+    if (own.width != size.width || own.height != size.height)
+        warning("the plate is %ux%u, and was resampled to the %s %ux%u", own.width, own.height,
+                plan->args->size.width ? "picture's" : "stage's", size.width, size.height);
 }
 
 static Exit relight_stage(lumat_context *ctx, LightingPlan *plan, const lumat_transport *T) {

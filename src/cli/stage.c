@@ -86,16 +86,26 @@ static Exit stage_sequence(lumat_context *ctx, const Arguments *args) {
     return EXIT_OK;
 }
 
+/* Whoever is given the file is given the asset. */
+static void say_what_it_holds(const Arguments *args, const char *path) {
+    if (args->dome_only)
+        note("%s holds the subject's pictures, and not its mesh or textures", path);
+    else
+        note("%s holds the subject's mesh and textures too, for sharp light; --dome-only leaves "
+             "them out",
+             path);
+}
+
 static Exit run(lumat_context *ctx, const Arguments *args) {
-    if (args->frames.given)
-        return stage_sequence(ctx, args);
-    if (is_sequence(args->operands[0]) && has_number(args->output))
+    if (!args->frames.given && is_sequence(args->operands[0]) && has_number(args->output))
         return misuse("%s is a sequence, so it needs --frames FIRST-LAST", args->operands[0]);
     ShardOutput output;
-    const Exit status = read_shard(ctx, args, &output);
-    return status != EXIT_OK
-               ? status
-               : outcome(ctx, stage_failed(ctx, args, output.shard, output.path, NULL));
+    Exit status = args->frames.given ? stage_sequence(ctx, args) : read_shard(ctx, args, &output);
+    if (status == EXIT_OK && !args->frames.given)
+        status = outcome(ctx, stage_failed(ctx, args, output.shard, output.path, NULL));
+    if (status == EXIT_OK)
+        say_what_it_holds(args, args->frames.given ? args->output : output.path);
+    return status;
 }
 
 const Command STAGE_COMMAND = {

@@ -166,8 +166,9 @@ static bool import_listed(Context *ctx, Import *import, const char *name,
     if (!check_fov(ctx, opts->fov) ||
         !layout_new(ctx, name, &import->photographs, &import->layout) ||
         !output_open_scratch(ctx, path, &import->scratch) ||
-        !store_photographs(ctx, import, (Decoding){.linear = opts->linear, .set = &(PhotoSet){0}},
-                           progress_part(progress, 0, 0.6)))
+        !store_photographs(
+            ctx, import, (Decoding){.linear = opts->linear, .set = &(PhotoSet){.must_match = true}},
+            progress_part(progress, 0, 0.6)))
         return false;
     layout_warn(ctx, name, &import->photographs, &import->layout);
     return write_stage(ctx, import, opts->fov, path, progress_part(progress, 0.6, 1));

@@ -2,12 +2,11 @@
 
 #include "base/folder.h"
 #include "base/limits.h"
-#include "base/lines.h"
 #include "base/lookup.h"
 #include "base/number.h"
+#include "base/table.h"
 #include "image/codec.h"
 
-#include <ctype.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -29,83 +28,21 @@ static bool add_photograph(Context *ctx, char *path, const double d[3], Photogra
     return LIST_PUSH(ctx, photographs, (Photograph){TAKE(owned), direction});
 }
 
-/* What spreadsheets and scripts put around a field. */
-static const char PADDING[] = " \t;,\"";
-
-static size_t without_padding(const char *text, size_t length) {
-    while (length > 0 && strchr(PADDING, text[length - 1]))
-        length--;
-    return length;
-}
-
-/* Reads three numbers from the end, since a name may hold anything. A comma within a number is its
- * decimal sign. Returns the length of the name before them, or 0. */
-static size_t split_line(const char *line, const char *separators, double direction[3]) {
-    size_t end = without_padding(line, strlen(line));
-    for (int axis = Z; axis >= X; axis--) {
-        size_t start = end;
-        while (start > 0 && !strchr(separators, line[start - 1]))
-            start--;
-        char field[64] = "";
-        if (end - start >= sizeof field)
-            return 0;
-        memcpy(field, line + start, end - start);
-        char *comma = strchr(field, ',');
-        if (comma)
-            *comma = '.';
-        if (parse_numbers(field, &direction[axis], 1) != 1)
-            return 0;
-        end = without_padding(line, start);
-    }
-    return end;
-}
-
-static bool read_entry(Context *ctx, const char *file, char *line, Photographs *photographs) {
-    double direction[3];
-    size_t length = split_line(line, " \t;\"", direction);
-    if (length == 0)
-        length = split_line(line, PADDING, direction);
-    if (length == 0)
-        return fail(ctx, LUMAT_ERROR_FORMAT,
-                    "expected a photograph's name and x y z, but found \"%.80s\"", line);
-    line[length] = '\0';
-    char *path = find_named_file(ctx, file, line);
-    return path && add_photograph(ctx, path, direction, photographs);
-}
-
-/* As a spreadsheet has it: any words, and then x, y and z. */
-static bool is_heading(const char *line) {
-    size_t end = strlen(line);
-    for (int axis = Z; axis >= X; axis--) {
-        end = without_padding(line, end);
-        if (end < 2 || tolower((unsigned char)line[end - 1]) != "xyz"[axis])
-            return false;
-        while (end > 0 && !strchr(PADDING, line[end - 1]))
-            end--;
-    }
-    return true;
-}
-
 static bool read_light_file(Context *ctx, const char *path, Photographs *photographs) {
-    SCOPED(lines_close) Lines lines = {0};
-    if (!lines_open(ctx, path, &lines))
+    SCOPED(table_free) Table table = {0};
+    SCOPED(finder_free) Finder finder = {0};
+    if (!table_read(ctx, path, &(TableFormat){{"x", "y", "z"}, MAX_LIGHTS, .has_names = true},
+                    &table))
         return false;
-    double count = -1;
-    for (char *line = lines_next(&lines); line; line = lines_next(&lines)) {
-        line += strspn(line, PADDING);
-        line[without_padding(line, strlen(line))] = '\0';
-        double number;
-        if (count < 0 && photographs->count == 0 && parse_numbers(line, &number, 1) == 1) {
-            count = number;
-        } else if (*line && *line != '#' && !(photographs->count == 0 && is_heading(line)) &&
-                   !read_entry(ctx, path, line, photographs)) {
-            locate_failure(ctx, "%s:%zu", path, lines.number);
+    for (size_t i = 0; i < table.rows.count; i++) {
+        const TableRow *row = &table.rows.items[i];
+        char *file = find_named_file(ctx, &finder, path, row->name);
+        if (!file || !add_photograph(ctx, file, row->at, photographs)) {
+            locate_failure(ctx, "%s:%zu", path, row->line);
             return false;
         }
     }
-    return count < 0 || count == (double)photographs->count ||
-           fail(ctx, LUMAT_ERROR_FORMAT, "%s: the count is %.0f, but %zu photographs are listed",
-                path, count, photographs->count);
+    return true;
 }
 
 static bool is_light_file(const char *name) { return has_extension(name, ".lp"); }
@@ -173,13 +110,21 @@ bool photographs_list(Context *ctx, const char *path, const lumat_sphere_opts *o
                : read_light_file(ctx, path, photographs);
 }
 
+bool light_file_open(Context *ctx, const char *path, Output *output) {
+    if (has_extension(path, ".lmt") || is_image_name(path))
+        return fail(ctx, LUMAT_ERROR_ARGUMENT,
+                    "%s: a list of lights is text, and that is the name of a %s; end it in .lp",
+                    path, is_image_name(path) ? "picture" : "stored T");
+    return output_open(ctx, path, output);
+}
+
 bool light_file_write(Context *ctx, const Dome *dome, const char *names, const char *path) {
     const int before = (int)strcspn(names, "#"), digits = (int)strspn(names + before, "#");
     if (digits == 0 || before == 0)
         return fail(ctx, LUMAT_ERROR_ARGUMENT,
                     "%s: the pictures' name needs a stem, then #### for the light's number", names);
     SCOPED(output_discard) Output output = {0};
-    if (!output_open(ctx, path, &output))
+    if (!light_file_open(ctx, path, &output))
         return false;
     fprintf(output.stream, "%u\n", dome->lights);
     for (uint32_t light = 0; light < dome->lights; light++) {
@@ -209,7 +154,8 @@ bool light_file_write_found(Context *ctx, const char *folder, const SphereLights
                         "%s: a .lp file cannot hold a name with a backslash or a line break", name);
         if (!is_black(d))
             print_plain(output->stream, "%s%s %.6f %.6f %.6f\n",
-                        *name == '#' || strchr(PADDING, *name) ? "./" : "", name, d[X], d[Y], d[Z]);
+                        *name == '#' || strchr(CELL_PADDING, *name) ? "./" : "", name, d[X], d[Y],
+                        d[Z]);
     }
     return output_commit(ctx, output);
 }

@@ -26,3 +26,6 @@ bool light_file_write(Context *ctx, const Dome *dome, const char *names, const c
 /* Names the folder's photographs as they are seen from the file, and commits it. */
 bool light_file_write_found(Context *ctx, const char *folder, const SphereLights *lights,
                             Output *output);
+
+/* Refuses the name of a stage or a picture, which a slip of the hand would otherwise destroy. */
+bool light_file_open(Context *ctx, const char *path, Output *output);

@@ -12,28 +12,24 @@ typedef struct {
     const lumat_export_opts *opts;
     const Shot *shot;
     const char *folder, *stage, *set;
+    bool has_layer;
 } Group;
 
-/* Nuke's own colour management works in Rec.709. With OCIO, the configuration decides. */
-#define IS_ACES_PROJECT                                                                            \
-    "\\[string equal \\[value root.colorManagement] OCIO] && "                                     \
-    "\\[regexp -nocase aces \\[list \\[value root.OCIO_config] "                                   \
-    "\\[file tail \\[value root.customOCIOConfigPath]] \\[value root.workingSpaceLUT]]]"
-
-/* Of a pair of nodes, the one that leads to the project's space is on. A node that would change
- * nothing is left out. */
-static void print_conversion(FILE *script, Primaries from, const char *group, size_t column,
-                             size_t row) {
-    for (int aces = 0; aces < 2; aces++) {
-        const Frame m = colour_matrix(from, aces ? ACESCG : REC709);
-        if (same_primaries(from, aces ? ACESCG : REC709))
-            continue;
-        fputs("ColorMatrix {\n channels rgb\n matrix {", script);
-        for (const Vec3 *line = (const Vec3[]){m.s, m.t, m.n}, *end = line + 3; line < end; line++)
-            print_plain(script, "{%.7g %.7g %.7g} ", (*line)[0], (*line)[1], (*line)[2]);
-        fprintf(script, "}\n disable {{\"%s%s.aces\"}}\n", aces ? "!" : "", group);
-        end_node(script, aces ? "to_acescg" : "to_rec709", 0, column, row + (size_t)aces);
+/* Each entry of the matrix asks the project's own colour management, through nuke_colour.py. Its
+ * columns are the primaries of `from`, which that is given both in Rec.709 and in ACES2065-1. */
+static void print_conversion(FILE *script, Primaries from, const char *knobs) {
+    const Frame rec709 = colour_matrix(from, REC709), ap0 = colour_matrix(from, ACES2065);
+    const Vec3 rows[] = {rec709.s, rec709.t, rec709.n};
+    fprintf(script, "ColorMatrix {\n channels rgb\n%s matrix {", knobs);
+    for (int row = 0; row < 3; row++) {
+        fputs("{", script);
+        for (int c = 0; c < 3; c++)
+            print_plain(script, "{\"\\[python nuke.lumat_in_project(%d,%.7g,%.7g,%.7g,%.7g)]\"} ",
+                        row, rows[row][c], ap0.s[c], ap0.t[c], ap0.n[c]);
+        fputs("} ", script);
     }
+    fputs("}\n", script);
+    print_text(script, "onCreate", NUKE_SCRIPTS->text);
 }
 
 /* It returns whether they move. */
@@ -76,18 +72,14 @@ static void print_tracing(const Group *g) {
     print_path(g->script, "lumat_folder", g->folder);
 }
 
-/* A live group would drop its keys. */
+/* A live group would drop its keys, or follow the main layer of a panorama that has another. */
 static void print_controls(const Group *g) {
     FILE *script = g->script;
     fputs(" addUserKnob {20 lumat}\n", script);
-    const bool is_keyed = print_placement(g) || g->opts->panoramas;
+    const bool is_keyed = print_placement(g) || g->opts->panoramas || g->has_layer;
     if (g->shot->has_traced_light)
         print_tracing(g);
-    fputs(" addUserKnob {6 aces l \"ACEScg project\" t \"Off, the working space is Rec.709.\" "
-          "+STARTLINE}\n"
-          " aces {{\"" IS_ACES_PROJECT "\"}}\n"
-          " addUserKnob {6 live t \"Follow the HDR input and these knobs.\" +STARTLINE}\n",
-          script);
+    fputs(" addUserKnob {6 live t \"Follow the HDR input and these knobs.\" +STARTLINE}\n", script);
     fprintf(script, " live %s\n", is_keyed ? "false" : "true");
     fputs(" addUserKnob {22 update l Update -STARTLINE"
           " T \"import lumat_nuke; lumat_nuke.press_update(nuke.thisNode())\"}\n"
@@ -168,6 +160,8 @@ static bool print_group(Context *ctx, const Group *g) {
     print_dome(script, &g->T->setup);
     fputs("}\nInput {\n inputs 0\n", script);
     end_node(script, "HDR", 0, 0, 0);
+    print_conversion(script, g->T->setup.provenance.primaries, " invert true\n");
+    end_node(script, "from_project", 0, 0, 2);
     if ((g->shot->has_traced_light && !print_read(ctx, g, 0)) || !print_sum(ctx, g))
         return false;
     if (g->shot->is_compressed) {
@@ -180,7 +174,8 @@ static bool print_group(Context *ctx, const Group *g) {
     }
     fputs("Multiply {\n channels rgb\n value {{\"pow(2, parent.exposure)\"}}\n", script);
     end_node(script, "gain", 0, last, 19);
-    print_conversion(script, g->T->setup.provenance.primaries, "parent", last, 20);
+    print_conversion(script, g->T->setup.provenance.primaries, "");
+    end_node(script, "to_project", 0, last, 20);
     fputs("Output {\n", script);
     end_node(script, "Output1", 0, last, 22);
     fputs("end_group\n", script);
@@ -201,7 +196,9 @@ static bool print_panorama(Context *ctx, const Group *g) {
     if (is_linear && !panorama)
         return fail(ctx, quiet.status, "%s", quiet.message);
     if (ctx->files.layer)
-        warn(ctx, "%s: the script reads its main layer; shuffle %s into it to keep the group live",
+        warn(ctx,
+             "%s: the script reads its main layer; shuffle %s into it before you make the group "
+             "live",
              path, ctx->files.layer);
     fputs("Read {\n inputs 0\n", script);
     print_path(script, "file", file);
@@ -209,8 +206,10 @@ static bool print_panorama(Context *ctx, const Group *g) {
         print_range(script, g->shot->range);
     fputs(panorama ? " raw true\n" : "", script);
     end_node(script, "panorama", 0, 0, 0);
-    if (panorama)
-        print_conversion(script, stated_or(panorama->primaries, REC709), "lumat_relight", 0, 2);
+    if (panorama) {
+        print_conversion(script, stated_or(panorama->primaries, REC709), "");
+        end_node(script, "panorama_to_project", 0, 0, 2);
+    }
     return true;
 }
 
@@ -242,7 +241,14 @@ bool export_nuke_script(Context *ctx, LightStage stage, const lumat_export_opts 
     if (opts->frames > 0)
         fprintf(script, "Root {\n inputs 0\n frame %u\n first_frame %u\n last_frame %u\n}\n",
                 opts->first, opts->first, opts->first + opts->frames - 1);
-    const Group g = {script, stage.T, opts, shot, images, source, has_mesh ? mesh : opts->set};
+    const Group g = {script,
+                     stage.T,
+                     opts,
+                     shot,
+                     images,
+                     source,
+                     has_mesh ? mesh : opts->set,
+                     ctx->files.layer != NULL};
     const bool printed = (!opts->panorama || print_panorama(ctx, &g)) && print_group(ctx, &g);
     return (fclose(script) == 0 || fail(ctx, LUMAT_ERROR_MEMORY, "out of memory")) && printed &&
            write_sealed(ctx, folder->unfinished, text, size);

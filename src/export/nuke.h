@@ -9,3 +9,10 @@
 /* Writes relight.nk, beside the basis images. */
 bool export_nuke_script(Context *ctx, LightStage stage, const lumat_export_opts *opts,
                         const Shot *shot, const ExportFolder *folder);
+
+/* The build makes this table from src/export/nuke_colour.py. */
+typedef struct {
+    const char *name;
+    Bytes text;
+} NukeScript;
+extern const NukeScript NUKE_SCRIPTS[];

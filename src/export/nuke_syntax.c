@@ -13,8 +13,11 @@ char *absolute_path(Context *ctx, const char *path, bool is_sequence) {
     if (!whole)
         record_failure(ctx, LUMAT_ERROR_FILE, "%s: cannot open: %s", path, strerror(errno));
     else if (strpbrk(whole, "#%"))
-        warn(ctx, "%s: Nuke takes # and %% in a path for a frame number; rename it", whole);
-    return whole && is_sequence ? format_text(ctx, "%s/%s", whole, path) : TAKE(whole);
+        record_failure(ctx, LUMAT_ERROR_ARGUMENT,
+                       "%s: Nuke takes # and %% in a path for a frame number; rename it", whole);
+    else
+        return is_sequence ? format_text(ctx, "%s/%s", whole, path) : TAKE(whole);
+    return NULL;
 }
 
 /* Tcl reads a file knob twice: with the script, and again each time that the knob is used. */
@@ -29,6 +32,16 @@ void print_path(FILE *script, const char *knob, const char *path) {
             fputs(*c == '\n' ? "\\n" : "\\r", script);
         else
             fputc(*c, script);
+    fputs("\"\n", script);
+}
+
+void print_text(FILE *script, const char *knob, Bytes text) {
+    fprintf(script, " %s \"", knob);
+    for (const uint8_t *c = text.data; c < text.data + text.size; c++)
+        if (*c == '\n')
+            fputs("\\n", script);
+        else
+            fprintf(script, strchr("[]$\\\"{}", *c) ? "\\%c" : "%c", *c);
     fputs("\"\n", script);
 }
 

@@ -1,6 +1,7 @@
 /* How a Nuke script spells paths, keys and the end of a node. */
 #pragma once
 
+#include "base/file.h"
 #include "base/memory.h"
 
 #include <stdio.h>
@@ -17,6 +18,9 @@ typedef struct {
 char *absolute_path(Context *ctx, const char *path, bool is_sequence);
 
 void print_path(FILE *script, const char *knob, const char *path);
+
+/* For a knob that Nuke takes as it is, such as one that holds Python. */
+void print_text(FILE *script, const char *knob, Bytes text);
 
 /* Prints `width` numbers. Those of one frame are `stride` after the last frame's, and each that
  * changes is a curve. It returns whether any does. */

@@ -53,7 +53,7 @@ static FormatList writable_extensions(void) {
     return join_words(extensions, count);
 }
 
-static bool is_image_name(const char *name) {
+bool is_image_name(const char *name) {
     for (size_t k = 0; k < COUNT_OF(CODECS); k++)
         if (is_named_for(CODECS[k], name))
             return true;

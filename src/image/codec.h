@@ -82,3 +82,6 @@ typedef struct {
 bool libraw_knows(Bytes bytes);
 
 extern const Codec EXR_CODEC, HDR_CODEC, PNG_CODEC, JPEG_CODEC, TIFF_CODEC, RAW_CODEC;
+
+/* Whether it ends as a kind of image that lumat reads. */
+bool is_image_name(const char *name);

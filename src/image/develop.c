@@ -163,11 +163,15 @@ static bool join_set(const ImageReading *reading, int orientation, const Image *
         snprintf(set->first, sizeof set->first, "%s",
                  reading->name + (length > 200 ? length - 200 : 0));
         set->orientation = orientation, set->primaries = image->primaries, set->settings = own;
-    } else if (is_unlike(own, first)) {
-        reading_warn(reading,
-                     "it was exposed for %g s at f/%g and ISO %g, but %s for %g s at f/%g and ISO "
-                     "%g; lumat does not correct that",
-                     own[0], own[1], own[2], set->first, first[0], first[1], first[2]);
+    } else if (is_unlike(own, first) && !reading->ctx->files.ignores_exif) {
+#define UNLIKE "it was exposed for %g s at f/%g and ISO %g, but %s for %g s at f/%g and ISO %g"
+        if (set->must_match)
+            return fail(reading->ctx, LUMAT_ERROR_FORMAT,
+                        UNLIKE "; expose all alike, or add --ignore-exif if that changed nothing, "
+                               "as with a flash's shutter",
+                        own[0], own[1], own[2], set->first, first[0], first[1], first[2]);
+        reading_warn(reading, UNLIKE, own[0], own[1], own[2], set->first, first[0], first[1],
+                     first[2]);
     }
     return orientation == set->orientation ||
            fail(reading->ctx, LUMAT_ERROR_FORMAT,

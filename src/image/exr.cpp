@@ -98,9 +98,10 @@ void read_interop_id(const std::string &id, ImageReading &reading) {
         }
     if (id == "data")
         reading.tags.is_data = true;
-    else if (id != "unknown" && !is_stated(reading.tags.primaries) && heeds_tags(&reading))
-        reading_warn(&reading, "lumat does not know its colour space, \"%s\", and ignores it",
-                     id.c_str());
+    else if (id != "unknown" && !is_stated(reading.tags.primaries) && heeds_tags(&reading) &&
+             !reading.ctx->files.untagged)
+        throw std::runtime_error("lumat does not know its colour space, \"" + id +
+                                 "\"; convert it, or say with --untagged which it is");
 }
 
 void read_tags(const Imf::MultiPartInputFile &file, const ExrLayer &layer, ImageReading &reading) {

@@ -134,10 +134,11 @@ ExrLayer choose_layer(const Imf::MultiPartInputFile &file, const ImageReading &r
     const auto equals = std::count_if(layers.begin(), layers.end(), [&](const ExrLayer &layer) {
         return beauty_rank(layer) == beauty_rank(*best);
     });
+    if (equals > 1 && !reading.decoding.is_texture)
+        throw std::runtime_error("no layer is clearly the picture; choose one with --layer: " +
+                                 names_of(layers));
     if (equals > 1)
-        reading_warn(&reading, "no layer is clearly the picture, so %s is taken%s %s",
-                     best->name.c_str(),
-                     reading.decoding.is_texture ? ", and not" : "; --layer chooses among",
-                     names_of(layers, &*best).c_str());
+        reading_warn(&reading, "no layer is clearly the picture, so %s is taken, and not %s",
+                     best->name.c_str(), names_of(layers, &*best).c_str());
     return *best;
 }

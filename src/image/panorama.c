@@ -40,19 +40,40 @@ Image *panorama_turned(Context *ctx, const Image *panorama, double degrees) {
     return image_tagged(turned, panorama->primaries);
 }
 
+/* A mirror ball or a fisheye is square, and a cube is a cross or a strip. A picture of a few
+ * pixels is a plain sky, whatever its shape. */
+static bool has_another_mapping(Size size) {
+    const double longer = fmax(size.width, size.height), shorter = fmin(size.width, size.height);
+    const double shapes[] = {1, 4.0 / 3, 6};
+    bool found = false;
+    for (size_t k = 0; k < COUNT_OF(shapes); k++)
+        found |= fabs(longer / shorter / shapes[k] - 1) < 0.02;
+    return found && shorter > 32;
+}
+
+static const Decoding AS_PANORAMA = {.no_alpha = true, .is_panorama = true};
+
 Image *panorama_decode(Context *ctx, const char *name, Bytes bytes) {
-    Image *panorama =
-        image_decode(ctx, name, bytes, (Decoding){.no_alpha = true, .is_panorama = true});
-    if (panorama && labs((long)panorama->size.width - 2L * panorama->size.height) > 1)
-        warn(
-            ctx,
-            "%s: a lat-long panorama is 2:1, but this is %ux%u; it is read as lat-long anyway, but "
-            "lumat panorama converts a ball or a cube",
-            name, panorama->size.width, panorama->size.height);
-    return panorama;
+    SCOPED_IMAGE Image *panorama = image_decode(ctx, name, bytes, AS_PANORAMA);
+    if (!panorama || labs((long)panorama->size.width - 2L * panorama->size.height) <= 1)
+        return TAKE(panorama);
+    const Size size = panorama->size;
+    if (has_another_mapping(size)) {
+        record_failure(
+            ctx, LUMAT_ERROR_FORMAT,
+            "%s: a lat-long panorama is 2:1, but at %ux%u this has the shape of a ball or a cube; "
+            "convert it with lumat panorama, and add --mapping latlong if it is one",
+            name, size.width, size.height);
+        return NULL;
+    }
+    warn(ctx, "%s: a lat-long panorama is 2:1, but this is %ux%u; it is read as lat-long anyway",
+         name, size.width, size.height);
+    return TAKE(panorama);
 }
 
 Image *panorama_read(Context *ctx, const char *path) {
     SCOPED(file_unmap) Bytes bytes = {0};
     return file_map(ctx, path, &bytes) ? panorama_decode(ctx, path, bytes) : NULL;
 }
+
+Image *latlong_read(Context *ctx, const char *path) { return image_read(ctx, path, AS_PANORAMA); }

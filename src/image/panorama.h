@@ -100,3 +100,6 @@ Image *panorama_turned(Context *ctx, const Image *panorama, double degrees);
 /* These warn if the image's shape is not a lat-long map's. */
 Image *panorama_decode(Context *ctx, const char *name, Bytes bytes);
 Image *panorama_read(Context *ctx, const char *path);
+
+/* The same for a file that is known to be lat-long, and so may have any shape. */
+Image *latlong_read(Context *ctx, const char *path);

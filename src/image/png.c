@@ -86,7 +86,7 @@ static void read_gamma_and_primaries(const Reader *reader, Tags *tags) {
 }
 
 /* The numbers are those of ITU-T H.273. */
-static void read_code_points(ImageReading *reading, const uint8_t *points) {
+static bool read_code_points(ImageReading *reading, const uint8_t *points) {
     const Primaries spaces[] = {[1] = REC709, [9] = REC2020, [12] = P3_D65};
     const Curve curves[] = {[8] = CURVE_LINEAR, [13] = CURVE_SRGB, [16] = CURVE_PQ};
     Tags *tags = &reading->tags;
@@ -94,10 +94,15 @@ static void read_code_points(ImageReading *reading, const uint8_t *points) {
         points[1] < COUNT_OF(curves) && curves[points[1]] != CURVE_UNSTATED && points[3] == 1)
         tags->primaries = spaces[points[0]], tags->curve = curves[points[1]],
         tags->profile.count = 0;
+    else if (heeds_tags(reading) && points[1] >= 16) /* No other tag can stand for an HDR curve. */
+        return fail(reading->ctx, LUMAT_ERROR_FORMAT,
+                    "lumat cannot read its cICP colour space, %d/%d/%d/%d; save it as EXR",
+                    points[0], points[1], points[2], points[3]);
     else if (heeds_tags(reading))
         reading_warn(reading,
                      "lumat does not know its cICP colour space, %d/%d/%d/%d, and ignores it",
                      points[0], points[1], points[2], points[3]);
+    return true;
 }
 
 static bool read_tags(const Reader *reader) {
@@ -121,10 +126,11 @@ static bool read_tags(const Reader *reader) {
 
     png_unknown_chunkp chunks = NULL;
     for (int k = png_get_unknown_chunks(reader->png, reader->info, &chunks); k-- > 0;)
-        if (memcmp(chunks[k].name, "cICP", 4) == 0 && chunks[k].size == 4)
-            read_code_points(reading, chunks[k].data);
-        else if (memcmp(chunks[k].name, "acTL", 4) == 0)
+        if (memcmp(chunks[k].name, "acTL", 4) == 0)
             reading_warn(reading, "it is animated, and only its first frame is read");
+        else if (memcmp(chunks[k].name, "cICP", 4) == 0 && chunks[k].size == 4 &&
+                 !read_code_points(reading, chunks[k].data))
+            return false;
     return true;
 }
 

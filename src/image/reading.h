@@ -23,6 +23,7 @@ typedef struct {
 
 /* What photographs that belong together must share. Start it zeroed. The first one fills it. */
 typedef struct {
+    bool must_match; /* Nothing later checks their exposures, so unlike ones are an error. */
     size_t count;
     char first[256];
     int orientation;

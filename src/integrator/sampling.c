@@ -2,7 +2,7 @@
 
 #include "base/journal.h"
 #include "base/limits.h"
-#include "scene/fingerprint.h"
+#include "scene/archive.h"
 
 bool world_sampling(Context *ctx, const World *world, lumat_sampling asked, uint32_t default_spp,
                     Sampling *sampling) {
@@ -23,8 +23,8 @@ bool world_sampling(Context *ctx, const World *world, lumat_sampling asked, uint
 }
 
 bool world_shard(Context *ctx, const World *world, lumat_shard asked, Shard *shard) {
-    *shard = (Shard){asked.index, asked.count, scene_fingerprint(world->scene)};
-    return check_shard(ctx, shard);
+    *shard = (Shard){asked.index, asked.count, 0};
+    return check_shard(ctx, shard) && scene_fingerprint(ctx, world->scene, &shard->scene);
 }
 
 uint64_t world_job(const Shard *shard, const Sampling *sampling) {

@@ -26,7 +26,7 @@ static bool read(Loader *loader, const Element *plugin, Shape *shape, Emitter *e
     SCOPED_MEMORY char *path = finish_with_file(loader, plugin);
     if (!path)
         return false;
-    emitter->image = scene_add_image(loader->ctx, loader->scene, panorama_read(loader->ctx, path));
+    emitter->image = scene_add_image(loader->ctx, loader->scene, latlong_read(loader->ctx, path));
     return succeeded(loader, plugin, emitter->image != NULL);
 }
 

@@ -49,7 +49,8 @@ bool fill_background(Context *ctx, LightStage stage, Lighting *lighting, Size se
 
 Image *over_background(Context *ctx, LightStage stage, Lighting *lighting, const Image *subject,
                        const Image *shadow) {
-    SCOPED_IMAGE Image *result = stage_picture(ctx, stage, 3);
+    SCOPED_IMAGE Image *result =
+        image_tagged(image_new(ctx, subject->size, 3), stage_primaries(stage));
     return result && fill_background(ctx, stage, lighting, (Size){0}, subject, shadow, result)
                ? TAKE(result)
                : NULL;

@@ -56,8 +56,22 @@ static bool add_passes(Context *ctx, LightStage stage, Lighting *lighting, const
            (!stage.world || add_data(ctx, stage, layers));
 }
 
-bool relight_layers(Context *ctx, LightStage stage, Lighting *lighting, bool passes,
-                    Layers *layers) {
+/* The subject takes the size before it meets a plate, which so keeps its own detail. */
+static Image *composite(Context *ctx, LightStage stage, Lighting *lighting, Size size,
+                        const Image *subject, const Image *shadow) {
+    if (!lighting->plate || size.width == 0)
+        return over_background(ctx, stage, lighting, subject, shadow);
+    SCOPED_IMAGE Image *resized = image_resample(ctx, subject, size, true);
+    SCOPED_IMAGE Image *its_shadow =
+        resized && shadow ? image_resample(ctx, shadow, size, false) : NULL;
+    return resized && (its_shadow || !shadow)
+               ? over_background(ctx, stage, lighting, resized, its_shadow)
+               : NULL;
+}
+
+bool relight_layers(Context *ctx, LightStage stage, Lighting *lighting,
+                    const lumat_layers_opts *opts, Layers *layers) {
+    const bool passes = opts->passes;
     const Progress progress = {"Relighting", 0, 1};
     const SharpOptions options = {.keep_hits = true,
                                   .progress = progress_part(progress, 0, passes ? 0.2 : 1)};
@@ -65,7 +79,7 @@ bool relight_layers(Context *ctx, LightStage stage, Lighting *lighting, bool pas
     SCOPED_IMAGE Image *shadow = NULL;
     if (!subject || !fill_subject(ctx, stage, lighting, options, subject, &shadow) ||
         (has_background(lighting) &&
-         !(layers->picture = over_background(ctx, stage, lighting, subject, shadow))) ||
+         !(layers->picture = composite(ctx, stage, lighting, opts->plate_size, subject, shadow))) ||
         (shadow && !layers_add(ctx, layers, "shadow", "RGB", TAKE(shadow))) ||
         (passes && !add_passes(ctx, stage, lighting, subject, progress, layers)))
         return false;

@@ -6,5 +6,5 @@
 #include "relight/lighting.h"
 
 /* With `passes`, it adds those that the stage can give. */
-bool relight_layers(Context *ctx, LightStage stage, Lighting *lighting, bool passes,
-                    Layers *layers);
+bool relight_layers(Context *ctx, LightStage stage, Lighting *lighting,
+                    const lumat_layers_opts *opts, Layers *layers);

@@ -199,6 +199,5 @@ bool scene_find_flaw(Context *ctx, const Scene *scene, const char **flaw) {
 }
 
 bool scene_exceeds_materials(const Scene *scene) {
-    return scene->materials.count > MAX_STORED_MATERIALS ||
-           scene->tabulated.count > MAX_STORED_TABLES;
+    return scene->materials.count > MAX_STORED_MATERIALS || scene->coat_count > MAX_STORED_TABLES;
 }

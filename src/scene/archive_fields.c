@@ -2,10 +2,15 @@
 
 #include "base/resources.h"
 
+#include <xxhash.h>
+
 /* Asking the system is slow, and any machine has this much. */
 static const double MEMORY_BETWEEN_CHECKS = 16e6;
 
-void packer_free(Packer *out) { release_memory(&out->bytes.items); }
+void packer_free(Packer *out) {
+    release_memory(&out->bytes.items);
+    XXH3_freeState(out->hash);
+}
 
 bool packer_finish(Packer *out, Bytes *bytes) {
     if (out->failed || !reallocate(out->ctx, &out->bytes.items, out->bytes.count, 1))
@@ -28,15 +33,20 @@ static uint8_t *extend(Packer *out, size_t size) {
 }
 
 void put_bytes(Packer *out, const void *data, size_t size) {
+    if (out->hash) {
+        XXH3_64bits_update(out->hash, data, size);
+        return;
+    }
     uint8_t *place = extend(out, size);
     if (place)
         memcpy(place, data, size);
 }
 
 void put_number(Packer *out, uint64_t number, size_t size) {
-    uint8_t *place = extend(out, size);
-    for (size_t k = 0; place && k < size; k++)
-        place[k] = (uint8_t)(number >> 8 * k);
+    uint8_t bytes[sizeof number];
+    for (size_t k = 0; k < size; k++)
+        bytes[k] = (uint8_t)(number >> 8 * k);
+    put_bytes(out, bytes, size);
 }
 
 void put_float(Packer *out, float number) {
@@ -72,9 +82,24 @@ static uint32_t word_at(const Grid *grid, size_t index) {
     return word;
 }
 
+static void hash_grid(Packer *out, const Grid *grid, size_t count) {
+    enum { RUN = 1024 };
+    uint32_t words[RUN];
+    for (size_t first = 0; first < count; first += RUN) {
+        const size_t length = min_size(RUN, count - first);
+        for (size_t i = 0; i < length; i++)
+            words[i] = word_at(grid, first + i);
+        put_bytes(out, words, length * sizeof *words);
+    }
+}
+
 /* A word's rise from the one above it is stored as its change from the last word's rise. */
 void put_grid(Packer *out, Grid grid, size_t size) {
     const size_t count = grid.width * grid.height;
+    if (out->hash) {
+        hash_grid(out, &grid, count);
+        return;
+    }
     uint8_t *planes = extend(out, count * size);
     for (size_t y = 0, i = 0; planes && y < grid.height; y++) {
         uint32_t last_rise = 0;

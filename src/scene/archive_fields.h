@@ -11,6 +11,7 @@
 typedef struct {
     Context *ctx;
     LIST(uint8_t) bytes;
+    struct XXH3_state_s *hash; /* If it is set, fields go into it as they are, and none is kept. */
     bool failed;
 } Packer;
 

@@ -69,6 +69,10 @@ void put_image(Packer *out, const Image *image) {
     put_u32(out, image->size.width);
     put_u32(out, image->size.height);
     put_u8(out, image->channels);
+    if (out->hash) {
+        put_bytes(out, image->pixels, pixels * image->channels * sizeof(float));
+        return;
+    }
     SCOPED_MEMORY Palette *palette = allocate(out->ctx, 1, sizeof(Palette));
     SCOPED_MEMORY uint32_t *codes = allocate(out->ctx, 2 * pixels, sizeof(uint32_t));
     out->failed |= !palette || !codes;

@@ -4,6 +4,8 @@
 #include "scene/archive_image.h"
 #include "scene/archive_mesh.h"
 
+#include <xxhash.h>
+
 /* The numbers that things are stored under. They count from 1, and 0 is for what is left out. */
 typedef struct {
     uint32_t *materials, *textures; /* For each in the scene's list. */
@@ -54,19 +56,21 @@ static uint32_t number_marked(uint32_t *marks, size_t count) {
     return last;
 }
 
-/* An XML scene reads a file again for each texture that names it. */
+/* Files of different names may hold one image. */
 static bool same_image(const Image *a, const Image *b) {
     const size_t bytes = pixel_count(a->size) * a->channels * sizeof(float);
     return a == b || (same_size(a->size, b->size) && a->channels == b->channels &&
                       memcmp((const void *)a->pixels, (const void *)b->pixels, bytes) == 0);
 }
 
-static bool number_parts(Context *ctx, const Scene *scene, Numbering *numbering) {
+static bool number_parts(Context *ctx, const Scene *scene, bool with_lights, Numbering *numbering) {
     numbering->materials = allocate(ctx, scene->materials.count, sizeof(uint32_t));
     numbering->textures = allocate(ctx, scene->textures.count, sizeof(uint32_t));
     numbering->image_of = allocate(ctx, scene->textures.count, sizeof(uint32_t));
     if (!numbering->materials || !numbering->textures || !numbering->image_of)
         return false;
+    for (size_t t = 0; t < scene->textures.count; t++)
+        numbering->textures[t] = with_lights;
     mark_used(scene, numbering);
     numbering->material_count = number_marked(numbering->materials, scene->materials.count);
     numbering->texture_count = number_marked(numbering->textures, scene->textures.count);
@@ -85,8 +89,7 @@ static bool number_parts(Context *ctx, const Scene *scene, Numbering *numbering)
     return true;
 }
 
-static void put_view(Packer *out, const Scene *scene) {
-    const Lens *lens = &scene->camera;
+static void put_lens(Packer *out, const Lens *lens) {
     put_transform(out, &lens->to_world);
     put_double(out, lens->fov);
     put_u8(out, lens->fov_axis);
@@ -94,6 +97,10 @@ static void put_view(Packer *out, const Scene *scene) {
     put_float(out, lens->window.x), put_float(out, lens->window.y);
     put_float(out, lens->near), put_float(out, lens->far);
     put_u32(out, lens->size.width), put_u32(out, lens->size.height);
+}
+
+static void put_view(Packer *out, const Scene *scene) {
+    put_lens(out, &scene->camera);
     put_u8(out, scene->filter.kind), put_float(out, scene->filter.radius);
     put_u32(out, scene->spp), put_u32(out, (uint32_t)scene->max_depth);
     for (int axis = 0; axis < 3; axis++)
@@ -186,7 +193,7 @@ bool scene_pack(Context *ctx, const Scene *scene, Bytes *bytes) {
         return fail(ctx, LUMAT_ERROR_LIMIT, "%s: the scene cannot be stored, as it %s", scene->name,
                     flaw);
     SCOPED(numbering_free) Numbering numbering = {0};
-    if (!number_parts(ctx, scene, &numbering))
+    if (!number_parts(ctx, scene, false, &numbering))
         return false;
     SCOPED(packer_free) Packer out = {ctx};
     put_view(&out, scene);
@@ -194,4 +201,42 @@ bool scene_pack(Context *ctx, const Scene *scene, Bytes *bytes) {
     put_shapes(&out, scene, &numbering);
     SCOPED(bytes_free) Bytes payload = {0};
     return packer_finish(&out, &payload) && blocks_deflate(ctx, payload, bytes);
+}
+
+static void put_unstored(Packer *out, const Scene *scene, const Numbering *numbering) {
+    put_bytes(out, &scene->primaries, sizeof scene->primaries);
+    put_u8(out, scene->film_has_alpha), put_u8(out, scene->hides_emitters);
+    put_u8(out, scene->ground != NULL), put_colour(out, scene->ground_albedo);
+    for (size_t i = 0; i < scene->shapes.count; i++)
+        put_texture_number(out, numbering, scene->shapes.items[i].emission);
+    put_u32(out, scene->projectors.count);
+    for (size_t i = 0; i < scene->projectors.count; i++) {
+        const Projector *projector = &scene->projectors.items[i];
+        put_lens(out, &projector->lens), put_colour(out, projector->scale);
+        put_texture_number(out, numbering, projector->slide);
+    }
+    for (size_t i = 0; i < scene->emitters.count; i++) {
+        const Emitter *emitter = &scene->emitters.items[i];
+        put_u32(out, emitter->model), put_u32(out, emitter->shape);
+        put_transform(out, &emitter->to_world), put_colour(out, emitter->colour);
+        put_texture_number(out, numbering, emitter->texture);
+        put_bytes(out, emitter->numbers, sizeof emitter->numbers);
+        if (emitter->image)
+            put_image(out, emitter->image);
+    }
+}
+
+bool scene_fingerprint(Context *ctx, const Scene *scene, uint64_t *fingerprint) {
+    SCOPED(numbering_free) Numbering numbering = {0};
+    SCOPED(packer_free) Packer out = {ctx, .hash = XXH3_createState()};
+    if (!out.hash || XXH3_64bits_reset(out.hash) != XXH_OK)
+        return fail(ctx, LUMAT_ERROR_MEMORY, "out of memory");
+    if (!number_parts(ctx, scene, true, &numbering))
+        return false;
+    put_view(&out, scene);
+    put_materials(&out, scene, &numbering);
+    put_shapes(&out, scene, &numbering);
+    put_unstored(&out, scene, &numbering);
+    *fingerprint = XXH3_64bits_digest(out.hash);
+    return true;
 }

@@ -1,8 +1,8 @@
 #include "scene/asset.h"
 
 #include "base/limits.h"
-#include "base/lookup.h"
 #include "scene/crease.h"
+#include "scene/formats.h"
 #include "scene/weld.h"
 
 #include <stdarg.h>
@@ -17,13 +17,11 @@ void asset_free(Asset *asset) {
         free(object->parts.items);
         free(object->placements.items);
     }
-    for (size_t i = 0; i < asset->images.count; i++)
-        free(asset->images.items[i].name);
     for (size_t i = 0; i < asset->warnings.count; i++)
         free(asset->warnings.items[i]);
     free(asset->objects.items);
     free(asset->materials.items);
-    free(asset->images.items);
+    finder_free(&asset->finder);
     free(asset->warnings.items);
 }
 
@@ -100,6 +98,11 @@ static bool check_values(Asset *asset, Mesh *mesh) {
     clear_non_finite(mesh->normals, mesh->vertex_count);
     clear_non_finite(mesh->tangents, mesh->vertex_count);
     clear_non_finite(mesh->colours, mesh->vertex_count);
+    float peak = 0;
+    for (size_t v = 0; asset->scene && mesh->colours && v < mesh->vertex_count; v++)
+        peak = max_f(largest(mesh->colours[v]), peak);
+    for (size_t v = 0; peak > LEAST_CODE && v < mesh->vertex_count; v++)
+        mesh->colours[v] = colour_of_codes(mesh->colours[v] / white_code(peak));
     for (size_t i = 0; i < mesh->attributes.count; i++) {
         const MeshAttribute *own = &mesh->attributes.items[i];
         clear_non_finite(own->values, own->per_face ? mesh->triangle_count : mesh->vertex_count);
@@ -144,8 +147,9 @@ static bool add_by_material(Asset *asset, Object *object, const Mesh *mesh,
 bool asset_add_whole(Asset *asset, Mesh *mesh, const uint32_t *materials) {
     Object *object = asset_add_object(asset);
     if (!object || !check_values(asset, mesh) ||
-        !asset_check(asset, LIST_PUSH(asset->ctx, &object->placements, IDENTITY) &&
-                                (!asset->scene || mesh_crease(asset->ctx, mesh))))
+        !asset_check(asset,
+                     LIST_PUSH(asset->ctx, &object->placements, translation(asset->origin)) &&
+                         (!asset->scene || mesh_crease(asset->ctx, mesh))))
         return false;
     for (size_t v = 0; asset->flip_v && mesh->uvs && v < mesh->vertex_count; v++)
         mesh->uvs[v].y = 1 - mesh->uvs[v].y;
@@ -165,7 +169,19 @@ static void convert_factors(const Asset *asset, const Texture *texture) {
     convert_factors(asset, texture->squares[1]);
 }
 
+/* A colour this far above 1 can only be in codes from 0 to 255. */
+static void settle_base_colour(const Asset *asset, const Texture *texture) {
+    if (!texture)
+        return;
+    Rgb *colour = &asset->scene->textures.items[texture->index]->colour;
+    *colour =
+        min3(largest(*colour) > LEAST_CODE ? colour_of_codes(*colour / 255) : *colour, splat3(1));
+    settle_base_colour(asset, texture->factor);
+}
+
 uint32_t asset_add_material(Asset *asset, Pbr material) {
+    if (asset->scene && !asset->failed)
+        settle_base_colour(asset, material.base);
     if (asset->scene && !asset->failed && asset->ctx->files.works_in_acescg) {
         convert_factors(asset, material.base);
         convert_factors(asset, material.emission);
@@ -195,33 +211,19 @@ const Texture *asset_normal_map(Asset *asset, Texture bitmap, float strength) {
     return asset_texture(asset, bitmap);
 }
 
-static const Image *known_image(const Asset *asset, const char *name, bool raw) {
-    for (size_t i = 0; i < asset->images.count; i++)
-        if (asset->images.items[i].raw == raw && strcmp(asset->images.items[i].name, name) == 0)
-            return asset->images.items[i].image;
-    return NULL;
-}
-
 static const Image *decode_once(Context *ctx, Asset *asset, const char *name, Bytes bytes,
                                 bool raw) {
-    const Image *image = known_image(asset, name, raw);
-    if (image)
-        return image;
     const Decoding decoding = {raw                      ? AS_DATA
                                : asset->images_are_srgb ? AS_SRGB
                                                         : AS_COLOUR,
                                .straight_alpha = true, .is_texture = true};
-    image = scene_add_image(ctx, asset->scene, image_decode(ctx, name, bytes, decoding));
-    SCOPED_MEMORY char *kept = image ? copy_text(ctx, name) : NULL;
-    return kept && LIST_PUSH(ctx, &asset->images, (NamedImage){TAKE(kept), raw, image}) ? image
-                                                                                        : NULL;
+    return scene_decode_image(ctx, asset->scene, name, bytes, decoding);
 }
 
 static const Image *read_once(Context *ctx, Asset *asset, const char *referrer, const char *name,
                               bool raw) {
-    SCOPED_MEMORY char *path = find_named_file(ctx, referrer, name);
-    SCOPED(file_unmap) Bytes bytes = {0};
-    return path && file_map(ctx, path, &bytes) ? decode_once(ctx, asset, path, bytes, raw) : NULL;
+    SCOPED_MEMORY char *path = find_named_file(ctx, &asset->finder, referrer, name);
+    return path ? decode_once(ctx, asset, path, (Bytes){0}, raw) : NULL;
 }
 
 const Image *asset_decode_image(Asset *asset, const char *name, Bytes bytes, bool raw) {

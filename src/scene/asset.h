@@ -4,6 +4,7 @@
  * and the asset is checked once at the end. */
 #pragma once
 
+#include "base/lookup.h"
 #include "image/codec.h"
 #include "scene/pbr.h"
 #include "scene/scene.h"
@@ -19,12 +20,6 @@ typedef struct {
     LIST(Transform) placements;
 } Object;
 
-typedef struct {
-    char *name;
-    bool raw;
-    const Image *image;
-} NamedImage;
-
 /* Declare it SCOPED(asset_free). */
 typedef struct {
     Context *ctx;
@@ -36,9 +31,11 @@ typedef struct {
     bool flip_v; /* Turns v from the upward of every format but glTF to a bitmap's downward. */
     bool images_are_srgb; /* Whatever they say of themselves. */
 
+    Point origin; /* A reader that has taken this from its positions notes it here. */
+
     LIST(Object) objects;
     LIST(Pbr) materials;
-    LIST(NamedImage) images;
+    Finder finder;
     LIST(char *) warnings;
     bool failed;
 } Asset;
@@ -67,7 +64,7 @@ bool asset_place(Asset *asset, Object *object, const Transform *to_world);
 /* Takes the mesh, and leaves it empty. One with no triangles is left out. */
 bool asset_add_part(Asset *asset, Object *object, Mesh *mesh, uint32_t material);
 
-/* Takes a format's one mesh as an object where it is, with a part for each material.
+/* Takes a format's one mesh as an object at the asset's origin, with a part for each material.
  * `materials` has a number for each triangle, and is NULL if they have none. */
 bool asset_add_whole(Asset *asset, Mesh *mesh, const uint32_t *materials);
 

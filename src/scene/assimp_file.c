@@ -1,12 +1,15 @@
 /* FBX, COLLADA, STL and Assimp's other formats. */
-#include "base/claims.h"
+#include "base/number.h"
 #include "scene/crease.h"
 #include "scene/formats.h"
+#include "scene/words.h"
 
 #include <assimp/cimport.h>
 #include <assimp/material.h>
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
+#include <float.h>
+#include <limits.h>
 
 typedef struct {
     Asset *asset;
@@ -229,16 +232,92 @@ static Transform root_transform(const struct aiScene *imported) {
 
 static void import_release(const struct aiScene **imported) { aiReleaseImport(*imported); }
 
-bool read_through_assimp(Asset *asset) {
-    struct stat status;
-    if (stat(asset->path, &status) == 0 &&
-        !asset_check(asset, check_unclaimed(asset->ctx, asset->path, &status)))
-        return false;
-    SCOPED(import_release)
-    const struct aiScene *imported =
-        aiImportFile(asset->path, aiProcess_ValidateDataStructure | aiProcess_Triangulate);
+static const unsigned STEPS = aiProcess_ValidateDataStructure | aiProcess_Triangulate;
+
+/* Assimp reads every number as a float. This is the origin that a mesh needed, if the steps between
+ * floats are more than a thousandth of a typical edge, and otherwise zero. */
+static Point origin_that_was_needed(const struct aiScene *imported) {
+    for (unsigned m = 0; m < imported->mNumMeshes; m++) {
+        const struct aiMesh *mesh = imported->mMeshes[m];
+        Box box = EMPTY_BOX;
+        double edges = 0;
+        for (unsigned v = 0; v < mesh->mNumVertices; v++)
+            box_add(&box, point_of(to_vector(mesh->mVertices[v])));
+        for (const struct aiFace *face = mesh->mFaces; face < mesh->mFaces + mesh->mNumFaces;
+             face++)
+            edges += length(to_vector(mesh->mVertices[face->mIndices[0]]) -
+                            to_vector(mesh->mVertices[face->mIndices[face->mNumIndices - 1]]));
+        const Point origin = origin_for(&box);
+        if (FLT_EPSILON * largest(abs3(vector_of(origin))) > 1e-3 * edges / mesh->mNumFaces)
+            return origin;
+    }
+    return (Point){{0}};
+}
+
+/* Copies a text STL or OFF file with its vertices measured from `origin`. Each is on its own line.
+ */
+static void copy_recentred(Words *words, bool is_stl, Point origin, FILE *copy) {
+    double vertices_left = NAN; /* Of an OFF file, whose first number counts them. */
+    do {
+        const uint8_t *line = words->at;
+        Words start = *words;
+        const Bytes first = next_word(words);
+        const bool has_number = first.size > 0 && !isnan(word_number(words, first)),
+                   is_vertex =
+                       is_stl ? word_is(first, "vertex") : has_number && vertices_left-- > 0;
+        if (!is_stl && isnan(vertices_left) && first.size > 0 && !has_signature(first, "#"))
+            vertices_left = word_number(words, has_number ? first : next_word(words));
+        if (is_vertex) {
+            *words = is_stl ? *words : start;
+            fputs(is_stl ? "vertex " : "", copy);
+            for (int axis = X; axis <= Z; axis++)
+                print_plain(copy, "%.9g ", word_number(words, next_word(words)) - origin.at[axis]);
+            line = words->at;
+        }
+        while (next_word(words).size > 0)
+            continue;
+        fwrite(line, 1, (size_t)(words->at - line), copy), fputc('\n', copy);
+    } while (next_line(words));
+}
+
+static const struct aiScene *import_recentred(Asset *asset, Bytes bytes) {
+    const bool is_stl = has_extension(asset->path, ".stl");
+    if (!is_stl && !has_extension(asset->path, ".off")) {
+        asset_reject(asset, LUMAT_ERROR_UNSUPPORTED,
+                     "the mesh lies too far from its origin, at %.0f,%.0f,%.0f, for this format to "
+                     "be read without steps; save it as OBJ or PLY, or move it to the origin",
+                     asset->origin.at[X], asset->origin.at[Y], asset->origin.at[Z]);
+        return NULL;
+    }
+    SCOPED(words_close) Words words = {0};
+    SCOPED_MEMORY char *text = NULL;
+    size_t size = 0;
+    FILE *copy = words_open(asset->ctx, bytes, &words) ? open_memstream(&text, &size) : NULL;
+    if (copy)
+        copy_recentred(&words, is_stl, asset->origin, copy);
+    if (copy && fclose(copy) == 0 && size <= UINT_MAX)
+        return aiImportFileFromMemory(text, (unsigned)size, STEPS, is_stl ? "stl" : "off");
+    asset_reject(asset, LUMAT_ERROR_MEMORY, "out of memory");
+    return NULL;
+}
+
+/* These hold floats themselves, so nothing is lost in reading them. */
+static bool holds_floats(const char *path, Bytes bytes) {
+    return has_extension(path, ".3ds") ||
+           (has_extension(path, ".stl") && memchr(bytes.data, 0, bytes.size));
+}
+
+bool read_through_assimp(Asset *asset, Bytes bytes) {
+    SCOPED(import_release) const struct aiScene *imported = aiImportFile(asset->path, STEPS);
+    if (imported && !holds_floats(asset->path, bytes))
+        asset->origin = origin_that_was_needed(imported);
+    if (!is_zero(asset->origin)) {
+        aiReleaseImport(imported);
+        imported = import_recentred(asset, bytes);
+    }
     if (!imported)
         return asset_fail(asset, LUMAT_ERROR_FORMAT, "not a readable mesh: %s", aiGetErrorString());
-    const Transform root = root_transform(imported);
+    const Transform own = root_transform(imported), back = translation(asset->origin),
+                    root = transform_then(&back, &own);
     return add_objects(asset, imported) && place(asset, imported->mRootNode, &root);
 }

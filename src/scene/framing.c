@@ -36,21 +36,12 @@ static void visit_points(const Asset *asset, Visit *visit, void *state) {
     }
 }
 
-typedef struct {
-    Point low, high;
-} Box;
+static void grow_box(Point point, void *box) { box_add(box, point); }
 
-static void grow_box(Point point, void *state) {
-    Box *box = state;
-    for (int axis = 0; axis < 3; axis++) {
-        box->low.at[axis] = fmin(box->low.at[axis], point.at[axis]);
-        box->high.at[axis] = fmax(box->high.at[axis], point.at[axis]);
-    }
-}
-
-static Vec3 offset_between(Point from, Point to) {
-    return vector_of(
-        (Point){{to.at[X] - from.at[X], to.at[Y] - from.at[Y], to.at[Z] - from.at[Z]}});
+Box asset_bounds(const Asset *asset) {
+    Box box = EMPTY_BOX;
+    visit_points(asset, grow_box, &box);
+    return box;
 }
 
 typedef struct {
@@ -70,8 +61,7 @@ bool frame_camera(Asset *asset, const lumat_scene_opts *opts, Lens *camera) {
     if (!(opts->fov >= 0 && opts->fov < 180))
         return fail(asset->ctx, LUMAT_ERROR_ARGUMENT,
                     "a field of view must be between 0 and 180 degrees");
-    Box box = {{{INFINITY, INFINITY, INFINITY}}, {{-INFINITY, -INFINITY, -INFINITY}}};
-    visit_points(asset, grow_box, &box);
+    const Box box = asset_bounds(asset);
     Point centre;
     for (int axis = 0; axis < 3; axis++)
         centre.at[axis] = (box.low.at[axis] + box.high.at[axis]) / 2;

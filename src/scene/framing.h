@@ -5,3 +5,6 @@
 
 /* It looks at the middle of the asset from +Z, or from the options' eye, and sees all of it. */
 bool frame_camera(Asset *asset, const lumat_scene_opts *opts, Lens *camera);
+
+/* Round all that it shows. */
+Box asset_bounds(const Asset *asset);

@@ -198,11 +198,11 @@ static bool read_meshes(Gltf *gltf) {
 bool read_gltf(Asset *asset, Bytes bytes) {
     SCOPED(gltf_close) Gltf gltf = {0};
     if (bytes.size > 4 && memcmp(bytes.data, "glTF\1", 5) == 0)
-        return read_through_assimp(asset);
+        return read_through_assimp(asset, bytes);
     if (!gltf_open(asset, bytes, &gltf))
         return false;
     if (json_is_object(member(gltf.root, "meshes"))) /* Version 1 names its items. */
-        return read_through_assimp(asset);
+        return read_through_assimp(asset, bytes);
     if (!check_extensions(&gltf))
         return false;
     if (json_array_size(member(gltf.root, "animations")) > 0)

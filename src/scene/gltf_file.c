@@ -126,7 +126,8 @@ static bool load_buffer(Gltf *gltf, const json_t *source, GltfBuffer *buffer) {
     if (is_data_uri(uri))
         return decode_data_uri(asset, uri, buffer);
     SCOPED_MEMORY char *name = file_name(asset, uri);
-    SCOPED_MEMORY char *path = name ? find_named_file(asset->ctx, asset->path, name) : NULL;
+    SCOPED_MEMORY char *path =
+        name ? find_named_file(asset->ctx, &asset->finder, asset->path, name) : NULL;
     buffer->origin = BYTES_MAPPED;
     return asset_check(asset, path && file_map(asset->ctx, path, &buffer->bytes));
 }

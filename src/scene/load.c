@@ -85,23 +85,18 @@ static bool choose_origin(Context *ctx, Scene *scene) {
     return true;
 }
 
-static void shift(Transform *transform, Point origin) {
-    for (int axis = 0; axis < 3; axis++)
-        transform->m[axis][3] -= origin.at[axis];
-}
-
 static bool place_everything(Context *ctx, Scene *scene) {
-    shift(&scene->camera.to_world, scene->origin);
+    transform_measure_from(&scene->camera.to_world, scene->origin);
     for (size_t i = 0; i < scene->emitters.count; i++)
-        shift(&scene->emitters.items[i].to_world, scene->origin);
+        transform_measure_from(&scene->emitters.items[i].to_world, scene->origin);
     for (size_t i = 0; i < scene->projectors.count; i++)
-        shift(&scene->projectors.items[i].lens.to_world, scene->origin);
+        transform_measure_from(&scene->projectors.items[i].lens.to_world, scene->origin);
     for (size_t i = 0; i < scene->instances.count; i++)
-        shift(&scene->instances.items[i].to_world, scene->origin);
+        transform_measure_from(&scene->instances.items[i].to_world, scene->origin);
     for (size_t i = 0; i < scene->shapes.count; i++) {
         Shape *shape = &scene->shapes.items[i];
         if (!shape->group)
-            shift(&shape->to_world, scene->origin);
+            transform_measure_from(&shape->to_world, scene->origin);
         if (shape->kind != SHAPE_MESH)
             continue;
         mesh_transform(&shape->mesh, &shape->to_world);

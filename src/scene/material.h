@@ -20,6 +20,13 @@ enum {
     BSDF_MIRRORS = 1 << 9, /* An opaque surface with a delta lobe. */
 };
 
+/* All that decides how much light a clear coat lets through. */
+typedef struct {
+    int distribution; /* A MicrofacetKind. */
+    float alpha, ior;
+    bool is_lossless; /* If not, light that meets a second microfacet is lost, as in Mitsuba. */
+} CoatKind;
+
 typedef struct Material {
     uint32_t model;                             /* Its row in the table of BSDFs. */
     const Texture *textures[MATERIAL_TEXTURES]; /* Those in use come first. */

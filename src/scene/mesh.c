@@ -1,7 +1,6 @@
 #include "scene/mesh.h"
 
 #include <string.h>
-#include <xxhash.h>
 
 bool mesh_new(Context *ctx, uint32_t vertices, uint32_t triangles, unsigned with, Mesh *mesh) {
     *mesh = (Mesh){.vertex_count = vertices,
@@ -42,20 +41,6 @@ const MeshAttribute *mesh_attribute(const Mesh *mesh, const AttributeName *name)
         if (strcmp(mesh->attributes.items[i].name.text, name->text) == 0)
             return &mesh->attributes.items[i];
     return NULL;
-}
-
-static uint64_t vectors_hash(const Vec3 *vectors, size_t count, uint64_t hash) {
-    return vectors ? XXH3_64bits_withSeed(vectors, count * sizeof(Vec3), hash) : hash;
-}
-
-uint64_t mesh_extras_hash(const Mesh *mesh, uint64_t hash) {
-    hash = vectors_hash(mesh->colours, mesh->vertex_count, hash);
-    for (size_t i = 0; i < mesh->attributes.count; i++) {
-        const MeshAttribute *own = &mesh->attributes.items[i];
-        hash = vectors_hash(own->values, own->per_face ? mesh->triangle_count : mesh->vertex_count,
-                            XXH3_64bits_withSeed(&own->name, sizeof own->name, hash));
-    }
-    return hash;
 }
 
 /* A square of side 2, with u and v along two of its edges. */

@@ -36,9 +36,6 @@ void mesh_free(Mesh *mesh);
 Vec3 *mesh_add_attribute(Context *ctx, Mesh *mesh, AttributeName name, bool per_face);
 const MeshAttribute *mesh_attribute(const Mesh *mesh, const AttributeName *name);
 
-/* Mixes the colours' alpha and the attributes into a hash. */
-uint64_t mesh_extras_hash(const Mesh *mesh, uint64_t hash);
-
 /* From -1 to 1 in x and y, facing +Z. */
 bool mesh_rectangle(Context *ctx, Mesh *mesh);
 

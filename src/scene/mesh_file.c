@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "scene/formats.h"
+#include "scene/framing.h"
 
 static bool read_format(Asset *asset, Bytes bytes) {
     if (has_signature(bytes, "ply\n") || has_signature(bytes, "ply\r") ||
@@ -10,7 +11,8 @@ static bool read_format(Asset *asset, Bytes bytes) {
     if (has_signature(bytes, "glTF") || has_extension(asset->path, ".gltf") ||
         has_extension(asset->path, ".glb"))
         return read_gltf(asset, bytes);
-    return has_extension(asset->path, ".obj") ? read_obj(asset, bytes) : read_through_assimp(asset);
+    return has_extension(asset->path, ".obj") ? read_obj(asset, bytes)
+                                              : read_through_assimp(asset, bytes);
 }
 
 typedef struct {
@@ -70,7 +72,7 @@ static void append(const Mesh *part, const Transform *to_world, Mesh *whole) {
     whole->vertex_count += part->vertex_count, whole->triangle_count += part->triangle_count;
 }
 
-static bool join_parts(Asset *asset, Mesh *mesh) {
+static bool join_parts(Asset *asset, Point origin, Mesh *mesh) {
     const Totals totals = totals_of(asset);
     if (!asset_check_triangles(asset, fmax(totals.shown, totals.vertices / 3)) ||
         !mesh_new(asset->ctx, (uint32_t)totals.vertices, (uint32_t)totals.shown, totals.with, mesh))
@@ -79,28 +81,35 @@ static bool join_parts(Asset *asset, Mesh *mesh) {
     for (size_t i = 0; i < asset->objects.count; i++) {
         const Object *object = &asset->objects.items[i];
         for (size_t p = 0; p < object->parts.count; p++)
-            for (size_t k = 0; k < object->placements.count; k++)
-                append(&object->parts.items[p].mesh, &object->placements.items[k], mesh);
+            for (size_t k = 0; k < object->placements.count; k++) {
+                Transform to_world = object->placements.items[k];
+                transform_measure_from(&to_world, origin);
+                append(&object->parts.items[p].mesh, &to_world, mesh);
+            }
     }
     return true;
 }
 
-/* As an OBJ or a PLY file is: one part, where it stands. */
+/* As an OBJ or a PLY file is: one part, at the asset's origin. */
 static bool is_one_mesh(const Asset *asset) {
     const Object *only = asset->objects.items;
     bool one = asset->objects.count == 1 && only->parts.count == 1 && only->placements.count == 1;
     for (int row = 0; one && row < 3; row++)
         for (int column = 0; column < 4; column++)
-            one &= only->placements.items->m[row][column] == (row == column);
+            one &= only->placements.items->m[row][column] ==
+                   (column < 3 ? row == column : asset->origin.at[row]);
     return one;
 }
 
-bool mesh_read(Context *ctx, const char *path, bool flip_v, Mesh *mesh) {
+bool mesh_read(Context *ctx, const char *path, bool flip_v, Mesh *mesh, Point *origin) {
     SCOPED(asset_free) Asset asset = {ctx, path, .flip_v = flip_v};
     if (!asset_read(&asset))
         return false;
-    if (!is_one_mesh(&asset))
-        return join_parts(&asset, mesh);
+    if (!is_one_mesh(&asset)) {
+        const Box box = asset_bounds(&asset);
+        return join_parts(&asset, *origin = origin_for(&box), mesh);
+    }
+    *origin = asset.origin;
     *mesh = asset.objects.items->parts.items->mesh;
     asset.objects.items->parts.count = 0;
     return true;

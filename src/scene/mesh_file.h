@@ -7,5 +7,6 @@
 bool asset_read(Asset *asset);
 
 /* All of a file's surfaces as one mesh, without their materials. Missing normals stay missing.
- * `flip_v` turns v from a file's upward to a bitmap's downward. */
-bool mesh_read(Context *ctx, const char *path, bool flip_v, Mesh *mesh);
+ * `flip_v` turns v from a file's upward to a bitmap's downward. Its positions are measured from
+ * `origin`. */
+bool mesh_read(Context *ctx, const char *path, bool flip_v, Mesh *mesh, Point *origin);

@@ -12,13 +12,25 @@ static const char BLANKS[] = " \t";
 /* No keyword has a blank, so this key is free for the name of a material's file. */
 static const char ITS_FILE[] = "its file";
 
-void mtl_free(MtlLibrary *library) { json_decref(library->materials); }
+void mtl_free(MtlLibrary *library) {
+    json_decref(library->materials);
+    json_decref(library->files);
+}
 
 /* Ends the first word, and returns what follows it. */
 static char *cut_word(char *text) {
     char *end = text + strcspn(text, BLANKS), *rest = end + strspn(end, BLANKS);
     *end = '\0';
     return rest;
+}
+
+/* Takes a name out of its quotes, if it has them, and returns what follows them or else NULL. */
+static char *unquote(char **name) {
+    char *end = **name == '"' || **name == '\'' ? strchr(*name + 1, **name) : NULL;
+    if (!end)
+        return NULL;
+    ++*name, *end++ = '\0';
+    return end + strspn(end, BLANKS);
 }
 
 /* Names need not be UTF-8. Takes the value. */
@@ -48,13 +60,13 @@ static bool read_statements(Asset *asset, const char *path, Lines *lines, json_t
 /* A file that was renamed along with its OBJ is found by the OBJ's name. */
 static char *find_library(Asset *asset, const char *name) {
     Context quiet = {0};
-    char *path = find_named_file(&quiet, asset->path, name);
+    char *path = find_named_file(&quiet, &asset->finder, asset->path, name);
     if (path)
         return path;
     const char *slash = strrchr(asset->path, '/'), *own = slash ? slash + 1 : asset->path;
     SCOPED_MEMORY char *twin =
         format_text(&quiet, "%.*s.mtl", (int)(strlen(own) - strlen(".obj")), own);
-    path = twin ? find_named_file(&quiet, asset->path, twin) : NULL;
+    path = twin ? find_named_file(&quiet, &asset->finder, asset->path, twin) : NULL;
     if (path)
         asset_warn(asset, "cannot find \"%s\", so \"%s\" stands in for it", name, twin);
     else
@@ -66,7 +78,9 @@ static bool read_library(Asset *asset, const char *name, MtlLibrary *library) {
     SCOPED_MEMORY char *path = find_library(asset, name);
     SCOPED(lines_close) Lines lines = {0};
     Context quiet = {0};
-    if (path && lines_open(&quiet, path, &lines))
+    if (path && json_object_get(library->files, path))
+        return true;
+    if (path && put(asset, library->files, path, json_true()) && lines_open(&quiet, path, &lines))
         return read_statements(asset, path, &lines, library->materials);
     if (path)
         asset_warn(asset, "%s, so its materials are grey", quiet.message);
@@ -77,10 +91,10 @@ static bool read_library(Asset *asset, const char *name, MtlLibrary *library) {
 /* Blanks separate names, but names have blanks too. */
 bool mtl_read(Asset *asset, char *names, MtlLibrary *library) {
     if (!library->materials)
-        library->materials = json_object();
+        library->materials = json_object(), library->files = json_object();
     while (*names && !asset->failed) {
-        char *extension = strcasestr(names, ".mtl ");
-        char *rest = extension ? cut_word(extension) : names + strlen(names);
+        char *rest = unquote(&names), *extension = rest ? NULL : strcasestr(names, ".mtl ");
+        rest = rest ? rest : extension ? cut_word(extension) : names + strlen(names);
         read_library(asset, names, library);
         names = rest;
     }
@@ -173,9 +187,11 @@ static Map map_for(const Mtl *mtl, const char *keyword, bool raw) {
         asset_check(asset, false);
         return map;
     }
-    const char *name = read_options(text, &map), *file = text_for(mtl, ITS_FILE);
+    char *name = read_options(text, &map);
+    unquote(&name);
+    const char *file = text_for(mtl, ITS_FILE);
     Context quiet = {0};
-    SCOPED_MEMORY char *beside_mtl = find_named_file(&quiet, file, name);
+    SCOPED_MEMORY char *beside_mtl = find_named_file(&quiet, &asset->finder, file, name);
     const char *referrer = beside_mtl ? file : asset->path;
     map.bitmap.image = strcmp(keyword, "map_kd") == 0 || strcmp(keyword, "norm") == 0
                            ? asset_read_image(asset, referrer, name, raw)
@@ -213,8 +229,15 @@ static const Texture *normal_map(const Mtl *mtl) {
     return NULL;
 }
 
+static bool has_clear_texels(const Image *image) {
+    for (size_t i = 0; image && image->channels == 4 && i < pixel_count(image->size); i++)
+        if (image_alpha(image, i) < 1)
+            return true;
+    return false;
+}
+
 /* Exporters disagree on which way d and Tr count, so neither can make a surface vanish. */
-static const Texture *opacity(const Mtl *mtl) {
+static const Texture *opacity(const Mtl *mtl, const Texture *base) {
     Texture bitmap = map_for(mtl, "map_d", true).bitmap;
     if (bitmap.image) {
         bitmap.channel = bitmap.image->channels == 4 ? CHANNEL_ALPHA : CHANNELS_RGB;
@@ -223,7 +246,11 @@ static const Texture *opacity(const Mtl *mtl) {
     const float d = number_for(mtl, "d", 1 - number_for(mtl, "tr", 0));
     if (d == 0 && text_for(mtl, "d"))
         asset_warn(mtl->asset, "material \"%s\": \"d 0\" is taken to mean opaque", mtl->name);
-    return d > 0 && d < 1 ? asset_constant(mtl->asset, splat3(d)) : NULL;
+    const bool is_veiled = d > 0 && d < 1;
+    if (!has_clear_texels(base->image))
+        return is_veiled ? asset_constant(mtl->asset, splat3(d)) : NULL;
+    bitmap = *base, bitmap.channel = CHANNEL_ALPHA, bitmap.colour = splat3(is_veiled ? d : 1);
+    return asset_texture(mtl->asset, bitmap);
 }
 
 static void choose_model(const Mtl *mtl, Pbr *pbr) {
@@ -258,7 +285,7 @@ uint32_t mtl_material(Asset *asset, const MtlLibrary *library, const char *name,
                       painted ? texture_of(TEXTURE_VERTEX_COLOUR, WHITE)
                               : texture_of(TEXTURE_CONSTANT, colour_for(&mtl, "kd", 0.6f)));
     pbr.normal = normal_map(&mtl);
-    pbr.opacity = opacity(&mtl);
+    pbr.opacity = opacity(&mtl, pbr.base);
     const Rgb glow = text_for(&mtl, "map_ke") ? BLACK : colour_for(&mtl, "ke", 0);
     const Texture *emission = map_or(&mtl, "map_ke", false, texture_of(TEXTURE_CONSTANT, glow));
     pbr.emission = texture_is(emission, 0) ? NULL : emission;

@@ -6,6 +6,7 @@
 /* Declare it SCOPED(mtl_free). */
 typedef struct {
     struct json_t *materials; /* By name. Each is its statements' texts, by their keywords. */
+    struct json_t *files;     /* The libraries that have been read, by name. */
     bool lacks_a_file;
 } MtlLibrary;
 

@@ -22,7 +22,8 @@ typedef struct {
 typedef struct {
     Asset *asset;
     Words words;
-    LIST(Vec3) positions, colours, uvs, normals;
+    LIST(Point) positions;
+    LIST(Vec3) colours, uvs, normals;
     LIST(Corner) corners;
     LIST(Polygon) polygons;
     size_t triangles;
@@ -50,26 +51,27 @@ static Bytes next_argument(Obj *obj) {
 
 enum { MOST_NUMBERS = 7 };
 
-static int read_numbers(Obj *obj, float numbers[MOST_NUMBERS]) {
+static int read_numbers(Obj *obj, double numbers[MOST_NUMBERS]) {
     int count = 0;
     for (Bytes word; count < MOST_NUMBERS && (word = next_argument(obj)).size > 0; count++)
-        numbers[count] = (float)word_number(&obj->words, word);
+        numbers[count] = word_number(&obj->words, word);
     return count;
 }
 
 static Vec3 read_vector(Obj *obj) {
-    float numbers[MOST_NUMBERS] = {0};
+    double numbers[MOST_NUMBERS] = {0};
     read_numbers(obj, numbers);
-    return load3(numbers);
+    return vector_of((Point){{numbers[X], numbers[Y], numbers[Z]}});
 }
 
 /* x y z, and then a divisor or a colour. */
 static bool read_position(Obj *obj) {
     Context *ctx = obj->asset->ctx;
-    float numbers[MOST_NUMBERS] = {0};
+    double numbers[MOST_NUMBERS] = {0};
     const int count = read_numbers(obj, numbers);
-    const Vec3 position = load3(numbers) / (count == 4 ? numbers[3] : 1);
-    if (count < 3 || !isfinite(sum3(position)))
+    const double divisor = count == 4 ? numbers[3] : 1;
+    const Point position = {{numbers[X] / divisor, numbers[Y] / divisor, numbers[Z] / divisor}};
+    if (count < 3 || !isfinite(sum3(vector_of(position))))
         return asset_fail(obj->asset, LUMAT_ERROR_FORMAT,
                           "line %zu: a vertex is NaN or infinite, or lacks a number",
                           obj->words.line);
@@ -77,7 +79,8 @@ static bool read_position(Obj *obj) {
     while (ok && count >= 6 && obj->colours.count < obj->positions.count)
         ok = LIST_PUSH(ctx, &obj->colours, splat3(NAN));
     if (ok && count >= 6)
-        obj->colours.items[obj->colours.count - 1] = load3(numbers + 3);
+        obj->colours.items[obj->colours.count - 1] =
+            vector_of((Point){{numbers[3], numbers[4], numbers[5]}});
     return asset_check(obj->asset, ok);
 }
 
@@ -163,11 +166,12 @@ static unsigned check_indices(Obj *obj) {
     return with;
 }
 
-/* They are sRGB codes, up to 1 or up to 255. A vertex that has none is grey. */
+/* They are sRGB codes, up to 1, 255 or 65535. A vertex that has none is grey. */
 static void paint(const Obj *obj, const uint32_t *vertex_of, Mesh *mesh) {
-    float white = 1;
+    float peak = 0;
     for (size_t i = 0; i < obj->colours.count; i++)
-        white = largest(obj->colours.items[i]) > 2 ? 255 : white;
+        peak = max_f(largest(obj->colours.items[i]), peak);
+    const float white = white_code(peak);
     for (size_t c = 0; c < obj->corners.count; c++) {
         const size_t i = obj->corners.items[c].position - 1;
         const Rgb code = i < obj->colours.count ? obj->colours.items[i] / white : splat3(NAN);
@@ -176,9 +180,14 @@ static void paint(const Obj *obj, const uint32_t *vertex_of, Mesh *mesh) {
 }
 
 static void fill_vertices(const Obj *obj, const uint32_t *vertex_of, Mesh *mesh) {
+    Box box = EMPTY_BOX;
+    for (size_t c = 0; c < obj->corners.count; c++)
+        box_add(&box, obj->positions.items[obj->corners.items[c].position - 1]);
+    const Point origin = obj->asset->origin = origin_for(&box);
     for (size_t c = 0; c < obj->corners.count; c++) {
         const Corner corner = obj->corners.items[c];
-        mesh->positions[vertex_of[c]] = obj->positions.items[corner.position - 1];
+        mesh->positions[vertex_of[c]] =
+            offset_between(origin, obj->positions.items[corner.position - 1]);
         if (mesh->uvs && corner.uv)
             mesh->uvs[vertex_of[c]] =
                 (Vec2){obj->uvs.items[corner.uv - 1][X], obj->uvs.items[corner.uv - 1][Y]};
@@ -192,10 +201,9 @@ static void fill_vertices(const Obj *obj, const uint32_t *vertex_of, Mesh *mesh)
 /* Also gives each triangle its material. Those that no face has are not read. */
 static bool fill_triangles(Obj *obj, const uint32_t *vertex_of, Mesh *mesh, uint32_t *materials) {
     Asset *asset = obj->asset;
-    SCOPED_MEMORY uint32_t *scratch = allocate(asset->ctx, obj->corners.count, sizeof(uint32_t));
     SCOPED_MEMORY uint32_t *by_name =
         allocate(asset->ctx, json_object_size(obj->names) + 1, sizeof(uint32_t));
-    if (!scratch || !by_name)
+    if (!by_name)
         return asset_check(asset, false);
     for (size_t p = 0; p < obj->polygons.count; p++)
         by_name[obj->polygons.items[p].name] = obj->polygons.items[p].name > 0;
@@ -209,7 +217,9 @@ static bool fill_triangles(Obj *obj, const uint32_t *vertex_of, Mesh *mesh, uint
     uint32_t *corners = mesh->corners;
     for (size_t p = 0; p < obj->polygons.count; p++) {
         const Polygon polygon = obj->polygons.items[p];
-        triangulate(mesh->positions, vertex_of, polygon.corners, scratch, corners);
+        if (!asset_check(asset, triangulate(asset->ctx, mesh->positions, vertex_of, polygon.corners,
+                                            corners)))
+            return false;
         for (uint32_t t = 2; t < polygon.corners; t++) {
             *materials++ = by_name[polygon.name];
             for (int k = 0; k < 3; k++, corners++)

@@ -55,13 +55,38 @@ static Vec3 row_of(Columns columns, size_t row) {
     return value;
 }
 
-/* Whole numbers are sRGB codes. Mitsuba takes floats as linear, but a scanner's are codes too. */
-static Rgb colour_at(const Ply *ply, Columns columns, size_t row) {
+static Point position_at(Columns columns, size_t row) {
+    Point point;
+    for (int k = 0; k < 3; k++) {
+        const PlyProperty *column = columns.at[k];
+        point.at[k] = (double)column->values.items[row].real +
+                      (column->remainders.count ? column->remainders.items[row] : 0);
+    }
+    return point;
+}
+
+/* The code of white in these columns, or 0 if they are linear. Exporters write codes from 0 to 255
+ * in any type. Mitsuba takes floats as linear, but a scanner's are codes too. */
+static float white_of(const Ply *ply, Columns columns, bool is_colour) {
     const PlyType type = columns.at[0]->type;
-    const Rgb value = row_of(columns, row);
+    const float full = ldexpf(1, 8 * type.bytes - type.is_signed) - 1;
+    if (!is_colour)
+        return type.is_float ? 0 : full;
+    float peak = 0;
+    bool are_whole = true;
+    for (size_t row = 0; row < columns.at[0]->values.count; row++)
+        for (int k = 0; k < 3; k++) {
+            const float value = row_of(columns, row)[k];
+            peak = isfinite(value) ? max_f(value, peak) : peak, are_whole &= value == floorf(value);
+        }
     if (!type.is_float)
-        return colour_of_codes(value / (ldexpf(1, 8 * type.bytes - type.is_signed) - 1));
-    return ply->asset->scene ? colour_of_codes(value) : value;
+        return peak > 65535 || (type.bytes == 1 && peak <= full) ? full
+                                                                 : max_f(white_code(peak), 255);
+    return ply->asset->scene || (are_whole && peak > LEAST_CODE) ? white_code(peak) : 0;
+}
+
+static Rgb colour_at(Columns columns, float white, size_t row) {
+    return white > 0 ? colour_of_codes(row_of(columns, row) / white) : row_of(columns, row);
 }
 
 static bool read_vertices(Ply *ply, size_t triangles) {
@@ -78,14 +103,19 @@ static bool read_vertices(Ply *ply, size_t triangles) {
     Mesh *mesh = &ply->mesh;
     if (!mesh_new(ply->asset->ctx, (uint32_t)vertices->count, (uint32_t)triangles, with, mesh))
         return asset_check(ply->asset, false);
+    Box box = EMPTY_BOX;
+    for (size_t v = 0; v < vertices->count; v++)
+        box_add(&box, position_at(positions, v));
+    const Point origin = ply->asset->origin = origin_for(&box);
+    const float white = colours.at[0] ? white_of(ply, colours, true) : 0;
     for (size_t v = 0; v < vertices->count; v++) {
-        mesh->positions[v] = row_of(positions, v);
+        mesh->positions[v] = offset_between(origin, position_at(positions, v));
         if (normals.at[0])
             mesh->normals[v] = row_of(normals, v);
         if (uvs.at[0])
             mesh->uvs[v] = (Vec2){row_of(uvs, v)[X], row_of(uvs, v)[Y]};
         if (colours.at[0])
-            mesh->colours[v] = colour_at(ply, colours, v);
+            mesh->colours[v] = colour_at(colours, white, v);
     }
     return true;
 }
@@ -99,15 +129,15 @@ static bool read_faces(Ply *ply) {
             return asset_fail(asset, LUMAT_ERROR_FORMAT,
                               "a face names a vertex that is not one of the file's %u",
                               mesh->vertex_count);
-    SCOPED_MEMORY uint32_t *scratch =
-        allocate(asset->ctx, ply->indices->values.count, sizeof(uint32_t));
     ply->face_of = allocate(asset->ctx, mesh->triangle_count, sizeof(uint32_t));
     ply->places = allocate(asset->ctx, mesh->triangle_count, 3 * sizeof(uint32_t));
-    if (!scratch || !ply->face_of || !ply->places)
+    if (!ply->face_of || !ply->places)
         return asset_check(asset, false);
     for (size_t f = 0, c = 0; f < ply->faces->count; f++) {
         const uint32_t count = ply->indices->counts.items[f];
-        triangulate(mesh->positions, polygon, count, scratch, ply->places + c);
+        if (!asset_check(asset,
+                         triangulate(asset->ctx, mesh->positions, polygon, count, ply->places + c)))
+            return false;
         for (size_t k = 6; k < 3 * (size_t)count; k++, c++) {
             ply->face_of[c / 3] = (uint32_t)f;
             mesh->corners[c] = polygon[ply->places[c]];
@@ -123,9 +153,10 @@ static bool add_attribute(Ply *ply, const PlyElement *element, const char *name,
     if (snprintf(full.text, sizeof full.text, "%s_%s", per_face ? "face" : "vertex", name) >=
         (int)sizeof full.text)
         return true; /* No texture can name it. */
+    const float white = white_of(ply, columns, strstr(name, "color"));
     Vec3 *values = mesh_add_attribute(ply->asset->ctx, &ply->mesh, full, per_face);
     for (size_t i = 0; values && i < (per_face ? ply->mesh.triangle_count : element->count); i++)
-        values[i] = colour_at(ply, columns, per_face ? ply->face_of[i] : i);
+        values[i] = colour_at(columns, white, per_face ? ply->face_of[i] : i);
     return asset_check(ply->asset, values != NULL);
 }
 
@@ -157,8 +188,9 @@ static bool read_attribute(Ply *ply, const PlyElement *element, const PlyPropert
     if (element != ply->vertices || strcmp(own, "color") != 0 || ply->mesh.colours)
         return add_attribute(ply, element, own, columns);
     ply->mesh.colours = allocate(ply->asset->ctx, element->count, sizeof(Rgb));
+    const float white = white_of(ply, columns, true);
     for (size_t v = 0; ply->mesh.colours && v < element->count; v++)
-        ply->mesh.colours[v] = colour_at(ply, columns, v);
+        ply->mesh.colours[v] = colour_at(columns, white, v);
     return asset_check(ply->asset, ply->mesh.colours != NULL);
 }
 
@@ -224,9 +256,10 @@ static const PlyProperty *add_materials(Ply *ply) {
     }
     const PlyElement *table = ply_element(&ply->file, "material");
     const Columns colours = colour_columns(table);
+    const float white = colours.at[0] ? white_of(ply, colours, true) : 0;
     for (size_t i = 0; colours.at[0] && i < table->count; i++)
         add_matte(ply, texture_of(TEXTURE_CONSTANT,
-                                  min3(max3(colour_at(ply, colours, i), BLACK), WHITE)));
+                                  min3(max3(colour_at(colours, white, i), BLACK), WHITE)));
     return ply_property(ply->faces, "material_index", false);
 }
 

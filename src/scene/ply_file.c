@@ -17,6 +17,7 @@ void ply_free(PlyFile *ply) {
         for (size_t p = 0; p < element->properties.count; p++) {
             free(element->properties.items[p].values.items);
             free(element->properties.items[p].counts.items);
+            free(element->properties.items[p].remainders.items);
         }
         free(element->properties.items);
     }
@@ -179,7 +180,8 @@ static uint32_t as_index(double number) {
 
 static bool read_values(Parser *parser, PlyProperty *property) {
     Asset *asset = parser->asset;
-    const bool is_list = property->count_type.bytes > 0;
+    const bool is_list = property->count_type.bytes > 0,
+               is_position = !is_list && property->name.text[0] >= 'x' && !property->name.text[1];
     const uint32_t count = is_list ? as_index(read_number(parser, property->count_type)) : 1;
     bool ok = !is_list || LIST_PUSH(asset->ctx, &property->counts, count);
     for (uint32_t i = 0; i < count && ok && !asset->failed; i++) {
@@ -187,6 +189,9 @@ static bool read_values(Parser *parser, PlyProperty *property) {
         ok = LIST_PUSH(asset->ctx, &property->values,
                        is_list && !property->type.is_float ? (PlyValue){.whole = as_index(number)}
                                                            : (PlyValue){(float)number});
+        if (ok && is_position &&
+            (parser->is_text || !property->type.is_float || property->type.bytes == 8))
+            ok = LIST_PUSH(asset->ctx, &property->remainders, (float)(number - (float)number));
     }
     return asset_check(asset, ok);
 }
@@ -202,6 +207,22 @@ static bool read_element(Parser *parser, PlyElement *element) {
     return true;
 }
 
+/* Anything but padding after the last element means that the header counts too few. */
+static bool check_end(Parser *parser) {
+    for (const uint8_t *at = parser->words.at; at < parser->words.end; at++)
+        if (*at > ' ' || (!parser->is_text && !strchr("\r\n ", *at)))
+            return parser->is_text
+                       ? asset_fail(parser->asset, LUMAT_ERROR_FORMAT,
+                                    "line %zu: the file goes on, but its header counts no more "
+                                    "vertices or faces",
+                                    parser->words.line)
+                       : asset_fail(
+                             parser->asset, LUMAT_ERROR_FORMAT,
+                             "%td bytes follow all the vertices and faces that its header counts",
+                             parser->words.end - parser->words.at);
+    return true;
+}
+
 bool ply_parse(Asset *asset, Bytes bytes, PlyFile *ply) {
     SCOPED(parser_close) Parser parser = {asset, ply};
     if (!asset_check(asset, words_open(asset->ctx, bytes, &parser.words)) || !read_header(&parser))
@@ -212,5 +233,5 @@ bool ply_parse(Asset *asset, Bytes bytes, PlyFile *ply) {
     for (size_t e = 0; e < ply->elements.count; e++)
         if (!read_element(&parser, &ply->elements.items[e]))
             return false;
-    return true;
+    return check_end(&parser);
 }

@@ -19,6 +19,7 @@ typedef struct {
     PlyType type, count_type; /* Only a list has the second. */
     LIST(PlyValue) values;
     LIST(uint32_t) counts;
+    LIST(float) remainders; /* Of x, y and z: what a float has no room for, if the file has more. */
 } PlyProperty;
 
 typedef struct {

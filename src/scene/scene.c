@@ -1,12 +1,16 @@
 #include "scene/scene.h"
 
+#include "image/codec.h"
+
+#include <jansson.h>
+
 void scene_free(Scene *scene) {
     if (!scene)
         return;
     for (size_t i = 0; i < scene->shapes.count; i++)
         mesh_free(&scene->shapes.items[i].mesh);
-    for (size_t i = 0; i < scene->tabulated.count; i++)
-        free((void *)scene->tabulated.items[i]->table);
+    for (size_t i = 0; i < scene->tables.count; i++)
+        free(scene->tables.items[i]);
     for (size_t i = 0; i < scene->materials.count; i++)
         free(scene->materials.items[i]);
     for (size_t i = 0; i < scene->textures.count; i++)
@@ -18,7 +22,9 @@ void scene_free(Scene *scene) {
     free(scene->media.items);
     free(scene->emitters.items);
     free(scene->materials.items);
-    free(scene->tabulated.items);
+    free(scene->tables.items);
+    json_decref(scene->table_index);
+    json_decref(scene->image_index);
     free(scene->projectors.items);
     free(scene->textures.items);
     free(scene->images.items);
@@ -43,11 +49,35 @@ const Image *scene_add_image(Context *ctx, Scene *scene, Image *image) {
     return image;
 }
 
+const Image *scene_decode_image(Context *ctx, Scene *scene, const char *name, Bytes bytes,
+                                Decoding decoding) {
+    SCOPED_MEMORY char *key =
+        format_text(ctx, "%d %d %s", decoding.meaning, decoding.no_alpha, name);
+    if (!key)
+        return NULL;
+    const json_t *known = json_object_get(scene->image_index, key);
+    if (known)
+        return scene->images.items[json_integer_value(known)];
+    const Image *image = scene_add_image(ctx, scene,
+                                         bytes.data ? image_decode(ctx, name, bytes, decoding)
+                                                    : image_read(ctx, name, decoding));
+    scene->image_index = scene->image_index ? scene->image_index : json_object();
+    if (image)
+        json_object_set_new_nocheck(scene->image_index, key,
+                                    json_integer((json_int_t)scene->images.count - 1));
+    return image;
+}
+
 bool scene_add_shape(Context *ctx, Scene *scene, Shape *shape) {
     if (LIST_PUSH(ctx, &scene->shapes, *shape))
         return true;
     mesh_free(&shape->mesh);
     return false;
+}
+
+void shape_set_origin(Shape *shape, Point origin) {
+    const Transform back = translation(origin);
+    shape->to_world = transform_then(&back, &shape->to_world);
 }
 
 void shape_choose_normals(Shape *shape, bool flat) {
@@ -56,18 +86,10 @@ void shape_choose_normals(Shape *shape, bool flat) {
     shape->wants_smoothing = !flat && !shape->mesh.normals;
 }
 
-typedef struct {
-    Point low, high;
-} Box;
-
 static bool is_empty(const Box *box) { return !(box->low.at[X] <= box->high.at[X]); }
 
 static void add_point(Box *box, const Transform *transform, Point point) {
-    const Point p = transform_point(transform, point);
-    for (int axis = 0; axis < 3; axis++) {
-        box->low.at[axis] = fmin(box->low.at[axis], p.at[axis]);
-        box->high.at[axis] = fmax(box->high.at[axis], p.at[axis]);
-    }
+    box_add(box, transform_point(transform, point));
 }
 
 static void add_box(Box *box, const Transform *transform, const Box *other) {
@@ -91,7 +113,7 @@ bool scene_bounds(const Scene *scene, Point *low, Point *high) {
     if (!boxes)
         return false;
     for (size_t i = 0; i <= scene->groups; i++)
-        boxes[i] = (Box){{{INFINITY, INFINITY, INFINITY}}, {{-INFINITY, -INFINITY, -INFINITY}}};
+        boxes[i] = EMPTY_BOX;
     for (size_t i = 0; i < scene->shapes.count; i++)
         add_shape(&boxes[scene->shapes.items[i].group], &scene->shapes.items[i]);
     for (size_t i = 0; i < scene->instances.count; i++) {

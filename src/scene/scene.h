@@ -1,6 +1,7 @@
 /* A scene as a plain description. It knows nothing of rays. */
 #pragma once
 
+#include "image/reading.h"
 #include "scene/lens.h"
 #include "scene/material.h"
 #include "scene/mesh.h"
@@ -91,9 +92,12 @@ typedef struct {
     Point origin;
 
     LIST(Material *) materials;
-    LIST(Material *) tabulated; /* Those that own their tables. */
+    LIST(float *) tables;       /* Which materials share. */
+    struct json_t *table_index; /* Each one's place in that list, by what it was made from. */
+    size_t coat_count;          /* Of the different coats that materials have. */
     LIST(Texture *) textures;
     LIST(Image *) images;
+    struct json_t *image_index; /* The same for those that were decoded from a name. */
 } Scene;
 
 void scene_free(Scene *scene);
@@ -103,6 +107,13 @@ void scene_release(Scene **scene);
 Texture *scene_add_texture(Context *ctx, Scene *scene, Texture texture);
 const Image *scene_add_image(Context *ctx, Scene *scene, Image *image);
 bool scene_add_shape(Context *ctx, Scene *scene, Shape *shape);
+
+/* Each name is decoded only once for each way of decoding it. With no bytes, it names a file. */
+const Image *scene_decode_image(Context *ctx, Scene *scene, const char *name, Bytes bytes,
+                                Decoding decoding);
+
+/* For a mesh whose positions are measured from `origin`. */
+void shape_set_origin(Shape *shape, Point origin);
 
 /* Drops a mesh's vertex normals if it is to be flat, or asks for them if it has none. */
 void shape_choose_normals(Shape *shape, bool flat);

@@ -144,6 +144,21 @@ static bool read_array(Reader *reader, void *array, size_t vertices, size_t widt
     return true;
 }
 
+static bool read_positions(Reader *reader, Mesh *mesh, Point *origin) {
+    if (!(reader->flags & DOUBLES))
+        return read_array(reader, mesh->positions, mesh->vertex_count, 3, 4);
+    SCOPED_MEMORY Point *points = allocate(reader->ctx, mesh->vertex_count, sizeof(Point));
+    if (!points || !read_bytes(reader, points, mesh->vertex_count * sizeof(Point)))
+        return false;
+    Box box = EMPTY_BOX;
+    for (size_t v = 0; v < mesh->vertex_count; v++)
+        box_add(&box, points[v]);
+    *origin = origin_for(&box);
+    for (size_t v = 0; v < mesh->vertex_count; v++)
+        mesh->positions[v] = offset_between(*origin, points[v]);
+    return true;
+}
+
 /* Exporters write NaN for the normals of faces with no area. */
 static bool check_mesh(const Reader *reader, Mesh *mesh) {
     for (size_t k = 0; k < 3 * (size_t)mesh->triangle_count; k++)
@@ -162,11 +177,10 @@ static bool check_mesh(const Reader *reader, Mesh *mesh) {
     return true;
 }
 
-static bool read_file(Reader *reader, uint32_t index, Mesh *mesh) {
+static bool read_file(Reader *reader, uint32_t index, Mesh *mesh, Point *origin) {
     SCOPED(file_unmap) Bytes file = {0};
     return file_map(reader->ctx, reader->path, &file) && reader_open(reader, file, index) &&
-           read_header(reader, mesh) &&
-           read_array(reader, mesh->positions, mesh->vertex_count, 3, 4) &&
+           read_header(reader, mesh) && read_positions(reader, mesh, origin) &&
            read_array(reader, mesh->normals, mesh->vertex_count, 3, 4) &&
            read_array(reader, mesh->uvs, mesh->vertex_count, 2, 2) &&
            read_array(reader, mesh->colours, mesh->vertex_count, 3, 4) &&
@@ -179,6 +193,10 @@ void read_serialized(Loader *loader, const Element *plugin, Shape *shape) {
     const bool flat = get_boolean(loader, plugin, "face_normals", false);
     SCOPED_MEMORY char *path = finish_with_file(loader, plugin);
     SCOPED(reader_close) Reader reader = {loader->ctx, path};
-    if (path && succeeded(loader, plugin, read_file(&reader, (uint32_t)index, &shape->mesh)))
-        shape_choose_normals(shape, flat || reader.flags & FACE_NORMALS);
+    Point origin = {{0}};
+    if (!path ||
+        !succeeded(loader, plugin, read_file(&reader, (uint32_t)index, &shape->mesh, &origin)))
+        return;
+    shape_set_origin(shape, origin);
+    shape_choose_normals(shape, flat || reader.flags & FACE_NORMALS);
 }

@@ -56,6 +56,3 @@ static inline bool texture_varies(const Texture *texture) {
 static inline bool texture_is(const Texture *texture, float value) {
     return texture->kind == TEXTURE_CONSTANT && is_black(texture->colour - value);
 }
-
-/* Mixes the offset, factor, cutoff, channel, v's wrap and attribute into a hash. */
-uint64_t texture_extras_hash(const Texture *texture, uint64_t hash);

@@ -121,3 +121,15 @@ double uniform_scale(const Transform *transform) {
                 return 0;
     return sqrt(squared);
 }
+
+Point origin_for(const Box *box) {
+    static const double FAR = 16; /* In widths of the box. Nearer, floats lose at most four bits. */
+    Point centre;
+    double width = 0, distance = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        centre.at[axis] = (box->low.at[axis] + box->high.at[axis]) / 2;
+        width = fmax(box->high.at[axis] - box->low.at[axis], width);
+        distance = fmax(fabs(centre.at[axis]), distance);
+    }
+    return distance > FAR * width && distance < INFINITY ? centre : (Point){{0}};
+}

@@ -47,3 +47,37 @@ static inline Point point_of(Vec3 v) { return (Point){{v[X], v[Y], v[Z]}}; }
 static inline Vec3 vector_of(Point p) {
     return (Vec3){(float)p.at[X], (float)p.at[Y], (float)p.at[Z]};
 }
+
+typedef struct {
+    Point low, high;
+} Box;
+
+#define EMPTY_BOX ((Box){{{INFINITY, INFINITY, INFINITY}}, {{-INFINITY, -INFINITY, -INFINITY}}})
+
+static inline void box_add(Box *box, Point point) {
+    for (int axis = 0; axis < 3; axis++) {
+        box->low.at[axis] = point.at[axis] < box->low.at[axis] ? point.at[axis] : box->low.at[axis];
+        box->high.at[axis] =
+            point.at[axis] > box->high.at[axis] ? point.at[axis] : box->high.at[axis];
+    }
+}
+
+/* Floats are densest near zero. This is the point to measure from, so that they keep the detail of
+ * what is in the box: its centre if that is far away, as at map coordinates, and otherwise zero. */
+Point origin_for(const Box *box);
+
+static inline bool is_zero(Point point) {
+    return point.at[X] == 0 && point.at[Y] == 0 && point.at[Z] == 0;
+}
+
+/* `to` less `from`, taken in doubles. */
+static inline Vec3 offset_between(Point from, Point to) {
+    return vector_of(
+        (Point){{to.at[X] - from.at[X], to.at[Y] - from.at[Y], to.at[Z] - from.at[Z]}});
+}
+
+/* From then on it gives points as they are seen from `origin`. */
+static inline void transform_measure_from(Transform *transform, Point origin) {
+    for (int axis = 0; axis < 3; axis++)
+        transform->m[axis][3] -= origin.at[axis];
+}

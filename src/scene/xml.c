@@ -9,6 +9,14 @@
 
 enum { MAX_VALUE_BYTES = 1 << 16 };
 
+static unsigned long current_line(XML_Parser expat) {
+#if XML_MAJOR_VERSION * 100 + XML_MINOR_VERSION >= 209
+    return (unsigned long)XML_GetCurrentLineNumber64(expat);
+#else
+    return XML_GetCurrentLineNumber(expat);
+#endif
+}
+
 /* Each tag that a scene may hold, and its attributes. */
 static const struct {
     const char *tags, *attributes;
@@ -176,7 +184,7 @@ static Element *new_element(Parser *parser, const char *tag, const char **attrib
     *element = (Element){.tag = copy_text(ctx, tag),
                          .attributes = allocate(ctx, count + 1, sizeof(char *)),
                          .file = parser->file,
-                         .line = XML_GetCurrentLineNumber(parser->expat),
+                         .line = current_line(parser->expat),
                          .parent = parser->open};
     if (!element->tag || !element->attributes)
         return NULL;
@@ -276,8 +284,7 @@ static bool open_element(Parser *parser, const char *tag, const char **attribute
 static void on_start(void *user, const char *tag, const char **attributes) {
     Parser *parser = user;
     if (!open_element(parser, tag, attributes)) {
-        locate_failure(parser->ctx, "%s:%lu", parser->file,
-                       XML_GetCurrentLineNumber(parser->expat));
+        locate_failure(parser->ctx, "%s:%lu", parser->file, current_line(parser->expat));
         parser->failed = true;
     }
     if (parser->failed)
@@ -313,8 +320,7 @@ static bool parse_file(Parser *parser, const char *name, Bytes xml) {
     if (!ok && !parser->failed) {
         const enum XML_Error error = XML_GetErrorCode(parser->expat);
         const bool cut = error == XML_ERROR_NO_ELEMENTS || error == XML_ERROR_UNCLOSED_TOKEN;
-        record_failure(ctx, LUMAT_ERROR_FORMAT, "%s:%lu: %s: %s", name,
-                       XML_GetCurrentLineNumber(parser->expat),
+        record_failure(ctx, LUMAT_ERROR_FORMAT, "%s:%lu: %s: %s", name, current_line(parser->expat),
                        cut ? "the XML is cut off" : "bad XML", XML_ErrorString(error));
     }
     XML_ParserFree(parser->expat);

@@ -8,6 +8,14 @@ const Texture *read_texture(Loader *loader, Element *plugin);
 const Texture *constant_texture(Loader *loader, const Element *at, Rgb colour);
 const Texture *get_texture(Loader *loader, const Element *plugin, const char *name, Rgb fallback);
 
+/* For a parameter that is one number, such as an opacity, a weight or a roughness. */
+const Texture *get_scalar_texture(Loader *loader, const Element *plugin, const char *name,
+                                  float fallback);
+
+/* For a share of light. A stated colour above 1 is an error. */
+const Texture *get_reflectance(Loader *loader, const Element *plugin, const char *name,
+                               float fallback);
+
 /* `group` is the shapegroup that it is inside, as Shape counts them. */
 void read_shape(Loader *loader, Element *plugin, uint32_t group);
 uint32_t read_shapegroup(Loader *loader, Element *plugin);

@@ -10,6 +10,11 @@ static void read_integrator(Loader *loader, const Element *plugin) {
     Scene *scene = loader->scene;
     for (const Element *inner = plugin; inner; inner = next_nested(loader, plugin, "integrator"))
         plugin = inner;
+    if (has_type(plugin, "depth") || has_type(plugin, "aov") || has_type(plugin, "ao"))
+        reject(loader, plugin, LUMAT_ERROR_UNSUPPORTED,
+               "lumat traces light, and does not make the picture of the integrator \"%s\"; use "
+               "\"path\", and relight --passes for depth and normals",
+               text_of(plugin, "type"));
     scene->max_depth = get_integer(loader, plugin, "max_depth", has_type(plugin, "direct") ? 2 : -1,
                                    -1, INT32_MAX);
     scene->hides_emitters = get_boolean(loader, plugin, "hide_emitters", false);

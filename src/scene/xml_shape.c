@@ -47,8 +47,12 @@ static void read_mesh(Loader *loader, const Element *plugin, Shape *shape) {
     const bool flat = get_boolean(loader, plugin, "face_normals", false);
     const bool flip_v = get_boolean(loader, plugin, "flip_tex_coords", has_type(plugin, "obj"));
     SCOPED_MEMORY char *path = finish_with_file(loader, plugin);
-    if (path && succeeded(loader, plugin, mesh_read(loader->ctx, path, flip_v, &shape->mesh)))
-        shape_choose_normals(shape, flat);
+    Point origin;
+    if (!path ||
+        !succeeded(loader, plugin, mesh_read(loader->ctx, path, flip_v, &shape->mesh, &origin)))
+        return;
+    shape_set_origin(shape, origin);
+    shape_choose_normals(shape, flat);
 }
 
 /* The table of shapes. A reader is given one that has its transform and its surface. */

@@ -60,9 +60,23 @@ static void read_bitmap(Loader *loader, const Element *plugin, Texture *texture)
     SCOPED_MEMORY char *path = finish_with_file(loader, plugin);
     if (!path)
         return;
-    texture->image =
-        scene_add_image(loader->ctx, loader->scene, image_read(loader->ctx, path, decoding));
+    texture->image = scene_decode_image(loader->ctx, loader->scene, path, (Bytes){0}, decoding);
     succeeded(loader, plugin, texture->image != NULL);
+}
+
+/* Mitsuba 3.9 exchanges a checkerboard's squares where it reads one number from it. Each
+ * checkerboard has that twin just before it in the scene's list. */
+static const Texture *as_scalar(const Loader *loader, const Texture *texture) {
+    return texture->kind == TEXTURE_CHECKERBOARD && !loader->failed
+               ? loader->scene->textures.items[texture->index - 1]
+               : texture;
+}
+
+static void store_scalar_twin(Loader *loader, const Element *plugin, Texture checkerboard) {
+    const Texture *first = as_scalar(loader, checkerboard.squares[1]);
+    checkerboard.squares[1] = as_scalar(loader, checkerboard.squares[0]),
+    checkerboard.squares[0] = first;
+    stored(loader, plugin, checkerboard);
 }
 
 const Texture *read_texture(Loader *loader, Element *plugin) {
@@ -81,6 +95,7 @@ const Texture *read_texture(Loader *loader, Element *plugin) {
         texture = mapped_texture(loader, plugin, TEXTURE_CHECKERBOARD);
         texture.squares[0] = get_texture(loader, plugin, "color0", splat3(0.4f));
         texture.squares[1] = get_texture(loader, plugin, "color1", splat3(0.2f));
+        store_scalar_twin(loader, plugin, texture);
     } else {
         reject_type(loader, plugin, "bitmap, checkerboard and mesh_attribute");
     }
@@ -96,4 +111,22 @@ const Texture *get_texture(Loader *loader, const Element *plugin, const char *na
     return constant_texture(loader, plugin,
                             property ? colour_in(loader, property)
                                      : from_rec709(loader->ctx, fallback));
+}
+
+const Texture *get_scalar_texture(Loader *loader, const Element *plugin, const char *name,
+                                  float fallback) {
+    return as_scalar(loader, get_texture(loader, plugin, name, splat3(fallback)));
+}
+
+const Texture *get_reflectance(Loader *loader, const Element *plugin, const char *name,
+                               float fallback) {
+    const Texture *texture = get_texture(loader, plugin, name, splat3(fallback));
+    const Texture *const parts[] = {texture, texture->squares[0], texture->squares[1]};
+    for (size_t k = 0; k < COUNT_OF(parts); k++)
+        if (parts[k] && parts[k]->kind == TEXTURE_CONSTANT && largest(parts[k]->colour) > 1.001f)
+            reject(loader, plugin, LUMAT_ERROR_FORMAT,
+                   "\"%s\" reaches %g, but a surface cannot reflect more than it gets; give linear "
+                   "values from 0 to 1",
+                   name, largest(parts[k]->colour));
+    return texture;
 }

@@ -36,11 +36,12 @@ static bool draw_row(Context *ctx, void *job, size_t y) {
     const Plan *plan = job;
     const Size size = plan->picture->size;
     const Vec3 low = plan->set->proxy.low, span = plan->set->proxy.high - low;
+    const double *origin = plan->set->proxy.origin.at;
     const float pixel_side = max_f(span[X] / (float)size.width, span[Z] / (float)size.height);
     for (size_t x = 0; x < size.width; x++) {
-        const lumat_position above = {{low[X] + span[X] * ((double)x + 0.5) / size.width,
-                                       plan->height,
-                                       low[Z] + span[Z] * ((double)y + 0.5) / size.height}};
+        const lumat_position above = {
+            {origin[X] + low[X] + span[X] * ((double)x + 0.5) / size.width, plan->height,
+             origin[Z] + low[Z] + span[Z] * ((double)y + 0.5) / size.height}};
         View view;
         if (!view_new(ctx, plan->set, above, &view))
             return false;

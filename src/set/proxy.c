@@ -36,7 +36,7 @@ static bool make_box(Context *ctx, const char *name, Vec3 *size, Mesh *mesh) {
 }
 
 /* It keeps only their positions and triangles. */
-static bool join(Context *ctx, Mesh *whole, const Mesh *part) {
+static bool join(Context *ctx, Mesh *whole, const Mesh *part, Vec3 offset) {
     SCOPED(mesh_free) Mesh first = *whole;
     *whole = (Mesh){0};
     if (!mesh_new(ctx, first.vertex_count + part->vertex_count,
@@ -44,8 +44,8 @@ static bool join(Context *ctx, Mesh *whole, const Mesh *part) {
         return false;
     const size_t corners = 3 * (size_t)first.triangle_count;
     memcpy(whole->positions, first.positions, first.vertex_count * sizeof(Vec3));
-    memcpy(whole->positions + first.vertex_count, part->positions,
-           part->vertex_count * sizeof(Vec3));
+    for (size_t v = 0; v < part->vertex_count; v++)
+        whole->positions[first.vertex_count + v] = part->positions[v] + offset;
     memcpy(whole->corners, first.corners, corners * sizeof(uint32_t));
     for (size_t k = 0; k < 3 * (size_t)part->triangle_count; k++)
         whole->corners[corners + k] = first.vertex_count + part->corners[k];
@@ -55,9 +55,13 @@ static bool join(Context *ctx, Mesh *whole, const Mesh *part) {
 static bool add_part(Context *ctx, const char *name, bool is_first, ProxyMesh *proxy) {
     SCOPED(mesh_free) Mesh part = {0};
     Mesh *mesh = is_first ? &proxy->mesh : &part;
-    return (set_name_is_box(name) ? make_box(ctx, name, &proxy->box_size, mesh)
-                                  : mesh_read(ctx, name, false, mesh)) &&
-           (is_first || join(ctx, &proxy->mesh, &part));
+    Point origin = {{0}};
+    if (!(set_name_is_box(name) ? make_box(ctx, name, &proxy->box_size, mesh)
+                                : mesh_read(ctx, name, false, mesh, &origin)))
+        return false;
+    if (is_first)
+        proxy->origin = origin;
+    return is_first || join(ctx, &proxy->mesh, &part, offset_between(proxy->origin, origin));
 }
 
 bool proxy_open(Context *ctx, const char *const *names, size_t count, ProxyMesh *proxy) {
@@ -71,7 +75,7 @@ bool proxy_open(Context *ctx, const char *const *names, size_t count, ProxyMesh 
     proxy->low = splat3(FARTHEST), proxy->high = splat3(-FARTHEST);
     for (size_t v = 0; v < proxy->mesh.vertex_count; v++) {
         const Vec3 p = proxy->mesh.positions[v];
-        if (!(largest(abs3(p)) <= FARTHEST))
+        if (!(largest(abs3(p + vector_of(proxy->origin))) <= FARTHEST))
             return fail(ctx, LUMAT_ERROR_LIMIT, "%s: the set reaches past the limit of 1e9 units",
                         name);
         proxy->low = min3(p, proxy->low), proxy->high = max3(p, proxy->high);
@@ -90,9 +94,10 @@ bool proxy_position(Context *ctx, const ProxyMesh *proxy, lumat_position positio
     const double *p = position.at;
     if (!(fabs(p[X]) <= FARTHEST && fabs(p[Y]) <= FARTHEST && fabs(p[Z]) <= FARTHEST))
         return fail(ctx, LUMAT_ERROR_LIMIT, "%s position is past the limit of 1e9 units", whose);
-    *place = (Vec3){(float)p[X], (float)p[Y], (float)p[Z]};
+    const Point point = {{p[X], p[Y], p[Z]}};
+    *place = offset_between(proxy->origin, point);
     const Vec3 half = proxy->box_size / 2;
-    return is_black(half) || largest(abs3(*place - half * (Vec3){0, 1, 0}) - half) < 0 ||
+    return is_black(half) || largest(abs3(vector_of(point) - half * (Vec3){0, 1, 0}) - half) < 0 ||
            fail(ctx, LUMAT_ERROR_ARGUMENT,
                 "%s: %s position is not inside the box, which has the centre of its floor at 0,0,0",
                 proxy->name, whose);

@@ -9,6 +9,7 @@
 typedef struct {
     char *name;
     Mesh mesh;
+    Point origin;   /* All else here is measured from this, in the files' coordinates. */
     Vec3 box_size;  /* The last box's width, height and depth, or 0. */
     Vec3 low, high; /* Its bounds. */
     Accel accel;
@@ -21,7 +22,8 @@ bool set_name_is_box(const char *name);
 bool proxy_open(Context *ctx, const char *const *names, size_t count, ProxyMesh *proxy);
 void proxy_free(ProxyMesh *proxy);
 
-/* Refuses a position that is not finite, or not inside a box. `whose` is for the message. */
+/* Refuses a position that is not finite, or not inside a box. `whose` is for the message. `place`
+ * is measured from the origin. */
 bool proxy_position(Context *ctx, const ProxyMesh *proxy, lumat_position position,
                     const char *whose, Vec3 *place);
 

@@ -18,7 +18,20 @@ scene.world.node_tree.links.new(sky.outputs["Color"], nodes["Background"].inputs
 
 scene.render.resolution_x, scene.render.resolution_y = 96, 72
 scene.render.engine, scene.cycles.samples = "CYCLES", 16
+
+# What is saved also glows and writes layers, and the script must undo both.
+settings = scene.render.image_settings
+sorts_formats = hasattr(settings, "media_type")
+if sorts_formats:
+    settings.media_type = "MULTI_LAYER_IMAGE"
+settings.file_format = "OPEN_EXR_MULTILAYER"
+surface = bpy.data.materials["Material"].node_tree.nodes["Principled BSDF"].inputs
+(surface.get("Emission Color") or surface["Emission"]).default_value = 1, 0.5, 0, 1
+surface["Emission Strength"].default_value = 1
 bpy.ops.wm.save_as_mainfile(filepath=os.path.abspath("scene.blend"))
+surface["Emission Strength"].default_value = 0
+if sorts_formats:
+    settings.media_type = "IMAGE"
 
 bpy.data.objects["Light"].hide_render = True
 scene.cycles.samples, scene.cycles.use_denoising = 1024, False

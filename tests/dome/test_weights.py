@@ -74,7 +74,14 @@ def test_a_sun_past_the_half_range_keeps_its_energy():
     assert solid_angles @ weights == pytest.approx(total, rel=1e-3)
 
 
-def test_a_square_picture_gets_a_warning():
+@pytest.mark.parametrize("shape", [(64, 64), (48, 64), (64, 48), (40, 240)])
+def test_a_ball_or_a_cube_is_not_taken_for_a_lat_long_panorama(shape):
+    assert "lumat panorama" in refusal("weights", write_exr("ball.exr", np.ones(shape)))
+    lumat("panorama", "ball.exr", "--mapping", "latlong", "-o", "sky.exr")
+    assert attempt("weights", "sky.exr").stderr == ""
+
+
+def test_a_small_square_picture_gets_a_warning():
     result = attempt("weights", write_exr("ball.exr", np.ones((32, 32))))
     assert result.returncode == 0
     assert "2:1" in result.stderr

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import OpenEXR
+import PyOpenColorIO as ocio
 import pytest
 
 from support.colour import AP0, REC709, converted, write_tagged_exr
@@ -13,7 +14,6 @@ from support.nuke_script import (
     NUKE_PROJECT,
     evaluate,
     file_names,
-    is_aces,
     numbers,
     read_script,
     through_matrix,
@@ -152,5 +152,42 @@ def test_the_colours_are_right_in_either_project(space):
         assert evaluate(group, root) == pytest.approx(expected, abs=1e-3)
         sky = read_exr("sky.exr")
         for node in matrices:
-            through_matrix(node, sky, is_aces(group, root))
+            sky = through_matrix(node, sky, root)
         assert sky == pytest.approx(converted(soft_sky(64), name), abs=1e-3)
+
+
+def studio_project(path, working_space):
+    config = ocio.Config.CreateFromFile(ACES_PROJECT["OCIOConfigPath"])
+    config.setRole("scene_linear", working_space)
+    Path(path).parent.mkdir()
+    Path(path).write_text(config.serialize())
+    return ACES_PROJECT | {
+        "OCIO_config": "custom",
+        "OCIOConfigPath": "",
+        "customOCIOConfigPath": path,
+    }
+
+
+@pytest.mark.parametrize(
+    ("path", "space"),
+    [
+        ("show/config.ocio", "ACEScg"),
+        ("aces/aces.ocio", REC709),
+        ("show/a.ocio", "Linear Rec.2020"),
+    ],
+)
+def test_a_studios_own_config_decides_the_colours_whatever_it_is_called(path, space, monkeypatch):
+    write_exr("sky.exr", soft_sky(64))
+    scene = write_scene(camera(), ball(bsdf("diffuse", reflectance=(0.7, 0.2, 0.1))))
+    lumat("stage", scene, "--lights", 12, "--spp", 1, "-o", "S.lmt")
+    lumat("export", "S.lmt", "--to", "nuke", "--env", "sky.exr", "-o", "out")
+    group = read_script("out/relight.nk")[-1]
+    expected = converted(picture("relight", "S.lmt", "--env", "sky.exr")[..., :3].copy(), space)
+    project = studio_project(path, space)
+    monkeypatch.setenv("OCIO", path)
+    for root in project, project | {"customOCIOConfigPath": "[getenv OCIO]"}:
+        assert evaluate(group, root)[..., :3] == pytest.approx(expected, abs=1e-3)
+
+    Path(path).write_text(ocio.Config.CreateRaw().serialize())
+    with pytest.raises(ValueError, match="has no aces_interchange role"):
+        evaluate(group, project)

@@ -44,10 +44,11 @@ def test_blenders_beauty_is_found_among_its_passes():
     assert "but only View.AO, View.Combined" in refusal("compare", path, path, "--layer", "Mist")
 
 
-def test_a_guess_at_the_layer_is_told():
-    found, said = read(layered(diffuse=rgb(COLOUR), specular=rgb([1] * 3)))
-    assert found == pytest.approx(COLOUR)
-    assert all(words in said for words in ("diffuse is taken", "specular", "--layer"))
+def test_no_layer_is_guessed_at():
+    path = layered(diffuse=rgb(COLOUR), specular=rgb([1] * 3))
+    said = refusal("compare", path, path)
+    assert all(words in said for words in ("diffuse", "specular", "--layer"))
+    assert read(path, "--layer", "diffuse")[0] == pytest.approx(COLOUR)
 
 
 def test_channels_in_lower_case():

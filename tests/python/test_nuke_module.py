@@ -12,8 +12,8 @@ import pytest
 
 from support.colour import converted
 from support.images import read_exr, soft_sky, write_exr
-from support.nuke_script import read_script
-from support.nuke_stand_in import Node, Nuke, shown_by
+from support.nuke_script import ACES_PROJECT, read_script
+from support.nuke_stand_in import Knob, Node, Nuke, shown_by
 from support.program import ROOT, as_json, lumat, picture
 from support.scenes import ball, camera, place, shape, write_scene
 from support.suns import sunny
@@ -160,7 +160,16 @@ def test_it_needs_only_the_standard_library_of_nuke_13():
 
 
 def test_an_aces_projects_input_is_converted_to_the_stages_space(nuke, group):
-    group["aces"].setValue(True)
+    group.setInput(0, nuke.source(lambda _: converted(SKY, "ACEScg")))
+    nuke.idle()
+    nuke.project = ACES_PROJECT
+    nuke.idle()
+    assert weights_in(group) == pytest.approx(expected(SKY).expected, abs=1e-3)
+
+
+def test_a_group_from_version_0_1_still_follows_its_aces_knob(nuke, group):
+    del group.children["from_project"]
+    group.knobs["aces"] = Knob(nuke, group, "aces", True)
     group.setInput(0, nuke.source(lambda _: converted(SKY, "ACEScg")))
     nuke.idle()
     assert weights_in(group) == pytest.approx(expected(SKY).expected, abs=1e-3)

@@ -1,9 +1,11 @@
 """Reads a Nuke script with nkparser and Tcl, and evaluates its graph with NumPy."""
 
+import builtins
 import re
 import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 from nkparser.lexer import Lexer
@@ -77,24 +79,49 @@ def file_of(name, first, last, frame):
 
 
 NUKE_PROJECT = {"colorManagement": "Nuke", "OCIO_config": "aces_1.2", "workingSpaceLUT": "linear"}
-ACES_PROJECT = NUKE_PROJECT | {"colorManagement": "OCIO", "workingSpaceLUT": "scene_linear"}
+ACES_PROJECT = {
+    "colorManagement": "OCIO",
+    "OCIO_config": "fn-nuke_cg-config-v1.0.0_aces-v1.3_ocio-v2.1",
+    "OCIOConfigPath": "ocio://cg-config-v1.0.0_aces-v1.3_ocio-v2.1",
+    "workingSpaceLUT": "scene_linear",
+}
 
 
-def is_aces(group, root):
-    """Tcl evaluates the knob's expression, in a project with these settings."""
-    knobs = " ".join(f"root.{k} {{{v}}}" for k, v in ({"customOCIOConfigPath": ""} | root).items())
-    expression = group.knobs["aces"][2:-2]
-    script = f"proc value name {{dict get {{{knobs}}} $name}}; puts [expr [subst {expression}]]"
-    return {"1\n": True, "0\n": False}[subprocess.check_output(["tclsh"], input=script, text=True)]
+def as_tcl_reads(value):
+    return subprocess.check_output(["tclsh"], input=f"puts -nonewline {value}", text=True)
 
 
-def through_matrix(node, pixels, aces):
-    off_in_aces = "!" not in node.knobs["disable"]
-    assert re.fullmatch(r'{{"!?(parent|lumat_relight)\.aces"}}', node.knobs["disable"])
-    if aces != off_in_aces:
-        matrix = np.reshape(numbers(re.sub("[{}]", " ", node.knobs["matrix"])), (3, 3))
-        pixels[..., :3] = pixels[..., :3] @ matrix.T
-    return pixels
+class RootKnob:
+    def __init__(self, text):
+        self.text = text
+
+    def value(self):
+        return self.text
+
+    def evaluate(self):
+        return as_tcl_reads(f'"{self.text}"'.replace("[getenv ", "[set env(").replace("]", ")]"))
+
+
+def matrix_function(node, settings):
+    """Runs a ColorMatrix's onCreate, and returns what gives its numbers in the project as it is."""
+    nuke = SimpleNamespace(root=lambda: {name: RootKnob(x) for name, x in settings().items()})
+    imports = {"nuke": nuke}
+    own = vars(builtins) | {"__import__": lambda name, *rest: imports.get(name) or __import__(name)}
+    exec(as_tcl_reads(node.knobs["onCreate"]), {"__builtins__": own})
+    entries = re.findall(r'{"\\\[python ([^] ]*)]"}', node.knobs["matrix"])
+    assert len(entries) == 9
+    return lambda: [eval(entry, {"nuke": nuke}) for entry in entries]
+
+
+def multiplied(pixels, entries, invert):
+    matrix = np.reshape(entries, (3, 3))
+    result = pixels.copy()
+    result[..., :3] = pixels[..., :3] @ (np.linalg.inv(matrix) if invert else matrix).T
+    return result
+
+
+def through_matrix(node, pixels, root):
+    return multiplied(pixels, matrix_function(node, lambda: root)(), "invert" in node.knobs)
 
 
 def evaluate(group, root=NUKE_PROJECT, frame=1, layer=""):
@@ -117,7 +144,7 @@ def evaluate(group, root=NUKE_PROJECT, frame=1, layer=""):
             assert node.knobs["operation"] == "plus"
             result[..., :3] += picture(node.inputs[1])[..., :3]
         elif node.kind == "ColorMatrix":
-            through_matrix(node, result, is_aces(group, root))
+            result = through_matrix(node, result, root)
         elif node.kind == "Clamp":
             assert node.knobs["maximum_enable"] == "false"
             result[..., :3] = np.maximum(result[..., :3], 0)

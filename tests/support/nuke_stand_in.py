@@ -13,7 +13,7 @@ from types import SimpleNamespace
 import numpy as np
 
 from support.images import read_exr, write_exr
-from support.nuke_script import NUKE_PROJECT, file_names, is_aces, numbers
+from support.nuke_script import NUKE_PROJECT, file_names, matrix_function, multiplied, numbers
 
 
 def in_main_thread():
@@ -164,7 +164,7 @@ class Nuke:
         self.queue, self.edited, self.messages, self.GUI = queue.Queue(), set(), [], True
         self.nodes = SimpleNamespace(Write=self.new_write)
         self.Undo = SimpleNamespace(disable=lambda: None, enable=lambda: None)
-        self.answer = None
+        self.answer, self.project = None, NUKE_PROJECT
 
     def frame(self):
         return self.current_frame
@@ -223,9 +223,14 @@ class Nuke:
 
     def execute(self, write, first, last):
         assert self.this is None, "I'm already executing something else"
-        assert (write.input(0).kind, first) == ("Input", last)
+        assert first == last
         assert (write["raw"].value(), write["datatype"].value()) == (True, "32 bit float")
-        write_exr(write["file"].value(), self.open_group.input(0).pixels(first))
+        pixels, source = self.open_group.input(0).pixels(first), write.input(0)
+        if source.kind == "ColorMatrix":
+            pixels = multiplied(pixels, source["matrix"].value(), source["invert"].value())
+            source = source.input(0)
+        assert source.kind == "Input"
+        write_exr(write["file"].value(), pixels.astype(np.float32))
         self.renders += 1
 
     # The rest plays the part of Nuke and its user.
@@ -266,7 +271,6 @@ class Nuke:
             subject_at=lambda frame: numbers(knobs["subject_at"], frame),
             shot_from=numbers(knobs["shot_from"]),
             shot_turn=float(knobs["shot_turn"]),
-            aces=is_aces(parsed, NUKE_PROJECT),
             lumat_colour_space=knobs["lumat_colour_space"],
             live=knobs["live"] == "true",
             set_mesh=file_names([knobs.get("set_mesh", '""')])[0],
@@ -276,4 +280,14 @@ class Nuke:
         for child in parsed.children:
             name = child.knobs["name"]
             group.children[name] = Node(self, child.kind, name, **knobs_of(name, child.knobs))
+            if child.kind == "ColorMatrix":
+                entries = matrix_function(child, lambda: self.project)
+                group.children[name] = Node(
+                    self,
+                    child.kind,
+                    name,
+                    [group.node(child.inputs[0].knobs["name"])],
+                    matrix=lambda _, entries=entries: entries(),
+                    invert="invert" in child.knobs,
+                )
         return self.add(group)

@@ -4,6 +4,8 @@
 #include "base/context.h"
 #include "transport/kernels.h"
 
+#include <stdlib.h>
+
 enum { MOST = 21, PIXELS = 64 };
 
 static const Kernels *fast_kernels(void) {
