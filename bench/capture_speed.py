@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from harness import (
-    PROGRAM,
+FIRST_RELEASE,     PROGRAM,
     PROJECTOR_BOX,
     RELEASE,
     compare,
@@ -35,7 +35,7 @@ def trial(program: Path, scene: object, spp: int) -> tuple[float, float]:
     return total / len(PATTERNS), took
 
 
-released = released_program()
+released = released_program(FIRST_RELEASE)
 table("Scene", "PSNR", RELEASE, "lumat", "Ratio")
 for name, scene in {"projector-box": PROJECTOR_BOX, "`builtin:room`": "builtin:room"}.items():
     for pattern in PATTERNS:

@@ -34,6 +34,7 @@ FAULTS = {
     "2% flicker, 15% room light": "--flicker 0.02 --room-light 0.15",
 }
 FAULTS |= {"All four": " ".join(FAULTS.values()), "20% ghost": "--ghost 0.2"}
+NOISY = "--noise", 0.01, "--no-strict", "--quiet"  # A T that fails its check is judged too.
 CARD = np.s_[57:99, 41:65]
 
 
@@ -48,7 +49,7 @@ def blurred(path: str, flags: list[str], option: str) -> str:
 
 def judge(side: int, method: str, flags: list[str], source: object = "rig.lmt") -> str:
     """The worst PSNR under the three patterns, the photographs, and the fault if one is named."""
-    lumat("capture", source, "--method", method, "--noise", 0.01, *flags, "-q", "-o", "found.lmt")
+    lumat("capture", source, "--method", method, *NOISY, *flags, "-o", "found.lmt")
     scores = []
     for pattern in patterns(side).values():
         lumat("dual", "found.lmt", "--pattern", pattern, "-o", "dual.exr")
@@ -94,7 +95,7 @@ def read_the_card() -> None:
     table("Photographs", "PSNR in the window")
     for budget in 128, 256, 512, 1100:
         flags = "--window", "41,57,24,42", "--photographs", budget, "--noise", 0.01
-        lumat("capture", "rig.lmt", "--method", "hadamard", *flags, "-o", "found.lmt")
+        lumat("capture", "rig.lmt", "--method", "hadamard", "--no-strict", *flags, "-o", "found.lmt")
         taken = json.loads(lumat("info", "found.lmt", "--json"))["patterns"]
         card = card_of("found.lmt")
         row(taken, f"{compare(card, truth)[0]:.1f} dB")

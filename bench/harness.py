@@ -16,7 +16,7 @@ Pixels = NDArray[np.float64]
 ROOT = Path(__file__).resolve().parents[1]
 PROGRAM = Path(os.environ.get("LUMAT_PROGRAM", ROOT / "build/lumat")).resolve()
 DATA = Path(os.environ.get("LUMAT_DATA", ROOT.parent / "shared/data")).resolve()
-RELEASE = "32dfc43"
+FIRST_RELEASE, RELEASE = "32dfc43", "f849c6c"
 PROJECTOR_BOX = DATA / "scenes/projector-box/scene.xml"
 HEAD = DATA / "head/head.xml"
 PANORAMAS = sorted([*DATA.glob("panoramas/*.hdr"), *DATA.glob("panoramas/*.exr")])
@@ -44,17 +44,27 @@ def peak_memory(*args: object) -> int:
     return 1024 * int(printed.split()[-1])
 
 
-def released_program() -> Path:
-    folder = Path(RELEASE).resolve()
+def released_program(commit: str = RELEASE) -> Path:
+    folder = Path(commit).resolve()
     if not folder.exists():
         folder.mkdir()
         tree = subprocess.run(
-            ["git", "-C", ROOT, "archive", RELEASE], check=True, stdout=subprocess.PIPE
+            ["git", "-C", ROOT, "archive", commit], check=True, stdout=subprocess.PIPE
         ).stdout
         subprocess.run(["tar", "-x", "-C", folder], input=tree, check=True)
     for script in "scripts/setup", "scripts/build":
         subprocess.run([folder / script], check=True, stdout=subprocess.DEVNULL)
     return folder / "build/lumat"
+
+
+def seconds_of(program: Path, *args: object, runs: int = 1) -> float:
+    """The least of several runs."""
+    times = []
+    for _ in range(runs):
+        start = time.perf_counter()
+        subprocess.run([program, *map(str, args), "--quiet"], check=True, stdout=subprocess.DEVNULL)
+        times.append(time.perf_counter() - start)
+    return min(times)
 
 
 def exact_head() -> str:

@@ -5,9 +5,9 @@ import subprocess
 import time
 from pathlib import Path
 
-from harness import PROGRAM, RELEASE, ROOT, released_program, row, table
+from harness import FIRST_RELEASE, PROGRAM, RELEASE, ROOT, released_program, row, table
 
-times: dict[Path, list[float]] = {released_program(): [], PROGRAM: []}
+times: dict[Path, list[float]] = {released_program(FIRST_RELEASE): [], PROGRAM: []}
 for _ in range(200):
     for program, own in times.items():
         command = [program, "info", ROOT / "tests/formats/v1/stage.lmt"]

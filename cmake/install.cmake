@@ -31,7 +31,7 @@ install(FILES ${PROJECT_BINARY_DIR}/lumat.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/
 install(FILES cmake/completion.bash RENAME lumat
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(FILES python/lumat_nuke.py DESTINATION ${CMAKE_INSTALL_DATADIR}/lumat/nuke)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC PATTERN __pycache__ EXCLUDE)
 
 set(CPACK_GENERATOR DEB)

@@ -167,7 +167,7 @@ def test_a_signal_in_the_middle_of_a_picture_leaves_a_whole_file(stage, how):
         assert not list(Path().glob(".lumat-*"))
 
 
-def test_on_a_full_disk(stage):
+def on_a_small_disk(script):
     """A small file system in a namespace of the test's own."""
     os.mkdir("disk")
     mounted = ["unshare", "--map-root-user", "--mount", "sh", "-c"]
@@ -177,13 +177,21 @@ def test_on_a_full_disk(stage):
         or subprocess.run([*mounted, mount], capture_output=True).returncode
     ):
         pytest.skip("this user cannot mount a file system")
-    script = f"""{mount} && echo old > disk/a.exr
+    command = [*mounted, f"{mount} && {script}", PROGRAM]
+    return subprocess.run(command, capture_output=True, text=True, timeout=100)
+
+
+def test_a_page_that_fills_the_disk_says_so():
+    lumat("stage", "builtin:room", "--size", "128x128", "--spp", 1, "-o", "S.lmt")
+    result = on_a_small_disk('"$0" export S.lmt --to web -o disk/page')
+    assert (result.returncode, "No space left" in result.stderr) == (1, True)
+
+
+def test_on_a_full_disk(stage):
+    result = on_a_small_disk("""echo old > disk/a.exr
         "$0" render scene.xml --size 200x200 --spp 1 -o disk/a.exr
         "$0" stage scene.xml --spp 100000 -o disk/S.lmt
-        ls -A disk && cat disk/a.exr"""
-    result = subprocess.run(
-        [*mounted, script, PROGRAM], capture_output=True, text=True, timeout=100
-    )
+        ls -A disk && cat disk/a.exr""")
     assert result.stdout == "a.exr\nold\n"
     during, before = result.stderr.splitlines()
     assert "No space left" in during

@@ -104,3 +104,17 @@ def test_a_job_that_cannot_fit_in_memory_says_so_first(job):
     assert "MB of memory, and there are 1000 MB" in refusal(
         *job.split(), preexec_fn=limit_memory, timeout=60
     )
+
+
+@pytest.mark.measures_memory
+def test_a_sound_panorama_that_does_not_fit_in_memory_is_not_called_damaged():
+    width, runs = 8128, b"\xff\x80" * 64  # Each channel of a row is 64 runs of 127 pixels.
+    header = b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y %d +X %d\n" % (width // 2, width)
+    row = struct.pack(">BBH", 2, 2, width) + 4 * runs
+    Path("big.hdr").write_bytes(header + row * (width // 2))
+
+    def limit_memory():
+        resource.setrlimit(resource.RLIMIT_DATA, (2 * 10**8, 2 * 10**8))
+
+    said = refusal("weights", "big.hdr", preexec_fn=limit_memory, timeout=60)
+    assert ("memory" in said, "damaged" in said) == (True, False)

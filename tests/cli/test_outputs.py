@@ -1,6 +1,7 @@
 """No command loses a file, or drops an option in silence."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -33,7 +34,7 @@ INPUTS = {  # Each command, and the files that it reads.
     "panorama sky.exr -o a.exr": "sky.exr",
     "import set.lp -o a.lmt": "set.lp slides/003.png",
     f"localize sky.exr {ON_SET} --at 0,1,1 -o a.exr": "sky.exr! set.obj",
-    f"localize sky.exr {ON_SET} --path path.txt -o a.#.exr": "sky.exr! set.obj path.txt",
+    f"localize sky.exr {ON_SET} --path path.txt -o a.#.exr": "sky.exr set.obj path.txt",
     f"weights sky.exr --stage S.lmt {ON_SET} --at 0,1,1 --map a.exr": "sky.exr S.lmt set.obj",
     f"relight S.lmt --env sky.exr {ON_SET} --path path.txt -o a.#.exr": "S.lmt set.obj path.txt",
     "relight S.lmt --env sky#.exr --frames 1-2 -o a.#.exr": "sky1.exr sky2.exr",
@@ -92,7 +93,7 @@ def test_no_command_replaces_its_input():
             for target in [output, path][: 1 + can_name]:
                 result = attempt(*command, target)
                 assert (result.returncode == 0) == may_go, (line, name, result.stderr)
-                assert may_go or "would replace it" in result.stderr, (line, name)
+                assert may_go or re.search("would replace it|end it in .lp", result.stderr), (line, name)
                 assert (path.read_bytes() == before) != may_go, (line, name)
                 path.write_bytes(before)
             link.unlink()
@@ -115,6 +116,38 @@ def test_an_output_keeps_its_link_and_its_mode(command):
         made,
         0o600,
     )
+
+
+def test_text_never_replaces_a_stage_nor_a_sequence_its_only_panorama():
+    stage = Path("S.lmt").read_bytes()
+    assert attempt("dome", "-o", "S.lmt").returncode == 1
+    assert Path("S.lmt").read_bytes() == stage
+    shutil.copy("sky.exr", "e.0002.exr")
+    Path("walk.txt").write_text("0 1 0\n0 1 1\n0 1 2\n")
+    walk = "--set", "box:6,3,8", "--from", "0,1,0", "--path", "walk.txt"
+    assert "would replace it" in refusal("localize", "e.0002.exr", *walk, "-o", "e.####.exr")
+
+
+def test_stage_says_whether_the_file_holds_the_mesh():
+    job = "stage", "scene.xml", "--lights", 12, "--spp", 1, "-o", "S.lmt"
+    assert "holds the subject's mesh and textures" in lumat(*job).stderr.splitlines()[-1]
+    assert "not its mesh" in lumat(*job, "--dome-only").stderr.splitlines()[-1]
+
+
+def test_a_plate_keeps_its_detail_in_a_picture_larger_than_the_stage():
+    plate = np.random.default_rng(0).random((32, 32, 3))
+    write_scene(camera(size=(8, 8)), ball())
+    lumat("stage", "scene.xml", "--lights", 12, "--spp", 1, "-o", "S.lmt")
+    shown = "--plate", write_exr("plate.exr", plate), "--size", "32x32"
+    relit = picture("relight", "S.lmt", "--light", "0,1,0", *shown)
+    assert relit[:, :2, :3] == pytest.approx(plate[:, :2], abs=0.02)
+
+
+@pytest.mark.parametrize("folder", ["take#2", "50%d"])
+def test_a_path_that_nuke_would_take_for_a_sequence_is_refused(folder):
+    Path(folder).mkdir()
+    sky = shutil.copy("sky.exr", folder)
+    assert "Nuke" in refusal("export", "S.lmt", "--to", "nuke", "--env", sky, "-o", "out")
 
 
 def test_an_older_export_is_replaced_whole_and_an_edited_script_is_kept():

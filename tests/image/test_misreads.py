@@ -7,6 +7,7 @@ import OpenEXR
 import pytest
 import tifffile
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 from support.images import read_exr, write_exr
 from support.program import lumat, picture, refusal
@@ -97,3 +98,13 @@ def test_what_is_left_unread_is_told():
     assert "several pages" in read("a.tif")[1]
     Image.new("RGB", (8, 8)).save("b.jpg", icc_profile=b"not a profile" * 20)
     assert "ICC profile cannot be used" in read("b.jpg")[1]
+
+
+def test_a_colour_space_that_lumat_does_not_know_is_refused_by_name():
+    pixels = {"RGB": np.ones((8, 8, 3), np.float32)}
+    OpenEXR.File({"colorInteropID": "studio:lin_wide"}, pixels).write("a.exr")
+    assert "studio:lin_wide" in refusal("compare", "a.exr", "a.exr")
+    chunks = PngInfo()
+    chunks.add(b"cICP", bytes([9, 18, 0, 1]))  # Rec. 2100 HLG.
+    Image.new("RGB", (8, 8)).save("a.png", pnginfo=chunks)
+    assert "cICP" in refusal("compare", "a.png", "a.png")

@@ -54,6 +54,20 @@ def test_a_sequence_resumes_and_remakes_only_what_has_changed():
     assert not list(Path().glob("*.done"))
 
 
+@pytest.mark.parametrize(
+    "setting", ["--colour-space=acescg", "--seed=2", "--no-denoise", "--dome-only", "--psnr=40"]
+)
+def test_every_setting_counts_in_resuming(setting):
+    write_scene(camera(size=(16, 16)), shape("obj", filename="m$frame.obj"))
+    command = "stage", "scene.xml", "--frames", "1-2", *SMALL, "-o"
+    write_mesh("m1.obj", 1)
+    assert "frame 2: " in attempt(*command, "S.#.lmt").stderr
+    write_mesh("m2.obj", 2)
+    lumat(*command, "S.#.lmt", setting)
+    lumat(*command, "fresh.#.lmt", setting)
+    assert Path("S.1.lmt").read_bytes() == Path("fresh.1.lmt").read_bytes()
+
+
 def test_numbered_files_and_a_still_subject_that_does_not_flicker():
     for frame in 1, 2:
         write_scene(camera(size=(24, 16)), ball(), path=f"pose{frame}.xml")

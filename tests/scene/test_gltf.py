@@ -468,7 +468,23 @@ def test_a_damaged_file_is_refused(path, value, cause):
     assert cause in refused(gltf.write())
 
 
-@pytest.mark.parametrize("name", ["TextureSettingsTest", "TextureTransformTest"])
-def test_a_khronos_sample_shows_no_failure_mark(name):
-    """Their marks of failure are red, and those of success green."""
-    lumat("render", data(f"gltf/{name}/{name}.gltf"), "--size", "96x96", "--spp", 4, "-o", "a.exr")
+def khronos_marks(name):
+    """Where a sample's picture is red, and where it is green."""
+    file = data(f"gltf/{name}/{name}.gltf")
+    red, green, blue = picture("render", file, "--size", "300x300", "--spp", 8)[..., :3].transpose(2, 0, 1)
+    return red > 3 * (green + blue) + 0.05, green > 1.5 * (red + blue) + 0.05
+
+
+def test_the_khronos_sample_of_texture_settings_shows_no_failure_mark():
+    """Its marks of failure are red, and those of success green."""
+    red, green = khronos_marks("TextureSettingsTest")
+    assert not red.any()
+    assert green.sum() > 200
+
+
+def test_the_khronos_sample_of_texture_transforms_points_at_its_ticks():
+    """Each lower square has an arrow, which a wrong transform turns or shifts off its green tick."""
+    red, green = khronos_marks("TextureTransformTest")
+    for x, y in (47, 238), (151, 195), (239, 215):
+        tip = np.s_[y - 12 : y + 12, x - 12 : x + 12]
+        assert (green[tip].any(), red[tip].any()) == (True, False)

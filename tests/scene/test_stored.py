@@ -1,5 +1,7 @@
 """The scene that a stage keeps. archive_test.c changes its bytes one by one."""
 
+import json
+import re
 import struct
 import subprocess
 import zlib
@@ -10,9 +12,9 @@ import pytest
 
 from support import stored
 from support.gltf import UVS, Gltf, paint
-from support.images import psnr, read_exr, write_exr, write_png
+from support.images import psnr, read_exr, soft_sky, write_exr, write_png
 from support.plugins import PLUGINS, VOLPATH_PLUGINS, write_assets
-from support.program import PROGRAM, ROOT, data, lumat, picture, refusal
+from support.program import PROGRAM, ROOT, attempt, data, lumat, picture, refusal
 from support.scenes import (
     ball,
     bitmap,
@@ -155,6 +157,51 @@ def gltf_of_everything():
     for k, mesh in enumerate([*meshes, meshes[0]]):
         file.node(mesh=mesh, translation=[k % 3 * 2.1, k // 3 * 2.1, k / 10])
     return file.write("gltf.gltf")
+
+
+NUMBER = r'(?<=[\s\[",])-?\d+(\.\d+)?(?=[,\]}"])'
+OTHER_WORDS = {"true": "false", "MASK": "BLEND", "mirror": "repeat", "nearest": "bilinear"}
+OTHER_WORDS |= {"ggx": "beckmann", "33648": "10497", "33071": "10497", "Au": "Ag"}
+
+
+def with_each_field_changed(text):
+    for found in re.finditer("|".join([NUMBER, *OTHER_WORDS]), text):
+        old = found[0]
+        new = OTHER_WORDS.get(old) or (float(old) * 0.5 + 0.01 if "." in old else int(old) + 1)
+        yield f"{text[: found.start()]}{new}{text[found.end() :]}"
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("write", [xml_of_everything, gltf_of_everything])
+def test_shards_of_scenes_that_differ_in_any_one_field_do_not_merge(write):
+    """A change may be no change, as of a field that nothing reads. Then the picture must agree."""
+    scene = Path(write())
+    original = scene.read_text()
+    if scene.suffix == ".gltf":  # The sizes of its buffers are no fields of the scene.
+        whole = json.loads(original)
+        layout = json.dumps({key: whole.pop(key) for key in ("accessors", "bufferViews", "buffers")})
+        changes = [f"{layout[:-1]},{each[1:]}" for each in with_each_field_changed(json.dumps(whole))]
+    else:  # Most shapes are placed alike.
+        changes = with_each_field_changed(original)
+        changes = [text for k, text in enumerate(changes) if k % 7 == 0 or same_places(text, original)]
+    job = "stage", scene, "--size", "20x15", "--lights", 12, "--spp", 1, "--dome-only", "--shard"
+    lumat(*job, "1/2", "-o", "first.#.lmt")
+    lumat(*job, "2/2", "-o", "first.#.lmt")
+    look = "render", scene, "--size", "40x30", "--spp", 2, "--env", write_exr("e.exr", soft_sky(16))
+    before, refused = picture(*look), 0
+    for text in changes:
+        scene.write_text(text)
+        if attempt(*job, "2/2", "-o", "other.#.lmt").returncode == 0:
+            merged = attempt("merge", "first.1.lmt", "other.2.lmt", "-o", "S.lmt").returncode == 0
+            assert not merged or np.array_equal(picture(*look), before), text
+            refused += not merged
+    assert refused > 30
+
+
+def same_places(text, original):
+    return re.findall("<transform name=.to_world.*", text) == re.findall(
+        "<transform name=.to_world.*", original
+    )
 
 
 def test_every_plugin_gives_the_same_picture_to_the_bit():

@@ -58,3 +58,9 @@ def refusal(*args, status=1, **options):
     assert len(result.stderr.splitlines()) == 1, result.stderr
     assert sorted(Path().rglob("*")) == before
     return result.stderr
+
+
+def peak_megabytes(*command):
+    timed = ["time", "--format=%M", "--quiet", *map(str, command)]
+    result = subprocess.run(timed, capture_output=True, text=True, timeout=300, check=True)
+    return int(result.stderr.split()[-1]) / 1000
