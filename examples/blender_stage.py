@@ -25,7 +25,7 @@ def put_out_the_lights(scene: bpy.types.Scene) -> None:
     for light in bpy.data.lights:
         light.animation_data_clear()
         light.energy = 0
-        for tree in [*bpy.data.node_groups, *(material.node_tree for material in bpy.data.materials)]:
+    for tree in [*bpy.data.node_groups, *(material.node_tree for material in bpy.data.materials)]:
         if tree:
             tree.animation_data_clear()  # Its values stay as they are in this frame.
             for node in tree.nodes:

@@ -171,16 +171,26 @@ bool find_room(Context *ctx, const Survey *survey, const Image *picture, float *
 static void estimate_common_gain(const Survey *survey, const Group *group, Rgb *sum,
                                  Estimate *gains) {
     survey_sum(survey, group, sum);
-    double along = 0, length = 1e-30, squares = 0;
+    double along = 0, length = 0, squares = 0;
     for (size_t k = 0; k < survey_count(survey); k++)
         if (!survey->saturated[k]) {
             along += dot(sum[k], survey->flood[k]);
             length += dot(survey->flood[k], survey->flood[k]);
             squares += dot(sum[k], sum[k]);
         }
-    /* Noise in the flood also biases the fit, by about its share of the flood's square. */
+    if (length == 0) /* Every pixel saturates, so none tells the gain. */
+        return;
+    /* Shot noise is greatest in the bright pixels that the fit leans on, so each residual counts by
+     * its pixel's light. Noise in the flood also biases the fit, by its share of the flood's
+     * square. */
+    double leverage = 0;
+    for (size_t k = 0; k < survey_count(survey); k++) {
+        const Rgb flood = survey->flood[k],
+                  error = flood * (sum[k] - (float)(along / length) * flood);
+        leverage += survey->saturated[k] ? 0 : dot(error, error);
+    }
     const double noise = fmax(squares - along * along / length, 0) / length,
-                 variance = noise / (3 * (double)survey_count(survey)) + noise * noise;
+                 variance = leverage / (length * length) + noise * noise;
     for (size_t frame = group->first; frame < group->first + group->count; frame++)
         gains[frame] =
             (Estimate){logf(survey->frames.items[frame].gain * (float)fmax(along / length, 0.01)),

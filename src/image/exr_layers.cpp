@@ -134,7 +134,9 @@ ExrLayer choose_layer(const Imf::MultiPartInputFile &file, const ImageReading &r
     const auto equals = std::count_if(layers.begin(), layers.end(), [&](const ExrLayer &layer) {
         return beauty_rank(layer) == beauty_rank(*best);
     });
-    if (equals > 1 && !reading.decoding.is_texture)
+    // A stereo file has rgba_left and rgba_right, and its first view is its default.
+    const bool is_a_view = lower_case(best->name).rfind("rgba_", 0) == 0;
+    if (equals > 1 && !reading.decoding.is_texture && !is_a_view)
         throw std::runtime_error("no layer is clearly the picture; choose one with --layer: " +
                                  names_of(layers));
     if (equals > 1)

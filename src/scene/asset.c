@@ -2,7 +2,6 @@
 
 #include "base/limits.h"
 #include "scene/crease.h"
-#include "scene/formats.h"
 #include "scene/weld.h"
 
 #include <stdarg.h>

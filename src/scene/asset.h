@@ -6,6 +6,7 @@
 
 #include "base/lookup.h"
 #include "image/codec.h"
+#include "image/srgb.h"
 #include "scene/pbr.h"
 #include "scene/scene.h"
 
@@ -84,3 +85,16 @@ const Image *asset_read_image(Asset *asset, const char *referrer, const char *na
 
 /* For an image that a surface can do without: failure is only a warning. */
 const Image *asset_try_image(Asset *asset, const char *referrer, const char *name, bool raw);
+
+/* glTF's vertex colours are linear. Scanners write sRGB in every other format. */
+static inline Rgb colour_of_codes(Rgb codes) {
+    return (Rgb){srgb_to_linear(codes[0]), srgb_to_linear(codes[1]), srgb_to_linear(codes[2]), 1};
+}
+
+/* Colours from 0 to 1 can overshoot a little, but those above this are codes of 8 or 16 bits. */
+#define LEAST_CODE 2.0f
+
+/* White, among codes that reach `peak`. */
+static inline float white_code(float peak) {
+    return peak <= LEAST_CODE ? 1 : peak < 256 ? 255 : 65535;
+}

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from support.images import read_exr, soft_sky, write_exr, write_png
+from support.images import from_srgb, read_exr, soft_sky, write_exr, write_png
 from support.manual import PAGES, blocks, shell
 from support.nuke_script import evaluate, read_script
 from support.program import PROGRAM, ROOT, SANITIZED_PYTHON, data, lumat
@@ -67,7 +67,10 @@ def furnish():
         write_png(f"coin 0{k}.png", np.full((4, 4, 3), 60 * k))
     Path("coin.lp").write_text("3\ncoin 01.png 1 0 1\ncoin 02.png 0 1 1\ncoin 03.png -1 0 1\n")
     draw_sphere("coin", spiral(4, 30))
-    Path("photographs").symlink_to("slides")  # A camera that looks straight at them.
+    lumat("patterns", "--projector", "24x24", "-o", "photographs")
+    for slide in Path("photographs").iterdir():  # A camera looks straight at it, and does not clip.
+        write_exr(f"{slide.with_suffix('.exr')}", from_srgb(np.array(Image.open(slide)) / 255))
+        slide.unlink()
     Path("examples").symlink_to(ROOT / "examples")
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import OpenEXR
 import pytest
 from PIL import Image
+from PIL.TiffImagePlugin import IFDRational
 
 from support.images import (
     from_srgb,
@@ -290,8 +291,10 @@ def test_memory_does_not_grow_with_the_set():
 def test_photographs_that_were_exposed_unlike_are_refused():
     for k in range(len(OCTANT)):
         exif = Image.Exif()
-        exif.get_ifd(0x8769).update({0x829A: 0.5 if k == 2 else 0.25, 0x829D: 8.0, 0x8827: 100})
+        exif[0x8769] = {0x829A: IFDRational(1, 2 if k == 2 else 4), 0x829D: IFDRational(8)}
         Image.new("RGB", (8, 8), (90, 90, 90)).save(f"{k}.jpg", exif=exif)
-    Path("set.lp").write_text("".join(f"{k}.jpg {x} {y} {z}\n" for k, (x, y, z) in enumerate(OCTANT)))
+    Path("set.lp").write_text(
+        "".join(f"{k}.jpg {x} {y} {z}\n" for k, (x, y, z) in enumerate(OCTANT))
+    )
     assert "2.jpg: it was exposed for 0.5 s" in refusal("import", "set.lp", "-o", "S.lmt")
     lumat("import", "set.lp", "--ignore-exif", "-o", "S.lmt")

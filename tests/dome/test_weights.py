@@ -101,7 +101,7 @@ def test_printed_weights_relight_as_the_panorama_does():
     command = ["relight", "S.lmt", "--weights", "w.txt", "-o", "a.exr"]
     Path("w.txt").write_text("\n".join(lines[1:]))
     assert "w.txt: there are weights for 41 lights, but the dome has 42" in refusal(*command)
-    Path("w.txt").write_text("1 1 1\n0,5 0,5 0,5\n")
+    Path("w.txt").write_text("1 1 1\n0.5 half 0.5\n")
     assert "w.txt:2: expected three numbers" in refusal(*command)
 
 

@@ -115,13 +115,14 @@ def test_paths_stay_text(name):
     shutil.copy("sky.exr", f"{name}.exr")
     lumat("export", "S.lmt", "--to", "nuke", "--env", f"{name}.exr", "-o", name)
     panorama, _, group = read_script(f"{name}/relight.nk")
-    files = file_names([node.knobs["file"] for node in (panorama, *group.children[1:3])])
+    reads = [node for node in (panorama, *group.children) if "file" in node.knobs]
+    files = file_names([node.knobs["file"] for node in reads[:3]])
     ends = ".exr", "/traced.exr", "/light_0001.exr"
     assert files == [str(Path(f"{name}{end}").resolve()) for end in ends]
 
 
 def test_what_nuke_would_misread_and_what_cannot_be_exported():
-    assert "frame number" in lumat("export", make_stage(12), "--to", "nuke", "-o", "take #2").stderr
+    assert "frame number" in refusal("export", make_stage(12), "--to", "nuke", "-o", "take #2")
     assert "gone.exr" in refusal(
         "export", "S.lmt", "--to", "nuke", "--env", "gone.exr", "-o", "out"
     )

@@ -78,7 +78,7 @@ def shown_by_openexr(path):
             np.mgrid[top : bottom + 1, left : right + 1] - header["dataWindow"][0][::-1, None, None]
         )
     inside = (x >= 0) & (y >= 0) & (x < pixels.shape[1]) & (y < pixels.shape[0])
-    return np.abs(pixels[y * inside, x * inside].astype(np.float64)) * inside[..., None]
+    return pixels[y * inside, x * inside].astype(np.float64) * inside[..., None]
 
 
 @pytest.mark.parametrize(
@@ -95,8 +95,9 @@ def shown_by_openexr(path):
 )
 def test_real_exr_files(name):
     expected = shown_by_openexr(data(f"{name}.exr"))
-    if name == "exr/Carrots":  # compare --diff, which shows it here, drops the sign.
-        expected = np.abs(converted(expected[..., :3], REC709, "ACES2065-1"))
+    if name == "exr/Carrots":
+        expected = converted(expected[..., :3], REC709, "ACES2065-1")
+    expected = np.abs(expected)  # compare --diff, which shows it here, drops the sign.
     assert_matches(decoded(data(f"{name}.exr"), expected.shape[1::-1]), expected, 70)
 
 
@@ -113,7 +114,7 @@ def test_nan_counts_as_zero_and_infinity_as_the_largest_half_with_warnings():
     path = data("exr/BrightRingsNanInf.exr")
     expected = shown_by_openexr(path)
     image = decoded(path, expected.shape[1::-1])
-    assert np.array_equal(image, np.nan_to_num(expected, posinf=65504, neginf=0))
+    assert np.array_equal(image, np.abs(np.nan_to_num(expected, posinf=65504, neginf=0)))
     overflowed, undefined = attempt("compare", path, "black.exr").stderr.splitlines()
     assert f" {(expected == np.inf).any(axis=2).sum()} " in overflowed
     assert f" {(~(expected > -np.inf)).any(axis=2).sum()} " in undefined

@@ -274,4 +274,4 @@ def test_a_shape_that_does_not_fit_is_refused():
     for mapping in [], ["--mapping", "ball"], ["--mapping", "cube"]:
         assert "a.exr is 30x20" in refusal(*command, *mapping)
     assert "--mapping" in refusal(*command, "--mapping", "fisheye", status=2)
-    assert "lumat panorama" in lumat("weights", "a.exr").stderr
+    assert "lumat panorama" in refusal("weights", write_exr("a.exr", np.ones((60, 80))))

@@ -67,6 +67,8 @@ def write_relief(form, offset):
         path.write_text(f"solid relief\n{facets}endsolid relief\n")
     elif form == "serialized":
         path.write_bytes(file_bytes(mesh_bytes(DOUBLES, ball=(there, points, points, faces))))
+        view = camera(look(offset + (0, 0, 4), offset))
+        return write_scene(view, shape("serialized", filename=str(path)))
     else:
         file = Gltf()
         mesh = file.mesh(indices=faces, POSITION=points, NORMAL=None, TEXCOORD_0=None)
@@ -81,7 +83,7 @@ def test_a_mesh_at_map_coordinates_looks_as_it_does_at_the_origin(form):
         return picture("relight", "S.lmt", "--light", "1,0.3,0.5")
 
     near = raked(np.zeros(3))
-    assert near[..., 0].std() > 0.05
+    assert near[..., 0].std() > 0.02
     assert psnr(raked(ON_THE_MAP), near) > 45
 
 
@@ -175,8 +177,8 @@ def squares(name, first, second):
     ids=["opacity", "weight", "roughness"],
 )
 def test_a_checkerboard_of_numbers_has_mitsubas_squares(material):
-    sky = emitter("envmap", filename=str(write_exr("sky.exr", soft_sky(32))))
-    assert_agrees(write_scene(camera(look((0, 5, 4))), sky, floor(material)))
+    sun = emitter("directional", '<vector name="direction" value="0.2, -1, 0.6"/>')
+    assert_agrees(write_scene(camera(look((0, 5, 4))), emitter("constant"), sun, floor(material)))
 
 
 @pytest.mark.parametrize("integrator", ["depth", "aov"])

@@ -123,7 +123,7 @@ def test_bad_folders_are_refused():
     assert "highlight that moves" in refusal(*ask)
     assert "there is no .lp file" in refusal("import", "set", "-o", "S.lmt")
     draw_sphere("set", LIGHTS[:4])
-    assert "would replace it" in refusal(*ask[:-1], "set/shot 2.png")
+    assert "the name of a picture" in refusal(*ask[:-1], "set/shot 2.png")
     write_png("set/shot 9.png", np.zeros((5, 5)))
     assert "shot 9.png: it is 5x5" in refusal(*ask)
     for i in range(9):
