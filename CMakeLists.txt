@@ -55,23 +55,20 @@ find_file(LUMAT_FONT NAMES OpenSans-Regular.ttf DejaVuSans.ttf PATHS /usr/share/
 
 include(cmake/embed.cmake)
 embed_files(builtin_scenes.c FILES scenes/*.xml NAME_PART NAME_WE
-            HEADER scene/builtin.h TYPE BuiltinScene TABLE BUILTIN_SCENES)
+            HEADER scene/open/load.h TYPE BuiltinScene TABLE BUILTIN_SCENES)
 embed_files(page_files.c FILES web/*.html web/*.css web/*.js NAME_PART NAME
-            HEADER view/page.h TYPE PageFile TABLE PAGE_FILES)
+            HEADER app/viewer/http.h TYPE PageFile TABLE PAGE_FILES)
 embed_files(web_files.c FILES web/index.html web/*.css web/*.js NAME_PART NAME
-            HEADER page/page_files.h TYPE WebFile TABLE WEB_FILES)
-embed_files(nuke_scripts.c FILES src/export/*.py NAME_PART NAME
-            HEADER export/nuke.h TYPE NukeScript TABLE NUKE_SCRIPTS)
+            HEADER export/web/page.h TYPE WebFile TABLE WEB_FILES)
+embed_files(nuke_scripts.c FILES src/export/nuke/*.py NAME_PART NAME
+            HEADER export/nuke/nuke.h TYPE NukeScript TABLE NUKE_SCRIPTS)
 
-set(LAYERS base image transport sphere dome rti scene accel bsdf light integrator capture set acquire rig
-           relight export page api)
-list(TRANSFORM LAYERS REPLACE "(.+)" "src/\\1/*.c")
-file(GLOB LIBRARY_SOURCES CONFIGURE_DEPENDS ${LAYERS})
+file(GLOB_RECURSE LIBRARY_SOURCES CONFIGURE_DEPENDS src/*.c src/*.cpp)
+file(GLOB_RECURSE PROGRAM_SOURCES CONFIGURE_DEPENDS src/app/*.c)
+file(GLOB_RECURSE SIMD_SOURCES CONFIGURE_DEPENDS src/*.simd.c)
+list(REMOVE_ITEM LIBRARY_SOURCES ${PROGRAM_SOURCES} ${SIMD_SOURCES})
 
-list(FILTER LIBRARY_SOURCES EXCLUDE REGEX "\\.simd\\.c$")
-
-# The tracer's *.simd.c files are compiled once for each width. With no FMA, all round alike.
-file(GLOB SIMD_SOURCES CONFIGURE_DEPENDS src/*/*.simd.c)
+# The *.simd.c files are compiled once for each width. With no FMA, all round alike.
 set(SIMD_WIDTHS 4)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     list(APPEND SIMD_WIDTHS 8 16)
@@ -90,13 +87,11 @@ foreach(lanes ${SIMD_WIDTHS})
     list(APPEND SIMD_OBJECTS $<TARGET_OBJECTS:lumat_lanes_${lanes}>)
 endforeach()
 
-file(GLOB CXX_SOURCES CONFIGURE_DEPENDS src/*/*.cpp)
-add_library(lumat_objects OBJECT ${LIBRARY_SOURCES} ${CXX_SOURCES} builtin_scenes.c web_files.c
-            nuke_scripts.c)
+add_library(lumat_objects OBJECT ${LIBRARY_SOURCES} builtin_scenes.c web_files.c nuke_scripts.c)
 target_include_directories(lumat_objects PUBLIC include src)
 # Other files must not see that folder: a conda prefix has its own iconv.h and png.h.
-set_source_files_properties(src/accel/accel.c PROPERTIES INCLUDE_DIRECTORIES ${EMBREE_INCLUDE})
-set_source_files_properties(src/scene/draco.cpp PROPERTIES INCLUDE_DIRECTORIES ${DRACO_INCLUDE})
+set_source_files_properties(src/trace/accel/accel.c PROPERTIES INCLUDE_DIRECTORIES ${EMBREE_INCLUDE})
+set_source_files_properties(src/scene/gltf/draco.cpp PROPERTIES INCLUDE_DIRECTORIES ${DRACO_INCLUDE})
 target_compile_definitions(lumat_objects PRIVATE LUMAT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(lumat_objects PUBLIC PkgConfig::LIBRARIES PkgConfig::JANSSON PkgConfig::STB
                       ${DRACO_LIBRARY} ${EMBREE_LIBRARY} OpenMP::OpenMP_C m)
@@ -107,7 +102,6 @@ target_link_libraries(lumat PRIVATE lumat_objects)
 target_link_options(lumat PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
 
 # The program can link to the public functions only.
-file(GLOB PROGRAM_SOURCES CONFIGURE_DEPENDS src/cli/*.c src/view/*.c)
 add_executable(lumat_program ${PROGRAM_SOURCES} page_files.c)
 target_include_directories(lumat_program PRIVATE src)
 target_compile_definitions(lumat_program PRIVATE LUMAT_FONT="$<$<BOOL:${LUMAT_FONT}>:${LUMAT_FONT}>")

@@ -2,9 +2,9 @@
  * Usage: relight_bandwidth SCRATCH.lmt THREADS...
  * With no thread counts, it only writes the stage. */
 #include "api/transport.h"
-#include "base/hash.h"
+#include "base/math/hash.h"
 #include "image/compare.h"
-#include "transport/stage_write.h"
+#include "transport/writer/stage_write.h"
 
 #include <omp.h>
 #include <unistd.h>

@@ -4,7 +4,7 @@
  *     render_lattice SCENE PANORAMA ROTATE SIDE STEP SPP SEED OUT.exr
  *
  * The whole picture is SIDE square. Pixel (x, y) of the result is its (x + 1/2, y + 1/2) STEP. */
-#include "integrator/camera_paths.h"
+#include "trace/render/camera_paths.h"
 
 #include <lumat/lumat.h>
 

@@ -1,9 +1,9 @@
 /* Weights for a new position in the living room under a 1k panorama, beside one exact relight of
  * 1920 x 1080 pixels and 162 lights, and against the weights of a full localize.
  * Usage: set_weights SCRATCH.lmt THREADS... */
-#include "dome/dome.h"
 #include "image/compare.h"
-#include "transport/stage_write.h"
+#include "transport/dome/dome.h"
+#include "transport/writer/stage_write.h"
 
 #include <lumat/lumat.h>
 #include <omp.h>

@@ -1,7 +1,7 @@
 #include "acquire/acquire.h"
 
-#include "acquire/check.h"
-#include "base/resources.h"
+#include "acquire/check/check.h"
+#include "base/os/resources.h"
 
 #include <stdio.h>
 

@@ -1,9 +1,8 @@
-#include "acquire/slides.h"
 
 #include "acquire/acquire.h"
-#include "base/folder.h"
-#include "base/parallel.h"
-#include "image/codec.h"
+#include "base/jobs/parallel.h"
+#include "base/os/file.h"
+#include "image/formats/codec.h"
 
 bool check_has_slides(Context *ctx, const Method *method) {
     return method->draw || fail(ctx, LUMAT_ERROR_ARGUMENT,

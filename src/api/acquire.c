@@ -1,8 +1,7 @@
 #include "acquire/acquire.h"
-#include "acquire/slides.h"
+#include "acquire/rig/rigs.h"
 #include "api/call.h"
 #include "api/transport.h"
-#include "rig/rigs.h"
 
 void lumat_rig_free(lumat_rig *rig) { rig_release(&rig); }
 

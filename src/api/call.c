@@ -1,6 +1,6 @@
 #include "api/call.h"
 
-#include "base/vector.h"
+#include "base/math/vector.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "api/call.h"
+#include "image/colour/ocio.h"
 #include "image/image.h"
-#include "image/ocio.h"
 
 #include <lumat/colour.h>
 #include <string.h>

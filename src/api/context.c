@@ -1,6 +1,6 @@
 #include "api/call.h"
-#include "base/claims.h"
-#include "image/ocio.h"
+#include "base/os/claims.h"
+#include "image/colour/ocio.h"
 
 #include <omp.h>
 #include <stdlib.h>

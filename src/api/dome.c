@@ -1,10 +1,10 @@
+#include "transport/dome/dome.h"
 #include "api/call.h"
 #include "base/limits.h"
-#include "base/table.h"
-#include "dome/import.h"
-#include "dome/light_file.h"
-#include "dome/weights.h"
-#include "relight/lighting.h"
+#include "base/text/table.h"
+#include "lighting/lighting.h"
+#include "photo/import.h"
+#include "photo/light_file.h"
 
 lumat_status lumat_dome_new(lumat_context *ctx, uint32_t lights, lumat_dome **dome) {
     return DELIVER(ctx, dome, dome_geodesic(ctx, lights ? lights : DEFAULT_LIGHTS));

@@ -1,11 +1,10 @@
 #include "api/call.h"
 #include "api/transport.h"
 #include "export/basis.h"
-#include "export/nuke.h"
-#include "export/traced.h"
-#include "page/page.h"
-#include "rti/gloss.h"
-#include "rti/normals.h"
+#include "export/nuke/nuke.h"
+#include "export/nuke/traced.h"
+#include "export/web/page.h"
+#include "photo/fit/reflectance.h"
 
 /* Declare it SCOPED(export_free). */
 typedef struct {

@@ -1,9 +1,8 @@
 #include "api/call.h"
-#include "image/codec.h"
+#include "image/colour/screen.h"
 #include "image/compare.h"
-#include "image/display.h"
-#include "image/panorama.h"
-#include "image/screen.h"
+#include "image/formats/codec.h"
+#include "image/panorama/panorama.h"
 
 lumat_status lumat_image_new(lumat_context *ctx, lumat_size size, uint32_t channels,
                              lumat_image **image) {

@@ -1,7 +1,7 @@
 #include "api/call.h"
 #include "api/transport.h"
-#include "transport/given_matrix.h"
-#include "transport/stage_columns.h"
+#include "transport/projector/projector.h"
+#include "transport/stage/stage.h"
 
 #include <lumat/matrix.h>
 

@@ -1,6 +1,6 @@
 #include "api/call.h"
-#include "image/exposures.h"
-#include "sphere/mirror_ball.h"
+#include "image/panorama/brackets.h"
+#include "photo/sphere/search.h"
 
 lumat_status lumat_image_merge(lumat_context *ctx, const char *const *paths, size_t count,
                                lumat_image **image) {

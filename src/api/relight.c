@@ -1,9 +1,8 @@
 #include "api/call.h"
 #include "api/transport.h"
-#include "image/backdrop.h"
+#include "image/panorama/panorama.h"
 #include "relight/picture.h"
-#include "transport/compensate.h"
-#include "transport/separate.h"
+#include "transport/projector/projector.h"
 
 lumat_status lumat_relight_pattern(lumat_context *ctx, const lumat_transport *transport,
                                    const lumat_image *pattern, lumat_image **picture) {

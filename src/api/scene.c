@@ -1,13 +1,11 @@
 #include "api/call.h"
-#include "bsdf/imported.h"
-#include "bsdf/material.h"
-#include "capture/capture.h"
-#include "integrator/render.h"
-#include "integrator/stage.h"
-#include "light/models.h"
-#include "light/read.h"
-#include "scene/attribute_check.h"
-#include "scene/load.h"
+#include "scene/open/load.h"
+#include "trace/bsdf/material.h"
+#include "trace/light/models.h"
+#include "trace/light/read.h"
+#include "trace/projector/capture.h"
+#include "trace/render/render.h"
+#include "trace/stage/stage.h"
 
 static Emitter area_emitter(uint32_t shape) { return (Emitter){EMITTER_AREA, shape, IDENTITY}; }
 

@@ -1,8 +1,8 @@
+#include "lighting/set/set.h"
 #include "api/call.h"
 #include "base/limits.h"
-#include "base/table.h"
-#include "relight/lighting.h"
-#include "set/plan.h"
+#include "base/text/table.h"
+#include "lighting/lighting.h"
 
 lumat_status lumat_set_open(lumat_context *ctx, const char *name, lumat_set **set) {
     return lumat_set_open_all(ctx, &name, 1, set);

@@ -1,9 +1,8 @@
 #include "api/call.h"
 #include "api/transport.h"
-#include "capture/accumulator.h"
-#include "transport/compress.h"
-#include "transport/rank_solver.h"
-#include "transport/stage_merge.h"
+#include "trace/projector/accumulator.h"
+#include "transport/compress/rank_solver.h"
+#include "transport/writer/stage_write.h"
 
 #include <lumat/store.h>
 

@@ -1,9 +1,9 @@
 #include "api/transport.h"
 
 #include "api/call.h"
-#include "base/isa.h"
-#include "relight/lighting.h"
-#include "transport/shard.h"
+#include "base/math/isa.h"
+#include "lighting/lighting.h"
+#include "transport/file/shard.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "relight/light_stage.h"
-#include "transport/projector.h"
-#include "transport/stage.h"
+#include "transport/projector/projector.h"
+#include "transport/stage/stage.h"
 
 #include <lumat/transport.h>
 

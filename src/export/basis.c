@@ -1,9 +1,9 @@
 #include "export/basis.h"
 
-#include "base/resources.h"
-#include "dome/light_file.h"
-#include "image/codec.h"
-#include "transport/stage_columns.h"
+#include "base/os/resources.h"
+#include "image/formats/codec.h"
+#include "photo/light_file.h"
+#include "transport/stage/stage.h"
 
 typedef struct {
     const StageTransport *T;

@@ -1,7 +1,7 @@
 #include "export/folder.h"
 
-#include "base/folder.h"
-#include "image/codec.h"
+#include "base/os/file.h"
+#include "image/formats/codec.h"
 
 #include <fnmatch.h>
 #include <inttypes.h>
@@ -9,12 +9,12 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-ScriptSeal script_seal(SealKind kind, const void *rest, size_t size) {
-    ScriptSeal seal;
-    snprintf(seal.text, sizeof seal.text, "%s Made by lumat: %016" PRIx64 "%s\n",
-             kind == SEAL_HTML ? "<!--" : "#", (uint64_t)XXH3_64bits(rest, size),
-             kind == SEAL_HTML ? " -->" : "");
-    return seal;
+ChecksumLine checksum_line(CommentStyle kind, const void *rest, size_t size) {
+    ChecksumLine checksum;
+    snprintf(checksum.text, sizeof checksum.text, "%s Made by lumat: %016" PRIx64 "%s\n",
+             kind == HTML_COMMENT ? "<!--" : "#", (uint64_t)XXH3_64bits(rest, size),
+             kind == HTML_COMMENT ? " -->" : "");
+    return checksum;
 }
 
 FrameTag frame_tag(bool numbered, uint32_t number) {
@@ -47,11 +47,11 @@ static bool is_exported(const char *path, bool is_basis) {
            note.has_direction == is_basis;
 }
 
-bool is_sealed(SealKind kind, const char *path) {
+bool is_unedited(CommentStyle kind, const char *path) {
     SCOPED(file_unmap) Bytes bytes = {0};
-    const size_t length = strlen(script_seal(kind, "", 0).text);
+    const size_t length = strlen(checksum_line(kind, "", 0).text);
     return file_map(&(Context){0}, path, &bytes) && bytes.size > length &&
-           has_signature(bytes, script_seal(kind, bytes.data + length, bytes.size - length).text);
+           has_signature(bytes, checksum_line(kind, bytes.data + length, bytes.size - length).text);
 }
 
 bool export_folder_start(Context *ctx, const char *path, ExportFolder *folder) {
@@ -103,7 +103,7 @@ static bool clear_older(Context *ctx, const ExportFolder *folder, const char *na
     if (!path || !newer)
         return false;
     const bool is_script = strcmp(name, SCRIPT_NAME) == 0, is_replaced = access(newer, F_OK) == 0;
-    if (is_script && !is_sealed(SEAL_NUKE, path))
+    if (is_script && !is_unedited(NUKE_COMMENT, path))
         return set_aside(ctx, path, "may have been edited");
     const bool is_ours = is_script || (had_export && strcmp(name, LIST_NAME) == 0) ||
                          (is_basis_name(name) && is_exported(path, true)) ||

@@ -37,12 +37,12 @@ void export_folder_discard(ExportFolder *folder);
 /* A script's first line holds a checksum of the others, which tells if it has been edited. */
 typedef struct {
     char text[48];
-} ScriptSeal;
+} ChecksumLine;
 
-typedef enum { SEAL_NUKE, SEAL_HTML } SealKind;
+typedef enum { NUKE_COMMENT, HTML_COMMENT } CommentStyle;
 
-ScriptSeal script_seal(SealKind kind, const void *rest, size_t size);
-bool is_sealed(SealKind kind, const char *path);
+ChecksumLine checksum_line(CommentStyle kind, const void *rest, size_t size);
+bool is_unedited(CommentStyle kind, const char *path);
 
 /* Renames a user's file, with a warning that says "PATH WHY". */
 bool set_aside(Context *ctx, const char *path, const char *why);

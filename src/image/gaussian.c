@@ -1,6 +1,6 @@
-#include "image/gaussian.h"
+#include "image/image.h"
 
-#include "base/parallel.h"
+#include "base/jobs/parallel.h"
 
 enum { REACH = 4 }; /* In standard deviations. */
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/memory.h"
-#include "base/primaries.h"
+#include "image/primaries.h"
 
 #include <lumat/image.h>
 
@@ -63,3 +63,10 @@ static inline float image_alpha(const Image *image, size_t index) {
 static inline void image_add(Image *image, size_t index, Rgb value) {
     store3(image_pixel(image, index), image_rgb(image, index) + value);
 }
+
+/* A Gaussian blur that mirrors at the borders, and so keeps both the total and a flat picture. */
+
+enum { WIDEST_BLUR = 64 };
+
+/* Of an RGB image. `sigma` is in pixels, from 0 to WIDEST_BLUR. */
+bool gaussian_blur(Context *ctx, Image *image, float sigma);

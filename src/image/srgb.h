@@ -1,7 +1,7 @@
 /* The sRGB transfer curve. */
 #pragma once
 
-#include "base/vector.h"
+#include "base/math/vector.h"
 
 #include <stdint.h>
 

@@ -1,6 +1,6 @@
 #include "relight/background.h"
 
-#include "image/backdrop.h"
+#include "image/panorama/panorama.h"
 
 static void put_over(const Image *subject, const Image *shadow, const Image *behind,
                      Image *result) {

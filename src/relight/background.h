@@ -1,8 +1,8 @@
 /* Puts a subject and its shadow on the lighting's plate, or before its environment. */
 #pragma once
 
+#include "lighting/lighting.h"
 #include "relight/light_stage.h"
-#include "relight/lighting.h"
 
 static inline bool has_background(const Lighting *lighting) {
     return lighting->plate || lighting->background;

@@ -1,7 +1,7 @@
 /* A stage's first hits, kept from frame to frame for as many tiles as a budget of memory allows. */
 #pragma once
 
-#include "integrator/first_hits.h"
+#include "trace/stage/first_hits.h"
 
 #include <stdatomic.h>
 

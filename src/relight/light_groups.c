@@ -1,4 +1,5 @@
-#include "relight/light_groups.h"
+/* The subject under each lamp alone, and under the rest of the light. */
+#include "relight/passes.h"
 
 #include <stdio.h>
 

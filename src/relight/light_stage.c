@@ -1,7 +1,7 @@
 #include "relight/light_stage.h"
 
-#include "bsdf/stored.h"
-#include "transport/container_layout.h"
+#include "trace/bsdf/material.h"
+#include "transport/file/container_layout.h"
 
 #include <pthread.h>
 

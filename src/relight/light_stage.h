@@ -1,8 +1,8 @@
 /* What relighting needs of an open stage. Threads may share one. */
 #pragma once
 
-#include "accel/world.h"
-#include "rti/photographs.h"
+#include "photo/fit/photographs.h"
+#include "trace/accel/world.h"
 
 typedef struct {
     const Container *file;

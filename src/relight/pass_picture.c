@@ -1,6 +1,6 @@
 #include "relight/pass_picture.h"
 
-#include "relight/predicted.h"
+#include "relight/sharp.h"
 
 static bool check_space(Context *ctx, LightStage stage, const Lighting *lighting) {
     return check_lighting_space(ctx, environment_primaries(&lighting->environment),

@@ -1,9 +1,7 @@
 #include "relight/passes.h"
 
-#include "integrator/data_passes.h"
-#include "integrator/stage_passes.h"
 #include "relight/background.h"
-#include "relight/light_groups.h"
+#include "trace/stage/stage.h"
 
 static bool add_lobes(Context *ctx, LightStage stage, Lighting *lighting, const Image *subject,
                       Progress progress, Layers *layers) {

@@ -1,8 +1,8 @@
 /* A stage's picture under a lighting: a still, a preview or a sequence. */
 #pragma once
 
+#include "lighting/lighting.h"
 #include "relight/light_stage.h"
-#include "relight/lighting.h"
 
 /* Premultiplied RGBA, or RGB if the lighting has a background or a plate. */
 Image *relight_picture(Context *ctx, LightStage stage, Lighting *lighting, bool keep_hits);

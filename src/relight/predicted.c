@@ -1,6 +1,9 @@
-#include "relight/predicted.h"
+/* A picture from a stage of photographs:
+ *
+ *     picture = T w(all other light) + each lamp and each sun, predicted alone */
+#include "relight/sharp.h"
 
-#include "dome/lamp.h"
+#include "transport/dome/dome.h"
 
 /* A wide lamp is cut into parts of about this radius. */
 static const float PART_RADIUS = 0.05f;

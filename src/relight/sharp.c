@@ -1,6 +1,6 @@
 #include "relight/sharp.h"
 
-#include "base/journal.h"
+#include "base/jobs/journal.h"
 #include "relight/sharp_tiles.h"
 
 /* Kept hits take what the picture and its copies leave of this many bytes. */

@@ -5,8 +5,8 @@
  * B is T's bounced light. A glossy pixel traces all its direct light, and adds B w(soft + hard). */
 #pragma once
 
+#include "lighting/lighting.h"
 #include "relight/light_stage.h"
-#include "relight/lighting.h"
 
 /* How a frame lights level ground that has nothing on it. */
 typedef struct {
@@ -29,3 +29,7 @@ typedef struct {
 /* Fills the stored tiles of an RGBA picture of the camera's size. */
 bool relight_sharply(Context *ctx, const LightStage *stage, Lighting *lighting,
                      const SharpOptions *options, Image *picture);
+
+/* `weights` are the lighting's, but for its lamps. It spoils them. */
+bool relight_by_prediction(Context *ctx, LightStage stage, Lighting *lighting,
+                           const SharpOptions *options, float *weights, Image *picture);

@@ -16,11 +16,11 @@ typedef struct {
     const SharpFrame *frame;
     Subsurface **subsurface; /* For each tile of the picture that has some, while it is needed. */
     size_t first;            /* The stored tile of step 0. */
-} Job;
+} TileLighting;
 
-static Size size_of(const Job *job) { return job->frame->picture->size; }
+static Size size_of(const TileLighting *job) { return job->frame->picture->size; }
 
-static void job_free(Job *job) {
+static void job_free(TileLighting *job) {
     for (size_t tile = 0; job->subsurface && tile < tile_count(size_of(job)); tile++)
         free(job->subsurface[tile]);
     free(job->subsurface);
@@ -84,7 +84,7 @@ static bool hold_subsurface(Context *ctx, const StageTransport *T, size_t k, con
 }
 
 static bool light_tile(Context *ctx, void *own_job, size_t step) {
-    const Job *job = own_job;
+    const TileLighting *job = own_job;
     const SharpFrame *frame = job->frame;
     const size_t k = job->first + step, tile = frame->T->tile_ids[k];
     SCOPED(first_hits_release) FirstHits *traced = NULL;
@@ -116,7 +116,7 @@ typedef struct {
 } Region;
 
 /* The two kinds of pixel trace different light, so each is filtered alone. */
-static void gather_region(const Job *job, Window window, PixelKind kind, Region *region) {
+static void gather_region(const TileLighting *job, Window window, PixelKind kind, Region *region) {
     const Size size = size_of(job);
     memset(region, 0, sizeof *region);
     for (size_t i = 0; i < REGION_PIXELS; i++) {
@@ -133,7 +133,7 @@ static void gather_region(const Job *job, Window window, PixelKind kind, Region 
 }
 
 static bool filter_tile(Context *ctx, void *own_job, size_t step) {
-    const Job *job = own_job;
+    const TileLighting *job = own_job;
     const size_t tile = job->frame->T->tile_ids[job->first + step];
     const Subsurface *own = job->subsurface[tile];
     if (!own)
@@ -158,7 +158,8 @@ static bool filter_tile(Context *ctx, void *own_job, size_t step) {
 
 bool fill_sharp_tiles(Context *ctx, const SharpFrame *frame, Progress progress) {
     const Size size = frame->picture->size;
-    SCOPED(job_free) Job job = {frame, allocate(ctx, tile_count(size), sizeof(Subsurface *))};
+    SCOPED(job_free)
+    TileLighting job = {frame, allocate(ctx, tile_count(size), sizeof(Subsurface *))};
     const uint32_t *ids = frame->T->tile_ids;
     const size_t count = frame->T->stored_count, reach = tiles_across(size) + 1;
     for (size_t lit = 0, filtered = 0, freed = 0; job.subsurface && lit < count;) {

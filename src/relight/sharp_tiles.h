@@ -1,8 +1,9 @@
 /* The tiles of a sharp picture: their traced light, and its sum with the stage's. */
 #pragma once
 
-#include "relight/frame_light.h"
+#include "lighting/sources/frame_light.h"
 #include "relight/hit_cache.h"
+#include "transport/stage/stage.h"
 
 typedef struct {
     const StageTransport *T;

@@ -1,7 +1,7 @@
 /* A camera's or projector's optics, before its resolution is fixed. */
 #pragma once
 
-#include "base/pinhole.h"
+#include "base/math/pinhole.h"
 #include "scene/transform.h"
 
 /* Stored scenes hold these values, so they never change. */

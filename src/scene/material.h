@@ -13,7 +13,7 @@ enum {
     BSDF_TEXTURED = 1 << 3,
     BSDF_NEEDS_TANGENTS = 1 << 4,
     BSDF_TILTED = 1 << 5, /* By a normal or bump map. */
-    BSDF_PASSES =
+    BSDF_SEE_THROUGH =
         1 << 6, /* Some light goes straight on. That makes no vertex, and no full shadow. */
     BSDF_GLASS = 1 << 7,   /* A smooth solid, which bends the light that goes through. */
     BSDF_WALKS = 1 << 8,   /* Some light enters, and leaves elsewhere. */
@@ -54,3 +54,29 @@ static inline size_t nested_count(const Material *material) {
         count++;
     return count;
 }
+
+/* A material as mesh files describe it. src/trace/bsdf/imported.c makes it of our models. */
+
+typedef enum {
+    PBR_MATTE,
+    PBR_PLASTIC, /* A Phong highlight over the base colour. Its roughness is constant. */
+    PBR_METALLIC_ROUGHNESS,
+} PbrModel;
+
+typedef struct {
+    PbrModel model;
+    const Texture *base, *roughness, *metalness; /* GGX's alpha is the roughness squared. */
+    float ior;
+
+    /* These may be NULL. In the normal map, green points to lower v. */
+    const Texture *normal, *emission, *opacity, *transmission;
+
+    bool is_solid; /* Transmitted light is refracted, and absorbed inside. */
+    Rgb absorption;
+    bool single_sided; /* The camera does not see its back. */
+} Pbr;
+
+/* Of a surface whose file gives it no colour. */
+#define PLAIN_GREY splat3(0.5f)
+
+static inline float roughness_of_phong(float exponent) { return powf(2 / (exponent + 2), 0.25f); }

@@ -1,7 +1,7 @@
 /* How a scene's readers reach the materials and emitters, which src/bsdf and src/light define. */
 #pragma once
 
-#include "scene/pbr.h"
+#include "scene/material.h"
 #include "scene/scene.h"
 
 struct Loader;

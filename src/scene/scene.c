@@ -1,6 +1,6 @@
 #include "scene/scene.h"
 
-#include "image/codec.h"
+#include "image/formats/codec.h"
 
 #include <jansson.h>
 

@@ -1,7 +1,7 @@
 /* A scene as a plain description. It knows nothing of rays. */
 #pragma once
 
-#include "image/reading.h"
+#include "image/formats/reading.h"
 #include "scene/lens.h"
 #include "scene/material.h"
 #include "scene/mesh.h"

@@ -1,7 +1,7 @@
 /* Textures at the points that paths have hit. */
 #pragma once
 
-#include "base/lanes_math.h"
+#include "base/math/lanes_math.h"
 #include "scene/mesh.h"
 #include "scene/texture.h"
 

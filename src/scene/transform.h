@@ -1,7 +1,7 @@
 /* Affine transforms. They are doubles, so that a scene far from the origin keeps its detail. */
 #pragma once
 
-#include "base/vector.h"
+#include "base/math/vector.h"
 
 typedef struct {
     double at[3];

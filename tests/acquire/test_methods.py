@@ -217,5 +217,5 @@ def test_the_methods_cannot_see_the_scene():
     includes = "".join(
         re.findall(r"#include .*", "".join(p.read_text() for p in (ROOT / "src/acquire").iterdir()))
     )
-    assert "acquire/rig.h" in includes
+    assert "acquire/session/rig.h" in includes
     assert not re.search(r'"(scene|accel|bsdf|light|integrator|capture|rig)/', includes)

@@ -1,6 +1,6 @@
 #include "support/unit.h"
 
-#include "base/half.h"
+#include "base/math/half.h"
 
 TEST(every_finite_half_survives_a_round_trip) {
     for (uint32_t bits = 0; bits < 0x10000; bits++)

@@ -1,6 +1,6 @@
 #include "support/unit.h"
 
-#include "base/resumable.h"
+#include "base/jobs/resumable.h"
 
 enum { STEPS = 100, BATCH = 7 };
 

@@ -1,6 +1,6 @@
 """Runs the manual's commands, page by page, on stand-ins for the files that a user would have.
 
-test_install.py runs those that build and install, and tests/dome runs Blender's.
+test_install.py runs those that build and install, and tests/photo runs Blender's.
 """
 
 import os

@@ -1,7 +1,7 @@
 /* What the fuzz targets share. They run in a folder that support/corpus.py has furnished. */
 #pragma once
 
-#include "base/file.h"
+#include "base/os/file.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,14 +1,14 @@
 /* An input is a header's JSON, a zero byte, and the arrays. It is given true checksums, or else no
  * change would get past them. Whatever opens is then used. */
 #include "fuzz.h"
-#include "transport/container_layout.h"
+#include "transport/file/container_layout.h"
 
 #include <lumat/lumat.h>
 #include <xxhash.h>
 
 enum { MOST_PIXELS = 1 << 14, ALIGNMENT = 64 };
 
-static void seal_arrays(json_t *header, json_t *metadata, Bytes arrays) {
+static void checksum_arrays(json_t *header, json_t *metadata, Bytes arrays) {
     const char *name;
     json_t *entry;
     json_object_foreach(header, name, entry) {
@@ -34,7 +34,7 @@ static void write_sealed(Context *ctx, const char *path, const uint8_t *data, si
     }
     const Bytes arrays = {end + 1, size - (size_t)(end + 1 - data)};
     char checksum[CHECKSUM_TEXT], blanks[ALIGNMENT];
-    seal_arrays(header, metadata, arrays);
+    checksum_arrays(header, metadata, arrays);
     json_object_del(metadata, "xxh3");
     header_checksum(ctx, header, checksum);
     json_object_set_new(metadata, "xxh3", json_string(checksum));

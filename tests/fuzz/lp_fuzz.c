@@ -1,6 +1,6 @@
 /* An input is a .lp file. Whatever is read must make a dome that covers at most the sphere. */
-#include "dome/layout.h"
 #include "fuzz.h"
+#include "photo/layout.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Context ctx = {.threads = 1};

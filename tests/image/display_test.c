@@ -1,6 +1,6 @@
 #include "support/unit.h"
 
-#include "image/display.h"
+#include "image/colour/screen.h"
 #include "image/srgb.h"
 
 TEST(every_step_of_the_table_has_the_exact_curves_code) {

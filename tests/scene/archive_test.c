@@ -1,10 +1,10 @@
 /* The stored scenes of tests/formats, cut short and changed. */
 #include "support/unit.h"
 
-#include "bsdf/material.h"
-#include "bsdf/models.h"
-#include "scene/archive.h"
+#include "scene/archive/archive.h"
 #include "support/stored_picture.h"
+#include "trace/bsdf/material.h"
+#include "trace/bsdf/models.h"
 
 static const char *const FILES[] = {FORMATS "/scenes/1-xml.stored",
                                     FORMATS "/scenes/1-gltf.stored"};

@@ -2,7 +2,7 @@
  *     stored_scene pack SCENE...   writes SCENE.stored, and checks that its copy gives the same
  *                                  picture to the bit, and packs to the same bytes
  *     stored_scene draw FILE...    writes a stored scene's picture as FILE.exr */
-#include "scene/archive.h"
+#include "scene/archive/archive.h"
 #include "support/stored_picture.h"
 
 static bool same_bytes(Bytes a, Bytes b) {

@@ -1,4 +1,4 @@
-"""Cylinders and serialized meshes. tests/integrator/test_oracle.py holds them against Mitsuba."""
+"""Cylinders and serialized meshes. tests/trace/test_oracle.py holds them against Mitsuba."""
 
 import struct
 from pathlib import Path

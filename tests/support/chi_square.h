@@ -1,8 +1,8 @@
 /* Pearson's chi-square test of a way to sample directions, against the density that it claims. */
 #pragma once
 
-#include "bsdf/warp.h"
 #include "support/unit.h"
+#include "trace/bsdf/warp.h"
 
 typedef struct {
     const void *subject;

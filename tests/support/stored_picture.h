@@ -1,9 +1,8 @@
 /* What the tests of stored scenes share. */
 #pragma once
 
-#include "bsdf/stored.h"
-#include "scene/archive_blocks.h"
-#include "scene/archive_fields.h"
+#include "scene/archive/fields.h"
+#include "trace/bsdf/material.h"
 
 #include <lumat/lumat.h>
 

@@ -9,7 +9,7 @@
 #include <cmocka.h>
 #undef fail /* The library has its own. */
 
-#include "base/hash.h"
+#include "base/math/hash.h"
 
 #define assert_near(value, expected, tolerance)                                                    \
     check_near(value, expected, tolerance, __FILE__, __LINE__)

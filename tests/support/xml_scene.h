@@ -3,7 +3,7 @@
 
 #include "support/unit.h"
 
-#include "accel/world.h"
+#include "trace/accel/world.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -28,7 +28,7 @@ static inline World *world_of(const char *shapes_and_lights) {
     return world;
 }
 
-/* All of a world's shapes in Embree, with no shortlist. */
+/* All of a world's shapes in Embree, with no linear list. */
 static inline void embree_of(const World *world, Accel *accel) {
     Geometry geometries[128] = {{0}};
     const size_t count = world->scene->shapes.count;

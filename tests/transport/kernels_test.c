@@ -2,7 +2,7 @@
 #include "support/unit.h"
 
 #include "base/context.h"
-#include "transport/kernels.h"
+#include "transport/kernels/kernels.h"
 
 #include <stdlib.h>
 

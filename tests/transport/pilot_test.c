@@ -1,8 +1,8 @@
 /* Compressing a stage as it is made, when the pilot's sample is only a part of it. */
 #include "support/unit.h"
 
-#include "dome/dome.h"
-#include "transport/stage_resume.h"
+#include "transport/dome/dome.h"
+#include "transport/writer/stage_write.h"
 
 #include <lumat/lumat.h>
 #include <string.h>

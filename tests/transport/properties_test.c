@@ -1,6 +1,6 @@
 /* What holds for every T, checked on the stored files with seeded random input. */
 #include "support/unit.h"
-#include "transport/container.h"
+#include "transport/file/container.h"
 
 #include <lumat/lumat.h>
 #include <sys/mman.h>

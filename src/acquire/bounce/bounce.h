@@ -1,0 +1,61 @@
+/* Bounced light as photographs can measure it: from blocks of the projector to cells of the camera.
+ * It becomes a term U G V' of T, where U and V spread cells and blocks over their pixels. */
+#pragma once
+
+#include "acquire/calibrate/grid.h"
+#include "acquire/session/session.h"
+#include "transport/projector/matrix.h"
+#include "transport/projector/projector.h"
+#include "transport/projector/triplets.h"
+
+/* The edges of that picture, as blur() takes them. For free(). */
+Vec2 *find_edges(Context *ctx, const Rgb *direct, Size size);
+
+/* A positive picture with about these totals, smooth except at the edges. For free(). */
+Rgb *guided_picture(Context *ctx, const Vec2 *edges, const Grid *grid, const Rgb *totals);
+
+/* Declare it SCOPED(bounce_free). */
+typedef struct {
+    Grid blocks, cells;
+    Rgb *light; /* [block][cell], signed. Both are squares of pixels. */
+} Bounce;
+
+Grid camera_cells(Size camera);
+
+bool bounce_new(Context *ctx, Grid blocks, Size camera, Bounce *bounce);
+void bounce_free(Bounce *bounce);
+
+static inline Rgb *bounce_row(const Bounce *bounce, size_t block) {
+    return bounce->light + block * grid_count(&bounce->cells);
+}
+
+/* How to upsample the bounced light, guided by the direct light. Declare it
+ * SCOPED(upsampling_free). */
+typedef struct {
+    Vec2 *edges;   /* In the projector, as blur() takes them. */
+    Matrix spread; /* U: from cells to camera pixels. */
+} Upsampling;
+
+/* `direct` has a row for each projector pixel. */
+bool upsampling_new(Context *ctx, const Session *session, const Matrix *direct,
+                    Upsampling *upsampling);
+void upsampling_free(Upsampling *upsampling);
+
+/* Adds the light of `coarse` to `fine`, whose blocks have half the step. */
+bool bounce_push_down(Context *ctx, const Bounce *coarse, const Vec2 *edges, Bounce *fine);
+
+bool bounce_term(Context *ctx, const Bounce *bounce, const Upsampling *upsampling, Term *term);
+
+/* The blocks and the flood share one black frame, whose noise the blocks add up many times over.
+ * They must sum to the flood, which shows that error and takes it out. */
+bool bounce_match_flood(Context *ctx, const Session *session, Bounce *bounce);
+
+/* Makes T's two terms from the direct light, whose rows are projector pixels, and from all the
+ * light of the blocks. It empties the lists. */
+bool direct_and_bounce(Context *ctx, const Session *session, Triplets *lists, size_t list_count,
+                       Bounce *bounce, ProjectorTransport *T);
+
+/* A row for each pixel, and a column for each square. Columns sum to 1 and overlap their
+ * neighbours, and the matrix takes `totals` to nearly `detail`, which must be positive. */
+bool spread_matrix(Context *ctx, const Grid *grid, const Rgb *totals, const Rgb *detail,
+                   Matrix *matrix);

@@ -1,0 +1,231 @@
+#include "acquire/check/check.h"
+
+#include "acquire/calibrate/calibrate.h"
+#include "acquire/session/sanity.h"
+#include "image/compare.h"
+
+/* Errors as fractions of white, once noise is allowed for: 30 dB, and 35 dB for spare frames, whose
+ * fine stripes hide much of the light that T misplaces. */
+static const float POOR = 0.032f, POOR_ON_SPARES = 0.0178f, NOISY = 0.06f;
+
+/* Shares of the lit pixels that saturate, and of a picture that is of the slide before. */
+static const float MOST_SATURATED = 0.02f, MOST_GHOST = 0.03f;
+
+bool predict(Context *ctx, const Session *session, const ProjectorTransport *T,
+             const uint8_t *slide, uint8_t colour, Rgb *light) {
+    SCOPED_IMAGE Image *pattern = image_new(ctx, session->projector, 3);
+    for (size_t i = 0; pattern && i < pixel_count(session->projector); i++)
+        store3(image_pixel(pattern, i), splat3(slide[i] == colour));
+    SCOPED_IMAGE Image *picture = pattern ? primal_photograph(ctx, T, pattern) : NULL;
+    if (picture)
+        pick_samples(&session->samples, picture, light);
+    return picture != NULL;
+}
+
+/* Each is a root mean square or a median, over white. */
+typedef struct {
+    float error, noise;
+    float typical; /* The well-lit pixels' median error, beyond their noise. */
+    float pattern; /* How far the photograph is from half of the flood. */
+} Score;
+
+static float excess_of(Score score) { return safe_sqrt(square(score.error) - square(score.noise)); }
+
+/* Flicker gives the frame a gain and a room light of its own, which no T could predict. */
+static bool allow_for_flicker(Context *ctx, const SampleGrid *samples, const Rgb *predicted,
+                              Rgb *errors) {
+    PatchCoefficients fit;
+    if (!fit_patches(ctx, samples,
+                     &(PatchFit){errors,
+                                 {predicted, samples->black},
+                                 {samples->flicker, samples->ambient_flicker}},
+                     &fit))
+        return false;
+    const float most = 4 * min_f(samples->flicker, EXPOSURE_SHIFT / 4),
+                gain = clamp_f(fit.value[0], -most, most);
+    for (size_t k = 0; k < sample_count(samples); k++)
+        errors[k] -= gain * predicted[k] + fit.value[1] * samples->black[k];
+    return true;
+}
+
+/* A pixel's mean squares over the frames, for the members of Score. */
+typedef struct {
+    float error, noise, pattern;
+} Squares;
+
+static bool add_frame(Context *ctx, Session *session, const ProjectorTransport *T, size_t frame,
+                      float share, Squares *squares) {
+    const SampleGrid *samples = &session->samples;
+    const size_t pixels = sample_count(samples);
+    SCOPED_MEMORY Rgb *predicted = sampled_pictures(ctx, samples, 2);
+    plan_draw(session->plan, frame, session->slide);
+    if (!predicted || !predict(ctx, session, T, session->slide, LIT, predicted))
+        return false;
+    Rgb *errors = predicted + pixels;
+    for (size_t k = 0; k < pixels; k++)
+        errors[k] = sampled_light(samples, frame, k) - predicted[k];
+    if (!allow_for_flicker(ctx, samples, predicted, errors))
+        return false;
+
+    for (size_t k = 0; k < pixels; k++) {
+        const Rgb off = errors[k] / samples->white,
+                  contrast =
+                      (sampled_light(samples, frame, k) - samples->flood[k] / 2) / samples->white;
+        const float variance =
+            session->noise.channel_ratio *
+            noise_variance(&session->noise, brightness(samples->black[k] + predicted[k]));
+        squares[k].error += share * dot(off, off) / 3;
+        squares[k].noise += share * 2 * variance / square(samples->white); /* T has noise too. */
+        squares[k].pattern += share * dot(contrast, contrast) / 3;
+    }
+    return true;
+}
+
+static Frames frames_to_predict(const Plan *plan) {
+    const Method *method = plan->method;
+    if (method->is_checked) /* Too few photographs cannot show the finer squares. */
+        return plan_own_slides(plan) < method->slide_count(window_size(plan))
+                   ? (Frames){plan_slides(plan) - 1, 1}
+                   : (Frames){plan_slides(plan) - CHECK_FRAMES, CHECK_FRAMES};
+    return method->spare_frames ? method->spare_frames(window_size(plan)) : (Frames){0};
+}
+
+static bool score_capture(Context *ctx, Session *session, const ProjectorTransport *T,
+                          Score *score) {
+    const Frames frames = frames_to_predict(session->plan);
+    const size_t pixels = sample_count(&session->samples);
+    SCOPED_MEMORY Squares *squares = allocate(ctx, pixels, sizeof(Squares));
+    SCOPED_MEMORY float *excesses = allocate(ctx, pixels, sizeof(float));
+    if (!squares || !excesses)
+        return false;
+    for (size_t frame = frames.first; frame < frames.first + frames.count; frame++)
+        if (!add_frame(ctx, session, T, frame, 1 / (float)frames.count, squares))
+            return false;
+
+    double error = 0, noise = 0, pattern = 0;
+    size_t lit = 0;
+    for (size_t k = 0; k < pixels; k++) {
+        error += squares[k].error;
+        noise += squares[k].noise;
+        pattern += squares[k].pattern;
+        if (is_well_lit(&session->samples, k))
+            excesses[lit++] = safe_sqrt(squares[k].error - squares[k].noise);
+    }
+    *score =
+        (Score){(float)sqrt(error / (double)pixels), (float)sqrt(noise / (double)pixels),
+                lit ? percentile(excesses, lit, 0.5) : 0, (float)sqrt(pattern / (double)pixels)};
+    return true;
+}
+
+typedef struct {
+    const char *name;
+    char cause[256];
+} Fault;
+
+#define FAULT(fault, word, ...)                                                                    \
+    ((fault)->name = (word), snprintf((fault)->cause, sizeof(fault)->cause, __VA_ARGS__))
+
+static void describe_saturation(const Session *session, Fault *fault) {
+    size_t count = 0;
+    for (size_t j = 0; j < pixel_count(session->camera); j++)
+        count += session->saturated[j];
+    if (count > 0)
+        FAULT(
+            fault, "saturation",
+            "%zu of %zu camera pixels are saturated, so T is too dim there; shorten the exposure, "
+            "or take brackets",
+            count, pixel_count(session->camera));
+}
+
+static bool flicker_spoils(const Session *session) {
+    const SampleGrid *samples = &session->samples;
+    const Method *method = session->plan->method;
+    return method->most_flicker > 0 &&
+           (samples->flicker > method->most_flicker ||
+            samples->ambient_flicker * sampled_mean(samples, samples->black) >
+                method->most_ambient_flicker * samples->white);
+}
+
+/* The first three spoil T even where it predicts the photographs, since those share the fault. */
+static void diagnose(const Session *session, const Symptoms *symptoms, Score score, Fault *fault) {
+    const SampleGrid *samples = &session->samples;
+    const bool is_checked = session->plan->method->is_checked,
+               is_poor = excess_of(score) > (is_checked ? POOR : POOR_ON_SPARES);
+    const char *or_robust = is_checked ? "" : ", or use the method robust";
+    if (symptoms->ghost > MOST_GHOST)
+        FAULT(fault, "timing",
+              "each photograph has about %.0f%% of the slide before; wait longer before each one",
+              100 * symptoms->ghost);
+    else if (symptoms->has_moved)
+        FAULT(fault, "movement",
+              "the picture changed during the capture; keep the camera, the projector and the "
+              "scene still");
+    else if (symptoms->exposure > EXPOSURE_SHIFT)
+        FAULT(fault, "auto-exposure",
+              "the exposure changed by a factor of %.1f between photographs; set it by hand",
+              expf(symptoms->exposure));
+    else if (is_poor && symptoms->saturated > MOST_SATURATED)
+        describe_saturation(session, fault);
+    else if (score.noise > NOISY)
+        FAULT(fault, "noise",
+              "the photographs' noise is %.0f%% of white; lengthen the exposure, or bin pixels",
+              100 * score.noise / sqrtf(2));
+    else if (flicker_spoils(session) ||
+             (is_poor && max_f(samples->flicker, samples->ambient_flicker) > 0.05f))
+        FAULT(fault, "flicker",
+              "the projector's light varies by %.1f%% and the room's by %.1f%%; darken the room "
+              "and lengthen the exposure%s",
+              100 * samples->flicker, 100 * samples->ambient_flicker, or_robust);
+    else if (is_poor && score.typical > min_f(0.55f * excess_of(score), POOR))
+        FAULT(fault, "focus",
+              "the patterns are too blurred; focus the projector and the camera, or lower the "
+              "projector's resolution%s",
+              or_robust);
+    else if (is_poor)
+        FAULT(fault, "detail",
+              "part of the scene, such as a mirror, has light that %s cannot follow; use the "
+              "method %s",
+              session->plan->method->name, is_checked ? "adaptive" : "robust or adaptive");
+}
+
+static bool refuse_capture(Context *ctx, const Rig *rig, const Fault *fault) {
+    record_failure(ctx, LUMAT_ERROR_FORMAT, "the capture fails its check, on %s: %s", fault->name,
+                   fault->cause);
+    if (rig->must_name_folder)
+        return fail(
+            ctx, ctx->status,
+            "%s. The photographs are kept in %s; to decode them anyway, give that folder as "
+            "`photos`, and turn strict off as --no-strict does",
+            ctx->message, rig->folder);
+    return rig->folder
+               ? fail(ctx, ctx->status,
+                      "%s. The photographs are kept in %s; the same capture decodes them "
+                      "anyway with --no-strict, and takes them again without it",
+                      ctx->message, rig->folder)
+               : fail(ctx, ctx->status, "%s. To store T anyway, add --no-strict", ctx->message);
+}
+
+bool check_capture(Context *ctx, Session *session, ProjectorTransport *T) {
+    Score score;
+    Symptoms symptoms;
+    Fault fault = {""};
+    if (!score_capture(ctx, session, T, &score) || !find_symptoms(ctx, session, &symptoms))
+        return false;
+    diagnose(session, &symptoms, score, &fault);
+    const bool is_unexplained =
+        strcmp(fault.name, "focus") == 0 || strcmp(fault.name, "detail") == 0;
+    if (is_unexplained && sample_count(&session->samples) > 1 &&
+        excess_of(score) > 0.95f * score.pattern && excess_of(score) > 3 * POOR)
+        return refuse_misfit(ctx, &session->device);
+    T->check = (CaptureCheck){score.pattern > 0 ? -20 * log10(score.error + 1e-6) : 0,
+                              session->samples.flicker, session->samples.tone.strength, fault.name};
+    if (*fault.name && !session->plan->opts.no_strict)
+        return refuse_capture(ctx, session->device.rig, &fault);
+    Fault saturation = {""};
+    describe_saturation(session, &saturation);
+    if (*saturation.name && strcmp(saturation.name, fault.name) != 0)
+        warn(ctx, "%s", saturation.cause);
+    if (*fault.name)
+        warn(ctx, "the capture fails its check, on %s: %s", fault.name, fault.cause);
+    return true;
+}

@@ -1,0 +1,79 @@
+/* A projector and a camera, real or simulated: show a slide, get a photograph.
+ * This is all that the methods know of the scene. */
+#pragma once
+
+#include "acquire/session/plan.h"
+#include "base/math/pinhole.h"
+#include "image/srgb.h"
+#include "transport/projector/response.h"
+
+/* A slide has one byte for each projector pixel, which names a colour. Most use only the first two.
+ */
+
+enum {
+    UNLIT,
+    LIT,
+    FIRST_GREY, /* The levels of a response between black and white. */
+    FIRST_PRIMARY = FIRST_GREY + RESPONSE_LEVELS - 2,
+    PALETTE_SIZE = FIRST_PRIMARY + 3
+};
+
+/* In linear light. */
+static inline Rgb palette_colour(uint8_t index) {
+    if (index < FIRST_GREY)
+        return splat3(index);
+    if (index < FIRST_PRIMARY)
+        return splat3(srgb_to_linear((float)(index - FIRST_GREY + 1) / (RESPONSE_LEVELS - 1)));
+    Rgb primary = BLACK;
+    primary[index - FIRST_PRIMARY] = 1;
+    return primary;
+}
+
+static inline Image *slide_image(Context *ctx, const uint8_t *slide, Size size) {
+    Image *image = image_new(ctx, size, 3);
+    for (size_t i = 0; image && i < pixel_count(size); i++)
+        store3(image_pixel(image, i), palette_colour(slide[i]));
+    if (image)
+        image->is_data = true;
+    return image;
+}
+
+typedef struct lumat_rig Rig;
+
+typedef struct {
+    char text[256];
+} PhotographName;
+
+typedef struct {
+    const uint8_t *slide; /* At the projector's size. */
+    uint64_t index;       /* It counts the capture's photographs. */
+    int stops;            /* The exposure of this bracket. */
+} PhotoRequest;
+
+typedef enum { UNFINISHED, FAILED_ITS_CHECK, STORED_THOUGH_FAILED, STORED_AND_PASSED } Outcome;
+
+/* Each kind of rig starts with this struct. Only `shoot` and `free` must be set. */
+struct lumat_rig {
+    Image *(*shoot)(Context *ctx, Rig *rig, PhotoRequest request);
+
+    /* Before the first photograph. If the plan names no method, it may change the method. */
+    bool (*begin)(Context *ctx, Rig *rig, Plan *plan);
+
+    /* These photographs are bad, so another capture must take them again. */
+    void (*reject)(Rig *rig, uint64_t first, uint64_t count);
+
+    /* When the capture is over, however it has ended. It must leave the context's error alone. */
+    void (*finish)(Context *ctx, Rig *rig, Outcome outcome);
+
+    PhotographName (*name)(const Rig *rig, uint64_t index);
+    void (*free)(Rig *rig);
+
+    Size projector;
+    uint64_t asked_for;    /* The index of the latest request. */
+    const char *folder;    /* Where it keeps the photographs that it takes, if it does. */
+    bool must_name_folder; /* Another capture finds them only if its options name that folder. */
+    bool has_files;        /* To shoot an index again reads the same photograph. */
+    float ceiling; /* Where the camera saturates. If 0, it is 1 when no value exceeds that. */
+    const Pinhole *known_camera, *known_projector;
+    Primaries primaries; /* Of photographs that do not state their own. */
+};

@@ -1,0 +1,86 @@
+#include "app/cli/measure.h"
+#include "app/files.h"
+#include "app/report.h"
+
+#include <inttypes.h>
+
+static const char *kind_name(lumat_kind kind) {
+    return kind == LUMAT_KIND_STAGE ? "stage" : "projector";
+}
+
+static json_t *size_as_json(lumat_size size) {
+    return json_pack("[ii]", (int)size.width, (int)size.height);
+}
+
+static void print_as_json(const lumat_transport_info *info) {
+    const bool is_stage = info->kind == LUMAT_KIND_STAGE;
+    const char *shape = !is_stage ? NULL : info->soft_lights ? "soft" : "point";
+    print_json(json_pack(
+        "{s:s,s:i,s:o,s:o,s:s,s:I,s:I,s:I,s:s*,s:o*,s:o*,s:s,s:o*,s:s*,s:o*,s:o*}", "kind",
+        kind_name(info->kind), "format_version", (int)info->format_version, "camera",
+        size_as_json(info->camera), is_stage ? "lights" : "projector",
+        is_stage ? json_integer(info->lights) : size_as_json(info->projector), "method",
+        info->method, "spp", (json_int_t)info->spp, "patterns", (json_int_t)info->patterns, "bytes",
+        (json_int_t)info->bytes, "light_shape", shape, "psnr",
+        info->psnr > 0 ? json_real(info->psnr) : NULL, "scene_bytes",
+        is_stage ? json_integer((json_int_t)info->scene_bytes) : NULL, "colour_space",
+        info->colour_space, "check", info->check != 0 ? json_real(info->check) : NULL, "fault",
+        *info->fault ? info->fault : NULL, "ground", info->has_ground ? json_true() : NULL,
+        "passes", info->has_passes ? json_true() : NULL));
+}
+
+static void print_as_text(const lumat_transport_info *info, bool verified) {
+    printf("kind:      %s\ncamera:    %ux%u\n", kind_name(info->kind), info->camera.width,
+           info->camera.height);
+    if (info->kind == LUMAT_KIND_STAGE)
+        printf("lights:    %u\n", info->lights);
+    else
+        printf("projector: %ux%u\n", info->projector.width, info->projector.height);
+    printf("colour:    %s\n", info->colour_space);
+    printf("method:    %s", info->method);
+    if (info->spp)
+        printf(", %u paths per pixel", info->spp);
+    if (info->soft_lights)
+        printf(", soft lights");
+    if (info->has_ground)
+        printf(", on a ground");
+    if (info->has_passes)
+        printf(", with passes");
+    if (info->psnr > 0)
+        printf(", compressed to %g dB", info->psnr);
+    if (info->patterns)
+        printf(", %" PRIu64 " photographs", info->patterns);
+    printf("\nfile:      %.1f MB, format version %u%s\n", (double)info->bytes / 1e6,
+           info->format_version, verified ? ", verified" : "");
+    print_check(info);
+    if (info->scene_bytes)
+        printf("scene:     %.*f MB: the file contains the scene's meshes and textures\n"
+               "           \"lumat compress --dome-only\" strips them%s\n",
+               info->scene_bytes < 1000000 ? 3 : 1, (double)info->scene_bytes / 1e6,
+               info->psnr > 0 ? " from the exact stage" : "");
+    else if (info->kind == LUMAT_KIND_STAGE)
+        printf("scene:     none, so it relights by the dome only\n");
+}
+
+static Exit run(lumat_context *ctx, const Arguments *args) {
+    OWNED(transport) lumat_transport *T = NULL;
+    if (lumat_transport_open(ctx, args->operands[0], &T) ||
+        (args->verify && lumat_transport_verify(ctx, T)))
+        return outcome(ctx, true);
+    lumat_transport_info info = {.struct_size = sizeof info};
+    lumat_transport_describe(T, &info);
+    if (args->json)
+        print_as_json(&info);
+    else
+        print_as_text(&info, args->verify);
+    return EXIT_OK;
+}
+
+const Command INFO_COMMAND = {
+    .name = "info",
+    .usage = "FILE.lmt [--json] [--verify]",
+    .summary = "Describe a .lmt file",
+    .operand_count = 1,
+    .options = " json verify ",
+    .run = run,
+};

@@ -1,0 +1,29 @@
+#include "app/files.h"
+#include "app/report.h"
+
+static Exit run(lumat_context *ctx, const Arguments *args) {
+    OWNED(transport) lumat_transport *T = NULL;
+    OWNED(image) lumat_image *pattern = NULL;
+    OWNED(image) lumat_image *picture = NULL;
+    OWNED(image) lumat_image *direct = NULL;
+    OWNED(image) lumat_image *bounced = NULL;
+    OWNED(image) lumat_image *projector = NULL;
+    if (lumat_transport_open(ctx, args->operands[0], &T) || read_pattern(ctx, args, &pattern) ||
+        lumat_relight_pattern(ctx, T, pattern, &picture) ||
+        lumat_separate(ctx, T, pattern, &direct, &bounced, &projector))
+        return outcome(ctx, true);
+    const lumat_layer layers[] = {
+        {"direct", direct, "RGB"}, {"bounced", bounced, "RGB"}, {"projector", projector, "XY"}};
+    return outcome(ctx, lumat_image_write_layers(ctx, picture, layers, 3, args->output,
+                                                 LUMAT_OPTS(lumat_write_opts, .half = args->half)));
+}
+
+const Command SEPARATE_COMMAND = {
+    .name = "separate",
+    .usage = "FILE.lmt [--pattern IMAGE] -o PASSES.exr",
+    .summary = "Split direct from bounced light, and map the camera to the projector",
+    .operand_count = 1,
+    .needs_output = true,
+    .options = " pattern output half " READING_OPTIONS,
+    .run = run,
+};

@@ -1,0 +1,42 @@
+/* New panoramas, patterns and plates, from the disk or from the page. */
+#include "app/viewer/viewer.h"
+
+static Reply describe_sources(const Viewer *viewer) {
+    json_t *names = json_array();
+    const char *problem = "";
+    for (const Source *source = viewer->sources; source < viewer->sources + viewer->source_count;
+         source++) {
+        json_array_append_new(names, json_text(source->name));
+        problem = *problem ? problem : source->problem;
+    }
+    return reply_json(json_pack("{s:i,s:o,s:o,s:o}", "version", viewer->version, "names", names,
+                                "plate", json_text(viewer->plate.name), "problem",
+                                json_text(*problem ? problem : viewer->plate.problem)));
+}
+
+static Reply apply_changes(Viewer *viewer, bool sources, bool plate) {
+    viewer->version += sources || plate;
+    if (plate)
+        apply_plate(viewer);
+    return sources && apply_panoramas(viewer) ? reply_failure(viewer->ctx)
+                                              : describe_sources(viewer);
+}
+
+Reply report_changes(Viewer *viewer, const Request *request) {
+    (void)request;
+    bool changed = false;
+    for (size_t i = 0; i < viewer->source_count; i++)
+        changed |= source_refresh(viewer->ctx, &viewer->sources[i]) == CHANGED;
+    return apply_changes(viewer, changed, source_refresh(viewer->ctx, &viewer->plate) == CHANGED);
+}
+
+/* It is a plate if it says as=plate. On a set, a panorama replaces the first one. */
+Reply take_upload(Viewer *viewer, const Request *request) {
+    const bool is_plate = request_says(request, "as", "plate");
+    if (is_plate && !is_stage(viewer))
+        return reply_text(MHD_HTTP_BAD_REQUEST, "a plate is for a light stage");
+    Source *source =
+        is_plate ? &viewer->plate : &viewer->sources[is_stage(viewer) ? 0 : side_of(request)];
+    return source_upload(viewer->ctx, source, request) ? reply_failure(viewer->ctx)
+                                                       : apply_changes(viewer, !is_plate, is_plate);
+}

@@ -1,0 +1,255 @@
+/* A Nuke script builds its graph on a stack: each node pops its inputs, and pushes itself. */
+#include "export/nuke/nuke.h"
+
+#include "base/text/number.h"
+#include "image/formats/codec.h"
+#include "lighting/set/proxy.h"
+
+/* Paths are absolute. */
+typedef struct {
+    FILE *script;
+    const StageTransport *T;
+    const lumat_export_opts *opts;
+    const Shot *shot;
+    const char *folder, *stage, *set;
+    bool has_layer;
+} Group;
+
+/* Each entry of the matrix asks the project's own colour management, through nuke_colour.py. Its
+ * columns are the primaries of `from`, which that is given both in Rec.709 and in ACES2065-1. */
+static void print_conversion(FILE *script, Primaries from, const char *knobs) {
+    const Frame rec709 = colour_matrix(from, REC709), ap0 = colour_matrix(from, ACES2065);
+    const Vec3 rows[] = {rec709.s, rec709.t, rec709.n};
+    fprintf(script, "ColorMatrix {\n channels rgb\n%s matrix {", knobs);
+    for (int row = 0; row < 3; row++) {
+        fputs("{", script);
+        for (int c = 0; c < 3; c++)
+            print_plain(script, "{\"\\[python nuke.lumat_in_project(%d,%.7g,%.7g,%.7g,%.7g)]\"} ",
+                        row, rows[row][c], ap0.s[c], ap0.t[c], ap0.n[c]);
+        fputs("} ", script);
+    }
+    fputs("}\n", script);
+    print_text(script, "onCreate", NUKE_SCRIPTS->text);
+}
+
+/* It returns whether they move. */
+static bool print_placement(const Group *g) {
+    FILE *script = g->script;
+    const Shot *shot = g->shot;
+    const double *from = g->opts->from.at;
+    fputs(" addUserKnob {7 rotation t \"Degrees about +Y. It needs the lumat_nuke module.\" R -180 "
+          "180}\n rotation {",
+          script);
+    bool moves = print_keys(script, shot->range, shot->rotations, 1, 1);
+    fputs("}\n addUserKnob {7 exposure t \"Stops.\" R -8 8}\n"
+          " exposure 0\n"
+          " addUserKnob {2 set_mesh l set t \"A mesh, or box:W,H,D. Leave it empty for none.\"}\n",
+          script);
+    if (g->set)
+        print_path(script, "set_mesh", g->set);
+    print_plain(script,
+                " addUserKnob {13 shot_from l \"HDR shot from\"}\n shot_from {%.9g %.9g %.9g}\n"
+                " addUserKnob {7 shot_turn l \"HDR turn\" t \"Degrees about +Y, to fit the set.\" "
+                "R -180 180}\n shot_turn %.9g\n"
+                " addUserKnob {13 subject_at l \"subject at\"}\n subject_at {",
+                from[X], from[Y], from[Z], g->opts->turn);
+    moves |= print_keys(script, shot->range, shot->positions, 3, 3);
+    fputs("}\n", script);
+    return moves;
+}
+
+static void print_tracing(const Group *g) {
+    fputs(" addUserKnob {2 stage t \"Update and baking trace sharp light in this .lmt file.\"}\n",
+          g->script);
+    print_path(g->script, "stage", g->stage);
+    print_plain(g->script,
+                " addUserKnob {7 scale t \"The set's units per unit of the stage. With 0, its "
+                "lamps are distant.\"}\n scale %.9g\n"
+                " addUserKnob {7 lumat_traced_scale +INVISIBLE}\n lumat_traced_scale %.9g\n"
+                " addUserKnob {6 dome_only l \"dome only\" +STARTLINE}\n dome_only %s\n"
+                " addUserKnob {2 lumat_folder +INVISIBLE}\n",
+                g->shot->scale, g->shot->scale, g->shot->dome_only ? "true" : "false");
+    print_path(g->script, "lumat_folder", g->folder);
+}
+
+/* A live group would drop its keys, or follow the main layer of a panorama that has another. */
+static void print_controls(const Group *g) {
+    FILE *script = g->script;
+    fputs(" addUserKnob {20 lumat}\n", script);
+    const bool is_keyed = print_placement(g) || g->opts->panoramas || g->has_layer;
+    if (g->shot->has_traced_light)
+        print_tracing(g);
+    fputs(" addUserKnob {6 live t \"Follow the HDR input and these knobs.\" +STARTLINE}\n", script);
+    fprintf(script, " live %s\n", is_keyed ? "false" : "true");
+    fputs(" addUserKnob {22 update l Update -STARTLINE"
+          " T \"import lumat_nuke; lumat_nuke.press_update(nuke.thisNode())\"}\n"
+          " addUserKnob {22 bake l \"Bake frames...\" -STARTLINE"
+          " T \"import lumat_nuke; lumat_nuke.ask_and_bake(nuke.thisNode())\"}\n",
+          script);
+}
+
+/* The group carries its dome, so that the module needs no other file. */
+static void print_dome(FILE *script, const StageSetup *setup) {
+    fprintf(script, " addUserKnob {1 lumat_colour_space +INVISIBLE}\n lumat_colour_space %s\n",
+            primaries_name(setup->provenance.primaries));
+    fputs(" addUserKnob {1 lumat_directions +INVISIBLE}\n lumat_directions \"", script);
+    for (size_t k = 0; k < 3 * (size_t)setup->lights; k++)
+        print_plain(script, "%s%.9g", k ? " " : "", setup->directions[k]);
+    fputs("\"\n addUserKnob {1 lumat_triangles +INVISIBLE}\n lumat_triangles \"", script);
+    for (size_t k = 0; k < 3 * (size_t)setup->triangle_count; k++)
+        fprintf(script, "%s%u", k ? " " : "", setup->triangles[k]);
+    fputs("\"\n", script);
+}
+
+static void print_range(FILE *script, KeyRange range) {
+    const uint32_t last = range.first + range.count - 1;
+    fprintf(script, " first %u\n last %u\n origfirst %u\n origlast %u\n origset true\n",
+            range.first, last, range.first, last);
+}
+
+/* Of a light from 1, or of the traced light for 0. */
+static bool print_read(Context *ctx, const Group *g, size_t light) {
+    const Size size = g->T->setup.camera.size;
+    const bool numbered = light ? g->opts->stages != NULL : g->opts->frames > 0;
+    const char *tag = numbered ? ".####" : "";
+    SCOPED_MEMORY char *path = light ? format_text(ctx, "%s/" BASIS_NAME, g->folder, light, tag)
+                                     : format_text(ctx, "%s/" TRACED_NAME, g->folder, tag);
+    if (!path)
+        return false;
+    fputs("Read {\n inputs 0\n file_type exr\n", g->script);
+    print_path(g->script, "file", path);
+    fprintf(g->script, " format \"%u %u 0 0 %u %u 1 \"\n raw true\n", size.width, size.height,
+            size.width, size.height);
+    if (numbered)
+        print_range(g->script, g->shot->range);
+    end_node(g->script, light ? "basis_" : "traced", light, light ? light : g->T->setup.lights + 1,
+             0);
+    return true;
+}
+
+/* Sums of equal size are merged as soon as there are two, which keeps the tree shallow.
+ * Only RGB is added, so alpha is that of one basis image. */
+static bool print_sum(Context *ctx, const Group *g) {
+    const size_t lights = g->T->setup.lights;
+    size_t merges = 0;
+    for (size_t number = 1; number <= lights; number++) {
+        if (!print_read(ctx, g, number))
+            return false;
+        fputs("Multiply {\n channels rgb\n value {", g->script);
+        print_keys(g->script, g->shot->range, g->shot->weights + 3 * (number - 1), 3, 3 * lights);
+        fputs(" 1}\n", g->script);
+        end_node(g->script, "weight_", number, number, 2);
+
+        const size_t due =
+            number == lights ? number - 1 : number - (size_t)__builtin_popcountl(number);
+        for (size_t row = 3; merges < due; row++) {
+            fputs("Merge2 {\n inputs 2\n operation plus\n output rgb\n", g->script);
+            end_node(g->script, "sum_", ++merges, number, row);
+        }
+    }
+    return true;
+}
+
+/* The traced light is under the sum on the stack, so that a disabled Merge passes the sum. */
+static bool print_group(Context *ctx, const Group *g) {
+    FILE *script = g->script;
+    const size_t last = g->T->setup.lights;
+    fprintf(script, "Group {\n inputs %d\n name lumat_relight\n xpos 0\n ypos %d\n",
+            g->opts->panorama != NULL, 4 * NODE_ROW);
+    print_controls(g);
+    print_dome(script, &g->T->setup);
+    fputs("}\nInput {\n inputs 0\n", script);
+    end_node(script, "HDR", 0, 0, 0);
+    print_conversion(script, g->T->setup.provenance.primaries, " invert true\n");
+    end_node(script, "from_project", 0, 0, 2);
+    if ((g->shot->has_traced_light && !print_read(ctx, g, 0)) || !print_sum(ctx, g))
+        return false;
+    if (g->shot->is_compressed) {
+        fputs("Clamp {\n channels rgb\n maximum_enable false\n", script);
+        end_node(script, "no_negatives", 0, last, 17);
+    }
+    if (g->shot->has_traced_light) {
+        fputs("Merge2 {\n inputs 2\n operation plus\n output rgba\n also_merge all\n", script);
+        end_node(script, "sharp", 0, last, 18);
+    }
+    fputs("Multiply {\n channels rgb\n value {{\"pow(2, parent.exposure)\"}}\n", script);
+    end_node(script, "gain", 0, last, 19);
+    print_conversion(script, g->T->setup.provenance.primaries, "");
+    end_node(script, "to_project", 0, last, 20);
+    fputs("Output {\n", script);
+    end_node(script, "Output1", 0, last, 22);
+    fputs("end_group\n", script);
+    return true;
+}
+
+/* Nuke ignores a linear file's primaries. It reads other files as sRGB, as lumat mostly does. */
+static bool print_panorama(Context *ctx, const Group *g) {
+    FILE *script = g->script;
+    const char *path = g->opts->panorama, *sequence = g->opts->panoramas;
+    SCOPED_MEMORY char *file = absolute_path(ctx, sequence ? sequence : path, sequence);
+    if (!file)
+        return false;
+    const bool is_linear = has_extension(path, ".exr") || has_extension(path, ".hdr");
+    Context quiet = {.threads = ctx->threads, .files = ctx->files};
+    SCOPED_IMAGE Image *panorama =
+        is_linear ? image_read(&quiet, path, (Decoding){AS_CAMERA, .no_alpha = true}) : NULL;
+    if (is_linear && !panorama)
+        return fail(ctx, quiet.status, "%s", quiet.message);
+    if (ctx->files.layer)
+        warn(ctx,
+             "%s: the script reads its main layer; shuffle %s into it before you make the group "
+             "live",
+             path, ctx->files.layer);
+    fputs("Read {\n inputs 0\n", script);
+    print_path(script, "file", file);
+    if (sequence)
+        print_range(script, g->shot->range);
+    fputs(panorama ? " raw true\n" : "", script);
+    end_node(script, "panorama", 0, 0, 0);
+    if (panorama) {
+        print_conversion(script, stated_or(panorama->primaries, REC709), "");
+        end_node(script, "panorama_to_project", 0, 0, 2);
+    }
+    return true;
+}
+
+static bool write_with_checksum(Context *ctx, const char *folder, const char *text, size_t size) {
+    SCOPED_MEMORY char *path = format_text(ctx, "%s/" SCRIPT_NAME, folder);
+    SCOPED(output_discard) Output output = {0};
+    const ChecksumLine checksum = checksum_line(NUKE_COMMENT, text, size);
+    return path && output_open(ctx, path, &output) &&
+           output_write(ctx, &output, checksum.text, strlen(checksum.text)) &&
+           output_write(ctx, &output, text, size) && output_commit(ctx, &output);
+}
+
+bool export_nuke_script(Context *ctx, LightStage stage, const lumat_export_opts *opts,
+                        const Shot *shot, const ExportFolder *folder) {
+    const bool has_mesh = opts->set && !set_name_is_box(opts->set);
+    const char *name = opts->stages ? opts->stages : stage.file->path;
+    SCOPED_MEMORY char *images = absolute_path(ctx, folder->path, false);
+    SCOPED_MEMORY char *source =
+        shot->has_traced_light ? absolute_path(ctx, name, opts->stages) : NULL;
+    SCOPED_MEMORY char *mesh = has_mesh ? absolute_path(ctx, opts->set, false) : NULL;
+    if (!images || (shot->has_traced_light && !source) || (has_mesh && !mesh))
+        return false;
+    SCOPED_MEMORY char *text = NULL;
+    size_t size = 0;
+    FILE *script = open_memstream(&text, &size);
+    if (!script)
+        return fail(ctx, LUMAT_ERROR_MEMORY, "out of memory");
+    fputs("version 13.0 v1\n", script);
+    if (opts->frames > 0)
+        fprintf(script, "Root {\n inputs 0\n frame %u\n first_frame %u\n last_frame %u\n}\n",
+                opts->first, opts->first, opts->first + opts->frames - 1);
+    const Group g = {script,
+                     stage.T,
+                     opts,
+                     shot,
+                     images,
+                     source,
+                     has_mesh ? mesh : opts->set,
+                     ctx->files.layer != NULL};
+    const bool printed = (!opts->panorama || print_panorama(ctx, &g)) && print_group(ctx, &g);
+    return (fclose(script) == 0 || fail(ctx, LUMAT_ERROR_MEMORY, "out of memory")) && printed &&
+           write_with_checksum(ctx, folder->unfinished, text, size);
+}

@@ -1,0 +1,108 @@
+#include "export/web/page.h"
+
+#include "base/limits.h"
+#include "base/os/file.h"
+#include "image/colour/screen.h"
+#include "photo/fit/reflectance.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+static bool check_text(Context *ctx, const char *what, const char *text) {
+    json_auto_t *string = json_string(text ? text : "");
+    return string || fail(ctx, LUMAT_ERROR_ARGUMENT, "the page's %s is not UTF-8 text", what);
+}
+
+static bool check_options(Context *ctx, LightStage stage, const lumat_web_opts *opts) {
+    if (stage.dome->lights > MAX_PAGE_LIGHTS)
+        return fail(ctx, LUMAT_ERROR_LIMIT, "%s: it has %u lights, and a page is limited to %d",
+                    stage.file->path, stage.dome->lights, MAX_PAGE_LIGHTS);
+    if (opts->panorama_count > 0 && !(opts->panoramas && opts->names))
+        return fail(ctx, LUMAT_ERROR_ARGUMENT, "the page's panoramas need images and names");
+    for (size_t k = 0; k < opts->panorama_count; k++)
+        if (!check_text(ctx, "name for a panorama", opts->names[k]) ||
+            !check_lighting_space(ctx, opts->panoramas[k]->primaries, stage.file->path,
+                                  stage_primaries(stage)))
+            return false;
+    return check_text(ctx, "title", opts->title) && check_text(ctx, "credit", opts->credit) &&
+           check_exposure(ctx, opts->exposure);
+}
+
+static json_t *json_vector(Vec3 v) { return json_floats((float[]){v[X], v[Y], v[Z]}, 3); }
+
+static json_t *json_rows(Frame rows) {
+    return json_pack("[ooo]", json_vector(rows.s), json_vector(rows.t), json_vector(rows.n));
+}
+
+/* These three are web/source.js's Stage and OpenFile, and web/exported.js's Exported. */
+
+static json_t *stage_description(LightStage stage, const lumat_web_opts *opts, bool with_normals) {
+    const Dome *dome = stage.dome;
+    json_t *directions = json_array(), *triangles = json_array();
+    for (size_t light = 0; light < dome->lights; light++)
+        json_array_append_new(directions, json_vector(dome_direction(dome, light)));
+    for (const uint32_t *c = dome->triangles;
+         c < dome->triangles + 3 * (size_t)dome->triangle_count; c += 3)
+        json_array_append_new(triangles, json_pack("[iii]", c[0], c[1], c[2]));
+    return json_pack("{s:o,s:o,s:o,s:f,s:b,s:b,s:b,s:b,s:b,s:n,s:i,s:n}", "directions", directions,
+                     "triangles", triangles, "axes", json_rows(stage.T->setup.camera.axes),
+                     "rotate", opts->rotate, "hasScene", false, "sharp", false, "isPhotographed",
+                     is_imported(&stage.T->setup), "hasNormals", with_normals, "startsWithLamp",
+                     opts->panorama_count == 0, "set", "mostLamps", 8, "frames");
+}
+
+static json_t *file_description(LightStage stage, const lumat_web_opts *opts, bool with_normals) {
+    const Size size = stage.T->setup.camera.size;
+    return json_pack("{s:s,s:s,s:[ii],s:[],s:f,s:i,s:o}", "name", opts->title ? opts->title : "",
+                     "credit", opts->credit ? opts->credit : "", "camera", size.width, size.height,
+                     "projector", "exposure", opts->exposure, "uploadLimit", 0, "stage",
+                     stage_description(stage, opts, with_normals));
+}
+
+static json_t *description(LightStage stage, const lumat_web_opts *opts, bool with_normals,
+                           json_t *tiles, uint64_t hash) {
+    const Pinhole *camera = &stage.T->setup.camera;
+    json_t *names = json_array(), *solid_angles = json_array();
+    for (size_t k = 0; k < opts->panorama_count; k++)
+        json_array_append_new(names, json_string(opts->names[k] ? opts->names[k] : ""));
+    for (size_t light = 0; light < stage.dome->lights; light++)
+        json_array_append_new(solid_angles, json_real(stage.dome->solid_angles[light]));
+    const Primaries own = stated_or(stage_primaries(stage), REC709);
+    return json_pack("{s:o,s:O,s:o,s:o,s:f,s:[ff],s:o,s:o,s:s,s:o}", "file",
+                     file_description(stage, opts, with_normals), "tiles", tiles, "panoramas",
+                     names, "solidAngles", solid_angles, "pitch", camera->pitch, "centre",
+                     camera->centre.x, camera->centre.y, "toScreen",
+                     json_rows(colour_matrix(own, REC709)), "fromScreen",
+                     json_rows(colour_matrix(REC709, own)), "folder", CHUNK_FOLDER, "stamp",
+                     json_sprintf("%" PRIx64, hash));
+}
+
+static bool write_page(Context *ctx, LightStage stage, const lumat_web_opts *opts,
+                       const char *folder) {
+    Photographed photographed = {stage.T, stage.dome};
+    const bool with_normals = is_imported(&stage.T->setup) && has_normals(&photographed);
+    SCOPED(chunks_discard) Chunks chunks = {0};
+    if ((with_normals && !choose_lobes(ctx, &photographed)) || !chunks_open(ctx, folder, &chunks) ||
+        !container_verify(ctx, stage.file))
+        return false;
+    for (size_t k = 0; k < opts->panorama_count; k++)
+        if (!write_panorama(ctx, opts->panoramas[k], stage.dome->lights, opts->exposure, k,
+                            &chunks))
+            return false;
+    json_auto_t *tiles = write_levels(ctx, &photographed, with_normals, &chunks);
+    json_auto_t *all = tiles ? description(stage, opts, with_normals, tiles, chunks.stamp) : NULL;
+    return tiles && container_is_unchanged(ctx, stage.file) && write_index(ctx, folder, all) &&
+           chunks_commit(ctx, &chunks);
+}
+
+bool export_page(Context *ctx, LightStage stage, const lumat_web_opts *opts, const char *folder) {
+    const bool is_new = access(folder, F_OK) != 0;
+    if (!check_options(ctx, stage, opts) || !folder_make(ctx, folder))
+        return false;
+    if (has_pass(&stage.T->setup, PASS_GROUND))
+        warn(ctx, "%s: the page shows its ground as part of the subject", stage.file->path);
+    const bool ok = write_page(ctx, stage, opts, folder);
+    if (!ok && is_new)
+        rmdir(folder);
+    return ok;
+}

@@ -1,0 +1,27 @@
+/* From linear light to a display's codes, through the context's view. */
+#pragma once
+
+#include "image/image.h"
+
+typedef struct {
+    uint32_t channels; /* 3 is over black. 4 has straight alpha, or is opaque. */
+    int bits;          /* 8 or 16. */
+    bool is_opaque;
+} CodeLayout;
+
+/* Fails unless it is finite. */
+bool check_exposure(Context *ctx, float exposure);
+
+bool screen_codes(Context *ctx, const Image *image, float exposure, CodeLayout layout, void *codes);
+
+/* The same, for free(). */
+void *new_screen_codes(Context *ctx, const Image *image, float exposure, CodeLayout layout);
+
+/* Whether a file of those codes should say that it is sRGB. */
+bool is_tagged_srgb(const Context *ctx, const Image *image);
+
+/* Whether they are just the sRGB curve of each value. */
+bool has_plain_view(const Context *ctx, const Image *image);
+
+/* Opaque bytes, within one code of screen_codes(). */
+bool image_display(Context *ctx, const Image *image, float exposure, uint8_t *rgba);

@@ -1,0 +1,308 @@
+// OpenEXR. Its 3.1 C API cannot read DWA, which compositors use.
+#include <IexBaseExc.h>
+#include <ImfChannelList.h>
+#include <ImfFrameBuffer.h>
+#include <ImfHeader.h>
+#include <ImfIO.h>
+#include <ImfInputPart.h>
+#include <ImfIntAttribute.h>
+#include <ImfMultiPartInputFile.h>
+#include <ImfOutputFile.h>
+#include <ImfRgbaFile.h>
+#include <ImfStandardAttributes.h>
+#include <ImfStringAttribute.h>
+#include <ImfVecAttribute.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+#include <lumat/image.h>
+#include <memory>
+#include <string>
+#include <vector>
+
+// Last, since their macro fail() would spoil the standard headers.
+#include "image/formats/exr_layers.h"
+extern "C" {
+#include "image/formats/codec.h"
+}
+
+namespace {
+
+using Imath::Box2i;
+using ImagePointer = std::unique_ptr<Image, void (*)(Image *)>;
+
+class MemoryStream : public Imf::IStream {
+  public:
+    explicit MemoryStream(Bytes source) : Imf::IStream("EXR"), bytes(source) {}
+    bool read(char *buffer, int size) override {
+        if (at > bytes.size || static_cast<size_t>(size) > bytes.size - at) {
+            ran_out = true;
+            throw Iex::InputExc("cut off");
+        }
+        std::memcpy(buffer, bytes.data + at, static_cast<size_t>(size));
+        at += static_cast<size_t>(size);
+        return at < bytes.size;
+    }
+    uint64_t tellg() override { return at; }
+    void seekg(uint64_t position) override { at = position; }
+    bool is_cut_off() const { return ran_out; }
+
+  private:
+    Bytes bytes;
+    uint64_t at = 0;
+    bool ran_out = false;
+};
+
+class FileStream : public Imf::OStream {
+  public:
+    explicit FileStream(FILE *target) : Imf::OStream("EXR"), file(target) {}
+    void write(const char *data, int size) override {
+        if (std::fwrite(data, 1, static_cast<size_t>(size), file) != static_cast<size_t>(size))
+            throw Iex::IoExc("the write failed");
+    }
+    uint64_t tellp() override { return static_cast<uint64_t>(ftello(file)); }
+    void seekp(uint64_t position) override {
+        if (fseeko(file, static_cast<off_t>(position), SEEK_SET) != 0)
+            throw Iex::IoExc("the seek failed");
+    }
+
+  private:
+    FILE *file;
+};
+
+// The names are the ASWF Color Interop Forum's.
+const char *const INTEROP_ATTRIBUTE = "colorInteropID";
+const std::array<std::pair<const char *, Primaries>, 6> INTEROP_SPACES = {{
+    {"lin_rec709_scene", REC709},
+    {"lin_ap1_scene", ACESCG},
+    {"lin_ap0_scene", ACES2065},
+    {"lin_p3d65_scene", P3_D65},
+    {"lin_rec2020_scene", REC2020},
+    {"lin_adobergb_scene", ADOBE_RGB},
+}};
+
+// Parts after the first may leave out what they share with it.
+template <typename Attribute>
+const Attribute *attribute_of(const Imf::MultiPartInputFile &file, int part, const char *name) {
+    const auto *own = file.header(part).findTypedAttribute<Attribute>(name);
+    return own ? own : file.header(0).findTypedAttribute<Attribute>(name);
+}
+
+void read_interop_id(const std::string &id, ImageReading &reading) {
+    for (const auto &[name, primaries] : INTEROP_SPACES)
+        if (id == name) {
+            reading.tags.primaries = primaries;
+            return;
+        }
+    if (id == "data")
+        reading.tags.is_data = true;
+    else if (id != "unknown" && !is_stated(reading.tags.primaries) && heeds_tags(&reading) &&
+             !reading.ctx->files.untagged)
+        throw std::runtime_error("lumat does not know its colour space, \"" + id +
+                                 "\"; convert it, or say with --untagged which it is");
+}
+
+void read_tags(const Imf::MultiPartInputFile &file, const ExrLayer &layer, ImageReading &reading) {
+    Tags &tags = reading.tags;
+    tags.is_data = layer.is_data, tags.could_be_aces = true;
+    if (const auto *flag =
+            attribute_of<Imf::IntAttribute>(file, layer.part, "acesImageContainerFlag"))
+        tags.primaries = flag->value() ? ACES2065 : tags.primaries;
+    if (const auto *own =
+            attribute_of<Imf::ChromaticitiesAttribute>(file, layer.part, "chromaticities")) {
+        const Imf::Chromaticities &c = own->value();
+        tags.primaries = {{{c.red.x, c.red.y},
+                           {c.green.x, c.green.y},
+                           {c.blue.x, c.blue.y},
+                           {c.white.x, c.white.y}}};
+    }
+    if (const auto *id = attribute_of<Imf::StringAttribute>(file, layer.part, INTEROP_ATTRIBUTE))
+        read_interop_id(id->value(), reading);
+    if (std::fabs(file.header(layer.part).pixelAspectRatio() - 1) > 0.01f &&
+        !reading.decoding.is_texture)
+        reading_warn(&reading, "its pixels are not square, but are read as if they were");
+}
+
+void write_tags(Primaries primaries, Imf::Header &header) {
+    const auto xy = [&](int k) { return Imath::V2f(primaries.xy[k][X], primaries.xy[k][Y]); };
+    Imf::addChromaticities(header, {xy(0), xy(1), xy(2), xy(WHITE_POINT)});
+    for (const auto &[name, known] : INTEROP_SPACES)
+        if (same_primaries(primaries, known))
+            header.insert(INTEROP_ATTRIBUTE, Imf::StringAttribute(name));
+}
+
+Size size_of(const Box2i &window) {
+    return {static_cast<uint32_t>(window.size().x) + 1, static_cast<uint32_t>(window.size().y) + 1};
+}
+
+Imf::Slice slice_of(const Image &image, size_t channel, const Box2i &window) {
+    const size_t stride = image.channels * sizeof(float);
+    return Imf::Slice::Make(Imf::FLOAT, image.pixels + channel, window, stride,
+                            stride * image.size.width);
+}
+
+// The channels of a file on its way out.
+struct Planes {
+    Imf::FrameBuffer buffer;
+    std::vector<std::vector<Imath::half>> halves;
+    bool clips = false;
+
+    void add(Imf::Header &header, const Image &image, const std::string &prefix,
+             const std::string &letters, bool as_half) {
+        const Box2i window = header.dataWindow();
+        for (size_t c = 0; c < letters.size(); c++) {
+            const std::string name = prefix + letters[c];
+            header.channels().insert(name, Imf::Channel(as_half ? Imf::HALF : Imf::FLOAT));
+            if (!as_half) {
+                buffer.insert(name, slice_of(image, c, window));
+                continue;
+            }
+            std::vector<Imath::half> &plane = halves.emplace_back(pixel_count(image.size));
+            for (size_t i = 0; i < plane.size(); i++) {
+                plane[i] = clamp_f(image_pixel(&image, i)[c], -HALF_MAX, HALF_MAX);
+                clips |= image_pixel(&image, i)[c] > HALF_MAX;
+            }
+            buffer.insert(name, Imf::Slice::Make(Imf::HALF, plane.data(), window));
+        }
+    }
+};
+
+void read_channels(Imf::MultiPartInputFile &file, const ExrLayer &layer, Image &data) {
+    Imf::InputPart part(file, layer.part);
+    const Box2i window = part.header().dataWindow();
+    Imf::FrameBuffer buffer;
+    for (size_t c = 0; c < layer.channels.size(); c++)
+        if (!layer.channels[c].empty())
+            buffer.insert(layer.channels[c], slice_of(data, c, window));
+    if (data.channels == 4)
+        buffer.insert(layer.alpha, slice_of(data, 3, window));
+    part.setFrameBuffer(buffer);
+    part.readPixels(window.min.y, window.max.y);
+    for (size_t i = 0; layer.channels.size() == 1 && i < pixel_count(data.size); i++)
+        std::fill_n(image_pixel(&data, i) + 1, 2, image_pixel(&data, i)[0]);
+}
+
+// Only the RGBA interface rebuilds colour from luminance and subsampled chroma.
+void read_luminance_chroma(Bytes bytes, Image &data) {
+    MemoryStream stream(bytes);
+    Imf::RgbaInputFile file(stream);
+    const Box2i window = file.dataWindow();
+    std::vector<Imf::Rgba> row(data.size.width);
+    file.setFrameBuffer(row.data() - window.min.x, 1, 0);
+    float *pixel = data.pixels;
+    for (int y = window.min.y; y <= window.max.y; y++) {
+        file.readPixels(y);
+        for (const Imf::Rgba &in : row)
+            pixel = std::copy_n(std::array<float, 4>{in.r, in.g, in.b, in.a}.begin(), data.channels,
+                                pixel);
+    }
+}
+
+// Crops or pads the data window to the display window.
+Image *framed(Context *ctx, const Image &data, const Box2i &window, const Box2i &display) {
+    Image *image = image_new(ctx, size_of(display), data.channels);
+    const int left = std::max(window.min.x, display.min.x);
+    const int right = std::min(window.max.x, display.max.x);
+    const auto row_start = [left](const Image &of, const Box2i &box, int y) {
+        return image_pixel(&of, static_cast<size_t>(y - box.min.y) * of.size.width +
+                                    static_cast<size_t>(left - box.min.x));
+    };
+    for (int y = std::max(window.min.y, display.min.y);
+         image && left <= right && y <= std::min(window.max.y, display.max.y); y++)
+        std::copy_n(row_start(data, window, y),
+                    static_cast<size_t>(right - left + 1) * data.channels,
+                    row_start(*image, display, y));
+    return image;
+}
+
+} // namespace
+
+static Image *decode_exr(ImageReading *reading) {
+    Context *ctx = reading->ctx;
+    const Bytes bytes = reading->bytes;
+    MemoryStream stream(bytes);
+    try {
+        Imf::MultiPartInputFile file(stream);
+        const ExrLayer layer = choose_layer(file, *reading);
+        read_tags(file, layer, *reading);
+        const Imf::Header &header = file.header(layer.part);
+        const bool alpha = !layer.alpha.empty() && !reading->decoding.no_alpha;
+        ImagePointer data(image_new(ctx, size_of(header.dataWindow()), alpha ? 4 : 3), image_free);
+        if (!data)
+            return nullptr;
+        if (layer.part == 0 && layer.channels[0] == "Y" && header.channels().findChannel("RY"))
+            read_luminance_chroma(bytes, *data);
+        else
+            read_channels(file, layer, *data);
+        return header.dataWindow() == header.displayWindow()
+                   ? data.release()
+                   : framed(ctx, *data, header.dataWindow(), header.displayWindow());
+    } catch (const std::bad_alloc &) {
+        record_failure(ctx, LUMAT_ERROR_MEMORY, "out of memory");
+        return nullptr;
+    } catch (const std::exception &error) {
+        if (stream.is_cut_off())
+            record_failure(ctx, LUMAT_ERROR_FORMAT, "the EXR image is cut off");
+        else
+            record_failure(ctx, LUMAT_ERROR_FORMAT, "cannot read the EXR image: %s", error.what());
+        return nullptr;
+    }
+}
+
+static bool decode_exr_light_note(Context *ctx, Bytes bytes, LightNote *note) {
+    MemoryStream stream(bytes);
+    try {
+        const Imf::MultiPartInputFile file(stream);
+        const Imf::Header &header = file.header(0);
+        if (const auto *light = header.findTypedAttribute<Imf::V3fAttribute>(DIRECTION_ATTRIBUTE))
+            *note = {true, false, {light->value().x, light->value().y, light->value().z}};
+        if (const auto *flag = header.findTypedAttribute<Imf::IntAttribute>(CALIBRATED_ATTRIBUTE))
+            note->calibrated = flag->value() != 0;
+        return true;
+    } catch (const std::exception &error) {
+        return fail(ctx, LUMAT_ERROR_FORMAT, "cannot read the EXR image: %s", error.what());
+    }
+}
+
+static bool encode_exr(Context *ctx, const Image *image, Encoding encoding, FILE *stream) {
+    const LightNote *note = encoding.note;
+    try {
+        Imf::Header header(static_cast<int>(image->size.width),
+                           static_cast<int>(image->size.height));
+        if (encoding.uncompressed)
+            header.compression() = Imf::NO_COMPRESSION;
+        if (!image->is_data)
+            write_tags(image_primaries(ctx, image), header);
+        if (note) {
+            const Imath::V3d direction(note->direction[X], note->direction[Y], note->direction[Z]);
+            if (note->has_direction)
+                header.insert(DIRECTION_ATTRIBUTE, Imf::V3fAttribute(Imath::V3f(direction)));
+            header.insert(CALIBRATED_ATTRIBUTE, Imf::IntAttribute(note->calibrated));
+        }
+        Planes planes;
+        planes.add(header, *image, "", std::string("RGBA", image->channels), encoding.half);
+        for (size_t k = 0; k < encoding.layer_count; k++) {
+            const lumat_layer &layer = encoding.layers[k];
+            const std::string letters = layer.channels;
+            planes.add(header, *layer.image, std::string(layer.name) + ".", letters,
+                       encoding.half && letters.rfind("RGB", 0) == 0);
+        }
+        if (planes.clips)
+            warn(ctx, "--half clips values above 65504, and this picture has some");
+        FileStream target(stream);
+        Imf::OutputFile file(target, header);
+        file.setFrameBuffer(planes.buffer);
+        file.writePixels(static_cast<int>(image->size.height));
+        return true;
+    } catch (const std::exception &error) {
+        return fail(ctx, LUMAT_ERROR_FILE, "cannot encode the EXR image: %s", error.what());
+    }
+}
+
+static bool is_exr(Bytes bytes) { return has_signature(bytes, "\x76\x2f\x31\x01"); }
+
+static const std::array<const char *, 2> EXTENSIONS = {".exr", nullptr};
+extern "C" const Codec EXR_CODEC = {"EXR",      EXTENSIONS.data(),     is_exr, decode_exr,
+                                    encode_exr, decode_exr_light_note, false,  true};

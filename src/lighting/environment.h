@@ -1,0 +1,54 @@
+/* The light from all round the subject: a panorama, or a set seen from a position in it. */
+#pragma once
+
+#include "base/math/pinhole.h"
+#include "image/image.h"
+#include "transport/dome/dome.h"
+
+#include <lumat/set.h>
+
+/* It borrows one of `panorama` and `set`, or is dark. */
+typedef struct {
+    const Image *panorama;
+    const lumat_set *set;
+    lumat_position at;
+    uint64_t version; /* It grows whenever the light changes. */
+
+    /* If set, tracing takes only the texels of its panorama that have this label. */
+    const uint8_t *labels;
+    uint8_t label;
+
+    Image *localized; /* The set from `at`, once it has been asked for. */
+    double localized_unseen;
+} LightingEnvironment;
+
+/* What an environment's weights or panorama miss, as shares from 0 to 1. */
+typedef struct {
+    double unseen;  /* Of the sphere: what no panorama on the set saw. */
+    double outside; /* Of the energy: what falls where the dome has no light. */
+} Coverage;
+
+void environment_replace(LightingEnvironment *environment, const Image *panorama,
+                         const lumat_set *set);
+void environment_move(LightingEnvironment *environment, lumat_position at);
+void environment_free(LightingEnvironment *environment);
+
+/* Fills r, g, b for each light. `rotate` is in degrees about +Y. `coverage` may be NULL, which
+ * saves a second pass for a dome with a rim. */
+bool environment_weights(Context *ctx, const LightingEnvironment *environment, const Dome *dome,
+                         float rotate, float *weights, Coverage *coverage);
+
+/* The size of a set's first panorama, or `most` if that is smaller. */
+Size environment_size_within(const LightingEnvironment *environment, Size most);
+
+/* The panorama at the subject, which the environment owns or borrows. A set is localized at `size`,
+ * or at its first panorama's size if that is 0. For a `preview`, `size` only limits the work. */
+const Image *environment_panorama(Context *ctx, LightingEnvironment *environment, Size size,
+                                  bool preview);
+
+/* A panorama that is right wherever the camera looks. Of a large one on a set, no more than that is
+ * localized, and `made` then receives the result to free. */
+const Image *environment_backdrop(Context *ctx, LightingEnvironment *environment,
+                                  const Pinhole *camera, float rotate, Image **made);
+
+Primaries environment_primaries(const LightingEnvironment *environment);

@@ -1,0 +1,52 @@
+/* A photographed stage under lamps that lie between its lights. reflectance.h has the method. */
+#pragma once
+
+#include "photo/fit/kriging.h"
+#include "photo/fit/reflectance.h"
+
+/* A tile's Reflectance, and then a plane of residuals for each light. */
+typedef struct {
+    Reflectance reflectance;
+    Plane residuals[];
+} FittedTile;
+
+typedef struct {
+    uint32_t step;
+    size_t count;
+    FittedTile **tiles; /* NULL where none is kept. */
+} FittedTiles;
+
+/* What lasts from frame to frame. Start it zeroed. */
+typedef struct {
+    bool is_ready;
+    uint64_t identity; /* Of the stage. */
+    Isa isa;
+    bool is_glossy;
+    Kriging kriging;
+    FittedTiles kept[2]; /* Of the whole picture, and of a thinned one. */
+} Predictor;
+
+/* Starts afresh, unless it is ready for a stage of this identity. It stands for choose_lobes(). */
+bool predictor_open(Context *ctx, Photographed *stage, uint64_t identity, Predictor *predictor);
+
+/* Leaves it zeroed. */
+void predictor_free(Predictor *predictor);
+
+/* Declare it SCOPED(predicted_lamps_free). */
+typedef LIST(PredictedLamp) PredictedLamps;
+
+void predicted_lamps_free(PredictedLamps *lamps);
+
+/* A lamp outside the dome moves to its rim. */
+bool add_predicted_lamp(Context *ctx, const Predictor *predictor, const Dome *dome, Vec3 direction,
+                        Rgb irradiance, PredictedLamps *lamps);
+
+typedef struct {
+    uint32_t step; /* Only the pixels that kept_pixel() names get the light. */
+    bool keep_fits;
+    Progress progress;
+} PredictionOptions;
+
+/* Adds their light to a picture of the camera's size. */
+bool predict_lamps(Context *ctx, const Photographed *stage, Predictor *predictor,
+                   const PredictedLamps *lamps, PredictionOptions options, Image *picture);

@@ -1,0 +1,55 @@
+#include "photo/sphere/grey.h"
+
+void greys_free(Greys *greys) {
+    for (size_t i = 0; i < greys->count; i++)
+        free(greys->items[i].values);
+    free(greys->items);
+    *greys = (Greys){0};
+}
+
+/* A black one. */
+static Grey *append(Context *ctx, Greys *greys, Size size) {
+    SCOPED_MEMORY float *values = allocate(ctx, pixel_count(size), sizeof(float));
+    return values && LIST_PUSH(ctx, greys, (Grey){size, TAKE(values)})
+               ? &greys->items[greys->count - 1]
+               : NULL;
+}
+
+bool greys_add(Context *ctx, Greys *greys, const Image *image) {
+    Grey *grey = append(ctx, greys, image->size);
+    if (!grey)
+        return false;
+    double sum = 0;
+    for (size_t i = 0; i < pixel_count(image->size); i++)
+        sum += grey->values[i] = clamp_f(sum3(image_rgb(image, i)) / 3, 0, 1e15f);
+    grey->mean = max_f((float)(sum / (double)pixel_count(image->size)), 1e-15f);
+    return true;
+}
+
+bool greys_halve(Context *ctx, const Greys *greys, Greys *halved) {
+    for (const Grey *from = greys->items; from < greys->items + greys->count; from++) {
+        Grey *to =
+            append(ctx, halved, (Size){(from->size.width + 1) / 2, (from->size.height + 1) / 2});
+        if (!to)
+            return false;
+        to->mean = from->mean;
+        for (int y = 0, i = 0; y < (int)from->size.height; y += 2)
+            for (int x = 0; x < (int)from->size.width; x += 2)
+                to->values[i++] = (grey_pixel(from, x, y) + grey_pixel(from, x + 1, y) +
+                                   grey_pixel(from, x, y + 1) + grey_pixel(from, x + 1, y + 1)) /
+                                  4;
+    }
+    return true;
+}
+
+float grey_at(const Grey *grey, Vec2 place) {
+    const float left = floorf(clamp_f(place.x, -1, 1e6f) - 0.5f),
+                top = floorf(clamp_f(place.y, -1, 1e6f) - 0.5f);
+    const float across = place.x - 0.5f - left, down = place.y - 0.5f - top;
+    float rows[2];
+    for (int k = 0; k < 2; k++) {
+        const float first = grey_pixel(grey, (int)left, (int)top + k);
+        rows[k] = first + across * (grey_pixel(grey, (int)left + 1, (int)top + k) - first);
+    }
+    return rows[0] + down * (rows[1] - rows[0]);
+}

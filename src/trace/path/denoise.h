@@ -1,0 +1,52 @@
+/* A cross-bilateral filter for bounced and subsurface light. Its weights come from the G-buffer
+ * alone, so it is one linear map for every light, and filtered light still adds up.
+ *
+ * It averages light per unit of albedo, which keeps texture. */
+#pragma once
+
+#include "base/context.h"
+#include "base/math/vector.h"
+
+/* Direct light reaches the first vertex that can be connected to a source, which may lie behind
+ * mirrors and glass. Subsurface light reaches the end of a walk that starts there. */
+typedef enum { LAYER_DIRECT, LAYER_SUBSURFACE, LAYER_BOUNCED, LAYER_COUNT } Layer;
+
+/* Sums over one pixel's paths, until guide_finish() makes them means. */
+typedef struct {
+    Vec3 position;      /* The fourth lane counts the hits, and then is a pixel's width there. */
+    Vec3 normal;        /* The fourth lane is the share of light that bounces in a narrow lobe. */
+    Rgb albedo;         /* Times the throughput. */
+    Rgb entering;       /* What walks would bring back from a thick, flat body. */
+    Rgb leaving;        /* What they did bring back. */
+    Rgb returned;       /* As denoise_returned() gave it, or black if it has not been found. */
+    Rgb mean_free_path; /* The longest under the pixel. */
+} Guide;
+
+void guide_finish(Guide *guide, Vec3 eye, float pitch, uint32_t paths);
+
+enum { DENOISE_RADIUS = 7, MOST_TAPS = (2 * DENOISE_RADIUS + 1) * (2 * DENOISE_RADIUS + 1) };
+
+/* Part of a picture, which must reach DENOISE_RADIUS past the pixels to be filtered, or to the
+ * picture's edge. */
+typedef struct {
+    const Guide *guides;
+    Size size;
+    uint32_t paths; /* In each pixel. More of them narrow the filter. */
+} GuideImage;
+
+/* A filtered pixel is the sum of weights[k] times pixel number pixels[k]. */
+typedef struct {
+    size_t count;
+    uint32_t pixels[MOST_TAPS];
+    Rgb weights[MOST_TAPS];
+} Taps;
+
+/* How much light a pixel's walks bring back, as a share of what a thick, flat body would. It needs
+ * many paths, and is the same under every light. */
+Rgb denoise_returned(const GuideImage *image, uint32_t x, uint32_t y);
+
+/* For LAYER_SUBSURFACE or LAYER_BOUNCED. */
+void denoise_taps(const GuideImage *image, Layer layer, uint32_t x, uint32_t y, Taps *taps);
+
+/* One filtered pixel of one picture. */
+Rgb denoise_pixel(const GuideImage *image, Layer layer, uint32_t x, uint32_t y, const Rgb *light);

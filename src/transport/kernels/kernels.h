@@ -1,0 +1,107 @@
+/* The inner loops of every product with T, in a portable form and in SIMD forms. */
+#pragma once
+
+#include "base/math/half.h"
+#include "base/math/vector.h"
+
+enum { TILE_SIDE = 16, TILE_PIXELS = TILE_SIDE * TILE_SIDE, TILE_VALUES = 3 * TILE_PIXELS };
+
+enum { FRAMES_AT_ONCE = 6 };
+
+/* A component's mix has a half for each light, and zeros up to a whole number of SIMD vectors. */
+static inline size_t mix_stride(size_t lights) { return (lights + 7) / 8 * 8; }
+
+/* A matrix of RGB values, as matrix.h describes it. One half past the last value must be readable.
+ */
+typedef struct {
+    const Half *values;
+    const float *scales;
+    const uint64_t *starts; /* NULL if dense. */
+    const uint32_t *indices;
+    size_t columns;
+} Rows;
+
+/* A tile's images, each with a scale: half floats if it is exact, and signed bytes if compressed.
+ */
+typedef struct {
+    const void *values; /* [plane][channel][pixel] */
+    const float *scales;
+    size_t count;
+    bool are_bytes;
+} Planes;
+
+static inline float plane_value(const Planes *planes, size_t index) {
+    return planes->are_bytes ? (float)((const int8_t *)planes->values)[index]
+                             : half_to_float(((const Half *)planes->values)[index]);
+}
+
+/* The dense products take rows of TILE_VALUES floats, in groups of ROW_GROUP. */
+enum { ROW_GROUP = 4, VALUE_GROUP = 16 };
+
+/* A small matrix whose element (i, j) is values[i * row_step + j * column_step]. */
+typedef struct {
+    const float *values;
+    size_t row_step, column_step;
+} Coefficients;
+
+typedef struct {
+    /* sum[c][i] = sum over l of weights[l][c] * scales[l] * planes[l][c][i], for one tile.
+     * Planes with no weight are not read. */
+    void (*weighted_sum)(const Planes *planes, const float *weights, float sum[TILE_VALUES]);
+
+    /* The same for FRAMES_AT_ONCE frames, whose weights and sums follow one another. */
+    void (*weighted_sums)(const Planes *planes, const float *weights, float *sums);
+
+    /* mixed[k][c] = sum over l of mixes[k][l] * weights[c][l]. The rows of both are `stride` long.
+     */
+    void (*mix)(const Half *mixes, size_t rank, size_t stride, const float *weights, float *mixed);
+
+    /* Writes a whole tile as RGBA, no lower than `least`, past the cache. Its rows are `stride`
+     * floats apart, and each starts a cache line. */
+    void (*stream_tile)(const float *sum, const Half *alpha, float least, float *pixels,
+                        size_t stride);
+
+    /* Zeros whole cache lines, past the cache.  */
+    void (*stream_zeros)(float *values, size_t count);
+
+    /* Makes this thread's streamed writes visible to the others. */
+    void (*end_streams)(void);
+
+    /* y += M x, and y += transpose(M) x, for the rows from `first` to just before `end`. */
+    void (*gather)(const Rows *rows, size_t first, size_t end, const Rgb *x, Rgb *y);
+    void (*scatter)(const Rows *rows, size_t first, size_t end, const Rgb *x, Rgb *y);
+
+    /* values = factor * halves, and halves = factor * values, which must be in their range. The
+     * count is a multiple of VALUE_GROUP. */
+    void (*unpack)(const Half *halves, size_t count, float factor, float *values);
+    void (*pack)(const float *values, size_t count, float factor, Half *halves);
+
+    /* products[i * stride + j] = A[i] . B[j]. Both have whole groups of rows. */
+    void (*inner_products)(const float *a, size_t a_rows, const float *b, size_t b_rows,
+                           float *products, size_t stride);
+
+    /* result += C B. The result has whole groups of rows. */
+    void (*add_product)(Coefficients c, const float *b, size_t b_rows, float *result,
+                        size_t result_rows);
+} Kernels;
+
+/* Where a tile goes in a picture. `stride` is the floats in one of its rows. */
+typedef struct {
+    float *pixels;
+    size_t stride, width, height, channels;
+} TileTarget;
+
+/* As stream_tile, for any size, alignment and channels. */
+void put_tile(const float *sum, const Half *alpha, float least, TileTarget to);
+
+extern const Kernels PORTABLE_KERNELS;
+
+/* NULL unless the processor has AVX2, FMA and F16C. */
+const Kernels *avx2_kernels(void);
+
+/* Puts in the AVX-512 forms, which give the same bits as those of AVX2.
+ * False if the processor lacks them. */
+bool widen_kernels(Kernels *kernels);
+
+/* The fastest that this processor runs. */
+Kernels best_kernels(void);

@@ -1,0 +1,90 @@
+#include "transport/stage/tile.h"
+
+#include "base/math/isa.h"
+#include "transport/file/container_layout.h"
+
+void tile_of_picture(const float *pixels, Size size, size_t channels, size_t tile,
+                     float values[TILE_VALUES]) {
+    const Window window = tile_window(size, tile);
+    memset(values, 0, TILE_VALUES * sizeof(float));
+    for (size_t y = 0; y < window.height; y++)
+        for (size_t x = 0; x < window.width; x++)
+            for (size_t c = 0; c < 3; c++)
+                values[c * TILE_PIXELS + y * TILE_SIDE + x] =
+                    pixels[channels * ((window.y + y) * size.width + window.x + x) + c];
+}
+
+HOT_LOOP float pack_tile_image(const float *values, Half *planes) {
+    float peak = 0;
+#pragma omp simd reduction(max : peak)
+    for (size_t i = 0; i < TILE_VALUES; i++)
+        peak = max_f(fabsf(values[i]), peak);
+    const float scale = half_scale(peak);
+    if (scale == 0) {
+        memset(planes, 0, TILE_VALUES * sizeof(Half));
+        return 0;
+    }
+    for (size_t i = 0; i < TILE_VALUES; i++)
+        planes[i] = float_to_half(values[i] * (1 / scale));
+    return scale;
+}
+
+#define LOW_RANK_ROWS(first, part, name)                                                           \
+    [first] = {name ".components", part, TYPE_I8, {3, TILE_SIDE, TILE_SIDE}, true},                \
+    [(first) + 1] = {name ".scales", part, TYPE_F32, {0}, true},                                   \
+    [(first) + 2] = {name ".mixes",      part, TYPE_F16, {AXIS_MIX}, true, name ".light_scales",   \
+                     name ".rank_starts"}
+#define FORM_ROWS(form, name)                                                                      \
+    LOW_RANK_ROWS(ARRAY_FIRST_PASS + 3 * (form), PART_FIRST_PASS << (form), name)
+#define PASS_ROWS(pass, name)                                                                      \
+    FORM_ROWS(PASS_FORM(pass, 0), name), FORM_ROWS(PASS_FORM(pass, 1), name ".bounced")
+
+const TileArray TILE_ARRAYS[TILE_ARRAY_COUNT] = {
+    [ARRAY_PLANES] = {"planes", PART_EXACT, TYPE_F16, {AXIS_LIGHTS, 3, TILE_SIDE, TILE_SIDE}},
+    [ARRAY_SCALES] = {"scales", PART_EXACT, TYPE_F32, {AXIS_LIGHTS}},
+    [ARRAY_COMPONENTS] = {"components", PART_COMPRESSED, TYPE_I8, .axes = {3, TILE_SIDE, TILE_SIDE},
+                          .per_component = true},
+    [ARRAY_COMPONENT_SCALES] = {"scales", PART_COMPRESSED, TYPE_F32, .per_component = true},
+    [ARRAY_MIXES] = {"mixes", PART_COMPRESSED, TYPE_F16, .axes = {AXIS_MIX}, .per_component = true,
+                     .light_scales = "light_scales", .rank_starts = "rank_starts"},
+    [ARRAY_ALPHA] = {"alpha", PART_COMMON, TYPE_F16, {TILE_SIDE, TILE_SIDE}},
+    LOW_RANK_ROWS(ARRAY_BOUNCED_COMPONENTS, PART_BOUNCED, "bounced"),
+    [ARRAY_RETURNED] = {"subsurface.returned",
+                        PART_SUBSURFACE,
+                        TYPE_F16,
+                        {3, TILE_SIDE, TILE_SIDE}},
+    [ARRAY_GROUND] = {"ground.alpha", PART_GROUND, TYPE_F16, {TILE_SIDE, TILE_SIDE}},
+    PASS_ROWS(PASS_DIFFUSE, "diffuse"),
+    PASS_ROWS(PASS_SPECULAR, "specular"),
+    PASS_ROWS(PASS_SUBSURFACE, "subsurface"),
+    PASS_ROWS(PASS_GROUND, "ground"),
+    [ARRAY_ERRORS] = {"audit.errors", PART_AUDIT, TYPE_F32, {AXIS_LIGHTINGS}},
+    [ARRAY_LEVELS] = {"audit.levels", PART_AUDIT, TYPE_F16, {AXIS_LIGHTINGS, AUDIT_LEVELS}},
+};
+
+static uint64_t axis_length(int axis, uint64_t lights) {
+    switch (axis) {
+    case AXIS_LIGHTS:
+        return lights;
+    case AXIS_MIX:
+        return mix_stride(lights);
+    case AXIS_LIGHTINGS:
+        return lights + 1;
+    default:
+        return (uint64_t)axis;
+    }
+}
+
+ArrayShape tile_array_shape(TileArrayId id, uint64_t items, uint64_t lights) {
+    const TileArray *array = &TILE_ARRAYS[id];
+    ArrayShape shape = SHAPE(array->type, items);
+    for (size_t k = 0; k < COUNT_OF(array->axes) && array->axes[k]; k++)
+        shape.lengths[shape.rank++] = axis_length(array->axes[k], lights);
+    return shape;
+}
+
+size_t tile_item_bytes(TileArrayId id, size_t lights) {
+    uint64_t bytes;
+    shape_bytes(tile_array_shape(id, 1, lights), &bytes);
+    return bytes;
+}
