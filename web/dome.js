@@ -1,4 +1,4 @@
-// A direction as a mixture of the dome's lights, as src/dome/lamp.c has it.
+// A direction as a mixture of the dome's lights, as src/transport/dome/lamp.c has it.
 
 /**
  * @typedef {import("./source.js").Vector} Vector

@@ -1,7 +1,7 @@
 // Pictures from the files that lumat export --to web has written.
 import { find, pen } from "./controls.js";
 import { Dome } from "./dome.js";
-import { bitmapOf, bytesOf, loadParcel } from "./parcels.js";
+import { bitmapOf, bytesOf, loadChunk } from "./chunks.js";
 import { Product } from "./product.js";
 import { timed } from "./source.js";
 import { Tiles } from "./tiles.js";
@@ -39,10 +39,10 @@ export async function openSource() {
   const exported = JSON.parse(find(HTMLScriptElement, "#exported").text);
   const { file, panoramas } = exported;
   /** @param {string} name */
-  const parcel = (name) => loadParcel(`${exported.folder}/${name}.js?${exported.stamp}`);
+  const chunk = (name) => loadChunk(`${exported.folder}/${name}.js?${exported.stamp}`);
   const dome = new Dome(file.stage);
   const product = new Product();
-  const tiles = new Tiles(exported.tiles, file.camera, product, parcel);
+  const tiles = new Tiles(exported.tiles, file.camera, product, chunk);
   const loading = find(HTMLElement, "#loading");
   loading.hidden = false;
   await tiles.load(tiles.whole).finally(() => (loading.hidden = true));
@@ -57,7 +57,7 @@ export async function openSource() {
   const loadSky = async () => {
     const number = chooser.selectedIndex;
     if (number < 0 || skies[number]) return;
-    const { lamps, white, jpeg } = await parcel(`panorama-${number}`);
+    const { lamps, white, jpeg } = await chunk(`panorama-${number}`);
     const bitmap = await bitmapOf(jpeg);
     const texture = product.textureOf(bitmap);
     skies[number] = { lamps: new Float32Array(bytesOf(lamps).buffer), white, bitmap, texture };

@@ -1,11 +1,11 @@
 // T w on the GPU. A tile's picture is a weighted sum of its planes, which are cells of one texture.
-import { bitmapOf, bytesOf } from "./parcels.js";
+import { bitmapOf, bytesOf } from "./chunks.js";
 
 /**
  * The planes of light come first, then alpha, then any normals. Plane k has the value
  * offsets[k] + scales[k] code, and light i has mixes[k][i] of it.
  * @typedef {{columns: number, cell: number[], offsets: number[], scales: number[], mixes: string,
- *            jpeg: string}} TileParcel
+ *            jpeg: string}} TileChunk
  * @typedef {{texture: WebGLTexture, texels: number, columns: number, cell: number[],
  *            offsets: number[], scales: number[], mixes: Int16Array}} Tile
  * @typedef {object} Lighting
@@ -103,7 +103,7 @@ export class Product {
   }
 
   /**
-   * @param {TileParcel} parcel
+   * @param {TileChunk} chunk
    * @returns {Promise<Tile>}
    */
   async tileOf({ jpeg, mixes, ...grid }) {

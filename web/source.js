@@ -18,7 +18,7 @@ import { find, tell } from "./controls.js";
  */
 
 /**
- * A frame's query is as src/view/frame_settings.h has it. With show=normals it gives those.
+ * A frame's query is as src/app/viewer/frame_settings.h has it. With show=normals it gives those.
  * @typedef {object} Source
  * @property {OpenFile} file
  * @property {(query: Query, signal?: AbortSignal) => Promise<Picture>} frame With its weights.

@@ -13,13 +13,13 @@ export class Tiles {
    * @param {TileFacts} facts
    * @param {number[]} size The stage's.
    * @param {import("./product.js").Product} product
-   * @param {(name: string) => Promise<any>} loadParcel
+   * @param {(name: string) => Promise<any>} loadChunk
    */
-  constructor({ side, levels }, size, product, loadParcel) {
+  constructor({ side, levels }, size, product, loadChunk) {
     this.side = side;
     this.size = size;
     this.product = product;
-    this.loadParcel = loadParcel;
+    this.loadChunk = loadChunk;
     this.stored = new Set(levels.flatMap((all, level) => all.map((k) => `tile-${level}-${k}`)));
     /** @type {Map<string, Tile>} The one that was last in view is last. */
     this.loaded = new Map();
@@ -49,7 +49,7 @@ export class Tiles {
     const lacking = new Set(wanted.filter((name) => this.stored.has(name) && !this.loaded.has(name)));
     await Promise.all(
       [...lacking].map(async (name) =>
-        this.loaded.set(name, await this.product.tileOf(await this.loadParcel(name))),
+        this.loaded.set(name, await this.product.tileOf(await this.loadChunk(name))),
       ),
     );
     for (const name of wanted) {

@@ -22,7 +22,7 @@ bool chunk_write(Context *ctx, Chunks *chunks, const char *name, const json_t *v
     if (!path || !output_open(ctx, path, &output))
         return false;
     chunks->stamp = XXH3_64bits_withSeed(text, strlen(text), chunks->stamp);
-    fprintf(output.stream, "document.currentScript.parcel=%s\n", text);
+    fprintf(output.stream, "document.currentScript.chunk=%s\n", text);
     return output_commit(ctx, &output);
 }
 

@@ -1,15 +1,15 @@
-// An export's data files. src/page/parcel.h says why each is a script.
+// An export's data files. src/export/web/chunk.h says why each is a script.
 
 /**
  * @param {string} address
  * @returns {Promise<any>}
  */
-export function loadParcel(address) {
-  const script = Object.assign(document.createElement("script"), { src: address, parcel: null });
+export function loadChunk(address) {
+  const script = Object.assign(document.createElement("script"), { src: address, chunk: null });
   return new Promise((resolve, reject) => {
     script.onload = script.onerror = () => {
       script.remove();
-      if (script.parcel) resolve(script.parcel);
+      if (script.chunk) resolve(script.chunk);
       else reject(new Error(`${address.split("?")[0]} is missing or damaged`));
     };
     document.head.append(script);
