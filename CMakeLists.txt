@@ -68,13 +68,13 @@ file(GLOB_RECURSE PROGRAM_SOURCES CONFIGURE_DEPENDS src/app/*.c)
 file(GLOB_RECURSE SIMD_SOURCES CONFIGURE_DEPENDS src/*.simd.c)
 list(REMOVE_ITEM LIBRARY_SOURCES ${PROGRAM_SOURCES} ${SIMD_SOURCES})
 
-# The *.simd.c files are compiled once for each width. With no FMA, all round alike.
+# The *.simd.c files are compiled once for each width. Only fused() makes an FMA.
 set(SIMD_WIDTHS 4)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     list(APPEND SIMD_WIDTHS 8 16)
 endif()
-set(SIMD_FLAGS_8 -mavx2 -mpopcnt)
-set(SIMD_FLAGS_16 -mavx512f -mavx512dq -mavx512bw -mavx512vl -mpopcnt -mprefer-vector-width=512)
+set(SIMD_FLAGS_8 -mavx2 -mfma -mf16c -mpopcnt)
+set(SIMD_FLAGS_16 ${SIMD_FLAGS_8} -mavx512f -mavx512dq -mavx512bw -mavx512vl -mprefer-vector-width=512)
 function(compile_in_lanes target lanes)
     target_compile_definitions(${target} PRIVATE LANES=${lanes})
     target_compile_options(${target} PRIVATE ${SIMD_FLAGS_${lanes}} -ffp-contract=off -fopenmp-simd)

@@ -18,8 +18,8 @@ sys.path.insert(0, str(ROOT / "python"))
 
 from lumat import Dome, Lighting, Transport, read_image
 from lumat._arrays import Floats, data_of, image_of, size_of
-from lumat._call import call, make
-from lumat._structs import FramesOptions, PanoramaOptions
+from lumat_binding import call, make
+from lumat_binding.c import FramesOptions, PanoramaOptions
 
 
 def relighter(path: str, weights: Floats) -> Callable[[], None]:

@@ -1,9 +1,9 @@
 /* An exact relight of 1920 x 1080 pixels and 162 lights, beside a plain read of the same bytes.
  * Usage: relight_bandwidth SCRATCH.lmt THREADS...
  * With no thread counts, it only writes the stage. */
-#include "api/transport.h"
 #include "base/math/hash.h"
 #include "image/compare.h"
+#include "relight/shot/open_file.h"
 #include "transport/writer/stage_write.h"
 
 #include <omp.h>
@@ -70,7 +70,7 @@ static bool compare(Context *ctx, const lumat_transport *T, Image *picture, int 
         one_stream[round] = (float)time_read(&T->stage, threads, 1);
         streams[round] = (float)time_read(&T->stage, threads, STREAMS);
         const double start = omp_get_wtime();
-        if (lumat_relight_weights(ctx, T, weights, LIGHTS, picture))
+        if (lumat_relight_weights(ctx, T, weights, LIGHTS, &picture, 1, NULL))
             return false;
         relights[round] = (float)(omp_get_wtime() - start);
     }

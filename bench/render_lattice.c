@@ -42,11 +42,14 @@ static bool run(Context *ctx, char **args) {
     RenderJob job = {.world = world, .filter = BOX_FILTER, .hides_sky = true, .has_alpha = true};
     SCOPED(film_free) Film film = {0};
     SCOPED_IMAGE Image *picture = image_new(ctx, (Size){side / step, side / step}, 4);
+    const Emitter sky = {EMITTER_ENVMAP,
+                         .to_world = rotation((Point){{0, 1, 0}}, strtof(args[3], NULL)),
+                         .colour = WHITE, .image = panorama};
     return picture &&
            world_sampling(ctx, world, (lumat_sampling){whole(args[6]), whole(args[7])}, 1,
                           &job.sampling) &&
            lens_pinhole(ctx, &world->scene->camera, (Size){side, side}, &job.camera) &&
-           lights_of_panorama(ctx, world, panorama, strtof(args[3], NULL), &job.lights) &&
+           lights_new(ctx, world, &sky, 1, &job.lights) &&
            film_new(ctx, job.camera.size, BOX_FILTER, &film) &&
            parallel_for(ctx, NO_PROGRESS, pixel_count(picture->size), trace_pixel,
                         &(Lattice){&job, &film, picture, step}) &&

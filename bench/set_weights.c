@@ -22,6 +22,7 @@ static const lumat_position SUBJECTS[PLACES] = {{{-3.3, 1.4, -2.2}}, {{-1.8, 1.6
 typedef struct {
     const char *data;
     lumat_set *set;
+    lumat_lighting *lighting;
     lumat_transport *T;
     const Dome *dome;
     Image *picture;
@@ -41,7 +42,8 @@ static bool open_bench(Context *ctx, const char *scratch, Bench *bench) {
     SCOPED(stage_writer_discard) StageWriter writer = {0};
     SCOPED_MEMORY char *mesh = format_text(ctx, "%s/sets/living-room/living_room.obj", bench->data);
     const bool ok =
-        mesh && !lumat_set_open(ctx, mesh, &bench->set) &&
+        mesh && !lumat_lighting_new(ctx, &bench->lighting) &&
+        !lumat_set_open(ctx, mesh, &bench->set) &&
         stage_writer_open(ctx, scratch, &setup, &writer) &&
         stage_writer_add(ctx, &writer, tile_count(PICTURE), full_tile, NULL, NO_PROGRESS) &&
         stage_writer_commit(ctx, &writer) && !lumat_transport_open(ctx, scratch, &bench->T);
@@ -54,12 +56,15 @@ static bool print_errors(Context *ctx, const Bench *bench) {
     float times[PLACES], quick[VALUES], full[VALUES];
     double mean = 0, worst = 0;
     for (size_t place = 0; place < PLACES; place++) {
-        SCOPED_IMAGE Image *localized = NULL;
+        const Image *localized;
+        lumat_lighting_use_set(bench->lighting, bench->set);
+        lumat_lighting_set_position(bench->lighting, SUBJECTS[place].at);
         const double start = omp_get_wtime();
-        if (lumat_localize(ctx, bench->set, SUBJECTS[place], NULL, &localized))
+        if (lumat_lighting_panorama(ctx, bench->lighting, NULL, &localized))
             return false;
         times[place] = (float)(omp_get_wtime() - start);
-        if (lumat_dome_weights(ctx, bench->dome, localized, NULL, full) ||
+        lumat_lighting_use_panorama(bench->lighting, localized);
+        if (lumat_lighting_weights(ctx, bench->lighting, bench->dome, NULL, full) ||
             lumat_set_weights(ctx, bench->set, bench->dome, SUBJECTS[place], NULL, quick))
             return false;
         double difference = 0, sum = 0;
@@ -81,7 +86,7 @@ static bool print_times(Context *ctx, const Bench *bench) {
                               weights))
             return false;
         const double middle = omp_get_wtime();
-        if (lumat_relight_weights(ctx, bench->T, weights, LIGHTS, bench->picture))
+        if (lumat_relight_weights(ctx, bench->T, weights, LIGHTS, &bench->picture, 1, NULL))
             return false;
         weighings[round] = (float)(middle - start);
         relights[round] = (float)(omp_get_wtime() - middle);
@@ -126,9 +131,9 @@ static bool print_sequence(Context *ctx, const Bench *bench) {
     ctx->threads = 1;
     for (size_t pass = 0; ok && pass < PASSES; pass++) {
         const double start = omp_get_wtime();
-        ok = !lumat_relight_frames(ctx, bench->T, weights, LIGHTS, pictures, FRAMES, NULL);
+        ok = !lumat_relight_weights(ctx, bench->T, weights, LIGHTS, pictures, FRAMES, NULL);
         const double middle = omp_get_wtime();
-        ok = ok && !lumat_relight_weights(ctx, bench->T, weights, LIGHTS, bench->picture);
+        ok = ok && !lumat_relight_weights(ctx, bench->T, weights, LIGHTS, &bench->picture, 1, NULL);
         together[pass] = (float)(middle - start) / FRAMES;
         alone[pass] = (float)(omp_get_wtime() - middle);
     }
@@ -164,6 +169,7 @@ int main(int argc, char **argv) {
     if (!ok)
         fprintf(stderr, "%s\n", ctx.message);
     lumat_transport_free(bench.T);
+    lumat_lighting_free(bench.lighting);
     lumat_set_free(bench.set);
     return !ok;
 }

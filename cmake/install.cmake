@@ -8,7 +8,7 @@ if(SKBUILD) # A wheel cannot hold the links of a versioned library.
     return()
 endif()
 
-set_target_properties(lumat PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+set_target_properties(lumat PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1)
 set_target_properties(lumat_program PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
 install(TARGETS lumat_program)
 install(TARGETS lumat EXPORT lumat INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
@@ -31,6 +31,7 @@ install(FILES ${PROJECT_BINARY_DIR}/lumat.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/
 install(FILES cmake/completion.bash RENAME lumat
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(FILES python/lumat_nuke.py DESTINATION ${CMAKE_INSTALL_DATADIR}/lumat/nuke)
+install(DIRECTORY python/lumat_binding DESTINATION ${CMAKE_INSTALL_DATADIR}/lumat/nuke PATTERN __pycache__ EXCLUDE)
 install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC PATTERN __pycache__ EXCLUDE)
 

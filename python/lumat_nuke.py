@@ -1,67 +1,35 @@
 """Keeps the weights of lumat's Nuke group in step with its HDR input, and bakes them into keys.
 Update and baking also trace the light that the weights alone would blur.
 
-Add `import lumat_nuke` to menu.py. It needs only the standard library and liblumat, which is taken
-from $LUMAT_LIBRARY or the system's library path. It passes no structs, and so stands alone.
+Add `import lumat_nuke` to menu.py. It needs only the standard library, lumat_binding and liblumat.
 """
 
 from __future__ import annotations
 
 import contextlib
-import ctypes
 import functools
+import json
 import math
 import os
 import tempfile
 import threading
 import time
 import uuid
-import weakref
-from ctypes import byref, c_double, c_float, c_size_t, c_uint32, c_void_p
-from typing import Any, Iterator, NamedTuple  # noqa: UP035 - Nuke 13 has Python 3.7.
+from ctypes import c_float, c_uint32
+from typing import Any, Iterator, NamedTuple
 
 import nuke
+
+from lumat_binding import LIBRARY, Handle, LumatError, Settings, call, encoded, make
 
 POLL_SECONDS = 0.1
 
 
-@functools.lru_cache(maxsize=None)  # noqa: UP033
-def library() -> ctypes.CDLL:
-    loaded = ctypes.CDLL(os.environ.get("LUMAT_LIBRARY", "liblumat.so.0"))
-    loaded.lumat_context_new.restype = c_void_p
-    loaded.lumat_context_error.restype = ctypes.c_char_p
-    return loaded
-
-
-def call(name: str, *args: object, spaces: tuple[str, str] | None = None) -> None:
-    """With `spaces`, an image is converted from the first to the second as it is read."""
-    context = c_void_p(library().lumat_context_new())
-    try:
-        if spaces:
-            library().lumat_context_set_untagged(context, spaces[0].encode())
-            library().lumat_context_set_colour_space(context, spaces[1].encode())
-        if getattr(library(), f"lumat_{name}")(context, *args):
-            raise RuntimeError(library().lumat_context_error(context).decode(errors="replace"))
-    finally:
-        library().lumat_context_free(context)
-
-
-class Made:
-    """What a call of the library makes. It is freed with this."""
-
-    def __init__(
-        self, kind: str, name: str, *args: object, spaces: tuple[str, str] | None = None
-    ) -> None:
-        self._as_parameter_ = c_void_p()
-        call(name, *args, byref(self._as_parameter_), spaces=spaces)
-        weakref.finalize(self, getattr(library(), f"lumat_{kind}_free"), self._as_parameter_)
-
-
 @functools.lru_cache(maxsize=8)
-def dome_of(directions: str, triangles: str) -> Made:
+def dome_of(directions: str, triangles: str) -> Handle:
     xyz, corners = list(map(float, directions.split())), list(map(int, triangles.split()))
     floats, integers = (c_float * len(xyz))(*xyz), (c_uint32 * len(corners))(*corners)
-    return Made("dome", "dome_of_triangles", floats, len(xyz) // 3, integers, len(corners) // 3)
+    return make("dome", "dome_of_triangles", floats, len(xyz) // 3, integers, len(corners) // 3)
 
 
 @contextlib.contextmanager
@@ -73,7 +41,7 @@ def without_undo() -> Iterator[None]:
         nuke.Undo.enable()
 
 
-class Shot(NamedTuple):
+class Input(NamedTuple):
     """A group's HDR input at one frame. Nuke's hashes change with anything upstream."""
 
     group: str
@@ -83,9 +51,9 @@ class Shot(NamedTuple):
 
 
 @functools.lru_cache(maxsize=2)
-def panorama_of(shot: Shot) -> Made:
+def panorama_of(hdr: Input) -> Handle:
     """Nuke's Python cannot read a whole image, so it goes through a file."""
-    group = nuke.toNode(f"root.{shot.group}")
+    group = nuke.toNode(f"root.{hdr.group}")
     with tempfile.TemporaryDirectory() as folder, without_undo(), group:
         path = os.path.join(folder, "hdr.exr")
         source = group.node("from_project") or group.node("HDR")
@@ -95,32 +63,17 @@ def panorama_of(shot: Shot) -> Made:
             write["raw"].setValue(True)
             write["datatype"].setValue("32 bit float")
             write["compression"].setValue("none")
-            nuke.execute(write, shot.frame, shot.frame)
+            nuke.execute(write, hdr.frame, hdr.frame)
         finally:
             nuke.delete(write)
-        return Made("image", "panorama_read", os.fsencode(path), spaces=shot.spaces)
+        return make(
+            "image", "panorama_read", encoded(path), settings=Settings(hdr.spaces[1], hdr.spaces[0])
+        )
 
 
-@functools.lru_cache(maxsize=2)
-def mesh_of(name: str) -> Made:
-    return Made("set", "set_open", os.fsencode(name))
-
-
-@functools.lru_cache(maxsize=1)  # A mesh holds one projection at a time.
-def set_of(name: str, shot: Shot, shot_from: tuple[float, ...], turn: float) -> Made:
-    mesh, panorama = mesh_of(name), panorama_of(shot)
-    where = (c_double * 3)(*shot_from), byref(c_double(turn))
-    call("set_project_turned", mesh, byref(panorama._as_parameter_), *where, c_size_t(1))
-    return mesh
-
-
-class Lighting(NamedTuple):
-    shot: Shot
-    rotation: float
-    mesh: str
-    shot_from: tuple[float, ...]
-    subject_at: tuple[float, ...]
-    shot_turn: float
+class Knobs(NamedTuple):
+    hdr: Input
+    json: str  # The lighting, but for the HDR input.
     scale: float
 
 
@@ -146,41 +99,55 @@ def conversion_of(group: Any) -> tuple[int, ...]:
     return (hash(tuple(node["matrix"].value())),) if node else ()
 
 
-def lighting_of(group: Any, frame: int) -> Lighting:
-    if group.input(0) is None:
+def value_at(group: Any, knob: str, frame: int) -> float:
+    return 0 if group.knob(knob) is None else float(group[knob].getValueAt(frame))
+
+
+def knobs_of(group: Any, frame: int) -> Knobs:
+    """A hidden knob has the lamps, and any panoramas and sets after the first."""
+    rest = json.loads(
+        group["lumat_lighting"].evaluate(frame) if group.knob("lumat_lighting") else "{}"
+    )
+    if group.input(0) is None and not (rest.get("lamps") or rest.get("weights")):
         raise RuntimeError("nothing is connected to its HDR input")
-    return Lighting(
-        Shot(
-            group.fullName(),
-            frame,
-            hashes_of(group.input(0)) + conversion_of(group),
-            spaces_of(group),
-        ),
-        group["rotation"].getValueAt(frame),
-        group["set_mesh"].evaluate(frame) or "",
-        tuple(group["shot_from"].getValueAt(frame)),
-        tuple(group["subject_at"].getValueAt(frame)),
-        0 if group.knob("shot_turn") is None else group["shot_turn"].getValueAt(frame),
-        0 if group.knob("scale") is None else group["scale"].getValueAt(frame),
+    mesh = group.input(0) is not None and group["set_mesh"].evaluate(frame)
+    shot_from = [*group["shot_from"].getValueAt(frame), value_at(group, "shot_turn", frame)]
+    scale = value_at(group, "scale", frame)
+    lighting = {
+        **rest,
+        "env": rest.get("env", []) if mesh else [],
+        "set": [mesh, *rest.get("set", [])] if mesh else [],
+        "from": [shot_from, *rest.get("from", [])],
+        "at": list(group["subject_at"].getValueAt(frame)),
+        "scale": scale if mesh else 0,
+        "rotate": value_at(group, "rotation", frame),
+    }
+    hashes = hashes_of(group.input(0)) and hashes_of(group.input(0)) + conversion_of(group)
+    return Knobs(
+        Input(group.fullName(), frame, hashes, spaces_of(group)), json.dumps(lighting), scale
     )
 
 
-def fill(lighting: Made, knobs: Lighting) -> None:
-    """The caches above keep what the lighting borrows, until another is filled."""
-    if knobs.mesh:
-        environment = set_of(knobs.mesh, knobs.shot, knobs.shot_from, knobs.shot_turn)
-        library().lumat_lighting_use_set(lighting, environment)
-        library().lumat_lighting_set_position(lighting, (c_double * 3)(*knobs.subject_at))
-    else:
-        library().lumat_lighting_use_panorama(lighting, panorama_of(knobs.shot))
-    call("lighting_set_rotation", lighting, c_float(knobs.rotation))
-    call("lighting_set_scale", lighting, c_double(knobs.scale if knobs.mesh else 0))
+@functools.lru_cache(maxsize=2)
+def lighting_for(group: str) -> Handle:
+    """It keeps its set, and that keeps its projection."""
+    return make("lighting", "lighting_new")
 
 
-def weights_of(group: Any, lighting: Made) -> list[list[float]]:
+def lighting_of(knobs: Knobs) -> Handle:
+    lighting = lighting_for(knobs.hdr.group)
+    panorama = panorama_of(knobs.hdr) if knobs.hdr.hashes else None
+    if lighting.borrowed != [panorama]:
+        LIBRARY.lumat_lighting_use_panorama(lighting, panorama)
+        lighting.borrowed[:] = [panorama]
+    call("lighting_parse", lighting, knobs.json.encode())
+    return lighting
+
+
+def weights_of(group: Any, lighting: Handle) -> list[list[float]]:
     dome = dome_of(group["lumat_directions"].value(), group["lumat_triangles"].value())
-    weights = (c_float * 3 * library().lumat_dome_light_count(dome))()
-    call("lighting_weights", lighting, dome, None, weights)
+    weights = (c_float * 3 * LIBRARY.lumat_dome_light_count(dome))()
+    call("lighting_weights", lighting, dome, None, weights, settings=Settings(spaces_of(group)[1]))
     return [list(rgb) for rgb in weights]
 
 
@@ -194,20 +161,20 @@ class Tracer:
     def __init__(self, group: Any) -> None:
         self.group, self.folder = group, ""
         self.frames: list[int] = []
-        self.open: dict[str, Made] = {}
+        self.open: dict[str, Handle] = {}
 
-    def trace(self, lighting: Made, frame: int) -> None:
+    def trace(self, lighting: Handle, frame: int) -> None:
         group = self.group
         name = group.node("traced") is not None and group["stage"].evaluate(frame)
         if not name:
             return
         if name not in self.open:
-            self.open = {name: Made("transport", "transport_open", os.fsencode(name))}
+            self.open = {name: make("transport", "transport_open", encoded(name))}
         if not self.folder:
             self.folder = f"{group['lumat_folder'].evaluate(frame)}/traced-{uuid.uuid4().hex[:8]}"
             os.mkdir(self.folder)
-        library().lumat_lighting_set_dome_only(lighting, bool(group["dome_only"].value()))
-        path = os.fsencode(f"{self.folder}/traced.{frame:04}.exr")
+        LIBRARY.lumat_lighting_set_dome_only(lighting, bool(group["dome_only"].value()))
+        path = encoded(f"{self.folder}/traced.{frame:04}.exr")
         call("export_traced", self.open[name], lighting, path)
         self.frames.append(frame)
 
@@ -234,7 +201,7 @@ def set_sharp(group: Any, on: bool) -> None:
         group.node("sharp")["disable"].setValue(not on)
 
 
-def is_traced_for(group: Any, knobs: Lighting, weights: list[list[float]]) -> bool:
+def is_traced_for(group: Any, knobs: Knobs, weights: list[list[float]]) -> bool:
     """Nuke and lumat may round one panorama differently."""
     held = [weight_knob(group, light) for light in range(len(weights))]
     if group.node("traced") is None or any(knob.isAnimated() for knob in held):
@@ -248,8 +215,8 @@ def is_traced_for(group: Any, knobs: Lighting, weights: list[list[float]]) -> bo
 def update(group: Any, trace: bool = True) -> None:
     """Sets the weights for the current frame, in place of any keys. Without `trace`, traced light
     that no longer fits them is turned off."""
-    knobs, lighting = lighting_of(group, nuke.frame()), Made("lighting", "lighting_new")
-    fill(lighting, knobs)
+    knobs = knobs_of(group, nuke.frame())
+    lighting = lighting_of(knobs)
     weights = weights_of(group, lighting)
     with without_undo():
         if not is_traced_for(group, knobs, weights):
@@ -266,9 +233,9 @@ def update(group: Any, trace: bool = True) -> None:
 
 def bake(group: Any, first: int, last: int) -> None:
     """Keys every frame and turns `live` off, so that a farm needs neither lumat nor the HDR."""
-    lighting, tracer, frames = Made("lighting", "lighting_new"), Tracer(group), {}
+    tracer, frames = Tracer(group), {}
     for frame in range(first, last + 1):
-        fill(lighting, lighting_of(group, frame))
+        lighting = lighting_of(knobs_of(group, frame))
         frames[frame] = weights_of(group, lighting)
         tracer.trace(lighting, frame)
     if not frames:
@@ -293,7 +260,7 @@ def ask_and_bake(group: Any) -> None:
         try:
             frames = nuke.FrameRange(answer)
             bake(group, frames.first(), frames.last())
-        except (RuntimeError, OSError, ValueError) as error:
+        except (LumatError, RuntimeError, OSError, ValueError) as error:
             nuke.message(f"lumat: {escaped(error)}")
 
 
@@ -302,26 +269,22 @@ def escaped(error: Exception) -> str:
     return "".join(f"&#{ord(c)};" if c in "&<>[]$\\" else c for c in str(error))
 
 
-shown: dict[str, Lighting] = {}
+shown: dict[str, Knobs] = {}
 watched: set[str] = set()
 watcher: list[threading.Thread] = []
 
 
 def is_due(group: Any) -> bool:
-    return (
-        group["live"].value()
-        and group.input(0) is not None
-        and lighting_of(group, nuke.frame()) != shown.get(group.fullName())
-    )
+    return group["live"].value() and knobs_of(group, nuke.frame()) != shown.get(group.fullName())
 
 
 def update_and_label(group: Any, trace: bool) -> None:
     """A failure shows its cause on the node."""
     try:
-        shown[group.fullName()] = lighting_of(group, nuke.frame())
+        shown[group.fullName()] = knobs_of(group, nuke.frame())
         update(group, trace)
         label = ""
-    except (RuntimeError, OSError) as error:
+    except (LumatError, RuntimeError, OSError) as error:
         label = f"lumat: {escaped(error)}"
     if label or group["label"].value().startswith("lumat: "):
         with without_undo():
@@ -330,7 +293,7 @@ def update_and_label(group: Any, trace: bool) -> None:
 
 def press_update(group: Any) -> None:
     """It forgets the HDR and the set too, since their files may have changed."""
-    for cache in panorama_of, mesh_of, set_of:
+    for cache in panorama_of, lighting_for:
         cache.cache_clear()
     update_and_label(group, trace=True)
 

@@ -14,7 +14,7 @@ import { irradiances, turned } from "./weights.js";
  * @typedef {{lamps: Float32Array, white: number, bitmap: ImageBitmap, texture: WebGLTexture}} Sky
  * @typedef {{file: import("./source.js").OpenFile & {stage: Stage},
  *            tiles: import("./tiles.js").TileFacts, panoramas: string[], solidAngles: number[],
- *            pitch: number, centre: number[], toScreen: number[][], fromScreen: number[][],
+ *            pitch: number, centre: number[], toScreen: number[][],
  *            folder: string, stamp: string}} Exported
  */
 
@@ -68,10 +68,11 @@ export async function openSource() {
    * @param {Region} region
    */
   const draw = (query, region) => {
-    const light = irradiances(dome, query, sky()?.lamps, exported.fromScreen);
+    const { lighting = {} } = query;
+    const light = irradiances(dome, lighting, sky()?.lamps);
     const gain = 2 ** Number(query.exposure);
-    const behind = query.background === "on" ? sky() : undefined;
-    const rays = raysOf(exported, region, Number(query.rotate));
+    const behind = lighting.background ? sky() : undefined;
+    const rays = raysOf(exported, region, lighting.rotate ?? 0);
     const image = tiles.draw(region, {
       weights: light.map((part, i) => part * exported.tiles.whites[Math.floor(i / 3)]),
       toScreen: exported.toScreen.map((row) => row.map((part) => gain * part)),

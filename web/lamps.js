@@ -1,13 +1,16 @@
 // The lamps, and the controls that add, choose, change and remove them.
 import { find, Slider } from "./controls.js";
 import { dot } from "./dome.js";
+import { turned } from "./weights.js";
 
 /**
  * @typedef {import("./source.js").Vector} Vector
- * @typedef {{direction: Vector, colour: string, strength: number, size: number}} Lamp
+ * @typedef {{direction: Vector, colour: string, strength: number, size: number,
+ *            irradiance?: number[]}} Lamp One from a file keeps its irradiance until that is changed.
  */
 
 const WHITE = "#ffffff";
+const MOST_ADDED = 8;
 
 /** @type {import("./controls.js").Point[]} Where new lamps stand in the picture: key, fill, rims. */
 const STARTS = [
@@ -48,6 +51,12 @@ function linear(colour) {
     .map((code) => (code <= 0.04045 ? code / 12.92 : ((code + 0.055) / 1.055) ** 2.4));
 }
 
+/** @param {number[]} colour Linear, and at most 1. */
+function coded(colour) {
+  const codes = colour.map((x) => (x <= 0.0031308 ? 12.92 * Math.max(x, 0) : 1.055 * x ** (1 / 2.4) - 0.055));
+  return `#${codes.map((code) => Math.round(255 * code).toString(16).padStart(2, "0")).join("")}`;
+}
+
 /**
  * Short numbers keep a copied command readable.
  * @param {number[]} numbers
@@ -64,10 +73,10 @@ export class Lamps {
     this.stage = stage;
     this.onChange = onChange;
     this.colour = find(HTMLInputElement, "#lamp-colour");
-    this.colour.oninput = () => this.change({ colour: this.colour.value });
+    this.colour.oninput = () => this.change({ colour: this.colour.value, irradiance: undefined });
     if (stage.isPhotographed) find(HTMLInputElement, "#strength").defaultValue = "0";
     this.strength = new Slider("#strength", " EV", () =>
-      this.change({ strength: this.strength.value }),
+      this.change({ strength: this.strength.value, irradiance: undefined }),
     );
     this.size = new Slider("#lamp-size", "°", () => this.change({ size: this.size.value }));
     this.addButton = find(HTMLButtonElement, "#add-lamp");
@@ -81,14 +90,31 @@ export class Lamps {
     /** @type {Lamp[]} There is always one. */
     this.all = [this.newLamp([])];
     this.chosen = 0;
+    this.take(stage.lighting);
     memory.keep(
       "lamps",
       () => ({ all: this.all, chosen: this.chosen }),
       ({ all, chosen }) => {
-        if (all[chosen] && all.length <= stage.mostLamps && all.every((lamp) => this.allows(lamp)))
-          Object.assign(this, { all, chosen });
+        if (all[chosen] && all.every((lamp) => this.allows(lamp))) Object.assign(this, { all, chosen });
       },
     );
+    this.showControls();
+  }
+
+  /**
+   * The page's lamps stay where they are while the panorama turns, so these are turned once, now.
+   * @param {import("./source.js").Lighting} lighting
+   */
+  take({ lamps = [], rotate = 0, heading = 0 }) {
+    if (lamps.length === 0) return;
+    this.chosen = 0;
+    this.all = lamps.map(({ direction, irradiance, degrees = 0, fixed }) => {
+      const [x, y, z] = turned(direction, fixed ? 0 : rotate - heading);
+      const [length, peak] = [Math.hypot(x, y, z), Math.max(...irradiance, 1e-6)];
+      const colour = coded(irradiance.map((part) => part / peak));
+      const strength = Math.log2(peak);
+      return { direction: [x / length, y / length, z / length], colour, strength, size: degrees, irradiance };
+    });
     this.showControls();
   }
 
@@ -113,12 +139,11 @@ export class Lamps {
   }
 
   /** @param {Lamp} lamp */
-  allows({ direction, colour, strength, size }) {
+  allows({ direction, colour, strength, size, irradiance }) {
     return (
       Math.abs(Math.hypot(...direction) - 1) < 0.5 &&
       /^#[0-9a-f]{6}$/.test(colour) &&
-      this.strength.allows(strength) &&
-      this.size.allows(size)
+      (irradiance?.length === 3 || (this.strength.allows(strength) && this.size.allows(size)))
     );
   }
 
@@ -152,20 +177,20 @@ export class Lamps {
     if (this.colour.value !== lamp.colour) this.colour.value = lamp.colour;
     this.strength.value = lamp.strength;
     this.size.value = lamp.size;
-    this.addButton.disabled = this.all.length === this.stage.mostLamps;
+    this.addButton.disabled = this.all.length >= MOST_ADDED;
     this.removeButton.disabled = this.all.length === 1;
   }
 
-  /** @returns {import("./source.js").Query} */
-  query() {
-    const entries = this.all.flatMap(({ direction, colour, strength, size }, index) =>
-      Object.entries({
-        lamp: rounded(direction),
-        colour: rounded(linear(colour)),
-        strength,
-        size,
-      }).map(([word, value]) => [index ? `${word}${index + 1}` : word, value]),
-    );
-    return Object.fromEntries(entries);
+    /** @returns {import("./source.js").FileLamp[]} */
+  inLighting() {
+    return this.all.map(({ direction, colour, strength, size, irradiance }) => {
+      const light = rounded(linear(colour)).map((part) => part * 2 ** strength);
+      return {
+        direction: irradiance ? direction : rounded(direction),
+        irradiance: irradiance ?? this.stage.fromScreen.map((row) => dot(row, light)),
+        degrees: size,
+        fixed: true,
+      };
+    });
   }
 }

@@ -40,7 +40,7 @@ export class Memory {
    * @param {import("./source.js").OpenFile} file
    */
   constructor({ name, exposure, stage }) {
-    const start = stage && [stage.rotate, stage.sharp, stage.startsWithLamp, stage.set, stage.frames];
+    const start = stage && [stage.lighting, stage.set, stage.frames];
     const about = JSON.stringify([name, exposure, start]);
     this.stored = load(about);
     /** @type {Map<string, () => unknown>} */

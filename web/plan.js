@@ -33,7 +33,7 @@ export class FloorPlan {
     /** @type {ImageData | null} */
     this.picture = null;
     this.refresh = newestOnly(async () => {
-      this.picture = (await askForPicture("plan", { at: this.at })).image;
+      this.picture = (await askForPicture("plan", { lighting: { at: this.at } })).image;
       this.draw();
     });
 
@@ -49,6 +49,7 @@ export class FloorPlan {
       this.at[1] = height.value;
       moved(true);
     });
+    this.height = height;
     height.value = this.at[1];
     height.input.onchange = () => {
       moved(false);
@@ -74,6 +75,13 @@ export class FloorPlan {
   along(axis, share) {
     const [low, high] = [this.set.low[axis], this.set.high[axis]];
     return low + (high - low) * clamp(share, MARGIN, 1 - MARGIN);
+  }
+
+  /** @param {Vector} at */
+  moveTo(at) {
+    this.at = [...at];
+    this.height.value = at[1];
+    this.refresh();
   }
 
   draw() {

@@ -3,3 +3,4 @@ export { copyCommand } from "./command.js";
 export { FloorPlan } from "./plan.js";
 export { save } from "./server.js";
 export { Timeline } from "./timeline.js";
+export { readLighting, saveLighting } from "./lighting_file.js";

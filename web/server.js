@@ -15,7 +15,9 @@ import { download, newestOnly, timed } from "./source.js";
  * @returns {Promise<Response>}
  */
 export async function ask(path, query = {}, options = {}) {
-  const words = new URLSearchParams(Object.entries(query).map(([key, x]) => [key, String(x)]));
+  const words = new URLSearchParams(
+    Object.entries(query).map(([key, x]) => [key, key === "lighting" ? JSON.stringify(x) : String(x)]),
+  );
   const response = await fetch(`${path}?${words}`, options).catch(() => {
     throw new Error("lumat has stopped");
   });

@@ -5,20 +5,23 @@ import { find, tell } from "./controls.js";
  * @typedef {[number, number, number]} Vector
  * @typedef {{low: Vector, high: Vector, from: Vector[], at: Vector}} FilmSet
  * @typedef {{first: number, last: number, hasPanoramas: boolean}} Frames
- * @typedef {{directions: Vector[], triangles: Vector[], axes: Vector[], rotate: number,
- *            hasScene: boolean, sharp: boolean, isPhotographed: boolean, hasNormals: boolean,
- *            startsWithLamp: boolean, set: FilmSet | null, mostLamps: number,
- *            frames: Frames | null}} Stage
- * @typedef {{name: string, credit?: string, camera: number[], projector: number[],
+  * @typedef {{direction: number[], irradiance: number[], degrees?: number, fixed?: boolean}} FileLamp
+ * @typedef {{env?: string | string[], env_off?: boolean, at?: number[], scale?: number,
+ *            rotate?: number, heading?: number, lamps?: FileLamp[], background?: boolean,
+ *            dome_only?: boolean}} Lighting A lighting file's JSON, as docs/lighting.md has it.
+ * @typedef {{directions: Vector[], triangles: Vector[], axes: Vector[], lighting: Lighting,
+ *            fromScreen: number[][], hasScene: boolean, isPhotographed: boolean,
+ *            hasNormals: boolean, set: FilmSet | null, frames: Frames | null}} Stage
+* @typedef {{name: string, credit?: string, camera: number[], projector: number[],
  *            exposure: number, uploadLimit: number, stage: Stage | null}} OpenFile
  * @typedef {{version: number, names: string[], plate: string, problem: string}} Sources
- * @typedef {Record<string, string | number | number[]>} Query
+ * @typedef {{lighting?: Lighting} & Record<string, string | number | number[] | Lighting>} Query
  * @typedef {{image: ImageData, floats: Float32Array}} Picture
  * @typedef {{known: Sources, upload?: (file: File, role?: Query) => Promise<void>}} Watch
  */
 
 /**
- * A frame's query is as src/app/viewer/frame_settings.h has it. With show=normals it gives those.
+ * A frame's query is as src/app/viewer/stage_view.c has it. With show=normals it gives those.
  * @typedef {object} Source
  * @property {OpenFile} file
  * @property {(query: Query, signal?: AbortSignal) => Promise<Picture>} frame With its weights.

@@ -34,17 +34,22 @@ export function showStage(source, stage, memory) {
   let mapped = ""; // What the map's panorama was made from.
   let fault = ""; // Why the latest frame failed.
 
-  /** @returns {import("./source.js").Query} */
-  const place = () => (plan ? { at: [...plan.at], draft: plan.dragging ? "on" : "off" } : {});
+    let scale = 0; // The page has no control for it.
+
+  const place = () => (plan ? { at: [...plan.at], scale } : {});
   const query = () => ({
-    ...place(),
+    lighting: {
+      ...place(),
+      env_off: isOn("light-lamp"),
+      rotate: rotate.value,
+      heading: 0,
+      lamps: isOn("light-sky") ? [] : lamps.inLighting(),
+      background: isOn("background") && !isOn("light-lamp"),
+      dome_only: !isOn("sharp"),
+    },
     ...timeline?.query(),
-    ...(isOn("light-sky") ? {} : lamps.query()),
-    sky: isOn("light-lamp") ? "off" : "on",
-    background: isOn("background") && !isOn("light-lamp") ? "on" : "off",
-    plate: isOn("plate") ? "on" : "off",
-    sharp: isOn("sharp") ? "on" : "off",
-    rotate: rotate.value,
+    draft: plan?.dragging ? "on" : "off",
+plate: isOn("plate") ? "on" : "off",
     exposure: exposure.value,
   });
 
@@ -60,11 +65,12 @@ export function showStage(source, stage, memory) {
 
   const redraw = newestOnly(async () => {
     const asked = query();
-    const wanted = JSON.stringify([place(), watcher.known.version, timeline?.panoramaFrame()]);
+    const { lighting } = asked;
+    const wanted = JSON.stringify([place(), asked.draft, watcher.known.version, timeline?.panoramaFrame()]);
     tick("background").disabled = isOn("plate") && !tick("plate").disabled;
-    for (const id of ["save-exr", "copy-command"])
+    for (const id of ["save-exr", "save-lighting", "copy-command"])
       find(HTMLButtonElement, `#${id}`).disabled = !surface.isPlain;
-    surface.showControls("lamp" in asked);
+    surface.showControls(lighting.lamps.length > 0);
     const frame = pace.begin();
     const { image, floats } = await surface
       .compose(source.frame, { ...asked, step: frame.step, moving: "on" })
@@ -76,15 +82,15 @@ export function showStage(source, stage, memory) {
     setFault("");
     show(picture, image);
     detail?.redraw();
-    pace.end(frame, stage.hasScene && asked.sharp === "on");
+    pace.end(frame, stage.hasScene && !lighting.dome_only);
     if (mapped !== wanted) map.setPanorama((await source.panorama(asked)).image);
     mapped = wanted;
     await timeline?.followCamera(asked);
     shownMap().draw({
-      rotate: asked.rotate,
-      sky: asked.sky === "on",
+      rotate: lighting.rotate,
+      sky: !lighting.env_off,
       weights: isOn("dome") ? floats : null,
-      lamps: "lamp" in asked ? lamps.all : [],
+      lamps: lighting.lamps.length > 0 ? lamps.all : [],
       chosen: lamps.chosen,
     });
     pace.rest();
@@ -121,13 +127,20 @@ export function showStage(source, stage, memory) {
   const turn = (degrees) => {
     rotate.value = ((((rotate.value + degrees + 180) % 360) + 360) % 360) - 180;
   };
+    const canSharpen = stage.hasScene || (stage.isPhotographed && program !== undefined);
+
+  /** @param {import("./source.js").Lighting} lighting */
+  const take = (lighting) => {
+    turn((lighting.rotate ?? 0) - (lighting.heading ?? 0) - rotate.value);
+    scale = lighting.scale ?? 0;
+    tick(lighting.env_off ? "light-lamp" : lighting.lamps?.length ? "light-both" : "light-sky").checked = true;
+    tick("background").checked = Boolean(lighting.background || lighting.env_off);
+    tick("sharp").checked = canSharpen && !lighting.dome_only;
+  };
+  take(stage.lighting);
   exposure.value = file.exposure;
-  turn(stage.rotate);
-  const canSharpen = stage.hasScene || (stage.isPhotographed && program !== undefined);
-  tick("sharp").checked = canSharpen && stage.sharp;
   find(HTMLElement, "#sharp-choice").hidden = !canSharpen;
-  tick("light-lamp").checked = stage.startsWithLamp;
-  memory.keepSliders(exposure, rotate);
+memory.keepSliders(exposure, rotate);
   memory.keepTicks(...TICKS, "spin");
   const chooser = find(HTMLSelectElement, "#panoramas");
   memory.keep(
@@ -174,8 +187,20 @@ export function showStage(source, stage, memory) {
     };
   if (!program) return;
   find(HTMLElement, "#copy-command").onclick = () => program.copyCommand(query()).catch(complain);
-  acceptFiles(document.body, (panorama) => watcher.upload?.(panorama).catch(complain));
-  acceptFiles(find(HTMLElement, "#plate-row"), (plate) => {
+    find(HTMLElement, "#save-lighting").onclick = () => program.saveLighting(query()).catch(complain);
+
+  /** @param {File} chosen */
+  const openLighting = async (chosen) => {
+    const lighting = await program.readLighting(chosen, watcher.known);
+    take(lighting);
+    lamps.take(lighting);
+    if (lighting.at) plan?.moveTo(lighting.at);
+    redraw();
+  };
+  acceptFiles(document.body, (chosen) =>
+    (/\.json$/i.test(chosen.name) ? openLighting(chosen) : watcher.upload?.(chosen))?.catch(complain),
+  );
+acceptFiles(find(HTMLElement, "#plate-row"), (plate) => {
     tick("plate").checked = true;
     watcher.upload?.(plate, { as: "plate" }).catch(complain);
   });

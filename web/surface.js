@@ -77,7 +77,7 @@ export class Surface {
     if (this.isPlain) return frame;
     const normals = (await ask({ ...query, show: "normals" })).image;
     if (isOn("show-normals")) return { ...frame, image: normals };
-    this.enhance(frame.image.data, normals.data, "lamp" in query);
+    this.enhance(frame.image.data, normals.data, Boolean(query.lighting?.lamps?.length));
     return frame;
   }
 

@@ -1,5 +1,5 @@
-// A frame's query as the irradiance that each of the dome's lights stands for.
-import { along, around, dot } from "./dome.js";
+// A lighting as the irradiance that each of the dome's lights stands for.
+import { along, around } from "./dome.js";
 
 const PARTS = 48; // Of a lamp that has a size.
 const GOLDEN_ANGLE = 2.39996323;
@@ -27,26 +27,23 @@ function add(sums, mixture, irradiance) {
 
 /**
  * @param {import("./dome.js").Dome} dome
- * @param {import("./source.js").Query} query
+ * @param {import("./source.js").Lighting} lighting
  * @param {Float32Array | undefined} sky A direction and an irradiance for each of its cells.
- * @param {number[][]} fromScreen The rows of the matrix from Rec.709 to the stage's colours.
  * @returns {Float32Array} r, g, b for each light.
  */
-export function irradiances(dome, query, sky, fromScreen) {
+export function irradiances(dome, lighting, sky) {
   const sums = new Float32Array(3 * dome.directions.length);
-  for (let i = 0; sky && query.sky !== "off" && i < sky.length; i += 6) {
-    const direction = turned([sky[i], sky[i + 1], sky[i + 2]], Number(query.rotate));
+  for (let i = 0; sky && !lighting.env_off && i < sky.length; i += 6) {
+    const direction = turned([sky[i], sky[i + 1], sky[i + 2]], lighting.rotate ?? 0);
     add(sums, dome.locate(direction), sky.subarray(i + 3, i + 6));
   }
-  for (let n = 1, suffix = ""; `lamp${suffix}` in query; suffix = String(++n)) {
-    const [lamp, colour] = ["lamp", "colour"].map((word) => [query[word + suffix]].flat().map(Number));
-    const height = 1 - Math.cos((Number(query[`size${suffix}`]) * Math.PI) / 360);
+    for (const { direction, irradiance, degrees = 0 } of lighting.lamps ?? []) {
+    const height = 1 - Math.cos((degrees * Math.PI) / 360);
     const parts = height > 0 ? PARTS : 1;
-    const gain = 2 ** Number(query[`strength${suffix}`]) / parts / (1 - height / 2);
-    const irradiance = fromScreen.map((row) => gain * dot(row, colour));
-    for (let k = 0; k < parts; k++) {
+    const share = irradiance.map((part) => part / parts / (1 - height / 2));
+for (let k = 0; k < parts; k++) {
       const angle = Math.acos(1 - (height * (k + 0.5)) / parts);
-      add(sums, dome.nearest(around(along([lamp], [1]), angle, GOLDEN_ANGLE * k)), irradiance);
+      add(sums, dome.nearest(around(along([direction], [1]), angle, GOLDEN_ANGLE * k)), share);
     }
   }
   return sums;

@@ -81,7 +81,6 @@ typedef struct lumat_method_info {
     bool is_default;
     bool has_slides;    /* Its patterns are a fixed list, which lumat_write_slides() writes. */
     bool has_threshold; /* It reads lumat_acquire_opts.threshold. */
-    bool unused[5];     /* Padding in older programs. */
     bool has_budget;    /* It reads lumat_acquire_opts.photographs. */
 } lumat_method_info;
 
@@ -121,15 +120,10 @@ typedef struct lumat_acquire_opts {
 LUMAT_API lumat_status lumat_acquire(lumat_context *ctx, lumat_rig *rig,
                                      const lumat_acquire_opts *opts, const char *path);
 
-/* Writes a method's slides to a folder, as numbered PNG files. "adaptive" has none.
- * If `count` is set it receives their number. */
-LUMAT_API lumat_status lumat_write_slides(lumat_context *ctx, const char *method,
+/* Writes the slides for the method, window and number of photographs in `opts`, as numbered PNG
+ * files. "adaptive" has none. If `count` is set it receives their number. */
+LUMAT_API lumat_status lumat_write_slides(lumat_context *ctx, const lumat_acquire_opts *opts,
                                           lumat_size projector, const char *folder,
                                           uint64_t *count);
-
-/* The same for the method, window and number of photographs in `opts`. */
-LUMAT_API lumat_status lumat_write_slides_for(lumat_context *ctx, const lumat_acquire_opts *opts,
-                                              lumat_size projector, const char *folder,
-                                              uint64_t *count);
 
 #endif

@@ -30,30 +30,9 @@ LUMAT_API double lumat_dome_solid_angle(const lumat_dome *dome, uint32_t light);
 LUMAT_API uint32_t lumat_dome_triangle_count(const lumat_dome *dome);
 LUMAT_API void lumat_dome_triangle(const lumat_dome *dome, uint32_t triangle, uint32_t corners[3]);
 
-typedef struct lumat_panorama_opts {
-    size_t struct_size;
-    float rotate;    /* Degrees about +Y, counter-clockwise seen from above. */
-    double *outside; /* If set, lumat_dome_weights() puts here the share of the panorama's energy
-                        that falls where the dome has no light. */
-} lumat_panorama_opts;
-
-/* Fills `weights` with r, g, b for each light. Negative texels count as 0. */
-LUMAT_API lumat_status lumat_dome_weights(lumat_context *ctx, const lumat_dome *dome,
-                                          const lumat_image *panorama,
-                                          const lumat_panorama_opts *opts, float *weights);
-
-/* Fills `weights` for one white lamp of irradiance 1, in a direction of any length. A lamp outside
- * the dome moves to the nearest point of its rim, with a warning. */
-LUMAT_API lumat_status lumat_dome_lamp_weights(lumat_context *ctx, const lumat_dome *dome,
-                                               const double direction[3], float *weights);
-
-/* Fills `weights` from a text file that has one "r g b" line for each light. */
-LUMAT_API lumat_status lumat_dome_read_weights(lumat_context *ctx, const lumat_dome *dome,
-                                               const char *path, float *weights);
-
-/* Draws the dome's triangles over the rotated panorama, and each light in its weight's colour. */
+/* Draws the dome's triangles over the panorama, turned by `rotate` degrees about +Y, and each light
+ * in its weight's colour. */
 LUMAT_API lumat_status lumat_dome_map(lumat_context *ctx, const lumat_dome *dome,
-                                      const lumat_image *panorama, const lumat_panorama_opts *opts,
-                                      lumat_image **map);
+                                      const lumat_image *panorama, float rotate, lumat_image **map);
 
 #endif

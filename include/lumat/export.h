@@ -2,35 +2,15 @@
 #ifndef LUMAT_EXPORT_H
 #define LUMAT_EXPORT_H
 
-#include <lumat/lighting.h>
-
-/* Sets the lighting for a frame, from 0, and returns that frame's stage, which must last until the
- * next call. It may be asked twice, and may use the context. NULL stops the export, which then has
- * the error of its last failed call. */
-typedef const lumat_transport *(*lumat_shot_fn)(void *user, uint32_t frame);
+#include <lumat/shot.h>
 
 typedef struct lumat_export_opts {
     size_t struct_size;
     bool half; /* 16-bit EXR in place of 32-bit. */
     bool nuke; /* Add relight.nk, and traced.exr unless the stage or lighting is dome-only. */
 
-    const float *weights; /* r, g, b for each light, baked into the script. NULL is a white dome. */
-
-    /* What gave those weights, so that the group can compute them again. Each may be left 0. */
-    const char *panorama, *set;
-    float rotate;
-    lumat_position from, at;
-    double turn; /* Of the panorama, before it is projected on the set. */
-
-    lumat_lighting *lighting; /* If set, it gives `weights`, `rotate`, `at` and the traced light. */
-
-    /* A shot has a lighting, and `frames` frames that are numbered from `first`. The transport and
-     * `panorama` are the first one's. */
-    uint32_t first, frames;
-    lumat_shot_fn go_to_frame;
-    void *user;
-    /* Names with #### for the frame's number. Leave one NULL if all frames share a file. */
-    const char *stages, *panoramas;
+    lumat_lighting *lighting; /* For the script to start with. With no light, the dome is white. */
+    lumat_shot *shot; /* Or a shot, with its own lighting. The transport is its first frame's. */
 } lumat_export_opts;
 
 /* Writes calibrated RGBA files, light_0001.exr and so on, and lights.lp, which lumat_import()
@@ -60,7 +40,10 @@ typedef struct lumat_web_opts {
     const char *const *names;
     size_t panorama_count;
 
-    float exposure, rotate; /* Where the page starts. */
+    /* Where the page starts. The lighting gives the rotation and the lamps. Its environment, as the
+     * subject sees it, comes before those panoramas. */
+    float exposure;
+    lumat_lighting *lighting;
 } lumat_web_opts;
 
 /* Writes index.html and the folder lumat-data: the viewer's page, with the plain product done in

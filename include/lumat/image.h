@@ -32,9 +32,8 @@ LUMAT_API lumat_status lumat_pattern_read(lumat_context *ctx, const char *path,
 
 typedef struct lumat_decode_opts {
     size_t struct_size;
-    bool panorama;  /* Read it as lumat_panorama_read() does. */
-    bool unused[7]; /* Padding in older programs, so it is never read. */
-    bool pattern;   /* Or as lumat_pattern_read() does. */
+    bool panorama; /* Read it as lumat_panorama_read() does. */
+    bool pattern;  /* Or as lumat_pattern_read() does. */
 } lumat_decode_opts;
 
 /* Reads an image file that is in memory. `name` is for messages. */

@@ -1,22 +1,95 @@
-/* A lighting and a stage make a picture.
+/* What lights a subject: the sum of an environment, lamps and a dome's weights, each of which may
+ * be absent. The environment is a panorama, or a set as it is seen from the subject's position.
  *
- * A lighting is the sum of an environment, lamps and explicit weights, each of which may be absent.
- * The environment is a panorama, or a set as it is seen from the subject's position. */
+ * A lighting is a value that suits any stage or scene. docs/lighting.md gives its JSON form. */
 #ifndef LUMAT_LIGHTING_H
 #define LUMAT_LIGHTING_H
 
 #include <lumat/set.h>
-#include <lumat/transport.h>
 
-/* It suits any stage, and keeps work from frame to frame. One call at a time may use it. */
+/* A distant lamp. Outside a stage's dome, it moves to the nearest point of the rim, with a warning.
+ */
+typedef struct lumat_lamp {
+    double direction[3]; /* Toward it, at any length. */
+    double irradiance[3];
+    double degrees; /* Its diameter, from 0 to 180. The Sun's is 0.53. */
+    bool fixed;     /* The lighting's rotation does not turn it. */
+} lumat_lamp;
+
+/* Where a panorama on a set was shot. */
+typedef struct lumat_viewpoint {
+    lumat_position position;
+    double turn; /* Degrees about +Y by which to turn it, so that it fits the mesh. */
+} lumat_viewpoint;
+
+/* All that a lighting file can say. Each field is the option of the same name. */
+typedef struct lumat_lighting_value {
+    size_t struct_size;
+    const char *const *env; /* Panoramas. Several need a set. */
+    size_t env_count;
+    const char *const *set;
+    size_t set_count;
+    const lumat_viewpoint *from; /* One for each panorama on the set. */
+    size_t from_count;
+    const lumat_position *at; /* The subject's place in the set. NULL is the origin. */
+    double scale, rotate, heading;
+    const lumat_lamp *lamps;
+    size_t lamp_count;
+    const char *weights, *plate;
+    const char *layer, *untagged; /* For reading its pictures, unless the context has its own. */
+    bool background, dome_only;
+    bool env_off; /* The environment gives no light, but may still be the background. */
+} lumat_lighting_value;
+
+/* It reads the files that it names when it is first used, in the colour space of the stage or
+ * scene, and keeps them until their names change. One call at a time may use it. */
 typedef struct lumat_lighting lumat_lighting;
 
 /* A new lighting is dark. */
 LUMAT_API lumat_status lumat_lighting_new(lumat_context *ctx, lumat_lighting **lighting);
 LUMAT_API void lumat_lighting_free(lumat_lighting *lighting);
 
+/* The lighting owns what this returns, until it is changed. */
+LUMAT_API const lumat_lighting_value *lumat_lighting_get(const lumat_lighting *lighting);
+
+/* Copies the value, and all that it points to. */
+LUMAT_API lumat_status lumat_lighting_set(lumat_context *ctx, lumat_lighting *lighting,
+                                          const lumat_lighting_value *value);
+
+/* A new lighting from a file. */
+LUMAT_API lumat_status lumat_lighting_open(lumat_context *ctx, const char *path,
+                                           lumat_lighting **lighting);
+
+/* Changes what this JSON object has keys for, and leaves the rest. */
+LUMAT_API lumat_status lumat_lighting_parse(lumat_context *ctx, lumat_lighting *lighting,
+                                            const char *json);
+
+/* Its JSON, for free(), with every path from the root. These two fail if it borrows a picture or a
+ * set, which has no name. */
+LUMAT_API lumat_status lumat_lighting_format(lumat_context *ctx, const lumat_lighting *lighting,
+                                             char **json);
+
+/* The same as a file, with paths from that file. */
+LUMAT_API lumat_status lumat_lighting_write(lumat_context *ctx, const lumat_lighting *lighting,
+                                            const char *path);
+
+/* A lighting for another thread. It borrows the pictures and the set that `from` has read or
+ * borrowed, which must stay as they are. */
+LUMAT_API lumat_status lumat_lighting_copy(lumat_context *ctx, lumat_lighting *from,
+                                           lumat_lighting **copy);
+
+/* Gives the picture in a file, which must last until the same picture is asked for again. `index`
+ * counts the panoramas, and is LUMAT_PLATE for the plate. NULL is a failure. */
+typedef const lumat_image *(*lumat_picture_fn)(void *user, size_t index, const char *file);
+#define LUMAT_PLATE SIZE_MAX
+
+/* Has the lighting ask for its pictures at each use, for a program that watches their files. */
+LUMAT_API void lumat_lighting_set_reader(lumat_lighting *lighting, lumat_picture_fn read,
+                                         void *user);
+
 /* Each of these two replaces the environment, and NULL removes it. The lighting borrows it. Call
- * again after changing the panorama's pixels, or after lumat_set_project(). */
+ * again after changing the panorama's pixels. If the value then names a set, this panorama is the
+ * first on it. */
 LUMAT_API void lumat_lighting_use_panorama(lumat_lighting *lighting, const lumat_image *panorama);
 LUMAT_API void lumat_lighting_use_set(lumat_lighting *lighting, const lumat_set *set);
 
@@ -51,12 +124,10 @@ LUMAT_API lumat_status lumat_lighting_set_scale(lumat_context *ctx, lumat_lighti
 typedef struct lumat_lamp_opts {
     size_t struct_size;
     const float *irradiance; /* r, g, b. NULL is 1, 1, 1. */
-    bool fixed;              /* The lighting's rotation does not turn it. */
-    double degrees;          /* Its diameter, from 0 to 180. The Sun's is 0.53. */
+    bool fixed;              /* These two are as in lumat_lamp. */
+    double degrees;
 } lumat_lamp_opts;
 
-/* Adds a distant lamp, in a direction of any length. Outside a stage's dome, it moves to the
- * nearest point of the rim, with a warning. */
 LUMAT_API lumat_status lumat_lighting_add_lamp(lumat_context *ctx, lumat_lighting *lighting,
                                                const double direction[3],
                                                const lumat_lamp_opts *opts);
@@ -69,10 +140,15 @@ LUMAT_API lumat_status lumat_lighting_set_weights(lumat_context *ctx, lumat_ligh
 
 typedef struct lumat_lighting_weights_opts {
     size_t struct_size;
-    double *unseen, *outside; /* As in lumat_set_weights_opts. They describe the environment. */
+
+    /* Each that is set receives a share. For a dome with a rim, either costs a second look at a
+     * set. */
+    double *unseen;  /* Of the sphere: what no panorama on the set saw. */
+    double *outside; /* Of the environment's energy: what falls where the dome has no light. */
 } lumat_lighting_weights_opts;
 
-/* Fills `weights` with the whole lighting, as r, g, b for each of the dome's lights. */
+/* Fills `weights` with the whole lighting, as r, g, b for each of the dome's lights. Negative
+ * texels count as 0. It is quick enough for every frame. */
 LUMAT_API lumat_status lumat_lighting_weights(lumat_context *ctx, const lumat_lighting *lighting,
                                               const lumat_dome *dome,
                                               const lumat_lighting_weights_opts *opts,
@@ -80,9 +156,10 @@ LUMAT_API lumat_status lumat_lighting_weights(lumat_context *ctx, const lumat_li
 
 typedef struct lumat_lighting_panorama_opts {
     size_t struct_size;
-    lumat_size size; /* As in lumat_localize_opts. A plain panorama keeps its own size. */
-    bool preview;    /* `size` only limits the work: the result may be smaller, or larger. */
-    double *unseen;  /* As in lumat_localize_opts. */
+    lumat_size
+        size; /* For a set. 0 takes its first panorama's. A plain panorama keeps its own size. */
+    bool preview;   /* `size` only limits the work: the result may be smaller, or larger. */
+    double *unseen; /* As in lumat_lighting_weights_opts. */
 } lumat_lighting_panorama_opts;
 
 /* The environment at the subject, before rotation. It is valid until the lighting's next use. */
@@ -90,63 +167,7 @@ LUMAT_API lumat_status lumat_lighting_panorama(lumat_context *ctx, lumat_lightin
                                                const lumat_lighting_panorama_opts *opts,
                                                const lumat_image **panorama);
 
-/* The stage under the lighting, as a new image: premultiplied RGBA, or RGB with a background or a
- * plate. A stage's ground shows only as the shadow on those. */
-LUMAT_API lumat_status lumat_relight(lumat_context *ctx, const lumat_transport *transport,
-                                     lumat_lighting *lighting, lumat_image **picture);
-
-/* A picture, with layers for lumat_image_write_layers(). */
-typedef struct lumat_layers lumat_layers;
-
-typedef struct lumat_layers_opts {
-    size_t struct_size;
-    bool passes;           /* Add light groups, and the other passes that the stage can give. */
-    lumat_size plate_size; /* Put the subject on any plate at this size. 0 is the camera's. */
-} lumat_layers_opts;
-
-/* lumat_relight()'s picture. A stage with a ground adds the layer "shadow", by which to multiply a
- * plate. */
-LUMAT_API lumat_status lumat_relight_layers(lumat_context *ctx, const lumat_transport *transport,
-                                            lumat_lighting *lighting, const lumat_layers_opts *opts,
-                                            lumat_layers **layers);
-LUMAT_API void lumat_layers_free(lumat_layers *layers);
-
-/* The layers own what these return. */
-LUMAT_API const lumat_image *lumat_layers_picture(const lumat_layers *layers);
-LUMAT_API const lumat_layer *lumat_layers_list(const lumat_layers *layers, size_t *count);
-
-typedef struct lumat_preview_opts {
-    size_t struct_size;
-    uint32_t step;         /* Keep one pixel in `step` along each axis. 0 means 1. */
-    lumat_size background; /* See a set behind the subject at about this size. 0 is in full. */
-    float *weights;        /* If set, receives the weights of the stage's lights. */
-    bool draft;            /* Trace few rays, for a frame that is seen only in motion. */
-} lumat_preview_opts;
-
-/* The same for an interactive program. The picture is always RGBA. The lighting owns it and reuses
- * its memory, so it is valid until the lighting's next use. */
-LUMAT_API lumat_status lumat_relight_preview(lumat_context *ctx, const lumat_transport *transport,
-                                             lumat_lighting *lighting,
-                                             const lumat_preview_opts *opts,
-                                             const lumat_image **picture);
-
-/* Frames count from 0. These two are called on the calling thread, and may use the context. They
- * return false to stop the sequence, which then has the error of their last failed call. */
-typedef bool (*lumat_animate_fn)(void *user, uint32_t frame, lumat_lighting *lighting);
-typedef bool (*lumat_frame_fn)(void *user, uint32_t frame, const lumat_image *picture);
-
-typedef struct lumat_sequence_opts {
-    size_t struct_size;
-    double *unseen, *outside; /* As in lumat_set_weights_opts: the largest in any frame. */
-} lumat_sequence_opts;
-
-/* Gives `deliver` each frame's picture in turn: lumat_relight()'s, to within rounding. It reads T
- * once for many frames. `animate` sets the lighting for a frame, and may be asked for it twice.
- * Every frame is asked for before the first is delivered, so bad input stops a sequence early.
- * It reports progress and can be cancelled. */
-LUMAT_API lumat_status lumat_relight_sequence(lumat_context *ctx, const lumat_transport *transport,
-                                              lumat_lighting *lighting, uint32_t frames,
-                                              lumat_animate_fn animate, lumat_frame_fn deliver,
-                                              void *user, const lumat_sequence_opts *opts);
+/* The set that it borrows or has read, or NULL. */
+LUMAT_API const lumat_set *lumat_lighting_current_set(const lumat_lighting *lighting);
 
 #endif

@@ -16,8 +16,10 @@
 #include <lumat/lighting.h>
 #include <lumat/matrix.h>
 #include <lumat/panorama.h>
+#include <lumat/relight.h>
 #include <lumat/scene.h>
 #include <lumat/set.h>
+#include <lumat/shot.h>
 #include <lumat/store.h>
 #include <lumat/transport.h>
 

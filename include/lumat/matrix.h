@@ -7,13 +7,9 @@
 #include <lumat/transport.h>
 
 /* y = T x, or y = transpose(T) x. `x` has r, g, b for each column, or for each row if transposed,
- * and `y` for each of the others. */
+ * and `y` for each of the others. Both hold `count` such vectors, one after another. */
 LUMAT_API lumat_status lumat_multiply(lumat_context *ctx, const lumat_transport *transport,
-                                      bool transpose, const float *x, float *y);
-
-/* The same for `count` vectors, one after another in both `x` and `y`. */
-LUMAT_API lumat_status lumat_multiply_batch(lumat_context *ctx, const lumat_transport *transport,
-                                            bool transpose, const float *x, size_t count, float *y);
+                                      bool transpose, const float *x, size_t count, float *y);
 
 /* A projector's T in your own arrays, dense or in compressed sparse rows. */
 typedef struct lumat_matrix {

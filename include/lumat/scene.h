@@ -4,7 +4,7 @@
 #ifndef LUMAT_SCENE_H
 #define LUMAT_SCENE_H
 
-#include <lumat/image.h>
+#include <lumat/lighting.h>
 
 /* Geometry, materials, lights and a camera, ready for rays. Threads may share a scene. */
 typedef struct lumat_scene lumat_scene;
@@ -39,18 +39,17 @@ typedef struct lumat_sampling {
 
 typedef struct lumat_render_opts {
     size_t struct_size;
-    lumat_sampling sampling;     /* 64 paths by default. */
-    lumat_size size;             /* Of the picture. 0 takes the size of the device that sees. */
-    lumat_size camera;           /* Before any swap. 0 takes the film's size. */
-    lumat_size projector;        /* Before any swap. 0 takes the slide's size. */
-    const lumat_image *pattern;  /* Replaces the slide. Under `swap` the default is white. */
-    const lumat_image *panorama; /* Replaces the scene's lights. The picture is then RGBA. */
-    float rotate;                /* The panorama's turn about +Y, in degrees. */
-    bool background;             /* Show the panorama behind the subject, and drop alpha. */
-    bool swap;        /* Exchange camera and projector, and leave out the other lights. */
-    bool latlong;     /* See a panorama in the world's axes, 1024x512 by default. */
-    const double *at; /* x, y, z of that view. NULL takes the camera's position. */
-    bool denoise;     /* Filter bounced and subsurface light, as a stage does. */
+    lumat_sampling sampling;    /* 64 paths by default. */
+    lumat_size size;            /* Of the picture. 0 takes the size of the device that sees. */
+    lumat_size camera;          /* Before any swap. 0 takes the film's size. */
+    lumat_size projector;       /* Before any swap. 0 takes the slide's size. */
+    const lumat_image *pattern; /* Replaces the slide. Under `swap` the default is white. */
+    lumat_lighting *lighting;   /* Replaces the scene's lights. The picture is then RGBA, unless the
+                               lighting has a background or a plate. */
+    bool swap;                  /* Exchange camera and projector, and leave out the other lights. */
+    bool latlong;               /* See a panorama in the world's axes, 1024x512 by default. */
+    const double *at;           /* x, y, z of that view. NULL takes the camera's position. */
+    bool denoise;               /* Filter bounced and subsurface light, as a stage does. */
 } lumat_render_opts;
 
 LUMAT_API lumat_status lumat_render(lumat_context *ctx, const lumat_scene *scene,

@@ -88,12 +88,6 @@ LUMAT_API lumat_status lumat_compensate(lumat_context *ctx, const lumat_transpor
 LUMAT_API lumat_status lumat_transport_dome(lumat_context *ctx, const lumat_transport *transport,
                                             const lumat_dome **dome);
 
-/* A stage under r, g, b weights for each of its `lights`: T w. `picture` is yours to reuse
- * from frame to frame. It has the camera's size, and receives alpha if it has 4 channels. */
-LUMAT_API lumat_status lumat_relight_weights(lumat_context *ctx, const lumat_transport *transport,
-                                             const float *weights, uint32_t lights,
-                                             lumat_image *picture);
-
 typedef struct lumat_frames_opts {
     size_t struct_size;
     bool covered_only; /* Leave the tiles that the subject does not touch as they are. They are
@@ -101,32 +95,12 @@ typedef struct lumat_frames_opts {
                           filled. */
 } lumat_frames_opts;
 
-/* As above for many frames, from one reading of T. `weights` holds one frame after another. */
-LUMAT_API lumat_status lumat_relight_frames(lumat_context *ctx, const lumat_transport *transport,
-                                            const float *weights, uint32_t lights,
-                                            lumat_image *const *pictures, size_t frames,
-                                            const lumat_frames_opts *opts);
-
-/* Shows a panorama behind a stage's picture, as its camera would see it. The result is RGB. */
-LUMAT_API lumat_status lumat_add_background(lumat_context *ctx, const lumat_transport *transport,
-                                            const lumat_image *picture, const lumat_image *panorama,
-                                            const lumat_panorama_opts *opts, lumat_image **result);
-
-/* The same in place, for every frame of a preview, which may be of any size. Alpha becomes 1. */
-LUMAT_API lumat_status lumat_fill_background(lumat_context *ctx, const lumat_transport *transport,
-                                             const lumat_image *panorama,
-                                             const lumat_panorama_opts *opts, lumat_image *picture);
-
-typedef struct lumat_relight_opts {
-    size_t struct_size;
-    float rotate;    /* The panorama's turn about +Y, in degrees. */
-    bool background; /* Show the panorama behind the subject, and drop alpha. */
-} lumat_relight_opts;
-
-/* A stage under a panorama, as premultiplied RGBA. lumat_relight() takes any lighting. */
-LUMAT_API lumat_status lumat_relight_panorama(lumat_context *ctx, const lumat_transport *transport,
-                                              const lumat_image *panorama,
-                                              const lumat_relight_opts *opts,
-                                              lumat_image **picture);
+/* T w for each of `frames`, from one reading of a stage. `weights` holds r, g, b for each of its
+ * `lights`, one frame after another. The pictures are yours to reuse. They have the camera's size,
+ * and receive alpha if they have 4 channels. */
+LUMAT_API lumat_status lumat_relight_weights(lumat_context *ctx, const lumat_transport *transport,
+                                             const float *weights, uint32_t lights,
+                                             lumat_image *const *pictures, size_t frames,
+                                             const lumat_frames_opts *opts);
 
 #endif

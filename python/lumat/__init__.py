@@ -3,17 +3,17 @@
 Pictures are float32 arrays of (height, width, 3 or 4) in linear RGB. Sizes are (width, height).
 """
 
-from lumat._call import FileError, FormatError, LimitError, LumatError, LumatWarning, UsageError
-from lumat._call import version as _version
 from lumat.domes import Dome
 from lumat.given import from_basis, from_matrix
 from lumat.images import compare, panorama, read_image, write_image
-from lumat.lighting import Lamp, Lighting
+from lumat.lighting import Lamp, Lighting, Set
 from lumat.making import capture, import_stage, measure, merge, stage
 from lumat.scenes import Scene, render
-from lumat.sets import Set
+from lumat.shots import Shot
 from lumat.spheres import sphere_lights
 from lumat.transport import Transport, open
+from lumat_binding import FileError, FormatError, LimitError, LumatError, LumatWarning, UsageError
+from lumat_binding import version as _version
 
 __version__ = _version()
 __all__ = [
@@ -27,6 +27,7 @@ __all__ = [
     "LumatWarning",
     "Scene",
     "Set",
+    "Shot",
     "Transport",
     "UsageError",
     "capture",

@@ -1,13 +1,13 @@
 """NumPy arrays to and from the library."""
 
 from collections.abc import Sequence
-from ctypes import c_void_p
+from ctypes import byref, c_size_t, c_void_p
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from lumat._call import LIBRARY, PLAIN, Handle, Settings, UsageError, make
-from lumat._structs import Position, Rect, Size
+from lumat_binding import LIBRARY, PLAIN, Handle, Settings, UsageError, make
+from lumat_binding.c import Position, Rect, Size
 
 Floats = NDArray[np.float32]
 Pixels = tuple[int, int]
@@ -93,3 +93,13 @@ def rgb_values(values: ArrayLike, shape: tuple[int, ...]) -> Floats:
     if array.shape in ((*shape, 3), (count, 3)):
         return np.ascontiguousarray(array)
     raise UsageError(f"the array must be {shape} or {(*shape, 3)}, not {array.shape}")
+
+
+def arrays_of(layers: Handle) -> dict[str, Floats]:
+    """The layers by name, with the picture as "picture"."""
+    count = c_size_t()
+    found = {"picture": view_of(Handle("image", LIBRARY.lumat_layers_picture(layers), layers))}
+    for layer in LIBRARY.lumat_layers_list(layers, byref(count))[: count.value]:
+        pixels = view_of(Handle("image", layer.image, layers))
+        found[layer.name.decode()] = pixels[..., : len(layer.channels)]
+    return {name: pixels.copy() for name, pixels in found.items()}

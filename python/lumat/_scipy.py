@@ -13,9 +13,9 @@ from scipy.sparse import csr_array, kron, vstack
 from scipy.sparse.linalg import LinearOperator
 
 from lumat._arrays import Floats
-from lumat._call import LIBRARY, LimitError, UsageError
-from lumat._structs import Factor
 from lumat.transport import Transport, Transposed
+from lumat_binding import LIBRARY, LimitError, UsageError
+from lumat_binding.c import Factor
 
 
 def check_channel(channel: int | None) -> None:

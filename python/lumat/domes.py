@@ -1,14 +1,13 @@
 """A dome of lights, and its weights."""
 
 from collections.abc import Sequence
-from ctypes import byref
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lumat._arrays import Floats, data_of, image_of, position_of, whole
-from lumat._call import LIBRARY, Handle, call, make
-from lumat._structs import PanoramaOptions
+from lumat._arrays import Floats, data_of, whole
+from lumat.lighting import Lamp, Lighting
+from lumat_binding import LIBRARY, Handle, make
 
 
 class Dome:
@@ -20,6 +19,7 @@ class Dome:
             if isinstance(lights, Handle)
             else make("dome", "dome_new", whole("lights", int(lights)))
         )
+        self.colour_space: str | None = None  # A stage's, for the files of a lighting.
         count = LIBRARY.lumat_dome_light_count(self.handle)
         self.directions = np.empty((count, 3), np.float32)
         self.solid_angles = np.empty(count)
@@ -32,18 +32,8 @@ class Dome:
 
     def weights(self, panorama: ArrayLike, rotate: float = 0) -> Floats:
         """(lights, 3) for a lat-long panorama, turned by degrees about +Y."""
-        weights = np.empty((len(self), 3), np.float32)
-        call(
-            "dome_weights",
-            self.handle,
-            image_of(panorama),
-            byref(PanoramaOptions(rotate)),
-            data_of(weights),
-        )
-        return weights
+        return Lighting(panorama, rotate=rotate).weights(self)
 
     def lamp(self, direction: Sequence[float]) -> Floats:
         """(lights, 3) for one distant lamp of irradiance 1."""
-        weights = np.empty((len(self), 3), np.float32)
-        call("dome_lamp_weights", self.handle, position_of(direction).at, data_of(weights))
-        return weights
+        return Lighting(lamps=[Lamp(direction)]).weights(self)

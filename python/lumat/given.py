@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lumat._arrays import Pixels, data_of, image_of, real_floats, size_of
-from lumat._call import FilePath, Settings, UsageError
-from lumat._structs import ImportOptions, Matrix
 from lumat.making import written
 from lumat.transport import Transport
+from lumat_binding import FilePath, Settings, UsageError
+from lumat_binding.c import ImportOptions, Matrix
 
 
 def from_matrix(

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lumat._arrays import Floats, Pixels, image_of, picture_from, position_of, size_of
-from lumat._call import FilePath, Settings, UsageError, call, encoded
-from lumat._structs import CompareOptions, Comparison, UnwrapOptions, WriteOptions
+from lumat_binding import FilePath, Settings, UsageError, call, encoded
+from lumat_binding.c import CompareOptions, Comparison, UnwrapOptions, WriteOptions
 
 MAPPINGS = None, "latlong", "ball", "angular", "cube"
 

@@ -1,10 +1,12 @@
-"""What lights a stage."""
+"""What lights a stage or a scene."""
 
-from collections import deque
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from ctypes import byref, c_double, c_float, c_size_t
-from typing import NamedTuple
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Sequence
+from ctypes import CFUNCTYPE, byref, c_char_p, c_size_t, c_void_p, pointer
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,17 +16,23 @@ from lumat._arrays import (
     Pixels,
     data_of,
     image_of,
-    optional_image,
-    picture_from,
     position_of,
     rgb_values,
     size_of,
     view_of,
 )
-from lumat._call import LIBRARY, Handle, UsageError, call, make
-from lumat._structs import LampOptions, LayersOptions, LightingPanoramaOptions
-from lumat.domes import Dome
-from lumat.sets import Set
+from lumat_binding import LIBRARY, FilePath, Handle, Settings, UsageError, c, call, encoded, make
+
+if TYPE_CHECKING:
+    from lumat.domes import Dome
+
+
+PictureReader = CFUNCTYPE(c_void_p, c_void_p, c_size_t, c_char_p)
+
+
+def array_of(kind: Any, items: Sequence[object]) -> tuple[Any, int]:
+    """A C array and its length."""
+    return (kind * len(items))(*items), len(items)
 
 
 class Lamp(NamedTuple):
@@ -37,37 +45,65 @@ class Lamp(NamedTuple):
     degrees: float = 0
 
 
-class Workspace:
-    """A lumat_lighting, which keeps work from call to call, and the pictures that it borrows."""
+class Set:
+    """Mesh files or "box:W,H,D", with each (panorama, position) projected on them. A position's
+    fourth number turns its panorama about +Y first, in degrees."""
 
-    def __init__(self) -> None:
-        self.handle = make("lighting", "lighting_new")
-        self.env: Handle | Set | None = None
-        self.plate: Handle | None = None
+    def __init__(
+        self,
+        mesh: FilePath | Sequence[FilePath],
+        shots: Sequence[tuple[ArrayLike, Sequence[float]]],
+    ) -> None:
+        meshes = [mesh] if isinstance(mesh, (str, bytes, os.PathLike)) else mesh
+        panoramas = [image_of(panorama) for panorama, _ in shots]
+        places = [(*place, 0) if len(place) != 4 else tuple(place) for _, place in shots]
+        viewpoints = [c.Viewpoint(position_of(place[:-1]), place[-1]) for place in places]
+        names = [b"panorama %d" % k for k in range(len(shots))]
+        value = c.LightingValue(
+            *array_of(c_char_p, names),
+            *array_of(c_char_p, [encoded(name) for name in meshes]),
+            *array_of(c.Viewpoint, viewpoints),
+        )
 
-    def use(self, env: Handle | Set | None) -> None:
-        if env is self.env:
-            return
-        if isinstance(env, Set):
-            LIBRARY.lumat_lighting_use_set(self.handle, env.handle)
-        else:
-            LIBRARY.lumat_lighting_use_panorama(self.handle, env)
-        self.env = env
+        # A lighting projects what its reader gives it when it is first used, and owns the set.
+        owner = make("lighting", "lighting_new")
+        read = PictureReader(lambda _, index, __: panoramas[index].address)
+        call("lighting_set", owner, byref(value))
+        LIBRARY.lumat_lighting_set_reader(owner, read, None)
+        make("lighting", "lighting_copy", owner)
+        self.handle = Handle("set", LIBRARY.lumat_lighting_current_set(owner), owner)
+
+    def localize(self, at: Sequence[float], size: Pixels | None = None) -> Floats:
+        """The panorama that would be shot there."""
+        return Lighting(self, at=at).panorama(size)
+
+    def weights(self, dome: Dome, at: Sequence[float], rotate: float = 0) -> Floats:
+        """That panorama's weights, without making it."""
+        return Lighting(self, at=at, rotate=rotate).weights(dome)
+
+
+def path_or_none(given: object) -> bytes | None:
+    return encoded(given) if isinstance(given, (str, os.PathLike)) else None
+
+
+def value_of(handle: Handle) -> c.LightingValue:
+    """A copy of the struct, which points into the lighting."""
+    return c.LightingValue.from_buffer_copy(LIBRARY.lumat_lighting_get(handle).contents)
 
 
 class Lighting:
-    """The sum of an environment, lamps and a dome's weights, for `T.relight(lighting)`.
+    """The sum of an environment, lamps and a dome's weights, for `T.relight` and `render`.
 
-    `env` is a lat-long panorama, or a Set that is seen from `at`. `rotate` turns it and the lamps,
-    in degrees about +Y. `background` shows it behind the subject. `scale` is the set's units per
-    unit of the stage's scene, and makes its lamps shine from their own places. `dome_only` gives
-    the plain product with T. `plate` is a picture to put the subject and its shadow on. All but
-    `env` and `weights` may change from frame to frame.
+    `env` is a lat-long panorama or its file, or a Set that is seen from `at`. `rotate` turns it and
+    the lamps, in degrees about +Y. `background` shows it behind the subject. `scale` is the set's
+    units per unit of the stage's scene, and makes its lamps shine from their own places.
+    `dome_only` gives the plain product with T. `plate` is a picture or a file to put the subject
+    and its shadow on. All but `env` and `weights` may change from frame to frame.
     """
 
     def __init__(
         self,
-        env: ArrayLike | Set | None = None,
+        env: ArrayLike | FilePath | Set | None = None,
         *,
         at: Sequence[float] | None = None,
         rotate: float = 0,
@@ -76,10 +112,21 @@ class Lighting:
         background: bool = False,
         scale: float | None = None,
         dome_only: bool = False,
-        plate: ArrayLike | None = None,
+        plate: ArrayLike | FilePath | None = None,
     ) -> None:
-        self._env = env if env is None or isinstance(env, Set) else image_of(env)
+        self._named = make("lighting", "lighting_new")  # It names the files, and reads none.
+        self._env: Handle | Set | None = None
+        if isinstance(env, (str, os.PathLike)):
+            call(
+                "lighting_set",
+                self._named,
+                byref(c.LightingValue(*array_of(c_char_p, [encoded(env)]))),
+            )
+        else:
+            self._env = env if env is None or isinstance(env, Set) else image_of(env)
         self._weights = None if weights is None else np.array(weights, np.float32, ndmin=1)
+        self._read: dict[tuple[str | None, bytes | None], Handle] = {}
+        self._lock = threading.Lock()
         self.at = at
         self.rotate = rotate
         self.lamps = list(lamps)
@@ -88,79 +135,100 @@ class Lighting:
         self.dome_only = dome_only
         self.plate = plate
 
-    def _handle(self, workspace: Workspace | None = None) -> Handle:
-        """Each call fills a workspace of its own, so that threads may share this lighting."""
-        if isinstance(self._env, Set) != (self.at is not None):
-            raise UsageError("a Set needs the subject's position `at`, and `at` needs a Set")
-        if self.scale is not None and not (isinstance(self._env, Set) and self.scale > 0):
+    @classmethod
+    def open(cls, path: FilePath) -> Lighting:
+        """From a lighting file. The files that it names are read when it is first used."""
+        named = make("lighting", "lighting_open", encoded(os.path.abspath(path)))
+        value = value_of(named)
+        lamps = value.lamps[: value.lamp_count]
+        lighting = cls(
+            at=tuple(value.at.contents.at) if value.at and value.set_count else None,
+            rotate=value.rotate - value.heading,
+            lamps=[
+                Lamp(tuple(x.direction), tuple(x.irradiance), x.fixed, x.degrees) for x in lamps
+            ],
+            background=value.background and not value.plate,
+            scale=value.scale if value.scale and value.set_count else None,
+            dome_only=value.dome_only,
+            plate=value.plate and os.fsdecode(value.plate),
+        )
+        lighting._named = named
+        return lighting
+
+    def save(self, path: FilePath) -> None:
+        """As a lighting file. Its environment and its plate must be files."""
+        call("lighting_write", self._unread(), encoded(path))
+
+    def _update(self, handle: Handle) -> Handle:
+        """Gives it the attributes, and keeps what it borrows alive."""
+        has_set = isinstance(self._env, Set) or value_of(self._named).set_count > 0
+        if self.at is not None and not has_set:
+            raise UsageError("`at` needs a Set")
+        if self.scale is not None and not (has_set and self.scale > 0):
             raise UsageError("`scale` needs a Set, and must be above 0")
         if self.plate is not None and self.background:
             raise UsageError("give only one of `plate` and `background`")
-        workspace = workspace or Workspace()
-        workspace.use(self._env)
-        handle = workspace.handle
-        workspace.plate = optional_image(self.plate)
-        LIBRARY.lumat_lighting_use_plate(handle, workspace.plate)
-        if self.at is not None:
-            LIBRARY.lumat_lighting_set_position(handle, position_of(self.at).at)
-        call("lighting_set_rotation", handle, c_float(self.rotate))
-        LIBRARY.lumat_lighting_set_background(handle, bool(self.background))
-        LIBRARY.lumat_lighting_set_dome_only(handle, bool(self.dome_only))
-        call("lighting_set_scale", handle, c_double(self.scale or 0))
-        LIBRARY.lumat_lighting_clear_lamps(handle)
-        for lamp in self.lamps:
-            irradiance = (c_float * 3).from_buffer_copy(rgb_values(lamp.irradiance, ()).tobytes())
-            options = LampOptions(irradiance, lamp.fixed, lamp.degrees)
-            call("lighting_add_lamp", handle, position_of(lamp.direction).at, byref(options))
-        if self._weights is None:
-            call("lighting_set_weights", handle, None, 0)
-        else:
+        value = value_of(handle)
+        value.at = None if self.at is None else pointer(position_of(self.at))
+        value.rotate, value.heading, value.scale = self.rotate, 0, self.scale or 0
+        value.background, value.dome_only = bool(self.background), bool(self.dome_only)
+        lamps = [
+            c.Lamp(
+                position_of(x.direction).at,
+                tuple(rgb_values(x.irradiance, ()).ravel()),
+                x.degrees,
+                x.fixed,
+            )
+            for x in self.lamps
+        ]
+        value.lamps, value.lamp_count = array_of(c.Lamp, lamps)
+        call("lighting_set", handle, byref(value))
+        if self.plate is not None and not isinstance(self.plate, (str, os.PathLike)):
+            handle.borrowed.append(image_of(self.plate))
+            LIBRARY.lumat_lighting_use_plate(handle, handle.borrowed[-1])
+        return handle
+
+    def _unread(self) -> Handle:
+        """A new lumat_lighting that says all that this does."""
+        handle, value = make("lighting", "lighting_new"), value_of(self._named)
+        value.plate = path_or_none(self.plate)
+        call("lighting_set", handle, byref(value))
+        if isinstance(self._env, Set):
+            LIBRARY.lumat_lighting_use_set(handle, self._env.handle)
+        elif self._env is not None:
+            LIBRARY.lumat_lighting_use_panorama(handle, self._env)
+        if self._weights is not None:
             rgb = rgb_values(self._weights, self._weights.shape[:1])
             call("lighting_set_weights", handle, data_of(rgb), len(rgb))
-        return handle
+        handle.borrowed.append(self._env)
+        return self._update(handle)
+
+    def _handle(self, colour_space: str | None = None) -> Handle:
+        """Each call has a copy of its own, so that threads may share this lighting."""
+        if self.at is None and (isinstance(self._env, Set) or value_of(self._named).set_count):
+            raise UsageError("a Set needs the subject's position `at`")
+        with self._lock:
+            key = colour_space, path_or_none(self.plate)
+            self._read = {key: self._read.get(key) or self._unread()}
+            if key[1] is None:
+                LIBRARY.lumat_lighting_use_plate(self._read[key], None)
+            copy = make(
+                "lighting", "lighting_copy", self._read[key], settings=Settings(colour_space)
+            )
+            copy.borrowed.append(self._read[key])
+        return self._update(copy)
 
     def weights(self, dome: Dome) -> Floats:
         """(lights, 3) for the whole lighting."""
         weights = np.empty((len(dome), 3), np.float32)
-        call("lighting_weights", self._handle(), dome.handle, None, data_of(weights))
+        call(
+            "lighting_weights", self._handle(dome.colour_space), dome.handle, None, data_of(weights)
+        )
         return weights
 
     def panorama(self, size: Pixels | None = None) -> Floats:
         """The environment at the subject, before rotation. `size` is for a Set."""
-        handle, options = self._handle(), LightingPanoramaOptions(size_of(size))
+        handle, options = self._handle(), c.LightingPanoramaOptions(size_of(size))
         return view_of(
             make("image", "lighting_panorama", handle, byref(options), owner=handle)
         ).copy()
-
-
-class Relighter:
-    """Relights one stage. A call takes over the last one's workspace, with the stage's first hits.
-    If another thread has that, it starts a new one."""
-
-    def __init__(self, transport: Handle) -> None:
-        self._transport = transport
-        self._idle: deque[Workspace] = deque(maxlen=1)
-
-    @contextmanager
-    def _filled(self, lighting: Lighting) -> Iterator[Handle]:
-        try:
-            workspace = self._idle.pop()
-        except IndexError:
-            workspace = Workspace()
-        yield lighting._handle(workspace)
-        self._idle.append(workspace)
-
-    def picture(self, lighting: Lighting) -> Floats:
-        with self._filled(lighting) as handle:
-            return picture_from("relight", self._transport, handle)
-
-    def layers(self, lighting: Lighting, passes: bool) -> dict[str, Floats]:
-        with self._filled(lighting) as handle:
-            options = byref(LayersOptions(passes))
-            layers = make("layers", "relight_layers", self._transport, handle, options)
-        count = c_size_t()
-        found = {"picture": view_of(Handle("image", LIBRARY.lumat_layers_picture(layers), layers))}
-        for layer in LIBRARY.lumat_layers_list(layers, byref(count))[: count.value]:
-            pixels = view_of(Handle("image", layer.image, layers))
-            found[layer.name.decode()] = pixels[..., : len(layer.channels)]
-        return {name: pixels.copy() for name, pixels in found.items()}

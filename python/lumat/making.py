@@ -9,7 +9,9 @@ from pathlib import Path
 from numpy.typing import ArrayLike
 
 from lumat._arrays import Box, Floats, Pixels, image_of, rect_of, size_of, view_of, whole
-from lumat._call import (
+from lumat.scenes import Scene, opened, sampling
+from lumat.transport import Transport
+from lumat_binding import (
     PLAIN,
     FilePath,
     Handle,
@@ -20,15 +22,13 @@ from lumat._call import (
     encoded,
     make,
 )
-from lumat._structs import (
+from lumat_binding.c import (
     AcquireOptions,
     CaptureOptions,
     DeviceOptions,
     ImportOptions,
     StageOptions,
 )
-from lumat.scenes import Scene, opened, sampling
-from lumat.transport import Transport
 
 RIGS = {"matrix": "rig_of_traced_scene", "render": "rig_of_rendered_scene"}
 

@@ -16,8 +16,9 @@ from lumat._arrays import (
     size_of,
     whole,
 )
-from lumat._call import FilePath, Handle, Settings, UsageError, encoded, make
-from lumat._structs import Ground, RenderOptions, Sampling, SceneOptions
+from lumat.lighting import Lighting
+from lumat_binding import FilePath, Handle, Settings, UsageError, encoded, make
+from lumat_binding.c import Ground, RenderOptions, Sampling, SceneOptions
 
 
 class Scene:
@@ -44,6 +45,7 @@ class Scene:
             options.ground = pointer(Ground(ground, tuple(rgb_values(ground_albedo, ()).ravel())))
         settings = Settings(colour_space, untagged)
         self.handle = make("scene", "scene_open", encoded(name), byref(options), settings=settings)
+        self.colour_space = colour_space
         self.name = os.path.abspath(name)
 
 
@@ -62,6 +64,7 @@ def sampling(spp: int, seed: int, max_depth: int) -> Sampling:
 
 def render(
     scene: Scene | FilePath,
+    lighting: Lighting | None = None,
     *,
     size: Pixels | None = None,
     camera: Pixels | None = None,
@@ -78,14 +81,17 @@ def render(
     seed: int = 0,
     max_depth: int = 0,
 ) -> Floats:
-    """As `lumat render`. Zeros and None take the scene's values."""
-    images = optional_image(pattern), optional_image(env)
+    """As `lumat render`. Zeros and None take the scene's values. `env`, `rotate` and `background`
+    are short for a Lighting."""
+    if env is not None and lighting is not None:
+        raise UsageError("give only one of a lighting and env")
+    lighting = lighting if env is None else Lighting(env, rotate=rotate, background=background)
+    space = scene.colour_space if isinstance(scene, Scene) else None
+    borrowed = optional_image(pattern), lighting and lighting._handle(space)
     options = RenderOptions(
         sampling(spp, seed, max_depth),
         *map(size_of, (size, camera, projector)),
-        *(image.address if image else None for image in images),
-        rotate,
-        background,
+        *(handle.address if handle else None for handle in borrowed),
         swap,
         latlong,
         None if at is None else position_of(at).at,

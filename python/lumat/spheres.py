@@ -5,8 +5,8 @@ from ctypes import byref, c_double, c_void_p, pointer
 from typing import NamedTuple
 
 from lumat._arrays import Floats, view_of
-from lumat._call import FilePath, Handle, Settings, UsageError, call, encoded
-from lumat._structs import SphereOptions
+from lumat_binding import FilePath, Handle, Settings, UsageError, call, encoded
+from lumat_binding.c import SphereOptions
 
 
 class Sphere(NamedTuple):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
-from ctypes import byref, c_char_p, c_size_t, c_void_p
+from ctypes import byref, c_char_p, c_void_p
 from functools import cached_property
 from math import prod
 from typing import TYPE_CHECKING, NamedTuple, cast
@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 from lumat._arrays import (
     Floats,
     Pixels,
+    arrays_of,
     data_of,
     image_of,
     optional_image,
@@ -23,10 +24,10 @@ from lumat._arrays import (
     view_of,
     whole,
 )
-from lumat._call import LIBRARY, FilePath, Handle, UsageError, call, encoded, make
-from lumat._structs import CompressOptions, TransportInfo, WebOptions
 from lumat.domes import Dome
-from lumat.lighting import Lamp, Lighting, Relighter
+from lumat.lighting import Lamp, Lighting
+from lumat_binding import LIBRARY, FilePath, Handle, UsageError, call, encoded, make
+from lumat_binding.c import CompressOptions, LayersOptions, TransportInfo, WebOptions
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -93,15 +94,15 @@ class Transport:
             raise UsageError(f"{self.path} is closed")
         return self._handle
 
-    @cached_property
-    def _relighter(self) -> Relighter:
-        return Relighter(self.handle)
+    def _lit_by(self, lighting: Lighting) -> tuple[Handle, Handle]:
+        return self.handle, lighting._handle(
+            self.colour_space if isinstance(self.colour_space, str) else None
+        )
 
     def close(self) -> None:
         """The file is let go once no call, and no dome that was taken from it, still uses it."""
         self._handle = None
-        for cached in "_relighter", "dome":
-            self.__dict__.pop(cached, None)
+        self.__dict__.pop("dome", None)
 
     def __enter__(self) -> Transport:
         return self
@@ -126,7 +127,7 @@ class Transport:
             return self._batch(array, transpose)
         x = rgb_values(array, shape)
         y = np.empty((*(self._columns if transpose else self._rows), 3), np.float32)
-        call("multiply", self.handle, transpose, data_of(x), data_of(y))
+        call("multiply", self.handle, transpose, data_of(x), 1, data_of(y))
         return y
 
     def _batch(self, vectors: Sequence[ArrayLike] | Floats, transpose: bool) -> Floats:
@@ -139,7 +140,7 @@ class Transport:
         for own, values in zip(x, vectors, strict=True):
             own[:] = rgb_values(values, given).reshape(-1, 3)
         y = np.empty((len(x), *made, 3), np.float32)
-        call("multiply_batch", self.handle, transpose, data_of(x), c_size_t(len(x)), data_of(y))
+        call("multiply", self.handle, transpose, data_of(x), len(x), data_of(y))
         return y
 
     def batch(self, patterns: Sequence[ArrayLike] | Floats) -> Floats:
@@ -182,7 +183,9 @@ class Transport:
             raise NotAStageError(
                 f"{self.path} is a projector's capture, and only a light stage has a dome"
             )
-        return Dome(make("dome", "transport_dome", self.handle, owner=self.handle))
+        dome = Dome(make("dome", "transport_dome", self.handle, owner=self.handle))
+        dome.colour_space = self.colour_space if isinstance(self.colour_space, str) else None
+        return dome
 
     def relight(
         self,
@@ -218,12 +221,14 @@ class Transport:
         elif lighting is None:
             name = "relight_as_projected" if as_projected else "relight_pattern"
             return picture_from(name, self.handle, optional_image(pattern))
-        return self._relighter.picture(lighting)
+        return picture_from("relight", *self._lit_by(lighting))
 
     def layers(self, lighting: Lighting, *, passes: bool = True) -> dict[str, Floats]:
         """The layers of `lumat relight --passes` by name, with the picture as "picture". Without
         `passes`, the only other is a ground's "shadow"."""
-        return self._relighter.layers(lighting, passes)
+        return arrays_of(
+            make("layers", "relight_layers", *self._lit_by(lighting), byref(LayersOptions(passes)))
+        )
 
     def basis(self, light: int) -> Floats:
         """A stage's RGBA picture under one light, from 0."""
@@ -245,13 +250,16 @@ class Transport:
         credit: str = "",
         exposure: float = 0,
         rotate: float = 0,
+        lighting: Lighting | None = None,
     ) -> None:
-        """As `lumat export --to web`. The panoramas are keyed by the names that the page shows."""
+        """As `lumat export --to web`. The panoramas are keyed by the names that the page shows.
+        It starts under `lighting`, or else at `rotate`."""
         images = [image_of(panorama) for panorama in (panoramas or {}).values()]
         addresses = (c_void_p * len(images))(*(image.address for image in images))
         names = (c_char_p * len(images))(*map(encoded, panoramas or {}))
         texts = encoded(title), encoded(credit)
-        options = WebOptions(*texts, addresses, names, len(images), exposure, rotate)
+        start = (lighting or Lighting(rotate=rotate))._unread()
+        options = WebOptions(*texts, addresses, names, len(images), exposure, start.address)
         call("export_web", self.handle, byref(options), encoded(folder))
 
     def compress(self, path: FilePath, psnr: float = 45, *, dome_only: bool = False) -> Transport:

@@ -129,14 +129,37 @@ static bool accepts_camera(Context *ctx, const Rig *rig, const Plan *plan) {
              plan->method->accepts(ctx, plan, (Size){crop.width / bin, crop.height / bin})));
 }
 
-static Outcome measure_and_store(Context *ctx, Rig *rig, Plan *plan, Writer *writer) {
-    const char *asked = plan->method->name;
-    if (!plan->method->draw && pixel_count(window_size(plan)) <= TOO_SMALL_TO_ADAPT)
+/* The options' method, or else the one that the rig's photographs show, or else the default. */
+static bool choose_method(Context *ctx, const Rig *rig, const lumat_acquire_opts *opts,
+                          Plan *plan) {
+    const char *name = opts->method ? opts->method : rig->method;
+    if (rig->method && strcmp(name, rig->method) != 0)
+        return fail(ctx, LUMAT_ERROR_ARGUMENT,
+                    "for photographs in that order the method must be %s, not %s", rig->method,
+                    name);
+    if (!make_plan(ctx, find_method(ctx, name), opts, rig->projector, plan))
+        return false;
+    Plan hybrid = *plan;
+    hybrid.method = &HYBRID_METHOD;
+    if (!name && photographs_of(&hybrid) == rig->waiting) {
+        if (photographs_of(plan) == rig->waiting)
+            return fail(ctx, LUMAT_ERROR_ARGUMENT,
+                        "robust and hybrid both take %zu photographs at this size; give --method",
+                        rig->waiting);
+        *plan = hybrid;
+    }
+    plan->name = plan->method->name;
+    if (!plan->method->draw && !rig->waiting &&
+        pixel_count(window_size(plan)) <= TOO_SMALL_TO_ADAPT)
         plan->method = &BRUTE_METHOD;
+    return true;
+}
+
+static Outcome measure_and_store(Context *ctx, Rig *rig, const Plan *plan, Writer *writer) {
     SCOPED(projector_transport_free) ProjectorTransport T = {0};
     const bool is_found = find_with_retakes(ctx, rig, plan, &T),
                has_fault = T.check.fault && *T.check.fault;
-    T.provenance.method = asked;
+    T.provenance.method = plan->name;
     if (!is_found || !projector_transport_write(ctx, writer, &T))
         return has_fault ? FAILED_ITS_CHECK : UNFINISHED;
     return has_fault ? STORED_THOUGH_FAILED : STORED_AND_PASSED;
@@ -146,8 +169,8 @@ bool acquire(Context *ctx, Rig *rig, const lumat_acquire_opts *opts, const char 
     enum { LEAST_FILE_BYTES = 40 }; /* For each projector pixel of a measured T. */
     Plan plan;
     SCOPED(writer_discard) Writer writer = {0};
-    if (!make_plan(ctx, find_method(ctx, opts->method), opts, rig->projector, &plan) ||
-        !accepts_camera(ctx, rig, &plan) || !writer_open(ctx, path, &writer) ||
+    if (!choose_method(ctx, rig, opts, &plan) || !accepts_camera(ctx, rig, &plan) ||
+        !writer_open(ctx, path, &writer) ||
         !check_disk(ctx, path, LEAST_FILE_BYTES * (double)pixel_count(rig->projector)))
         return false;
     plan.path = path;

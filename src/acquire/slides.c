@@ -1,7 +1,6 @@
-
 #include "acquire/acquire.h"
 #include "base/jobs/parallel.h"
-#include "base/os/file.h"
+#include "base/os/folder.h"
 #include "image/formats/codec.h"
 
 bool check_has_slides(Context *ctx, const Method *method) {

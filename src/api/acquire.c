@@ -1,7 +1,7 @@
 #include "acquire/acquire.h"
 #include "acquire/rig/rigs.h"
 #include "api/call.h"
-#include "api/transport.h"
+#include "relight/shot/open_file.h"
 
 void lumat_rig_free(lumat_rig *rig) { rig_release(&rig); }
 
@@ -76,14 +76,8 @@ lumat_status lumat_acquire(lumat_context *ctx, lumat_rig *rig, const lumat_acqui
     return status_of(ctx, READ_OPTIONS(ctx, opts, &known) && acquire(ctx, rig, &known, path));
 }
 
-lumat_status lumat_write_slides(lumat_context *ctx, const char *method, lumat_size projector,
-                                const char *folder, uint64_t *count) {
-    return lumat_write_slides_for(ctx, LUMAT_OPTS(lumat_acquire_opts, .method = method), projector,
-                                  folder, count);
-}
-
-lumat_status lumat_write_slides_for(lumat_context *ctx, const lumat_acquire_opts *opts,
-                                    lumat_size projector, const char *folder, uint64_t *count) {
+lumat_status lumat_write_slides(lumat_context *ctx, const lumat_acquire_opts *opts,
+                                lumat_size projector, const char *folder, uint64_t *count) {
     lumat_acquire_opts known;
     Plan plan;
     return status_of(ctx,

@@ -11,6 +11,15 @@ bool read_options(Context *ctx, const void *given, void *known, size_t known_siz
 /* Fills as much of the caller's struct as both releases have, apart from its size. */
 void write_result(void *wanted, const void *known, size_t known_size);
 
+/* To each of the caller's variables that is set. */
+static inline void write_shares(double unseen, double outside, double *to_unseen,
+                                double *to_outside) {
+    if (to_unseen)
+        *to_unseen = unseen;
+    if (to_outside)
+        *to_outside = outside;
+}
+
 bool check_turn(Context *ctx, float degrees);
 
 static inline lumat_status status_of(const Context *ctx, bool ok) {

@@ -1,5 +1,5 @@
 #include "api/call.h"
-#include "base/os/claims.h"
+#include "base/os/file.h"
 #include "image/colour/ocio.h"
 
 #include <omp.h>

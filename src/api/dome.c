@@ -1,8 +1,6 @@
 #include "transport/dome/dome.h"
 #include "api/call.h"
 #include "base/limits.h"
-#include "base/text/table.h"
-#include "lighting/lighting.h"
 #include "photo/import.h"
 #include "photo/light_file.h"
 
@@ -37,46 +35,12 @@ void lumat_dome_triangle(const lumat_dome *dome, uint32_t triangle, uint32_t cor
     memcpy(corners, dome->triangles + 3 * (size_t)triangle, 3 * sizeof(uint32_t));
 }
 
-lumat_status lumat_dome_weights(lumat_context *ctx, const lumat_dome *dome,
-                                const lumat_image *panorama, const lumat_panorama_opts *opts,
-                                float *weights) {
-    lumat_panorama_opts known;
-    if (!READ_OPTIONS(ctx, opts, &known) || !check_turn(ctx, known.rotate))
-        return ctx->status;
-    const Lighting lighting = {.environment.panorama = panorama, .rotate = known.rotate};
-    return lumat_lighting_weights(ctx, &lighting, dome,
-                                  LUMAT_OPTS(lumat_lighting_weights_opts, .outside = known.outside),
-                                  weights);
-}
-
-lumat_status lumat_dome_lamp_weights(lumat_context *ctx, const lumat_dome *dome,
-                                     const double direction[3], float *weights) {
-    SCOPED(lighting_free) Lighting lighting = {0};
-    return status_of(ctx, lighting_add_lamp(ctx, &lighting, direction, &(lumat_lamp_opts){0}) &&
-                              lighting_weights(ctx, &lighting, dome, weights, NULL));
-}
-
-lumat_status lumat_dome_read_weights(lumat_context *ctx, const lumat_dome *dome, const char *path,
-                                     float *weights) {
-    SCOPED(table_free) Table table = {0};
-    if (!table_read(ctx, path, &(TableFormat){{"red", "green", "blue"}, MAX_LIGHTS}, &table))
-        return ctx->status;
-    if (table.rows.count != dome->lights)
-        return status_of(ctx, fail(ctx, LUMAT_ERROR_FORMAT,
-                                   "%s: there are weights for %zu lights, but the dome has %u",
-                                   path, table.rows.count, dome->lights));
-    for (size_t i = 0; i < 3 * table.rows.count; i++)
-        weights[i] = (float)table.rows.items[i / 3].at[i % 3];
-    return LUMAT_OK;
-}
-
 lumat_status lumat_dome_map(lumat_context *ctx, const lumat_dome *dome, const lumat_image *panorama,
-                            const lumat_panorama_opts *opts, lumat_image **map) {
-    lumat_panorama_opts known;
-    if (!READ_OPTIONS(ctx, opts, &known) || !check_turn(ctx, known.rotate))
+                            float rotate, lumat_image **map) {
+    if (!check_turn(ctx, rotate))
         return ctx->status;
     return DELIVER(ctx, map,
-                   image_tagged(dome_map(ctx, dome, panorama, known.rotate), panorama->primaries));
+                   image_tagged(dome_map(ctx, dome, panorama, rotate), panorama->primaries));
 }
 
 lumat_status lumat_import(lumat_context *ctx, const char *source, const lumat_import_opts *opts,

@@ -1,92 +1,147 @@
 #include "api/call.h"
-#include "api/transport.h"
-#include "relight/passes.h"
-#include "relight/picture.h"
+#include "base/os/threads.h"
+#include "base/text/lines.h"
+#include "lighting/recipe.h"
 
 lumat_status lumat_lighting_new(lumat_context *ctx, lumat_lighting **lighting) {
-    return DELIVER(ctx, lighting, allocate(ctx, 1, sizeof(Lighting)));
+    return DELIVER(ctx, lighting, recipe_new(ctx));
 }
 
-void lumat_lighting_free(lumat_lighting *lighting) {
-    if (lighting)
-        lighting_free(lighting);
-    free(lighting);
+void lumat_lighting_free(lumat_lighting *lighting) { recipe_free(lighting); }
+
+const lumat_lighting_value *lumat_lighting_get(const lumat_lighting *lighting) {
+    return &lighting->value;
+}
+
+lumat_status lumat_lighting_set(lumat_context *ctx, lumat_lighting *lighting,
+                                const lumat_lighting_value *value) {
+    LightingValue known;
+    const bool ok = READ_OPTIONS(ctx, value, &known);
+    known.struct_size = sizeof known;
+    return status_of(ctx, ok && recipe_set(ctx, lighting, &known));
+}
+
+lumat_status lumat_lighting_open(lumat_context *ctx, const char *path, lumat_lighting **lighting) {
+    SCOPED(lines_close) Lines lines = {0};
+    SCOPED(recipe_release) Recipe *opened = lines_open(ctx, path, &lines) ? recipe_new(ctx) : NULL;
+    return DELIVER(ctx, lighting,
+                   opened && recipe_parse(ctx, opened, lines.next, path) ? TAKE(opened) : NULL);
+}
+
+lumat_status lumat_lighting_parse(lumat_context *ctx, lumat_lighting *lighting, const char *json) {
+    return status_of(ctx, recipe_parse(ctx, lighting, json, NULL));
+}
+
+lumat_status lumat_lighting_format(lumat_context *ctx, const lumat_lighting *lighting,
+                                   char **json) {
+    return DELIVER(ctx, json, recipe_format(ctx, lighting, NULL));
+}
+
+lumat_status lumat_lighting_write(lumat_context *ctx, const lumat_lighting *lighting,
+                                  const char *path) {
+    SCOPED(output_discard) Output output = {0};
+    SCOPED_MEMORY char *text =
+        output_open(ctx, path, &output) ? recipe_format(ctx, lighting, path) : NULL;
+    if (text)
+        fprintf(output.stream, "%s\n", text);
+    return status_of(ctx, text && output_commit(ctx, &output));
+}
+
+lumat_status lumat_lighting_copy(lumat_context *ctx, lumat_lighting *from, lumat_lighting **copy) {
+    Lighting read;
+    LightingValue value = from->value;
+    value.env_count = value.set_count = 0, value.plate = NULL;
+    SCOPED(recipe_release) Recipe *twin = recipe_new(ctx);
+    if (!twin || !recipe_resolve(ctx, from, working_space(ctx), &read) ||
+        !recipe_set(ctx, twin, &value))
+        return ctx->status;
+    twin->given = read, twin->given.weights = NULL, twin->motion = from->motion;
+    return DELIVER(ctx, copy,
+                   recipe_set_weights(ctx, twin, read.weights, read.lights) ? TAKE(twin) : NULL);
+}
+
+void lumat_lighting_set_reader(lumat_lighting *lighting, lumat_picture_fn read, void *user) {
+    lighting->read = read, lighting->reader = user;
 }
 
 void lumat_lighting_use_panorama(lumat_lighting *lighting, const lumat_image *panorama) {
-    environment_replace(&lighting->environment, panorama, NULL);
+    lighting->given.environment =
+        (LightingEnvironment){panorama, .stamp = panorama ? new_stamp() : 0};
+    lighting->value.env_count = lighting->value.set_count = 0;
 }
 
 void lumat_lighting_use_set(lumat_lighting *lighting, const lumat_set *set) {
-    environment_replace(&lighting->environment, NULL, set);
+    lumat_lighting_use_panorama(lighting, NULL);
+    lighting->given.environment.set = set;
+}
+
+void lumat_lighting_use_plate(lumat_lighting *lighting, const lumat_image *plate) {
+    lighting->given.plate = plate, lighting->given.plate_stamp = new_stamp();
+    lighting->value.plate = NULL;
 }
 
 void lumat_lighting_set_position(lumat_lighting *lighting, const double at[3]) {
-    environment_move(&lighting->environment, (lumat_position){{at[X], at[Y], at[Z]}});
+    lighting->at = (lumat_position){{at[X], at[Y], at[Z]}};
+    lighting->value.at = &lighting->at;
 }
 
 lumat_status lumat_lighting_set_rotation(lumat_context *ctx, lumat_lighting *lighting,
                                          float degrees) {
-    if (!check_turn(ctx, degrees))
-        return ctx->status;
-    lighting->rotate = degrees;
-    return LUMAT_OK;
+    LightingValue value = lighting->value;
+    value.rotate = degrees;
+    return lumat_lighting_set(ctx, lighting, &value);
+}
+
+lumat_status lumat_lighting_set_scale(lumat_context *ctx, lumat_lighting *lighting, double scale) {
+    LightingValue value = lighting->value;
+    value.scale = scale;
+    return lumat_lighting_set(ctx, lighting, &value);
 }
 
 void lumat_lighting_set_background(lumat_lighting *lighting, bool shown) {
-    lighting->background = shown;
-}
-
-void lumat_lighting_use_plate(lumat_lighting *lighting, const lumat_image *plate) {
-    lighting->plate = plate;
-    image_release(&lighting->fitted_plate);
+    lighting->value.background = shown;
 }
 
 void lumat_lighting_set_environment_light(lumat_lighting *lighting, bool on) {
-    lighting->environment_off = !on;
+    lighting->value.env_off = !on;
 }
 
-void lumat_lighting_set_dome_only(lumat_lighting *lighting, bool on) { lighting->dome_only = on; }
-
-lumat_status lumat_lighting_set_scale(lumat_context *ctx, lumat_lighting *lighting, double scale) {
-    if (scale != 0 && !(scale >= 1e-9 && scale <= 1e9))
-        return status_of(
-            ctx, fail(ctx, LUMAT_ERROR_ARGUMENT, "a scale of %g is not from 1e-9 to 1e9", scale));
-    lighting->scale = scale;
-    return LUMAT_OK;
+void lumat_lighting_set_dome_only(lumat_lighting *lighting, bool on) {
+    lighting->value.dome_only = on;
 }
 
 lumat_status lumat_lighting_add_lamp(lumat_context *ctx, lumat_lighting *lighting,
                                      const double direction[3], const lumat_lamp_opts *opts) {
     lumat_lamp_opts known;
-    return status_of(ctx, READ_OPTIONS(ctx, opts, &known) &&
-                              lighting_add_lamp(ctx, lighting, direction, &known));
+    if (!READ_OPTIONS(ctx, opts, &known))
+        return ctx->status;
+    const Rgb E = known.irradiance ? load3(known.irradiance) : WHITE;
+    const lumat_lamp lamp = {
+        {direction[X], direction[Y], direction[Z]}, {E[0], E[1], E[2]}, known.degrees, known.fixed};
+    return status_of(ctx, recipe_add_lamp(ctx, lighting, lamp));
 }
 
-void lumat_lighting_clear_lamps(lumat_lighting *lighting) { lighting->lamps.count = 0; }
+void lumat_lighting_clear_lamps(lumat_lighting *lighting) {
+    lighting->value.lamp_count = lighting->lamps.count = 0;
+}
 
 lumat_status lumat_lighting_set_weights(lumat_context *ctx, lumat_lighting *lighting,
                                         const float *weights, uint32_t lights) {
-    return status_of(ctx, lighting_set_weights(ctx, lighting, weights, lights));
-}
-
-static void write_coverage(Coverage coverage, double *unseen, double *outside) {
-    if (unseen)
-        *unseen = coverage.unseen;
-    if (outside)
-        *outside = coverage.outside;
+    return status_of(ctx, recipe_set_weights(ctx, lighting, weights, lights));
 }
 
 lumat_status lumat_lighting_weights(lumat_context *ctx, const lumat_lighting *lighting,
                                     const lumat_dome *dome, const lumat_lighting_weights_opts *opts,
                                     float *weights) {
     lumat_lighting_weights_opts known;
+    Lighting read;
     Coverage coverage = {0};
     if (!READ_OPTIONS(ctx, opts, &known) ||
-        !lighting_weights(ctx, lighting, dome, weights,
+        !recipe_resolve(ctx, lighting, working_space(ctx), &read) ||
+        !lighting_weights(ctx, &read, dome, weights,
                           known.unseen || known.outside ? &coverage : NULL))
         return ctx->status;
-    write_coverage(coverage, known.unseen, known.outside);
+    write_shares(coverage.unseen, coverage.outside, known.unseen, known.outside);
     return LUMAT_OK;
 }
 
@@ -94,67 +149,18 @@ lumat_status lumat_lighting_panorama(lumat_context *ctx, lumat_lighting *lightin
                                      const lumat_lighting_panorama_opts *opts,
                                      const lumat_image **panorama) {
     lumat_lighting_panorama_opts known;
-    if (!READ_OPTIONS(ctx, opts, &known))
+    Lighting read;
+    if (!READ_OPTIONS(ctx, opts, &known) ||
+        !recipe_resolve(ctx, lighting, working_space(ctx), &read))
         return ctx->status;
+    Localized *kept = &lighting->files->localized;
     const Image *seen =
-        environment_panorama(ctx, &lighting->environment, known.size, known.preview);
-    if (seen && known.unseen)
-        *known.unseen = lighting->environment.localized_unseen;
+        environment_panorama(ctx, &read.environment, kept, known.size, known.preview);
+    if (seen)
+        write_shares(read.environment.set ? kept->unseen : 0, 0, known.unseen, NULL);
     return DELIVER(ctx, panorama, seen);
 }
 
-lumat_status lumat_relight(lumat_context *ctx, const lumat_transport *transport,
-                           lumat_lighting *lighting, lumat_image **picture) {
-    if (!check_usable(ctx, transport, LUMAT_KIND_STAGE))
-        return ctx->status;
-    return DELIVER(ctx, picture, relight_picture(ctx, transport->light_stage, lighting, true));
-}
-
-lumat_status lumat_relight_layers(lumat_context *ctx, const lumat_transport *transport,
-                                  lumat_lighting *lighting, const lumat_layers_opts *opts,
-                                  lumat_layers **layers) {
-    lumat_layers_opts known;
-    if (!READ_OPTIONS(ctx, opts, &known) || !check_usable(ctx, transport, LUMAT_KIND_STAGE))
-        return ctx->status;
-    Layers *own = allocate(ctx, 1, sizeof(Layers));
-    if (own && !relight_layers(ctx, transport->light_stage, lighting, &known, own))
-        lumat_layers_free(TAKE(own));
-    return DELIVER(ctx, layers, own);
-}
-
-void lumat_layers_free(lumat_layers *layers) {
-    if (layers)
-        layers_free(layers);
-    free(layers);
-}
-
-const lumat_image *lumat_layers_picture(const lumat_layers *layers) { return layers->picture; }
-
-const lumat_layer *lumat_layers_list(const lumat_layers *layers, size_t *count) {
-    *count = layers->list.count;
-    return layers->list.items;
-}
-
-lumat_status lumat_relight_preview(lumat_context *ctx, const lumat_transport *transport,
-                                   lumat_lighting *lighting, const lumat_preview_opts *opts,
-                                   const lumat_image **picture) {
-    lumat_preview_opts known;
-    if (!READ_OPTIONS(ctx, opts, &known) || !check_usable(ctx, transport, LUMAT_KIND_STAGE))
-        return ctx->status;
-    return DELIVER(ctx, picture, relight_preview(ctx, transport->light_stage, lighting, &known));
-}
-
-lumat_status lumat_relight_sequence(lumat_context *ctx, const lumat_transport *transport,
-                                    lumat_lighting *lighting, uint32_t frames,
-                                    lumat_animate_fn animate, lumat_frame_fn deliver, void *user,
-                                    const lumat_sequence_opts *opts) {
-    lumat_sequence_opts known;
-    Coverage worst = {0};
-    if (!READ_OPTIONS(ctx, opts, &known) || !check_usable(ctx, transport, LUMAT_KIND_STAGE) ||
-        !relight_sequence(ctx, transport->light_stage, lighting,
-                          &(Sequence){frames, animate, deliver, user},
-                          known.unseen || known.outside ? &worst : NULL))
-        return ctx->status;
-    write_coverage(worst, known.unseen, known.outside);
-    return LUMAT_OK;
+const lumat_set *lumat_lighting_current_set(const lumat_lighting *lighting) {
+    return lighting->value.set_count > 0 ? lighting->files->set : lighting->given.environment.set;
 }

@@ -1,5 +1,5 @@
 #include "api/call.h"
-#include "api/transport.h"
+#include "relight/shot/open_file.h"
 #include "transport/projector/projector.h"
 #include "transport/stage/stage.h"
 
@@ -26,8 +26,8 @@ static bool multiply_one(Context *ctx, void *job, size_t index) {
 }
 
 /* A stage is read once for all the vectors. Otherwise each thread takes whole ones. */
-lumat_status lumat_multiply_batch(lumat_context *ctx, const lumat_transport *transport,
-                                  bool transpose, const float *x, size_t count, float *y) {
+lumat_status lumat_multiply(lumat_context *ctx, const lumat_transport *transport, bool transpose,
+                            const float *x, size_t count, float *y) {
     Batch batch = {transport, transpose, x, y};
     return status_of(ctx, check_usable(ctx, transport, transport->kind) &&
                               (transport->kind == LUMAT_KIND_STAGE && !transpose
@@ -36,11 +36,6 @@ lumat_status lumat_multiply_batch(lumat_context *ctx, const lumat_transport *tra
                                             : parallel_for(ctx, (Progress){"Multiplying", 0, 1},
                                                            count, multiply_one, &batch)) &&
                               container_is_unchanged(ctx, &transport->file));
-}
-
-lumat_status lumat_multiply(lumat_context *ctx, const lumat_transport *transport, bool transpose,
-                            const float *x, float *y) {
-    return lumat_multiply_batch(ctx, transport, transpose, x, 1, y);
 }
 
 lumat_status lumat_write_matrix(lumat_context *ctx, const lumat_matrix *matrix, const char *path) {

@@ -1,4 +1,5 @@
 #include "api/call.h"
+#include "lighting/recipe.h"
 #include "scene/open/load.h"
 #include "trace/bsdf/material.h"
 #include "trace/light/models.h"
@@ -27,9 +28,15 @@ void lumat_scene_free(lumat_scene *scene) { world_free(scene); }
 lumat_status lumat_render(lumat_context *ctx, const lumat_scene *scene,
                           const lumat_render_opts *opts, lumat_image **picture) {
     lumat_render_opts known;
-    if (!READ_OPTIONS(ctx, opts, &known) || !check_turn(ctx, known.rotate))
+    Lighting lighting;
+    if (!READ_OPTIONS(ctx, opts, &known) ||
+        (known.lighting &&
+         !recipe_resolve(ctx, known.lighting, scene->scene->primaries, &lighting)))
         return ctx->status;
-    return DELIVER(ctx, picture, render(ctx, scene, &known, (Progress){"Rendering", 0, 1}));
+    const Progress progress = {"Rendering", 0, 1};
+    return DELIVER(ctx, picture,
+                   known.lighting ? render_under(ctx, scene, &lighting, &known, progress)
+                                  : render(ctx, scene, &known, NULL, progress));
 }
 
 lumat_status lumat_capture(lumat_context *ctx, const lumat_scene *scene,

@@ -1,5 +1,5 @@
 #include "api/call.h"
-#include "api/transport.h"
+#include "relight/shot/open_file.h"
 #include "trace/projector/accumulator.h"
 #include "transport/compress/rank_solver.h"
 #include "transport/writer/stage_write.h"

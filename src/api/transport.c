@@ -1,67 +1,12 @@
-#include "api/transport.h"
-
 #include "api/call.h"
-#include "base/math/isa.h"
-#include "lighting/lighting.h"
-#include "transport/file/shard.h"
-
-#include <string.h>
-
-static bool read_stage(Context *ctx, lumat_transport *transport) {
-    const StageSetup *setup = &transport->stage.setup;
-    if (!stage_read(ctx, &transport->file, &transport->stage))
-        return false;
-    transport->dome =
-        dome_new(ctx, setup->directions, setup->lights, setup->triangles, setup->triangle_count);
-    if (!transport->dome && ctx->status != LUMAT_ERROR_MEMORY)
-        return fail_damaged(ctx, &transport->file, "%s", ctx->message);
-    return transport->dome && light_stage_open(ctx, &transport->file, &transport->stage,
-                                               transport->dome, &transport->light_stage);
-}
-
-static bool read_projector(Context *ctx, lumat_transport *transport) {
-    if (!projector_transport_read(ctx, &transport->file, &transport->projector))
-        return false;
-    if (*transport->projector.check.fault)
-        warn(ctx, "%s: this capture failed its check, on %s, so its pictures may be wrong",
-             transport->file.path, transport->projector.check.fault);
-    return true;
-}
-
-static bool read_transport(Context *ctx, const char *path, lumat_transport *transport) {
-    if (!check_isa_setting(ctx) || !container_open(ctx, path, &transport->file) ||
-        !check_whole(ctx, &transport->file))
-        return false;
-    const char *kind = container_text(&transport->file, "kind");
-    if (strcmp(kind, "projector") == 0) {
-        transport->kind = LUMAT_KIND_PROJECTOR;
-        return read_projector(ctx, transport);
-    }
-    if (strcmp(kind, "stage") == 0) {
-        transport->kind = LUMAT_KIND_STAGE;
-        return read_stage(ctx, transport);
-    }
-    return fail(ctx, LUMAT_ERROR_UNSUPPORTED, "%s: lumat %s does not know the kind \"%s\"", path,
-                lumat_version(), kind);
-}
+#include "relight/shot/open_file.h"
 
 lumat_status lumat_transport_open(lumat_context *ctx, const char *path,
                                   lumat_transport **transport) {
-    lumat_transport *opened = allocate(ctx, 1, sizeof(lumat_transport));
-    if (opened && !read_transport(ctx, path, opened))
-        lumat_transport_free(TAKE(opened));
-    return DELIVER(ctx, transport, opened);
+    return DELIVER(ctx, transport, transport_open(ctx, path));
 }
 
-void lumat_transport_free(lumat_transport *transport) {
-    if (!transport)
-        return;
-    light_stage_close(&transport->light_stage);
-    dome_free(transport->dome);
-    projector_transport_free(&transport->projector);
-    container_close(&transport->file);
-    free(transport);
-}
+void lumat_transport_free(lumat_transport *transport) { transport_free(transport); }
 
 lumat_status lumat_transport_verify(lumat_context *ctx, const lumat_transport *transport) {
     return status_of(ctx, container_verify(ctx, &transport->file));
@@ -97,36 +42,4 @@ void lumat_transport_describe(const lumat_transport *transport, lumat_transport_
     store3(known.camera_axes[1], camera->axes.t);
     store3(known.camera_axes[2], camera->axes.n);
     write_result(info, &known, sizeof known);
-}
-
-Image *picture_of(Context *ctx, const lumat_transport *transport, Image *picture) {
-    if (picture && !container_is_unchanged(ctx, &transport->file))
-        image_release(&picture);
-    return image_tagged(picture, primaries_of(transport));
-}
-
-bool check_kind(Context *ctx, const lumat_transport *transport, lumat_kind needed) {
-    if (transport->kind == needed)
-        return true;
-    return fail(ctx, LUMAT_ERROR_ARGUMENT,
-                needed == LUMAT_KIND_STAGE ? "%s: this is a projector's capture, lit by patterns; "
-                                             "a panorama or weights need a light stage"
-                                           : "%s: this is a light stage, lit by panoramas; a "
-                                             "pattern or a dual needs a projector's capture",
-                transport->file.path);
-}
-
-bool check_usable(Context *ctx, const lumat_transport *transport, lumat_kind needed) {
-    return check_kind(ctx, transport, needed) && container_is_unchanged(ctx, &transport->file) &&
-           (needed == LUMAT_KIND_STAGE ? stage_verify(ctx, &transport->stage, MAIN_PARTS)
-                                       : container_verify(ctx, &transport->file));
-}
-
-bool check_weights(Context *ctx, const lumat_transport *transport, const float *weights,
-                   uint32_t lights) {
-    if (lights != transport->dome->lights)
-        return fail(ctx, LUMAT_ERROR_ARGUMENT,
-                    "%s: the stage has %u lights, but there are weights for %u",
-                    transport->file.path, transport->dome->lights, lights);
-    return check_finite_weights(ctx, weights, lights);
 }

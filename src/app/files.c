@@ -1,10 +1,40 @@
 #include "app/files.h"
 
 #include "app/report.h"
-#include "app/settings.h"
 
+#include <errno.h>
 #include <math.h>
+#include <stdarg.h>
 #include <string.h>
+#include <sys/stat.h>
+
+bool has_number(const char *name) { return lumat_number_name(name, 0, (FileName){0}.text); }
+
+FileName with_number(const char *name, uint32_t number) {
+    FileName file;
+    lumat_number_name(name, number, file.text);
+    return file;
+}
+
+FileName format_name(const char *format, ...) {
+    FileName file;
+    va_list values;
+    va_start(values, format);
+    vsnprintf(file.text, sizeof file.text, format, values);
+    va_end(values);
+    return file;
+}
+
+bool has_extension(const char *path, const char *extension) {
+    const char *dot = path ? strrchr(path, '.') : NULL;
+    return dot && strcasecmp(dot, extension) == 0;
+}
+
+Exit make_folder(const char *path) {
+    return mkdir(path, 0777) == 0 || errno == EEXIST
+               ? EXIT_OK
+               : failure("%s: cannot make the folder: %s", path, strerror(errno));
+}
 
 static void warn_of_repeated_definitions(const Texts *defines) {
     for (size_t i = 0; i < defines->count; i++) {
@@ -16,19 +46,33 @@ static void warn_of_repeated_definitions(const Texts *defines) {
     }
 }
 
-lumat_status open_scene(lumat_context *ctx, const Arguments *args, lumat_scene **scene) {
-    warn_of_repeated_definitions(&args->defines);
-    return lumat_scene_open(ctx, args->operands[0],
-                            LUMAT_OPTS(lumat_scene_opts, .defines = args->defines.items,
-                                       .define_count = args->defines.count,
-                                       .eye = args->eye.given ? args->eye.at : NULL,
-                                       .fov = args->fov,
-                                       .ground = args->ground.given ? &args->ground.ground : NULL),
+lumat_sampling sampling_of(const Arguments *args) {
+    return (lumat_sampling){count_of(args, "spp"), count_of(args, "seed"),
+                            (int32_t)number_of(args, "max-depth")};
+}
+
+lumat_status open_scene(lumat_context *ctx, const Arguments *args, const char *name,
+                        const char *definition, lumat_scene **scene) {
+    const float grey_card = 0.18f;
+    Texts defines = texts_of(args, "define");
+    warn_of_repeated_definitions(&defines);
+    if (definition)
+        defines.items[defines.count++] = definition;
+    const Numbers eye = numbers_of(args, "eye"), floor = numbers_of(args, "ground");
+    lumat_ground ground = {floor.at[0]};
+    for (size_t c = 0; c < 3; c++)
+        ground.albedo[c] = floor.count > 1 ? (float)floor.at[c + 1] : grey_card;
+    return lumat_scene_open(ctx, name,
+                            LUMAT_OPTS(lumat_scene_opts, .defines = defines.items,
+                                       .define_count = defines.count, .eye = any_of(&eye),
+                                       .fov = number_of(args, "fov"),
+                                       .ground = floor.count ? &ground : NULL),
                             scene);
 }
 
 lumat_status read_pattern(lumat_context *ctx, const Arguments *args, lumat_image **pattern) {
-    return args->pattern ? lumat_pattern_read(ctx, args->pattern, pattern) : LUMAT_OK;
+    return text_of(args, "pattern") ? lumat_pattern_read(ctx, text_of(args, "pattern"), pattern)
+                                    : LUMAT_OK;
 }
 
 void drop_chosen_dome(ChosenDome *chosen) {
@@ -37,28 +81,23 @@ void drop_chosen_dome(ChosenDome *chosen) {
 }
 
 Exit choose_dome(lumat_context *ctx, const Arguments *args, ChosenDome *chosen) {
-    if (args->stage && args->lights)
-        return misuse("give only one of --lights and --stage");
-    if (args->stage && args->colour_space)
-        return misuse(
-            "a stage has its own colour space, so give only one of --colour-space and --stage");
-    if (args->stage)
-        return outcome(ctx, lumat_transport_open(ctx, args->stage, &chosen->stage) ||
+    if (text_of(args, "stage"))
+        return outcome(ctx, lumat_transport_open(ctx, text_of(args, "stage"), &chosen->stage) ||
                                 adopt_colour_space(ctx, chosen->stage) ||
                                 lumat_transport_dome(ctx, chosen->stage, &chosen->dome));
-    const lumat_status status = lumat_dome_new(ctx, args->lights, &chosen->geodesic);
+    const lumat_status status = lumat_dome_new(ctx, count_of(args, "lights"), &chosen->geodesic);
     chosen->dome = chosen->geodesic;
     return outcome(ctx, status);
 }
 
 lumat_status fit_for_writing(lumat_context *ctx, const Arguments *args, const lumat_image *picture,
                              lumat_size size, lumat_image **fitted) {
-    if (!size.width && !args->colour_space)
+    if (!size.width && !text_of(args, "colour-space"))
         return LUMAT_OK;
     const lumat_status status =
         lumat_image_resize(ctx, picture, size.width ? size : lumat_image_size(picture), fitted);
-    return status == LUMAT_OK && args->colour_space
-               ? lumat_image_convert(ctx, *fitted, args->colour_space)
+    return status == LUMAT_OK && text_of(args, "colour-space")
+               ? lumat_image_convert(ctx, *fitted, text_of(args, "colour-space"))
                : status;
 }
 
@@ -70,23 +109,19 @@ static lumat_status write_fitted(lumat_context *ctx, const Arguments *args,
     if (status != LUMAT_OK)
         return status;
     return lumat_image_write(ctx, fitted ? fitted : picture, path,
-                             LUMAT_OPTS(lumat_write_opts, .exposure = (float)args->exposure,
-                                        .half = args->half, .panorama = is_panorama));
+                             LUMAT_OPTS(lumat_write_opts,
+                                        .exposure = (float)number_of(args, "exposure"),
+                                        .half = given(args, "half"), .panorama = is_panorama));
 }
 
 lumat_status write_picture(lumat_context *ctx, const Arguments *args, const lumat_image *picture,
                            lumat_size size, const char *path) {
-    return write_fitted(ctx, args, picture, size, args->latlong, path);
+    return write_fitted(ctx, args, picture, size, given(args, "latlong"), path);
 }
 
 lumat_status write_panorama(lumat_context *ctx, const Arguments *args, const lumat_image *panorama,
                             const char *path) {
     return write_fitted(ctx, args, panorama, AS_IT_IS, true, path);
-}
-
-bool is_exr_name(const char *path) {
-    const char *extension = strrchr(path, '.');
-    return extension && strcasecmp(extension, ".exr") == 0;
 }
 
 void warn_of_stretching(lumat_size size, lumat_size own) {

@@ -2,12 +2,37 @@
 #pragma once
 
 #include "app/command.h"
-#include "app/handles.h"
 
 #include <jansson.h>
 
-/* The first operand, with -D, --eye and --fov. */
-lumat_status open_scene(lumat_context *ctx, const Arguments *args, lumat_scene **scene);
+typedef struct {
+    char text[LUMAT_NAME_BYTES];
+} FileName;
+
+bool has_number(const char *name);
+FileName with_number(const char *name, uint32_t number);
+FileName format_name(const char *format, ...) __attribute__((format(printf, 1, 2)));
+bool has_extension(const char *path, const char *extension);
+Exit make_folder(const char *path);
+
+/* Gives the context the options that hold for every file. It also claims the outputs that need no
+ * numbering, and warns of options that have no effect. */
+Exit apply_settings(lumat_context *ctx, const Arguments *args);
+
+/* Makes sure that the job cannot read this file, unless it is the --pattern. */
+lumat_status claim_output(lumat_context *ctx, const Arguments *args, const char *path);
+
+/* Under any names. `b` may be NULL. */
+bool is_same_file(const char *a, const char *b);
+
+/* Has pictures read in a stage's own colour space. */
+lumat_status adopt_colour_space(lumat_context *ctx, const lumat_transport *T);
+
+lumat_sampling sampling_of(const Arguments *args);
+
+/* With -D, --eye, --fov and --ground, and any one more definition. */
+lumat_status open_scene(lumat_context *ctx, const Arguments *args, const char *name,
+                        const char *definition, lumat_scene **scene);
 
 /* Leaves the image alone if --pattern was not given. */
 lumat_status read_pattern(lumat_context *ctx, const Arguments *args, lumat_image **pattern);
@@ -25,8 +50,6 @@ Exit choose_dome(lumat_context *ctx, const Arguments *args, ChosenDome *chosen);
 /* A copy at `size` and in --colour-space. If neither is set, it leaves `fitted` alone. */
 lumat_status fit_for_writing(lumat_context *ctx, const Arguments *args, const lumat_image *picture,
                              lumat_size size, lumat_image **fitted);
-
-bool is_exr_name(const char *path);
 
 /* With --exposure, --half and --colour-space, and resampled if `size` is set. */
 lumat_status write_picture(lumat_context *ctx, const Arguments *args, const lumat_image *picture,

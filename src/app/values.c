@@ -1,182 +1,123 @@
-#include "app/values.h"
-
-#include "app/arguments.h"
-#include "app/methods.h"
+/* The kinds of value that an option can take, and reading them. */
+#include "app/command.h"
 
 #include <ctype.h>
+#include <float.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-/* These two read from `*text` and step past one of the `followers`, or to the end if that is "". */
-
-static bool step_past(const char **text, const char *end, const char *followers) {
-    if (end == *text || (*followers ? !*end || !strchr(followers, *end) : *end != '\0'))
-        return false;
-    *text = end + (*end != '\0');
-    return true;
-}
-
-static bool read_whole(const char **text, const char *followers, uint32_t *value) {
-    char *end;
-    const unsigned long long whole = strtoull(*text, &end, 10);
-    *value = (uint32_t)whole;
-    return isdigit((unsigned char)**text) && whole <= UINT32_MAX && step_past(text, end, followers);
-}
-
-static bool read_number(const char **text, const char *followers, double *value) {
-    char *end;
-    *value = strtod(*text, &end);
-    return fabs(*value) < 1e30 && step_past(text, end, followers);
-}
-
-static bool parse_text(const char *text, void *field) {
-    *(const char **)field = text;
-    return *text != '\0';
-}
-
-static bool parse_number(const char *text, void *field) { return read_number(&text, "", field); }
-
-static bool parse_positive(const char *text, void *field) {
-    return parse_number(text, field) && *(double *)field > 0;
-}
-
-static bool parse_amount(const char *text, void *field) {
-    return parse_number(text, field) && *(double *)field >= 0;
-}
-
-static bool parse_fraction(const char *text, void *field) {
-    return parse_number(text, field) && *(double *)field >= 0 && *(double *)field < 1;
-}
-
-static bool parse_method(const char *text, void *field) {
-    return (strcmp(text, TRACE_METHOD) == 0 || find_method(text).name) && parse_text(text, field);
-}
-
-static bool parse_index(const char *text, void *field) { return read_whole(&text, "", field); }
-
-static bool parse_count(const char *text, void *field) {
-    return parse_index(text, field) && *(uint32_t *)field > 0;
-}
-
-static bool parse_depth(const char *text, void *field) {
-    uint32_t depth = 0;
-    const bool unlimited = strcmp(text, "-1") == 0,
-               ok = unlimited || (parse_count(text, &depth) && depth <= INT32_MAX);
-    *(int32_t *)field = unlimited ? -1 : (int32_t)depth;
-    return ok;
-}
-
-static bool parse_size(const char *text, void *field) {
-    lumat_size *size = field;
-    return read_whole(&text, "xX", &size->width) && read_whole(&text, "", &size->height) &&
-           size->width > 0 && size->height > 0;
-}
-
-static bool parse_rectangle(const char *text, void *field) {
-    lumat_rect *rect = field;
-    return read_whole(&text, ",", &rect->x) && read_whole(&text, ",", &rect->y) &&
-           read_whole(&text, ",", &rect->width) && read_whole(&text, "", &rect->height) &&
-           rect->width > 0 && rect->height > 0;
-}
-
-static bool parse_position(const char *text, void *field) {
-    Position *position = field;
-    position->given = true;
-    return read_number(&text, ",", &position->at[0]) && read_number(&text, ",", &position->at[1]) &&
-           read_number(&text, "", &position->at[2]);
-}
-
-/* Returns how many numbers there are between the commas, or 0 if there are more than `most`. */
-static size_t read_list(const char *text, double *numbers, size_t most) {
-    size_t count = 0;
-    for (bool more = true; more; count++) {
-        more = strchr(text, ',');
-        if (count == most || !read_number(&text, more ? "," : "", &numbers[count]))
-            return 0;
+/* It has no numbers unless all of the text is as many as the kind may have. */
+Numbers numbers_in(const ValueKind *kind, const char *text) {
+    Numbers numbers = {0};
+    while (text && numbers.count < MOST_NUMBERS) {
+        char *end;
+        const double number = kind->is_whole ? (double)strtoll(text, &end, 10) : strtod(text, &end);
+        if (end == text ||
+            !(number >= kind->least && number <= (kind->is_whole ? UINT32_MAX : 1e30)))
+            break;
+        numbers.at[numbers.count++] = number;
+        if (*end == '\0' && kind->counts >> numbers.count & 1)
+            return numbers;
+        text = *end && kind->separators && strchr(kind->separators, *end) ? end + 1 : NULL;
     }
-    return count;
+    return (Numbers){0};
 }
 
-/* X,Y,Z[,DEGREES] */
-static bool parse_positions(const char *text, void *field) {
-    Positions *positions = field;
-    double n[4] = {0};
-    if (positions->count == MOST_TEXTS || read_list(text, n, 4) < 3)
-        return false;
-    positions->turns[positions->count] = n[3];
-    positions->items[positions->count++] = (lumat_position){{n[0], n[1], n[2]}};
-    return true;
+static bool is_choice(const char *choices, const char *text) {
+    const size_t length = strlen(text);
+    for (const char *choice = choices; choice;
+         choice = strchr(choice, '|') ? strchr(choice, '|') + 1 : NULL)
+        if (strcspn(choice, "|") == length && strncmp(choice, text, length) == 0)
+            return true;
+    return false;
 }
 
-/* X,Y,Z[,R,G,B[,DEGREES]] */
-static bool parse_lamps(const char *text, void *field) {
-    Lamps *lamps = field;
-    double n[7] = {0, 0, 0, 1, 1, 1, 0};
-    const size_t count = read_list(text, n, 7);
-    if (lamps->count == MOST_TEXTS || (count != 3 && count < 6) || n[6] < 0 || n[6] > 180)
-        return false;
-    lamps->items[lamps->count++] =
-        (Lamp){{n[0], n[1], n[2]}, {(float)n[3], (float)n[4], (float)n[5]}, n[6]};
-    return true;
+bool is_valid(const Option *option, const char *text) {
+    const ValueKind *kind = option->kind;
+    if (kind == &CHOICE)
+        return is_choice(option->choices ? option->choices() : option->value, text);
+    const Numbers numbers = numbers_in(kind, text);
+    return (kind->counts ? numbers.count > 0 : *text != '\0') &&
+           (!kind->accepts || kind->accepts(text, &numbers)) &&
+           (option->most == 0 || numbers.at[0] <= option->most);
 }
 
-/* Y[,R,G,B] */
-static bool parse_ground(const char *text, void *field) {
-    double n[4] = {0, 0.18, 0.18, 0.18};
-    const size_t count = read_list(text, n, 4);
-    *(Ground *)field = (Ground){true, {n[0], {(float)n[1], (float)n[2], (float)n[3]}}};
-    return count == 1 || count == 4;
+#define RULE(name, condition)                                                                      \
+    static bool name(const char *text, const Numbers *n) {                                         \
+        return (void)text, (void)n, (condition);                                                   \
+    }
+
+RULE(is_definition, *text != '=' && strchr(text, '='))
+RULE(is_below_one, n->at[0] < 1)
+RULE(is_depth, n->at[0] != 0 && n->at[0] <= INT32_MAX)
+RULE(has_area, n->at[2] > 0 && n->at[3] > 0)
+RULE(is_range, n->at[0] <= n->at[1] && n->at[1] <= INT32_MAX && strcspn(text, "-") <= 16)
+RULE(is_lamp, n->at[6] >= 0 && n->at[6] <= 180)
+
+#define OF(count) (1U << (count))
+#define ANY (-1e30)
+
+const ValueKind TEXT = {"a name"};
+const ValueKind CHOICE = {NULL};
+const ValueKind DEFINITION = {"NAME=VALUE", .accepts = is_definition};
+const ValueKind NUMBER = {"a number", OF(1), .least = ANY};
+const ValueKind POSITIVE = {"a number above 0", OF(1), .least = DBL_MIN};
+const ValueKind AMOUNT = {"a number, from 0", OF(1)};
+const ValueKind FRACTION = {"a fraction from 0 to 1", OF(1), .accepts = is_below_one};
+const ValueKind COUNT = {"a whole number above 0", OF(1), .least = 1, .is_whole = true};
+const ValueKind INDEX = {"a whole number", OF(1), .is_whole = true};
+const ValueKind DEPTH = {"a whole number above 0, or -1", OF(1), NULL, -1, true, is_depth};
+const ValueKind SIZE = {"a size such as 512x512", OF(2), "xX", 1, true};
+const ValueKind RECTANGLE = {
+    "X,Y,W,H in pixels, such as 40,60,32,24", OF(4), ",", 0, true, has_area};
+const ValueKind RANGE = {"a range such as 1001-1100", OF(2), "-", 0, true, is_range};
+const ValueKind TRIPLE = {"three numbers such as 0,1.5,-2", OF(3), ",", ANY};
+const ValueKind VIEWPOINT = {"three numbers such as 0,1.5,-2, and any turn in degrees",
+                             OF(3) | OF(4), ",", ANY};
+const ValueKind LAMP = {"X,Y,Z[,R,G,B[,DEGREES]] with DEGREES from 0 to 180", OF(3) | OF(6) | OF(7),
+                        ",", ANY, .accepts = is_lamp};
+const ValueKind GROUND = {"a height, and any albedo: Y[,R,G,B]", OF(1) | OF(4), ",", ANY};
+
+Texts texts_of(const Arguments *args, const char *name) {
+    Texts texts = {0};
+    for (const Said *said = args->said; said < args->said + args->count; said++)
+        if (said->text && strcmp(said->name, name) == 0) {
+            texts.count -= texts.count == MOST_TEXTS;
+            texts.items[texts.count++] = said->text;
+        }
+    return texts;
 }
 
-static bool parse_range(const char *text, void *field) {
-    Range *range = field;
-    range->given = true;
-    range->digits = (uint32_t)strcspn(text, "-");
-    return read_whole(&text, "-", &range->first) && read_whole(&text, "", &range->last) &&
-           range->digits <= 16 && range->first <= range->last && range->last <= INT32_MAX;
+bool given(const Arguments *args, const char *name) { return texts_of(args, name).count > 0; }
+
+const char *text_of(const Arguments *args, const char *name) {
+    const Texts texts = texts_of(args, name);
+    const Option *option = find_option(args->command, name);
+    return texts.count > 0 ? texts.items[texts.count - 1] : option ? option->fallback : NULL;
 }
 
-static bool parse_texts(const char *text, void *field) {
-    Texts *texts = field;
-    return texts->count < MOST_TEXTS && parse_text(text, &texts->items[texts->count++]);
+bool says(const Arguments *args, const char *name, const char *value) {
+    const char *text = text_of(args, name);
+    return text && strcmp(text, value) == 0;
 }
 
-static bool parse_definition(const char *text, void *field) {
-    return *text != '=' && strchr(text, '=') && parse_texts(text, field);
+Numbers numbers_of(const Arguments *args, const char *name) {
+    const char *text = text_of(args, name);
+    return text ? numbers_in(find_option(args->command, name)->kind, text) : (Numbers){0};
 }
 
-static bool parse_light_shape(const char *text, void *field) {
-    return (strcmp(text, "point") == 0 || strcmp(text, "soft") == 0) && parse_text(text, field);
+double number_of(const Arguments *args, const char *name) { return numbers_of(args, name).at[0]; }
+
+uint32_t count_of(const Arguments *args, const char *name) {
+    return (uint32_t)number_of(args, name);
 }
 
-static bool parse_colour_space(const char *text, void *field) {
-    return (strcmp(text, "rec709") == 0 || strcmp(text, "acescg") == 0) && parse_text(text, field);
+lumat_size size_of(const Arguments *args, const char *name) {
+    const Numbers n = numbers_of(args, name);
+    return (lumat_size){(uint32_t)n.at[0], (uint32_t)n.at[1]};
 }
 
-const ValueKind TEXT = {parse_text, "a name"};
-const ValueKind NUMBER = {parse_number, "a number"};
-const ValueKind POSITIVE_NUMBER = {parse_positive, "a number above 0"};
-const ValueKind FRACTION = {parse_fraction, "a fraction from 0 to 1"};
-const ValueKind METHOD = {parse_method, .list = list_methods};
-const ValueKind COUNT = {parse_count, "a whole number above 0"};
-const ValueKind INDEX = {parse_index, "a whole number"};
-const ValueKind DEPTH = {parse_depth, "a whole number above 0, or -1"};
-const ValueKind SIZE = {parse_size, "a size such as 512x512"};
-const ValueKind POSITION = {parse_position, "three numbers such as 0,1.5,-2"};
-const ValueKind CIRCLE = {parse_position, "a centre and a radius, such as 540,480,420"};
-const ValueKind DEFINITION = {parse_definition, "NAME=VALUE, at most 256 times",
-                              .accumulates = true};
-const ValueKind TEXTS = {parse_texts, "a name, at most 256 times", .accumulates = true};
-const ValueKind POSITIONS = {parse_positions,
-                             "three numbers such as 0,1.5,-2, and any turn in degrees",
-                             .accumulates = true};
-const ValueKind LAMPS = {parse_lamps,
-                         "X,Y,Z[,R,G,B[,DEGREES]] with DEGREES from 0 to 180, at most 256 times",
-                         .accumulates = true};
-const ValueKind RANGE = {parse_range, "a range such as 1001-1100"};
-const ValueKind LIGHT_SHAPE = {parse_light_shape, "point or soft"};
-const ValueKind COLOUR_SPACE = {parse_colour_space, "rec709 or acescg"};
-const ValueKind AMOUNT = {parse_amount, "a number, from 0"};
-const ValueKind RECTANGLE = {parse_rectangle, "X,Y,W,H in pixels, such as 40,60,32,24"};
-const ValueKind GROUND = {parse_ground, "a height, and any albedo: Y[,R,G,B]"};
+lumat_rect rect_of(const Arguments *args, const char *name) {
+    const Numbers n = numbers_of(args, name);
+    return (lumat_rect){(uint32_t)n.at[0], (uint32_t)n.at[1], (uint32_t)n.at[2], (uint32_t)n.at[3]};
+}

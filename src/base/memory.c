@@ -15,10 +15,8 @@ void *allocate(Context *ctx, size_t count, size_t item_size) {
 }
 
 void *allocate_lines(Context *ctx, size_t bytes) {
-    void *memory;
-    return posix_memalign(&memory, CACHE_LINE, bytes ? bytes : 1) == 0
-               ? memory
-               : out_of_memory(ctx, (double)bytes);
+    void *memory = aligned_alloc(CACHE_LINE, (bytes / CACHE_LINE + 1) * CACHE_LINE);
+    return memory ? memory : out_of_memory(ctx, (double)bytes);
 }
 
 char *copy_text(Context *ctx, const char *text) {

@@ -1,12 +1,10 @@
 #include "export/folder.h"
 
-#include "base/os/file.h"
+#include "base/os/folder.h"
 #include "image/formats/codec.h"
 
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <string.h>
-#include <unistd.h>
 #include <xxhash.h>
 
 ChecksumLine checksum_line(CommentStyle kind, const void *rest, size_t size) {
@@ -24,9 +22,7 @@ FrameTag frame_tag(bool numbered, uint32_t number) {
     return tag;
 }
 
-static bool is_like(const char *pattern, const char *name) {
-    return fnmatch(pattern, name, FNM_EXTMATCH) == 0;
-}
+static bool is_like(const char *pattern, const char *name) { return name_matches(pattern, name); }
 
 /* From 1, or 0 for any other name. */
 static size_t light_number(const char *name) {
@@ -55,10 +51,10 @@ bool is_unedited(CommentStyle kind, const char *path) {
 }
 
 bool export_folder_start(Context *ctx, const char *path, ExportFolder *folder) {
-    *folder = (ExportFolder){path, .is_new = access(path, F_OK) != 0};
+    *folder = (ExportFolder){path, .is_new = !file_exists(path)};
     SCOPED_MEMORY char *hidden = format_text(ctx, "%s/.lumat-XXXXXX", path);
     if (!hidden || !folder_make(ctx, path) ||
-        !(mkdtemp(hidden) || system_failure(ctx, path, "write")))
+        !(folder_make_unique(hidden) || system_failure(ctx, path, "write")))
         return false;
     folder->unfinished = TAKE(hidden);
     return true;
@@ -88,10 +84,10 @@ bool set_aside(Context *ctx, const char *path, const char *why) {
             format_text(ctx, "%.*s.kept-%u%s", (int)(dot - path), path, k, dot);
         if (!kept)
             return false;
-        if (access(kept, F_OK) == 0)
+        if (file_exists(kept))
             continue;
         warn(ctx, "%s %s, so it is kept as %s", path, why, kept);
-        return rename(path, kept) == 0 || system_failure(ctx, path, "rename");
+        return file_rename(path, kept) || system_failure(ctx, path, "rename");
     }
 }
 
@@ -102,7 +98,7 @@ static bool clear_older(Context *ctx, const ExportFolder *folder, const char *na
     SCOPED_MEMORY char *newer = format_text(ctx, "%s/%s", folder->unfinished, name);
     if (!path || !newer)
         return false;
-    const bool is_script = strcmp(name, SCRIPT_NAME) == 0, is_replaced = access(newer, F_OK) == 0;
+    const bool is_script = strcmp(name, SCRIPT_NAME) == 0, is_replaced = file_exists(newer);
     if (is_script && !is_unedited(NUKE_COMMENT, path))
         return set_aside(ctx, path, "may have been edited");
     const bool is_ours = is_script || (had_export && strcmp(name, LIST_NAME) == 0) ||
@@ -110,7 +106,7 @@ static bool clear_older(Context *ctx, const ExportFolder *folder, const char *na
                          (is_traced_name(name) && is_exported(path, false));
     if (is_replaced)
         return is_ours || set_aside(ctx, path, "is not from an export");
-    return !is_ours || unlink(path) == 0 || system_failure(ctx, path, "remove");
+    return !is_ours || file_remove(path) || system_failure(ctx, path, "remove");
 }
 
 bool export_folder_commit(Context *ctx, ExportFolder *folder) {
@@ -132,7 +128,7 @@ bool export_folder_move_in(Context *ctx, const ExportFolder *folder) {
     for (size_t i = 0; i < made.count; i++) {
         SCOPED_MEMORY char *from = format_text(ctx, "%s/%s", folder->unfinished, made.items[i]);
         SCOPED_MEMORY char *to = format_text(ctx, "%s/%s", folder->path, made.items[i]);
-        if (!from || !to || !(rename(from, to) == 0 || system_failure(ctx, to, "write")))
+        if (!from || !to || !(file_rename(from, to) || system_failure(ctx, to, "write")))
             return false;
     }
     return true;
@@ -146,11 +142,11 @@ void export_folder_discard(ExportFolder *folder) {
             SCOPED_MEMORY char *path =
                 format_text(&quiet, "%s/%s", folder->unfinished, left.items[i]);
             if (path)
-                unlink(path);
+                file_remove(path);
         }
-        rmdir(folder->unfinished);
+        folder_remove(folder->unfinished);
     }
     if (folder->is_new)
-        rmdir(folder->path); /* Only if it is empty. */
+        folder_remove(folder->path); /* Only if it is empty. */
     free(folder->unfinished);
 }

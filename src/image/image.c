@@ -1,5 +1,7 @@
 #include "image/image.h"
 
+#include "base/os/threads.h"
+
 #include <string.h>
 
 Image *image_new(Context *ctx, Size size, uint32_t channels) {
@@ -9,7 +11,8 @@ Image *image_new(Context *ctx, Size size, uint32_t channels) {
                        : NULL;
     if (image) {
         char *after = (char *)(image + 1);
-        *image = (Image){size, channels, (float *)(after + -(uintptr_t)after % CACHE_LINE)};
+        *image = (Image){size, channels, (float *)(after + -(uintptr_t)after % CACHE_LINE),
+                         .stamp = new_stamp()};
     }
     return image;
 }
@@ -109,14 +112,25 @@ Image *image_crop(Context *ctx, const Image *image, lumat_rect rect, uint32_t ch
 Image *image_binned(Context *ctx, const Image *image, lumat_rect rect, uint32_t bin) {
     const Size size = {rect.width / bin, rect.height / bin};
     Image *binned = image_tagged(image_new(ctx, size, image->channels), image->primaries);
-    const float share = 1 / square((float)bin);
-    for (size_t y = 0; binned && y < (size_t)size.height * bin; y++) {
-        const float *from = image_pixel(image, (rect.y + y) * image->size.width + rect.x);
-        float *to = image_pixel(binned, y / bin * size.width);
-        for (size_t x = 0; x < size.width; x++, to += image->channels)
-            for (size_t k = 0; k < bin; k++)
-                for (size_t c = 0; c < image->channels; c++)
-                    to[c] += share * *from++;
-    }
+    const size_t channels = image->channels;
+    const Raster from = {image_pixel(image, (size_t)rect.y * image->size.width + rect.x),
+                         {rect.width, rect.height},
+                         image->size.width * channels};
+    if (binned)
+        bin_raster(from, channels, bin, (Raster){binned->pixels, size, size.width * channels});
     return binned;
+}
+
+void image_put_over(const Image *subject, const Image *shadow, const Image *behind, Image *result) {
+    for (size_t i = 0; i < pixel_count(subject->size); i++) {
+        const Rgb shown = (1 - image_alpha(subject, i)) * (shadow ? image_rgb(shadow, i) : WHITE);
+        store3(image_pixel(result, i), image_rgb(subject, i) + shown * image_rgb(behind, i));
+        if (result->channels == 4)
+            image_pixel(result, i)[3] = 1;
+    }
+}
+
+Image *image_fitted(Context *ctx, const Image *image, Size size, Primaries primaries) {
+    return image_converted(image_resample(ctx, image, size, false),
+                           stated_or(image->primaries, primaries), primaries);
 }

@@ -15,6 +15,8 @@ struct lumat_image {
     Primaries primaries; /* If unstated, they are those of whatever the image is used with. */
     bool is_data;        /* A slide or a data pass, which is never converted or tagged. */
 
+    uint64_t stamp; /* No other image has it. */
+
     /* Of a photograph that has just been read. Each is 0 if it is unknown. */
     float focal_length; /* In pixels. */
     float clips_at;     /* The value at which its codes or its sensor saturate. */
@@ -33,6 +35,35 @@ Image *image_resample(Context *ctx, const Image *image, Size size, bool keep_alp
 /* A copy of a rectangle within it, with its first `channels`. */
 Image *image_crop(Context *ctx, const Image *image, lumat_rect rect, uint32_t channels);
 
+/* Rows of floats, `stride` apart. */
+typedef struct {
+    float *values;
+    Size size;
+    size_t stride;
+} Raster;
+
+/* Each pixel of `to` becomes the mean of `bin` by `bin` of `from`. Past the edge, the last row and
+ * column repeat. */
+static inline void bin_raster(Raster from, size_t channels, size_t bin, Raster to) {
+    const float share = 1 / square((float)bin);
+    for (size_t y = 0; y < to.size.height; y++)
+        for (size_t x = 0; x < to.size.width; x++) {
+            float sums[4] = {0};
+            for (size_t v = y * bin; v < (y + 1) * bin; v++)
+                for (size_t u = x * bin; u < (x + 1) * bin; u++)
+                    for (size_t c = 0; c < channels; c++)
+                        sums[c] +=
+                            share * from.values[min_size(v, from.size.height - 1) * from.stride +
+                                                min_size(u, from.size.width - 1) * channels + c];
+            for (size_t c = 0; c < channels; c++)
+                to.values[y * to.stride + x * channels + c] = sums[c];
+        }
+}
+
+static inline Size halved_size(Size size) {
+    return (Size){(size.width + 1) / 2, (size.height + 1) / 2};
+}
+
 /* The means of the whole bins in a rectangle within it. */
 Image *image_binned(Context *ctx, const Image *image, lumat_rect rect, uint32_t bin);
 
@@ -44,6 +75,13 @@ static inline Primaries image_primaries(const Context *ctx, const Image *image) 
 /* These state an image's primaries, and return it. It may be NULL. */
 Image *image_tagged(Image *image, Primaries primaries);
 Image *image_converted(Image *image, Primaries from, Primaries to);
+
+/* An RGB copy at this size, and in these primaries. */
+Image *image_fitted(Context *ctx, const Image *image, Size size, Primaries primaries);
+
+/* result = subject + (1 - alpha) shadow behind. `shadow` may be NULL, and `result` any of the
+ * others. */
+void image_put_over(const Image *subject, const Image *shadow, const Image *behind, Image *result);
 
 /* A projector's pattern as RGB at its size. NULL gives white. */
 Image *image_as_pattern(Context *ctx, const Image *pattern, Size size);

@@ -2,12 +2,13 @@
 
 #include "transport/dome/dome.h"
 
-DistantLamp lamp_turned(const DistantLamp *lamp, float rotate) {
+DistantLamp lamp_turned(const lumat_lamp *lamp, float rotate) {
+    const double *d = lamp->direction, *E = lamp->irradiance, size = hypot(hypot(d[X], d[Y]), d[Z]);
+    const Vec3 unit = {(float)(d[X] / size), (float)(d[Y] / size), (float)(d[Z] / size)};
     const Frame turn = frame_turned(rotate);
-    DistantLamp turned = *lamp;
-    if (!lamp->fixed && rotate != 0)
-        turned.direction = to_world(&turn, lamp->direction);
-    return turned;
+    return (DistantLamp){lamp->fixed || rotate == 0 ? unit : to_world(&turn, unit),
+                         {(float)E[0], (float)E[1], (float)E[2]},
+                         (float)radians(lamp->degrees / 2)};
 }
 
 /* 1 - cos(radius), which keeps its digits for a small one. */

@@ -3,15 +3,16 @@
 
 #include "trace/stage/light_table.h"
 #include "transport/dome/dome.h"
+#include <lumat/lighting.h>
 
 typedef struct {
-    Vec3 direction; /* A unit vector, before the lighting's rotation. */
+    Vec3 direction; /* A unit vector. */
     Rgb irradiance; /* Of a surface that faces it. */
-    bool fixed;     /* The rotation leaves it alone. */
     float radius;   /* In radians. */
 } DistantLamp;
 
-DistantLamp lamp_turned(const DistantLamp *lamp, float rotate);
+/* Under a lighting that is turned by `rotate` degrees. */
+DistantLamp lamp_turned(const lumat_lamp *lamp, float rotate);
 
 /* Number k of `count` equal parts. */
 VirtualLamp lamp_part(const DistantLamp *lamp, size_t k, size_t count);

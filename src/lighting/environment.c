@@ -4,28 +4,6 @@
 #include "lighting/set/view.h"
 #include "transport/dome/dome.h"
 
-void environment_free(LightingEnvironment *environment) {
-    image_free(TAKE(environment->localized));
-    environment->localized_unseen = 0;
-}
-
-void environment_replace(LightingEnvironment *environment, const Image *panorama,
-                         const lumat_set *set) {
-    environment_free(environment);
-    environment->panorama = panorama;
-    environment->set = set;
-    environment->version++;
-}
-
-void environment_move(LightingEnvironment *environment, lumat_position at) {
-    const double *before = environment->at.at;
-    if (at.at[X] != before[X] || at.at[Y] != before[Y] || at.at[Z] != before[Z]) {
-        environment_free(environment);
-        environment->version++;
-    }
-    environment->at = at;
-}
-
 /* The energy and the unseen share of the whole sphere. */
 static bool measure_sphere(Context *ctx, const View *view, double *energy, double *unseen) {
     enum { LIGHTS = 12 };
@@ -74,8 +52,8 @@ Size environment_size_within(const LightingEnvironment *environment, Size most) 
     return full.width <= most.width ? full : most;
 }
 
-const Image *environment_panorama(Context *ctx, LightingEnvironment *environment, Size size,
-                                  bool preview) {
+const Image *environment_panorama(Context *ctx, const LightingEnvironment *environment,
+                                  Localized *kept, Size size, bool preview) {
     if (environment->panorama)
         return environment->panorama;
     if (!environment->set) {
@@ -89,13 +67,13 @@ const Image *environment_panorama(Context *ctx, LightingEnvironment *environment
     if (same_size(size, (Size){0, 0}) || (preview && full.width <= size.width))
         size = full;
 
-    const Image *kept = environment->localized;
-    if (kept && (preview ? kept->size.width >= size.width : same_size(kept->size, size)))
-        return kept;
-    environment_free(environment);
-    environment->localized =
-        localize(ctx, &view, size, WHOLE_SPHERE, &environment->localized_unseen);
-    return environment->localized;
+    const Size had =
+        kept->panorama && kept->stamp == environment->stamp ? kept->panorama->size : (Size){0};
+    if (preview ? had.width >= size.width : same_size(had, size))
+        return kept->panorama;
+    image_free(kept->panorama);
+    kept->stamp = environment->stamp;
+    return kept->panorama = localize(ctx, &view, size, WHOLE_SPHERE, &kept->unseen);
 }
 
 Primaries environment_primaries(const LightingEnvironment *environment) {
@@ -120,11 +98,34 @@ static Image *localize_for(Context *ctx, const LightingEnvironment *environment,
                : NULL;
 }
 
-const Image *environment_backdrop(Context *ctx, LightingEnvironment *environment,
-                                  const Pinhole *camera, float rotate, Image **made) {
-    enum { WIDEST_WHOLE = 1024 };
+const Image *environment_backdrop(Context *ctx, const LightingEnvironment *environment,
+                                  Localized *kept, const Pinhole *camera, float rotate,
+                                  Image **made) {
+    enum { WIDEST_WHOLE = 1024 }; /* Up to here it is quick to localize all, and keep it. */
     const Size full = environment_size_within(environment, (Size){UINT32_MAX, 0});
     if (full.height == 0 || full.width <= WIDEST_WHOLE)
-        return environment_panorama(ctx, environment, (Size){0, 0}, false);
+        return environment_panorama(ctx, environment, kept, (Size){0, 0}, false);
     return *made = localize_for(ctx, environment, full, camera, rotate);
+}
+
+/* A texel at a lamp's edge may look past it at a far wall, so the nearest of several rays counts.
+ */
+void place_on_set(const View *view, float texel, double scale, VirtualLamp *lamp) {
+    enum { RAYS = 5 };
+    static const Vec2 OFFSETS[RAYS] = {{0, 0}, {-1, 0}, {1, 0}, {0, -1}, {0, 1}};
+    static const float CLEARLY_NEARER =
+        0.8f; /* Any more, and a slanted wall would pass for a step. */
+    const Frame frame = frame_around(lamp->direction);
+    ProxyHit hits[PACKET_RAYS];
+    for (size_t k = 0; k < RAYS; k++)
+        hits[k].direction =
+            normalize(to_world(&frame, (Vec3){OFFSETS[k].x * texel, OFFSETS[k].y * texel, 1}));
+    proxy_intersect(&view->set->proxy, view->position, hits, first_rays(RAYS));
+    const ProxyHit *hit = hits;
+    for (size_t k = 1; k < RAYS; k++)
+        hit = hits[k].distance < CLEARLY_NEARER * hit->distance ? &hits[k] : hit;
+    if (is_sky(hit) || !(hit_jacobian(hit) > 0))
+        return;
+    lamp->nearness = (float)fmin(scale / hit->distance, 1e12);
+    lamp->normal = hit->normal;
 }

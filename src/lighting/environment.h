@@ -3,6 +3,8 @@
 
 #include "base/math/pinhole.h"
 #include "image/image.h"
+#include "lighting/set/view.h"
+#include "trace/stage/light_table.h"
 #include "transport/dome/dome.h"
 
 #include <lumat/set.h>
@@ -12,26 +14,26 @@ typedef struct {
     const Image *panorama;
     const lumat_set *set;
     lumat_position at;
-    uint64_t version; /* It grows whenever the light changes. */
+    uint64_t stamp; /* It changes whenever the light does. */
 
     /* If set, tracing takes only the texels of its panorama that have this label. */
     const uint8_t *labels;
     uint8_t label;
 
-    Image *localized; /* The set from `at`, once it has been asked for. */
-    double localized_unseen;
 } LightingEnvironment;
+
+/* The latest panorama that was made of a set. Start it zeroed, and free its panorama. */
+typedef struct {
+    uint64_t stamp;
+    Image *panorama;
+    double unseen;
+} Localized;
 
 /* What an environment's weights or panorama miss, as shares from 0 to 1. */
 typedef struct {
     double unseen;  /* Of the sphere: what no panorama on the set saw. */
     double outside; /* Of the energy: what falls where the dome has no light. */
 } Coverage;
-
-void environment_replace(LightingEnvironment *environment, const Image *panorama,
-                         const lumat_set *set);
-void environment_move(LightingEnvironment *environment, lumat_position at);
-void environment_free(LightingEnvironment *environment);
 
 /* Fills r, g, b for each light. `rotate` is in degrees about +Y. `coverage` may be NULL, which
  * saves a second pass for a dome with a rim. */
@@ -41,14 +43,19 @@ bool environment_weights(Context *ctx, const LightingEnvironment *environment, c
 /* The size of a set's first panorama, or `most` if that is smaller. */
 Size environment_size_within(const LightingEnvironment *environment, Size most);
 
-/* The panorama at the subject, which the environment owns or borrows. A set is localized at `size`,
+/* The panorama at the subject, which is borrowed or `kept`. A set is localized at `size`,
  * or at its first panorama's size if that is 0. For a `preview`, `size` only limits the work. */
-const Image *environment_panorama(Context *ctx, LightingEnvironment *environment, Size size,
-                                  bool preview);
+const Image *environment_panorama(Context *ctx, const LightingEnvironment *environment,
+                                  Localized *kept, Size size, bool preview);
 
 /* A panorama that is right wherever the camera looks. Of a large one on a set, no more than that is
  * localized, and `made` then receives the result to free. */
-const Image *environment_backdrop(Context *ctx, LightingEnvironment *environment,
-                                  const Pinhole *camera, float rotate, Image **made);
+const Image *environment_backdrop(Context *ctx, const LightingEnvironment *environment,
+                                  Localized *kept, const Pinhole *camera, float rotate,
+                                  Image **made);
 
 Primaries environment_primaries(const LightingEnvironment *environment);
+
+/* Gives a lamp of the subject's panorama its nearness and normal on the set. `texel` is an angle.
+ */
+void place_on_set(const View *view, float texel, double scale, VirtualLamp *lamp);

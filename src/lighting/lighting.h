@@ -1,49 +1,44 @@
-/* A lighting: an environment, lamps and explicit weights, which add up. */
+/* One frame's lighting, with its files read: an environment, lamps and a dome's weights, which add
+ * up. It owns nothing and keeps no work, so it can be copied and changed freely. */
 #pragma once
 
 #include "lighting/distant_lamp.h"
-#include "lighting/sources/panorama_lamps.h"
-#include "lighting/sources/sources.h"
-#include "lighting/sources/suns.h"
-#include "photo/fit/predictor.h"
-#include "relight/hit_cache.h"
-
-#include <lumat/lighting.h>
+#include "lighting/environment.h"
+#include "trace/accel/world.h"
 
 /* Zeroed, it is dark. */
-typedef struct lumat_lighting {
+typedef struct {
     LightingEnvironment environment;
     bool environment_off; /* It gives no light, but may still be the background. */
-    bool background;
-    const Image *plate; /* Borrowed. It takes the background's place. */
-    bool dome_only;
-    double scale; /* The set's units per unit of a stage's scene, or 0. */
-    bool warned_of_scale;
-    float rotate; /* Degrees about +Y. */
-    LIST(DistantLamp) lamps;
-    float *weights; /* r, g, b for each of `lights`, or NULL. */
+    double scale;         /* The set's units per unit of a stage's scene, or 0. */
+    float rotate;         /* Degrees about +Y. */
+    const lumat_lamp *lamps;
+    size_t lamp_count;
+    const float *weights; /* r, g, b for each of `lights`, or NULL. */
     uint32_t lights;
+    const char *weights_name;
 
-    /* Kept from frame to frame. Drafts have the second of each pair. */
-    Image *preview, *thinned_preview;
-    Sources sources[2];
-    HitCache hits[2];
-    Image *fitted_plate;
-    LampTrack track;
-    Suns suns;
-    Predictor predictor;
+    bool background, dome_only;
+    const Image *plate; /* It takes the background's place. */
+    uint64_t plate_stamp;
+    uint64_t identity; /* The frames of one shot share it. */
 } Lighting;
 
-static inline bool has_environment_light(const Lighting *lighting) {
-    return !lighting->environment_off &&
-           (lighting->environment.panorama || lighting->environment.set);
+static inline bool has_environment(const Lighting *lighting) {
+    return lighting->environment.panorama || lighting->environment.set;
 }
 
-void lighting_free(Lighting *lighting);
+static inline bool has_environment_light(const Lighting *lighting) {
+    return !lighting->environment_off && has_environment(lighting);
+}
 
-bool lighting_add_lamp(Context *ctx, Lighting *lighting, const double direction[3],
-                       const lumat_lamp_opts *opts);
-bool lighting_set_weights(Context *ctx, Lighting *lighting, const float *weights, uint32_t lights);
+static inline bool has_background(const Lighting *lighting) {
+    return lighting->plate || lighting->background;
+}
+
+static inline DistantLamp lighting_lamp(const Lighting *lighting, size_t index) {
+    return lamp_turned(&lighting->lamps[index], lighting->rotate);
+}
 
 /* Fills r, g, b for each of the dome's lights. `coverage` may be NULL. */
 bool lighting_weights(Context *ctx, const Lighting *lighting, const Dome *dome, float *weights,
@@ -51,3 +46,7 @@ bool lighting_weights(Context *ctx, const Lighting *lighting, const Dome *dome, 
 
 bool check_light_count(Context *ctx, const Lighting *lighting, const Dome *dome);
 bool check_finite_weights(Context *ctx, const float *weights, uint32_t lights);
+
+/* The scene, path-traced under it. */
+Image *render_under(Context *ctx, const World *world, const Lighting *lighting,
+                    const lumat_render_opts *opts, Progress progress);

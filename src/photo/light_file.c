@@ -1,14 +1,13 @@
 #include "photo/light_file.h"
 
 #include "base/limits.h"
-#include "base/os/file.h"
+#include "base/os/folder.h"
 #include "base/text/lookup.h"
 #include "base/text/number.h"
 #include "base/text/table.h"
 #include "image/formats/codec.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 void photographs_free(Photographs *photographs) {
     for (size_t i = 0; i < photographs->count; i++)
@@ -104,10 +103,8 @@ static bool read_folder(Context *ctx, const char *folder, const lumat_sphere_opt
 
 bool photographs_list(Context *ctx, const char *path, const lumat_sphere_opts *opts,
                       Photographs *photographs) {
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode)
-               ? read_folder(ctx, path, opts, photographs)
-               : read_light_file(ctx, path, photographs);
+    return is_folder(path) ? read_folder(ctx, path, opts, photographs)
+                           : read_light_file(ctx, path, photographs);
 }
 
 bool light_file_open(Context *ctx, const char *path, Output *output) {

@@ -2,6 +2,7 @@
  * folders of photographs that show a sphere. */
 #pragma once
 
+#include "base/os/folder.h"
 #include "photo/sphere/lights.h"
 #include "transport/stage/stage.h"
 

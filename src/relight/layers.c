@@ -1,4 +1,5 @@
-#include "relight/layers.h"
+/* A picture, and the layers that go with it in an EXR. */
+#include "relight/passes.h"
 
 void layers_free(Layers *layers) {
     image_free(layers->picture);

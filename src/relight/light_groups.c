@@ -4,56 +4,42 @@
 #include <stdio.h>
 
 typedef struct {
-    LightStage stage;
-    Lighting *whole;
+    Relighter *relighter;
     Layers *layers;
     Progress progress;
     size_t done, count;
 } Groups;
 
-/* A lighting with no light, which borrows the whole one's environment. */
 static Lighting dark_part(const Lighting *whole) {
-    const LightingEnvironment *environment = &whole->environment;
-    return (Lighting){{environment->panorama, environment->set, environment->at},
-                      .environment_off = true,
-                      .dome_only = whole->dome_only,
-                      .scale = whole->scale,
-                      .warned_of_scale = true,
-                      .rotate = whole->rotate};
+    Lighting part = *whole;
+    part.environment_off = true, part.lamp_count = 0, part.weights = NULL;
+    return part;
 }
 
-/* The part shares the whole lighting's camera paths and fits. */
-static bool add_group(Context *ctx, Groups *groups, Lighting *part, const char *name) {
+static bool add_group(Context *ctx, Groups *groups, const Lighting *part, const char *name) {
     const double step = 1 / (double)groups->count, from = step * (double)groups->done++;
-    const SharpOptions options = {.keep_hits = true,
+    const FrameOptions options = {.keep_hits = true,
                                   .progress = progress_part(groups->progress, from, from + step)};
-    Image *picture =
-        layers_add(ctx, groups->layers, name, "RGB", stage_picture(ctx, groups->stage, 4));
+    Image *picture = layers_add(ctx, groups->layers, name, "RGB",
+                                stage_picture(ctx, groups->relighter->stage, 4));
     SCOPED_IMAGE Image *shadow = NULL;
-    memcpy(part->hits, groups->whole->hits, sizeof part->hits);
-    part->predictor = groups->whole->predictor;
-    const bool ok = picture && fill_subject(ctx, groups->stage, part, options, picture, &shadow);
-    memcpy(groups->whole->hits, part->hits, sizeof part->hits);
-    groups->whole->predictor = part->predictor;
-    suns_free(&part->suns);
-    environment_free(&part->environment);
-    sources_free(part->sources);
-    return ok;
+    return picture && fill_subject(ctx, groups->relighter, part, options, picture, &shadow);
 }
 
-bool add_light_groups(Context *ctx, LightStage stage, Lighting *lighting, const Image *subject,
-                      Progress progress, Layers *layers) {
+bool add_light_groups(Context *ctx, Relighter *relighter, const Lighting *lighting,
+                      const Image *subject, Progress progress, Layers *layers) {
+    const LightStage stage = relighter->stage;
     const bool has_lamps = is_sharp(stage, lighting) && has_environment_light(lighting);
     SCOPED_MEMORY uint8_t *labels =
-        has_lamps ? label_lamps(ctx, lighting->sources->panorama, &lighting->track) : NULL;
+        has_lamps ? label_lamps(ctx, relighter->sources->panorama, &relighter->track) : NULL;
     if (has_lamps && !labels)
         return false;
-    const size_t first = layers->list.count, found = has_lamps ? lighting->track.count : 0;
-    Groups groups = {stage, lighting, layers, progress, .count = lighting->lamps.count + found + 1};
+    const size_t first = layers->list.count, found = has_lamps ? relighter->track.count : 0;
+    Groups groups = {relighter, layers, progress, .count = lighting->lamp_count + found + 1};
     char name[40];
-    for (size_t k = 0; k < lighting->lamps.count; k++) {
+    for (size_t k = 0; k < lighting->lamp_count; k++) {
         Lighting part = dark_part(lighting);
-        part.lamps.items = lighting->lamps.items + k, part.lamps.count = 1;
+        part.lamps += k, part.lamp_count = 1;
         snprintf(name, sizeof name, "light_lamp%zu", k + 1);
         if (!add_group(ctx, &groups, &part, name))
             return false;
@@ -63,7 +49,7 @@ bool add_light_groups(Context *ctx, LightStage stage, Lighting *lighting, const 
         Lighting part = dark_part(lighting);
         part.environment_off = lighting->environment_off;
         part.environment.labels = labels, part.environment.label = is_rest ? 0 : (uint8_t)k;
-        part.weights = is_rest ? lighting->weights : NULL, part.lights = lighting->lights;
+        part.weights = is_rest ? lighting->weights : NULL;
         snprintf(name, sizeof name, "light_env%zu", k);
         if (!add_group(ctx, &groups, &part, is_rest ? "light_rest" : name))
             return false;

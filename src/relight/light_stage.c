@@ -1,12 +1,11 @@
 #include "relight/light_stage.h"
 
+#include "base/os/threads.h"
 #include "trace/bsdf/material.h"
 #include "transport/file/container_layout.h"
 
-#include <pthread.h>
-
 typedef struct LazyWorld {
-    pthread_mutex_t lock;
+    Lock lock;
     World *world;
 } LazyWorld;
 
@@ -23,14 +22,13 @@ bool light_stage_open(Context *ctx, const Container *file, const StageTransport 
         return true;
     if (!(stage->world = allocate(ctx, 1, sizeof(LazyWorld))))
         return false;
-    pthread_mutex_init(&stage->world->lock, NULL);
+    stage->world->lock = UNLOCKED;
     return true;
 }
 
 void light_stage_close(LightStage *stage) {
     if (stage->world) {
         world_free(stage->world->world);
-        pthread_mutex_destroy(&stage->world->lock);
     }
     release_memory(&stage->world);
 }
@@ -45,11 +43,11 @@ static World *unpack_world(Context *ctx, const LightStage *stage) {
 
 const World *light_stage_world(Context *ctx, const LightStage *stage) {
     LazyWorld *lazy = stage->world;
-    pthread_mutex_lock(&lazy->lock);
+    lock_take(&lazy->lock);
     if (!lazy->world && container_verify_array(ctx, stage->file, "scene") &&
         stage_verify(ctx, stage->T, PART_SUBSURFACE))
         lazy->world = unpack_world(ctx, stage);
     const World *world = lazy->world;
-    pthread_mutex_unlock(&lazy->lock);
+    lock_release(&lazy->lock);
     return world;
 }

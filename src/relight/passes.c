@@ -3,17 +3,18 @@
 #include "relight/background.h"
 #include "trace/stage/stage.h"
 
-static bool add_lobes(Context *ctx, LightStage stage, Lighting *lighting, const Image *subject,
-                      Progress progress, Layers *layers) {
+static bool add_lobes(Context *ctx, Relighter *relighter, const Lighting *lighting,
+                      const Image *subject, Progress progress, Layers *layers) {
+    const LightStage stage = relighter->stage;
     static const char *const NAMES[] = {[PASS_DIFFUSE] = "diffuse", "specular", "subsurface"};
     const size_t first = layers->list.count;
     const World *world = is_sharp(stage, lighting) ? light_stage_world(ctx, &stage) : NULL;
     for (Pass pass = PASS_DIFFUSE; pass <= PASS_SUBSURFACE; pass++) {
-        const SharpOptions options = {
+        const FrameOptions options = {
             .progress = progress_part(progress, (pass - 1) / 3.0, pass / 3.0), .pass = pass};
         Image *picture = layers_add(ctx, layers, NAMES[pass], "RGB", stage_picture(ctx, stage, 4));
         if (!picture || ((!world || world_has_pass(world, pass)) &&
-                         !fill_pass(ctx, stage, lighting, &options, picture)))
+                         !fill_pass(ctx, relighter, lighting, &options, picture)))
             return false;
     }
     layers_share_out(layers, first, subject);
@@ -44,44 +45,34 @@ static bool add_background(Context *ctx, LightStage stage, const Image *subject,
     return rest != NULL;
 }
 
-static bool add_passes(Context *ctx, LightStage stage, Lighting *lighting, const Image *subject,
-                       Progress progress, Layers *layers) {
+static bool add_passes(Context *ctx, Relighter *relighter, const Lighting *lighting,
+                       const Image *subject, Progress progress, Layers *layers) {
+    const LightStage stage = relighter->stage;
     return (!has_pass(&stage.T->setup, PASS_DIFFUSE) ||
-            add_lobes(ctx, stage, lighting, subject, progress_part(progress, 0.2, 0.6), layers)) &&
-           add_light_groups(ctx, stage, lighting, subject, progress_part(progress, 0.6, 1),
+            add_lobes(ctx, relighter, lighting, subject, progress_part(progress, 0.2, 0.6),
+                      layers)) &&
+           add_light_groups(ctx, relighter, lighting, subject, progress_part(progress, 0.6, 1),
                             layers) &&
            (!has_background(lighting) || add_background(ctx, stage, subject, layers)) &&
            (!stage.world || add_data(ctx, stage, layers));
 }
 
-/* The subject takes the size before it meets a plate, which so keeps its own detail. */
-static Image *composite(Context *ctx, LightStage stage, Lighting *lighting, Size size,
-                        const Image *subject, const Image *shadow) {
-    if (!lighting->plate || size.width == 0)
-        return over_background(ctx, stage, lighting, subject, shadow);
-    SCOPED_IMAGE Image *resized = image_resample(ctx, subject, size, true);
-    SCOPED_IMAGE Image *its_shadow =
-        resized && shadow ? image_resample(ctx, shadow, size, false) : NULL;
-    return resized && (its_shadow || !shadow)
-               ? over_background(ctx, stage, lighting, resized, its_shadow)
-               : NULL;
-}
-
-bool relight_layers(Context *ctx, LightStage stage, Lighting *lighting,
-                    const lumat_layers_opts *opts, Layers *layers) {
-    const bool passes = opts->passes;
-    const Progress progress = {"Relighting", 0, 1};
-    const SharpOptions options = {.keep_hits = true,
-                                  .progress = progress_part(progress, 0, passes ? 0.2 : 1)};
-    SCOPED_IMAGE Image *subject = stage_picture(ctx, stage, 4);
+bool relight_layers(Context *ctx, Relighter *relighter, const Lighting *lighting,
+                    const lumat_layers_opts *opts, FrameOptions options, Layers *layers) {
+    const Progress progress = options.progress;
+    options.progress = progress_part(progress, 0, opts->passes ? 0.2 : 1);
+    options.keep_hits |= opts->passes;
+    SCOPED_IMAGE Image *subject = stage_picture(ctx, relighter->stage, 4);
     SCOPED_IMAGE Image *shadow = NULL;
-    if (!subject || !fill_subject(ctx, stage, lighting, options, subject, &shadow) ||
+    relighter_start_frame(ctx, relighter, lighting);
+    if (!subject || !fill_subject(ctx, relighter, lighting, options, subject, &shadow) ||
         (has_background(lighting) &&
-         !(layers->picture = composite(ctx, stage, lighting, opts->plate_size, subject, shadow))) ||
+         !(layers->picture =
+               composite(ctx, relighter, lighting, opts->plate_size, subject, shadow))) ||
         (shadow && !layers_add(ctx, layers, "shadow", "RGB", TAKE(shadow))) ||
-        (passes && !add_passes(ctx, stage, lighting, subject, progress, layers)))
+        (opts->passes && !add_passes(ctx, relighter, lighting, subject, progress, layers)))
         return false;
     if (!layers->picture)
         layers->picture = TAKE(subject);
-    return container_is_unchanged(ctx, stage.file);
+    return container_is_unchanged(ctx, relighter->stage.file);
 }

@@ -1,15 +1,37 @@
 /* A stage's picture for a compositor, with its shadow and its passes as layers. */
 #pragma once
 
+#include "image/image.h"
 #include "lighting/lighting.h"
-#include "relight/layers.h"
 #include "relight/light_stage.h"
 #include "relight/subject.h"
+#include <lumat/relight.h>
 
-/* With `passes`, it adds those that the stage can give. */
-bool relight_layers(Context *ctx, LightStage stage, Lighting *lighting,
-                    const lumat_layers_opts *opts, Layers *layers);
+/* It owns the images and the names. Declare it SCOPED(layers_free). */
+typedef struct lumat_layers {
+    Image *picture;
+    LIST(lumat_layer) list;
+} Layers;
+
+void layers_free(Layers *layers);
+
+/* Takes the image, even if it fails. NULL passes through. */
+Image *layers_add(Context *ctx, Layers *layers, const char *name, const char *channels,
+                  Image *image);
+
+/* The layers from `first` on are estimates of the subject's parts. This scales them, in each pixel
+ * and channel, so that they sum to it. */
+void layers_share_out(Layers *layers, size_t first, const Image *subject);
+
+/* The picture is premultiplied RGBA, or RGB with a background or a plate. With `passes`, it adds
+ * those that the stage can give. */
+bool relight_layers(Context *ctx, Relighter *relighter, const Lighting *lighting,
+                    const lumat_layers_opts *opts, FrameOptions options, Layers *layers);
 
 /* Adds layers that sum to the subject, which must be this lighting's last picture. */
-bool add_light_groups(Context *ctx, LightStage stage, Lighting *lighting, const Image *subject,
-                      Progress progress, Layers *layers);
+bool add_light_groups(Context *ctx, Relighter *relighter, const Lighting *lighting,
+                      const Image *subject, Progress progress, Layers *layers);
+
+/* RGBA, in one of the two pictures that the caller keeps for it. */
+const Image *relight_preview(Context *ctx, Relighter *relighter, const Lighting *lighting,
+                             const lumat_preview_opts *opts, Image *previews[2]);

@@ -1,7 +1,7 @@
 /* A picture from a stage of photographs:
  *
  *     picture = T w(all other light) + each lamp and each sun, predicted alone */
-#include "relight/sharp.h"
+#include "relight/relighter.h"
 
 #include "transport/dome/dome.h"
 
@@ -24,13 +24,13 @@ static bool add_lamp(Context *ctx, const Predictor *predictor, const Dome *dome,
 
 /* Takes its light out of the weights. What falls outside the dome was never in them. */
 static bool add_sun(Context *ctx, const Predictor *predictor, const Dome *dome,
-                    const VirtualLamps *texels, float rotate, float *weights,
+                    const VirtualLamps *parts, float rotate, float *weights,
                     PredictedLamps *lamps) {
     SCOPED_MEMORY float *own = allocate(ctx, dome->lights, sizeof(float[3]));
     if (!own)
         return false;
     const Frame turn = frame_turned(rotate);
-    add_dome_weights(texels, &turn, dome, own);
+    add_dome_weights(parts, &turn, dome, own);
     Rgb irradiance = BLACK;
     Vec3 flow = BLACK;
     for (size_t light = 0; light < dome->lights; light++) {
@@ -44,33 +44,35 @@ static bool add_sun(Context *ctx, const Predictor *predictor, const Dome *dome,
                               lamps);
 }
 
-static bool list_lamps(Context *ctx, const Dome *dome, Lighting *lighting, bool has_warned,
-                       float *weights, PredictedLamps *lamps) {
-    for (size_t i = 0; i < lighting->lamps.count; i++) {
-        const DistantLamp lamp = lamp_turned(&lighting->lamps.items[i], lighting->rotate);
+static bool list_lamps(Context *ctx, Relighter *relighter, const Lighting *lighting,
+                       bool has_warned, float *weights, PredictedLamps *lamps) {
+    const Dome *dome = relighter->stage.dome;
+    for (size_t i = 0; i < lighting->lamp_count; i++) {
+        const DistantLamp lamp = lighting_lamp(lighting, i);
         if (!has_warned)
             warn_of_moving_to_rim(ctx, mixture_shift(lamp_mixture(dome, lamp.direction)));
-        if (!add_lamp(ctx, &lighting->predictor, dome, &lamp, lamps))
+        if (!add_lamp(ctx, &relighter->predictor, dome, &lamp, lamps))
             return false;
     }
     if (!has_environment_light(lighting))
         return true;
-    bool ok = suns_update(ctx, &lighting->environment, &lighting->suns);
+    bool ok = suns_update(ctx, &lighting->environment, &relighter->localized, &relighter->suns);
     for (size_t k = 0; ok && k < MOST_PANORAMA_LAMPS; k++)
-        ok = add_sun(ctx, &lighting->predictor, dome, &lighting->suns.texels[k], lighting->rotate,
+        ok = add_sun(ctx, &relighter->predictor, dome, &relighter->suns.parts[k], lighting->rotate,
                      weights, lamps);
     return ok;
 }
 
-bool relight_by_prediction(Context *ctx, LightStage stage, Lighting *lighting,
-                           const SharpOptions *options, float *weights, Image *picture) {
+bool relight_by_prediction(Context *ctx, Relighter *relighter, const Lighting *lighting,
+                           const FrameOptions *options, float *weights, Image *picture) {
+    const LightStage stage = relighter->stage;
     Photographed photographed = {stage.T, stage.dome};
     SCOPED(predicted_lamps_free) PredictedLamps lamps = {0};
-    return predictor_open(ctx, &photographed, stage.identity, &lighting->predictor) &&
-           list_lamps(ctx, stage.dome, lighting, options->has_warned, weights, &lamps) &&
+    return predictor_open(ctx, &photographed, stage.identity, &relighter->predictor) &&
+           list_lamps(ctx, relighter, lighting, options->has_warned, weights, &lamps) &&
            stage_relight(ctx, stage.T, weights, &picture, 1, EMPTY_TILES_KEPT) &&
            (lamps.count == 0 ||
-            predict_lamps(ctx, &photographed, &lighting->predictor, &lamps,
+            predict_lamps(ctx, &photographed, &relighter->predictor, &lamps,
                           (PredictionOptions){options->step, options->keep_hits, options->progress},
                           picture));
 }

@@ -1,4 +1,10 @@
-#include "relight/sharp.h"
+/* A picture with sharp shadows and highlights, from a stage that holds its scene:
+ *
+ *     picture = T w(dim) + B w(bright) + the bright layer's direct light, traced now
+ *
+ * B is T's bounced light. A glossy pixel traces all its direct light, and adds B w(dim + bright).
+ */
+#include "relight/relighter.h"
 
 #include "base/jobs/journal.h"
 #include "relight/sharp_tiles.h"
@@ -6,8 +12,9 @@
 /* Kept hits take what the picture and its copies leave of this many bytes. */
 static const double MEMORY = 800e6, BYTES_PER_PIXEL = 56;
 
-/* What 162 point lights can take, at the least paths. More paths ask for fainter bands. */
-static const SoftLimits DOME_TAKES = {.energy = 0.65f, .radiance = 2};
+/* The brightest sky that 162 point lights can draw without visible bands. A cleaner picture shows
+ * bands sooner, so the limit falls as paths rise. */
+static const DimLimits DOME_TAKES = {.energy = 0.65f, .radiance = 2};
 
 /* Each of a pixel's paths shades its own share of the lamps that an even sky would have. */
 enum {
@@ -42,22 +49,24 @@ static TracingQuality quality_of(const StageSetup *setup, bool draft) {
         {1024, 512}};
 }
 
-static bool find_light(Context *ctx, const Dome *dome, Lighting *lighting, Sources *sources,
+static bool find_light(Context *ctx, Relighter *relighter, const Lighting *lighting, bool draft,
                        FrameLight *light) {
-    LightingEnvironment *environment = &lighting->environment;
+    const Dome *dome = relighter->stage.dome;
+    const LightingEnvironment *environment = &lighting->environment;
+    Sources *sources = &relighter->sources[environment->labels ? FOR_LIGHT_GROUPS : draft];
     if (has_environment_light(lighting)) {
-        if (!sources_update(ctx, environment, &light->quality, lighting->scale, sources))
+        if (!sources_update(ctx, environment, &relighter->localized, &light->quality,
+                            lighting->scale, sources))
             return false;
         light->sources = sources;
     }
     light->turn = frame_turned(lighting->rotate);
-    for (size_t i = 0; i < lighting->lamps.count; i++)
-        if (!LIST_PUSH(ctx, &light->lamps,
-                       lamp_turned(&lighting->lamps.items[i], lighting->rotate)))
+    for (size_t i = 0; i < lighting->lamp_count; i++)
+        if (!LIST_PUSH(ctx, &light->lamps, lighting_lamp(lighting, i)))
             return false;
     return frame_light_share_out(ctx, dome, light) &&
-           check_finite_weights(ctx, light->soft, dome->lights) &&
-           check_finite_weights(ctx, light->hard, dome->lights);
+           check_finite_weights(ctx, light->dim, dome->lights) &&
+           check_finite_weights(ctx, light->bright, dome->lights);
 }
 
 static void sharp_frame_free(SharpFrame *frame) {
@@ -81,16 +90,16 @@ static bool product_of_sum(Context *ctx, const StageTransport *T, const float *a
 static bool find_products(Context *ctx, const StageTransport *T, const StageTransport *B,
                           const float *given, SharpFrame *frame) {
     const FrameLight *light = frame->light;
-    return product_of_sum(ctx, T, given, light->soft, &frame->whole[PIXEL_PLAIN]) &&
-           product_of_sum(ctx, B, NULL, light->hard, &frame->bounced[PIXEL_PLAIN]) &&
+    return product_of_sum(ctx, T, given, light->dim, &frame->whole[PIXEL_PLAIN]) &&
+           product_of_sum(ctx, B, NULL, light->bright, &frame->bounced[PIXEL_PLAIN]) &&
            product_of_sum(ctx, T, given, NULL, &frame->whole[PIXEL_GLOSSY]) &&
-           product_of_sum(ctx, B, light->soft, light->hard, &frame->bounced[PIXEL_GLOSSY]);
+           product_of_sum(ctx, B, light->dim, light->bright, &frame->bounced[PIXEL_GLOSSY]);
 }
 
 static void find_open_ground(const FrameLight *light, const float *given, size_t lights,
                              OpenGround *open) {
     for (size_t i = 0; i < 3 * lights; i++)
-        open->weights[i] = light->soft[i] + (given ? given[i] : 0);
+        open->weights[i] = light->dim[i] + (given ? given[i] : 0);
     const DirectLights *direct = &light->direct[PIXEL_PLAIN];
     const LightTable *const tables[] = {&direct->wide, &direct->fine};
     for (size_t t = 0; t < COUNT_OF(tables); t++) {
@@ -109,7 +118,7 @@ static bool *wanted_along(Context *ctx, size_t side, uint32_t step) {
 }
 
 static bool plan_tracing(Context *ctx, const LightStage *stage, const TracingQuality *quality,
-                         const SharpOptions *options, FirstHitsJob *job) {
+                         const FrameOptions *options, FirstHitsJob *job) {
     const StageSetup *setup = &stage->T->setup;
     const int32_t depth = setup->provenance.max_depth;
     *job = (FirstHitsJob){light_stage_world(ctx, stage),
@@ -124,9 +133,10 @@ static bool plan_tracing(Context *ctx, const LightStage *stage, const TracingQua
            lens_pinhole(ctx, &job->world->scene->camera, setup->camera.size, &job->camera);
 }
 
-bool relight_sharply(Context *ctx, const LightStage *stage, Lighting *lighting,
-                     const SharpOptions *options, Image *picture) {
-    const StageTransport *T = stage->T;
+bool relight_sharply(Context *ctx, Relighter *relighter, const Lighting *lighting,
+                     const FrameOptions *options, Image *picture) {
+    const LightStage stage = relighter->stage;
+    const StageTransport *T = stage.T;
     StageTransport whole, bounced;
     const bool is_whole = options->pass == PASS_ALL;
     SCOPED(hit_cache_free) HitCache unkept = {0};
@@ -137,7 +147,7 @@ bool relight_sharply(Context *ctx, const LightStage *stage, Lighting *lighting,
     SCOPED(sharp_frame_free)
     SharpFrame frame = {T,
                         .light = &light,
-                        .cache = is_whole ? &lighting->hits[options->draft] : &unkept,
+                        .cache = is_whole ? &relighter->hits[options->draft] : &unkept,
                         .wanted_columns = columns,
                         .wanted_rows = rows,
                         .picture = picture};
@@ -145,12 +155,12 @@ bool relight_sharply(Context *ctx, const LightStage *stage, Lighting *lighting,
     const double budget = !options->keep_hits || !is_whole ? 0 : options->draft ? room / 4 : room;
     if (!columns || !rows || !stage_pass(ctx, T, options->pass, false, &whole) ||
         !stage_pass(ctx, T, options->pass, true, &bounced) ||
-        !check_light_count(ctx, lighting, stage->dome) ||
-        !plan_tracing(ctx, stage, &light.quality, options, &frame.tracing) ||
-        !hit_cache_open(
-            ctx, JOB_KEY(stage->identity, step, options->keep_hits, frame.tracing.world->isa),
-            T->stored_count, budget, frame.cache) ||
-        !find_light(ctx, stage->dome, lighting, &lighting->sources[options->draft], &light))
+        !check_light_count(ctx, lighting, stage.dome) ||
+        !plan_tracing(ctx, &stage, &light.quality, options, &frame.tracing) ||
+        !hit_cache_open(ctx,
+                        JOB_KEY(stage.identity, step, options->keep_hits, frame.tracing.world->isa),
+                        T->stored_count, budget, frame.cache) ||
+        !find_light(ctx, relighter, lighting, options->draft, &light))
         return false;
     if (options->open)
         find_open_ground(&light, lighting->weights, T->setup.lights, options->open);

@@ -71,25 +71,26 @@ static bool part_tile(Context *ctx, void *job, size_t k) {
     return true;
 }
 
-bool fill_subject(Context *ctx, LightStage stage, Lighting *lighting, SharpOptions options,
-                  Image *subject, Image **shadow) {
+bool fill_subject(Context *ctx, Relighter *relighter, const Lighting *lighting,
+                  FrameOptions options, Image *subject, Image **shadow) {
+    const LightStage stage = relighter->stage;
     const StageSetup *setup = &stage.T->setup;
     if (!has_pass(setup, PASS_GROUND))
-        return fill_pass(ctx, stage, lighting, &options, subject);
+        return fill_pass(ctx, relighter, lighting, &options, subject);
     SCOPED_MEMORY float *weights = allocate(ctx, setup->lights, sizeof(float[3]));
     OpenGround open = {weights};
     options.open = &open;
-    if (!weights || !fill_pass(ctx, stage, lighting, &options, subject))
+    if (!weights || !fill_pass(ctx, relighter, lighting, &options, subject))
         return false;
 
     SCOPED_IMAGE Image *edges = stage_picture(ctx, stage, 4);
     SCOPED_IMAGE Image *near = NULL;
-    options = (SharpOptions){options.draft, options.step, .pass = PASS_GROUND};
-    if (!edges || !fill_pass(ctx, stage, lighting, &options, edges))
+    options = (FrameOptions){options.draft, options.step, .pass = PASS_GROUND};
+    if (!edges || !fill_pass(ctx, relighter, lighting, &options, edges))
         return false;
     options.unshadowed = true;
-    if (open.varies &&
-        !((near = stage_picture(ctx, stage, 4)) && fill_pass(ctx, stage, lighting, &options, near)))
+    if (open.varies && !((near = stage_picture(ctx, stage, 4)) &&
+                         fill_pass(ctx, relighter, lighting, &options, near)))
         return false;
 
     const Rgb irradiance = dome_irradiance(stage, weights) + (near ? BLACK : open.irradiance);

@@ -6,9 +6,9 @@
  *     picture = subject + (1 - alpha) shadow plate */
 #pragma once
 
-#include "relight/pass_picture.h"
+#include "relight/relighter.h"
 
 /* Fills the stored tiles of an RGBA picture. `shadow` receives a new RGB image, unless the stage
  * has no ground. */
-bool fill_subject(Context *ctx, LightStage stage, Lighting *lighting, SharpOptions options,
-                  Image *subject, Image **shadow);
+bool fill_subject(Context *ctx, Relighter *relighter, const Lighting *lighting,
+                  FrameOptions options, Image *subject, Image **shadow);

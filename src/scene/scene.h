@@ -40,13 +40,13 @@ typedef struct {
     Transform to_world;
 } Instance;
 
-/* Any light but a projector. The model's file in src/light says what its fields mean. */
+/* Any light but a projector. The model's file in trace/light says what its fields mean. */
 typedef struct {
     uint32_t model; /* Its row in the table of emitters. */
     uint32_t shape;
     Transform to_world;
     Rgb colour;
-    const Image *image;
+    const Image *image, *places;
     const Texture *texture;
     float numbers[2];
 } Emitter;

@@ -93,10 +93,10 @@ TEST(options_of_older_and_newer_callers) {
     struct {
         lumat_render_opts known;
         size_t added_later;
-    } opts = {{.sampling.spp = 1, .size = SMALL, .projector = SMALL, .rotate = NAN}, 0};
+    } opts = {{.sampling.spp = 1, .size = SMALL, .projector = SMALL, .at = (double[3]){NAN}}, 0};
     lumat_image *picture = NULL;
 
-    opts.known.struct_size = offsetof(lumat_render_opts, rotate);
+    opts.known.struct_size = offsetof(lumat_render_opts, at);
     assert_int_equal(lumat_render(host.ctx, host.room, &opts.known, &picture), LUMAT_OK);
     lumat_image_free(picture);
 
@@ -109,29 +109,7 @@ TEST(options_of_older_and_newer_callers) {
     close_host(host);
 }
 
-TEST(an_older_callers_padding_is_no_option) {
-    struct {
-        size_t struct_size;
-        bool panorama;
-        uint8_t padding[7];
-    } released = {sizeof released, false, {1, 1, 1, 1, 1, 1, 1}};
-    lumat_context *ctx = lumat_context_new();
-    lumat_image *red = NULL, *read = NULL;
-    void *file = NULL;
-    size_t size = 0;
-    assert_int_equal(lumat_image_new(ctx, (lumat_size){1, 1}, 3, &red), LUMAT_OK);
-    lumat_image_pixels(red)[0] = 1;
-    assert_false(lumat_image_encode(ctx, red, "a.png", NULL, &file, &size) ||
-                 lumat_context_set_colour_space(ctx, "acescg") ||
-                 lumat_image_decode(ctx, "a.png", file, size, (const void *)&released, &read));
-    assert_near(lumat_image_pixels(read)[0], 0.613, 0.001); /* A slide would stay at 1. */
-    free(file);
-    lumat_image_free(red), lumat_image_free(read);
-    lumat_context_free(ctx);
-}
-
 RUN_TESTS(cmocka_unit_test(a_comma_decimal_locale_changes_nothing),
           cmocka_unit_test(cancelling_leaves_no_file),
           cmocka_unit_test(a_failure_leaves_the_output_alone),
-          cmocka_unit_test(options_of_older_and_newer_callers),
-          cmocka_unit_test(an_older_callers_padding_is_no_option))
+          cmocka_unit_test(options_of_older_and_newer_callers))

@@ -12,8 +12,8 @@ from support.program import PROGRAM, ROOT, lumat, refusal
 
 @pytest.fixture
 def methods():
-    from lumat._call import LIBRARY
-    from lumat._structs import MethodInfo
+    from lumat_binding import LIBRARY
+    from lumat_binding.c import MethodInfo
 
     def describe(index):
         info = MethodInfo()

@@ -40,10 +40,10 @@ def test_under_a_prefix(user):
     shell(FROM_SOURCE, cwd=ROOT, env=user)
     assert_the_c_example_works(user)
 
-    exported = shell("nm -D --defined-only --format=just-symbols .local/lib/liblumat.so.0").split()
+    exported = shell("nm -D --defined-only --format=just-symbols .local/lib/liblumat.so.1").split()
     assert "lumat_dual@@LUMAT_0" in exported
     assert all(name.lower().startswith("lumat_") for name in exported)
-    assert "[liblumat.so.0]" in shell("readelf -d .local/lib/liblumat.so")
+    assert "[liblumat.so.1]" in shell("readelf -d .local/lib/liblumat.so")
     assert Path(".local/share/lumat/nuke/lumat_nuke.py").exists()
     manual = shell("man --warnings -l .local/share/man/man1/lumat.1 2>&1", env=user)
     assert "--rig-command" in manual

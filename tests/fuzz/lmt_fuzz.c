@@ -56,16 +56,20 @@ static void use(Context *ctx, const lumat_transport *T) {
     if (pixel_count(info.camera) > MOST_PIXELS || pixel_count(info.projector) > MOST_PIXELS)
         return;
     static float x[3 * MOST_PIXELS] = {1, 1, 1}, y[3 * MOST_PIXELS];
-    lumat_multiply(ctx, T, false, x, y);
-    lumat_multiply(ctx, T, true, x, y);
+    lumat_multiply(ctx, T, false, x, 1, y);
+    lumat_multiply(ctx, T, true, x, 1, y);
 
     lumat_image *sky = NULL, *pictures[3] = {0};
     lumat_image_new(ctx, (Size){8, 4}, 3, &sky);
     lumat_image_pixels(sky)[30] = 1000; /* A sun, which is traced in the stage's own scene. */
     lumat_dual(ctx, T, sky, &pictures[0]);
     lumat_basis_image(ctx, T, 0, &pictures[1]);
-    lumat_relight_panorama(ctx, T, sky, LUMAT_OPTS(lumat_relight_opts, .background = true),
-                           &pictures[2]);
+    lumat_lighting *lighting = NULL;
+    lumat_lighting_new(ctx, &lighting);
+    lumat_lighting_use_panorama(lighting, sky);
+    lumat_lighting_set_background(lighting, true);
+    lumat_relight(ctx, T, lighting, &pictures[2]);
+    lumat_lighting_free(lighting);
     for (size_t k = 0; k < COUNT_OF(pictures); k++)
         lumat_image_free(pictures[k]);
     lumat_image_free(sky);

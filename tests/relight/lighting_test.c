@@ -1,4 +1,4 @@
-/* The lighting object, against the calls for each of its parts. */
+/* The lighting object, against each of its parts alone. */
 #include "support/unit.h"
 
 #include "image/image.h"
@@ -59,6 +59,17 @@ static void assert_weights(Studio *studio, const float *expected) {
         assert_near(found[k], expected[k], 1e-4);
 }
 
+/* The weights of a lighting that has only this panorama, or only this lamp. */
+static void weigh_alone(Studio *studio, const Image *sky, const double *lamp, float *weights) {
+    lumat_lighting *alone;
+    OK(lumat_lighting_new(&studio->ctx, &alone));
+    lumat_lighting_use_panorama(alone, sky);
+    if (lamp)
+        OK(lumat_lighting_add_lamp(&studio->ctx, alone, lamp, NULL));
+    OK(lumat_lighting_weights(&studio->ctx, alone, studio->dome, NULL, weights));
+    lumat_lighting_free(alone);
+}
+
 static bool same_image(const Image *a, const Image *b) {
     return same_size(a->size, b->size) && a->channels == b->channels &&
            memcmp((const void *)a->pixels, (const void *)b->pixels,
@@ -69,9 +80,9 @@ TEST(its_parts_add_up_and_can_be_taken_away) {
     STUDIO(s);
     const float colour[3] = {2, 0.5f, 0}, dark[VALUES] = {0};
     float sky[VALUES], white[VALUES], tinted[VALUES], given[VALUES], sum[VALUES];
-    OK(lumat_dome_weights(ctx, s.dome, s.sky, NULL, sky));
-    OK(lumat_dome_lamp_weights(ctx, s.dome, LAMP, white));
-    OK(lumat_dome_lamp_weights(ctx, s.dome, PLUS_X, tinted));
+    weigh_alone(&s, s.sky, NULL, sky);
+    weigh_alone(&s, NULL, LAMP, white);
+    weigh_alone(&s, NULL, PLUS_X, tinted);
     for (size_t k = 0; k < VALUES; k++) {
         given[k] = (float)k / 100;
         sum[k] = sky[k] + white[k] + colour[k % 3] * tinted[k] + given[k];
@@ -87,7 +98,7 @@ TEST(its_parts_add_up_and_can_be_taken_away) {
     SCOPED_IMAGE Image *picture = NULL;
     SCOPED_IMAGE Image *product = image_new(ctx, CAMERA, 4);
     OK(lumat_lighting_weights(ctx, s.lighting, s.dome, NULL, sum));
-    OK(lumat_relight_weights(ctx, s.T, sum, LIGHTS, product));
+    OK(lumat_relight_weights(ctx, s.T, sum, LIGHTS, &product, 1, NULL));
     lumat_lighting_set_dome_only(s.lighting, true);
     OK(lumat_relight(ctx, s.T, s.lighting, &picture));
     assert_true(same_image(picture, product));
@@ -110,17 +121,21 @@ TEST(a_rotation_turns_lamps_unless_they_are_fixed) {
         lumat_lighting_clear_lamps(s.lighting);
         OK(lumat_lighting_add_lamp(ctx, s.lighting, PLUS_X,
                                    LUMAT_OPTS(lumat_lamp_opts, .fixed = fixed)));
-        OK(lumat_dome_lamp_weights(ctx, s.dome, fixed ? PLUS_X : MINUS_Z, expected));
+        weigh_alone(&s, NULL, fixed ? PLUS_X : MINUS_Z, expected);
         assert_weights(&s, expected);
     }
 }
 
 static void assert_localized(Studio *studio, const lumat_set *set, lumat_position at) {
-    SCOPED_IMAGE Image *expected = NULL;
-    const Image *found;
-    OK(lumat_localize(&studio->ctx, set, at, NULL, &expected));
+    lumat_lighting *fresh;
+    const Image *expected, *found;
+    OK(lumat_lighting_new(&studio->ctx, &fresh));
+    lumat_lighting_use_set(fresh, set);
+    lumat_lighting_set_position(fresh, at.at);
+    OK(lumat_lighting_panorama(&studio->ctx, fresh, NULL, &expected));
     OK(lumat_lighting_panorama(&studio->ctx, studio->lighting, NULL, &found));
     assert_true(same_image(found, expected));
+    lumat_lighting_free(fresh);
 }
 
 TEST(the_panorama_follows_the_position_the_size_and_the_set) {
@@ -189,10 +204,13 @@ static bool compare_with_still(void *user, uint32_t frame, const lumat_image *pi
     Studio *studio = user;
     SCOPED_IMAGE Image *still = NULL;
     assert_int_equal(frame, studio->delivered++);
-    OK(lumat_relight_panorama(
-        &studio->ctx, studio->T, studio->sky,
-        LUMAT_OPTS(lumat_relight_opts, .rotate = (float)frame, .background = frame % 2 == 0),
-        &still));
+    lumat_lighting *alone;
+    OK(lumat_lighting_new(&studio->ctx, &alone));
+    lumat_lighting_use_panorama(alone, studio->sky);
+    lumat_lighting_set_background(alone, frame % 2 == 0);
+    OK(lumat_lighting_set_rotation(&studio->ctx, alone, (float)frame));
+    OK(lumat_relight(&studio->ctx, studio->T, alone, &still));
+    lumat_lighting_free(alone);
     assert_int_equal(picture->channels, still->channels);
     for (size_t k = 0; k < pixel_count(CAMERA) * still->channels; k++)
         assert_near(picture->pixels[k], still->pixels[k],

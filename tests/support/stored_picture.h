@@ -13,10 +13,16 @@ static inline Image *picture_under_sky(Context *ctx, const World *world, Size si
     if (!sky)
         return NULL;
     store3(image_pixel(sky, 9), (Rgb){40, 30, 20});
+    lumat_lighting *lighting;
+    if (lumat_lighting_new(ctx, &lighting))
+        return NULL;
+    lumat_lighting_use_panorama(lighting, sky);
     Image *picture = NULL;
-    lumat_render(ctx, world,
-                 LUMAT_OPTS(lumat_render_opts, .sampling = sampling, .size = size, .panorama = sky),
-                 &picture);
+    lumat_render(
+        ctx, world,
+        LUMAT_OPTS(lumat_render_opts, .sampling = sampling, .size = size, .lighting = lighting),
+        &picture);
+    lumat_lighting_free(lighting);
     return picture;
 }
 

@@ -32,11 +32,16 @@ static inline Rgb reference_radiance(const Reference *r, Rays ray, uint64_t *ran
         /* Light from the sky. */
         Hit hit;
         if (!first_hit(r, &ray, &hit)) {
-            if (!r->lights->environment)
-                return L;
-            const LightValue sky =
-                lights_escaped(r->lights, &ray.direction, specular ? ALL_LANES : NO_LANES);
-            return specular || sky.pdf[0] == 0 ? L + beta * v_lane(&sky.radiance, 0) : L;
+            for (size_t k = 0; k < r->lights->count; k++) {
+                const Light *light = &r->lights->items[k];
+                if (!light->can_be_met)
+                    continue;
+                const LightValue sky =
+                    lights_escaped(light, &ray.direction, specular ? ALL_LANES : NO_LANES);
+                if (specular || sky.pdf[0] == 0)
+                    L += beta * v_lane(&sky.radiance, 0);
+            }
+            return L;
         }
 
         /* Light from the surface. */

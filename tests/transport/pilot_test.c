@@ -77,8 +77,8 @@ static double worst_psnr(const lumat_transport *exact, const lumat_transport *sm
         float weights[3 * LIGHTS] = {0};
         store3(weights + 3 * light, splat3(1));
         lumat_comparison result = {sizeof result};
-        assert_false(lumat_relight_weights(ctx, exact, weights, LIGHTS, expected) ||
-                     lumat_relight_weights(ctx, small, weights, LIGHTS, found) ||
+        assert_false(lumat_relight_weights(ctx, exact, weights, LIGHTS, &expected, 1, NULL) ||
+                     lumat_relight_weights(ctx, small, weights, LIGHTS, &found, 1, NULL) ||
                      lumat_image_compare(ctx, found, expected, NULL, &result));
         worst = fmin(worst, result.psnr);
     }

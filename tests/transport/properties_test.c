@@ -25,7 +25,7 @@ static Values random_values(uint64_t *seed) {
 /* Past the product's length it is zero. */
 static Values product(const lumat_transport *T, bool transpose, const Values *x, uint32_t threads) {
     Values y = {0};
-    assert_int_equal(lumat_multiply(&(Context){.threads = threads}, T, transpose, x->at, y.at),
+    assert_int_equal(lumat_multiply(&(Context){.threads = threads}, T, transpose, x->at, 1, y.at),
                      LUMAT_OK);
     return y;
 }
@@ -82,9 +82,13 @@ TEST(products_do_not_depend_on_threads) { for_each_file(check_threads); }
 
 static double weights_energy(const lumat_dome *dome, const lumat_image *sky, float rotate) {
     float weights[3 * 642];
-    assert_int_equal(lumat_dome_weights(&(Context){.threads = 1}, dome, sky,
-                                        LUMAT_OPTS(lumat_panorama_opts, .rotate = rotate), weights),
-                     LUMAT_OK);
+    Context ctx = {.threads = 1};
+    lumat_lighting *lighting;
+    assert_int_equal(lumat_lighting_new(&ctx, &lighting), LUMAT_OK);
+    lumat_lighting_use_panorama(lighting, sky);
+    assert_int_equal(lumat_lighting_set_rotation(&ctx, lighting, rotate), LUMAT_OK);
+    assert_int_equal(lumat_lighting_weights(&ctx, lighting, dome, NULL, weights), LUMAT_OK);
+    lumat_lighting_free(lighting);
     double energy = 0;
     for (uint32_t k = 0; k < 3 * lumat_dome_light_count(dome); k++)
         energy += weights[k] * lumat_dome_solid_angle(dome, k / 3);

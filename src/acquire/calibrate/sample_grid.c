@@ -51,8 +51,9 @@ typedef struct {
     uint16_t uneven;
 } SlideFacts;
 
-HOT_LOOP static SlideFacts add_slide(const uint8_t *slide, const uint8_t *last, uint16_t *sums,
-                                     size_t count) {
+HOT_LOOP(SlideFacts, add_slide,
+         (const uint8_t *slide, const uint8_t *last, uint16_t *sums, size_t count), slide, last,
+         sums, count) {
     const uint16_t first = sums[0] + slide[0];
     uint32_t lit = 0;
     uint8_t overlap = 0, changed = 0;

@@ -38,8 +38,10 @@ uint8_t *s_rows(Context *ctx, uint32_t order) {
 }
 
 /* The inverse of S is 2 (2 S' - 1) / (p + 1). */
-HOT_LOOP static void decode_run(const uint8_t *rows, uint32_t order, uint32_t sources,
-                                const float *slides, size_t stride, size_t count, float *light) {
+HOT_LOOP(void, decode_run,
+         (const uint8_t *rows, uint32_t order, uint32_t sources, const float *slides, size_t stride,
+          size_t count, float *light),
+         rows, order, sources, slides, stride, count, light) {
     const float weights[2] = {-2 / (float)(order + 1), 2 / (float)(order + 1)};
     for (uint32_t source = 0; source < sources; source++) {
         float sums[RUN] = {0};

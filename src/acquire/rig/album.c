@@ -1,11 +1,9 @@
 #include "acquire/rig/album.h"
 
+#include "base/os/folder.h"
+
 #include <errno.h>
-#include <fcntl.h>
-#include <fnmatch.h>
 #include <inttypes.h>
-#include <sys/file.h>
-#include <unistd.h>
 #include <xxhash.h>
 
 /* While the folder has this file, its photographs are of a capture that failed its check. */
@@ -17,12 +15,12 @@ static char *rejected_name(Context *ctx, const char *path, unsigned number) {
 }
 
 bool mark_rejected(Context *ctx, const char *path) {
-    for (unsigned number = 1; access(path, F_OK) == 0; number++) {
+    for (unsigned number = 1; file_exists(path); number++) {
         SCOPED_MEMORY char *name = rejected_name(ctx, path, number);
         if (!name)
             return false;
-        if (access(name, F_OK) != 0)
-            return rename(path, name) == 0 || system_failure(ctx, path, "rename");
+        if (!file_exists(name))
+            return file_rename(path, name) || system_failure(ctx, path, "rename");
     }
     return true;
 }
@@ -45,7 +43,7 @@ static Image *shoot(Context *ctx, Rig *rig, PhotoRequest request) {
     SCOPED_MEMORY char *path = photograph_path(ctx, album, request);
     if (!path)
         return NULL;
-    const bool is_there = access(path, F_OK) == 0;
+    const bool is_there = file_exists(path);
     SCOPED_IMAGE Image *photo =
         is_there ? album_read(ctx, album, path) : album->take(ctx, album, request, path);
     if (!photo)
@@ -59,30 +57,15 @@ static Image *shoot(Context *ctx, Rig *rig, PhotoRequest request) {
     return LIST_PUSH(ctx, &album->photographs, TAKE(path)) ? TAKE(photo) : NULL;
 }
 
-static void unlock(Album *album) {
-    if (album->lock >= 0)
-        close(album->lock);
-    album->lock = -1;
-}
-
-static bool lock(Context *ctx, Album *album) {
-    unlock(album);
-    album->lock = open(album->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (album->lock < 0)
-        return system_failure(ctx, album->folder, "open");
-    return flock(album->lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK ||
-           fail(ctx, LUMAT_ERROR_FILE, "%s: another capture is using this folder", album->folder);
-}
-
 static bool is_photograph_name(const char *name) {
-    return fnmatch("+([0-9])-+([0-9a-f]).exr", name, FNM_EXTMATCH) == 0;
+    return name_matches("+([0-9])-+([0-9a-f]).exr", name);
 }
 
 /* They would only fail again. */
 static bool set_aside_failed_capture(Context *ctx, const Album *album) {
     SCOPED_MEMORY char *note = format_text(ctx, FAILURE_NOTE, album->folder);
     SCOPED(names_free) Names names = {0};
-    if (!note || access(note, F_OK) != 0)
+    if (!note || !file_exists(note))
         return note != NULL;
     if (!folder_list(ctx, album->folder, is_photograph_name, &names))
         return false;
@@ -91,7 +74,7 @@ static bool set_aside_failed_capture(Context *ctx, const Album *album) {
         if (!path || !mark_rejected(ctx, path))
             return false;
     }
-    return unlink(note) == 0 || system_failure(ctx, note, "remove");
+    return file_remove(note) || system_failure(ctx, note, "remove");
 }
 
 bool album_begin(Context *ctx, Album *album, const Plan *plan) {
@@ -100,7 +83,7 @@ bool album_begin(Context *ctx, Album *album, const Plan *plan) {
     album->set = (PhotoSet){0};
     album->linear = plan->opts.linear;
     album->rig.folder = album->folder;
-    return folder_make(ctx, album->folder) && lock(ctx, album) &&
+    return folder_make(ctx, album->folder) && folder_lock(ctx, album->folder, &album->lock) &&
            (plan->opts.no_strict || set_aside_failed_capture(ctx, album));
 }
 
@@ -118,7 +101,7 @@ static void note_outcome(const Album *album, Outcome outcome) {
     SCOPED_MEMORY char *path = format_text(&quiet, FAILURE_NOTE, album->folder);
     SCOPED(output_discard) Output note = {0};
     if (path && outcome == STORED_AND_PASSED)
-        unlink(path);
+        file_remove(path);
     else if (path && outcome != UNFINISHED && output_open(&quiet, path, &note) &&
              output_write(&quiet, &note, TEXT, strlen(TEXT)))
         output_commit(&quiet, &note);
@@ -127,10 +110,10 @@ static void note_outcome(const Album *album, Outcome outcome) {
 /* Only what this capture made, used or retook is removed. */
 static void remove_photographs(Context *ctx, const Album *album) {
     for (size_t i = 0; i < album->photographs.count; i++)
-        for (unsigned number = 1, removed = unlink(album->photographs.items[i]) == 0; removed;
+        for (unsigned number = 1, removed = file_remove(album->photographs.items[i]); removed;
              number++) {
             SCOPED_MEMORY char *rejected = rejected_name(ctx, album->photographs.items[i], number);
-            removed = rejected && unlink(rejected) == 0;
+            removed = rejected && file_remove(rejected);
         }
 }
 
@@ -148,8 +131,8 @@ static void finish(Context *ctx, Rig *rig, Outcome outcome) {
     if (!stay)
         remove_photographs(ctx, album);
     if (!album->keep)
-        rmdir(album->folder); /* That does nothing unless it is empty. */
-    unlock(album);
+        folder_remove(album->folder); /* That does nothing unless it is empty. */
+    file_watch_close(&album->lock);
 }
 
 static PhotographName name(const Rig *rig, uint64_t index) {
@@ -164,12 +147,11 @@ Album album_new(Size projector) {
                            .finish = finish,
                            .name = name,
                            .projector = projector,
-                           .has_files = true},
-                   .lock = -1};
+                           .has_files = true}};
 }
 
 void album_free(Album *album) {
-    unlock(album);
+    file_watch_close(&album->lock);
     free(album->folder);
     names_free(&album->photographs);
 }

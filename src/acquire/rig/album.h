@@ -6,6 +6,7 @@
 #pragma once
 
 #include "acquire/session/rig.h"
+#include "base/os/folder.h"
 #include "image/formats/codec.h"
 
 /* A rig that keeps its photographs starts with this struct. */
@@ -22,7 +23,7 @@ typedef struct Album {
     size_t found;      /* How many of them an earlier capture took. */
     PhotoSet set;
     bool linear;
-    int lock; /* The folder, while a capture has it, or -1. */
+    FileWatch lock; /* On the folder, while a capture has it. */
 } Album;
 
 /* Fills in the rig's functions, but for `begin`, which must call album_begin(), and `free`. */

@@ -2,11 +2,9 @@
 #include "acquire/rig/album.h"
 #include "acquire/rig/rigs.h"
 #include "base/os/child.h"
+#include "base/os/folder.h"
 
 #include <inttypes.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 #include <xxhash.h>
 
 typedef struct {
@@ -14,32 +12,13 @@ typedef struct {
     char *command;
 } CommandRig;
 
-/* The paths are arguments of the shell, so they stay text. The command's output goes to stderr. */
+/* The paths are arguments of the shell, so they stay text. */
 static bool run(Context *ctx, const CommandRig *own, char *pattern, char *photograph, int stops) {
     SCOPED_MEMORY char *script =
         format_text(ctx, "export LUMAT_EXPOSURE=%d; %s \"$@\"", stops, own->command);
-    if (!script)
+    if (!script || !run_shell(ctx, script, pattern, photograph))
         return false;
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-    pid_t child;
-    const int error =
-        posix_spawn(&child, "/bin/sh", &actions, NULL,
-                    (char *[]){"sh", "-c", script, "sh", pattern, photograph, NULL}, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    if (error)
-        return fail(ctx, LUMAT_ERROR_FILE, "cannot be started: %s", strerror(error));
-
-    int status = 0;
-    if (!await_child(ctx, child, &status))
-        return fail(ctx, LUMAT_ERROR_CANCELLED, "was cancelled");
-    if (WIFSIGNALED(status))
-        return fail(ctx, LUMAT_ERROR_FILE, "was killed by signal %d", WTERMSIG(status));
-    if (WEXITSTATUS(status) != 0)
-        return fail(ctx, LUMAT_ERROR_FILE, "exited with status %d", WEXITSTATUS(status));
-    return access(photograph, F_OK) == 0 ||
-           fail(ctx, LUMAT_ERROR_FILE, "did not write %s", photograph);
+    return file_exists(photograph) || fail(ctx, LUMAT_ERROR_FILE, "did not write %s", photograph);
 }
 
 /* The photograph gets its name once it has been read whole. */
@@ -60,14 +39,14 @@ static Image *take(Context *ctx, Album *album, PhotoRequest request, const char 
         return NULL;
     }
     SCOPED_IMAGE Image *photo = album_read(ctx, album, new_path);
-    if (!photo || (rename(new_path, path) != 0 && !system_failure(ctx, path, "write")))
+    if (!photo || (!file_rename(new_path, path) && !system_failure(ctx, path, "write")))
         return NULL;
     if (!album->keep)
-        unlink(pattern_path);
+        file_remove(pattern_path);
     return TAKE(photo);
 }
 
-static bool begin(Context *ctx, Rig *rig, Plan *plan) {
+static bool begin(Context *ctx, Rig *rig, const Plan *plan) {
     return album_begin(ctx, (Album *)rig, plan);
 }
 

@@ -1,9 +1,9 @@
 /* A rig that is a function of the host program. */
 #include "acquire/rig/album.h"
 #include "acquire/rig/rigs.h"
+#include "base/os/folder.h"
 
 #include <inttypes.h>
-#include <unistd.h>
 
 typedef struct {
     Album album;
@@ -40,14 +40,14 @@ static Image *take(Context *ctx, Album *album, PhotoRequest request, const char 
  * caller has named. */
 static char *unused_folder(Context *ctx, const char *path) {
     char *folder = format_text(ctx, "%s.photos", path);
-    for (unsigned number = 2; folder && access(folder, F_OK) == 0; number++) {
+    for (unsigned number = 2; folder && file_exists(folder); number++) {
         free(folder);
         folder = format_text(ctx, "%s.photos.%u", path, number);
     }
     return folder;
 }
 
-static bool begin(Context *ctx, Rig *rig, Plan *plan) {
+static bool begin(Context *ctx, Rig *rig, const Plan *plan) {
     Album *album = (Album *)rig;
     free(album->folder);
     album->folder =

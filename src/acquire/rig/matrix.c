@@ -1,9 +1,8 @@
 /* A rig that computes each photograph from a known T. */
 #include "acquire/rig/rigs.h"
 #include "acquire/rig/simulated.h"
+#include "base/os/folder.h"
 #include "trace/projector/capture.h"
-
-#include <unistd.h>
 
 typedef struct {
     SimulatedRig simulated;
@@ -24,7 +23,7 @@ static Image *perfect(Context *ctx, SimulatedRig *own, const Image *pattern, uin
 static void finish(Context *ctx, Rig *rig, Outcome outcome) {
     (void)ctx;
     if (outcome >= STORED_THOUGH_FAILED && ((MatrixRig *)rig)->checkpoint)
-        unlink(((MatrixRig *)rig)->checkpoint);
+        file_remove(((MatrixRig *)rig)->checkpoint);
 }
 
 static void release(Rig *rig) {
@@ -34,7 +33,7 @@ static void release(Rig *rig) {
     free(rig);
 }
 
-static bool begin(Context *ctx, Rig *rig, Plan *plan) {
+static bool begin(Context *ctx, Rig *rig, const Plan *plan) {
     MatrixRig *own = (MatrixRig *)rig;
     if (!own->T) {
         projector_transport_free(&own->traced);

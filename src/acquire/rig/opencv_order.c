@@ -1,8 +1,8 @@
 /* OpenCV's Gray codes are lumat's, but programs put the black and white frames where they like. */
-#include "acquire/rig/rigs.h"
-
 #include "acquire/codes/gray_code.h"
+#include "acquire/rig/rigs.h"
 #include "base/jobs/parallel.h"
+#include "base/os/folder.h"
 #include "image/formats/codec.h"
 
 enum { MOST_FRAMES = 72 };

@@ -1,7 +1,7 @@
 /* Says what is wrong when a folder does not have one photograph for each slide. */
 #include "acquire/rig/rigs.h"
-
 #include "base/jobs/parallel.h"
+#include "base/os/folder.h"
 #include "image/formats/codec.h"
 
 #include <ctype.h>
@@ -60,8 +60,6 @@ static Size size_that_fits(const Method *method, Size projector, size_t count) {
         }
     return (Size){0, 0};
 }
-
-static size_t photographs_of(const Plan *plan) { return plan_slides(plan) * plan->opts.brackets; }
 
 bool refuse_photo_count(Context *ctx, const char *folder, const Names *names, const Plan *plan,
                         const Plan *other) {

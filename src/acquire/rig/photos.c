@@ -1,6 +1,7 @@
 /* A rig that is a folder of photographs, taken of a method's slides. */
 #include "acquire/acquire.h"
 #include "acquire/rig/rigs.h"
+#include "base/os/folder.h"
 #include "image/formats/codec.h"
 
 typedef struct {
@@ -12,16 +13,8 @@ typedef struct {
     Decoding decoding;
 } PhotosRig;
 
-static bool fits(const PhotosRig *own, const Plan *plan) {
-    return own->names.count == plan_slides(plan) * plan->opts.brackets;
-}
-
-static bool begin(Context *ctx, Rig *rig, Plan *plan) {
+static bool begin(Context *ctx, Rig *rig, const Plan *plan) {
     PhotosRig *own = (PhotosRig *)rig;
-    if (own->opencv_order && strcmp(plan->method->name, "gray") != 0)
-        return fail(ctx, LUMAT_ERROR_ARGUMENT,
-                    "OpenCV's patterns are Gray codes, so the method must be gray, not %s",
-                    plan->method->name);
     names_free(&own->names);
     own->set = (PhotoSet){0};
     own->decoding = (Decoding){AS_CAMERA, .linear = plan->opts.linear, .no_alpha = true};
@@ -29,14 +22,9 @@ static bool begin(Context *ctx, Rig *rig, Plan *plan) {
         return false;
     Plan hybrid = *plan;
     hybrid.method = find_method(ctx, "hybrid");
-    if (!plan->opts.method && fits(own, &hybrid) && fits(own, plan))
-        return fail(ctx, LUMAT_ERROR_ARGUMENT,
-                    "%s: robust and hybrid both take %zu photographs at this size; give --method",
-                    own->folder, own->names.count);
-    if (!plan->opts.method && fits(own, &hybrid))
-        *plan = hybrid;
-    return (fits(own, plan) || refuse_photo_count(ctx, own->folder, &own->names, plan,
-                                                  plan->opts.method ? NULL : &hybrid)) &&
+    return (own->names.count == photographs_of(plan) ||
+            refuse_photo_count(ctx, own->folder, &own->names, plan,
+                               plan->opts.method || rig->method ? NULL : &hybrid)) &&
            (!own->opencv_order ||
             move_flat_frames_first(ctx, own->folder, own->decoding, plan, &own->names));
 }
@@ -67,13 +55,17 @@ static void release(Rig *rig) {
 
 Rig *photos_rig(Context *ctx, Size projector, const char *folder, bool opencv_order) {
     SCOPED_MEMORY char *copy = check_size(ctx, projector) ? copy_text(ctx, folder) : NULL;
-    PhotosRig *own = copy ? allocate(ctx, 1, sizeof(PhotosRig)) : NULL;
+    SCOPED(names_free) Names names = {0};
+    PhotosRig *own =
+        copy && folder_images(ctx, folder, &names) ? allocate(ctx, 1, sizeof(PhotosRig)) : NULL;
     if (own)
         *own = (PhotosRig){{.shoot = shoot,
                             .begin = begin,
                             .name = name,
                             .free = release,
                             .projector = projector,
+                            .method = opencv_order ? "gray" : NULL,
+                            .waiting = names.count,
                             .has_files = true},
                            TAKE(copy),
                            opencv_order};

@@ -4,7 +4,7 @@
 #include "acquire/session/plan.h"
 #include "acquire/session/rig.h"
 #include "acquire/session/session.h"
-#include "base/os/file.h"
+#include "base/os/folder.h"
 #include "image/formats/codec.h"
 #include "trace/accel/world.h"
 #include "transport/projector/projector.h"

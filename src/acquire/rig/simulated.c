@@ -147,7 +147,7 @@ bool simulated_rig_place_in(Context *ctx, SimulatedRig *own, const World *world,
     return true;
 }
 
-bool simulated_rig_begin(Context *ctx, Rig *rig, Plan *plan) {
+bool simulated_rig_begin(Context *ctx, Rig *rig, const Plan *plan) {
     (void)plan;
     SimulatedRig *own = (SimulatedRig *)rig;
     SCOPED_IMAGE Image *pattern = image_filled(ctx, own->projector.size, WHITE);

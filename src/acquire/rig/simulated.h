@@ -22,5 +22,5 @@ bool simulated_rig_place_in(Context *ctx, SimulatedRig *own, const World *world,
                             const lumat_capture_opts *opts);
 
 /* Sets the exposure from a perfect photograph of white. */
-bool simulated_rig_begin(Context *ctx, Rig *rig, Plan *plan);
+bool simulated_rig_begin(Context *ctx, Rig *rig, const Plan *plan);
 void simulated_rig_close(SimulatedRig *own);

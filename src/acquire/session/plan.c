@@ -2,9 +2,9 @@
 
 #include "acquire/calibrate/grid.h"
 #include "base/math/hash.h"
+#include "base/os/resources.h"
 
 #include <inttypes.h>
-#include <unistd.h>
 
 static bool check_numbers(Context *ctx, const lumat_acquire_opts *opts) {
     if (!(opts->threshold >= 0 && opts->threshold < 1))
@@ -84,8 +84,7 @@ void plan_paste(const Plan *plan, const uint8_t *slide, uint8_t *whole) {
 }
 
 bool check_dense(Context *ctx, const Plan *plan, double entries) {
-    const double bytes = 3 * sizeof(Half) * entries,
-                 memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    const double bytes = 3 * sizeof(Half) * entries, memory = memory_limit();
     return bytes <= memory || fail(ctx, LUMAT_ERROR_MEMORY,
                                    "%s needs %.0f GB for these sizes, and this machine has %.0f "
                                    "GB; take a window, crop or bin the photographs, or use robust",

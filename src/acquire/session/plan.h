@@ -56,6 +56,7 @@ struct Plan {
     Size projector;
     lumat_acquire_opts opts; /* Checked. The window, bin and brackets are filled in. */
     const char *path;        /* Of the output. */
+    const char *name;        /* Of the method that was chosen. A simpler one may stand in for it. */
 };
 
 /* It fails if the method is NULL. */
@@ -70,6 +71,10 @@ static inline Size window_size(const Plan *plan) {
 /* The method must have slides. The first count is of its own, and the second of all. */
 size_t plan_own_slides(const Plan *plan);
 size_t plan_slides(const Plan *plan);
+
+static inline size_t photographs_of(const Plan *plan) {
+    return plan_slides(plan) * plan->opts.brackets;
+}
 
 /* Draws one of all the slides, at the window's size. */
 void plan_draw(const Plan *plan, size_t index, uint8_t *slide);

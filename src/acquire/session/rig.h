@@ -56,8 +56,8 @@ typedef enum { UNFINISHED, FAILED_ITS_CHECK, STORED_THOUGH_FAILED, STORED_AND_PA
 struct lumat_rig {
     Image *(*shoot)(Context *ctx, Rig *rig, PhotoRequest request);
 
-    /* Before the first photograph. If the plan names no method, it may change the method. */
-    bool (*begin)(Context *ctx, Rig *rig, Plan *plan);
+    /* Before the first photograph. */
+    bool (*begin)(Context *ctx, Rig *rig, const Plan *plan);
 
     /* These photographs are bad, so another capture must take them again. */
     void (*reject)(Rig *rig, uint64_t first, uint64_t count);
@@ -69,6 +69,8 @@ struct lumat_rig {
     void (*free)(Rig *rig);
 
     Size projector;
+    const char *method;    /* The only one that its photographs can be of, or NULL. */
+    size_t waiting;        /* How many photographs it has already, if it can take no others. */
     uint64_t asked_for;    /* The index of the latest request. */
     const char *folder;    /* Where it keeps the photographs that it takes, if it does. */
     bool must_name_folder; /* Another capture finds them only if its options name that folder. */

@@ -22,7 +22,8 @@ void spool_free(Spool *spool) {
 }
 
 /* Returns the scale. */
-HOT_LOOP static float pack(const float *values, const float *base, size_t count, Half *packed) {
+HOT_LOOP(float, pack, (const float *values, const float *base, size_t count, Half *packed), values,
+         base, count, packed) {
     float peak = 1e-30f;
 #pragma omp simd reduction(max : peak)
     for (size_t k = 0; k < count; k++)
@@ -34,8 +35,9 @@ HOT_LOOP static float pack(const float *values, const float *base, size_t count,
     return scale;
 }
 
-HOT_LOOP static void unpack(const Half *packed, float scale, const float *base, size_t count,
-                            float *values) {
+HOT_LOOP(void, unpack,
+         (const Half *packed, float scale, const float *base, size_t count, float *values), packed,
+         scale, base, count, values) {
 #pragma omp simd
     for (size_t k = 0; k < count; k++)
         values[k] = base[k] + scale * half_to_float(packed[k]);

@@ -1,9 +1,4 @@
-#include "app/cli/browser.h"
-
-#include "app/cli/measure.h"
-#include "app/cli/serving.h"
-#include "app/handles.h"
-#include "app/report.h"
+#include "app/cli/cli.h"
 #include "app/viewer/browser_rig.h"
 
 #include <stdio.h>
@@ -29,18 +24,18 @@ static void on_warning(void *user, const char *message) {
     warning("%s", message);
 }
 
-static Exit measure_then_view(lumat_context *ctx, Browser *browser, const char *method) {
+static Exit measure_then_view(lumat_context *ctx, Browser *browser) {
     const Arguments *args = browser->args;
     OWNED(rig) lumat_rig *rig = NULL;
     OWNED(transport) lumat_transport *T = NULL;
     lumat_context_set_progress(ctx, on_progress, browser);
     lumat_context_set_warning(ctx, on_warning, browser);
-    bool failed =
-        lumat_rig_of_function(ctx, args->projector, browser_rig_shoot, &browser->rig, &rig);
+    bool failed = lumat_rig_of_function(ctx, size_of(args, "projector"), browser_rig_shoot,
+                                        &browser->rig, &rig);
     browser->rig.asker = rig;
     failed =
-        failed || measure(ctx, args, rig, method) || lumat_transport_open(ctx, args->output, &T);
-    if (!args->keep_photos)
+        failed || measure(ctx, args, rig) || lumat_transport_open(ctx, text_of(args, "output"), &T);
+    if (!text_of(args, "keep-photos"))
         browser_rig_tidy(&browser->rig);
     char cause[CAUSE_BYTES];
     if (is_stopping() && browser->rig.taken > 0)
@@ -49,7 +44,8 @@ static Exit measure_then_view(lumat_context *ctx, Browser *browser, const char *
                  browser->rig.folder);
     else
         snprintf(cause, sizeof cause, "%s", is_stopping() ? "cancelled" : lumat_context_error(ctx));
-    Server *viewer = failed ? NULL : server_open(ctx, &(ViewSetup){args->output, T}, cause);
+    Server *viewer =
+        failed ? NULL : server_open(ctx, &(ViewSetup){text_of(args, "output"), T}, cause);
     if (!viewer)
         browser_rig_tell(&browser->rig, cause);
     if (browser->http.daemon)
@@ -61,11 +57,14 @@ static Exit measure_then_view(lumat_context *ctx, Browser *browser, const char *
     return EXIT_OK;
 }
 
-Exit capture_in_browser(lumat_context *ctx, const Arguments *args, const char *method) {
+Exit capture_in_browser(lumat_context *ctx, const Arguments *args) {
     const FileName folder = photos_folder(args);
-    Browser browser = {args, {args->projector, method, folder.text, is_stopping}};
+    Browser browser = {args,
+                       {size_of(args, "projector"),
+                        given(args, "method") ? text_of(args, "method") : "robust", folder.text,
+                        is_stopping}};
     browser.http = (Http){browser_rig_answer, &browser.rig};
-    const Exit status = browser_rig_open(&browser.rig) ? measure_then_view(ctx, &browser, method)
+    const Exit status = browser_rig_open(&browser.rig) ? measure_then_view(ctx, &browser)
                                                        : failure("out of memory");
     http_stop(&browser.http);
     browser_rig_close(&browser.rig);

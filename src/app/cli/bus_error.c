@@ -1,7 +1,5 @@
 /* All but the last function runs in a signal handler. */
-#include "app/cli/bus_error.h"
-
-#include "app/command.h"
+#include "app/cli/cli.h"
 
 #include <fcntl.h>
 #include <limits.h>

@@ -1,150 +1,163 @@
-#include "app/cli/browser.h"
-#include "app/cli/measure.h"
-#include "app/cli/shards.h"
-#include "app/files.h"
-#include "app/methods.h"
-#include "app/report.h"
+#include "app/cli/cli.h"
 
 #include <string.h>
 #include <strings.h>
 
-static bool is(const char *text, const char *word) { return text && strcmp(text, word) == 0; }
-
-static bool names_a_transport(const char *path) {
-    const char *extension = path ? strrchr(path, '.') : NULL;
-    return extension && strcasecmp(extension, ".lmt") == 0;
+static bool has_source(const Arguments *args) { return args->operands[0]; }
+static bool has_transport(const Arguments *args) {
+    return has_extension(args->operands[0], ".lmt");
 }
+static bool has_scene(const Arguments *args) { return has_source(args) && !has_transport(args); }
 
 /* Tracing is the default only where nothing asks for photographs. */
-static const char *method_of(const Arguments *args) {
-    if (args->method)
-        return args->method;
-    if (is(args->order, "opencv"))
-        return "gray";
-    return args->operands[0] && !names_a_transport(args->operands[0]) ? TRACE_METHOD
-                                                                      : find_method(NULL).name;
+static bool is_traced(const Arguments *args) {
+    return given(args, "method") ? says(args, "method", "trace") : has_scene(args);
 }
 
-static const char *misused_source(const Arguments *args, const char *method) {
-    const char *source = args->operands[0];
-    const bool has_faults = args->noise != 0 || args->black_level != 0 || args->clip != 0 ||
-                            args->bits != 0 || args->defocus != 0 || args->blur != 0 ||
-                            args->flicker != 0 || args->room_light != 0 || args->tone ||
-                            args->ghost != 0;
-    const bool is_browser = is(args->rig, "browser"),
-               has_camera_options = args->window.width || args->crop.width || args->bin ||
-                                    args->brackets || args->strict || args->no_strict;
-    const bool has_tracing = args->sampling.spp || args->sampling.max_depth ||
-                             args->defines.count || args->camera.width ||
-                             (args->rig && !is_browser);
-    if (!!source + !!args->rig_command + !!args->photos + is_browser != 1)
-        return "give one of a scene, --rig browser, --rig-command and --photos";
-    if (!source && !args->projector.width)
-        return "--rig browser, --rig-command and --photos need --projector WxH";
-    if (!source && (has_faults || has_tracing))
-        return "--rig, --camera, and the options for tracing and for simulated devices need a "
-               "scene";
-    if (names_a_transport(source) && (has_tracing || args->projector.width))
-        return "a .lmt file has its sizes already, and is not traced";
-    if (is(method, TRACE_METHOD) && (!source || names_a_transport(source)))
-        return "--method trace needs a scene";
-    if (is(method, TRACE_METHOD) && (has_faults || has_camera_options || args->rig ||
-                                     args->camera_fov != 0 || args->projector_fov != 0))
-        return "a rig and its options need a --method that takes photographs";
-    return NULL;
-}
+static bool takes_photographs(const Arguments *args) { return !is_traced(args); }
 
-static const char *misused_option(const Arguments *args, const char *method) {
-    if (args->rig && !is(args->rig, "matrix") && !is(args->rig, "render") &&
-        !is(args->rig, "browser"))
-        return "--rig must be matrix, render or browser";
-    if (is(args->rig, "browser") ? args->brackets > 1 : args->port || args->no_open)
-        return "--port and --no-open are for --rig browser, and --brackets for the other rigs";
-    if (args->linear && !args->photos && !args->rig_command)
-        return "--linear is for the files of --photos and --rig-command";
-    if (args->photographs && !find_method(method).has_budget)
-        return "--photographs is for --method hadamard";
-    if (args->order && (!args->photos || !(is(args->order, "lumat") || is(args->order, "opencv"))))
-        return "--order must be lumat or opencv, and needs --photos";
-    if (args->keep_photos && !args->rig_command && !is(args->rig, "browser"))
-        return "--keep-photos needs --rig-command or --rig browser";
-    if (args->strict && args->no_strict)
-        return "give only one of --strict and --no-strict";
-    if (args->shard && !is(method, TRACE_METHOD))
-        return "--shard is for --method trace";
-    return (args->camera_fov > 0) != (args->projector_fov > 0)
-               ? "give both --camera-fov and --projector-fov, or neither"
-               : NULL;
-}
+static const Fact FACTS[] = {
+    {"SCENE", "a scene", has_scene},
+    {"SOURCE", "a scene or a .lmt file", has_source},
+    {"STORED", "a .lmt file, which has its sizes already", has_transport},
+    {"TRACED", "--method trace", is_traced},
+    {"PHOTOGRAPHED", "a --method that takes photographs", takes_photographs},
+    {"BUDGET", "--method hadamard", method_has_budget},
+    {"THRESHOLD", "--method adaptive", method_has_threshold},
+    {0}};
 
 static lumat_capture_opts tracing(const Arguments *args) {
-    return *LUMAT_OPTS(lumat_capture_opts, .sampling = args->sampling, .camera = args->camera,
-                       .projector = args->projector);
+    return *LUMAT_OPTS(lumat_capture_opts, .sampling = sampling_of(args),
+                       .camera = size_of(args, "camera"), .projector = size_of(args, "projector"));
 }
 
 static lumat_status open_real_rig(lumat_context *ctx, const Arguments *args, lumat_rig **rig) {
-    if (args->photos)
+    if (text_of(args, "photos"))
         return lumat_rig_of_photos(
-            ctx, args->projector, args->photos,
-            LUMAT_OPTS(lumat_photos_opts, .opencv_order = is(args->order, "opencv")), rig);
-    return lumat_rig_of_command(ctx, args->projector, args->rig_command, photos_folder(args).text,
-                                LUMAT_OPTS(lumat_command_opts, .keep = args->keep_photos != NULL),
-                                rig);
+            ctx, size_of(args, "projector"), text_of(args, "photos"),
+            LUMAT_OPTS(lumat_photos_opts, .opencv_order = says(args, "order", "opencv")), rig);
+    return lumat_rig_of_command(
+        ctx, size_of(args, "projector"), text_of(args, "rig-command"), photos_folder(args).text,
+        LUMAT_OPTS(lumat_command_opts, .keep = given(args, "keep-photos")), rig);
 }
 
-static bool photograph_failed(lumat_context *ctx, const Arguments *args, const char *method) {
+static bool photograph_failed(lumat_context *ctx, const Arguments *args) {
     const char *source = args->operands[0];
     const lumat_device_opts *devices = LUMAT_OPTS(
-        lumat_device_opts, .noise = (float)args->noise, .black_level = (float)args->black_level,
-        .clip = (float)args->clip, .bits = args->bits, .seed = args->sampling.seed,
-        .defocus = args->defocus, .blur = args->blur, .room_light = (float)args->room_light,
-        .flicker = (float)args->flicker, .ghost = (float)args->ghost, .tone = args->tone);
-    char resume[4200];
-    snprintf(resume, sizeof resume, "%s.resume", args->output);
+        lumat_device_opts, .noise = (float)number_of(args, "noise"),
+        .black_level = (float)number_of(args, "black-level"),
+        .clip = (float)number_of(args, "clip"), .bits = count_of(args, "bits"),
+        .seed = count_of(args, "seed"), .defocus = number_of(args, "defocus"),
+        .blur = number_of(args, "blur"), .room_light = (float)number_of(args, "room-light"),
+        .flicker = (float)number_of(args, "flicker"), .ghost = (float)number_of(args, "ghost"),
+        .tone = given(args, "tone"));
+    const FileName resume = format_name("%s.resume", text_of(args, "output"));
     lumat_capture_opts opts = tracing(args);
-    opts.resume = resume;
+    opts.resume = resume.text;
     OWNED(scene) lumat_scene *scene = NULL;
     OWNED(transport) lumat_transport *T = NULL;
     OWNED(rig) lumat_rig *rig = NULL;
     bool failed;
     if (!source)
         failed = open_real_rig(ctx, args, &rig);
-    else if (names_a_transport(source))
+    else if (has_transport(args))
         failed =
             lumat_transport_open(ctx, source, &T) || lumat_rig_of_transport(ctx, T, devices, &rig);
     else
-        failed =
-            open_scene(ctx, args, &scene) ||
-            (is(args->rig, "render") ? lumat_rig_of_rendered_scene
-                                     : lumat_rig_of_traced_scene)(ctx, scene, &opts, devices, &rig);
-    return failed ||
-           measure(ctx, args, rig, args->method || is(args->order, "opencv") ? method : NULL);
+        failed = open_scene(ctx, args, args->operands[0], NULL, &scene) ||
+                 (says(args, "rig", "render")
+                      ? lumat_rig_of_rendered_scene
+                      : lumat_rig_of_traced_scene)(ctx, scene, &opts, devices, &rig);
+    return failed || measure(ctx, args, rig);
 }
 
 static Exit run(lumat_context *ctx, const Arguments *args) {
-    const char *method = method_of(args), *problem = misused_source(args, method);
-    if (problem || (problem = misused_option(args, method)))
-        return misuse("%s", problem);
-    if (args->threshold != 0 && !find_method(method).has_threshold)
-        return misuse("--threshold is for --method %s", list_threshold_methods());
-    if (args->colour_space && (!args->operands[0] || names_a_transport(args->operands[0])))
+    const bool is_browser = says(args, "rig", "browser");
+    if (has_source(args) + given(args, "rig-command") + given(args, "photos") + is_browser != 1)
+        return misuse("give one of a scene, --rig browser, --rig-command and --photos");
+    if (!has_source(args) && !given(args, "projector"))
+        return misuse("--rig browser, --rig-command and --photos need --projector WxH");
+    if (is_traced(args) && !has_scene(args))
+        return misuse("--method trace needs a scene");
+    if (given(args, "colour-space") && !has_scene(args))
         warning("--colour-space has no effect, since photographs keep their camera's primaries");
-    if (args->sampling.seed && !args->operands[0])
+    if (given(args, "seed") && !has_source(args))
         warning("--seed has no effect on a real rig");
-    if (is(args->rig, "browser"))
-        return capture_in_browser(ctx, args, method);
-    if (!is(method, TRACE_METHOD))
-        return outcome(ctx, photograph_failed(ctx, args, method));
-    ShardOutput output;
-    const Exit status = read_shard(ctx, args, &output);
-    if (status != EXIT_OK)
-        return status;
+    if (takes_photographs(args))
+        return is_browser ? capture_in_browser(ctx, args)
+                          : outcome(ctx, photograph_failed(ctx, args));
+    FileName path;
     lumat_capture_opts opts = tracing(args);
-    opts.shard = output.shard;
+    const Exit status = read_shard(ctx, args, &opts.shard, &path);
     OWNED(scene) lumat_scene *scene = NULL;
-    return outcome(ctx,
-                   open_scene(ctx, args, &scene) || lumat_capture(ctx, scene, &opts, output.path));
+    return status != EXIT_OK
+               ? status
+               : outcome(ctx, open_scene(ctx, args, args->operands[0], NULL, &scene) ||
+                                  lumat_capture(ctx, scene, &opts, path.text));
 }
+
+static const Option TRACING[] = {
+    {"camera", &SIZE, "WxH", "the camera's pixels", .needs = "SCENE"},
+    {"spp", &COUNT, "N", "paths per pixel", .needs = "SCENE"},
+    {"max-depth", &DEPTH, "N", "segments per path: 2 is direct light, -1 has no limit",
+     .needs = "SCENE"},
+    {"define", &DEFINITION, "NAME=VALUE", "set $NAME in the scene", .needs = "SCENE", .letter = 'D',
+     .repeats = true},
+    {"shard", &TEXT, "K/N|auto", "do only part K of N of the work", .needs = "TRACED"},
+    {.group = TRACING_OPTIONS},
+    {0}};
+
+static const Option RIGS[] = {
+    {"rig", &CHOICE, "matrix|render|browser",
+     "how a scene is photographed (default: matrix), or a real projector and webcam",
+     .needs = "SCENE|rig=browser"},
+    {"rig-command", &TEXT, "COMMAND", "run as: COMMAND PATTERN.png PHOTOGRAPH.exr"},
+    {"photos", &TEXT, "DIR", "photographs of the slides from lumat patterns"},
+    {"order", &CHOICE, "lumat|opencv", "whose slides those show", "lumat", .needs = "photos"},
+    {"keep-photos", &TEXT, "DIR", "keep the photographs here, even when the capture succeeds",
+     .needs = "rig-command|rig=browser"},
+    {"window", &RECTANGLE, "X,Y,W,H", "measure only these pixels of the projector"},
+    {"photographs", &COUNT, "N", "the most that may be taken", .needs = "BUDGET"},
+    {"crop", &RECTANGLE, "X,Y,W,H", "keep only these pixels of the photographs"},
+    {"bin", &COUNT, "N", "average each N by N of their pixels"},
+    {"brackets", &COUNT, "N", "exposures of each slide, two stops apart",
+     .excludes = "rig=browser"},
+    {"linear", .help = "the PNG, JPEG or TIFF codes are linear, not sRGB",
+     .needs = "photos|rig-command"},
+    {"threshold", &POSITIVE, "X", "faintest light that adaptive follows, as a fraction of white",
+     .needs = "THRESHOLD"},
+    {"camera-fov", &POSITIVE, "DEGREES", "the camera's horizontal field of view",
+     .needs = "projector-fov"},
+    {"projector-fov", &POSITIVE, "DEGREES", "the projector's", .needs = "camera-fov"},
+    {"strict", .help = "fail if the capture fails its check, as it does anyway",
+     .excludes = "no-strict"},
+    {"no-strict", .help = "store T even if it fails its check"},
+    {.group = READING_OPTIONS},
+    {0}};
+
+static const Option FAULTS[] = {
+    {"noise", &FRACTION, "SIGMA", "shot noise at white"},
+    {"black-level", &FRACTION, "X", "the projector's black"},
+    {"clip", &POSITIVE, "X", "the camera saturates at X times white"},
+    {"bits", &COUNT, "N", "the camera's bit depth"},
+    {"defocus", &AMOUNT, "SIGMA", "the projector's blur, in its pixels"},
+    {"blur", &AMOUNT, "SIGMA", "the camera's blur, in its pixels"},
+    {"flicker", &FRACTION, "X", "how much each light changes between photographs"},
+    {"room-light", &AMOUNT, "X", "stray light, as a fraction of white"},
+    {"tone", .help = "the camera has a JPEG's S-curve"},
+    {"ghost", &FRACTION, "X", "each photograph has X of the slide before"},
+    {0}};
+
+static const Option OPTIONS[] = {
+    OUTPUT("FILE.lmt", "the T to write"),
+    {"method", &CHOICE, .help = "how T is found (default: trace for a scene, or else robust)",
+     .choices = all_methods},
+    {"projector", &SIZE, "WxH", "the projector's pixels", .excludes = "STORED"},
+    GROUP("Tracing a scene", TRACING),
+    {.help = "Photographs", .group = RIGS, .needs = "PHOTOGRAPHED"},
+    {.help = "A simulated rig's faults", .group = FAULTS, .needs = "SOURCE PHOTOGRAPHED"},
+    {.help = "The browser", .group = SERVING_OPTIONS, .needs = "rig=browser"},
+    {0}};
 
 const Command CAPTURE_COMMAND = {
     .name = "capture",
@@ -153,11 +166,7 @@ const Command CAPTURE_COMMAND = {
     .summary = "Find T from a projector's pixels to a camera's",
     .operand_count = 1,
     .optional_operands = 1,
-    .needs_output = true,
-    .options = " output method camera projector rig noise black-level clip bits threshold shard "
-               "rig-command keep-photos photos order camera-fov projector-fov layer "
-               "window photographs crop bin brackets linear strict no-strict defocus blur flicker "
-               "room-light "
-               "tone ghost port no-open ignore-exif " TRACING_OPTIONS,
+    .options = OPTIONS,
+    .facts = FACTS,
     .run = run,
 };

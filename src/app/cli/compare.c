@@ -1,5 +1,4 @@
-#include "app/files.h"
-#include "app/report.h"
+#include "app/cli/cli.h"
 
 #include <math.h>
 
@@ -15,15 +14,15 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
         return outcome(ctx, true);
     lumat_comparison result = {.struct_size = sizeof result};
     if (lumat_image_compare(ctx, image, reference,
-                            LUMAT_OPTS(lumat_compare_opts, .covered = args->covered,
-                                       .difference = args->diff ? &difference : NULL),
+                            LUMAT_OPTS(lumat_compare_opts, .covered = given(args, "covered"),
+                                       .difference = text_of(args, "diff") ? &difference : NULL),
                             &result))
         return failure("%s and %s: %s", args->operands[0], args->operands[1],
                        lumat_context_error(ctx));
-    if (difference && write_picture(ctx, args, difference, AS_IT_IS, args->diff))
+    if (difference && write_picture(ctx, args, difference, AS_IT_IS, text_of(args, "diff")))
         return outcome(ctx, true);
 
-    if (args->json)
+    if (given(args, "json"))
         print_json(json_pack("{s:f,s:o}", "psnr", fmin(result.psnr, EQUAL_PSNR), "energy",
                              isfinite(result.energy) ? json_real(result.energy) : json_null()));
     else
@@ -31,12 +30,19 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
     return EXIT_OK;
 }
 
+static const Option OPTIONS[] = {
+    {"json", .help = "print JSON"},
+    {"diff", &TEXT, "IMAGE", "write the absolute difference"},
+    {"covered", .help = "count only pixels where the reference has alpha"},
+    GROUP("Pictures", PICTURE_OPTIONS),
+    {0}};
+
 const Command COMPARE_COMMAND = {
     .name = "compare",
     .usage = "IMAGE REFERENCE [--json] [--diff IMAGE]",
     .summary = "Measure the PSNR and energy of an image against a reference",
     .operand_count = 2,
     .takes_images = true,
-    .options = " json diff covered " READING_OPTIONS WRITING_OPTIONS,
+    .options = OPTIONS,
     .run = run,
 };

@@ -1,5 +1,4 @@
-#include "app/files.h"
-#include "app/report.h"
+#include "app/cli/cli.h"
 
 static Exit run(lumat_context *ctx, const Arguments *args) {
     OWNED(transport) lumat_transport *T = NULL;
@@ -8,16 +7,23 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
     if (lumat_transport_open(ctx, args->operands[0], &T) || read_pattern(ctx, args, &pattern) ||
         lumat_dual(ctx, T, pattern, &picture))
         return outcome(ctx, true);
-    warn_of_stretching(args->size, lumat_image_size(picture));
-    return outcome(ctx, write_picture(ctx, args, picture, args->size, args->output));
+    warn_of_stretching(size_of(args, "size"), lumat_image_size(picture));
+    return outcome(
+        ctx, write_picture(ctx, args, picture, size_of(args, "size"), text_of(args, "output")));
 }
+
+static const Option OPTIONS[] = {
+    OUTPUT("IMAGE", "the picture to write"),
+    {"pattern", &TEXT, "IMAGE", "what the camera projects (default: white)"},
+    {"size", &SIZE, "WxH", "size of the picture"},
+    GROUP("Pictures", PICTURE_OPTIONS),
+    {0}};
 
 const Command DUAL_COMMAND = {
     .name = "dual",
     .usage = "FILE.lmt [--pattern IMAGE] -o IMAGE",
     .summary = "Show the scene from the projector, lit from the camera",
     .operand_count = 1,
-    .needs_output = true,
-    .options = " pattern size " PICTURE_OPTIONS,
+    .options = OPTIONS,
     .run = run,
 };

@@ -1,6 +1,4 @@
-#include "app/cli/measure.h"
-#include "app/files.h"
-#include "app/report.h"
+#include "app/cli/cli.h"
 
 #include <inttypes.h>
 
@@ -65,22 +63,25 @@ static void print_as_text(const lumat_transport_info *info, bool verified) {
 static Exit run(lumat_context *ctx, const Arguments *args) {
     OWNED(transport) lumat_transport *T = NULL;
     if (lumat_transport_open(ctx, args->operands[0], &T) ||
-        (args->verify && lumat_transport_verify(ctx, T)))
+        (given(args, "verify") && lumat_transport_verify(ctx, T)))
         return outcome(ctx, true);
-    lumat_transport_info info = {.struct_size = sizeof info};
-    lumat_transport_describe(T, &info);
-    if (args->json)
+    const lumat_transport_info info = info_of(T);
+    if (given(args, "json"))
         print_as_json(&info);
     else
-        print_as_text(&info, args->verify);
+        print_as_text(&info, given(args, "verify"));
     return EXIT_OK;
 }
+
+static const Option OPTIONS[] = {{"json", .help = "print JSON"},
+                                 {"verify", .help = "read the whole file and check its checksums"},
+                                 {0}};
 
 const Command INFO_COMMAND = {
     .name = "info",
     .usage = "FILE.lmt [--json] [--verify]",
     .summary = "Describe a .lmt file",
     .operand_count = 1,
-    .options = " json verify ",
+    .options = OPTIONS,
     .run = run,
 };

@@ -1,7 +1,5 @@
-#include "app/cli/layers.h"
-
-#include "app/files.h"
-#include "app/report.h"
+/* Writing a picture with its layers. */
+#include "app/cli/cli.h"
 
 #include <math.h>
 
@@ -27,14 +25,15 @@ static Exit write_exr(lumat_context *ctx, const Arguments *args, const lumat_ima
         return failure("out of memory");
     for (size_t i = 0; i <= count; i++) {
         fitted.list[i] = i < count ? list[i] : (lumat_layer){.image = picture};
-        if (fit_for_writing(ctx, args, fitted.list[i].image, args->size, &fitted.copies[i]))
+        if (fit_for_writing(ctx, args, fitted.list[i].image, size_of(args, "size"),
+                            &fitted.copies[i]))
             return outcome(ctx, true);
         if (fitted.copies[i])
             fitted.list[i].image = fitted.copies[i];
     }
-    return outcome(ctx,
-                   lumat_image_write_layers(ctx, fitted.list[count].image, fitted.list, count, path,
-                                            LUMAT_OPTS(lumat_write_opts, .half = args->half)));
+    return outcome(
+        ctx, lumat_image_write_layers(ctx, fitted.list[count].image, fitted.list, count, path,
+                                      LUMAT_OPTS(lumat_write_opts, .half = given(args, "half"))));
 }
 
 /* It darkens what is behind by its mean over the channels, and cannot brighten it. */
@@ -55,21 +54,11 @@ Exit write_layers(lumat_context *ctx, const Arguments *args, const lumat_layers 
     size_t count;
     const lumat_layer *list = lumat_layers_list(layers, &count);
     const lumat_image *picture = lumat_layers_picture(layers);
-    if (is_exr_name(path))
+    if (count > 0 && has_extension(path, ".exr"))
         return write_exr(ctx, args, picture, list, count, path);
     OWNED(image) lumat_image *shadowed = NULL;
-    return outcome(ctx,
-                   (count > 0 && lumat_image_channels(picture) == 4 &&
-                    shadow_in_alpha(ctx, picture, list->image, &shadowed)) ||
-                       write_picture(ctx, args, shadowed ? shadowed : picture, args->size, path));
-}
-
-void warn_of_missing_passes(const char *name, const lumat_transport_info *info) {
-    if (!info->has_passes)
-        warning(
-            "%s has no diffuse, specular or subsurface pass; those need \"lumat stage --passes\"",
-            name);
-    if (info->scene_bytes == 0)
-        warning("%s does not hold its scene, so there is no albedo, normal, position or depth",
-                name);
+    return outcome(ctx, (count > 0 && lumat_image_channels(picture) == 4 &&
+                         shadow_in_alpha(ctx, picture, list->image, &shadowed)) ||
+                            write_picture(ctx, args, shadowed ? shadowed : picture,
+                                          size_of(args, "size"), path));
 }

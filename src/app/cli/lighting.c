@@ -1,149 +1,186 @@
-#include "app/cli/lighting.h"
+/* The options of a lighting and of a shot, which several commands share. */
+#include "app/cli/cli.h"
 
-#include "app/report.h"
+#include <string.h>
 
-#include <math.h>
+const Option SET_OPTIONS[] = {
+    {"set", &TEXT, "MESH|box:W,H,D", "project the panoramas on this set", .needs = "env",
+     .repeats = true},
+    {"from", &VIEWPOINT, "X,Y,Z[,DEGREES]", "where each panorama was shot, and its turn",
+     .needs = "set", .repeats = true},
+    {"at", &TRIPLE, "X,Y,Z", "the subject's place in the set", .needs = "set", .excludes = "path"},
+    {0}};
 
-void drop_lighting_plan(LightingPlan *plan) {
-    lumat_lighting_free(plan->lighting);
-    for (size_t i = 0; i < MOST_TEXTS; i++)
-        lumat_image_free(plan->panoramas[i]);
-    lumat_image_free(plan->plate);
-    lumat_set_free(plan->set);
-    drop_frames(&plan->frames);
+const Option LIGHTING_OPTIONS[] = {
+    {"lighting", &TEXT, "FILE.json", "start from this lighting; the other options override it"},
+    {"env", &TEXT, "PANORAMA", "light with a lat-long panorama", .repeats = true},
+    {"light", &LAMP, "X,Y,Z[,R,G,B[,DEGREES]]",
+     "a distant lamp: its direction, irradiance and diameter", .repeats = true},
+    {"weights", &TEXT, "FILE", "light with one \"r g b\" line for each of the dome's lights"},
+    {"rotate", &NUMBER, "DEGREES", "turn the lighting about +Y, counter-clockwise from above",
+     .needs = "env|light"},
+    {"heading", &NUMBER, "DEGREES", "turn the subject and its camera about +Y",
+     .needs = "env|light"},
+    {.group = SET_OPTIONS},
+    {"scale", &POSITIVE, "S", "set units per scene unit: lamps then shine from their own places",
+     .needs = "set"},
+    {0}};
+
+const Option BACKGROUND_OPTIONS[] = {{"background", .help = "show the panorama behind the subject",
+                                      .needs = "env", .excludes = "plate"},
+                                     {"plate", &TEXT, "IMAGE",
+                                      "put the subject and its shadow on this picture",
+                                      .needs = "env|light|weights"},
+                                     {0}};
+
+const Option MOVEMENT_OPTIONS[] = {
+    {"frames", &RANGE, "FIRST-LAST", "the numbers that #### in a name stands for"},
+    {"path", &TEXT, "FILE", "the subject's place in each frame, as \"x y z [heading]\" lines",
+     .needs = "set"},
+    {"turntable", &COUNT, "N", "make N frames, in which the lighting turns once round",
+     .needs = "env|light"},
+    {0}};
+
+static void override_number(const Arguments *args, const char *name, double *number) {
+    *number = given(args, name) ? number_of(args, name) : *number;
 }
 
-static Exit check_options(const Arguments *args, size_t panoramas) {
-    if (!args->sets.count && (args->from.count > 0 || args->at.given || args->path))
-        return misuse("--from, --at and --path need --set");
-    if (!args->sets.count && args->scale > 0)
-        return misuse("--scale needs --set");
-    if (!args->sets.count)
-        return panoramas > 1 ? misuse("several panoramas need --set, and a --from for each")
-                             : EXIT_OK;
-    if (args->from.count != panoramas)
-        return misuse("--set needs one --from for each panorama, but there are %zu for %zu",
-                      args->from.count, panoramas);
-    if (args->at.given == (args->path != NULL))
+static lumat_status override(lumat_context *ctx, const Arguments *args) {
+    lumat_lighting_value v = *lumat_lighting_get(args->lighting);
+    const Texts env = texts_of(args, "env"), set = texts_of(args, "set"),
+                from = texts_of(args, "from"), light = texts_of(args, "light");
+    lumat_viewpoint viewpoints[MOST_TEXTS];
+    lumat_lamp lamps[MOST_TEXTS];
+    for (size_t k = 0; k < from.count; k++) {
+        const Numbers n = numbers_in(&VIEWPOINT, from.items[k]);
+        viewpoints[k] = (lumat_viewpoint){{{n.at[0], n.at[1], n.at[2]}}, n.at[3]};
+        v.from = viewpoints, v.from_count = from.count;
+    }
+    for (size_t k = 0; k < light.count; k++) {
+        const Numbers n = numbers_in(&LAMP, light.items[k]);
+        lamps[k] = (lumat_lamp){{n.at[0], n.at[1], n.at[2]}, {1, 1, 1}, n.at[6]};
+        if (n.count > 3)
+            memcpy(lamps[k].irradiance, n.at + 3, sizeof lamps[k].irradiance);
+        v.lamps = lamps, v.lamp_count = light.count;
+    }
+    if (env.count > 0)
+        v.env = env.items, v.env_count = env.count, v.env_off = false;
+    if (set.count > 0)
+        v.set = set.items, v.set_count = set.count;
+    const Numbers at = numbers_of(args, "at");
+    const lumat_position place = {{at.at[0], at.at[1], at.at[2]}};
+    v.at = at.count > 0 && !(v.at && given(args, "latlong")) ? &place : v.at;
+    override_number(args, "rotate", &v.rotate);
+    override_number(args, "heading", &v.heading);
+    override_number(args, "scale", &v.scale);
+    v.weights = given(args, "weights") ? text_of(args, "weights") : v.weights;
+    v.plate = given(args, "plate") || given(args, "background") ? text_of(args, "plate") : v.plate;
+    v.background |= given(args, "background");
+    v.dome_only |= given(args, "dome-only");
+    return lumat_lighting_set(ctx, args->lighting, &v);
+}
+
+Exit open_lighting(lumat_context *ctx, Arguments *args) {
+    const char *file = text_of(args, "lighting");
+    if ((file ? lumat_lighting_open(ctx, file, &args->lighting)
+              : lumat_lighting_new(ctx, &args->lighting)) ||
+        override(ctx, args))
+        return outcome(ctx, true);
+    const lumat_lighting_value *v = lumat_lighting_get(args->lighting);
+    const char *const names[] = {v->env_count ? "env" : "", v->lamp_count ? "light" : "",
+                                 v->weights ? "weights" : "", v->set_count ? "set" : ""};
+    for (size_t k = 0; k < sizeof names / sizeof *names; k++)
+        args->said[args->count++] = (Said){names[k]};
+    return file && !has_light(args)
+               ? failure("%s has no \"env\", \"lamps\" or \"weights\", so it gives no light", file)
+               : EXIT_OK;
+}
+
+bool has_light(const Arguments *args) {
+    const lumat_lighting_value *v = lumat_lighting_get(args->lighting);
+    return v->env_count > 0 || v->lamp_count > 0 || v->weights;
+}
+
+/* The name of any input that is a sequence, or NULL. */
+static const char *find_sequence(const lumat_lighting_value *v, const char *stage) {
+    for (size_t k = 0; k < v->env_count; k++)
+        if (lumat_is_sequence(v->env[k]))
+            return v->env[k];
+    return v->plate && lumat_is_sequence(v->plate) ? v->plate
+           : stage && lumat_is_sequence(stage)     ? stage
+                                                   : NULL;
+}
+
+static bool moves(const Arguments *args) { return given(args, "path") || given(args, "turntable"); }
+
+static Exit new_shot(lumat_context *ctx, const Arguments *args, const char *stage, bool can_number,
+                     lumat_shot **shot) {
+    const lumat_lighting_value *v = lumat_lighting_get(args->lighting);
+    const char *sequence = find_sequence(v, stage);
+    const Numbers range = numbers_of(args, "frames");
+    if (v->set_count > 0 && !v->at && !given(args, "path"))
         return misuse("--set needs the subject's place: either --at X,Y,Z or a --path");
-    return EXIT_OK;
+    if (sequence && !moves(args) && !range.count && can_number)
+        return misuse("%s is a sequence, so it needs --frames FIRST-LAST", sequence);
+    if (range.count && !sequence && !moves(args))
+        return misuse("--frames needs a sequence: a stage, panorama or plate with #### in its "
+                      "name, or a movement");
+    if ((range.count || moves(args)) && !can_number)
+        return misuse("a sequence needs #### in its name for the frame's number, and %s has none",
+                      text_of(args, "output"));
+    const uint32_t frames[] = {(uint32_t)range.at[0], (uint32_t)range.at[1]};
+    const lumat_status status = lumat_shot_new(
+        ctx, args->lighting,
+        LUMAT_OPTS(lumat_shot_opts, .stage = stage, .path = text_of(args, "path"),
+                   .turntable = count_of(args, "turntable"), .frames = range.count ? frames : NULL),
+        shot);
+    return status == LUMAT_ERROR_ARGUMENT && v->env_count > 0
+               ? misuse("%s", lumat_context_error(ctx))
+               : outcome(ctx, status);
 }
 
-Exit plan_lighting(lumat_context *ctx, const Arguments *args, const Texts *names,
-                   LightingPlan *plan) {
-    plan->args = args;
-    plan->names = names;
-    Exit status = check_options(args, names->count);
-    if (status == EXIT_OK)
-        status = plan_frames(ctx, args, names, &plan->frames);
-    if (status != EXIT_OK)
-        return status;
-    return outcome(ctx, lumat_lighting_new(ctx, &plan->lighting) ||
-                            (args->sets.count && lumat_set_open_all(ctx, args->sets.items,
-                                                                    args->sets.count, &plan->set)));
+Exit open_shot(lumat_context *ctx, const Arguments *args, const char *stage, lumat_shot **shot) {
+    return new_shot(ctx, args, stage, find_option(args->command, "frames"), shot);
 }
 
-Texts operand_texts(const Arguments *args) {
-    Texts texts = {0};
-    for (; args->operands[texts.count]; texts.count++)
-        texts.items[texts.count] = args->operands[texts.count];
-    return texts;
+FileName frame_file(const lumat_shot *shot, const char *name, uint32_t frame) {
+    const lumat_shot_info frames = frames_of(shot);
+    return frames.is_numbered ? with_number(name, frames.first + frame) : format_name("%s", name);
 }
 
-/* Reads the panoramas that this frame does not share with the last, and projects them all. */
-static lumat_status load_panoramas(lumat_context *ctx, LightingPlan *plan, uint32_t frame) {
-    const Texts *names = plan->names;
-    bool changed = false;
-    for (size_t i = 0; i < names->count; i++) {
-        const bool varies = is_sequence(names->items[i]);
-        if (plan->loaded && (!varies || frame == plan->loaded_frame))
-            continue;
-        const FileName file = frame_file(&plan->frames, names->items[i], frame);
-        lumat_image *panorama;
-        const lumat_status status =
-            lumat_panorama_read(ctx, varies ? file.text : names->items[i], &panorama);
-        if (status != LUMAT_OK)
-            return status;
-        lumat_image_free(plan->panoramas[i]);
-        plan->panoramas[i] = panorama;
-        changed = true;
+/* A frame of localize may replace its own panorama, but not one that serves every frame. */
+static bool replaces_its_own(const Arguments *args, const lumat_shot *shot, uint32_t frame,
+                             const char *path) {
+    for (char **name = args->operands; args->command->may_replace_input && *name; name++)
+        if (lumat_is_sequence(*name) && is_same_file(path, frame_file(shot, *name, frame).text))
+            return true;
+    return false;
+}
+
+Exit open_shot_to_write(lumat_context *ctx, const Arguments *args, const char *stage,
+                        lumat_shot **shot) {
+    const char *output = text_of(args, "output"), *const opened[] = {stage, text_of(args, "path")};
+    const Exit status = new_shot(ctx, args, stage, has_number(output), shot);
+    for (uint32_t frame = 0;
+         status == EXIT_OK && frames_of(*shot).is_numbered && frame < frames_of(*shot).count;
+         frame++) {
+        const FileName file = frame_file(*shot, output, frame);
+        for (size_t k = 0; k < 2; k++)
+            if (opened[k] && is_same_file(file.text, frame_file(*shot, opened[k], 0).text))
+                return failure("%s is an input, and the output %s would replace it", opened[k],
+                               file.text);
+        if (!replaces_its_own(args, *shot, frame, file.text) && claim_output(ctx, args, file.text))
+            return outcome(ctx, true);
     }
-    plan->loaded = true;
-    plan->loaded_frame = frame;
-    if (!changed)
-        return LUMAT_OK;
-    if (!plan->set) {
-        lumat_lighting_use_panorama(plan->lighting, plan->panoramas[0]);
-        return LUMAT_OK;
-    }
-    lumat_lighting_use_set(plan->lighting, plan->set);
-    return lumat_set_project_turned(ctx, plan->set, (const lumat_image *const *)plan->panoramas,
-                                    plan->args->from.items, plan->args->from.turns, names->count);
-}
-
-static lumat_status load_plate(lumat_context *ctx, LightingPlan *plan, uint32_t frame) {
-    const char *name = plan->args->plate;
-    if (!name || (plan->plate && (!is_sequence(name) || frame == plan->plate_frame)))
-        return LUMAT_OK;
-    lumat_image_free(plan->plate);
-    plan->plate = NULL, plan->plate_frame = frame;
-    const FileName file = frame_file(&plan->frames, name, frame);
-    const lumat_status status =
-        lumat_image_read(ctx, is_sequence(name) ? file.text : name, &plan->plate);
-    lumat_lighting_use_plate(plan->lighting, plan->plate);
     return status;
 }
 
-lumat_status go_to_frame(lumat_context *ctx, LightingPlan *plan, uint32_t frame) {
-    const lumat_position position = frame_position(plan->args, &plan->frames, frame);
-    lumat_lighting_set_position(plan->lighting, position.at);
-    lumat_status status = lumat_lighting_set_rotation(
-        ctx, plan->lighting, frame_rotation(plan->args, &plan->frames, frame));
-    if (status == LUMAT_OK)
-        status = load_plate(ctx, plan, frame);
-    return status == LUMAT_OK ? load_panoramas(ctx, plan, frame) : status;
-}
-
-Exit frame_outcome(const lumat_context *ctx, const LightingPlan *plan, uint32_t frame,
-                   bool failed) {
-    return failed && plan->frames.numbered
-               ? failure("frame %u: %s", plan->frames.first + frame, lumat_context_error(ctx))
-               : outcome(ctx, failed);
-}
-
-Exit frame_weights(lumat_context *ctx, LightingPlan *plan, uint32_t frame, const lumat_dome *dome,
-                   float *weights) {
-    if (report_frame("Finding weights", frame, plan->frames.count) != EXIT_OK)
-        return EXIT_FAILED;
-    double unseen = 0, outside = 0;
-    const bool failed = go_to_frame(ctx, plan, frame) ||
-                        lumat_lighting_weights(ctx, plan->lighting, dome,
-                                               LUMAT_OPTS(lumat_lighting_weights_opts,
-                                                          .unseen = &unseen, .outside = &outside),
-                                               weights);
-    plan->unseen = fmax(unseen, plan->unseen);
-    plan->outside = fmax(outside, plan->outside);
-    return frame_outcome(ctx, plan, frame, failed);
-}
-
-Exit frame_panorama(lumat_context *ctx, LightingPlan *plan, uint32_t frame, lumat_size size,
-                    const lumat_image **panorama) {
-    double unseen = 0;
-    const bool failed =
-        go_to_frame(ctx, plan, frame) ||
-        lumat_lighting_panorama(
-            ctx, plan->lighting,
-            LUMAT_OPTS(lumat_lighting_panorama_opts, .size = size, .unseen = &unseen), panorama);
-    plan->unseen = fmax(unseen, plan->unseen);
-    return frame_outcome(ctx, plan, frame, failed);
-}
-
-void report_coverage(const LightingPlan *plan) {
-    const char *bound = plan->frames.count > 1 ? "up to " : "";
-    if (plan->set)
+void report_coverage(const Arguments *args, const lumat_shot_info *frames) {
+    const char *bound = frames->count > 1 ? "up to " : "";
+    if (lumat_lighting_get(args->lighting)->set_count > 0)
         note("%s%.1f%% of the subject's view was seen by no panorama, and has a smooth fill", bound,
-             100 * plan->unseen);
-    if (plan->outside > 0)
+             100 * frames->unseen);
+    if (frames->outside > 0)
         note("%s%.1f%% of the panorama's energy falls where the dome has no light", bound,
-             100 * plan->outside);
+             100 * frames->outside);
 }

@@ -1,48 +1,56 @@
-#include "app/cli/lighting.h"
-#include "app/files.h"
-#include "app/report.h"
+#include "app/cli/cli.h"
 
-/* Finds any bad panorama or position before the first frame is written. */
-static Exit check_frames(lumat_context *ctx, LightingPlan *plan) {
-    OWNED(dome) lumat_dome *dome = NULL;
-    float weights[3 * 12];
-    Exit status = outcome(ctx, lumat_dome_new(ctx, 12, &dome));
-    for (uint32_t frame = 0; status == EXIT_OK && frame < plan->frames.count; frame++)
-        status = frame_weights(ctx, plan, frame, dome, weights);
-    plan->unseen = 0;
-    return status;
-}
+#include <math.h>
 
-static Exit write_frame(lumat_context *ctx, LightingPlan *plan, uint32_t frame) {
-    const Arguments *args = plan->args;
-    const FileName file = frame_file(&plan->frames, args->output, frame);
-    if (lumat_image_check_path(ctx, file.text))
-        return outcome(ctx, true);
+static Exit write_frame(lumat_context *ctx, const Arguments *args, lumat_shot *shot, uint32_t frame,
+                        double *unseen) {
+    const FileName file = frame_file(shot, text_of(args, "output"), frame);
     const lumat_image *panorama;
-    const Exit status = frame_panorama(ctx, plan, frame, args->size, &panorama);
-    return status != EXIT_OK ? status
-                             : outcome(ctx, write_panorama(ctx, args, panorama, file.text));
+    if (report_frame("Localizing", frame, frames_of(shot).count) != EXIT_OK)
+        return EXIT_FAILED;
+    return outcome(ctx, lumat_image_check_path(ctx, file.text) ||
+                            lumat_shot_go_to(ctx, shot, frame, NULL) ||
+                            lumat_lighting_panorama(ctx, args->lighting,
+                                                    LUMAT_OPTS(lumat_lighting_panorama_opts,
+                                                               .size = size_of(args, "size"),
+                                                               .unseen = unseen),
+                                                    &panorama) ||
+                            write_panorama(ctx, args, panorama, file.text));
 }
 
 static Exit run(lumat_context *ctx, const Arguments *args) {
-    if (!args->sets.count)
+    if (!given(args, "set"))
         return misuse("--set is missing; usage: lumat localize %s", LOCALIZE_COMMAND.usage);
-    const Texts names = operand_texts(args);
-    OWNED(lighting_plan) LightingPlan plan = {0};
-    Exit status = plan_lighting(ctx, args, &names, &plan);
-    if (plan.frames.headings)
+    OWNED(shot) lumat_shot *shot = NULL;
+    Exit status = open_shot_to_write(ctx, args, NULL, &shot);
+    if (status != EXIT_OK)
+        return status;
+    lumat_shot_info frames = frames_of(shot);
+    if (frames.has_headings)
         warning("%s: its headings have no effect, since a panorama keeps the set's axes",
-                args->path);
-    if (status == EXIT_OK && plan.frames.count > 1)
-        status = check_frames(ctx, &plan);
-    for (uint32_t frame = 0; status == EXIT_OK && frame < plan.frames.count; frame++)
-        status = write_frame(ctx, &plan, frame);
-    if (status == EXIT_OK && args->json)
-        print_json(json_pack("{s:f}", "unseen", plan.unseen));
+                text_of(args, "path"));
+    status = outcome(ctx, frames.count > 1 && lumat_shot_check(ctx, shot));
+    for (uint32_t frame = 0; status == EXIT_OK && frame < frames.count; frame++) {
+        double unseen = 0;
+        status = write_frame(ctx, args, shot, frame, &unseen);
+        frames.unseen = fmax(unseen, frames.unseen);
+    }
+    if (status == EXIT_OK && given(args, "json"))
+        print_json(json_pack("{s:f}", "unseen", frames.unseen));
     else if (status == EXIT_OK)
-        report_coverage(&plan);
+        report_coverage(args, &frames);
     return status;
 }
+
+static const Option OPTIONS[] = {
+    OUTPUT("PANORAMA", "the lat-long to write"),
+    {.group = SET_OPTIONS},
+    {"path", &TEXT, "FILE", "the subject's place in each frame, as \"x y z\" lines"},
+    {"frames", &RANGE, "FIRST-LAST", "the numbers that #### in a name stands for"},
+    {"size", &SIZE, "WxH", "size of the picture"},
+    {"json", .help = "print JSON"},
+    GROUP("Pictures", PICTURE_OPTIONS),
+    {0}};
 
 const Command LOCALIZE_COMMAND = {
     .name = "localize",
@@ -50,9 +58,9 @@ const Command LOCALIZE_COMMAND = {
     .summary = "See a panorama again from another place in its set",
     .operand_count = MOST_TEXTS,
     .optional_operands = MOST_TEXTS - 1,
-    .needs_output = true,
     .takes_images = true,
     .may_replace_input = true,
-    .options = SET_OPTIONS " path frames size json " PICTURE_OPTIONS,
+    .options = OPTIONS,
+    .operand_option = "env",
     .run = run,
 };

@@ -1,45 +1,54 @@
-#include "app/cli/bus_error.h"
-#include "app/options.h"
-#include "app/report.h"
-#include "app/settings.h"
+#include "app/cli/cli.h"
 
 #include <stdio.h>
 #include <string.h>
 
-// clang-format off
-static const Command *const COMMANDS[] = {
-    &DEMO_COMMAND, &RENDER_COMMAND, &CAPTURE_COMMAND, &PATTERNS_COMMAND, &DUAL_COMMAND,
-    &SEPARATE_COMMAND, &COMPENSATE_COMMAND, &STAGE_COMMAND, &DOME_COMMAND, &IMPORT_COMMAND,
-    &PANORAMA_COMMAND, &LOCALIZE_COMMAND, &WEIGHTS_COMMAND, &RELIGHT_COMMAND, &VIEW_COMMAND,
-    &COMPRESS_COMMAND, &EXPORT_COMMAND, &MERGE_COMMAND, &INFO_COMMAND, &COMPARE_COMMAND, NULL};
-// clang-format on
+static const struct {
+    const char *job;
+    const Command *commands[8];
+} JOBS[] = {
+    {"To begin", {&DEMO_COMMAND, &RENDER_COMMAND, &VIEW_COMMAND}},
+    {"Dual photography",
+     {&CAPTURE_COMMAND, &PATTERNS_COMMAND, &DUAL_COMMAND, &SEPARATE_COMMAND, &COMPENSATE_COMMAND}},
+    {"Making a light stage", {&STAGE_COMMAND, &IMPORT_COMMAND, &DOME_COMMAND, &COMPRESS_COMMAND}},
+    {"Relighting",
+     {&RELIGHT_COMMAND, &PANORAMA_COMMAND, &LOCALIZE_COMMAND, &WEIGHTS_COMMAND, &EXPORT_COMMAND}},
+    {"Files", {&INFO_COMMAND, &MERGE_COMMAND, &COMPARE_COMMAND}}};
+
+enum { JOB_COUNT = sizeof JOBS / sizeof *JOBS };
 
 static void print_overview(FILE *stream) {
     fputs("usage: lumat COMMAND [ARGUMENTS]\n\n"
-          "Captures a scene's light transport T, and makes new pictures from it.\n\n",
+          "Captures a scene's light transport T, and makes new pictures from it.\n",
           stream);
-    for (const Command *const *command = COMMANDS; *command; command++)
-        fprintf(stream, "  %-10s %s\n", (*command)->name, (*command)->summary);
+    for (size_t k = 0; k < JOB_COUNT; k++) {
+        fprintf(stream, "\n%s:\n", JOBS[k].job);
+        for (const Command *const *command = JOBS[k].commands; *command; command++)
+            fprintf(stream, "  %-10s %s\n", (*command)->name, (*command)->summary);
+    }
     fputs("\n\"lumat COMMAND --help\" lists a command's options.\n", stream);
 }
 
-static Exit run_command(const Command *command, int argc, char **argv) {
-    Arguments args = {0};
-    const Parsing parsing = parse_arguments(command, argc, argv, &args);
-    if (parsing == ASKED_FOR_HELP)
-        print_command_help(command);
-    if (parsing != PARSED)
-        return parsing == MISUSED ? EXIT_USAGE : EXIT_OK;
-
-    lumat_context *ctx = lumat_context_new();
-    if (!ctx)
-        return failure("out of memory");
-    report_attach(ctx, args.quiet);
+static Exit run_parsed(lumat_context *ctx, Arguments *args) {
+    report_attach(ctx, given(args, "quiet"));
     catch_bus_errors();
-    Exit status = apply_settings(ctx, command, &args);
+    Exit status = find_option(args->command, "set") ? open_lighting(ctx, args) : EXIT_OK;
     if (status == EXIT_OK)
-        status = command->run(ctx, &args);
+        status = check_together(args);
+    if (status == EXIT_OK)
+        status = apply_settings(ctx, args);
+    return status == EXIT_OK ? args->command->run(ctx, args) : status;
+}
+
+static Exit run_command(const Command *command, int argc, char **argv) {
+    Arguments args = {command, .said = calloc(2 * (size_t)argc + MOST_TEXTS, sizeof(Said))};
+    lumat_context *ctx = lumat_context_new();
+    Exit status = args.said && ctx ? parse_arguments(argc, argv, &args) : failure("out of memory");
+    if (status == EXIT_OK && args.operands)
+        status = run_parsed(ctx, &args);
+    lumat_lighting_free(args.lighting);
     lumat_context_free(ctx);
+    free(args.said);
     report_finish();
     return status;
 }
@@ -49,9 +58,10 @@ static Exit dispatch(int argc, char **argv) {
         print_overview(stderr);
         return EXIT_USAGE;
     }
-    for (const Command *const *command = COMMANDS; *command; command++)
-        if (strcmp(argv[1], (*command)->name) == 0)
-            return run_command(*command, argc - 1, argv + 1);
+    for (size_t k = 0; k < JOB_COUNT; k++)
+        for (const Command *const *command = JOBS[k].commands; *command; command++)
+            if (strcmp(argv[1], (*command)->name) == 0)
+                return run_command(*command, argc - 1, argv + 1);
     if (strcmp(argv[1], "--version") == 0)
         printf("lumat %s\n", lumat_version());
     else if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 ||

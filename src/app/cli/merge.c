@@ -1,4 +1,4 @@
-#include "app/report.h"
+#include "app/cli/cli.h"
 
 #include <limits.h>
 
@@ -8,8 +8,11 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
         count++;
     if (count == 0)
         return misuse("merge needs the files that --shard wrote");
-    return outcome(ctx, lumat_merge(ctx, (const char *const *)args->operands, count, args->output));
+    return outcome(
+        ctx, lumat_merge(ctx, (const char *const *)args->operands, count, text_of(args, "output")));
 }
+
+static const Option OPTIONS[] = {OUTPUT("FILE.lmt", "the whole T to write"), {0}};
 
 const Command MERGE_COMMAND = {
     .name = "merge",
@@ -17,7 +20,6 @@ const Command MERGE_COMMAND = {
     .summary = "Join the shards of a stage or a capture",
     .operand_count = INT_MAX,
     .optional_operands = INT_MAX,
-    .needs_output = true,
-    .options = " output ",
+    .options = OPTIONS,
     .run = run,
 };

@@ -1,32 +1,34 @@
-#include "app/methods.h"
-#include "app/report.h"
+#include "app/cli/cli.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
 static Exit run(lumat_context *ctx, const Arguments *args) {
-    if (!args->projector.width)
-        return misuse("patterns needs --projector WxH");
-    if (args->method && !find_method(args->method).name)
-        return misuse("%s has no slides; use %s", args->method, list_slide_methods());
-    if (args->photographs && !find_method(args->method).has_budget)
-        return misuse("--photographs is for --method hadamard");
     uint64_t count;
-    if (lumat_write_slides_for(ctx,
-                               LUMAT_OPTS(lumat_acquire_opts, .method = args->method,
-                                          .window = args->window, .photographs = args->photographs),
-                               args->projector, args->output, &count))
+    if (lumat_write_slides(ctx,
+                           LUMAT_OPTS(lumat_acquire_opts, .method = text_of(args, "method"),
+                                      .window = rect_of(args, "window"),
+                                      .photographs = count_of(args, "photographs")),
+                           size_of(args, "projector"), text_of(args, "output"), &count))
         return outcome(ctx, true);
-    printf("%s: %" PRIu64 " slides\n", args->output, count);
+    printf("%s: %" PRIu64 " slides\n", text_of(args, "output"), count);
     return EXIT_OK;
 }
+
+static const Option OPTIONS[] = {
+    OUTPUT("DIR", "the folder to write"),
+    {"projector", &SIZE, "WxH", "the projector's pixels", .is_required = true},
+    {"method", &CHOICE, .help = "whose slides they are (default: robust)",
+     .choices = slide_methods},
+    {"window", &RECTANGLE, "X,Y,W,H", "measure only these pixels of the projector"},
+    {"photographs", &COUNT, "N", "the most that may be taken", .needs = "BUDGET"},
+    {0}};
 
 const Command PATTERNS_COMMAND = {
     .name = "patterns",
     .usage = "--projector WxH [--method METHOD] -o DIR",
     .summary = "Write the slides to photograph for capture --photos",
-    .needs_output = true,
-    .only_slide_methods = true,
-    .options = " output method projector window photographs ",
+    .options = OPTIONS,
+    .facts = (const Fact[]){{"BUDGET", "--method hadamard", method_has_budget}, {0}},
     .run = run,
 };

@@ -1,44 +1,55 @@
-#include "app/files.h"
-#include "app/report.h"
+#include "app/cli/cli.h"
 
 static Exit run(lumat_context *ctx, const Arguments *args) {
-    const char *env = args->env.items[0];
-    if (args->env.count > 1)
-        return misuse("render takes one --env; lumat localize joins several panoramas");
-    if (args->latlong ? args->swap : args->at.given)
-        return misuse("--at needs --latlong, and --latlong cannot go with --swap");
-    if (!env && (args->background || args->rotate != 0))
-        return misuse("--rotate and --background need --env");
-    if (env && (args->swap || args->pattern))
-        return misuse("--env replaces the projector, so it cannot go with --pattern or --swap");
-
+    OWNED(shot) lumat_shot *still = NULL;
+    const Exit status = open_shot(ctx, args, NULL, &still);
+    if (status != EXIT_OK)
+        return status;
+    const Numbers at = numbers_of(args, "at");
     OWNED(scene) lumat_scene *scene = NULL;
     OWNED(image) lumat_image *pattern = NULL;
-    OWNED(image) lumat_image *panorama = NULL;
     OWNED(image) lumat_image *picture = NULL;
     return outcome(
         ctx,
-        lumat_image_check_path(ctx, args->output) || read_pattern(ctx, args, &pattern) ||
-            (env && lumat_panorama_read(ctx, env, &panorama)) || open_scene(ctx, args, &scene) ||
-            lumat_render(
-                ctx, scene,
-                LUMAT_OPTS(lumat_render_opts, .sampling = args->sampling, .size = args->size,
-                           .camera = args->camera, .projector = args->projector, .pattern = pattern,
-                           .panorama = panorama, .rotate = (float)args->rotate,
-                           .background = args->background, .swap = args->swap,
-                           .latlong = args->latlong, .at = args->at.given ? args->at.at : NULL,
-                           .denoise = args->denoise),
-                &picture) ||
-            write_picture(ctx, args, picture, AS_IT_IS, args->output));
+        lumat_image_check_path(ctx, text_of(args, "output")) || read_pattern(ctx, args, &pattern) ||
+            open_scene(ctx, args, args->operands[0], NULL, &scene) ||
+            lumat_render(ctx, scene,
+                         LUMAT_OPTS(lumat_render_opts, .sampling = sampling_of(args),
+                                    .size = size_of(args, "size"),
+                                    .camera = size_of(args, "camera"),
+                                    .projector = size_of(args, "projector"), .pattern = pattern,
+                                    .lighting = has_light(args) ? args->lighting : NULL,
+                                    .swap = given(args, "swap"), .latlong = given(args, "latlong"),
+                                    .at = any_of(&at), .denoise = given(args, "denoise")),
+                         &picture) ||
+            write_picture(ctx, args, picture, AS_IT_IS, text_of(args, "output")));
 }
+
+static const Option OPTIONS[] = {
+    OUTPUT("IMAGE", "the picture to write"),
+    {"size", &SIZE, "WxH", "size of the picture"},
+    {"camera", &SIZE, "WxH", "the camera's pixels"},
+    {"projector", &SIZE, "WxH", "the projector's pixels"},
+    {"pattern", &TEXT, "IMAGE", "what is projected"},
+    {"swap", .help = "exchange camera and projector", .excludes = "latlong"},
+    {"latlong", .help = "render a panorama, from the camera's place or --at"},
+    {"at", &TRIPLE, "X,Y,Z", "that place, or else the subject's in a set", .needs = "latlong|set"},
+    {"denoise", .help = "filter bounced and subsurface light"},
+    {.help = "A lighting, in place of the scene's own lights",
+     .group = LIGHTING_OPTIONS,
+     .excludes = "pattern swap"},
+    {.group = BACKGROUND_OPTIONS},
+    GROUP("The subject", SUBJECT_OPTIONS),
+    GROUP("Tracing", TRACING_OPTIONS),
+    GROUP("Pictures", PICTURE_OPTIONS),
+    {0}};
 
 const Command RENDER_COMMAND = {
     .name = "render",
-    .usage = "SCENE [--swap] [--pattern IMAGE] [--env PANORAMA] [--latlong] -o IMAGE",
+    .usage =
+        "SCENE [--swap] [--pattern IMAGE] [--env PANORAMA | --lighting FILE] [--latlong] -o IMAGE",
     .summary = "Path-trace a picture of a scene",
     .operand_count = 1,
-    .needs_output = true,
-    .options = " swap pattern env rotate background latlong at size camera projector "
-               "denoise ground " TRACING_OPTIONS MESH_OPTIONS PICTURE_OPTIONS,
+    .options = OPTIONS,
     .run = run,
 };

@@ -1,5 +1,4 @@
-#include "app/files.h"
-#include "app/report.h"
+#include "app/cli/cli.h"
 
 static Exit run(lumat_context *ctx, const Arguments *args) {
     OWNED(transport) lumat_transport *T = NULL;
@@ -14,16 +13,22 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
         return outcome(ctx, true);
     const lumat_layer layers[] = {
         {"direct", direct, "RGB"}, {"bounced", bounced, "RGB"}, {"projector", projector, "XY"}};
-    return outcome(ctx, lumat_image_write_layers(ctx, picture, layers, 3, args->output,
-                                                 LUMAT_OPTS(lumat_write_opts, .half = args->half)));
+    return outcome(
+        ctx, lumat_image_write_layers(ctx, picture, layers, 3, text_of(args, "output"),
+                                      LUMAT_OPTS(lumat_write_opts, .half = given(args, "half"))));
 }
+
+static const Option OPTIONS[] = {OUTPUT("PASSES.exr", "the layers to write"),
+                                 {"pattern", &TEXT, "IMAGE", "what is projected (default: white)"},
+                                 {"half", .help = "write 16-bit EXR"},
+                                 GROUP("Reading pictures", READING_OPTIONS),
+                                 {0}};
 
 const Command SEPARATE_COMMAND = {
     .name = "separate",
     .usage = "FILE.lmt [--pattern IMAGE] -o PASSES.exr",
     .summary = "Split direct from bounced light, and map the camera to the projector",
     .operand_count = 1,
-    .needs_output = true,
-    .options = " pattern output half " READING_OPTIONS,
+    .options = OPTIONS,
     .run = run,
 };

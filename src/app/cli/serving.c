@@ -1,6 +1,5 @@
-#include "app/cli/serving.h"
-
-#include "app/report.h"
+/* Serving a page, for view and for the browser rig. */
+#include "app/cli/cli.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,6 +7,11 @@
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
+
+const Option SERVING_OPTIONS[] = {
+    {"port", &INDEX, "N", "listen on this port (default: any free one)", .most = UINT16_MAX},
+    {"no-open", .help = "print the address, and open no browser"},
+    {0}};
 
 static void open_browser(char *address) {
     posix_spawn_file_actions_t actions;
@@ -21,15 +25,13 @@ static void open_browser(char *address) {
 }
 
 Exit start_serving(const Arguments *args, Http *http) {
-    if (args->port > UINT16_MAX)
-        return misuse("--port needs a number up to 65535");
-    if (!http_start(http, (uint16_t)args->port))
-        return failure("cannot listen on port %u: %s", args->port, strerror(errno));
+    if (!http_start(http, (uint16_t)count_of(args, "port")))
+        return failure("cannot listen on port %u: %s", count_of(args, "port"), strerror(errno));
     char address[32];
     snprintf(address, sizeof address, "http://127.0.0.1:%u/", http_port(http));
     puts(address);
     fflush(stdout);
-    if (!args->no_open)
+    if (!given(args, "no-open"))
         open_browser(address);
     return EXIT_OK;
 }

@@ -1,8 +1,5 @@
-#include "app/cli/shards.h"
-
-#include "app/numbering.h"
-#include "app/report.h"
-#include "app/settings.h"
+/* --shard, and the name of a shard's file. */
+#include "app/cli/cli.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -50,52 +47,50 @@ static bool parse_fraction(const char *text, long *index, long *count) {
 
 /* Launched processes share one command line, so if the name has no place for their number, it goes
  * before the extension. */
-static void name_shard(const char *name, bool launched, ShardOutput *output) {
+static FileName name_shard(const char *name, bool launched, uint32_t index) {
     const char *slash = strrchr(name, '/'), *dot = strrchr(slash ? slash + 1 : name, '.');
-    const unsigned index = output->shard.index;
-    if (has_number(name))
-        snprintf(output->path, sizeof output->path, "%.*s", (int)sizeof output->path - 1,
-                 with_number(name, index).text);
-    else if (launched)
-        snprintf(output->path, sizeof output->path, "%.*s.%u%s",
-                 (int)(dot ? (size_t)(dot - name) : strlen(name)), name, index, dot ? dot : "");
+    return has_number(name) || !launched
+               ? with_number(name, index)
+               : format_name("%.*s.%u%s", (int)(dot ? (size_t)(dot - name) : strlen(name)), name,
+                             index, dot ? dot : "");
 }
 
 /* Part of an array, run again, looks like a smaller job. */
-static Exit check_not_anothers(lumat_context *ctx, const ShardOutput *output) {
+static Exit check_not_anothers(lumat_context *ctx, lumat_shard shard, const char *path) {
     lumat_shard there = {0, 0};
-    if (lumat_shard_of_file(ctx, output->path, &there) || there.count == 0 ||
-        (there.index == output->shard.index && there.count == output->shard.count))
+    if (lumat_shard_of_file(ctx, path, &there) || there.count == 0 ||
+        (there.index == shard.index && there.count == shard.count))
         return EXIT_OK;
     return misuse("%s is shard %u of %u, and --shard auto would make it %u of %u; remove it, or "
                   "give --shard K/N",
-                  output->path, there.index, there.count, output->shard.index, output->shard.count);
+                  path, there.index, there.count, shard.index, shard.count);
 }
 
 Exit choose_shard(const Arguments *args, lumat_shard *shard) {
     *shard = (lumat_shard){0, 0};
-    if (!args->shard)
+    if (!text_of(args, "shard"))
         return EXIT_OK;
-    const bool launched = strcmp(args->shard, "auto") == 0;
+    const bool launched = strcmp(text_of(args, "shard"), "auto") == 0;
     long index = 0, count = 0;
     const char *problem = launched ? ask_launcher(&index, &count) : NULL;
     if (problem)
         return misuse("--shard auto cannot tell which shard this is: %s; give --shard K/N",
                       problem);
-    if ((!launched && !parse_fraction(args->shard, &index, &count)) || index < 1 || index > count ||
-        count > INT32_MAX)
-        return misuse("--shard needs auto, or K/N with K from 1 to N, not \"%s\"", args->shard);
+    if ((!launched && !parse_fraction(text_of(args, "shard"), &index, &count)) || index < 1 ||
+        index > count || count > INT32_MAX)
+        return misuse("--shard needs auto, or K/N with K from 1 to N, not \"%s\"",
+                      text_of(args, "shard"));
     *shard = (lumat_shard){(uint32_t)index, (uint32_t)count};
     return EXIT_OK;
 }
 
-Exit read_shard(lumat_context *ctx, const Arguments *args, ShardOutput *output) {
-    snprintf(output->path, sizeof output->path, "%s", args->output);
-    Exit status = choose_shard(args, &output->shard);
-    if (status != EXIT_OK || !args->shard)
+Exit read_shard(lumat_context *ctx, const Arguments *args, lumat_shard *shard, FileName *path) {
+    *path = format_name("%s", text_of(args, "output"));
+    Exit status = choose_shard(args, shard);
+    if (status != EXIT_OK || !given(args, "shard"))
         return status;
-    const bool launched = strcmp(args->shard, "auto") == 0;
-    name_shard(args->output, launched, output);
-    status = launched ? check_not_anothers(ctx, output) : EXIT_OK;
-    return status != EXIT_OK ? status : outcome(ctx, claim_output(ctx, args, output->path));
+    const bool launched = says(args, "shard", "auto");
+    *path = name_shard(text_of(args, "output"), launched, shard->index);
+    status = launched ? check_not_anothers(ctx, *shard, path->text) : EXIT_OK;
+    return status != EXIT_OK ? status : outcome(ctx, claim_output(ctx, args, path->text));
 }

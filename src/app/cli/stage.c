@@ -1,8 +1,4 @@
-#include "app/cli/frames.h"
-#include "app/cli/shards.h"
-#include "app/files.h"
-#include "app/report.h"
-#include "app/settings.h"
+#include "app/cli/cli.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -10,51 +6,50 @@
 #include <strings.h>
 #include <unistd.h>
 
-static bool stage_failed(lumat_context *ctx, const Arguments *args, lumat_shard shard,
-                         const char *path, const char *record) {
-    const bool soft = args->light_shape && strcmp(args->light_shape, "soft") == 0;
+static bool stage_failed(lumat_context *ctx, const Arguments *args, const char *name,
+                         const char *definition, lumat_shard shard, const char *path,
+                         const char *record) {
     OWNED(scene) lumat_scene *scene = NULL;
-    return open_scene(ctx, args, &scene) ||
+    return open_scene(ctx, args, name, definition, &scene) ||
            lumat_stage(ctx, scene,
-                       LUMAT_OPTS(lumat_stage_opts, .sampling = args->sampling, .size = args->size,
-                                  .lights = args->lights, .soft = soft, .shard = shard,
-                                  .psnr = args->psnr, .no_denoise = args->no_denoise,
-                                  .dome_only = args->dome_only, .record = record,
-                                  .passes = args->passes),
+                       LUMAT_OPTS(lumat_stage_opts, .sampling = sampling_of(args),
+                                  .size = size_of(args, "size"), .lights = count_of(args, "lights"),
+                                  .soft = says(args, "light-shape", "soft"), .shard = shard,
+                                  .psnr = number_of(args, "psnr"),
+                                  .no_denoise = given(args, "no-denoise"),
+                                  .dome_only = given(args, "dome-only"), .record = record,
+                                  .passes = given(args, "passes")),
                        path);
 }
 
 static FileName record_of(const Arguments *args, uint32_t number) {
-    FileName record = with_number(args->output, number);
-    const size_t length = strlen(record.text);
-    snprintf(record.text + length, sizeof record.text - length, ".done");
-    return record;
+    return format_name("%s.done", with_number(text_of(args, "output"), number).text);
 }
 
-/* Its scene is a numbered file, or else the one file with $frame defined. */
+/* Its scene is a numbered file, or else the one file with $frame defined. That has as many digits
+ * as the first frame was written with. */
 static bool frame_failed(lumat_context *ctx, const Arguments *args, uint32_t number) {
-    FileName scene = with_number(args->operands[0], number);
-    char definition[32];
-    snprintf(definition, sizeof definition, "frame=%0*u", (int)args->frames.digits, number);
-    Arguments own = *args;
-    char *operands[] = {scene.text, NULL};
-    if (is_sequence(args->operands[0]))
-        own.operands = operands;
-    else
-        own.defines.items[own.defines.count++] = definition;
-    return stage_failed(ctx, &own, (lumat_shard){0}, with_number(args->output, number).text,
+    const char *scene = args->operands[0];
+    const bool has_own = lumat_is_sequence(scene);
+    const FileName definition =
+        format_name("frame=%0*u", (int)strcspn(text_of(args, "frames"), "-"), number);
+    return stage_failed(ctx, args, has_own ? with_number(scene, number).text : scene,
+                        has_own ? NULL : definition.text, (lumat_shard){0},
+                        with_number(text_of(args, "output"), number).text,
                         record_of(args, number).text);
 }
 
 static Exit check_sequence(const Arguments *args) {
-    const char *scene = args->operands[0], *extension = strrchr(scene, '.');
-    const bool is_xml = extension && strcasecmp(extension, ".xml") == 0;
-    if (!has_number(args->output))
+    enum { MOST_FRAMES = 1000000 };
+    const char *scene = args->operands[0];
+    const bool is_xml = has_extension(scene, ".xml");
+    const Numbers range = numbers_of(args, "frames");
+    if (!has_number(text_of(args, "output")))
         return misuse("a sequence needs #### in its name for the frame's number, and %s has none",
-                      args->output);
-    if (!is_sequence(scene) && !is_xml)
+                      text_of(args, "output"));
+    if (!lumat_is_sequence(scene) && !is_xml)
         return misuse("--frames needs #### in the scene's name, or $frame in its XML");
-    if (args->frames.last - args->frames.first >= MOST_FRAMES || args->defines.count == MOST_TEXTS)
+    if (range.at[1] - range.at[0] >= MOST_FRAMES || texts_of(args, "define").count == MOST_TEXTS)
         return failure("a sequence is limited to %d frames and %d definitions", MOST_FRAMES,
                        MOST_TEXTS - 1);
     if (!is_xml)
@@ -69,13 +64,14 @@ static Exit stage_sequence(lumat_context *ctx, const Arguments *args) {
     Exit status = check_sequence(args);
     if (status != EXIT_OK || (status = choose_shard(args, &shard)) != EXIT_OK)
         return status;
-    const uint32_t step = shard.count ? shard.count : 1, last = args->frames.last,
-                   first = args->frames.first + (shard.count ? shard.index - 1 : 0);
+    const uint32_t step = shard.count ? shard.count : 1,
+                   last = (uint32_t)numbers_of(args, "frames").at[1],
+                   first = count_of(args, "frames") + (shard.count ? shard.index - 1 : 0);
     for (uint32_t number = first; number <= last; number += step) {
         const FileName scene = with_number(args->operands[0], number);
-        if (is_sequence(args->operands[0]) && access(scene.text, R_OK) != 0)
+        if (lumat_is_sequence(args->operands[0]) && access(scene.text, R_OK) != 0)
             return failure("%s: cannot open: %s", scene.text, strerror(errno));
-        if (claim_output(ctx, args, with_number(args->output, number).text))
+        if (claim_output(ctx, args, with_number(text_of(args, "output"), number).text))
             return outcome(ctx, true);
     }
     for (uint32_t number = first; number <= last; number += step)
@@ -88,7 +84,7 @@ static Exit stage_sequence(lumat_context *ctx, const Arguments *args) {
 
 /* Whoever is given the file is given the asset. */
 static void say_what_it_holds(const Arguments *args, const char *path) {
-    if (args->dome_only)
+    if (given(args, "dome-only"))
         note("%s holds the subject's pictures, and not its mesh or textures", path);
     else
         note("%s holds the subject's mesh and textures too, for sharp light; --dome-only leaves "
@@ -97,24 +93,41 @@ static void say_what_it_holds(const Arguments *args, const char *path) {
 }
 
 static Exit run(lumat_context *ctx, const Arguments *args) {
-    if (!args->frames.given && is_sequence(args->operands[0]) && has_number(args->output))
+    if (!given(args, "frames") && lumat_is_sequence(args->operands[0]) &&
+        has_number(text_of(args, "output")))
         return misuse("%s is a sequence, so it needs --frames FIRST-LAST", args->operands[0]);
-    ShardOutput output;
-    Exit status = args->frames.given ? stage_sequence(ctx, args) : read_shard(ctx, args, &output);
-    if (status == EXIT_OK && !args->frames.given)
-        status = outcome(ctx, stage_failed(ctx, args, output.shard, output.path, NULL));
+    lumat_shard shard;
+    FileName path = format_name("%s", text_of(args, "output"));
+    Exit status =
+        given(args, "frames") ? stage_sequence(ctx, args) : read_shard(ctx, args, &shard, &path);
+    if (status == EXIT_OK && !given(args, "frames"))
+        status =
+            outcome(ctx, stage_failed(ctx, args, args->operands[0], NULL, shard, path.text, NULL));
     if (status == EXIT_OK)
-        say_what_it_holds(args, args->frames.given ? args->output : output.path);
+        say_what_it_holds(args, path.text);
     return status;
 }
+
+static const Option OPTIONS[] = {
+    OUTPUT("FILE.lmt", "the stage to write"),
+    {"size", &SIZE, "WxH", "size of the picture"},
+    {"lights", &COUNT, "N", "12, 42, 162, 642 or 2562", "162"},
+    {"light-shape", &CHOICE, "point|soft", "soft lights tile the sphere", "point"},
+    {"psnr", &POSITIVE, "DB", "compress, and keep this quality"},
+    {"no-denoise", .help = "leave bounced and subsurface light unfiltered"},
+    {"dome-only", .help = "leave out the scene, which makes shadows sharp"},
+    {"passes", .help = "keep diffuse, specular and subsurface light apart"},
+    {"frames", &RANGE, "FIRST-LAST", "make a stage for each of these frames"},
+    {"shard", &TEXT, "K/N|auto", "do only part K of N of the work"},
+    GROUP("The subject", SUBJECT_OPTIONS),
+    GROUP("Tracing", TRACING_OPTIONS),
+    {0}};
 
 const Command STAGE_COMMAND = {
     .name = "stage",
     .usage = "SCENE|MESH [--lights N] [--light-shape point|soft] [--size WxH] -o FILE.lmt",
     .summary = "Trace a subject under each light of a dome",
     .operand_count = 1,
-    .needs_output = true,
-    .options = " output lights light-shape size shard frames psnr no-denoise dome-only passes "
-               "ground " TRACING_OPTIONS MESH_OPTIONS,
+    .options = OPTIONS,
     .run = run,
 };

@@ -1,26 +1,12 @@
 #include "app/demo/lights.h"
 #include "app/demo/sheet.h"
+#include "app/files.h"
 #include "app/handles.h"
 #include "app/report.h"
 
-#include <errno.h>
-#include <limits.h>
 #include <stdio.h>
-#include <string.h>
-#include <sys/stat.h>
 
-enum { DEFAULT_SPP = 128 }; /* The stage takes half. */
 static const lumat_size PANEL = {PANEL_SIDE, PANEL_SIDE};
-
-typedef struct {
-    char text[PATH_MAX];
-} Path;
-
-static Path path_in(const char *folder, const char *name) {
-    Path path;
-    snprintf(path.text, sizeof path.text, "%.4000s/%s", folder, name);
-    return path;
-}
 
 /* These two are true if they failed. */
 
@@ -74,13 +60,14 @@ static bool relight_still_life(lumat_context *ctx, const char *path, uint32_t sp
 }
 
 static Exit run(lumat_context *ctx, const Arguments *args) {
-    const char *folder = args->output ? args->output : "lumat-demo";
-    if (mkdir(folder, 0777) != 0 && errno != EEXIST)
-        return failure("%s: cannot make the folder: %s", folder, strerror(errno));
-    const Path room = path_in(folder, "room.lmt"), stage = path_in(folder, "still-life.lmt"),
-               picture = path_in(folder, "sheet.png");
+    const char *folder = text_of(args, "output");
+    if (make_folder(folder) != EXIT_OK)
+        return EXIT_FAILED;
+    const FileName room = format_name("%s/room.lmt", folder),
+                   stage = format_name("%s/still-life.lmt", folder),
+                   picture = format_name("%s/sheet.png", folder);
     OWNED(sheet) Sheet sheet = {0};
-    const uint32_t spp = args->sampling.spp ? args->sampling.spp : DEFAULT_SPP;
+    const uint32_t spp = count_of(args, "spp");
     if (sheet_new(ctx, &sheet) || photograph_room(ctx, room.text, spp, &sheet) ||
         relight_still_life(ctx, stage.text, spp, &sheet) ||
         lumat_image_write(ctx, sheet.image, picture.text, NULL))
@@ -92,10 +79,15 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
     return EXIT_OK;
 }
 
+static const Option OPTIONS[] = {
+    {"output", &TEXT, "DIR", "the folder to write", "lumat-demo", .letter = 'o'},
+    {"spp", &COUNT, "N", "paths per pixel, of which the stage takes half", "128"},
+    {0}};
+
 const Command DEMO_COMMAND = {
     .name = "demo",
     .usage = "[-o DIR]",
     .summary = "Run both jobs on built-in scenes, and make a sheet of pictures",
-    .options = " output spp ",
+    .options = OPTIONS,
     .run = run,
 };

@@ -14,20 +14,14 @@ static Reply describe_sources(const Viewer *viewer) {
                                 json_text(*problem ? problem : viewer->plate.problem)));
 }
 
-static Reply apply_changes(Viewer *viewer, bool sources, bool plate) {
-    viewer->version += sources || plate;
-    if (plate)
-        apply_plate(viewer);
-    return sources && apply_panoramas(viewer) ? reply_failure(viewer->ctx)
-                                              : describe_sources(viewer);
-}
-
 Reply report_changes(Viewer *viewer, const Request *request) {
     (void)request;
     bool changed = false;
     for (size_t i = 0; i < viewer->source_count; i++)
         changed |= source_refresh(viewer->ctx, &viewer->sources[i]) == CHANGED;
-    return apply_changes(viewer, changed, source_refresh(viewer->ctx, &viewer->plate) == CHANGED);
+    changed |= source_refresh(viewer->ctx, &viewer->plate) == CHANGED;
+    viewer->version += changed;
+    return describe_sources(viewer);
 }
 
 /* It is a plate if it says as=plate. On a set, a panorama replaces the first one. */
@@ -37,6 +31,8 @@ Reply take_upload(Viewer *viewer, const Request *request) {
         return reply_text(MHD_HTTP_BAD_REQUEST, "a plate is for a light stage");
     Source *source =
         is_plate ? &viewer->plate : &viewer->sources[is_stage(viewer) ? 0 : side_of(request)];
-    return source_upload(viewer->ctx, source, request) ? reply_failure(viewer->ctx)
-                                                       : apply_changes(viewer, !is_plate, is_plate);
+    if (source_upload(viewer->ctx, source, request))
+        return reply_failure(viewer->ctx);
+    viewer->version++;
+    return describe_sources(viewer);
 }

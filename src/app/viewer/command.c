@@ -1,8 +1,8 @@
-/* The command that writes what the page shows. The query is a frame's. The reply has the command,
- * and the names in it that are uploads and so have no path. */
+/* What the page shows, as a command or as a lighting file. The query is a frame's. The reply has
+ * the text, and the names in it that are uploads and so have no path. */
 #include "app/handles.h"
-#include "app/viewer/sequence.h"
 #include "app/viewer/shell_line.h"
+#include "app/viewer/viewer.h"
 
 #include <math.h>
 
@@ -18,7 +18,7 @@ static bool draft_open(Draft *draft, const ViewSetup *setup, const char *start) 
         return false;
     draft->setup = setup;
     draft->uploads = json_array();
-    draft->has_sequence = names_a_sequence(setup, setup->path);
+    draft->has_sequence = lumat_is_sequence(setup->path);
     line_operand(&draft->line, setup->path);
     return true;
 }
@@ -44,90 +44,104 @@ static Reply draft_finish(Draft *draft, const Request *request, const char *outp
 }
 
 static void add_source(Draft *draft, const char *option, const Source *source) {
-    line_text(&draft->line, option, source->path ? source->path : source->name);
-    draft->has_sequence |= names_a_sequence(draft->setup, source->path);
+    line_text(&draft->line, option, source_name(source));
+    draft->has_sequence |= source->path && lumat_is_sequence(source->path);
     if (!source->path)
         json_array_append_new(draft->uploads, json_text(source->name));
 }
 
-static void add_environment(Draft *draft, const Viewer *viewer, const FrameSettings *settings) {
-    const ViewSetup *setup = draft->setup;
+static void add_environment(Draft *draft, const Viewer *viewer,
+                            const lumat_lighting_value *lighting) {
     ShellLine *line = &draft->line;
+    const float rotate = (float)(lighting->rotate - lighting->heading);
     for (size_t i = 0; i < viewer->source_count; i++) {
         add_source(draft, "--env", &viewer->sources[i]);
-        if (!setup->set)
+        if (lighting->set_count == 0)
             continue;
-        const double *from = setup->from[i].at, turn = setup->turns[i];
+        const double *from = lighting->from[i].position.at, turn = lighting->from[i].turn;
         line_doubles(line, "--from", (double[]){from[0], from[1], from[2], turn}, turn ? 4 : 3);
     }
-    for (size_t i = 0; i < setup->set_name_count; i++)
-        line_text(line, "--set", setup->set_names[i]);
-    if (setup->set)
-        line_doubles(line, "--at", settings->at.at, 3);
-    if (setup->scale > 0)
-        line_doubles(line, "--scale", &setup->scale, 1);
-    if (settings->rotate != 0)
-        line_floats(line, "--rotate", &settings->rotate, 1);
+    for (size_t i = 0; i < lighting->set_count; i++)
+        line_text(line, "--set", lighting->set[i]);
+    if (lighting->set_count > 0 && lighting->at)
+        line_doubles(line, "--at", lighting->at->at, 3);
+    if (lighting->set_count > 0 && lighting->scale > 0)
+        line_doubles(line, "--scale", &lighting->scale, 1);
+    if (rotate != 0)
+        line_floats(line, "--rotate", &rotate, 1);
 }
 
-/* relight's --rotate turns the lamps too, and the viewer's does not. So they start turned back. */
-static void add_lamp(ShellLine *line, const LampSettings *lamp, double rotate) {
-    const double *d = lamp->direction.at;
-    const double c = cos(rotate * M_PI / 180), s = sin(rotate * M_PI / 180);
-    const float x = (float)(c * d[0] - s * d[2]), z = (float)(s * d[0] + c * d[2]);
-    const float *E = lamp->irradiance;
-    line_floats(line, "--light", (float[]){x, (float)d[1], z, E[0], E[1], E[2], lamp->degrees},
+/* --rotate turns every --light, so one that is fixed starts turned back. */
+static void add_lamp(ShellLine *line, const lumat_lamp *lamp,
+                     const lumat_lighting_value *lighting) {
+    const double *d = lamp->direction, *E = lamp->irradiance;
+    const double turn =
+        (lamp->fixed - lighting->env_off) * (lighting->rotate - lighting->heading) * M_PI / 180;
+    const double x = cos(turn) * d[0] - sin(turn) * d[2], z = sin(turn) * d[0] + cos(turn) * d[2];
+    line_floats(line, "--light",
+                (float[]){(float)x, (float)d[1], (float)z, (float)E[0], (float)E[1], (float)E[2],
+                          (float)lamp->degrees},
                 lamp->degrees > 0 ? 7 : 6);
 }
 
-static void add_frame(ShellLine *line, double frame) {
-    char range[32];
-    snprintf(range, sizeof range, "%u-%u", (uint32_t)frame, (uint32_t)frame);
-    line_text(line, "--frames", range);
-}
-
 /* Why relight cannot make this picture, or NULL. */
-static const char *obstacle(const Viewer *viewer, const FrameSettings *settings, bool has_plate) {
-    if (settings->sky && !viewer->sources[0].image)
+static const char *obstacle(const Viewer *viewer, const lumat_lighting_value *lighting) {
+    if (!lighting->env_off && !viewer->sources[0].image)
         return "no command can use the built-in sunset; open a panorama, or choose Lamps";
-    if (!settings->sky && settings->lamp_count == 0)
+    if (lighting->env_off && lighting->lamp_count == 0 && !lighting->weights)
         return "no command makes a picture with no light";
-    if (!settings->sky && settings->background && !has_plate)
+    if (lighting->env_off && lighting->background && !lighting->plate)
         return "no command shows a panorama that does not light the subject";
     return NULL;
 }
 
 Reply stage_command(Viewer *viewer, const Request *request) {
-    const bool has_plate = shows_plate(viewer, request);
-    const char *problem = open_frame(viewer, request, has_plate);
-    if (problem)
-        return reply_text(MHD_HTTP_BAD_REQUEST, problem);
-    FrameSettings settings;
-    OWNED(lighting) lumat_lighting *trial = NULL; /* It refuses what a frame would. */
-    if (read_settings(viewer->ctx, &viewer->setup, request, &settings) ||
-        lumat_lighting_new(viewer->ctx, &trial) || set_lighting(viewer->ctx, &settings, trial))
-        return reply_failure(viewer->ctx);
-    if (!isfinite(settings.at.at[0] + settings.at.at[1] + settings.at.at[2]))
-        return reply_text(MHD_HTTP_BAD_REQUEST, "the subject's place is not three finite numbers");
-    problem = obstacle(viewer, &settings, has_plate);
-    if (problem)
-        return reply_text(MHD_HTTP_CONFLICT, problem);
-
+    const char *problem = open_frame(viewer, request);
+    const lumat_lighting_value *lighting = lumat_lighting_get(viewer->setup.lighting);
+    if (problem || obstacle(viewer, lighting))
+        return problem ? reply_text(MHD_HTTP_BAD_REQUEST, problem)
+                       : reply_text(MHD_HTTP_CONFLICT, obstacle(viewer, lighting));
     Draft draft;
     if (!draft_open(&draft, &viewer->setup, "lumat relight"))
         return reply_no_memory();
-    if (settings.sky)
-        add_environment(&draft, viewer, &settings);
-    for (size_t i = 0; i < settings.lamp_count; i++)
-        add_lamp(&draft.line, &settings.lamps[i], settings.sky ? settings.rotate : 0);
-    if (has_plate)
+    if (!lighting->env_off)
+        add_environment(&draft, viewer, lighting);
+    for (size_t i = 0; i < lighting->lamp_count; i++)
+        add_lamp(&draft.line, &lighting->lamps[i], lighting);
+    line_text(&draft.line, "--weights", lighting->weights);
+    if (lighting->plate)
         add_source(&draft, "--plate", &viewer->plate);
-    line_flag(&draft.line, "--background", settings.background && !has_plate);
+    line_flag(&draft.line, "--background", lighting->background && !lighting->plate);
     line_flag(&draft.line, "--dome-only",
-              !settings.sharp && (viewer->info.scene_bytes > 0 || is_photographed(viewer)));
-    if (draft.has_sequence)
-        add_frame(&draft.line, requested_frame(&viewer->setup, request));
+              lighting->dome_only && (viewer->info.scene_bytes > 0 || is_photographed(viewer)));
+    double frame = frames_of(viewer->setup.shot).first;
+    request_numbers(request, "frame", &frame, 1);
+    char range[32];
+    snprintf(range, sizeof range, "%.0f-%.0f", frame, frame);
+    line_text(&draft.line, "--frames", draft.has_sequence ? range : NULL);
     return draft_finish(&draft, request, draft.has_sequence ? "relit.####.png" : "relit.png");
+}
+
+Reply stage_lighting(Viewer *viewer, const Request *request) {
+    const char *problem = open_frame(viewer, request);
+    lumat_lighting_value value = *lumat_lighting_get(viewer->setup.lighting);
+    if (problem)
+        return reply_text(MHD_HTTP_BAD_REQUEST, problem);
+    if (!viewer->sources[0].image && !value.env_off)
+        return reply_text(MHD_HTTP_CONFLICT,
+                          "no file can name the built-in sunset; open a panorama, or choose Lamps");
+    if (!viewer->sources[0].image)
+        value.env_count = 0, value.env_off = value.background = false;
+    OWNED(text) char *text = NULL;
+    if (lumat_lighting_set(viewer->ctx, viewer->setup.lighting, &value) ||
+        lumat_lighting_format(viewer->ctx, viewer->setup.lighting, &text))
+        return reply_failure(viewer->ctx);
+    json_t *uploads = json_array();
+    if (value.env_count > 0 && !viewer->sources[0].path)
+        json_array_append_new(uploads, json_text(viewer->sources[0].name));
+    if (shows_plate(viewer, request) && !viewer->plate.path)
+        json_array_append_new(uploads, json_text(viewer->plate.name));
+    return reply_json(json_pack("{s:s,s:o}", "text", text, "uploads", uploads));
 }
 
 Reply projector_command(Viewer *viewer, const Request *request) {

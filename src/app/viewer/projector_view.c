@@ -67,7 +67,7 @@ Reply projector_probe(Viewer *viewer, const Request *request) {
     float *lit = lumat_image_pixels(impulse) + 3 * ((size_t)at[1] * own.width + (size_t)at[0]);
     lit[0] = lit[1] = lit[2] = 1;
     if (lumat_multiply(viewer->ctx, viewer->setup.T, side == CAMERA_SIDE,
-                       lumat_image_pixels(impulse), lumat_image_pixels(response)))
+                       lumat_image_pixels(impulse), 1, lumat_image_pixels(response)))
         return reply_failure(viewer->ctx);
     const size_t peak = tone_map(lumat_image_pixels(response), (size_t)other.width * other.height);
     const size_t x = peak % other.width, y = peak / other.width;

@@ -24,6 +24,8 @@ static const Route ROUTES[] = {
     {"GET", "/plan", LUMAT_KIND_STAGE, true, stage_plan},
     {"GET", "/normals", LUMAT_KIND_STAGE, false, stage_normals},
     {"GET", "/command", LUMAT_KIND_STAGE, false, stage_command},
+    {"GET", "/check", LUMAT_KIND_STAGE, false, check_lighting},
+    {"GET", "/lighting", LUMAT_KIND_STAGE, false, stage_lighting},
     {"GET", "/frame", LUMAT_KIND_PROJECTOR, true, projector_frame},
     {"GET", "/probe", LUMAT_KIND_PROJECTOR, true, projector_probe},
     {"GET", "/pattern", LUMAT_KIND_PROJECTOR, false, projector_pattern},

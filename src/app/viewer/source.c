@@ -1,4 +1,4 @@
-#include "app/viewer/source.h"
+#include "app/viewer/viewer.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,60 +1,47 @@
-/* A stage's pictures. Beside its settings, a frame's query has frame=N, plate=on|off, step=N for
- * every Nth pixel, and moving=on for few rays. */
+/* A stage's pictures. Beside what open_frame() reads, a frame's query has step=N for every Nth
+ * pixel, moving=on for few rays, and draft=on while the subject is being dragged through the set.
+ */
 #include "app/handles.h"
-#include "app/viewer/sequence.h"
+#include "app/viewer/viewer.h"
 
 #include <math.h>
 
 enum { PLAN_SIDE = 384 };
-static const lumat_size THUMBNAIL = {768, 384};
+static const lumat_size THUMBNAIL = {768, 384}, DRAFT_PANORAMA = {256, 128},
+                        LOCALIZED = {1024, 512};
 
-/* The lighting resamples each plate that it is given, so it is given one only once. */
-static void show_plate(Viewer *viewer, bool shown) {
-    if (shown == viewer->lighting_has_plate)
-        return;
-    viewer->exact = NULL;
-    viewer->lighting_has_plate = shown;
-    lumat_lighting_use_plate(viewer->lighting, shown ? viewer->plate.image : NULL);
-}
-
-/* NULL if it fails. */
-static const lumat_image *make_frame(Viewer *viewer, const FrameSettings *settings, uint32_t step,
-                                     bool moving) {
-    viewer->exact = NULL;
-    const lumat_image *picture;
-    if (set_lighting(viewer->ctx, settings, viewer->lighting) ||
-        lumat_relight_preview(viewer->ctx, viewer->T, viewer->lighting,
-                              LUMAT_OPTS(lumat_preview_opts, .step = step, .draft = moving,
-                                         .background = settings->localized,
-                                         .weights = viewer->weights),
-                              &picture))
-        return NULL;
-    if (step == 1 && !moving) {
-        viewer->exact = picture;
-        viewer->exact_settings = *settings;
-    }
-    return picture;
+/* How finely a set is seen. A saved picture has it in full. */
+static lumat_size localized_size(const Viewer *viewer, const Request *request) {
+    if (!request_says(request, "save", "") || !lumat_lighting_current_set(viewer->setup.lighting))
+        return (lumat_size){0, 0};
+    return request_says(request, "draft", "on") ? DRAFT_PANORAMA : LOCALIZED;
 }
 
 /* A new exposure, or saving, needs no new picture. */
 Reply stage_frame(Viewer *viewer, const Request *request) {
-    const bool has_plate = shows_plate(viewer, request);
-    const char *problem = open_frame(viewer, request, has_plate);
+    const char *problem = open_frame(viewer, request);
     if (problem)
         return reply_text(MHD_HTTP_BAD_REQUEST, problem);
-    show_plate(viewer, has_plate);
-    FrameSettings settings;
-    if (read_settings(viewer->ctx, &viewer->setup, request, &settings))
+    const lumat_preview_opts opts = {
+        sizeof opts, .step = (uint32_t)fminf(fmaxf(request_number(request, "step"), 1), 64),
+        .background = localized_size(viewer, request), .weights = viewer->weights,
+        .draft = is_moving(request)};
+    char *query;
+    if (asprintf(&query, "%u %u %d %s %s", viewer->version, opts.background.width,
+                 shows_plate(viewer, request), request_text(request, "frame"),
+                 request_text(request, "lighting")) < 0)
+        return reply_no_memory();
+    const lumat_image *picture = viewer->exact;
+    const bool is_kept =
+        picture && (opts.draft || opts.step == 1) && strcmp(query, viewer->exact_query) == 0;
+    free(viewer->exact_query);
+    viewer->exact_query = query, viewer->exact = NULL;
+    if (!is_kept &&
+        lumat_relight_preview(viewer->ctx, viewer->T, viewer->setup.lighting, &opts, &picture))
         return reply_failure(viewer->ctx);
-    const uint32_t step = (uint32_t)fminf(fmaxf(request_number(request, "step"), 1), 64);
-    const bool moving = is_moving(request);
-    const lumat_image *picture =
-        viewer->exact && (moving || step == 1) && same_settings(&settings, &viewer->exact_settings)
-            ? viewer->exact
-            : make_frame(viewer, &settings, step, moving);
-    return picture ? reply_frame(viewer->ctx, request, picture, viewer->weights,
-                                 3 * (size_t)viewer->info.lights)
-                   : reply_failure(viewer->ctx);
+    viewer->exact = is_kept || (opts.step == 1 && !opts.draft) ? picture : NULL;
+    return reply_frame(viewer->ctx, request, picture, viewer->weights,
+                       3 * (size_t)viewer->info.lights);
 }
 
 /* The stops that bring the geometric mean to a middle grey. */
@@ -71,17 +58,15 @@ static float automatic_exposure(lumat_image *image) {
 
 /* Before rotation, which the page does by sliding it. */
 Reply stage_panorama(Viewer *viewer, const Request *request) {
-    const char *problem = open_frame(viewer, request, false);
+    const char *problem = open_frame(viewer, request);
     if (problem)
         return reply_text(MHD_HTTP_BAD_REQUEST, problem);
     const lumat_image *panorama;
     OWNED(image) lumat_image *small = NULL;
-    const lumat_position subject = subject_of(&viewer->setup, request);
-    viewer->exact = NULL;
-    lumat_lighting_set_position(viewer->lighting, subject.at);
-    if (lumat_lighting_panorama(viewer->ctx, viewer->lighting,
+    if (lumat_lighting_panorama(viewer->ctx, viewer->setup.lighting,
                                 LUMAT_OPTS(lumat_lighting_panorama_opts,
-                                           .size = localized_size(request), .preview = true),
+                                           .size = localized_size(viewer, request),
+                                           .preview = true),
                                 &panorama) ||
         lumat_image_resize(viewer->ctx, panorama,
                            request_says(request, "draft", "on") ? DRAFT_PANORAMA : THUMBNAIL,
@@ -91,23 +76,26 @@ Reply stage_panorama(Viewer *viewer, const Request *request) {
 }
 
 Reply stage_plan(Viewer *viewer, const Request *request) {
-    if (!viewer->setup.set)
-        return reply_text(MHD_HTTP_NOT_FOUND, "no set is loaded");
+    const char *problem = open_frame(viewer, request);
+    const lumat_set *set = lumat_lighting_current_set(viewer->setup.lighting);
+    if (problem || !set)
+        return problem ? reply_text(MHD_HTTP_BAD_REQUEST, problem)
+                       : reply_text(MHD_HTTP_NOT_FOUND, "no set is loaded");
+    const lumat_position *at = lumat_lighting_get(viewer->setup.lighting)->at;
     lumat_position low, high;
-    lumat_set_bounds(viewer->setup.set, &low, &high);
+    lumat_set_bounds(set, &low, &high);
     const double across = high.at[0] - low.at[0], down = high.at[2] - low.at[2];
     const double pixels_per_unit = (PLAN_SIDE - 1) / fmax(fmax(across, down), 1e-30);
     const lumat_size size = {1 + (uint32_t)(across * pixels_per_unit),
                              1 + (uint32_t)(down * pixels_per_unit)};
     OWNED(image) lumat_image *plan = NULL;
-    if (lumat_set_plan(viewer->ctx, viewer->setup.set, subject_of(&viewer->setup, request).at[1],
-                       size, &plan))
+    if (lumat_set_plan(viewer->ctx, set, at ? at->at[1] : 0, size, &plan))
         return reply_failure(viewer->ctx);
     return reply_pixels(viewer->ctx, plan, 0, NULL, 0);
 }
 
 Reply stage_normals(Viewer *viewer, const Request *request) {
-    const char *problem = open_frame(viewer, request, false);
+    const char *problem = open_frame(viewer, request);
     if (problem)
         return reply_text(MHD_HTTP_BAD_REQUEST, problem);
     OWNED(image) lumat_image *map = NULL;

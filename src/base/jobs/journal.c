@@ -1,9 +1,8 @@
 #include "base/jobs/journal.h"
 
 #include "base/memory.h"
+#include "base/os/folder.h"
 
-#include <sys/stat.h>
-#include <unistd.h>
 #define XXH_STATIC_LINKING_ONLY
 #include <xxhash.h>
 
@@ -51,12 +50,10 @@ void journal_close(Journal *journal) {
 }
 
 void *journal_peek(const Journal *journal, size_t *size) {
-    struct stat file;
     RecordHeader header;
-    if (!journal->stream || fstat(fileno(journal->stream), &file) != 0 ||
-        fseeko(journal->stream, (off_t)journal->end, SEEK_SET) != 0 ||
+    if (!journal->stream || fseek(journal->stream, (long)journal->end, SEEK_SET) != 0 ||
         fread(&header, sizeof header, 1, journal->stream) != 1 ||
-        header.size > (uint64_t)file.st_size - journal->end)
+        header.size > stream_size(journal->stream) - journal->end)
         return NULL;
     *size = header.size;
     SCOPED_MEMORY void *record = malloc(header.size + 1);
@@ -80,8 +77,7 @@ bool journal_append(Context *ctx, Journal *journal, const Bytes *pieces, size_t 
 
     FILE *stream = journal->stream =
         journal->stream ? journal->stream : fopen(journal->path, "w+be");
-    bool ok = stream && fseeko(stream, (off_t)journal->end, SEEK_SET) == 0 &&
-              ftruncate(fileno(stream), (off_t)journal->end) == 0 &&
+    bool ok = stream && stream_cut(stream, journal->end) &&
               fwrite(&header, sizeof header, 1, stream) == 1;
     for (size_t k = 0; ok && k < count; k++)
         ok = pieces[k].size == 0 || fwrite(pieces[k].data, pieces[k].size, 1, stream) == 1;
@@ -100,6 +96,6 @@ void journal_remove(Journal *journal) {
     if (!journal->stream || journal->is_scratch)
         return;
     fclose(TAKE(journal->stream));
-    unlink(journal->path);
+    file_remove(journal->path);
     journal->end = 0;
 }

@@ -1,13 +1,11 @@
 #include "base/jobs/parallel.h"
 
-#include "base/jobs/resumable.h"
 #include "base/limits.h"
+#include "base/os/threads.h"
 
 #include <math.h>
 #include <omp.h>
-#include <semaphore.h>
 #include <stdatomic.h>
-#include <time.h>
 
 uint32_t thread_count(const Context *ctx) {
     const uint32_t threads = ctx->threads ? ctx->threads : (uint32_t)omp_get_max_threads();
@@ -21,8 +19,8 @@ typedef struct Loop {
     atomic_bool stopping, late;
     size_t unfinished; /* The first step that was given up. */
     bool has_failure;
-    double next_poll; /* Only the calling thread uses it. */
-    sem_t finished;   /* Each other thread posts once. */
+    double next_poll;   /* Only the calling thread uses it. */
+    Semaphore finished; /* Each other thread posts once. */
 } Loop;
 
 bool keep_going(Context *ctx) {
@@ -53,11 +51,7 @@ static void stop_loop(Context *ctx, const Context *own, size_t unfinished) {
 /* The calling thread has no more steps, but only it can hear of a cancel. */
 static void watch_others(Context *ctx, Context *own, int others) {
     while (others > 0) {
-        struct timespec until;
-        clock_gettime(CLOCK_REALTIME, &until);
-        until.tv_nsec += (long)(1e9 * POLLING_SECONDS);
-        until.tv_sec += until.tv_nsec / 1000000000, until.tv_nsec %= 1000000000;
-        if (sem_timedwait(&own->loop->finished, &until) == 0)
+        if (semaphore_wait(&own->loop->finished, POLLING_SECONDS))
             others--;
         else if (!keep_going(own))
             stop_loop(ctx, own, SIZE_MAX);
@@ -68,7 +62,7 @@ bool parallel_until(Context *ctx, Progress progress, size_t count, Step step, vo
                     double deadline, size_t *done) {
     const size_t first = *done;
     Loop loop = {first, .unfinished = count, .next_poll = seconds_now() + POLLING_SECONDS};
-    sem_init(&loop.finished, 0, 0);
+    semaphore_start(&loop.finished);
     const bool is_watched = progress.task && ctx->on_progress;
     const Context settings = {
         .threads = 1,
@@ -100,9 +94,8 @@ bool parallel_until(Context *ctx, Progress progress, size_t count, Step step, vo
         if (is_watched && is_caller)
             watch_others(ctx, &own, omp_get_num_threads() - 1);
         else if (is_watched)
-            sem_post(&loop.finished);
+            semaphore_post(&loop.finished);
     }
-    sem_destroy(&loop.finished);
     *done = loop.next < loop.unfinished ? loop.next : loop.unfinished;
     return !loop.stopping && (*done < count || report_progress(ctx, progress.task, progress.to));
 }

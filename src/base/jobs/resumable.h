@@ -3,10 +3,10 @@
 #pragma once
 
 #include "base/jobs/parallel.h"
+#include "base/os/threads.h"
 
 #include <math.h>
 #include <stdbool.h>
-#include <time.h>
 
 /* When a long job saves its work. A quick one never does, and so leaves nothing behind. */
 
@@ -15,12 +15,6 @@ enum { FIRST_SAVE_SECONDS = 2, MOST_SECONDS_UNSAVED = 300 };
 typedef struct {
     double started, due;
 } Pace;
-
-static inline double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 static inline Pace pace_start(void) {
     const double now = seconds_now();

@@ -1,4 +1,4 @@
-/* The instruction sets that the tracer has a form for.
+/* The instruction sets that lumat has forms for.
  *
  * A file named *.simd.c is compiled once for each, with LANES set to its width. PER_ISA gives what
  * it exports a name of its own in each form. */
@@ -35,10 +35,18 @@ bool check_isa_setting(Context *ctx);
 #define FOR_ISA(isa, name) ((void)(isa), name##_portable)
 #endif
 
-/* Marks a function that is worth compiling twice, with all that it calls: plain, and for AVX2.
- * Neither uses FMA, so both round alike. */
-#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_ADDRESS__)
-#define HOT_LOOP __attribute__((target_clones("avx2", "default"), flatten))
+/* Starts the definition of a static function in plain C that is worth compiling for AVX2 too, with
+ * all that it calls. After its parameters come their names. With no FMA, both forms round alike. */
+#ifdef __x86_64__
+#define HOT_LOOP(Result, name, parameters, ...)                                                    \
+    static inline Result name##_portable parameters;                                               \
+    __attribute__((target("avx2"), flatten)) static Result name##_avx2 parameters {                \
+        return name##_portable(__VA_ARGS__);                                                       \
+    }                                                                                              \
+    static Result name parameters {                                                                \
+        return (isa_in_use() >= ISA_AVX2 ? name##_avx2 : name##_portable)(__VA_ARGS__);            \
+    }                                                                                              \
+    static inline Result name##_portable parameters
 #else
-#define HOT_LOOP
+#define HOT_LOOP(Result, name, parameters, ...) static Result name parameters
 #endif

@@ -1,10 +1,11 @@
-/* Numbers with one lane for each path. They are the compiler's vector types, so arithmetic and
- * comparison work on them, with scalars too. This file holds all the tracer's intrinsics.
+/* Numbers with one lane for each path or pixel. They are the compiler's vector types, so arithmetic
+ * and comparison work on them, with scalars too. This file holds all of lumat's intrinsics.
  *
- * Lanes that are not in use may hold anything, NaN included. Every form rounds alike: there is no
- * FMA and no approximate reciprocal. */
+ * Lanes that are not in use may hold anything, NaN included. Every form rounds alike, since there
+ * is no approximate reciprocal. The exception is fused(), which the tracer never uses. */
 #pragma once
 
+#include "base/math/half.h"
 #include "base/math/isa.h"
 #include "base/math/vector.h"
 
@@ -80,6 +81,76 @@ INLINE Float lanes_max(Float a, Float b) { return where(a > b, a, b); }
 INLINE Float interleave_low(Float a, Float b) { return (Float){a[0], b[0], a[1], b[1]}; }
 INLINE Float interleave_high(Float a, Float b) { return (Float){a[2], b[2], a[3], b[3]}; }
 #endif
+
+/* a b + c, with one rounding where the processor can. */
+INLINE Float fused(Float a, Float b, Float c) {
+#if LANES >= 8
+    return INTRINSIC(fmadd_ps)(a, b, c);
+#else
+    return a * b + c;
+#endif
+}
+
+/* The first four halves. */
+INLINE Vec3 load_four_halves(const Half *halves) {
+#if LANES >= 8
+    return _mm_cvtph_ps(_mm_loadl_epi64((const __m128i *)halves));
+#else
+    return (Vec3){half_to_float(halves[0]), half_to_float(halves[1]), half_to_float(halves[2]),
+                  half_to_float(halves[3])};
+#endif
+}
+
+INLINE Float load_halves(const Half *halves) {
+#if LANES == 16
+    return _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i *)halves));
+#elif LANES == 8
+    return _mm256_cvtph_ps(_mm_loadu_si128((const __m128i *)halves));
+#else
+    return load_four_halves(halves);
+#endif
+}
+
+/* They must be within the range of halves. */
+INLINE void store_halves(Half *halves, Float x) {
+#if LANES >= 8
+    const __auto_type packed = INTRINSIC(cvtps_ph)(x, _MM_FROUND_TO_NEAREST_INT);
+    memcpy(halves, &packed, sizeof packed);
+#else
+    for (int k = 0; k < LANES; k++)
+        halves[k] = float_to_half(x[k]);
+#endif
+}
+
+INLINE Float load_bytes(const int8_t *bytes) {
+#if LANES == 16
+    return to_float((Int)_mm512_cvtepi8_epi32(_mm_loadu_si128((const __m128i *)bytes)));
+#elif LANES == 8
+    return to_float((Int)_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i *)bytes)));
+#else
+    return to_float((Int){bytes[0], bytes[1], bytes[2], bytes[3]});
+#endif
+}
+
+/* Lanes 4 k to 4 k + 3. */
+INLINE Vec3 quad_of(Float x, size_t k) {
+    return (Vec3){x[4 * k], x[4 * k + 1], x[4 * k + 2], x[4 * k + 3]};
+}
+
+/* Writes four aligned floats past the cache. Other threads see them after end_streams(). */
+INLINE void stream_quad(float *values, Vec3 quad) {
+#ifdef __SSE2__
+    _mm_stream_ps(values, quad);
+#else
+    memcpy(values, &quad, sizeof quad);
+#endif
+}
+
+static inline void end_streams(void) {
+#ifdef __SSE2__
+    _mm_sfence();
+#endif
+}
 
 /* Bit k is lane k. */
 INLINE uint32_t mask_bits(Mask mask) {
@@ -164,29 +235,42 @@ typedef struct {
     Float x, y, z, w;
 } Float4;
 
-/* Four floats from values + offsets[k] for each lane k: about as quick as one gather(). */
-INLINE Float4 gather4(const float *values, UInt offsets) {
-    const Float a = join_rows(values, offsets, 0), b = join_rows(values, offsets, 1),
-                c = join_rows(values, offsets, 2), d = join_rows(values, offsets, 3);
+/* Transposes each four lanes of the four numbers. */
+INLINE Float4 transposed(Float a, Float b, Float c, Float d) {
     const Float ac_low = interleave_low(a, c), bd_low = interleave_low(b, d),
                 ac_high = interleave_high(a, c), bd_high = interleave_high(b, d);
     return (Float4){interleave_low(ac_low, bd_low), interleave_high(ac_low, bd_low),
                     interleave_low(ac_high, bd_high), interleave_high(ac_high, bd_high)};
 }
 
+/* Four floats from values + offsets[k] for each lane k: about as quick as one gather(). */
+INLINE Float4 gather4(const float *values, UInt offsets) {
+    return transposed(join_rows(values, offsets, 0), join_rows(values, offsets, 1),
+                      join_rows(values, offsets, 2), join_rows(values, offsets, 3));
+}
+
+/* Halves are added first, so 16 lanes give what 8 would that each held the sum of two. */
+INLINE Vec3 sum_quads(Float x) {
+#if LANES == 16
+    const __m256 halves = _mm512_castps512_ps256(x) + _mm512_extractf32x8_ps(x, 1);
+    return _mm256_castps256_ps128(halves) + _mm256_extractf128_ps(halves, 1);
+#elif LANES == 8
+    return _mm256_castps256_ps128(x) + _mm256_extractf128_ps(x, 1);
+#else
+    return x;
+#endif
+}
+
+INLINE float sum_lanes(Float x) {
+    const Vec3 four = sum_quads(x);
+    return (four[0] + four[2]) + (four[1] + four[3]);
+}
+
 /* The sums of four numbers over their lanes. */
 INLINE Vec3 sum_lanes4(Float x, Float y, Float z, Float w) {
     const Float xz = interleave_low(x, z) + interleave_high(x, z),
                 yw = interleave_low(y, w) + interleave_high(y, w);
-    const Float quads = interleave_low(xz, yw) + interleave_high(xz, yw);
-#if LANES == 16
-    const __m256 halves = _mm512_castps512_ps256(quads) + _mm512_extractf32x8_ps(quads, 1);
-    return _mm256_castps256_ps128(halves) + _mm256_extractf128_ps(halves, 1);
-#elif LANES == 8
-    return _mm256_castps256_ps128(quads) + _mm256_extractf128_ps(quads, 1);
-#else
-    return quads;
-#endif
+    return sum_quads(interleave_low(xz, yw) + interleave_high(xz, yw));
 }
 
 /* Numbers below 1e-38 are very slow on some processors. This makes them 0 on this thread, and

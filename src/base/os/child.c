@@ -2,12 +2,13 @@
  * descendants therefore have to be looked for. */
 #include "base/os/child.h"
 
-#include "base/jobs/resumable.h"
-#include "base/os/file.h"
+#include "base/os/folder.h"
+#include "base/os/threads.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -61,7 +62,7 @@ static void end_family(pid_t child) {
     waitpid(child, NULL, 0);
 }
 
-bool await_child(Context *ctx, pid_t child, int *status) {
+static bool await_child(Context *ctx, pid_t child, int *status) {
     for (useconds_t pause = 100;; pause += pause < 20000 ? pause / 16 : 0) {
         const pid_t ended = waitpid(child, status, WNOHANG);
         if (ended == child || (ended < 0 && errno != EINTR))
@@ -72,4 +73,25 @@ bool await_child(Context *ctx, pid_t child, int *status) {
         }
         usleep(pause);
     }
+}
+
+bool run_shell(Context *ctx, char *script, char *first, char *second) {
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+    pid_t child;
+    const int error =
+        posix_spawn(&child, "/bin/sh", &actions, NULL,
+                    (char *[]){"sh", "-c", script, "sh", first, second, NULL}, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (error)
+        return fail(ctx, LUMAT_ERROR_FILE, "cannot be started: %s", strerror(error));
+
+    int status = 0;
+    if (!await_child(ctx, child, &status))
+        return fail(ctx, LUMAT_ERROR_CANCELLED, "was cancelled");
+    if (WIFSIGNALED(status))
+        return fail(ctx, LUMAT_ERROR_FILE, "was killed by signal %d", WTERMSIG(status));
+    return WEXITSTATUS(status) == 0 ||
+           fail(ctx, LUMAT_ERROR_FILE, "exited with status %d", WEXITSTATUS(status));
 }

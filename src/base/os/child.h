@@ -1,9 +1,8 @@
-/* Waiting for another program, in a way that the user can cancel. */
+/* Running another program, in a way that the user can cancel. */
 #pragma once
 
 #include "base/context.h"
 
-#include <sys/types.h>
-
-/* `status` is as waitpid() gives it. A cancel ends the child, and all that it has started. */
-bool await_child(Context *ctx, pid_t child, int *status);
+/* The shell runs the script with these two as "$@", and its output goes to stderr. A cancel ends
+ * it, and all that it has started. A failure's message, such as "was cancelled", has no subject. */
+bool run_shell(Context *ctx, char *script, char *first, char *second);

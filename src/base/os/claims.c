@@ -1,9 +1,11 @@
-#include "base/os/claims.h"
+/* Files that a job is going to replace, and which it therefore must not read. */
+#include "base/os/file.h"
 
 #include "base/memory.h"
 
 #include <search.h>
 #include <string.h>
+#include <sys/stat.h>
 
 typedef struct {
     dev_t device;

@@ -1,7 +1,6 @@
 #include "base/os/file.h"
 
 #include "base/memory.h"
-#include "base/os/claims.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -138,10 +137,18 @@ bool output_reopen(Context *ctx, const char *path, Output *output) {
     return true;
 }
 
+uint64_t stream_size(FILE *stream) {
+    struct stat file;
+    return fstat(fileno(stream), &file) == 0 ? (uint64_t)file.st_size : 0;
+}
+
+bool stream_cut(FILE *stream, uint64_t offset) {
+    return fseeko(stream, (off_t)offset, SEEK_SET) == 0 &&
+           ftruncate(fileno(stream), (off_t)offset) == 0;
+}
+
 bool output_cut(Context *ctx, Output *output, uint64_t offset) {
-    return output_seek(ctx, output, offset) &&
-           (ftruncate(fileno(output->stream), (off_t)offset) == 0 ||
-            system_failure(ctx, output->path, "write"));
+    return stream_cut(output->stream, offset) || system_failure(ctx, output->path, "write");
 }
 
 bool output_open(Context *ctx, const char *path, Output *output) {
@@ -239,3 +246,5 @@ void file_forget(Bytes part) {
     const size_t before = (uintptr_t)part.data % (size_t)sysconf(_SC_PAGESIZE);
     madvise((void *)(part.data - before), before + part.size, MADV_DONTNEED);
 }
+
+FILE *stream_in_memory(void) { return fdopen(memfd_create("lumat", MFD_CLOEXEC), "w+b"); }

@@ -74,14 +74,18 @@ bool has_extension(const char *path, const char *extension);
 /* `name` as seen from the folder that holds `file`. For free(). */
 char *path_beside(Context *ctx, const char *file, const char *name);
 
-/* Making and listing folders. */
+/* Of a file that is open for writing. The second drops all from `offset` on, and goes there. */
+uint64_t stream_size(FILE *stream);
+bool stream_cut(FILE *stream, uint64_t offset);
 
-typedef LIST(char *) Names;
+/* It does nothing unless the file exists. */
+bool claim_output(Context *ctx, const char *path);
+void claims_free(void **claims);
 
-void names_free(Names *names);
+struct stat;
 
-/* It may exist already. */
-bool folder_make(Context *ctx, const char *path);
+/* Fails if this file has been claimed, under any name. */
+bool check_unclaimed(Context *ctx, const char *path, const struct stat *status);
 
-/* The wanted names in a folder, with 2 before 10. Hidden files are left out. */
-bool folder_list(Context *ctx, const char *path, bool (*is_wanted)(const char *name), Names *names);
+/* A file with no name, to write and read. NULL if there is no memory. */
+FILE *stream_in_memory(void);

@@ -23,13 +23,17 @@ static double container_limit(void) {
     return bytes > 0 ? bytes : INFINITY;
 }
 
-bool check_memory(Context *ctx, const char *name, double bytes) {
+double memory_limit(void) {
     struct sysinfo machine = {0};
     const double installed = sysinfo(&machine) == 0
                                  ? (double)(machine.totalram + machine.totalswap) * machine.mem_unit
                                  : INFINITY;
-    const double room = fmin(fmin(installed, container_limit()),
-                             fmin(process_limit(RLIMIT_AS), process_limit(RLIMIT_DATA)));
+    return fmin(fmin(installed, container_limit()),
+                fmin(process_limit(RLIMIT_AS), process_limit(RLIMIT_DATA)));
+}
+
+bool check_memory(Context *ctx, const char *name, double bytes) {
+    const double room = memory_limit();
     return bytes <= room ||
            fail(ctx, LUMAT_ERROR_MEMORY,
                 "%s: the job needs at least %.0f MB of memory, and there are %.0f MB", name,

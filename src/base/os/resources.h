@@ -3,7 +3,9 @@
 
 #include "base/context.h"
 
-/* Against the machine's memory and swap, and the process's and container's limits. */
+/* The machine's memory and swap, within the process's and container's limits. In bytes. */
+double memory_limit(void);
+
 bool check_memory(Context *ctx, const char *name, double bytes);
 
 /* Against the free space where `path` is to be written. */

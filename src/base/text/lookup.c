@@ -1,12 +1,10 @@
 #include "base/text/lookup.h"
 
-#include "base/os/file.h"
+#include "base/os/folder.h"
 
-#include <dirent.h>
 #include <jansson.h>
 #include <limits.h>
 #include <string.h>
-#include <unistd.h>
 
 void finder_free(Finder *finder) { json_decref(finder->folders); }
 
@@ -19,25 +17,25 @@ static void fold_case(const char *name, char folded[NAME_MAX + 1]) {
 /* For each name in lower case, a list of the folder's spellings of it. */
 static const json_t *listing_of(Finder *finder, const char *path) {
     json_t *listing = json_object_get(finder->folders, path);
-    DIR *folder = listing ? NULL : opendir(path);
-    if (!folder)
+    SCOPED(names_free) Names names = {0};
+    if (listing || !folder_list(&(Context){0}, path, NULL, &names))
         return listing;
     listing = json_object();
-    for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder)) {
+    for (size_t i = 0; i < names.count; i++) {
         char folded[NAME_MAX + 1];
-        fold_case(entry->d_name, folded);
+        fold_case(names.items[i], folded);
         if (!json_object_get(listing, folded))
             json_object_set_new_nocheck(listing, folded, json_array());
-        json_array_append_new(json_object_get(listing, folded), json_string_nocheck(entry->d_name));
+        json_array_append_new(json_object_get(listing, folded),
+                              json_string_nocheck(names.items[i]));
     }
-    closedir(folder);
     finder->folders = finder->folders ? finder->folders : json_object();
     return json_object_set_new_nocheck(finder->folders, path, listing) == 0 ? listing : NULL;
 }
 
 /* Respells the last part of `path` as its folder has it. Returns how many files match. */
 static int match_case(Finder *finder, char *path) {
-    if (access(path, F_OK) == 0)
+    if (file_exists(path))
         return 1;
     char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path, folded[NAME_MAX + 1];
     const char first = *name;
@@ -92,9 +90,7 @@ char *find_named_file(Context *ctx, Finder *finder, const char *referrer, const 
 
 /* It ends in a slash. */
 static char *whole_folder(Context *ctx, const char *path) {
-    SCOPED_MEMORY char *whole = realpath(path, NULL);
-    if (!whole)
-        system_failure(ctx, path, "open");
+    SCOPED_MEMORY char *whole = whole_path(ctx, path);
     return whole ? format_text(ctx, "%s%s", whole, whole[1] ? "/" : "") : NULL;
 }
 
@@ -113,4 +109,22 @@ char *way_to_folder(Context *ctx, const char *referrer, const char *folder) {
         way = format_text(ctx, "../%s", shorter);
     }
     return way;
+}
+
+/* The folders of a sequence's name may have a place for its number too, and so not exist. */
+char *way_to_file(Context *ctx, const char *referrer, const char *path) {
+    SCOPED_MEMORY char *folder = copy_text(ctx, path);
+    if (!folder)
+        return NULL;
+    size_t length = 0;
+    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
+        const int end = (int)(slash + 1 - path);
+        snprintf(folder, (size_t)end + 1, "%s", path);
+        length = is_folder(folder) ? (size_t)end : length;
+    }
+    folder[length] = '\0';
+    const char *known = length > 0 ? folder : ".";
+    SCOPED_MEMORY char *way =
+        referrer ? way_to_folder(ctx, referrer, known) : whole_folder(ctx, known);
+    return way ? format_text(ctx, "%s%s", way, path + length) : NULL;
 }

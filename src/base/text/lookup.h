@@ -16,3 +16,7 @@ char *find_named_file(Context *ctx, Finder *finder, const char *referrer, const 
 
 /* What `referrer` must put before a name in `folder`: "", or such as "../photos/". For free(). */
 char *way_to_folder(Context *ctx, const char *referrer, const char *folder);
+
+/* What `referrer` must call a file, which need not exist. With no referrer, it is the path from the
+ * root. For free(). */
+char *way_to_file(Context *ctx, const char *referrer, const char *path);

@@ -2,6 +2,7 @@
 #include "export/nuke/nuke.h"
 
 #include "base/text/number.h"
+#include "base/text/numbering.h"
 #include "image/formats/codec.h"
 #include "lighting/set/proxy.h"
 
@@ -9,13 +10,15 @@
 typedef struct {
     FILE *script;
     const StageTransport *T;
-    const lumat_export_opts *opts;
     const Shot *shot;
+    const Keys *keys;
+    const LightingValue *value;
     const char *folder, *stage, *set;
-    bool has_layer;
+    const char *rest; /* The JSON of what no other knob holds. */
+    bool has_panoramas, has_layer;
 } Group;
 
-/* Each entry of the matrix asks the project's own colour management, through nuke_colour.py. Its
+/* Each entry of the matrix asks the project's own colour management, through colour.py. Its
  * columns are the primaries of `from`, which that is given both in Rec.709 and in ACES2065-1. */
 static void print_conversion(FILE *script, Primaries from, const char *knobs) {
     const Frame rec709 = colour_matrix(from, REC709), ap0 = colour_matrix(from, ACES2065);
@@ -35,12 +38,14 @@ static void print_conversion(FILE *script, Primaries from, const char *knobs) {
 /* It returns whether they move. */
 static bool print_placement(const Group *g) {
     FILE *script = g->script;
-    const Shot *shot = g->shot;
-    const double *from = g->opts->from.at;
+    const Keys *keys = g->keys;
+    const lumat_viewpoint shot_from =
+        g->value->from_count > 0 ? *g->value->from : (lumat_viewpoint){0};
+    const double *from = shot_from.position.at;
     fputs(" addUserKnob {7 rotation t \"Degrees about +Y. It needs the lumat_nuke module.\" R -180 "
           "180}\n rotation {",
           script);
-    bool moves = print_keys(script, shot->range, shot->rotations, 1, 1);
+    bool moves = print_keys(script, keys->range, keys->rotations, 1, 1);
     fputs("}\n addUserKnob {7 exposure t \"Stops.\" R -8 8}\n"
           " exposure 0\n"
           " addUserKnob {2 set_mesh l set t \"A mesh, or box:W,H,D. Leave it empty for none.\"}\n",
@@ -52,8 +57,8 @@ static bool print_placement(const Group *g) {
                 " addUserKnob {7 shot_turn l \"HDR turn\" t \"Degrees about +Y, to fit the set.\" "
                 "R -180 180}\n shot_turn %.9g\n"
                 " addUserKnob {13 subject_at l \"subject at\"}\n subject_at {",
-                from[X], from[Y], from[Z], g->opts->turn);
-    moves |= print_keys(script, shot->range, shot->positions, 3, 3);
+                from[X], from[Y], from[Z], shot_from.turn);
+    moves |= print_keys(script, keys->range, keys->positions, 3, 3);
     fputs("}\n", script);
     return moves;
 }
@@ -68,7 +73,7 @@ static void print_tracing(const Group *g) {
                 " addUserKnob {7 lumat_traced_scale +INVISIBLE}\n lumat_traced_scale %.9g\n"
                 " addUserKnob {6 dome_only l \"dome only\" +STARTLINE}\n dome_only %s\n"
                 " addUserKnob {2 lumat_folder +INVISIBLE}\n",
-                g->shot->scale, g->shot->scale, g->shot->dome_only ? "true" : "false");
+                g->value->scale, g->value->scale, g->value->dome_only ? "true" : "false");
     print_path(g->script, "lumat_folder", g->folder);
 }
 
@@ -76,9 +81,11 @@ static void print_tracing(const Group *g) {
 static void print_controls(const Group *g) {
     FILE *script = g->script;
     fputs(" addUserKnob {20 lumat}\n", script);
-    const bool is_keyed = print_placement(g) || g->opts->panoramas || g->has_layer;
-    if (g->shot->has_traced_light)
+    const bool is_keyed = print_placement(g) || g->has_panoramas || g->has_layer;
+    if (g->keys->has_traced_light)
         print_tracing(g);
+    fputs(" addUserKnob {1 lumat_lighting +INVISIBLE}\n", script);
+    print_path(script, "lumat_lighting", g->rest);
     fputs(" addUserKnob {6 live t \"Follow the HDR input and these knobs.\" +STARTLINE}\n", script);
     fprintf(script, " live %s\n", is_keyed ? "false" : "true");
     fputs(" addUserKnob {22 update l Update -STARTLINE"
@@ -110,7 +117,7 @@ static void print_range(FILE *script, KeyRange range) {
 /* Of a light from 1, or of the traced light for 0. */
 static bool print_read(Context *ctx, const Group *g, size_t light) {
     const Size size = g->T->setup.camera.size;
-    const bool numbered = light ? g->opts->stages != NULL : g->opts->frames > 0;
+    const bool numbered = light ? g->shot->stages != NULL : g->shot->info.is_numbered;
     const char *tag = numbered ? ".####" : "";
     SCOPED_MEMORY char *path = light ? format_text(ctx, "%s/" BASIS_NAME, g->folder, light, tag)
                                      : format_text(ctx, "%s/" TRACED_NAME, g->folder, tag);
@@ -121,7 +128,7 @@ static bool print_read(Context *ctx, const Group *g, size_t light) {
     fprintf(g->script, " format \"%u %u 0 0 %u %u 1 \"\n raw true\n", size.width, size.height,
             size.width, size.height);
     if (numbered)
-        print_range(g->script, g->shot->range);
+        print_range(g->script, g->keys->range);
     end_node(g->script, light ? "basis_" : "traced", light, light ? light : g->T->setup.lights + 1,
              0);
     return true;
@@ -136,7 +143,7 @@ static bool print_sum(Context *ctx, const Group *g) {
         if (!print_read(ctx, g, number))
             return false;
         fputs("Multiply {\n channels rgb\n value {", g->script);
-        print_keys(g->script, g->shot->range, g->shot->weights + 3 * (number - 1), 3, 3 * lights);
+        print_keys(g->script, g->keys->range, g->keys->weights + 3 * (number - 1), 3, 3 * lights);
         fputs(" 1}\n", g->script);
         end_node(g->script, "weight_", number, number, 2);
 
@@ -155,20 +162,20 @@ static bool print_group(Context *ctx, const Group *g) {
     FILE *script = g->script;
     const size_t last = g->T->setup.lights;
     fprintf(script, "Group {\n inputs %d\n name lumat_relight\n xpos 0\n ypos %d\n",
-            g->opts->panorama != NULL, 4 * NODE_ROW);
+            g->value->env_count > 0, 4 * NODE_ROW);
     print_controls(g);
     print_dome(script, &g->T->setup);
     fputs("}\nInput {\n inputs 0\n", script);
     end_node(script, "HDR", 0, 0, 0);
     print_conversion(script, g->T->setup.provenance.primaries, " invert true\n");
     end_node(script, "from_project", 0, 0, 2);
-    if ((g->shot->has_traced_light && !print_read(ctx, g, 0)) || !print_sum(ctx, g))
+    if ((g->keys->has_traced_light && !print_read(ctx, g, 0)) || !print_sum(ctx, g))
         return false;
-    if (g->shot->is_compressed) {
+    if (g->keys->is_compressed) {
         fputs("Clamp {\n channels rgb\n maximum_enable false\n", script);
         end_node(script, "no_negatives", 0, last, 17);
     }
-    if (g->shot->has_traced_light) {
+    if (g->keys->has_traced_light) {
         fputs("Merge2 {\n inputs 2\n operation plus\n output rgba\n also_merge all\n", script);
         end_node(script, "sharp", 0, last, 18);
     }
@@ -185,25 +192,29 @@ static bool print_group(Context *ctx, const Group *g) {
 /* Nuke ignores a linear file's primaries. It reads other files as sRGB, as lumat mostly does. */
 static bool print_panorama(Context *ctx, const Group *g) {
     FILE *script = g->script;
-    const char *path = g->opts->panorama, *sequence = g->opts->panoramas;
+    const char *name = g->value->env[0], *sequence = g->has_panoramas ? name : NULL;
+    const FileName first = with_number(name, g->shot->info.first);
+    const char *path = sequence ? first.text : name;
     SCOPED_MEMORY char *file = absolute_path(ctx, sequence ? sequence : path, sequence);
     if (!file)
         return false;
     const bool is_linear = has_extension(path, ".exr") || has_extension(path, ".hdr");
     Context quiet = {.threads = ctx->threads, .files = ctx->files};
+    quiet.files.layer = ctx->files.layer ? ctx->files.layer : (char *)g->value->layer;
+    quiet.files.untagged = ctx->files.untagged ? ctx->files.untagged : g->value->untagged;
     SCOPED_IMAGE Image *panorama =
         is_linear ? image_read(&quiet, path, (Decoding){AS_CAMERA, .no_alpha = true}) : NULL;
     if (is_linear && !panorama)
         return fail(ctx, quiet.status, "%s", quiet.message);
-    if (ctx->files.layer)
+    if (quiet.files.layer)
         warn(ctx,
              "%s: the script reads its main layer; shuffle %s into it before you make the group "
              "live",
-             path, ctx->files.layer);
+             path, quiet.files.layer);
     fputs("Read {\n inputs 0\n", script);
     print_path(script, "file", file);
     if (sequence)
-        print_range(script, g->shot->range);
+        print_range(script, g->keys->range);
     fputs(panorama ? " raw true\n" : "", script);
     end_node(script, "panorama", 0, 0, 0);
     if (panorama) {
@@ -222,15 +233,39 @@ static bool write_with_checksum(Context *ctx, const char *folder, const char *te
            output_write(ctx, &output, text, size) && output_commit(ctx, &output);
 }
 
-bool export_nuke_script(Context *ctx, LightStage stage, const lumat_export_opts *opts,
-                        const Shot *shot, const ExportFolder *folder) {
-    const bool has_mesh = opts->set && !set_name_is_box(opts->set);
-    const char *name = opts->stages ? opts->stages : stage.file->path;
+/* The first panorama is the group's input, and the first set has a knob. */
+static char *rest_of_lighting(Context *ctx, const LightingValue *whole) {
+    LightingValue rest = {.lamps = whole->lamps,
+                          .lamp_count = whole->lamp_count,
+                          .weights = whole->weights,
+                          .layer = whole->layer,
+                          .untagged = whole->untagged,
+                          .env_off = whole->env_off};
+    if (whole->env_count > 1) {
+        rest.env = whole->env + 1, rest.env_count = whole->env_count - 1;
+        rest.from = whole->from + 1, rest.from_count = whole->from_count - 1;
+    }
+    if (whole->set_count > 1)
+        rest.set = whole->set + 1, rest.set_count = whole->set_count - 1;
+    return recipe_format(ctx, &(Recipe){rest}, NULL);
+}
+
+bool export_nuke_script(Context *ctx, const Shot *shot, const Keys *keys,
+                        const ExportFolder *folder) {
+    const LightingValue *value = &shot->recipe->value;
+    const lumat_transport *first = shot->info.transport;
+    const char *set = value->set_count > 0 ? *value->set : NULL;
+    const bool has_mesh = set && !set_name_is_box(set);
     SCOPED_MEMORY char *images = absolute_path(ctx, folder->path, false);
     SCOPED_MEMORY char *source =
-        shot->has_traced_light ? absolute_path(ctx, name, opts->stages) : NULL;
-    SCOPED_MEMORY char *mesh = has_mesh ? absolute_path(ctx, opts->set, false) : NULL;
-    if (!images || (shot->has_traced_light && !source) || (has_mesh && !mesh))
+        keys->has_traced_light
+            ? absolute_path(ctx, shot->stages ? shot->stages : first->file.path, shot->stages)
+            : NULL;
+    SCOPED_MEMORY char *mesh = has_mesh ? absolute_path(ctx, set, false) : NULL;
+    if (!images || (keys->has_traced_light && !source) || (has_mesh && !mesh))
+        return false;
+    SCOPED_MEMORY char *rest = rest_of_lighting(ctx, value);
+    if (!rest)
         return false;
     SCOPED_MEMORY char *text = NULL;
     size_t size = 0;
@@ -238,18 +273,22 @@ bool export_nuke_script(Context *ctx, LightStage stage, const lumat_export_opts 
     if (!script)
         return fail(ctx, LUMAT_ERROR_MEMORY, "out of memory");
     fputs("version 13.0 v1\n", script);
-    if (opts->frames > 0)
+    const lumat_shot_info *info = &shot->info;
+    if (info->is_numbered)
         fprintf(script, "Root {\n inputs 0\n frame %u\n first_frame %u\n last_frame %u\n}\n",
-                opts->first, opts->first, opts->first + opts->frames - 1);
+                info->first, info->first, info->first + info->count - 1);
     const Group g = {script,
-                     stage.T,
-                     opts,
+                     &first->stage,
                      shot,
+                     keys,
+                     value,
                      images,
                      source,
-                     has_mesh ? mesh : opts->set,
-                     ctx->files.layer != NULL};
-    const bool printed = (!opts->panorama || print_panorama(ctx, &g)) && print_group(ctx, &g);
+                     has_mesh ? mesh : set,
+                     rest,
+                     value->env_count > 0 && info->is_numbered && is_sequence(*value->env),
+                     ctx->files.layer || value->layer};
+    const bool printed = (value->env_count == 0 || print_panorama(ctx, &g)) && print_group(ctx, &g);
     return (fclose(script) == 0 || fail(ctx, LUMAT_ERROR_MEMORY, "out of memory")) && printed &&
            write_with_checksum(ctx, folder->unfinished, text, size);
 }

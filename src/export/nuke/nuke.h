@@ -2,15 +2,35 @@
 #pragma once
 
 #include "export/folder.h"
-#include "export/nuke/keys.h"
+#include "export/nuke/syntax.h"
+#include "relight/shot/shot.h"
 
 #include <lumat/export.h>
 
-/* Writes relight.nk, beside the basis images. */
-bool export_nuke_script(Context *ctx, LightStage stage, const lumat_export_opts *opts,
-                        const Shot *shot, const ExportFolder *folder);
+/* What a script must know of each frame of a shot. Declare it SCOPED(keys_free). */
+typedef struct {
+    KeyRange range;
+    double *weights;                      /* [frame][light][channel] */
+    double *rotations;                    /* [frame] */
+    double *positions;                    /* [frame][axis] */
+    float *white;                         /* The weights of a white dome. */
+    bool has_traced_light, is_compressed; /* In any frame. */
+} Keys;
 
-/* The build makes this table from src/export/nuke/colour.py. */
+void keys_free(Keys *keys);
+
+/* Writes the shot's basis images, and with `opts->nuke` its script and its traced light. */
+bool export_shot(Context *ctx, Shot *shot, const lumat_export_opts *opts, const char *folder);
+
+/* Writes relight.nk, beside the basis images. */
+bool export_nuke_script(Context *ctx, const Shot *shot, const Keys *keys,
+                        const ExportFolder *folder);
+
+/* Writes the subject's picture less the plain product with T, and any shadow as a layer. */
+bool export_traced(Context *ctx, Relighter *relighter, const Lighting *lighting, bool half,
+                   const char *path);
+
+/* The build makes this table from colour.py. */
 typedef struct {
     const char *name;
     Bytes text;

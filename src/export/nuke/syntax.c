@@ -1,5 +1,6 @@
 #include "export/nuke/syntax.h"
 
+#include "base/os/folder.h"
 #include "base/text/number.h"
 
 #include <errno.h>
@@ -9,14 +10,13 @@ char *absolute_path(Context *ctx, const char *path, bool is_sequence) {
     const bool is_relative_sequence = is_sequence && *path != '/';
     if (is_sequence && !is_relative_sequence)
         return copy_text(ctx, path);
-    SCOPED_MEMORY char *whole = realpath(is_relative_sequence ? "." : path, NULL);
+    SCOPED_MEMORY char *whole = whole_path(ctx, is_relative_sequence ? "." : path);
     if (!whole)
-        record_failure(ctx, LUMAT_ERROR_FILE, "%s: cannot open: %s", path, strerror(errno));
-    else if (strpbrk(whole, "#%"))
-        record_failure(ctx, LUMAT_ERROR_ARGUMENT,
-                       "%s: Nuke takes # and %% in a path for a frame number; rename it", whole);
-    else
+        return NULL;
+    if (!strpbrk(whole, "#%"))
         return is_sequence ? format_text(ctx, "%s/%s", whole, path) : TAKE(whole);
+    record_failure(ctx, LUMAT_ERROR_ARGUMENT,
+                   "%s: Nuke takes # and %% in a path for a frame number; rename it", whole);
     return NULL;
 }
 

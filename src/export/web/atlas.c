@@ -1,9 +1,8 @@
 /* The mixes are orthonormal, so one step of rounding for every plane and frequency gives the least
  * error for its bytes. */
-#include "export/web/atlas.h"
 
+#include "export/web/block.h"
 #include "export/web/chunk.h"
-#include "export/web/components.h"
 #include "image/formats/codec.h"
 
 /* The page's shader has room for this many planes. */

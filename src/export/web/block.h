@@ -5,6 +5,8 @@
 #include "transport/compress/tile_svd.h"
 #include "transport/stage/tile.h"
 
+#include <jansson.h>
+
 enum { BLOCK_SIDE = 256, BLOCK_TILES = BLOCK_SIDE / TILE_SIDE };
 
 /* After the lights' planes. */
@@ -38,3 +40,28 @@ static inline bool block_new(Context *ctx, Size size, size_t lights, Block *bloc
         memset(block->planes, 0, planes * sizeof(Plane));
     return block->planes != NULL;
 }
+
+/* Declare it SCOPED(components_free). */
+typedef struct {
+    size_t count;
+    float *mixes; /* [component][the block's rows], orthonormal. */
+    Block planes; /* Its rows are the components. */
+} Components;
+
+/* Keeps at most `most` of those whose root mean square is above `least`. */
+bool find_components(Context *ctx, const Block *block, float least, size_t most,
+                     Components *components);
+void components_free(Components *components);
+
+/* A block as the page reads it: one JPEG that is a grid of planes. web/product.js has the fields.
+ */
+
+typedef struct {
+    size_t lights;
+    bool has_normals;
+    bool is_fine;      /* The page is small in any case. */
+    size_t most_bytes; /* It loses quality until its JPEG fits. */
+} AtlasOptions;
+
+/* The block's lights are in units of their own whites. */
+json_t *block_as_atlas(Context *ctx, const Block *block, AtlasOptions options);

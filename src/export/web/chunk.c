@@ -1,11 +1,9 @@
 #include "export/web/chunk.h"
 
-#include "base/os/file.h"
+#include "base/os/folder.h"
 
-#include <fnmatch.h>
 #include <nettle/base64.h>
 #include <string.h>
-#include <unistd.h>
 #include <xxhash.h>
 
 bool chunks_open(Context *ctx, const char *page_folder, Chunks *chunks) {
@@ -27,7 +25,7 @@ bool chunk_write(Context *ctx, Chunks *chunks, const char *name, const json_t *v
 }
 
 static bool is_chunk(const char *name) {
-    return fnmatch("@(tile|panorama)+(-+([0-9])).js", name, FNM_EXTMATCH) == 0;
+    return name_matches("@(tile|panorama)+(-+([0-9])).js", name);
 }
 
 bool chunks_commit(Context *ctx, const Chunks *chunks) {
@@ -36,7 +34,7 @@ bool chunks_commit(Context *ctx, const Chunks *chunks) {
         return false;
     for (size_t i = 0; i < older.count; i++) {
         SCOPED_MEMORY char *path = format_text(ctx, "%s/%s", chunks->path, older.items[i]);
-        if (!path || !(unlink(path) == 0 || system_failure(ctx, path, "remove")))
+        if (!path || !(file_remove(path) || system_failure(ctx, path, "remove")))
             return false;
     }
     return export_folder_move_in(ctx, &chunks->folder);

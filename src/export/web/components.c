@@ -1,6 +1,7 @@
-#include "export/web/components.h"
+/* A block's principal components over its lights. */
+#include "export/web/block.h"
 
-#include "base/math/eigen.h"
+#include "base/math/cholesky.h"
 
 typedef struct {
     const Block *block;
@@ -33,29 +34,40 @@ static bool project_row(Context *ctx, void *user, size_t row) {
     return true;
 }
 
+/* The products of the lights are L L'. So the rows of L' have the block's components over the
+ * lights, and are as short as a tile's. They are scaled so that the weakest to keep has a gain
+ * of 1. */
+static size_t find_mixes(TileSvd *svd, double *products, double weakest) {
+    enum { ROUNDS = 4 }; /* More would sort the components better, which saves a few bytes. */
+    const size_t n = svd->rows;
+    cholesky_factor(products, n);
+    memset(svd->A, 0, n * sizeof(Plane));
+    for (size_t row = 0; row < n; row++)
+        for (size_t light = row; light < n && isfinite(products[row * n + row]); light++)
+            svd->A[row][light] = (float)(products[light * n + row] / weakest);
+    size_t count = 0;
+    for (int round = 0; round < ROUNDS; round++)
+        count = svd_refine(svd);
+    return count;
+}
+
 bool find_components(Context *ctx, const Block *block, float least, size_t most,
                      Components *components) {
     const size_t n = block->rows, tile_rows = divide_up(block->size.height, TILE_SIDE);
     SCOPED_MEMORY double *products = allocate(ctx, tile_rows * n * n, sizeof(double));
-    SCOPED_MEMORY double *vectors = allocate(ctx, n * n, sizeof(double));
-    SCOPED_MEMORY double *values = allocate(ctx, n, sizeof(double));
+    SCOPED(svd_free) TileSvd svd = {0};
     Analysis job = {block, best_kernels(), products, components};
-    if (!products || !vectors || !values ||
+    if (!products || !svd_new(ctx, n, n, &svd) ||
         !(components->mixes = allocate(ctx, n * n, sizeof(float))) ||
         !parallel_for(ctx, NO_PROGRESS, tile_rows, add_products, &job))
         return false;
     for (size_t i = n * n; i < tile_rows * n * n; i++)
         products[i % (n * n)] += products[i];
-    symmetric_eigen(products, n, values, vectors);
-
-    size_t count = 0;
-    while (count < min_size(n, most) &&
-           values[count] > 3 * (double)pixel_count(block->size) * square(least))
-        count++;
-    components->count = count;
-    for (size_t i = 0; i < count * n; i++)
-        components->mixes[i] = (float)vectors[i];
-    return block_new(ctx, block->size, count, &components->planes) &&
+    const double weakest = least * sqrt(3 * (double)pixel_count(block->size));
+    components->count = min_size(find_mixes(&svd, products, weakest), most);
+    for (size_t k = 0; k < components->count; k++)
+        memcpy(components->mixes + k * n, svd.V[k], n * sizeof(float));
+    return block_new(ctx, block->size, components->count, &components->planes) &&
            parallel_for(ctx, NO_PROGRESS, tile_rows, project_row, &job);
 }
 

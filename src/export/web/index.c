@@ -1,11 +1,10 @@
 /* The viewer's index.html, with its style, its modules and a description of the stage inside it. A
  * page that is opened from a disk may not import files, so each module becomes a data: address. */
+#include "base/os/folder.h"
+#include "export/folder.h"
 #include "export/web/page.h"
 
-#include "export/folder.h"
-
 #include <string.h>
-#include <unistd.h>
 
 /* index.html has its style sheet and its script between these. */
 static const char LINKS[] = "<link rel=\"stylesheet\"", AFTER_LINKS[] = "</head>";
@@ -84,7 +83,7 @@ bool write_index(Context *ctx, const char *folder, const json_t *description) {
         return fail(ctx, LUMAT_ERROR_MEMORY, "out of memory");
     const ChecksumLine checksum = checksum_line(HTML_COMMENT, page, size);
     SCOPED(output_discard) Output output = {0};
-    return (access(path, F_OK) != 0 || is_unedited(HTML_COMMENT, path) ||
+    return (!file_exists(path) || is_unedited(HTML_COMMENT, path) ||
             set_aside(ctx, path, "is not as lumat wrote it")) &&
            output_open(ctx, path, &output) &&
            output_write(ctx, &output, checksum.text, strlen(checksum.text)) &&

@@ -1,7 +1,7 @@
 /* A block is made from the four below it, depth first, so memory holds one for each level. */
 #include "export/web/page.h"
 
-#include "export/web/atlas.h"
+#include "export/web/block.h"
 #include "image/compare.h"
 #include "photo/fit/reflectance.h"
 
@@ -110,20 +110,18 @@ typedef struct {
     size_t left, top;
 } Halving;
 
-/* An odd last row or column stands for both of its pair. */
 static bool halve_plane(Context *ctx, void *job, size_t plane) {
     (void)ctx;
     const Halving *h = job;
-    const Size size = h->from->size;
-    for (size_t y = 0; y < size.height; y += 2)
-        for (size_t x = 0; x < size.width; x += 2) {
-            const float *from = block_pixel(h->from, plane, x, y);
-            const size_t right = x + 1 < size.width, down = y + 1 < size.height ? TILE_SIDE : 0;
-            float *to = block_pixel(h->to, plane, h->left + x / 2, h->top + y / 2);
-            for (size_t at = 0; at < TILE_VALUES; at += TILE_PIXELS)
-                to[at] =
-                    (from[at] + from[at + right] + from[at + down] + from[at + down + right]) / 4;
-        }
+    for (size_t tile = 0; tile < tile_count(h->from->size); tile++) {
+        const Window window = tile_window(h->from->size, tile);
+        const Size size = {window.width, window.height};
+        float *from = block_pixel(h->from, plane, window.x, window.y);
+        float *to = block_pixel(h->to, plane, h->left + window.x / 2, h->top + window.y / 2);
+        for (size_t at = 0; at < TILE_VALUES; at += TILE_PIXELS)
+            bin_raster((Raster){from + at, size, TILE_SIDE}, 1, 2,
+                       (Raster){to + at, halved_size(size), TILE_SIDE});
+    }
     return true;
 }
 

@@ -33,7 +33,7 @@ typedef struct {
     uint8_t codes[STEPS + 1];
 } Display;
 
-HOT_LOOP static bool show_pixels(Context *ctx, void *job, size_t run) {
+HOT_LOOP(bool, show_pixels, (Context * ctx, void *job, size_t run), ctx, job, run) {
     (void)ctx;
     const Display *display = job;
     const size_t first = run * PIXELS_AT_ONCE, channels = display->image->channels;

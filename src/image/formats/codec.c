@@ -1,11 +1,11 @@
 #include "image/formats/codec.h"
 
+#include "base/os/folder.h"
 #include "base/text/foreign.h"
 #include "image/formats/reading.h"
 
 #include <errno.h>
 #include <string.h>
-#include <sys/mman.h>
 
 static const Codec *const CODECS[] = {&EXR_CODEC,  &HDR_CODEC,  &PNG_CODEC,
                                       &JPEG_CODEC, &TIFF_CODEC, &RAW_CODEC};
@@ -170,7 +170,7 @@ void *image_encode(Context *ctx, const Image *image, const char *name, Encoding 
     if (!codec)
         return NULL;
     SCOPED(output_discard)
-    Output memory = {.stream = fdopen(memfd_create("image", MFD_CLOEXEC), "w+b")};
+    Output memory = {.stream = stream_in_memory()};
     if (memory.stream && codec->encode(ctx, image, encoding, memory.stream) &&
         fseeko(memory.stream, 0, SEEK_END) == 0) {
         const size_t length = (size_t)ftello(memory.stream);

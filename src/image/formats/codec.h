@@ -1,7 +1,7 @@
 /* Image files. A format is one file that defines a Codec, and one row of CODECS in codec.c. */
 #pragma once
 
-#include "base/os/file.h"
+#include "base/os/folder.h"
 #include "image/formats/reading.h"
 
 Image *image_read(Context *ctx, const char *path, Decoding decoding);

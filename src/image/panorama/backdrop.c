@@ -32,7 +32,7 @@ static void aim_run(const Backdrop *backdrop, size_t x, size_t y, Aim *aim) {
 }
 
 /* Neighbouring pixels mostly lie among the same texels. */
-HOT_LOOP static bool fill_row(Context *ctx, void *job, size_t y) {
+HOT_LOOP(bool, fill_row, (Context * ctx, void *job, size_t y), ctx, job, y) {
     (void)ctx;
     const Backdrop *backdrop = job;
     const Image picture = *backdrop->picture, result = *backdrop->result;

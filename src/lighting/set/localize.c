@@ -41,7 +41,7 @@ static bool may_show(const Localizer *localizer, const VirtualLight *light) {
     const LightProbe *probe = &view->set->projection.probes[light->probe];
     const ProxyHit hit = hit_from(&light->hit, probe->position - view->position);
     const float width =
-        (light->extent.x + light->extent.y) * PI / (float)probe->panorama->size.height;
+        (light->patch.extent.x + light->patch.extent.y) * PI / (float)probe->panorama->size.height;
     return is_near(localizer->cone, hit.direction,
                    4 * width * (is_sky(&hit) ? 1 : max_f(light->hit.distance / hit.distance, 1)));
 }

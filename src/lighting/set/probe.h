@@ -1,41 +1,37 @@
-/* A light probe: a panorama and where it was shot, split into two layers that add up to it.
- *
- * The dim layer is radiance clamped to a few times the usual level. Rays from the subject can
- * gather it without noise. The bright layer is the rest: lamps and windows, which rays could miss.
- */
+/* A light probe: a panorama and where it was shot. Rays from the subject gather its dim layer. They
+ * could miss its bright layer, so that is cut into small virtual lights that lie on the set. */
 #pragma once
 
-#include "image/image.h"
-
-/* A square of 2^level texels a side, cut short at the right and bottom edges. */
-typedef struct {
-    Rgb bright;  /* Radiance times solid angle. */
-    Vec2 centre; /* The centroid of the bright layer, in texels. */
-} MipBlock;
-
-typedef struct {
-    Size size;
-    Rgb *dim; /* Each block's mean. The fourth lane is its solid angle. */
-    MipBlock *blocks;
-} MipLevel;
-
-enum { MAX_MIP_LEVELS = 16 };
+#include "image/panorama/split.h"
+#include "lighting/set/proxy.h"
 
 typedef struct {
     Vec3 position;
     Image *panorama;
-    float threshold;
-    double energy;
-    float *row_angles; /* The solid angle of a texel in each row. */
-    int top;           /* The coarsest level. Level 0 is the panorama, and has only a size here. */
-    MipLevel levels[MAX_MIP_LEVELS];
+    SplitPanorama split;
 } LightProbe;
 
 /* Copies the panorama. Free the probe even if this fails. */
 bool probe_new(Context *ctx, const Image *panorama, Vec3 position, LightProbe *probe);
 void probe_free(LightProbe *probe);
 
-MipBlock probe_block(const LightProbe *probe, int level, size_t x, size_t y);
+typedef struct {
+    ProxyHit hit; /* As seen from the probe. */
+    SkyPatch patch;
+    uint32_t probe;
+} VirtualLight;
 
-/* The dim layer's mean over about this solid angle around a direction. */
-Rgb probe_dim_radiance(const LightProbe *probe, Vec3 direction, float solid_angle);
+typedef LIST(VirtualLight) VirtualLights;
+
+static inline void virtual_lights_free(VirtualLights *lights) { free(lights->items); }
+
+/* Appends the probe's whole bright layer, as lights that each hold a small part of its energy. */
+bool virtual_lights_of_probe(Context *ctx, const ProxyMesh *proxy, const LightProbe *probe,
+                             uint32_t index, VirtualLights *lights);
+
+/* Appends what patch_split() gives. Their hits are left for virtual_lights_intersect(). */
+bool virtual_light_split(Context *ctx, const LightProbe *probe, const VirtualLight *light,
+                         bool by_width, VirtualLights *parts);
+
+void virtual_lights_intersect(const ProxyMesh *proxy, const LightProbe *probe, VirtualLight *lights,
+                              size_t count);

@@ -58,8 +58,8 @@ static Vec3 reproject_differential(Vec3 differential, const ProxyHit *probe,
 static Vec2 subtended_angles(const VirtualLight *light, Size size, const ProxyHit *hit) {
     const Vec3 d = light->hit.direction, east = {-d[Z], 0, d[X]};
     const Vec3 north = cross(d, east) * (1 / max_f(length(east), 1e-12f));
-    const float width = light->extent.x * 2 * PI / (float)size.width;
-    const float height = light->extent.y * PI / (float)size.height;
+    const float width = light->patch.extent.x * 2 * PI / (float)size.width;
+    const float height = light->patch.extent.y * PI / (float)size.height;
     return (Vec2){width * length(reproject_differential(east, &light->hit, hit)),
                   height * length(reproject_differential(north, &light->hit, hit))};
 }
@@ -67,7 +67,7 @@ static Vec2 subtended_angles(const VirtualLight *light, Size size, const ProxyHi
 static bool reproject(Context *ctx, Reprojector *state, const VirtualLight *light) {
     const View *view = state->view;
     const LightProbe *probe = &view->set->projection.probes[light->probe];
-    if (state->limits.texels && light->level > 0)
+    if (state->limits.texels && light->patch.level > 0)
         return virtual_light_split(ctx, probe, light, false, &state->split);
     const ProxyHit hit = hit_from(&light->hit, probe->position - view->position);
     const float weight = view_probe_weight(view, light->probe, &light->hit);
@@ -76,14 +76,15 @@ static bool reproject(Context *ctx, Reprojector *state, const VirtualLight *ligh
 
     const Vec2 extent = subtended_angles(light, probe->panorama->size, &hit);
     const float excess = max_f(extent.x, extent.y) / state->limits.widest;
-    if (excess > 1 && virtual_light_can_split(light, extent.x > extent.y))
+    if (excess > 1 && patch_can_split(&light->patch, extent.x > extent.y))
         return virtual_light_split(ctx, probe, light, extent.x > extent.y, &state->split);
 
     /* On a surface that the probe saw edge-on, a light's area has no bound. */
     if (!(excess < 64))
         return true;
     const float growth = hit_jacobian(&hit) / hit_jacobian(&light->hit);
-    state->queued[state->count] = (ReprojectedLight){hit.direction, light->flux * growth, *light};
+    state->queued[state->count] =
+        (ReprojectedLight){hit.direction, light->patch.flux * growth, *light};
     state->hits[state->count] = hit;
     state->weight[state->count] = weight;
     return ++state->count < PACKET_RAYS || flush(ctx, state);

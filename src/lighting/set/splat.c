@@ -26,8 +26,9 @@ static double snapped(double place, double texels) {
 static Vec2 reproject_corner(const View *view, const VirtualLight *light, int corner) {
     const LightProbe *probe = &view->set->projection.probes[light->probe];
     const Size size = probe->panorama->size;
-    const float x = light->centre.x + (corner == 1 || corner == 2 ? 0.5f : -0.5f) * light->extent.x;
-    const float y = light->centre.y + (corner >= 2 ? 0.5f : -0.5f) * light->extent.y;
+    const float x =
+        light->patch.centre.x + (corner == 1 || corner == 2 ? 0.5f : -0.5f) * light->patch.extent.x;
+    const float y = light->patch.centre.y + (corner >= 2 ? 0.5f : -0.5f) * light->patch.extent.y;
     ProxyHit hit = light->hit;
     hit.direction = latlong_direction(
         (Vec2){x / (float)size.width, clamp_f(y / (float)size.height, INSET, 1 - INSET)});

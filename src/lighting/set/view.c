@@ -46,8 +46,8 @@ unsigned view_dim_radiance(const View *view, const Vec3 directions[PACKET_RAYS],
             const float weight = view_probe_weight(view, s, &seen[k]);
             const float footprint =
                 solid_angles[k] * hit_jacobian(&seen[k]) / hit_jacobian(&hits[k]);
-            dim[k] +=
-                weight * probe_dim_radiance(&projection->probes[s], seen[k].direction, footprint);
+            dim[k] += weight * split_dim_radiance(&projection->probes[s].split, seen[k].direction,
+                                                  footprint);
             weight_sums[k] += weight;
         }
 

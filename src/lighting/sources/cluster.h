@@ -8,7 +8,7 @@
  * paths count alike for every part of the sky. */
 #pragma once
 
-#include "lighting/sources/split.h"
+#include "lighting/sources/sky_lamps.h"
 
 typedef struct {
     float energy;      /* Of all the light, of which the lamps may be a part. */

@@ -9,8 +9,8 @@ static const float LEAST_BLUR = 1e-5f, MOST_BLUR = 0.1f;
 static const float SCOUT_REACH = 1.7f;
 
 void frame_light_free(FrameLight *light) {
-    free(light->soft);
-    free(light->hard);
+    free(light->dim);
+    free(light->bright);
     for (PixelKind kind = 0; kind < PIXEL_KINDS; kind++) {
         clusters_free(&light->clusters[kind]);
         free(light->direct[kind].scouts.lamps);
@@ -136,16 +136,16 @@ static bool list_lights(Context *ctx, FrameLight *light, PixelKind kind) {
 }
 
 bool frame_light_share_out(Context *ctx, const Dome *dome, FrameLight *light) {
-    light->soft = allocate(ctx, dome->lights, sizeof(float[3]));
-    light->hard = allocate(ctx, dome->lights, sizeof(float[3]));
-    if (!light->soft || !light->hard)
+    light->dim = allocate(ctx, dome->lights, sizeof(float[3]));
+    light->bright = allocate(ctx, dome->lights, sizeof(float[3]));
+    if (!light->dim || !light->bright)
         return false;
     if (light->sources) {
-        add_dome_weights(&light->sources->split.soft, &light->turn, dome, light->soft);
-        add_dome_weights(&light->sources->split.hard, &light->turn, dome, light->hard);
+        add_dome_weights(&light->sources->sky.dim, &light->turn, dome, light->dim);
+        add_dome_weights(&light->sources->sky.bright, &light->turn, dome, light->bright);
     }
     for (size_t i = 0; i < light->lamps.count; i++)
-        if (!add_lamp_weights(ctx, &light->lamps.items[i], dome, light->hard))
+        if (!add_lamp_weights(ctx, &light->lamps.items[i], dome, light->bright))
             return false;
     return list_lights(ctx, light, PIXEL_PLAIN) && list_lights(ctx, light, PIXEL_GLOSSY);
 }
@@ -164,7 +164,7 @@ static Rgb panorama_light(const FrameLight *light, const Escape *ray) {
     if (ray->pdf == INFINITY)
         return panorama_smooth(panorama, direction);
     const Rgb L = panorama_texel(panorama, panorama_cell(panorama->size, direction));
-    return L * ray_share(ray->pdf, spacing_at(&light->sources->split, L));
+    return L * ray_share(ray->pdf, spacing_at(&light->sources->sky, L));
 }
 
 /* A pixel's mirrored rays could all miss a small lamp. So it is blurred by about half a pixel: the

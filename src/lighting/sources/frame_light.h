@@ -6,7 +6,7 @@
 
 /* Declare it SCOPED(frame_light_free). */
 typedef struct {
-    float *soft, *hard;             /* r, g, b for each of the dome's lights. */
+    float *dim, *bright;            /* r, g, b for each of the dome's lights. */
     Clusters clusters[PIXEL_KINDS]; /* They are turned, and `direct` points into them. */
     DirectLights direct[PIXEL_KINDS];
 

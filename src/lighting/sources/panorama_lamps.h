@@ -2,6 +2,8 @@
 #pragma once
 
 #include "image/image.h"
+#include "lighting/environment.h"
+#include "lighting/sources/sky_lamps.h"
 
 enum { MOST_PANORAMA_LAMPS = 8 };
 
@@ -15,3 +17,15 @@ typedef struct {
 /* For each texel, its lamp's number from 1, or 0. It is for free(). New lamps are numbered from the
  * brightest. */
 uint8_t *label_lamps(Context *ctx, const Image *panorama, LampTrack *track);
+
+/* Those that are small enough to shine from one direction. Start it zeroed. */
+typedef struct {
+    uint64_t stamp;                          /* The environment's. */
+    VirtualLamps parts[MOST_PANORAMA_LAMPS]; /* Of each sun. The others are empty. */
+} Suns;
+
+/* The environment must have a panorama or a set. */
+bool suns_update(Context *ctx, const LightingEnvironment *environment, Localized *kept, Suns *suns);
+
+/* Leaves it zeroed. */
+void suns_free(Suns *suns);

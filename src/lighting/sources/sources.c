@@ -3,31 +3,11 @@
 #include "lighting/set/view.h"
 
 void sources_free(Sources *sources) {
-    split_free(&sources->split);
+    sky_lamps_free(&sources->sky);
     for (PixelKind kind = 0; kind < PIXEL_KINDS; kind++)
         clusters_free(&sources->clusters[kind]);
     image_free(sources->localized);
     *sources = (Sources){0};
-}
-
-/* A texel at a lamp's edge may look past it at a far wall, so the nearest of several rays counts.
- */
-static void place_on_set(const View *view, float texel, double scale, VirtualLamp *lamp) {
-    enum { RAYS = 5 };
-    static const Vec2 OFFSETS[RAYS] = {{0, 0}, {-1, 0}, {1, 0}, {0, -1}, {0, 1}};
-    const Frame frame = frame_around(lamp->direction);
-    ProxyHit hits[PACKET_RAYS];
-    for (size_t k = 0; k < RAYS; k++)
-        hits[k].direction =
-            normalize(to_world(&frame, (Vec3){OFFSETS[k].x * texel, OFFSETS[k].y * texel, 1}));
-    proxy_intersect(&view->set->proxy, view->position, hits, first_rays(RAYS));
-    const ProxyHit *hit = hits;
-    for (size_t k = 1; k < RAYS; k++)
-        hit = hits[k].distance < 0.8f * hit->distance ? &hits[k] : hit;
-    if (is_sky(hit) || !(hit_jacobian(hit) > 0))
-        return;
-    lamp->nearness = (float)fmin(scale / hit->distance, 1e12);
-    lamp->normal = hit->normal;
 }
 
 static bool place_lamps(Context *ctx, const LightingEnvironment *environment, Sources *sources) {
@@ -35,20 +15,20 @@ static bool place_lamps(Context *ctx, const LightingEnvironment *environment, So
     if (!view_new(ctx, environment->set, environment->at, &view))
         return false;
     const float texel = PI / (float)sources->panorama->size.height;
-    const VirtualLamps *hard = &sources->split.hard;
-    for (size_t i = 0; i < hard->count; i++)
-        place_on_set(&view, texel, sources->scale, &hard->items[i]);
+    const VirtualLamps *bright = &sources->sky.bright;
+    for (size_t i = 0; i < bright->count; i++)
+        place_on_set(&view, texel, sources->scale, &bright->items[i]);
     return true;
 }
 
 /* Clustering spoils its lamps, so it takes a copy. */
 static bool cluster_copy(Context *ctx, Sources *sources, PixelKind kind,
                          const ClusterLimits *limits) {
-    const Split *split = &sources->split;
+    const SkyLamps *sky = &sources->sky;
     VirtualLamps lamps = {0};
     const bool ok =
-        LIST_APPEND(ctx, &lamps, split->hard.items, split->hard.count) &&
-        (kind == PIXEL_PLAIN || LIST_APPEND(ctx, &lamps, split->soft.items, split->soft.count)) &&
+        LIST_APPEND(ctx, &lamps, sky->bright.items, sky->bright.count) &&
+        (kind == PIXEL_PLAIN || LIST_APPEND(ctx, &lamps, sky->dim.items, sky->dim.count)) &&
         cluster_lamps(ctx, lamps.items, lamps.count, limits, &sources->clusters[kind]);
     free(lamps.items);
     return ok;
@@ -57,7 +37,7 @@ static bool cluster_copy(Context *ctx, Sources *sources, PixelKind kind,
 /* A sun sets the picture's white, so the sky beside it can do with fewer lamps. */
 static bool find_clusters(Context *ctx, Sources *sources, PixelKind kind) {
     Clusters *clusters = &sources->clusters[kind];
-    ClusterLimits limits = cluster_limits(&sources->quality, kind, sources->split.energy);
+    ClusterLimits limits = cluster_limits(&sources->quality, kind, sources->sky.energy);
     if (!cluster_copy(ctx, sources, kind, &limits))
         return false;
     float sun = 0;
@@ -71,10 +51,11 @@ static bool find_clusters(Context *ctx, Sources *sources, PixelKind kind) {
     return cluster_copy(ctx, sources, kind, &limits);
 }
 
-/* The environment may replace its own picture of a set at any time. */
-static bool find_panorama(Context *ctx, LightingEnvironment *environment, Sources *sources) {
+/* What is `kept` may be replaced at any time. */
+static bool find_panorama(Context *ctx, const LightingEnvironment *environment, Localized *kept,
+                          Sources *sources) {
     const Size size = environment_size_within(environment, sources->quality.localized);
-    const Image *seen = environment_panorama(ctx, environment, size, false);
+    const Image *seen = environment_panorama(ctx, environment, kept, size, false);
     if (seen && (environment->set || environment->labels))
         seen = sources->localized = image_resample(ctx, seen, seen->size, false);
     for (size_t i = 0; seen && environment->labels && i < pixel_count(seen->size); i++)
@@ -86,24 +67,24 @@ static bool find_panorama(Context *ctx, LightingEnvironment *environment, Source
 
 static bool same_quality(const TracingQuality *a, const TracingQuality *b) {
     return a->paths[PIXEL_PLAIN] == b->paths[PIXEL_PLAIN] && a->even_lamps == b->even_lamps &&
-           a->dome_lights == b->dome_lights && a->soft.energy == b->soft.energy &&
-           a->soft.radiance == b->soft.radiance;
+           a->dome_lights == b->dome_lights && a->dim.energy == b->dim.energy &&
+           a->dim.radiance == b->dim.radiance;
 }
 
-bool sources_update(Context *ctx, LightingEnvironment *environment, const TracingQuality *quality,
-                    double scale, Sources *sources) {
-    if (sources->panorama && sources->version == environment->version && sources->scale == scale &&
+bool sources_update(Context *ctx, const LightingEnvironment *environment, Localized *kept,
+                    const TracingQuality *quality, double scale, Sources *sources) {
+    const uint64_t stamp = environment->stamp + environment->label;
+    if (sources->panorama && sources->stamp == stamp && sources->scale == scale &&
         same_quality(&sources->quality, quality))
         return true;
     sources_free(sources);
-    *sources = (Sources){.version = environment->version, .quality = *quality, .scale = scale};
-    const bool ok = find_panorama(ctx, environment, sources) &&
-                    split_panorama(ctx, sources->panorama,
-                                   find_clamp_threshold(sources->panorama, quality->soft),
-                                   quality->dome_lights, &sources->split) &&
-                    (scale == 0 || !environment->set || place_lamps(ctx, environment, sources)) &&
-                    find_clusters(ctx, sources, PIXEL_PLAIN) &&
-                    find_clusters(ctx, sources, PIXEL_GLOSSY);
+    *sources = (Sources){.stamp = stamp, .quality = *quality, .scale = scale};
+    const bool ok =
+        find_panorama(ctx, environment, kept, sources) &&
+        find_sky_lamps(ctx, sources->panorama, threshold_within(sources->panorama, quality->dim),
+                       quality->dome_lights, &sources->sky) &&
+        (scale == 0 || !environment->set || place_lamps(ctx, environment, sources)) &&
+        find_clusters(ctx, sources, PIXEL_PLAIN) && find_clusters(ctx, sources, PIXEL_GLOSSY);
     if (!ok)
         sources_free(sources);
     return ok;

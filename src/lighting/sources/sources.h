@@ -2,7 +2,6 @@
 #pragma once
 
 #include "lighting/environment.h"
-#include "lighting/sources/clamp_threshold.h"
 #include "lighting/sources/cluster.h"
 #include "trace/stage/first_hits.h"
 
@@ -12,7 +11,7 @@ typedef struct {
     uint32_t even_lamps; /* About how many lamps an even sky would take. */
     uint32_t exit_lamps; /* The most for the end of one walk. */
     uint32_t dome_lights;
-    SoftLimits soft;
+    DimLimits dim;
     Size localized; /* The most, for a set's panorama. */
 } TracingQuality;
 
@@ -27,19 +26,19 @@ static inline ClusterLimits cluster_limits(const TracingQuality *quality, PixelK
 /* Start it zeroed. */
 typedef struct {
     const Image *panorama; /* NULL until it is made. */
-    Split split;
-    Clusters clusters[PIXEL_KINDS]; /* Of the hard part, and of both parts. */
+    SkyLamps sky;
+    Clusters clusters[PIXEL_KINDS]; /* Of the bright layer, and of both layers. */
 
     /* What it was made from. */
     Image *localized; /* Its own copy of the panorama, if it needs one. */
-    uint64_t version;
+    uint64_t stamp;
     TracingQuality quality;
     double scale;
 } Sources;
 
 /* The environment must have a panorama or a set. `scale` is the Lighting's. */
-bool sources_update(Context *ctx, LightingEnvironment *environment, const TracingQuality *quality,
-                    double scale, Sources *sources);
+bool sources_update(Context *ctx, const LightingEnvironment *environment, Localized *kept,
+                    const TracingQuality *quality, double scale, Sources *sources);
 
 /* Leaves it zeroed. */
 void sources_free(Sources *sources);

@@ -28,16 +28,12 @@ bool greys_add(Context *ctx, Greys *greys, const Image *image) {
 
 bool greys_halve(Context *ctx, const Greys *greys, Greys *halved) {
     for (const Grey *from = greys->items; from < greys->items + greys->count; from++) {
-        Grey *to =
-            append(ctx, halved, (Size){(from->size.width + 1) / 2, (from->size.height + 1) / 2});
+        Grey *to = append(ctx, halved, halved_size(from->size));
         if (!to)
             return false;
         to->mean = from->mean;
-        for (int y = 0, i = 0; y < (int)from->size.height; y += 2)
-            for (int x = 0; x < (int)from->size.width; x += 2)
-                to->values[i++] = (grey_pixel(from, x, y) + grey_pixel(from, x + 1, y) +
-                                   grey_pixel(from, x, y + 1) + grey_pixel(from, x + 1, y + 1)) /
-                                  4;
+        bin_raster((Raster){from->values, from->size, from->size.width}, 1, 2,
+                   (Raster){to->values, to->size, to->size.width});
     }
     return true;
 }

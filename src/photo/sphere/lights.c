@@ -3,11 +3,10 @@
 
 #include "base/jobs/parallel.h"
 #include "base/limits.h"
+#include "base/os/folder.h"
 #include "image/formats/codec.h"
 #include "photo/sphere/highlight.h"
 #include "photo/sphere/search.h"
-
-#include <fnmatch.h>
 
 enum { LEAST_PHOTOGRAPHS = 3, MOST_SEARCHED = 16, SEARCHED_SIDE = 800, CROPPED_RADIUS = 100 };
 
@@ -46,7 +45,7 @@ static bool list_photographs(Context *ctx, const char *folder, Names *names) {
         return false;
     size_t kept = 0;
     for (size_t i = 0; i < names->count; i++)
-        if (fnmatch("*" LUMAT_SHEET_ENDING, names->items[i], 0) == 0)
+        if (name_matches("*" LUMAT_SHEET_ENDING, names->items[i]))
             free(names->items[i]);
         else
             names->items[kept++] = names->items[i];

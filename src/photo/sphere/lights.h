@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/math/vector.h"
-#include "base/os/file.h"
+#include "base/os/folder.h"
 #include "photo/sphere/highlight.h"
 
 #include <lumat/import.h>

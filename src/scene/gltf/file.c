@@ -1,10 +1,10 @@
 #include "scene/gltf/file.h"
 
+#include "base/os/folder.h"
 #include "base/text/lookup.h"
 
 #include <ctype.h>
 #include <nettle/base64.h>
-#include <unistd.h>
 
 static uint32_t word_at(Bytes bytes, size_t offset) {
     const uint8_t *b = bytes.data + offset;
@@ -104,7 +104,7 @@ static bool decode_data_uri(Asset *asset, const char *uri, GltfBuffer *buffer) {
 static char *file_name(Asset *asset, const char *uri) {
     SCOPED_MEMORY char *as_written = path_beside(asset->ctx, asset->path, uri);
     char *name = as_written ? copy_text(asset->ctx, uri) : NULL, *to = name;
-    if (!asset_check(asset, name != NULL) || !name || access(as_written, F_OK) == 0)
+    if (!asset_check(asset, name != NULL) || !name || file_exists(as_written))
         return name;
     for (; *uri; uri++) {
         const bool escaped =

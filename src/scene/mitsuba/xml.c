@@ -1,11 +1,11 @@
 #include "scene/mitsuba/xml.h"
 
 #include "base/limits.h"
+#include "base/os/folder.h"
 
 #include <ctype.h>
 #include <expat.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { MAX_VALUE_BYTES = 1 << 16 };
 
@@ -166,7 +166,7 @@ char *document_find_file(Context *ctx, const Document *document, const Element *
                              : i < folders + 2 ? document->folders.items[i - 2]
                                                : "";
         SCOPED_MEMORY char *path = path_beside(ctx, beside, relative);
-        if (!path || access(path, F_OK) == 0)
+        if (!path || file_exists(path))
             return TAKE(path);
     }
     return path_beside(ctx, element->file, relative);

@@ -1,6 +1,8 @@
 /* directional: parallel light, such as a sun with no size.
  *     irradiance   colour, 1
- *     direction    in which it travels; or to_world, which turns +Z */
+ *     direction    in which it travels; or to_world, which turns +Z
+ * A lighting's lamp is one too. It may be a disc, whose radius in radians is numbers[0]. */
+#include "trace/bsdf/warp.h"
 #include "trace/light/emitter.h"
 #include "trace/light/read.h"
 
@@ -15,16 +17,42 @@ static bool read(Loader *loader, const Element *plugin, Shape *shape, Emitter *e
 
 static bool prepare(Context *ctx, const World *world, Light *light) {
     (void)ctx, (void)world;
-    light->power = sum3(light->emitter.colour);
+    light->power = sum3(abs3(light->emitter.colour));
     return true;
+}
+
+/* The directions within a disc are a cap of the sphere. */
+typedef struct {
+    Vec3 axis;
+    float height, pdf;
+    Rgb weight; /* Radiance over pdf. The mean cosine over the cap is 1 - height / 2. */
+} Cap;
+
+static Cap cap_of(const Emitter *emitter) {
+    const float height = 2 * square(sinf(emitter->numbers[0] / 2));
+    return (Cap){-normalize(transform_column(&emitter->to_world, Z)), height, 1 / (2 * PI * height),
+                 emitter->colour / (1 - height / 2)};
 }
 
 static LightSample sample(const World *world, const Light *light, const Vector *lit,
                           const Point2 *u) {
-    (void)world, (void)u;
-    const Vec3 wi = -normalize(transform_column(&light->emitter.to_world, Z));
-    return (LightSample){v_splat(wi), *lit, v_splat(light->emitter.colour), splat(INFINITY),
-                         ALL_LANES};
+    (void)world;
+    const Cap cap = cap_of(&light->emitter);
+    const Frame frame = frame_around(cap.axis);
+    const Basis axes = basis_splat(&frame);
+    const Float drop = cap.height * u->x, ring = sqrt_or_zero(drop * (2 - drop));
+    const Point2 around = on_circle(u->y);
+    const Vector wi = v_to_world(&axes, (Vector){ring * around.x, ring * around.y, 1 - drop});
+    return (LightSample){wi, *lit, v_splat(cap.weight), splat(cap.pdf), ALL_LANES};
 }
 
-const EmitterModel PER_ISA(DIRECTIONAL_EMITTER) = {{"directional"}, true, read, prepare, sample};
+static LightValue escaped(const Light *light, const Vector *direction, Mask looked_at) {
+    (void)looked_at;
+    const Cap cap = cap_of(&light->emitter);
+    const Vector chord = v_sub(*direction, v_splat(cap.axis));
+    const Float pdf = only(v_dot(chord, chord) < 2 * cap.height, splat(cap.pdf));
+    return (LightValue){v_scale(v_splat(cap.weight), pdf), pdf};
+}
+
+const EmitterModel PER_ISA(DIRECTIONAL_EMITTER) = {{"directional"}, true,   read,
+                                                   prepare,         sample, .escaped = escaped};

@@ -8,9 +8,10 @@
 /* An emitter that is ready to be sampled. */
 typedef struct {
     Emitter emitter;
-    void *data;   /* Its model's own, for free(). */
-    float power;  /* Roughly, summed over the channels. 0 if it is not to be sampled. */
-    float chance; /* That it is the one to be sampled. */
+    void *data;      /* Its model's own, for free(). */
+    float power;     /* Roughly, summed over the channels. 0 if it is not to be sampled. */
+    float chance;    /* That it is the one to be sampled. */
+    bool can_be_met; /* By a path that leaves the scene. */
 } Light;
 
 typedef struct {
@@ -55,4 +56,21 @@ INLINE Rays shadow_ray(const Surface *lit, const LightSample *light) {
     const Rays near = spawn_ray_to(lit, light->target), far = spawn_ray(lit, light->wi);
     return (Rays){far.origin, v_where(light->is_distant, far.direction, near.direction), ZERO,
                   where(light->is_distant, far.far, near.far)};
+}
+
+/* Of a lamp that lies at 1 / nearness from the origin of the scene's file, in the direction `wi`,
+ * on a surface with this normal. It keeps its radiance, and its weight follows the solid angle that
+ * it has from the lit point. With a nearness of 0 it stays distant. */
+INLINE void bring_near(const World *world, Vector lit, Vector normal, Float nearness,
+                       LightSample *light) {
+    const float most_growth = 8; /* Of a lamp that the origin sees edge on, whose size is unsure. */
+    const Vector origin = v_splat(-vector_of(world->scene->origin));
+    const Vector offset = v_add_scaled(light->wi, v_sub(origin, lit), nearness);
+    const Vector wi = v_normalize(offset);
+    const Float growth = lanes_clamp(v_dot(normal, wi) / v_dot(normal, light->wi), 0, most_growth);
+    light->is_distant = nearness == 0;
+    light->target = v_add_scaled(origin, light->wi, 1 / nearness);
+    light->weight = v_scale(light->weight, where(light->is_distant, splat(1), growth) /
+                                               at_least(v_dot(offset, offset), 1e-4f));
+    light->wi = wi;
 }

@@ -3,7 +3,10 @@
  *     scale      1
  *     to_world   a turn
  * Its texels are cells of constant radiance, as they are for a dome's weights. Where it is looked
- * at, directly or in a mirror, they are interpolated. */
+ * at, directly or in a mirror, they are interpolated.
+ *
+ * A lighting's set may give each texel a place: a normal and a nearness. Then only sampling finds
+ * its light, but for what is looked at. */
 #include "image/panorama/panorama.h"
 #include "trace/bsdf/warp.h"
 #include "trace/light/distribution.h"
@@ -36,11 +39,14 @@ INLINE Spectrum texels(const Image *panorama, Int column, Int row) {
     return (Spectrum){at_least(texel.x, 0), at_least(texel.y, 0), at_least(texel.z, 0)};
 }
 
+/* Of a dim texel's radiance. With less, the few samples that go there would be too bright. */
+static const float LEAST_IMPORTANCE = 0.05f;
+
 /* A BSDF's samples find the even part of the light anyway, so these go to what stands above it
  * (Karlik et al. 2019). That about halves the variance. */
 INLINE Float importance(const Envmap *map, Spectrum texel) {
     const Float L = v_sum(v_scale(texel, splat(1.f / 3)));
-    return lanes_max(L - map->mean, L * 0.05f);
+    return lanes_max(L - map->mean, L * LEAST_IMPORTANCE);
 }
 
 static Envmap *envmap_new(Context *ctx, Size size) {
@@ -90,7 +96,6 @@ static bool prepare(Context *ctx, const World *world, Light *light) {
 
 static LightSample sample(const World *world, const Light *light, const Vector *lit,
                           const Point2 *numbers) {
-    (void)world;
     const Envmap *map = light->data;
     const Size size = light->emitter.image->size;
     Point2 u = *numbers;
@@ -103,8 +108,15 @@ static LightSample sample(const World *world, const Light *light, const Vector *
 
     const Spectrum texel = texels(light->emitter.image, column, row);
     const Float pdf = importance(map, texel) * map->per_total;
-    return (LightSample){v_to_world(&axes, (Vector){ring * around.y, y, -ring * around.x}), *lit,
-                         v_scale(texel, light->emitter.colour[0] / pdf), pdf, ALL_LANES};
+    LightSample chosen = {v_to_world(&axes, (Vector){ring * around.y, y, -ring * around.x}), *lit,
+                          v_scale(texel, light->emitter.colour[0] / pdf), pdf, ALL_LANES};
+    if (light->emitter.places) {
+        const Float4 place =
+            gather4(light->emitter.places->pixels, 4 * ((UInt)row * size.width + (UInt)column));
+        bring_near(world, *lit, v_to_world(&axes, v_of(place)), place.w, &chosen);
+        chosen.pdf = splat(INFINITY);
+    }
+    return chosen;
 }
 
 static Point2 latlong_positions(Vector d) {
@@ -141,7 +153,8 @@ static LightValue escaped(const Light *light, const Vector *direction, Mask look
                                   to_int(uv.y * (float)panorama->size.height));
     const Spectrum L =
         any(looked_at) ? v_where(looked_at, interpolated(panorama, uv), texel) : texel;
-    return (LightValue){v_scale(L, splat(light->emitter.colour[0])),
+    const Mask is_met = light->emitter.places ? looked_at : ALL_LANES;
+    return (LightValue){v_scale(L, only(is_met, splat(light->emitter.colour[0]))),
                         importance(map, texel) * map->per_total};
 }
 

@@ -31,8 +31,8 @@ static bool note_shape(Context *ctx, const Scene *scene, const Light *light, Lig
     return lights->of_shape != NULL;
 }
 
-static bool lights_new(Context *ctx, const World *world, const Emitter *emitters, size_t count,
-                       Lights *lights) {
+bool lights_new(Context *ctx, const World *world, const Emitter *emitters, size_t count,
+                Lights *lights) {
     lights->items = allocate(ctx, count, sizeof(Light));
     lights->cdf = allocate(ctx, count + 1, sizeof(float));
     if (!lights->items || !lights->cdf)
@@ -45,8 +45,9 @@ static bool lights_new(Context *ctx, const World *world, const Emitter *emitters
         if (model->prepare && !model->prepare(ctx, world, light))
             return false;
         light->power = min_f(light->power * (model->is_distant ? PI * square(radius) : 1), 1e38f);
-        if (model->escaped)
-            lights->environment = light;
+        light->can_be_met = model->escaped && (light->emitter.model != EMITTER_DIRECTIONAL ||
+                                               light->emitter.numbers[0] > 0);
+        lights->has_sky |= light->can_be_met;
         if (model->hit && !note_shape(ctx, world->scene, light, lights))
             return false;
     }
@@ -57,13 +58,6 @@ static bool lights_new(Context *ctx, const World *world, const Emitter *emitters
 bool lights_of_scene(Context *ctx, const World *world, Lights *lights) {
     const Scene *scene = world->scene;
     return lights_new(ctx, world, scene->emitters.items, scene->emitters.count, lights);
-}
-
-bool lights_of_panorama(Context *ctx, const World *world, const Image *panorama, float rotate,
-                        Lights *lights) {
-    const Emitter envmap = {EMITTER_ENVMAP, .to_world = rotation((Point){{0, 1, 0}}, rotate),
-                            .colour = WHITE, .image = panorama};
-    return lights_new(ctx, world, &envmap, 1, lights);
 }
 
 void lights_free(Lights *lights) {

@@ -7,21 +7,19 @@
 typedef struct {
     Light *items;
     size_t count, sampled_count;
-    float *cdf;               /* Of their chances. */
-    const Light **of_shape;   /* NULL if no shape emits. */
-    const Light *environment; /* What a path that leaves the scene meets, or NULL. */
+    float *cdf;             /* Of their chances. */
+    const Light **of_shape; /* NULL if no shape emits. */
+    bool has_sky;           /* A path that leaves the scene can meet one of them. */
 } Lights;
 
 bool lights_of_scene(Context *ctx, const World *world, Lights *lights);
 
-/* A panorama alone, turned about +Y. */
-bool lights_of_panorama(Context *ctx, const World *world, const Image *panorama, float rotate,
-                        Lights *lights);
-
+bool lights_new(Context *ctx, const World *world, const Emitter *emitters, size_t count,
+                Lights *lights);
 void lights_free(Lights *lights);
 
 static inline bool lights_can_be_hit(const Lights *lights) {
-    return lights->of_shape || lights->environment;
+    return lights->of_shape || lights->has_sky;
 }
 
 /* Chooses a light for each active lane, and samples it. The pdf includes that choice. */
@@ -36,4 +34,4 @@ LightValue lights_hit(const World *world, const Lights *lights, const Rays *rays
                       const Surface *surface, Mask active);
 
 #define lights_escaped PER_ISA(lights_escaped)
-LightValue lights_escaped(const Lights *lights, const Vector *direction, Mask looked_at);
+LightValue lights_escaped(const Light *light, const Vector *direction, Mask looked_at);

@@ -36,8 +36,7 @@ LightValue lights_hit(const World *world, const Lights *lights, const Rays *rays
     return all;
 }
 
-LightValue lights_escaped(const Lights *lights, const Vector *direction, Mask looked_at) {
-    const Light *light = lights->environment;
+LightValue lights_escaped(const Light *light, const Vector *direction, Mask looked_at) {
     const LightValue own = EMITTERS[light->emitter.model]->escaped(light, direction, looked_at);
     return (LightValue){own.radiance, own.pdf * light->chance};
 }

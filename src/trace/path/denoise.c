@@ -38,27 +38,25 @@ static float difference(const Guide *own, const Guide *other, float turning) {
 /* The best width of a kernel falls slowly with the number of samples. */
 static float narrowing(const GuideImage *image) { return powf(16 / (float)image->paths, 0.2f); }
 
+typedef struct {
+    const Guide *guides;
+    Vec3 per_distance2;
+    float turning;
+} Gaussians;
+
+static inline Vec3 gaussian_weight(const void *filter, size_t own, size_t other, int distance2) {
+    const Gaussians *g = filter;
+    if (!(g->guides[other].position[3] > 0) || distance2 > DENOISE_RADIUS * (DENOISE_RADIUS + 1))
+        return BLACK;
+    return falloff((float)distance2 * g->per_distance2 +
+                   difference(&g->guides[own], &g->guides[other], g->turning));
+}
+
 /* The neighbours that see a surface, with Gaussian weights of these widths in the four lanes. */
 static void find_neighbours(const GuideImage *image, int x, int y, Vec3 widths, float turning,
                             Taps *taps) {
-    const int width = (int)image->size.width, height = (int)image->size.height;
-    const int right = clamp_i(x + DENOISE_RADIUS, 0, width - 1),
-              bottom = clamp_i(y + DENOISE_RADIUS, 0, height - 1);
-    const Guide *own = &image->guides[(size_t)y * (size_t)width + (size_t)x];
-    const Vec3 per_distance2 = 0.5f / (widths * widths);
-    taps->count = 0;
-    for (int row = clamp_i(y - DENOISE_RADIUS, 0, y); row <= bottom; row++)
-        for (int column = clamp_i(x - DENOISE_RADIUS, 0, x); column <= right; column++) {
-            const uint32_t pixel = (uint32_t)(row * width + column);
-            const Guide *other = &image->guides[pixel];
-            const int distance2 = (column - x) * (column - x) + (row - y) * (row - y);
-            if (!(other->position[3] > 0) || distance2 > DENOISE_RADIUS * (DENOISE_RADIUS + 1))
-                continue;
-            const Vec3 weight =
-                falloff((float)distance2 * per_distance2 + difference(own, other, turning));
-            if (weight[3] > 0)
-                taps->pixels[taps->count] = pixel, taps->weights[taps->count++] = weight;
-        }
+    const Gaussians filter = {image->guides, 0.5f / (widths * widths), turning};
+    find_taps(image->size, x, y, DENOISE_RADIUS, gaussian_weight, &filter, taps);
 }
 
 /* Scales the taps, and drops those that are then zero. */
@@ -77,10 +75,8 @@ static void bounced_taps(const GuideImage *image, int x, int y, const Guide *own
     const float widening = is_black(own->entering) ? 1 : WALK_WIDENING;
     const float width = BOUNCED_WIDTH * widening * narrowing(image) * (1 - own->normal[3]);
     find_neighbours(image, x, y, splat3(max_f(width, LEAST_WIDTH)), TURNING / widening, taps);
-    Rgb albedo = BLACK;
-    for (size_t k = 0; k < taps->count; k++)
-        albedo += taps->weights[k] * image->guides[taps->pixels[k]].albedo;
-    scale_taps(taps, safe_divide(own->albedo, albedo));
+    scale_taps(taps,
+               safe_divide(own->albedo, sum_taps(taps, &image->guides->albedo, sizeof(Guide))));
 }
 
 /* Its colour is noisy and smooth, so it is averaged widely. Its mean over the channels has less
@@ -136,8 +132,5 @@ void denoise_taps(const GuideImage *image, Layer layer, uint32_t x, uint32_t y, 
 Rgb denoise_pixel(const GuideImage *image, Layer layer, uint32_t x, uint32_t y, const Rgb *light) {
     Taps taps;
     denoise_taps(image, layer, x, y, &taps);
-    Rgb sum = BLACK;
-    for (size_t k = 0; k < taps.count; k++)
-        sum += taps.weights[k] * light[taps.pixels[k]];
-    return sum;
+    return sum_taps(&taps, light, sizeof(Rgb));
 }

@@ -41,6 +41,34 @@ typedef struct {
     Rgb weights[MOST_TAPS];
 } Taps;
 
+/* The weight of a pixel in another's window, from their numbers and their distance squared. Its
+ * fourth lane is above 0 unless the pixel is to be left out. */
+typedef Vec3 TapWeight(const void *guides, size_t own, size_t other, int distance2);
+
+/* The neighbours within `radius` along each axis that have any weight. */
+static inline void find_taps(Size size, int x, int y, int radius, TapWeight *weight_of,
+                             const void *guides, Taps *taps) {
+    const int width = (int)size.width, right = clamp_i(x + radius, 0, width - 1),
+              bottom = clamp_i(y + radius, 0, (int)size.height - 1);
+    taps->count = 0;
+    for (int row = clamp_i(y - radius, 0, y); row <= bottom; row++)
+        for (int column = clamp_i(x - radius, 0, x); column <= right; column++) {
+            const uint32_t pixel = (uint32_t)(row * width + column);
+            const Vec3 weight = weight_of(guides, (size_t)y * size.width + (size_t)x, pixel,
+                                          (column - x) * (column - x) + (row - y) * (row - y));
+            if (weight[3] > 0)
+                taps->pixels[taps->count] = pixel, taps->weights[taps->count++] = weight;
+        }
+}
+
+/* The weighted sum of values that are `stride` bytes apart. */
+static inline Rgb sum_taps(const Taps *taps, const Rgb *values, size_t stride) {
+    Rgb sum = BLACK;
+    for (size_t k = 0; k < taps->count; k++)
+        sum += taps->weights[k] * *(const Rgb *)((const char *)values + taps->pixels[k] * stride);
+    return sum;
+}
+
 /* How much light a pixel's walks bring back, as a share of what a thick, flat body would. It needs
  * many paths, and is the same under every light. */
 Rgb denoise_returned(const GuideImage *image, uint32_t x, uint32_t y);

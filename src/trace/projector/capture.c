@@ -4,11 +4,10 @@
 
 #include "base/jobs/journal.h"
 #include "base/jobs/resumable.h"
+#include "base/os/folder.h"
 #include "base/os/resources.h"
 #include "trace/projector/patch_trace.h"
 #include "trace/render/camera_paths.h"
-
-#include <unistd.h>
 
 enum { DEFAULT_SPP = 256 };
 
@@ -114,7 +113,7 @@ static bool trace_ambient_row(Context *ctx, void *job, size_t y) {
 }
 
 static bool load_checkpoint(Context *ctx, CaptureJob *job) {
-    if (!job->checkpoint || access(job->checkpoint, F_OK) != 0)
+    if (!job->checkpoint || !file_exists(job->checkpoint))
         return true;
     Context quiet = {0};
     SCOPED(container_close) Container file = {0};
@@ -122,7 +121,7 @@ static bool load_checkpoint(Context *ctx, CaptureJob *job) {
     if (!container_open(&quiet, job->checkpoint, &file) || !container_verify(&quiet, &file) ||
         !bookmark_read(&quiet, &file, &mark) || mark.job != job->mark.job) {
         warn_of_other_job(ctx, job->checkpoint);
-        unlink(job->checkpoint);
+        file_remove(job->checkpoint);
         return true;
     }
     job->mark = mark;
@@ -215,6 +214,6 @@ bool trace_to_file(Context *ctx, const World *world, const lumat_capture_opts *o
               : accumulator_assemble(ctx, accumulator, &T) &&
                     projector_transport_write(ctx, &writer, &T)))
         return false;
-    unlink(job.checkpoint);
+    file_remove(job.checkpoint);
     return true;
 }

@@ -1,7 +1,8 @@
 /* Takes the noise out of a picture of bounced light, and leaves the detail that stands above it. */
+#include "trace/path/denoise.h"
 #include "trace/projector/accumulator.h"
 
-enum { RADIUS = 3, WINDOW = (2 * RADIUS + 1) * (2 * RADIUS + 1) };
+enum { RADIUS = 3 }; /* In pixels. A wider window leaves less noise, and blurs more. */
 
 /* Detail stays only where its power is this many times that of the noise, which is itself noisy. */
 static const float CAUTION = 1.5f;
@@ -10,29 +11,16 @@ typedef struct {
     Size size;
     const GPixel *gbuffer;
     Rgb *noisy, *smooth, *clean;
-    float *variance;
+    Rgb *powers; /* Of the noise, and then of what smoothing has removed. */
 } Denoising;
 
-typedef struct {
-    size_t pixel;
-    float weight;
-} Neighbour;
+enum { NOISE, REMOVED };
 
-/* A cross-bilateral window. Returns its count. */
-static int neighbours_of(const Denoising *d, int x, int y, Neighbour neighbours[WINDOW]) {
-    const int width = (int)d->size.width, height = (int)d->size.height;
-    const GPixel *own = &d->gbuffer[(size_t)y * d->size.width + (size_t)x];
-    int count = 0;
-    for (int v = clamp_i(y - RADIUS, 0, y); v <= clamp_i(y + RADIUS, y, height - 1); v++)
-        for (int u = clamp_i(x - RADIUS, 0, x); u <= clamp_i(x + RADIUS, x, width - 1); u++) {
-            const size_t pixel = (size_t)v * d->size.width + (size_t)u;
-            const float distance =
-                (float)((u - x) * (u - x) + (v - y) * (v - y)) / square(RADIUS + 1) +
-                surface_difference(own, &d->gbuffer[pixel], RADIUS + 1);
-            if (distance < 1)
-                neighbours[count++] = (Neighbour){pixel, square(1 - distance)};
-        }
-    return count;
+static inline Vec3 biweight(const void *gbuffer, size_t own, size_t other, int distance2) {
+    const GPixel *pixels = gbuffer;
+    const float distance = (float)distance2 / square(RADIUS + 1) +
+                           surface_difference(&pixels[own], &pixels[other], RADIUS + 1);
+    return distance < 1 ? square(1 - distance) - BLACK : BLACK;
 }
 
 /* Averages the light that falls on the surface, so that its texture stays sharp. */
@@ -40,13 +28,12 @@ static bool smooth_row(Context *ctx, void *job, size_t y) {
     (void)ctx;
     const Denoising *d = job;
     for (size_t x = 0, i = y * d->size.width; x < d->size.width; x++, i++) {
-        Neighbour neighbours[WINDOW];
-        Rgb light = BLACK, albedo = BLACK;
-        for (int k = neighbours_of(d, (int)x, (int)y, neighbours); k-- > 0;) {
-            light += neighbours[k].weight * d->noisy[neighbours[k].pixel];
-            albedo += neighbours[k].weight * d->gbuffer[neighbours[k].pixel].albedo;
-        }
-        d->smooth[i] = d->gbuffer[i].albedo * safe_divide(light, albedo);
+        Taps taps;
+        find_taps(d->size, (int)x, (int)y, RADIUS, biweight, d->gbuffer, &taps);
+        d->smooth[i] = d->gbuffer[i].albedo *
+                       safe_divide(sum_taps(&taps, d->noisy, sizeof(Rgb)),
+                                   sum_taps(&taps, &d->gbuffer->albedo, sizeof(GPixel)));
+        d->powers[i][REMOVED] = dot(d->noisy[i] - d->smooth[i], d->noisy[i] - d->smooth[i]);
     }
     return true;
 }
@@ -56,16 +43,12 @@ static bool restore_row(Context *ctx, void *job, size_t y) {
     (void)ctx;
     const Denoising *d = job;
     for (size_t x = 0, i = y * d->size.width; x < d->size.width; x++, i++) {
-        Neighbour neighbours[WINDOW];
-        double removed = 0, noise = 0;
-        for (int k = neighbours_of(d, (int)x, (int)y, neighbours); k-- > 0;) {
-            const size_t pixel = neighbours[k].pixel;
-            const Rgb detail = d->noisy[pixel] - d->smooth[pixel];
-            removed += neighbours[k].weight * dot(detail, detail);
-            noise += neighbours[k].weight * d->variance[pixel];
-        }
-        const float kept = removed > CAUTION * noise ? (float)(1 - CAUTION * noise / removed) : 0;
-        d->clean[i] = lerp(d->smooth[i], d->noisy[i], kept);
+        Taps taps;
+        find_taps(d->size, (int)x, (int)y, RADIUS, biweight, d->gbuffer, &taps);
+        const Rgb power = sum_taps(&taps, d->powers, sizeof(Rgb));
+        const float noise = CAUTION * power[NOISE];
+        d->clean[i] = lerp(d->smooth[i], d->noisy[i],
+                           power[REMOVED] > noise ? 1 - noise / power[REMOVED] : 0);
     }
     return true;
 }
@@ -87,15 +70,15 @@ Rgb *denoise(Context *ctx, const SplatBuffer *halves, const GPixel *gbuffer, Siz
     SCOPED_MEMORY Rgb *noisy = allocate(ctx, pixels, sizeof(Rgb));
     SCOPED_MEMORY Rgb *smooth = allocate(ctx, pixels, sizeof(Rgb));
     SCOPED_MEMORY Rgb *clean = allocate(ctx, pixels, sizeof(Rgb));
-    SCOPED_MEMORY float *variance = allocate(ctx, pixels, sizeof(float));
-    if (!noisy || !smooth || !clean || !variance)
+    SCOPED_MEMORY Rgb *powers = allocate(ctx, pixels, sizeof(Rgb));
+    if (!noisy || !smooth || !clean || !powers)
         return NULL;
     for (size_t i = 0; i < pixels; i++) {
         const Rgb first = splat_sum(halves, 2 * i), second = splat_sum(halves, 2 * i + 1);
         noisy[i] = first + second;
-        variance[i] = dot(first - second, first - second);
+        powers[i][NOISE] = dot(first - second, first - second);
     }
-    Denoising d = {size, gbuffer, noisy, smooth, clean, variance};
+    Denoising d = {size, gbuffer, noisy, smooth, clean, powers};
     if (!parallel_for(ctx, NO_PROGRESS, size.height, smooth_row, &d) ||
         !parallel_for(ctx, NO_PROGRESS, size.height, restore_row, &d))
         return NULL;

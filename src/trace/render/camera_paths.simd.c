@@ -53,12 +53,14 @@ static void add_met_light(State *state, const Paths *paths, LightValue light, Ma
 
 static void on_escape(void *state, const Paths *paths, Mask escaped, int32_t depth) {
     const RenderJob *job = ((State *)state)->job;
-    if (job->lights.environment && depth <= job->sampling.max_depth &&
-        !(depth == 1 && job->hides_sky))
-        add_met_light(
-            state, paths,
-            lights_escaped(&job->lights, &paths->ray.direction, escaped & (paths->pdf == INFINITY)),
-            escaped, depth);
+    if (!job->lights.has_sky || depth > job->sampling.max_depth || (depth == 1 && job->hides_sky))
+        return;
+    const Mask looked_at = escaped & (paths->pdf == INFINITY);
+    for (const Light *light = job->lights.items; light < job->lights.items + job->lights.count;
+         light++)
+        if (light->can_be_met && (depth > 1 || light->emitter.model != EMITTER_DIRECTIONAL))
+            add_met_light(state, paths, lights_escaped(light, &paths->ray.direction, looked_at),
+                          escaped, depth);
 }
 
 /* No path can meet a light that has no size, so its light is sought through glass too. */

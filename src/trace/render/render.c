@@ -59,28 +59,26 @@ static bool set_up_latlong(Context *ctx, const lumat_render_opts *opts, RenderJo
         return fail(ctx, LUMAT_ERROR_LIMIT, "%s: the view is too far from the scene", scene->name);
     job->latlong = true;
     job->filter = BOX_FILTER;
-    const bool ok = opts->panorama ? lights_of_panorama(ctx, job->world, opts->panorama,
-                                                        opts->rotate, &job->lights)
-                                   : set_up_own_lights(ctx, opts, job);
-    job->has_alpha = false;
-    return ok;
+    return true;
 }
 
-static bool set_up(Context *ctx, const lumat_render_opts *opts, RenderJob *job) {
-    if (opts->panorama && (opts->swap || opts->pattern))
+static bool set_up(Context *ctx, const lumat_render_opts *opts, const OtherLights *others,
+                   RenderJob *job) {
+    if (others && (opts->swap || opts->pattern))
         return fail(ctx, LUMAT_ERROR_ARGUMENT,
-                    "a panorama replaces the projector, so it cannot go with a pattern or a swap");
-    if (opts->latlong)
-        return set_up_latlong(ctx, opts, job);
-    if (opts->swap)
+                    "a lighting replaces the projector, so it cannot go with a pattern or a swap");
+    if (opts->swap && !opts->latlong)
         return set_up_swap(ctx, opts, job);
-    if (!lens_pinhole(ctx, &job->world->scene->camera,
-                      is_set(opts->size) ? opts->size : opts->camera, &job->camera))
+    const Size size = is_set(opts->size) ? opts->size : opts->camera;
+    if (!(opts->latlong ? set_up_latlong(ctx, opts, job)
+                        : lens_pinhole(ctx, &job->world->scene->camera, size, &job->camera)))
         return false;
-    if (!opts->panorama)
-        return set_up_own_lights(ctx, opts, job);
-    job->hides_sky = job->has_alpha = !opts->background;
-    return lights_of_panorama(ctx, job->world, opts->panorama, opts->rotate, &job->lights);
+    job->hides_sky = job->has_alpha = others && !others->shows_sky && !opts->latlong;
+    const bool ok = others
+                        ? lights_new(ctx, job->world, others->emitters, others->count, &job->lights)
+                        : set_up_own_lights(ctx, opts, job);
+    job->has_alpha &= !opts->latlong;
+    return ok;
 }
 
 static void warn_of_idle_sizes(Context *ctx, const Scene *scene, const lumat_render_opts *opts) {
@@ -88,31 +86,31 @@ static void warn_of_idle_sizes(Context *ctx, const Scene *scene, const lumat_ren
     if (sizes_picture && (is_set(opts->size) || opts->latlong))
         warn(ctx, "the %s's size has no effect, since the picture has its own",
              opts->swap ? "projector" : "camera");
-    if (is_set(opts->projector) && (opts->panorama || scene->projectors.count == 0))
+    if (is_set(opts->projector) && (opts->lighting || scene->projectors.count == 0))
         warn(ctx, "%s: the projector's size has no effect, since no projector lights it",
              scene->name);
 }
 
-static bool prepare(Context *ctx, const lumat_render_opts *opts, RenderJob *job) {
+static bool prepare(Context *ctx, const lumat_render_opts *opts, const OtherLights *others,
+                    RenderJob *job) {
     job->denoise = opts->denoise;
     const Scene *scene = job->world->scene;
     warn_of_idle_sizes(ctx, scene, opts);
-    return (!opts->panorama ||
-            check_lighting_space(ctx, opts->panorama->primaries, scene->name, scene->primaries)) &&
-           world_sampling(ctx, job->world, opts->sampling, DEFAULT_SPP, &job->sampling) &&
-           set_up(ctx, opts, job);
+    return world_sampling(ctx, job->world, opts->sampling, DEFAULT_SPP, &job->sampling) &&
+           set_up(ctx, opts, others, job);
 }
 
-Image *render(Context *ctx, const World *world, const lumat_render_opts *opts, Progress progress) {
+Image *render(Context *ctx, const World *world, const lumat_render_opts *opts,
+              const OtherLights *others, Progress progress) {
     SCOPED(render_job_free) RenderJob job = {.world = world, .filter = world->scene->filter};
-    return prepare(ctx, opts, &job)
+    return prepare(ctx, opts, others, &job)
                ? image_tagged(trace_picture(ctx, &job, progress), world->scene->primaries)
                : NULL;
 }
 
 Image *render_in_boxes(Context *ctx, const World *world, const lumat_render_opts *opts) {
     SCOPED(render_job_free) RenderJob job = {.world = world, .filter = BOX_FILTER};
-    if (!prepare(ctx, opts, &job))
+    if (!prepare(ctx, opts, NULL, &job))
         return NULL;
     job.has_alpha = false;
     return trace_picture(ctx, &job, NO_PROGRESS);

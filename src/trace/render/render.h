@@ -5,7 +5,16 @@
 #include "trace/accel/world.h"
 #include "trace/render/camera_paths.h"
 
-Image *render(Context *ctx, const World *world, const lumat_render_opts *opts, Progress progress);
+/* They take the place of all the scene's own. */
+typedef struct {
+    const Emitter *emitters;
+    size_t count;
+    bool shows_sky;
+} OtherLights;
+
+/* `others` may be NULL. */
+Image *render(Context *ctx, const World *world, const lumat_render_opts *opts,
+              const OtherLights *others, Progress progress);
 
 /* Through box pixels, whatever the film says, and without alpha. */
 Image *render_in_boxes(Context *ctx, const World *world, const lumat_render_opts *opts);

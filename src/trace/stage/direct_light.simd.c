@@ -1,21 +1,11 @@
 /* The light of a LightTable at kept vertices: shading and shadow rays. */
-#include "trace/stage/first_hits.h"
-
+#include "trace/light/emitter.h"
 #include "trace/path/glass.h"
 #include "trace/path/medium.h"
 #include "trace/path/random_walk.h"
 #include "trace/path/wavefront.h"
+#include "trace/stage/first_hits.h"
 #include "trace/stage/first_hits_packet.h"
-
-/* A near lamp's surface, seen edge-on from the origin, cannot grow without bound. */
-static const float MOST_GROWTH = 8;
-
-typedef struct {
-    Vector wi, target;
-    Spectrum irradiance;
-    Mask is_distant;
-    Float spacing;
-} Incident;
 
 /* Four floats of each lane's lamp. Mostly all lanes have the same. */
 INLINE Float4 field_of(const VirtualLamp *row, UInt column, bool same, size_t offset) {
@@ -28,37 +18,25 @@ INLINE Float4 field_of(const VirtualLamp *row, UInt column, bool same, size_t of
 }
 #define FIELD(name) field_of(row, column, same, offsetof(VirtualLamp, name))
 
-/* A near lamp keeps its radiance, and takes the solid angle that it has from the vertex. */
-INLINE void bring_near(const Vertex *v, Vector normal, Float nearness, Incident *light) {
-    const Vector origin = v_splat(-vector_of(v->world->scene->origin));
-    const Vector offset = v_add_scaled(light->wi, v_sub(origin, v->surface.position), nearness);
-    const Vector wi = v_normalize(offset);
-    const Float growth = lanes_clamp(v_dot(normal, wi) / v_dot(normal, light->wi), 0, MOST_GROWTH);
-    light->is_distant = nearness == 0;
-    light->target = v_add_scaled(origin, light->wi, 1 / nearness);
-    light->irradiance = v_scale(light->irradiance, where(light->is_distant, splat(1), growth) /
-                                                       at_least(v_dot(offset, offset), 1e-4f));
-    light->wi = wi;
-}
-
-INLINE Incident incident(const Vertex *v, const LightTable *table, const VirtualLamp *row,
-                         UInt column, bool same) {
+/* In place of a pdf, it has the lamp's spacing. */
+INLINE LightSample incident(const Vertex *v, const LightTable *table, const VirtualLamp *row,
+                            UInt column, bool same) {
     const Float4 numbers = FIELD(nearness);
     const Vector wi = v_of(FIELD(direction));
-    Incident light = {wi, wi, v_of(FIELD(irradiance)), ALL_LANES, numbers.y};
+    LightSample light = {wi, wi, v_of(FIELD(irradiance)), numbers.y, ALL_LANES};
     if (table->has_near)
-        bring_near(v, v_of(FIELD(normal)), numbers.x, &light);
+        bring_near(v->world, v->surface.position, v_of(FIELD(normal)), numbers.x, &light);
     return light;
 }
 
-INLINE Rays ray_to(const Vertex *v, const Incident *light) {
+INLINE Rays ray_to(const Vertex *v, const LightSample *light) {
     Rays rays = spawn_ray(&v->surface, light->wi);
     if (any(~light->is_distant))
         rays.far = where(light->is_distant, rays.far, v_length(v_sub(light->target, rays.origin)));
     return rays;
 }
 
-static Spectrum through_glass(const Vertex *v, const Incident *light, int32_t max_depth,
+static Spectrum through_glass(const Vertex *v, const LightSample *light, int32_t max_depth,
                               Mask lanes) {
     const Target target = {v_where(light->is_distant, light->wi, light->target), light->is_distant,
                            max_depth};
@@ -66,7 +44,7 @@ static Spectrum through_glass(const Vertex *v, const Incident *light, int32_t ma
     if (!any(lanes) || !refract_to(v, &target, lanes, &path))
         return V_ZERO;
     const Spectrum f = v_mul(vertex_eval(v, path.wi).value, path.gain);
-    return v_only(path.found & has_light(f), v_mul(f, light->irradiance));
+    return v_only(path.found & has_light(f), v_mul(f, light->weight));
 }
 
 /* With a bit for each row of the table, modulo 32. */
@@ -84,7 +62,8 @@ static Shading light_at(const Vertex *v, const LightTable *table, bool has_escap
     Spectrum L = V_ZERO;
     UInt lit_rows = splat_uint(0), hidden_rows = lit_rows;
     for (size_t r = 0; r < table->rows; r++) {
-        const Incident light = incident(v, table, table->lamps + r * table->columns, column, same);
+        const LightSample light =
+            incident(v, table, table->lamps + r * table->columns, column, same);
         Mask lanes = v->active & (both_sides | (v_dot(light.wi, front) > 0));
         if (!any(lanes))
             continue;
@@ -92,13 +71,13 @@ static Shading light_at(const Vertex *v, const LightTable *table, bool has_escap
         Spectrum f = scattering.value;
         lanes &= has_light(f);
         if (has_escapes)
-            f = v_scale(f, lanes_clamp((RAYS_TAKE_ALL - scattering.pdf * light.spacing) /
+            f = v_scale(f, lanes_clamp((RAYS_TAKE_ALL - scattering.pdf * light.pdf) /
                                            (RAYS_TAKE_ALL - LIGHTS_SUFFICE),
                                        0, 1));
         const Rays rays = ray_to(v, &light);
         const Mask lit =
             job->unshadowed ? lanes : transmit(v, &rays, lanes, same ? COHERENT : INCOHERENT, &f);
-        L = v_add(L, v_only(lit, v_mul(f, light.irradiance)));
+        L = v_add(L, v_only(lit, v_mul(f, light.weight)));
         lit_rows |= (UInt)lit & 1u << r % 32, hidden_rows |= (UInt)(lanes & ~lit) & 1u << r % 32;
         if (job->bends && v->world->bsdf_flags & BSDF_GLASS)
             L = v_add(L, through_glass(v, &light, job->max_depth, lanes & ~lit));

@@ -2,7 +2,7 @@
 
 #include "base/context.h"
 #include "base/memory.h"
-#include "base/os/file.h"
+#include "base/os/folder.h"
 #include "scene/archive/archive.h"
 #include "trace/path/gbuffer.h"
 #include "trace/stage/job.h"
@@ -10,7 +10,6 @@
 #include "transport/writer/stage_write.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 enum { LEAST_SPP = 16, MOST_SPP = 128, MEGAPIXEL = 1 << 20 };
 
@@ -25,14 +24,11 @@ uint32_t stage_default_spp(const World *world, Size size) {
 }
 
 typedef struct {
-    uint64_t job, bytes, seconds, nanoseconds;
+    uint64_t job, stage;
 } Record;
 
 static Record record_of(uint64_t job, const char *stage) {
-    struct stat file = {0};
-    stat(stage, &file);
-    return (Record){job, (uint64_t)file.st_size, (uint64_t)file.st_mtim.tv_sec,
-                    (uint64_t)file.st_mtim.tv_nsec};
+    return (Record){job, file_stamp(stage)};
 }
 
 /* The record is of this job, and the stage has not changed since. */

@@ -6,7 +6,8 @@
 static const float LEVELS[AUDIT_LEVELS] = {1,    0.95f, 0.9f, 0.8f,  0.65f,
                                            0.5f, 0.25f, 0.1f, 0.01f, 0};
 
-HOT_LOOP static void count_above(const Plane picture, float white, Half counts[AUDIT_LEVELS]) {
+HOT_LOOP(void, count_above, (const Plane picture, float white, Half counts[AUDIT_LEVELS]), picture,
+         white, counts) {
     for (size_t level = 0; level < AUDIT_LEVELS; level++) {
         const float least = max_f(LEVELS[level] * white, 1e-37f);
         uint32_t count = 0;

@@ -186,7 +186,7 @@ static void measure_errors(const Problem *p, float *errors) {
     errors[p->exact.count] = clipped_error(sky, found_sky, 1);
 }
 
-HOT_LOOP static bool solve(Context *ctx, Problem *p, const LowRank *last) {
+HOT_LOOP(bool, solve, (Context * ctx, Problem *p, const LowRank *last), ctx, p, last) {
     start_from(p, last);
     if (!quantise(ctx, p, svd_refine(&p->svd)))
         return false;

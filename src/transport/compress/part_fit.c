@@ -13,7 +13,7 @@ static const float HEADROOM = 64;
 
 enum { FITS = 2 };
 
-HOT_LOOP static float sum_of(const float *values, size_t count) {
+HOT_LOOP(float, sum_of, (const float *values, size_t count), values, count) {
     float sum = 0;
 #pragma omp simd reduction(+ : sum) simdlen(16)
     for (size_t i = 0; i < count; i++)

@@ -121,7 +121,7 @@ static void sort_by_gain(TileSvd *svd) {
     }
 }
 
-HOT_LOOP static size_t refine(TileSvd *svd) {
+HOT_LOOP(size_t, refine, (TileSvd * svd), svd) {
     const size_t most = round_up(min_size(svd->rows, TILE_VALUES), ROW_GROUP);
     add_random(svd, round_up(svd->count, ROW_GROUP));
     iterate(svd, 0);

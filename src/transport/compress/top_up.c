@@ -80,8 +80,10 @@ static Half take_share(const TopUp *top_up, const float *v, Column *column, LowR
 }
 
 /* Adds a residual as a component, which all the columns share. The tile has room for it. */
-HOT_LOOP static void add_component(const TopUp *top_up, size_t lights, const float *residual,
-                                   Column *columns, size_t count, LowRank *tile) {
+HOT_LOOP(void, add_component,
+         (const TopUp *top_up, size_t lights, const float *residual, Column *columns, size_t count,
+          LowRank *tile),
+         top_up, lights, residual, columns, count, tile) {
     Plane v;
     memcpy(v, residual, sizeof v);
     const size_t k = tile->rank++;

@@ -82,7 +82,7 @@ static void integrate_row(const Integral *integral, size_t y, double *sums) {
     }
 }
 
-HOT_LOOP static bool integrate_band(Context *ctx, void *job, size_t band) {
+HOT_LOOP(bool, integrate_band, (Context * ctx, void *job, size_t band), ctx, job, band) {
     (void)ctx;
     const Integral *integral = job;
     const size_t rows = integral->grid.height;

@@ -1,8 +1,8 @@
+#include "base/os/threads.h"
 #include "base/text/foreign.h"
 #include "transport/file/container_layout.h"
 
 #include <inttypes.h>
-#include <pthread.h>
 #include <stdarg.h>
 #include <string.h>
 #include <xxhash.h>
@@ -10,7 +10,7 @@
 enum { MAX_HEADER_BYTES = 1 << 20 };
 
 typedef struct Verified {
-    pthread_mutex_t lock;
+    Lock lock;
     json_t *names; /* As the keys of an object. */
 } Verified;
 
@@ -162,12 +162,12 @@ static bool matches_checksum(Context *ctx, const Container *container, const cha
 
 bool container_verify_array(Context *ctx, const Container *container, const char *name) {
     Verified *verified = container->verified;
-    pthread_mutex_lock(&verified->lock);
+    lock_take(&verified->lock);
     const bool is_known = json_object_get(verified->names, name),
                matches = is_known || matches_checksum(ctx, container, name);
     if (matches && !is_known)
         json_object_set_new(verified->names, name, json_true());
-    pthread_mutex_unlock(&verified->lock);
+    lock_release(&verified->lock);
     return matches;
 }
 

@@ -1,7 +1,6 @@
 #include "transport/file/container_layout.h"
 
 #include <string.h>
-#include <unistd.h>
 #define XXH_STATIC_LINKING_ONLY
 #include <xxhash.h>
 
@@ -53,8 +52,8 @@ bool writer_recover(Writer *writer, uint64_t size, uint64_t checksum) {
     uint8_t piece[1 << 16];
     for (uint64_t at = 0; at < size; at += sizeof piece) {
         const size_t length = size - at < sizeof piece ? size - at : sizeof piece;
-        if (pread(fileno(writer->output.stream), piece, length,
-                  (off_t)(DATA_START + writer->size + at)) != (ssize_t)length)
+        if (!output_read_back(&(Context){0}, &writer->output, DATA_START + writer->size + at, piece,
+                              length))
             return false;
         XXH3_64bits_update(&state, piece, length);
     }

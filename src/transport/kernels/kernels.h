@@ -1,15 +1,19 @@
-/* The inner loops of every product with T, in a portable form and in SIMD forms. */
+/* The inner loops of every product with T, for each instruction set. */
 #pragma once
 
 #include "base/math/half.h"
+#include "base/math/isa.h"
 #include "base/math/vector.h"
 
 enum { TILE_SIDE = 16, TILE_PIXELS = TILE_SIDE * TILE_SIDE, TILE_VALUES = 3 * TILE_PIXELS };
 
 enum { FRAMES_AT_ONCE = 6 };
 
-/* A component's mix has a half for each light, and zeros up to a whole number of SIMD vectors. */
-static inline size_t mix_stride(size_t lights) { return (lights + 7) / 8 * 8; }
+/* A component's mix has a half for each light, and zeros up to a whole number of groups. */
+enum { MIX_GROUP = 8 };
+static inline size_t mix_stride(size_t lights) {
+    return (lights + MIX_GROUP - 1) / MIX_GROUP * MIX_GROUP;
+}
 
 /* A matrix of RGB values, as matrix.h describes it. One half past the last value must be readable.
  */
@@ -44,17 +48,21 @@ typedef struct {
     size_t row_step, column_step;
 } Coefficients;
 
+typedef void WeightedSum(const Planes *planes, const float *weights, float *sum);
+typedef void MixWeights(const Half *mixes, size_t rank, size_t stride, const float *weights,
+                        float *mixed);
+
 typedef struct {
     /* sum[c][i] = sum over l of weights[l][c] * scales[l] * planes[l][c][i], for one tile.
      * Planes with no weight are not read. */
-    void (*weighted_sum)(const Planes *planes, const float *weights, float sum[TILE_VALUES]);
+    WeightedSum *weighted_sum;
 
     /* The same for FRAMES_AT_ONCE frames, whose weights and sums follow one another. */
-    void (*weighted_sums)(const Planes *planes, const float *weights, float *sums);
+    WeightedSum *weighted_sums;
 
-    /* mixed[k][c] = sum over l of mixes[k][l] * weights[c][l]. The rows of both are `stride` long.
-     */
-    void (*mix)(const Half *mixes, size_t rank, size_t stride, const float *weights, float *mixed);
+    /* mixed[k][c] = sum over l of mixes[k][l] * weights[c][l]. The rows of both are `stride` long,
+     * and a group of finite floats must follow the weights. */
+    MixWeights *mix;
 
     /* Writes a whole tile as RGBA, no lower than `least`, past the cache. Its rows are `stride`
      * floats apart, and each starts a cache line. */
@@ -94,14 +102,9 @@ typedef struct {
 /* As stream_tile, for any size, alignment and channels. */
 void put_tile(const float *sum, const Half *alpha, float least, TileTarget to);
 
-extern const Kernels PORTABLE_KERNELS;
+DECLARE_PER_ISA(extern const Kernels, KERNELS);
+DECLARE_PER_ISA(WeightedSum, weighted_sum);
+DECLARE_PER_ISA(WeightedSum, weighted_sums);
+DECLARE_PER_ISA(MixWeights, mix_weights);
 
-/* NULL unless the processor has AVX2, FMA and F16C. */
-const Kernels *avx2_kernels(void);
-
-/* Puts in the AVX-512 forms, which give the same bits as those of AVX2.
- * False if the processor lacks them. */
-bool widen_kernels(Kernels *kernels);
-
-/* The fastest that this processor runs. */
-Kernels best_kernels(void);
+static inline Kernels best_kernels(void) { return FOR_ISA(isa_in_use(), KERNELS); }

@@ -73,10 +73,12 @@ static void clear_tiles(const Relight *relight, size_t first, size_t end) {
     const Window left = tile_window(size, first), right = tile_window(size, end - 1);
     for (size_t frame = 0; frame < relight->frames; frame++) {
         const Image *picture = relight->pictures[frame];
-        const Kernels *kernels = can_stream(picture) ? &relight->kernels : &PORTABLE_KERNELS;
+        const size_t count = (size_t)(right.x + right.width - left.x) * picture->channels;
         for (size_t y = 0; y < left.height; y++)
-            kernels->stream_zeros(window_row(picture, left, y),
-                                  (size_t)(right.x + right.width - left.x) * picture->channels);
+            if (can_stream(picture))
+                relight->kernels.stream_zeros(window_row(picture, left, y), count);
+            else
+                memset(window_row(picture, left, y), 0, count * sizeof(float));
     }
 }
 
@@ -123,7 +125,8 @@ static bool relight_frames(Context *ctx, const StageTransport *T, const float *w
                            Image *const *pictures, size_t frames, EmptyTiles empty_tiles,
                            bool may_clamp) {
     const size_t stride = mix_stride(T->setup.lights);
-    SCOPED_MEMORY float *planar = allocate(ctx, T->mixes ? frames : 0, 3 * stride * sizeof(float));
+    SCOPED_MEMORY float *planar =
+        allocate(ctx, T->mixes ? frames + 1 : 0, 3 * stride * sizeof(float));
     Relight relight = {T, best_kernels(), weights, pictures, frames, empty_tiles, planar};
     relight.stays_positive =
         planar && T->mixes && make_planar(T, weights, frames, planar) && may_clamp;
@@ -158,7 +161,7 @@ bool stage_product_new(Context *ctx, const StageTransport *T, const float *weigh
     *product = (StageProduct){T, best_kernels()};
     if (largest_magnitude(weights, 3 * lights) == 0)
         return true;
-    product->weights = allocate(ctx, mix_stride(lights), sizeof(float[3]));
+    product->weights = allocate(ctx, mix_stride(lights) + MIX_GROUP, sizeof(float[3]));
     if (product->weights && T->mixes)
         product->stays_positive = make_planar(T, weights, 1, product->weights);
     else if (product->weights)
@@ -187,4 +190,15 @@ bool stage_product_tile(Context *ctx, const StageProduct *product, size_t k,
     for (size_t i = 0; product->stays_positive && i < TILE_VALUES; i++)
         sum[i] = max_f(sum[i], 0);
     return true;
+}
+
+void put_tile(const float *sum, const Half *alpha, float least, TileTarget to) {
+    for (size_t y = 0; y < to.height; y++)
+        for (size_t x = 0, i = y * TILE_SIDE; x < to.width; x++, i++) {
+            float *pixel = to.pixels + y * to.stride + x * to.channels;
+            for (size_t c = 0; c < 3; c++)
+                pixel[c] = max_f(sum[c * TILE_PIXELS + i], least);
+            if (to.channels == 4)
+                pixel[3] = half_to_float(alpha[i]);
+        }
 }

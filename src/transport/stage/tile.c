@@ -14,7 +14,7 @@ void tile_of_picture(const float *pixels, Size size, size_t channels, size_t til
                     pixels[channels * ((window.y + y) * size.width + window.x + x) + c];
 }
 
-HOT_LOOP float pack_tile_image(const float *values, Half *planes) {
+HOT_LOOP(float, pack_image, (const float *values, Half *planes), values, planes) {
     float peak = 0;
 #pragma omp simd reduction(max : peak)
     for (size_t i = 0; i < TILE_VALUES; i++)
@@ -28,6 +28,8 @@ HOT_LOOP float pack_tile_image(const float *values, Half *planes) {
         planes[i] = float_to_half(values[i] * (1 / scale));
     return scale;
 }
+
+float pack_tile_image(const float *values, Half *planes) { return pack_image(values, planes); }
 
 #define LOW_RANK_ROWS(first, part, name)                                                           \
     [first] = {name ".components", part, TYPE_I8, {3, TILE_SIDE, TILE_SIDE}, true},                \

@@ -55,8 +55,8 @@ static Mask sample_direction(const void *subject, Point2 u, Vector *wi) {
 /* That of the light which a ray from the origin meets. */
 static Float claimed_pdf(const void *subject, Vector wi) {
     const Subject *s = subject;
-    if (s->lights.environment)
-        return lights_escaped(&s->lights, &wi, NO_LANES).pdf;
+    if (s->lights.has_sky)
+        return lights_escaped(s->lights.items, &wi, NO_LANES).pdf;
     const Rays rays = {origin_of(s), wi, ZERO, splat(INFINITY)};
     Hits hits;
     const Mask hit = rays_intersect(s->world, &rays, ALL_LANES, INCOHERENT, &hits);
@@ -98,7 +98,9 @@ TEST(a_turned_panorama) {
     for (size_t i = 0; i < 3 * pixel_count(panorama->size); i++)
         panorama->pixels[i] = 3 * square(random_unit(&state)) - 0.2f;
     Subject subject = {world};
-    assert_true(lights_of_panorama(&ctx, world, panorama, 33, &subject.lights));
+    const Emitter sky = {EMITTER_ENVMAP, .to_world = rotation((Point){{0, 1, 0}}, 33),
+                         .colour = WHITE, .image = panorama};
+    assert_true(lights_new(&ctx, world, &sky, 1, &subject.lights));
     assert_true(chi_square_deviations((DirectionSampler){&subject, sample_direction, claimed_pdf}) <
                 CHI_LIMIT);
     lights_free(&subject.lights);

@@ -1,0 +1,74 @@
+/* A relighter makes a stage's pictures, and keeps its work from one to the next. What it keeps is
+ * marked with what it was made from, so any lighting, and even another stage, may come next. */
+#pragma once
+
+#include "lighting/lighting.h"
+#include "lighting/sources/panorama_lamps.h"
+#include "lighting/sources/sources.h"
+#include "photo/fit/predictor.h"
+#include "relight/hit_cache.h"
+#include "relight/light_stage.h"
+
+enum { FOR_FRAMES, FOR_DRAFTS, FOR_LIGHT_GROUPS, SOURCE_USES };
+
+/* Start it zeroed, but for its stage. One thread at a time may use it. */
+typedef struct Relighter {
+    LightStage stage;
+    Localized localized;
+    Sources sources[SOURCE_USES];
+    HitCache hits[FOR_LIGHT_GROUPS]; /* Light groups share those of their frame. */
+    Suns suns;
+    Predictor predictor;
+    Image *fitted_plate;
+    uint64_t plate_stamp;
+
+    /* These last for as long as the lighting has the same identity. */
+    uint64_t identity;
+    LampTrack track;
+    bool warned_of_scale;
+} Relighter;
+
+void relighter_free(Relighter *relighter);
+
+/* Call it before each frame. It also warns of a scale that has no effect. */
+void relighter_start_frame(Context *ctx, Relighter *relighter, const Lighting *lighting);
+
+/* How a frame lights level ground that has nothing on it. */
+typedef struct {
+    float *weights; /* The caller's. It receives those that the picture took T under. */
+    Rgb irradiance; /* Of the traced light, at the scene's origin. */
+    bool varies;    /* Some of that comes from near lamps. */
+} OpenGround;
+
+typedef struct {
+    bool draft;
+    uint32_t step; /* Of a draft. Only the pixels that kept_pixel() names are right. */
+    bool keep_hits;
+    Progress progress;
+    Pass pass;        /* Any but PASS_ALL is right only where pass_is_needed(). */
+    bool unshadowed;  /* Give only the traced light, as if nothing hid it, in every pixel. */
+    bool has_warned;  /* find_weights() has been called for this lighting already. */
+    OpenGround *open; /* Filled, if it is set. */
+} FrameOptions;
+
+/* The lighting's own weights alone are always a plain product. */
+bool is_sharp(LightStage stage, const Lighting *lighting);
+bool is_predicted(LightStage stage, const Lighting *lighting);
+
+/* It is neither of those, and has no ground to take out. */
+bool is_plain_product(LightStage stage, const Lighting *lighting);
+
+/* r, g, b for each light. `coverage` may be NULL. */
+bool find_weights(Context *ctx, LightStage stage, const Lighting *lighting, float *weights,
+                  Coverage *coverage);
+
+/* Fills the stored tiles of an RGBA picture of the camera's size, with T w or by one of the next
+ * two. Any ground is in its colour and in its alpha. */
+bool fill_pass(Context *ctx, Relighter *relighter, const Lighting *lighting,
+               const FrameOptions *options, Image *picture);
+bool relight_sharply(Context *ctx, Relighter *relighter, const Lighting *lighting,
+                     const FrameOptions *options, Image *picture);
+
+/* `weights` are the lighting's, but for its lamps. It spoils them. */
+bool relight_by_prediction(Context *ctx, Relighter *relighter, const Lighting *lighting,
+                           const FrameOptions *options, float *weights, Image *picture);
