@@ -6,7 +6,8 @@ from functools import partial
 from pathlib import Path
 
 from harness import (
-FIRST_RELEASE,     PROGRAM,
+    FIRST_RELEASE,
+    PROGRAM,
     PROJECTOR_BOX,
     RELEASE,
     compare,

@@ -1,9 +1,11 @@
 """Frames a second on the compressed head, while the panorama turns without pause."""
 
+import json
 import subprocess
 import time
 from http.client import HTTPConnection
 from statistics import median
+from urllib.parse import urlencode
 
 from chromium import page_at
 from harness import DATA, PROGRAM, lumat, row, table
@@ -28,10 +30,11 @@ TURN = """new Promise((done) => {
 })"""
 
 
-def served_a_second(address: str, query: str, frames: int) -> float:
+def served_a_second(address: str, sharp: bool, frames: int) -> float:
     connection, start = HTTPConnection(address.split("/")[2]), time.perf_counter()
     for frame in range(frames):
-        connection.request("GET", f"/frame?rotate={3.7 * frame}&background=on&{query}")
+        lighting = {"rotate": 3.7 * frame, "background": True, "dome_only": not sharp}
+        connection.request("GET", "/frame?" + urlencode({"lighting": json.dumps(lighting)}))
         connection.getresponse().read()
     return frames / (time.perf_counter() - start)
 
@@ -44,7 +47,7 @@ with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True
     assert server.stdout
     address = server.stdout.readline().strip()
     served = {
-        sharp: served_a_second(address, f"sharp={sharp}", frames)
+        sharp: served_a_second(address, sharp == "on", frames)
         for sharp, frames in [("on", 8), ("off", 100)]
     }
     with page_at(address) as evaluate:

@@ -7,9 +7,6 @@ _lumat() {
     elif [[ $word == -* ]]; then
         words=$("${COMP_WORDS[0]}" "${COMP_WORDS[1]}" --help 2>/dev/null |
             sed -n 's/^  \(-., \)\{0,1\}\(--[a-z-]*\).*/\2/p')
-    elif [[ $before == --method ]]; then
-        words=$("${COMP_WORDS[0]}" capture --help |
-            sed -n '/^  --method /{s/.*  //; s/,//g; s/ or / /; p}')
     elif [[ $before == --* ]]; then
         words=$("${COMP_WORDS[0]}" "${COMP_WORDS[1]}" --help 2>/dev/null |
             awk -v option="$before" '$1 == option && $2 ~ /^[a-z|]+$/ && gsub(/\|/, " ", $2) { print $2 }')

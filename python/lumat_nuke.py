@@ -15,7 +15,7 @@ import tempfile
 import threading
 import time
 import uuid
-from ctypes import c_float, c_uint32
+from ctypes import c_float, c_uint32, create_string_buffer
 from typing import Any, Iterator, NamedTuple
 
 import nuke
@@ -39,6 +39,9 @@ def without_undo() -> Iterator[None]:
         yield
     finally:
         nuke.Undo.enable()
+
+
+NAME_BYTES = 4112  # LUMAT_NAME_BYTES
 
 
 class Input(NamedTuple):
@@ -103,11 +106,15 @@ def value_at(group: Any, knob: str, frame: int) -> float:
     return 0 if group.knob(knob) is None else float(group[knob].getValueAt(frame))
 
 
+def numbered(name: str, frame: int) -> str:
+    result = create_string_buffer(NAME_BYTES)
+    LIBRARY.lumat_number_name(encoded(name), frame, result)
+    return os.fsdecode(result.value)
+
+
 def knobs_of(group: Any, frame: int) -> Knobs:
     """A hidden knob has the lamps, and any panoramas and sets after the first."""
-    rest = json.loads(
-        group["lumat_lighting"].evaluate(frame) if group.knob("lumat_lighting") else "{}"
-    )
+    rest = json.loads(group["lumat_lighting"].evaluate() if group.knob("lumat_lighting") else "{}")
     if group.input(0) is None and not (rest.get("lamps") or rest.get("weights")):
         raise RuntimeError("nothing is connected to its HDR input")
     mesh = group.input(0) is not None and group["set_mesh"].evaluate(frame)
@@ -115,7 +122,7 @@ def knobs_of(group: Any, frame: int) -> Knobs:
     scale = value_at(group, "scale", frame)
     lighting = {
         **rest,
-        "env": rest.get("env", []) if mesh else [],
+        "env": [numbered(name, frame) for name in rest.get("env", [])] if mesh else [],
         "set": [mesh, *rest.get("set", [])] if mesh else [],
         "from": [shot_from, *rest.get("from", [])],
         "at": list(group["subject_at"].getValueAt(frame)),

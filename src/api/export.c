@@ -1,5 +1,4 @@
 #include "api/call.h"
-#include "export/basis.h"
 #include "export/nuke/nuke.h"
 #include "export/web/page.h"
 #include "photo/fit/reflectance.h"

@@ -1,5 +1,4 @@
 #include "api/call.h"
-#include "image/panorama/panorama.h"
 #include "relight/passes.h"
 #include "relight/shot/open_file.h"
 #include "transport/projector/projector.h"

@@ -2,7 +2,6 @@
 #include "lighting/recipe.h"
 #include "scene/open/load.h"
 #include "trace/bsdf/material.h"
-#include "trace/light/models.h"
 #include "trace/light/read.h"
 #include "trace/projector/capture.h"
 #include "trace/render/render.h"

@@ -92,43 +92,17 @@ void report_await_signal(void) {
     stopping_signal = 0;
 }
 
-static void print_line(const char *kind, const char *format, va_list args) {
+Exit report(Exit status, const char *format, ...) {
+    if (status == EXIT_OK && is_quiet)
+        return status;
     clear_bar();
-    fprintf(stderr, "lumat: %s", kind);
-    vfprintf(stderr, format, args);
+    va_list values;
+    va_start(values, format);
+    fputs("lumat: ", stderr);
+    vfprintf(stderr, format, values);
     fputc('\n', stderr);
-}
-
-void note(const char *format, ...) {
-    va_list args;
-    va_start(args, format);
-    if (!is_quiet)
-        print_line("", format, args);
-    va_end(args);
-}
-
-void warning(const char *format, ...) {
-    va_list args;
-    va_start(args, format);
-    if (!is_quiet)
-        print_line("warning: ", format, args);
-    va_end(args);
-}
-
-Exit misuse(const char *format, ...) {
-    va_list args;
-    va_start(args, format);
-    print_line("", format, args);
-    va_end(args);
-    return EXIT_USAGE;
-}
-
-Exit failure(const char *format, ...) {
-    va_list args;
-    va_start(args, format);
-    print_line("", format, args);
-    va_end(args);
-    return EXIT_FAILED;
+    va_end(values);
+    return status;
 }
 
 Exit outcome(const lumat_context *ctx, bool failed) {

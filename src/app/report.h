@@ -19,11 +19,12 @@ bool show_progress(const char *task, double done);
 /* Shows the progress of the program's own loop over frames. Fails if a signal has come. */
 Exit report_frame(const char *task, uint32_t frame, uint32_t frames);
 
-/* These print one line. */
-void note(const char *format, ...) __attribute__((format(printf, 1, 2)));    /* Unless quiet. */
-void warning(const char *format, ...) __attribute__((format(printf, 1, 2))); /* The same. */
-Exit misuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
-Exit failure(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Prints one line, and returns `status`. A quiet program prints only its errors. */
+Exit report(Exit status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+#define note(...) report(EXIT_OK, __VA_ARGS__)
+#define warning(...) report(EXIT_OK, "warning: " __VA_ARGS__)
+#define misuse(...) report(EXIT_USAGE, __VA_ARGS__)
+#define failure(...) report(EXIT_FAILED, __VA_ARGS__)
 
 /* The exit status for a command's library calls. `failed` is their statuses joined by ||. */
 Exit outcome(const lumat_context *ctx, bool failed);

@@ -3,7 +3,6 @@
 
 #include "app/report.h"
 
-#include <string.h>
 #include <sys/stat.h>
 
 #define COLOUR_SPACE                                                                               \

@@ -1,7 +1,6 @@
 /* The kinds of value that an option can take, and reading them. */
 #include "app/command.h"
 
-#include <ctype.h>
 #include <float.h>
 #include <math.h>
 #include <string.h>

@@ -2,12 +2,11 @@
 
 #include "base/limits.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
 /* Messages quote file names and other libraries, yet stay one line of plain text. */
-static void format_line(char *line, const char *format, va_list args) {
+void format_line(char *line, const char *format, va_list args) {
     vsnprintf(line, MESSAGE_BYTES, format, args);
     for (char *c = line; *c; c++)
         if ((unsigned char)*c < ' ')
@@ -15,30 +14,18 @@ static void format_line(char *line, const char *format, va_list args) {
 }
 
 void record_failure(Context *ctx, lumat_status status, const char *format, ...) {
-    char line[MESSAGE_BYTES]; /* The arguments may point at ctx->message. */
-    va_list args;
-    va_start(args, format);
-    format_line(line, format, args);
-    va_end(args);
+    FORMAT_LINE(line, format); /* The arguments may point at ctx->message. */
     ctx->status = status;
     memcpy(ctx->message, line, strlen(line) + 1);
 }
 
 void locate_failure(Context *ctx, const char *format, ...) {
-    char place[MESSAGE_BYTES];
-    va_list args;
-    va_start(args, format);
-    format_line(place, format, args);
-    va_end(args);
+    FORMAT_LINE(place, format);
     record_failure(ctx, ctx->status, "%s: %s", place, ctx->message);
 }
 
 void warn(Context *ctx, const char *format, ...) {
-    char line[MESSAGE_BYTES];
-    va_list args;
-    va_start(args, format);
-    format_line(line, format, args);
-    va_end(args);
+    FORMAT_LINE(line, format);
     if (ctx->on_warning)
         ctx->on_warning(ctx->warning_user, line);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <lumat/context.h>
+#include <stdarg.h>
 
 typedef struct lumat_context Context;
 typedef lumat_size Size;
@@ -33,6 +34,16 @@ struct lumat_context {
 
 #define PRINTF_LIKE(at) __attribute__((format(printf, at, (at) + 1)))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+void format_line(char *line, const char *format, va_list args);
+
+/* In a function like printf, this declares `line` and formats the arguments into it. */
+#define FORMAT_LINE(line, format)                                                                  \
+    char line[MESSAGE_BYTES];                                                                      \
+    va_list args;                                                                                  \
+    va_start(args, format);                                                                        \
+    format_line(line, format, args);                                                               \
+    va_end(args)
 
 void record_failure(Context *ctx, lumat_status status, const char *format, ...) PRINTF_LIKE(3);
 

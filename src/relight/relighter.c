@@ -20,7 +20,7 @@ bool is_sharp(LightStage stage, const Lighting *lighting) {
     return stage.world && has_sources(lighting);
 }
 
-bool is_predicted(LightStage stage, const Lighting *lighting) {
+static bool is_predicted(LightStage stage, const Lighting *lighting) {
     return can_predict(stage) && has_sources(lighting);
 }
 

@@ -51,11 +51,10 @@ typedef struct {
     OpenGround *open; /* Filled, if it is set. */
 } FrameOptions;
 
-/* The lighting's own weights alone are always a plain product. */
+/* Whether it is traced. The lighting's own weights alone are always a plain product. */
 bool is_sharp(LightStage stage, const Lighting *lighting);
-bool is_predicted(LightStage stage, const Lighting *lighting);
 
-/* It is neither of those, and has no ground to take out. */
+/* It is neither traced nor predicted, and has no ground to take out. */
 bool is_plain_product(LightStage stage, const Lighting *lighting);
 
 /* r, g, b for each light. `coverage` may be NULL. */

@@ -93,7 +93,12 @@ TEST(options_of_older_and_newer_callers) {
     struct {
         lumat_render_opts known;
         size_t added_later;
-    } opts = {{.sampling.spp = 1, .size = SMALL, .projector = SMALL, .at = (double[3]){NAN}}, 0};
+    } opts = {{.sampling.spp = 1,
+               .size = SMALL,
+               .projector = SMALL,
+               .latlong = true,
+               .at = (double[3]){NAN}},
+              0};
     lumat_image *picture = NULL;
 
     opts.known.struct_size = offsetof(lumat_render_opts, at);
@@ -101,8 +106,7 @@ TEST(options_of_older_and_newer_callers) {
     lumat_image_free(picture);
 
     opts.known.struct_size = sizeof opts;
-    assert_int_equal(lumat_render(host.ctx, host.room, &opts.known, &picture),
-                     LUMAT_ERROR_ARGUMENT);
+    assert_int_equal(lumat_render(host.ctx, host.room, &opts.known, &picture), LUMAT_ERROR_LIMIT);
     opts.added_later = 1;
     assert_int_equal(lumat_render(host.ctx, host.room, &opts.known, &picture),
                      LUMAT_ERROR_UNSUPPORTED);

@@ -226,3 +226,13 @@ def test_baking_traces_each_stage_of_a_sequence(nuke):
         command = f"S.00{frame}.lmt", "--env", "sunny.exr", *on_set, "--rotate", 10 * frame
         assert shown_by(group, frame) == relit(*command)
     assert group.node("sharp")["disable"].getValueAt(22)
+
+
+def test_a_lightings_lamps_stay_when_the_group_updates(nuke, group):
+    lamp = ["--light", "1,2,3,2,1,0.5"]
+    lumat("export", "S.lmt", "--to", "nuke", *lamp, "-o", "lamp")
+    group = nuke.load(read_script("lamp/relight.nk")[0])
+    group.setInput(0, nuke.source(SKY))
+    group["rotation"].setValue(75.0)
+    nuke.idle()
+    assert weights_in(group) == expected(SKY, *lamp, "--rotate", 75)

@@ -1,8 +1,10 @@
 """The Python description of the C structs, against the headers."""
 
+import ast
 import ctypes
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -40,16 +42,16 @@ def complaints(*structs):
 
 
 def test_each_struct_has_the_headers_layout():
-    from lumat import _structs
+    from lumat_binding import c
 
     structs = [
         struct
-        for struct in vars(_structs).values()
-        if getattr(struct, "__module__", "") == _structs.__name__
+        for struct in vars(c).values()
+        if getattr(struct, "__module__", "") == c.__name__
         and issubclass(struct, ctypes.Structure)
-        and struct is not _structs.Sized
+        and struct is not c.Sized
     ]
-    assert _structs.RenderOptions in structs
+    assert c.RenderOptions in structs
     assert complaints(*structs) is None
 
 
@@ -68,4 +70,10 @@ def test_a_wrong_description_is_noticed(fields):
 
 def test_no_other_file_describes_a_struct():
     files = [path for top in ("python", "bench", "examples") for path in (ROOT / top).rglob("*.py")]
-    assert [path.name for path in files if "_fields_" in path.read_text()] == ["_structs.py"]
+    assert [path.name for path in files if "_fields_" in path.read_text()] == ["c.py"]
+
+
+def test_the_binding_is_what_the_headers_give():
+    made = subprocess.check_output([sys.executable, ROOT / "scripts/bind.py"], text=True)
+    kept = (ROOT / "python/lumat_binding/c.py").read_text()
+    assert ast.dump(ast.parse(made)) == ast.dump(ast.parse(kept))

@@ -23,7 +23,7 @@ from support.meshes import (
     render,
     warnings,
 )
-from support.program import data, lumat, picture, refusal
+from support.program import data, picture, refusal
 from support.quality import assert_matches
 from support.scenes import bitmap, bsdf, camera, look, shape, write_scene
 
@@ -471,7 +471,9 @@ def test_a_damaged_file_is_refused(path, value, cause):
 def khronos_marks(name):
     """Where a sample's picture is red, and where it is green."""
     file = data(f"gltf/{name}/{name}.gltf")
-    red, green, blue = picture("render", file, "--size", "300x300", "--spp", 8)[..., :3].transpose(2, 0, 1)
+    red, green, blue = picture("render", file, "--size", "300x300", "--spp", 8)[..., :3].transpose(
+        2, 0, 1
+    )
     return red > 3 * (green + blue) + 0.05, green > 1.5 * (red + blue) + 0.05
 
 

@@ -68,6 +68,12 @@ class Knob:
         self.keys[channel][frame] = value
 
 
+class TextKnob(Knob):
+    def evaluate(self):
+        """It goes through Tcl, and knows no frame."""
+        return re.sub(r"\\(.)", r"\1", self.value())
+
+
 class Node:
     def __init__(self, nuke, kind, name, inputs=(), **values):
         self.nuke, self.kind, self.name, self.inputs, self.children = (
@@ -277,6 +283,9 @@ class Nuke:
             **tracing_knobs(knobs),
             **{name: knobs[name].strip('"') for name in ("lumat_directions", "lumat_triangles")},
         )
+        if "lumat_lighting" in knobs:
+            rest = file_knob(knobs["lumat_lighting"])
+            group.knobs["lumat_lighting"] = TextKnob(self, group, "lumat_lighting", rest)
         for child in parsed.children:
             name = child.knobs["name"]
             group.children[name] = Node(self, child.kind, name, **knobs_of(name, child.knobs))

@@ -3,6 +3,7 @@
 import base64
 import http.client
 import io
+import json
 import os
 import re
 import shutil
@@ -10,6 +11,7 @@ import signal
 import subprocess
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import parse_qs, urlencode, urlsplit
 
 import numpy as np
 from PIL import Image
@@ -37,6 +39,20 @@ def request(port, path, body=None, method=None, **headers):
     connection.request(method or ("GET" if body is None else "POST"), path, body, headers)
     response = connection.getresponse()
     return response.status, response.read()
+
+
+def lit(*lamps, **keys):
+    """The part of a query that changes the lighting."""
+    return urlencode({"lighting": json.dumps(keys | ({"lamps": lamps} if lamps else {}))})
+
+
+def lamp(direction, irradiance=(1, 1, 1), degrees=0):
+    """As the page sends one."""
+    return {"direction": direction, "irradiance": irradiance, "degrees": degrees, "fixed": True}
+
+
+def lighting_in(url):
+    return json.loads(parse_qs(urlsplit(url).query).get("lighting", ["{}"])[0])
 
 
 def saved(port, query):

@@ -2,7 +2,6 @@
 
 #include "base/os/folder.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <xxhash.h>
 

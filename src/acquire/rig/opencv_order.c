@@ -2,7 +2,6 @@
 #include "acquire/codes/gray_code.h"
 #include "acquire/rig/rigs.h"
 #include "base/jobs/parallel.h"
-#include "base/os/folder.h"
 #include "image/formats/codec.h"
 
 enum { MOST_FRAMES = 72 };

@@ -1,7 +1,6 @@
 /* Says what is wrong when a folder does not have one photograph for each slide. */
 #include "acquire/rig/rigs.h"
 #include "base/jobs/parallel.h"
-#include "base/os/folder.h"
 #include "image/formats/codec.h"
 
 #include <ctype.h>

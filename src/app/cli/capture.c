@@ -1,6 +1,5 @@
 #include "app/cli/cli.h"
 
-#include <string.h>
 #include <strings.h>
 
 static bool has_source(const Arguments *args) { return args->operands[0]; }

@@ -2,8 +2,6 @@
 
 #include <dirent.h>
 #include <fnmatch.h>
-#include <stdio.h>
-#include <string.h>
 
 static lumat_status claim_older_export(lumat_context *ctx, const char *folder) {
     DIR *listing = opendir(folder);

@@ -1,7 +1,5 @@
 #include "app/cli/cli.h"
 
-#include <string.h>
-
 static Exit run(lumat_context *ctx, const Arguments *args) {
     const Numbers circle = numbers_of(args, "circle");
     const Texts names = texts_of(args, "image");

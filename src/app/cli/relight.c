@@ -17,6 +17,10 @@ static Exit relight_stage(lumat_context *ctx, const Arguments *args, lumat_shot 
     const char *output = text_of(args, "output");
     const lumat_layers_opts opts = {sizeof opts, .passes = given(args, "passes"),
                                     .plate_size = size_of(args, "size")};
+    const char *saved = text_of(args, "save-lighting");
+    if (saved &&
+        (claim_output(ctx, args, saved) || lumat_lighting_write(ctx, args->lighting, saved)))
+        return outcome(ctx, true);
     for (uint32_t frame = 0; frame < frames_of(shot).count; frame++) {
         const lumat_layers *layers;
         if (lumat_shot_relight(ctx, shot, frame, &opts, &layers))
@@ -85,6 +89,7 @@ static const Option OPTIONS[] = {
      .needs = "env|light|weights"},
     {"passes", .help = "add the light of each kind and each lamp, and other passes",
      .needs = "env|light|weights EXR"},
+    {"save-lighting", &TEXT, "FILE.json", "write the lighting too", .needs = "env|light|weights"},
     GROUP("A stage's lighting", LIGHTING_OPTIONS),
     {.group = BACKGROUND_OPTIONS},
     GROUP("Sequences", MOVEMENT_OPTIONS),

@@ -1,7 +1,6 @@
 /* --shard, and the name of a shard's file. */
 #include "app/cli/cli.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

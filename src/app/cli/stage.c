@@ -1,7 +1,6 @@
 #include "app/cli/cli.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>

@@ -1,8 +1,6 @@
 #include "app/cli/cli.h"
 #include "app/demo/lights.h"
 
-#include <stdio.h>
-
 static Exit serve(lumat_context *ctx, const Arguments *args, const ViewSetup *setup) {
     char cause[CAUSE_BYTES];
     Server *viewer = server_open(ctx, setup, cause);

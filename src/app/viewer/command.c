@@ -96,11 +96,9 @@ static const char *obstacle(const Viewer *viewer, const lumat_lighting_value *li
 }
 
 Reply stage_command(Viewer *viewer, const Request *request) {
-    const char *problem = open_frame(viewer, request);
     const lumat_lighting_value *lighting = lumat_lighting_get(viewer->setup.lighting);
-    if (problem || obstacle(viewer, lighting))
-        return problem ? reply_text(MHD_HTTP_BAD_REQUEST, problem)
-                       : reply_text(MHD_HTTP_CONFLICT, obstacle(viewer, lighting));
+    if (obstacle(viewer, lighting))
+        return reply_text(MHD_HTTP_CONFLICT, obstacle(viewer, lighting));
     Draft draft;
     if (!draft_open(&draft, &viewer->setup, "lumat relight"))
         return reply_no_memory();
@@ -123,10 +121,7 @@ Reply stage_command(Viewer *viewer, const Request *request) {
 }
 
 Reply stage_lighting(Viewer *viewer, const Request *request) {
-    const char *problem = open_frame(viewer, request);
     lumat_lighting_value value = *lumat_lighting_get(viewer->setup.lighting);
-    if (problem)
-        return reply_text(MHD_HTTP_BAD_REQUEST, problem);
     if (!viewer->sources[0].image && !value.env_off)
         return reply_text(MHD_HTTP_CONFLICT,
                           "no file can name the built-in sunset; open a panorama, or choose Lamps");

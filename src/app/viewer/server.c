@@ -55,6 +55,13 @@ static bool is_still_wanted(void *user, const char *task, double done) {
     return !watch->cancelled;
 }
 
+/* Each of a stage's own routes answers for the frame and the lighting that its query gives. */
+static Reply answer(Viewer *viewer, const Route *route, const Request *request) {
+    const bool has_frame = route->kind == LUMAT_KIND_STAGE && route->answer != check_lighting;
+    const char *problem = has_frame ? open_frame(viewer, request) : NULL;
+    return problem ? reply_text(MHD_HTTP_BAD_REQUEST, problem) : route->answer(viewer, request);
+}
+
 /* A request is dropped if a newer one for the same picture has come while it waited. A stage's
  * frame at rest may take seconds, so it is dropped even once it has begun. One that says patient=on
  * displaces no other, so that two pages cannot cancel each other's for ever. */
@@ -71,7 +78,7 @@ static Reply answer_in_turn(Server *server, const Route *route, const Request *r
     pthread_mutex_lock(&server->turn);
     const bool overtaken = droppable && ticket != *latest;
     lumat_context_set_progress(server->viewer.ctx, cancellable ? is_still_wanted : NULL, &watch);
-    const Reply reply = overtaken ? (Reply){0} : route->answer(&server->viewer, request);
+    const Reply reply = overtaken ? (Reply){0} : answer(&server->viewer, route, request);
     lumat_context_set_progress(server->viewer.ctx, NULL, NULL);
     lumat_rest();
     pthread_mutex_unlock(&server->turn);

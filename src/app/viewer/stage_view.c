@@ -19,9 +19,6 @@ static lumat_size localized_size(const Viewer *viewer, const Request *request) {
 
 /* A new exposure, or saving, needs no new picture. */
 Reply stage_frame(Viewer *viewer, const Request *request) {
-    const char *problem = open_frame(viewer, request);
-    if (problem)
-        return reply_text(MHD_HTTP_BAD_REQUEST, problem);
     const lumat_preview_opts opts = {
         sizeof opts, .step = (uint32_t)fminf(fmaxf(request_number(request, "step"), 1), 64),
         .background = localized_size(viewer, request), .weights = viewer->weights,
@@ -58,9 +55,6 @@ static float automatic_exposure(lumat_image *image) {
 
 /* Before rotation, which the page does by sliding it. */
 Reply stage_panorama(Viewer *viewer, const Request *request) {
-    const char *problem = open_frame(viewer, request);
-    if (problem)
-        return reply_text(MHD_HTTP_BAD_REQUEST, problem);
     const lumat_image *panorama;
     OWNED(image) lumat_image *small = NULL;
     if (lumat_lighting_panorama(viewer->ctx, viewer->setup.lighting,
@@ -76,11 +70,9 @@ Reply stage_panorama(Viewer *viewer, const Request *request) {
 }
 
 Reply stage_plan(Viewer *viewer, const Request *request) {
-    const char *problem = open_frame(viewer, request);
     const lumat_set *set = lumat_lighting_current_set(viewer->setup.lighting);
-    if (problem || !set)
-        return problem ? reply_text(MHD_HTTP_BAD_REQUEST, problem)
-                       : reply_text(MHD_HTTP_NOT_FOUND, "no set is loaded");
+    if (!set)
+        return reply_text(MHD_HTTP_NOT_FOUND, "no set is loaded");
     const lumat_position *at = lumat_lighting_get(viewer->setup.lighting)->at;
     lumat_position low, high;
     lumat_set_bounds(set, &low, &high);
@@ -95,9 +87,7 @@ Reply stage_plan(Viewer *viewer, const Request *request) {
 }
 
 Reply stage_normals(Viewer *viewer, const Request *request) {
-    const char *problem = open_frame(viewer, request);
-    if (problem)
-        return reply_text(MHD_HTTP_BAD_REQUEST, problem);
+    (void)request;
     OWNED(image) lumat_image *map = NULL;
     return lumat_normals(viewer->ctx, viewer->T, NULL, &map, NULL)
                ? reply_failure(viewer->ctx)

@@ -94,15 +94,6 @@ static inline Frame frame_around(Vec3 n) {
                    n};
 }
 
-/* The frame around `n` whose s is nearest to `tangent`. */
-static inline Frame frame_along(Vec3 n, Vec3 tangent) {
-    const Vec3 flat = tangent - n * dot(n, tangent);
-    if (!(dot(flat, flat) > 1e-8f * dot(tangent, tangent) + 1e-30f))
-        return frame_around(n);
-    const Vec3 s = normalize(flat);
-    return (Frame){s, cross(n, s), n};
-}
-
 /* The world turned about +Y, counter-clockwise seen from above. */
 static inline Frame frame_turned(double degrees) {
     const float c = (float)cos(radians(degrees)), s = (float)sin(radians(degrees));

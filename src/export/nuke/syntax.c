@@ -3,7 +3,6 @@
 #include "base/os/folder.h"
 #include "base/text/number.h"
 
-#include <errno.h>
 #include <string.h>
 
 char *absolute_path(Context *ctx, const char *path, bool is_sequence) {

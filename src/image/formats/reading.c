@@ -2,7 +2,6 @@
 
 #include <libexif/exif-data.h>
 #include <limits.h>
-#include <stdarg.h>
 
 void reading_free(ImageReading *reading) {
     free(reading->tags.table);
@@ -22,11 +21,7 @@ static bool is_news(PhotoSet *set, const char *format) {
 }
 
 void reading_warn(const ImageReading *reading, const char *format, ...) {
-    char text[MESSAGE_BYTES];
-    va_list args;
-    va_start(args, format);
-    vsnprintf(text, sizeof text, format, args);
-    va_end(args);
+    FORMAT_LINE(text, format);
     if (is_news(reading->decoding.set, format))
         warn(reading->ctx, "%s: %s", reading->name, text);
 }

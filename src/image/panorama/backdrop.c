@@ -74,10 +74,3 @@ bool backdrop_fill(Context *ctx, const Image *picture, const Pinhole *camera, co
     Backdrop backdrop = {picture, panorama, corner + (across + down) / 2, across, down, result};
     return parallel_for(ctx, NO_PROGRESS, picture->size.height, fill_row, &backdrop);
 }
-
-Image *panorama_behind(Context *ctx, const Image *picture, const Pinhole *camera,
-                       const Image *panorama, float rotate) {
-    SCOPED_IMAGE Image *result = image_tagged(image_new(ctx, picture->size, 3), picture->primaries);
-    return result && backdrop_fill(ctx, picture, camera, panorama, rotate, result) ? TAKE(result)
-                                                                                   : NULL;
-}

@@ -109,7 +109,3 @@ Image *latlong_read(Context *ctx, const char *path);
  * `result` is opaque, and may be the picture itself. They may be of any one size. */
 bool backdrop_fill(Context *ctx, const Image *picture, const Pinhole *camera, const Image *panorama,
                    float rotate, Image *result);
-
-/* The same, as a new RGB image. */
-Image *panorama_behind(Context *ctx, const Image *picture, const Pinhole *camera,
-                       const Image *panorama, float rotate);

@@ -3,8 +3,6 @@
 #include "base/limits.h"
 #include "scene/mesh/weld.h"
 
-#include <stdarg.h>
-
 enum { MOST_WARNINGS = 20 };
 
 void asset_free(Asset *asset) {
@@ -24,11 +22,7 @@ void asset_free(Asset *asset) {
 }
 
 void asset_reject(Asset *asset, lumat_status status, const char *format, ...) {
-    char cause[MESSAGE_BYTES];
-    va_list args;
-    va_start(args, format);
-    vsnprintf(cause, sizeof cause, format, args);
-    va_end(args);
+    FORMAT_LINE(cause, format);
     if (!asset->failed)
         record_failure(asset->ctx, status, "%s: %s", asset->path, cause);
     asset->failed = true;
@@ -47,11 +41,7 @@ bool asset_check_triangles(Asset *asset, double triangles) {
 }
 
 void asset_warn(Asset *asset, const char *format, ...) {
-    char line[MESSAGE_BYTES];
-    va_list args;
-    va_start(args, format);
-    vsnprintf(line, sizeof line, format, args);
-    va_end(args);
+    FORMAT_LINE(line, format);
     for (size_t i = 0; i < asset->warnings.count; i++)
         if (strcmp(asset->warnings.items[i], line) == 0)
             return;

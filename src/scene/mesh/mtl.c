@@ -1,6 +1,5 @@
 #include "scene/mesh/mtl.h"
 
-#include "base/os/folder.h"
 #include "base/text/lines.h"
 #include "base/text/lookup.h"
 #include "base/text/number.h"

@@ -4,17 +4,12 @@
 #include "base/text/number.h"
 
 #include <jansson.h>
-#include <stdarg.h>
 #include <string.h>
 
 void reject(Loader *loader, const Element *element, lumat_status status, const char *format, ...) {
     if (loader->failed)
         return;
-    char cause[MESSAGE_BYTES];
-    va_list args;
-    va_start(args, format);
-    vsnprintf(cause, sizeof cause, format, args);
-    va_end(args);
+    FORMAT_LINE(cause, format);
     record_failure(loader->ctx, status, "%s:%lu: %s", element->file, element->line, cause);
     loader->failed = true;
 }

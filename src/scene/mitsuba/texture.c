@@ -1,5 +1,4 @@
 /* <texture>: bitmap, checkerboard and mesh_attribute. */
-#include "image/formats/codec.h"
 #include "scene/mitsuba/elements.h"
 
 static const Texture *stored(Loader *loader, const Element *at, Texture texture) {

@@ -3,7 +3,6 @@
 #include "transport/file/container_layout.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -15,11 +14,7 @@ typedef struct Verified {
 } Verified;
 
 void container_damaged(Context *ctx, const Container *container, const char *format, ...) {
-    char cause[MESSAGE_BYTES];
-    va_list args;
-    va_start(args, format);
-    vsnprintf(cause, sizeof cause, format, args);
-    va_end(args);
+    FORMAT_LINE(cause, format);
     record_failure(ctx, LUMAT_ERROR_FORMAT, "%s: the file is damaged: %s", container->path, cause);
 }
 

@@ -5,7 +5,7 @@ import os
 import shutil
 from pathlib import Path
 
-from support.viewer import request, run_copied, serving, shown
+from support.viewer import lamp, lit, request, run_copied, serving, shown
 
 
 def command_of(port, query):
@@ -23,16 +23,23 @@ def assert_the_command_gives_the_picture(port, query, output="relit.png"):
 
 
 def test_the_command_gives_the_picture(shot):
-    lamps = "lamp=1,2,3&colour=1,0.5,0&lamp2=-2,1,0&strength2=1&size2=20&rotate=70"
+    lamps = lamp([1, 2, 3], [1, 0.5, 0]), lamp([-2, 1, 0], [2, 2, 2], 20) | {"fixed": False}
+    alone = lit(*lamps, rotate=70, env_off=True)
     with serving(shot, "--frames=1-3", "--env=sky1.exr", "--plate=plate#.exr", "--view=aces") as at:
-        for query in "exposure=-1.5", "sky=off", "plate=off&background=on&sharp=off":
-            assert_the_command_gives_the_picture(at, f"frame=2&{lamps}&{query}", "relit.0002.png")
+        for query in (
+            f"exposure=-1.5&{lit(*lamps, rotate=70)}",
+            alone,
+            f"plate=off&{lit(*lamps, rotate=70, background=True, dome_only=True)}",
+        ):
+            assert_the_command_gives_the_picture(at, f"frame=2&{query}", "relit.0002.png")
 
     placed = ["--env=sky#.exr", "--from=0,1,0,40", "--env=sky2.exr", "--from=1,1,-1"]
     placed += ["--set=box:6,3,8", "--scale=0.5", "--untagged=acescg", "--plate=plate1.exr"]
     with serving("S.0001.lmt", "--frames=1-3", *placed) as port:
-        assert_the_command_gives_the_picture(port, "frame=3&at=1,0.5,-2", "relit.0003.png")
-        assert_the_command_gives_the_picture(port, f"frame=3&sky=off&{lamps}")
+        assert_the_command_gives_the_picture(
+            port, f"frame=3&{lit(at=[1, 0.5, -2])}", "relit.0003.png"
+        )
+        assert_the_command_gives_the_picture(port, f"frame=3&{alone}")
 
 
 def test_a_projectors_commands(stage, capture):
@@ -58,10 +65,10 @@ def test_it_says_what_no_command_can_do(stage):
     with serving(stage) as port:
         for query, status, words in [
             ("", 409, b"built-in sunset"),
-            ("sky=off", 409, b"no light"),
-            ("sky=off&lamp=1,1,1&background=on", 409, b"does not light"),
-            ("sky=off&lamp=1,1,1&exposure=x", 400, b"exposure"),
-            ("at=1,2", 400, b"place"),
+            (lit(env_off=True), 409, b"no light"),
+            (lit(lamp([1, 1, 1]), env_off=True, background=True), 409, b"does not light"),
+            (f"{lit(lamp([1, 1, 1]), env_off=True)}&exposure=x", 400, b"exposure"),
+            (lit(at=[1, 2]), 400, b'"at" must be three numbers'),
         ]:
             reply = request(port, f"/command?{query}")
             assert reply[0] == status
@@ -71,7 +78,7 @@ def test_it_says_what_no_command_can_do(stage):
             "command": "lumat relight S.lmt --env 'my sky.exr' -o relit.png",
             "uploads": ["my sky.exr"],
         }
-        assert command_of(port, "sky=off&lamp=1,2,3&strength=1") == {
+        assert command_of(port, lit(lamp([1, 2, 3], [2, 2, 2]), env_off=True)) == {
             "command": "lumat relight S.lmt --light 1,2,3,2,2,2 -o relit.png",
             "uploads": [],
         }

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from support.images import write_exr, write_png
 from support.page import await_picture, drag, drop, eventually, move_to, viewing
 from support.program import lumat, picture
-from support.viewer import pixels_of
+from support.viewer import lighting_in, pixels_of
 
 
 def test_dropping_turning_and_saving(browser, stage):
@@ -85,7 +85,7 @@ def test_a_slow_frame_does_not_queue(browser, stage):
         assert len(held) == 1
         held[0].continue_()
         eventually(page, lambda: len(held) == 2)
-        assert "rotate=100&" in held[1].request.url
+        assert lighting_in(held[1].request.url)["rotate"] == 100
 
 
 def test_a_drag_does_not_wait_for_the_exact_frame(browser, stage):

@@ -13,18 +13,19 @@ import pytest
 
 from support.images import read_exr, write_exr
 from support.program import PROGRAM, picture, refusal
-from support.viewer import request, saved, serving
+from support.viewer import lamp, lit, request, saved, serving
 
 
 def test_its_pictures_are_those_of_the_commands(stage, capture):
     moved = ["--env", "sky.exr", "--set", "box:6,3,8", "--from", "0,1,0"]
     with serving(stage, *moved) as port:
         assert np.array_equal(
-            saved(port, "rotate=70&at=1,2,-3"),
+            saved(port, lit(rotate=70, at=[1, 2, -3])),
             picture("relight", stage, *moved, "--at", "1,2,-3", "--rotate", 70),
         )
         assert np.array_equal(
-            saved(port, "sky=off&lamp=1,2,3"), picture("relight", stage, "--light", "1,2,3")
+            saved(port, lit(lamp([1, 2, 3]), env_off=True)),
+            picture("relight", stage, "--light", "1,2,3"),
         )
     with serving(capture, "--pattern", "sky.exr") as port:
         assert np.array_equal(saved(port, "side=projector"), picture("dual", capture))
@@ -67,6 +68,13 @@ def test_it_serves_no_file_from_disk(stage):
         assert request(port, "/upload?name=red.exr", b"")[0] == 400
 
 
+def test_a_page_cannot_name_a_file_to_read(stage):
+    with serving(stage, "--env", "sky.exr") as port:
+        before = saved(port, "")
+        for key in "env", "plate", "weights", "set":
+            assert np.array_equal(saved(port, lit(**{key: "red.exr"})), before)
+
+
 def test_bad_requests_name_their_cause_and_change_nothing(stage, capture):
     with serving(stage, "--env", "sky.exr") as port:
         before = saved(port, "")
@@ -75,8 +83,8 @@ def test_bad_requests_name_their_cause_and_change_nothing(stage, capture):
         status, cause = request(port, "/upload?name=cut.exr", Path("red.exr").read_bytes()[:-20])
         assert (status, cause) == (400, b"cut.exr: the EXR image is cut off")
         for query, words in (
-            ("rotate=left", b"rotation"),
-            ("lamp=0,0,0", b"lamp"),
+            (lit(rotate="left"), b"rotate"),
+            (lit(lamp([0, 0, 0])), b"lamp"),
             ("save=a.gif", b"a.gif"),
             ("exposure=nan", b"exposure"),
         ):
@@ -98,7 +106,7 @@ def test_a_frame_that_was_overtaken_is_not_made(stage):
         frames = []
         for degrees in range(8):
             time.sleep(0.3 if degrees in (0, 7) else 0)
-            frames.append(pool.submit(request, port, f"/frame?rotate={degrees}"))
+            frames.append(pool.submit(request, port, f"/frame?{lit(rotate=degrees)}"))
         time.sleep(0.5)
         Path("sky.exr").write_bytes(b"")
         statuses = [frame.result()[0] for frame in frames]
@@ -123,25 +131,26 @@ def test_an_exact_frame_gives_way(stage):
     """An upload does not overtake a frame, so only the progress callback can stop that."""
     upload = "/upload?name=red.exr", Path("red.exr").read_bytes()
     with serving(stage, "--env", "sky.exr") as port:
-        patient = ["/frame?lamp=1,2,3"], ["/frame?lamp=3,2,1&patient=on"]
+        patient = [f"/frame?{lit(lamp([1, 2, 3]))}"], [f"/frame?{lit(lamp([3, 2, 1]))}&patient=on"]
         assert held_statuses(port, *patient) == [200, 200]
-        assert held_statuses(port, ["/frame?lamp=1,1,1"], upload) == [204, 200]
+        assert held_statuses(port, [f"/frame?{lit(lamp([1, 1, 1]))}"], upload) == [204, 200]
         assert np.array_equal(
-            saved(port, "lamp=1,1,1"),
+            saved(port, lit(lamp([1, 1, 1]))),
             picture("relight", stage, "--env", "red.exr", "--light", "1,1,1"),
         )
 
 
 def test_frames_are_exact_unless_they_move(stage):
-    lamp, query = ["relight", stage, "--light", "1,2,3,1,1,1,20"], "sky=off&lamp=1,2,3&size=20"
-    sharp, plain = picture(*lamp), picture(*lamp, "--dome-only")
+    command, wide = ["relight", stage, "--light", "1,2,3,1,1,1,20"], lamp([1, 2, 3], degrees=20)
+    query = lit(wide, env_off=True, dome_only=False)
+    sharp, plain = picture(*command), picture(*command, "--dome-only")
     assert not np.array_equal(sharp, plain)
     with serving(stage, "--dome-only") as port:
-        assert np.array_equal(saved(port, query), plain)
-        moving = f"/frame?{query}&sharp=on&moving=on&step=2"
+        assert np.array_equal(saved(port, lit(wide, env_off=True)), plain)
+        moving = f"/frame?{query}&moving=on&step=2"
         draft = request(port, moving)[1]
-        assert np.array_equal(saved(port, f"{query}&sharp=on&moving=on"), sharp)
-        exact = request(port, f"/frame?{query}&sharp=on")[1]
+        assert np.array_equal(saved(port, f"{query}&moving=on"), sharp)
+        exact = request(port, f"/frame?{query}")[1]
         assert len(draft) < len(exact)
         assert request(port, moving)[1] == exact  # Nothing has moved.
 

@@ -9,52 +9,49 @@ import pytest
 
 from support.images import write_exr
 from support.program import lumat, picture, refusal
-from support.viewer import request, saved, serving, shown
+from support.viewer import lamp, lit, request, saved, serving, shown
 
 
 def test_lamps_have_their_own_colours_strengths_and_sizes(stage):
     lights = [f"{k - 4},2,3,{2 ** (k % 2)},0,{k * 2 ** (k % 2)},{3 * k}" for k in range(1, 9)]
-    query = "sky=off" + "".join(
-        f"&lamp{n}={k - 4},2,3&colour{n}=1,0,{k}&strength{n}={k % 2}&size{n}={3 * k}"
-        for k, n in enumerate(["", *range(2, 9)], 1)
-    )
+    lamps = [lamp([k - 4, 2, 3], [2 ** (k % 2), 0, k * 2 ** (k % 2)], 3 * k) for k in range(1, 9)]
+    query = lit(*lamps, env_off=True)
     with serving(stage) as port:
         all_eight = saved(port, query)
         assert np.array_equal(
             all_eight, picture("relight", stage, *[f"--light={light}" for light in lights])
         )
-        for change in ("colour8=1,0,8", "colour8=1,1,8"), ("size8=24", "size8=0"):
+        for change in {"irradiance": [1, 1, 8]}, {"degrees": 0}:
             saved(port, query)
-            assert not np.array_equal(saved(port, query.replace(*change)), all_eight)
-        for bad in "lamp3=0,0,0", "lamp3=1,1,1&colour3=red", "lamp3=1,1,1&size3=200":
+            changed = lit(*lamps[:-1], lamps[-1] | change, env_off=True)
+            assert not np.array_equal(saved(port, changed), all_eight)
+        for bad, words in [
+            (lamp([0, 0, 0]), b"lamp"),
+            (lamp([1, 1, 1], "red"), b"irradiance"),
+            (lamp([1, 1, 1], degrees=200), b"lamp"),
+        ]:
             for route in "frame", "command":
-                status, cause = request(port, f"/{route}?{bad}")
+                status, cause = request(port, f"/{route}?{lit(bad)}")
                 assert status == 400
-                assert b"lamp" in cause
-
-
-def test_a_lamps_colour_is_rec709_on_any_stage(stage):
-    lumat("stage", "scene.xml", "--lights", 12, "--spp", 1, "--colour-space=acescg", "-o", "A.lmt")
-    with serving("A.lmt") as port:
-        red = saved(port, "sky=off&lamp=1,2,3&colour=1,0,0")
-    in_acescg = picture("relight", "A.lmt", "--light", "1,2,3,0.6131,0.0702,0.0206")
-    assert red == pytest.approx(in_acescg, abs=1e-4)
+                assert words in cause
 
 
 @pytest.mark.parametrize("sharp", ["on", "off"])
 def test_a_ground_shows_its_shadow_in_motion_and_at_rest(shot, sharp):
-    lit = ["S.0001.lmt", "--env", "dim.exr"]
+    dim = ["S.0001.lmt", "--env", "dim.exr"]
     write_exr("dim.exr", np.full((8, 16, 3), 0.2))
-    lamp = ["--light", "1,1,-2,4,4,4", *(["--dome-only"] if sharp == "off" else [])]
-    with serving(*lit, "--plate", "plate1.exr") as port:
+    key = ["--light", "1,1,-2,4,4,4", *(["--dome-only"] if sharp == "off" else [])]
+    with serving(*dim, "--plate", "plate1.exr") as port:
         for query, behind in ("", "--plate=plate1.exr"), ("plate=off", "--background"):
-            query += f"&background=on&lamp=1,1,-2&strength=2&sharp={sharp}"
+            query += "&" + lit(
+                lamp([1, 1, -2], [4, 4, 4]), background=True, dome_only=sharp == "off"
+            )
             drafts = {step: shown(port, f"{query}&moving=on&step={step}") for step in (1, 2, 3)}
             assert np.array_equal(
-                saved(port, query)[..., :3], picture("relight", *lit, *lamp, behind)[..., :3]
+                saved(port, query)[..., :3], picture("relight", *dim, *key, behind)[..., :3]
             )
             exact = shown(port, query)
-            is_ground = picture("relight", *lit, *lamp)[..., 3] == 0
+            is_ground = picture("relight", *dim, *key)[..., 3] == 0
             in_shadow = is_ground & (exact[..., 1] < 0.7 * exact[-1, -1, 1])
             for step, draft in drafts.items():
                 kept = np.s_[step // 2 :: step, step // 2 :: step]

@@ -1,10 +1,13 @@
 """The page's lamps, plate, frames and command, in Chromium."""
 
+import json
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from support.page import await_codes, await_picture, copied, drag, drop, viewing
+from support.program import lumat
 from support.viewer import run_copied
 
 
@@ -61,3 +64,31 @@ def test_the_copied_command_gives_what_the_page_shows(browser, shot):
         with page.expect_download() as download:
             page.click("#save-png")
         assert download.value.suggested_filename == "S.0003.png"
+
+
+def test_a_lighting_is_saved_and_opened_again(browser, stage):
+    start = ["--env", "sky.exr", "--light", "1,2,3,2,1,0.5,10", "--rotate", 40]
+    with viewing(browser, stage, *start) as page:
+        await_picture(page, "#picture", "relight", stage, *start)
+        page.fill("#rotate", "-100")
+        page.click("#add-lamp")
+        with page.expect_download() as download:
+            page.click("#save-lighting")
+        download.value.save_as("lighting.json")
+        await_picture(page, "#picture", "relight", stage, "--lighting", "lighting.json")
+    with viewing(browser, stage, "--env", "sky.exr") as page:
+        drop(page, "body", "lighting.json")
+        await_picture(page, "#picture", "relight", stage, "--lighting", "lighting.json")
+        expect(page.locator("#lamps button")).to_have_count(2)
+
+
+def test_a_lamps_colour_is_rec709_on_any_stage(browser, stage):
+    lumat("stage", "scene.xml", "--lights", 12, "--spp", 1, "--colour-space=acescg", "-o", "A.lmt")
+    with viewing(browser, "A.lmt") as page:
+        page.check("#light-lamp")
+        page.fill("#strength", "0")
+        page.fill("#lamp-colour", "#ff0000")
+        with page.expect_download() as download:
+            page.click("#save-lighting")
+        (red,) = json.loads(Path(download.value.path()).read_text())["lamps"]
+    assert red["irradiance"] == pytest.approx([0.6131, 0.0702, 0.0206], abs=1e-4)

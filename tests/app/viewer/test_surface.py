@@ -11,7 +11,7 @@ from support.images import from_srgb, psnr, read_exr, soft_sky, write_exr
 from support.page import await_codes, await_picture, copied, eventually, viewing
 from support.photographed import degrees_between, under
 from support.program import lumat
-from support.viewer import pixels_of, run_copied
+from support.viewer import lighting_in, pixels_of, run_copied
 
 LIGHTS = reliefs.spiral(20, 35)
 
@@ -67,14 +67,12 @@ def test_normals_and_specular_enhancement(browser, plaque):
 def test_the_raking_sweep_circles_at_the_domes_rim(browser, plaque):
     lamps = []
     with viewing(browser, plaque) as page:
-        page.on("request", lambda asked: lamps.extend(asked.url.split("lamp=")[1:]))
+        page.on("request", lambda asked: lamps.extend(lighting_in(asked.url).get("lamps", [])))
         first = pixels_of(page, "#picture")
         page.check("#sweep")
 
         def directions():
-            return np.array([text.split("&")[0].split("%2C") for text in lamps], float).reshape(
-                -1, 3
-            )
+            return np.array([lamp["direction"] for lamp in lamps], float).reshape(-1, 3)
 
         eventually(page, lambda: len({tuple(d) for d in directions()[:, :2] > 0}) >= 3)
         expect(page.locator("#outside")).to_be_hidden()
