@@ -43,7 +43,9 @@ def render_truths(scene: object, side: int) -> None:
 
 def judge(label: str, side: int, source: object, method: str, *flags: object) -> None:
     """Prints the worst PSNR and the worst energy under the three patterns."""
-    took = seconds("capture", source, "--method", method, "--no-strict", *flags, "-o", "measured.lmt")
+    took = seconds(
+        "capture", source, "--method", method, "--no-strict", *flags, "-o", "measured.lmt"
+    )
     results = []
     for name, pattern in patterns(side).items():
         lumat("dual", "measured.lmt", "--pattern", pattern, "-o", "dual.exr")

@@ -95,7 +95,9 @@ def read_the_card() -> None:
     table("Photographs", "PSNR in the window")
     for budget in 128, 256, 512, 1100:
         flags = "--window", "41,57,24,42", "--photographs", budget, "--noise", 0.01
-        lumat("capture", "rig.lmt", "--method", "hadamard", "--no-strict", *flags, "-o", "found.lmt")
+        lumat(
+            "capture", "rig.lmt", "--method", "hadamard", "--no-strict", *flags, "-o", "found.lmt"
+        )
         taken = json.loads(lumat("info", "found.lmt", "--json"))["patterns"]
         card = card_of("found.lmt")
         row(taken, f"{compare(card, truth)[0]:.1f} dB")

@@ -23,7 +23,9 @@ TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 1 0\n"
 
 def materials(count: int, gloss: bool) -> list[object]:
     coats = (f"Ks 0.5 0.5 0.5\nNs {5 + k * 900 / count}\n" * gloss for k in range(count))
-    Path("m.mtl").write_text("".join(f"newmtl m{k}\nKd 0.5 0.4 0.3\n{c}" for k, c in enumerate(coats)))
+    Path("m.mtl").write_text(
+        "".join(f"newmtl m{k}\nKd 0.5 0.4 0.3\n{c}" for k, c in enumerate(coats))
+    )
     faces = "".join(f"usemtl m{k}\nf 1 2 3\n" for k in range(count))
     Path("m.obj").write_text(f"mtllib m.mtl\n{TRIANGLE}{faces}")
     return ["render", "m.obj", *TINY]
@@ -67,11 +69,17 @@ CASES: list[tuple[str, int, Callable[[int], list[object]]]] = [
 table("Input", "Version 0.1", "Now", "Now, with four times as many")
 for title, count, write in CASES:
     times = [seconds_of(program, *write(count)) for program in (RELEASED, PROGRAM)]
-    row(f"{count:,} {title}", *(f"{t:.2f} s" for t in [*times, seconds_of(PROGRAM, *write(4 * count))]))
+    row(
+        f"{count:,} {title}",
+        *(f"{t:.2f} s" for t in [*times, seconds_of(PROGRAM, *write(4 * count))]),
+    )
 
 lumat("compress", exact_head(), "-o", "C.lmt")
 RELIGHT = "relight", "C.lmt", "--env", PANORAMAS[0], "--dome-only", "--half", "-o"
-JOBS = {"One frame": ["a.exr"], "51 frames": ["a.#.exr", "--turntable", 51]}
+JOBS: dict[str, list[object]] = {
+    "One frame": ["a.exr"],
+    "51 frames": ["a.#.exr", "--turntable", 51],
+}
 table("The compressed head, `--dome-only`", "Version 0.1, which verifies nothing", "Now")
 for title, words in JOBS.items():
     runs = [[seconds_of(p, *RELIGHT, *words) for p in (RELEASED, PROGRAM)] for _ in range(9)]

@@ -5,7 +5,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable
-from ctypes import byref, c_size_t, c_void_p
+from ctypes import byref, c_void_p
 from pathlib import Path
 
 from numpy.typing import ArrayLike
@@ -17,9 +17,9 @@ os.environ["LUMAT_LIBRARY"] = str(PROGRAM.with_name("liblumat.so"))
 sys.path.insert(0, str(ROOT / "python"))
 
 from lumat import Dome, Lighting, Transport, read_image
-from lumat._arrays import Floats, data_of, image_of, size_of
+from lumat._arrays import Floats, data_of, size_of
 from lumat_binding import call, make
-from lumat_binding.c import FramesOptions, PanoramaOptions
+from lumat_binding.c import FramesOptions
 
 
 def relighter(path: str, weights: Floats) -> Callable[[], None]:
@@ -31,12 +31,12 @@ def relighter(path: str, weights: Floats) -> Callable[[], None]:
     def relight() -> None:
         addresses = (c_void_p * frames)(*(picture.address for picture in pictures))
         call(
-            "relight_frames",
+            "relight_weights",
             T.handle,
             data_of(weights),
             lights,
             addresses,
-            c_size_t(frames),
+            frames,
             byref(options),
         )
 
@@ -61,9 +61,9 @@ def product_sum(path: str, weights: Floats) -> float:
 
 def weigher(pixels: Floats, rotate: float) -> Callable[[], None]:
     """Finds the default dome's weights for a panorama that the library already holds."""
-    dome, panorama, options = Dome(), image_of(pixels), PanoramaOptions(rotate)
+    dome, lighting = Dome(), Lighting(pixels, rotate=rotate)._handle()
     weights = dome.weights(pixels)
-    return lambda: call("dome_weights", dome.handle, panorama, byref(options), data_of(weights))
+    return lambda: call("lighting_weights", lighting, dome.handle, None, data_of(weights))
 
 
 def dualizer(path: str) -> Callable[[], object]:

@@ -10,13 +10,13 @@ SCALARS |= {f"{name}_t": f"c_{name}" for name in ("uint16", "uint32", "int32", "
 PROLOGUE = '''"""The structs and functions of include/lumat. scripts/bind.py writes this file."""
 
 import ctypes as C
-from typing import Any
+from typing import Any, ClassVar
 
 
 class Sized(C.Structure):
     """A subclass's fields follow the size."""
 
-    _fields_: Any = (("struct_size", C.c_size_t),)
+    _fields_: ClassVar[Any] = (("struct_size", C.c_size_t),)
 
     def __init__(self, *fields: object, **named: object) -> None:
         super().__init__(C.sizeof(self), *fields, **named)
@@ -76,7 +76,8 @@ def lines() -> Iterator[str]:
         structs.append(name)
         fields = list(fields_of(body, structs))
         is_sized = "struct_size" in fields[0]
-        yield f"\nclass {class_name(name)}({'Sized' if is_sized else 'C.Structure'}):\n    _fields_ = ("
+        yield f"\nclass {class_name(name)}({'Sized' if is_sized else 'C.Structure'}):"
+        yield "    _fields_ = ("
         yield from (f"        {field}" for field in fields[is_sized:])
         yield "    )\n"
     yield "\n# What each function returns, and then what it takes.\nFUNCTIONS: Any = {"

@@ -21,7 +21,11 @@ def python_functions(path: Path) -> Iterator[Function]:
             calls = [each.func for each in inside if isinstance(each, ast.Call)]
             names = {ast.unparse(called).split(".")[-1] for called in calls}
             asserts = any(isinstance(each, ast.Assert) for each in inside)
-            yield node.name, asserts or any(re.match("assert|expect|raises|warns", n) for n in names), names
+            yield (
+                node.name,
+                asserts or any(re.match("assert|expect|raises|warns", n) for n in names),
+                names,
+            )
 
 
 def c_functions(path: Path) -> Iterator[Function]:

@@ -6,7 +6,7 @@ import { find, tell } from "./controls.js";
  * @typedef {{low: Vector, high: Vector, from: Vector[], at: Vector}} FilmSet
  * @typedef {{first: number, last: number, hasPanoramas: boolean}} Frames
   * @typedef {{direction: number[], irradiance: number[], degrees?: number, fixed?: boolean}} FileLamp
- * @typedef {{env?: string | string[], env_off?: boolean, at?: number[], scale?: number,
+ * @typedef {{env?: string | string[], env_off?: boolean, at?: Vector, scale?: number,
  *            rotate?: number, heading?: number, lamps?: FileLamp[], background?: boolean,
  *            dome_only?: boolean}} Lighting A lighting file's JSON, as docs/lighting.md has it.
  * @typedef {{directions: Vector[], triangles: Vector[], axes: Vector[], lighting: Lighting,

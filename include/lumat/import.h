@@ -30,6 +30,9 @@ LUMAT_API lumat_status lumat_import_images(lumat_context *ctx, const lumat_image
 /* A picture whose name ends so is not taken for a photograph. */
 #define LUMAT_SHEET_ENDING ".sheet.png"
 
+typedef void (*lumat_caption_fn)(void *user, lumat_image *sheet, lumat_rect place,
+                                 const char *name);
+
 typedef struct lumat_sphere_opts {
     size_t struct_size;
     bool linear;
@@ -40,7 +43,7 @@ typedef struct lumat_sphere_opts {
     lumat_image **sheet; /* If set, it receives a picture of the sphere and of each highlight. */
 
     /* If set, it is called to write each photograph's name in a rectangle of the sheet. */
-    void (*caption)(void *user, lumat_image *sheet, lumat_rect place, const char *name);
+    lumat_caption_fn caption;
     void *user;
 } lumat_sphere_opts;
 

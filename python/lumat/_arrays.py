@@ -1,7 +1,7 @@
 """NumPy arrays to and from the library."""
 
 from collections.abc import Sequence
-from ctypes import byref, c_size_t, c_void_p
+from ctypes import POINTER, byref, c_size_t
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -39,8 +39,8 @@ def position_of(xyz: Sequence[float]) -> Position:
     return Position(tuple(xyz))
 
 
-def data_of(array: NDArray[np.generic]) -> c_void_p:
-    return array.ctypes.data_as(c_void_p)
+def data_of(array: NDArray[np.generic]) -> object:
+    return array.ctypes.data_as(POINTER(np.ctypeslib.as_ctypes_type(array.dtype)))
 
 
 def view_of(image: Handle) -> Floats:

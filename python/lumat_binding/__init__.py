@@ -110,7 +110,7 @@ class Settings(NamedTuple):
     ignore_exif: bool = False
     output: FilePath | None = None
 
-    def apply(self, context: "Handle") -> int:
+    def apply(self, context: Handle) -> int:
         LIBRARY.lumat_context_set_ignore_exif(context, bool(self.ignore_exif))
         texts = {
             "set_colour_space": self.colour_space,
@@ -163,7 +163,7 @@ class Handle:
         self.owner = owner
         self.borrowed: list[Any] = []
         if owner is None:
-            weakref.finalize(self, free, kind, self._as_parameter_, self.borrowed)
+            self.freeing = weakref.finalize(self, free, kind, self._as_parameter_, self.borrowed)
 
     @property
     def address(self) -> int | None:

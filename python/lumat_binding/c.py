@@ -1,13 +1,13 @@
 """The structs and functions of include/lumat. scripts/bind.py writes this file."""
 
 import ctypes as C
-from typing import Any
+from typing import Any, ClassVar
 
 
 class Sized(C.Structure):
     """A subclass's fields follow the size."""
 
-    _fields_: Any = (("struct_size", C.c_size_t),)
+    _fields_: ClassVar[Any] = (("struct_size", C.c_size_t),)
 
     def __init__(self, *fields: object, **named: object) -> None:
         super().__init__(C.sizeof(self), *fields, **named)
@@ -381,10 +381,7 @@ class SphereOptions(Sized):
         ("circle", C.POINTER(C.c_double)),
         ("found", C.POINTER(C.c_double)),
         ("sheet", C.POINTER(C.c_void_p)),
-        ("caption", C.POINTER(C.c_void_p) * user * void),
-        ("lumat_image", C.c_void_p * sheet),
-        ("lumat_rect", None * place),
-        ("char", C.c_void_p * name),
+        ("caption", C.c_void_p),
         ("user", C.c_void_p),
     )
 

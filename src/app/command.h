@@ -25,7 +25,7 @@ typedef struct {
 } ValueKind;
 
 extern const ValueKind TEXT, CHOICE, DEFINITION, NUMBER, POSITIVE, AMOUNT, FRACTION, COUNT, INDEX,
-    DEPTH, SIZE, RECTANGLE, RANGE, TRIPLE, VIEWPOINT, LAMP, GROUND;
+    DEPTH, SIZE, RECTANGLE, RANGE, TRIPLE, CIRCLE, VIEWPOINT, LAMP, GROUND;
 
 /* A table ends with a row of zeros. Of two rows with one name, the first counts. */
 typedef struct Option {

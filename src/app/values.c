@@ -71,6 +71,7 @@ const ValueKind RECTANGLE = {
     "X,Y,W,H in pixels, such as 40,60,32,24", OF(4), ",", 0, true, has_area};
 const ValueKind RANGE = {"a range such as 1001-1100", OF(2), "-", 0, true, is_range};
 const ValueKind TRIPLE = {"three numbers such as 0,1.5,-2", OF(3), ",", ANY};
+const ValueKind CIRCLE = {"a centre and a radius, such as 320,240,200", OF(3), ",", ANY};
 const ValueKind VIEWPOINT = {"three numbers such as 0,1.5,-2, and any turn in degrees",
                              OF(3) | OF(4), ",", ANY};
 const ValueKind LAMP = {"X,Y,Z[,R,G,B[,DEGREES]] with DEGREES from 0 to 180", OF(3) | OF(6) | OF(7),

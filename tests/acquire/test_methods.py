@@ -214,8 +214,7 @@ def test_a_scene_that_the_projector_does_not_light_is_named():
 
 
 def test_the_methods_cannot_see_the_scene():
-    includes = "".join(
-        re.findall(r"#include .*", "".join(p.read_text() for p in (ROOT / "src/acquire").iterdir()))
-    )
+    files = [p for p in (ROOT / "src/acquire").rglob("*.[ch]") if p.parent.name != "rig"]
+    includes = "".join(re.findall(r"#include .*", "".join(p.read_text() for p in files)))
     assert "acquire/session/rig.h" in includes
-    assert not re.search(r'"(scene|accel|bsdf|light|integrator|capture|rig)/', includes)
+    assert not re.search(r'"(scene|trace|acquire/rig)/', includes)

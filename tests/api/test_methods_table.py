@@ -31,7 +31,7 @@ def test_help_errors_and_completion_list_them(methods):
 
     *others, last = methods
     assert [name for name, info in methods.items() if info.is_default] == ["robust"]
-    listed = f"trace, {', '.join(others)} or {last}"
+    listed = "|".join(["trace", *methods])
     assert listed in shell(f"'{PROGRAM}' capture --help")
     assert listed in refusal("capture", "builtin:room", "--method", "x", "-o", "T.lmt", status=2)
     with pytest.raises(UsageError, match=f"there are {', '.join(others)} and {last}$"):
@@ -52,7 +52,7 @@ def test_each_has_slides_and_a_threshold_as_its_row_says(methods):
             T = measure(lambda pattern: pattern / 2, projector=(9, 8), method=name)
             assert T.patterns == len(os.listdir(name))
         else:
-            assert "has no slides" in refusal(*slides)
+            assert f'not "{name}"' in refusal(*slides, status=2)
         capture = "capture", "gone.lmt", "--method", name, "--threshold", 0.1, "-o", "T.lmt"
-        words, status = ("gone.lmt", 1) if info.has_threshold else ("--threshold is for", 2)
+        words, status = ("gone.lmt", 1) if info.has_threshold else ("--threshold needs", 2)
         assert words in refusal(*capture, status=status)

@@ -28,8 +28,10 @@ IN_C = """#include <lumat/lumat.h>
 int main(void) {
     lumat_context *ctx = lumat_context_new();
     lumat_transport *T; lumat_lighting *lighting; lumat_image *picture;
-    return lumat_transport_open(ctx, "S.lmt", &T) || lumat_lighting_open(ctx, "in/a.json", &lighting) ||
-           lumat_relight(ctx, T, lighting, &picture) || lumat_image_write(ctx, picture, "c.exr", NULL);
+    return lumat_transport_open(ctx, "S.lmt", &T) ||
+           lumat_lighting_open(ctx, "in/a.json", &lighting) ||
+           lumat_relight(ctx, T, lighting, &picture) ||
+           lumat_image_write(ctx, picture, "c.exr", NULL);
 }
 """
 
@@ -70,7 +72,7 @@ def test_every_interface_gives_the_same_picture(name):
 
     lumat("export", "S.lmt", "--to", "nuke", *given, "-o", "out")
     group = read_script("out/relight.nk")[0]
-    nodes = [node for node in group.children if node.knobs["name"].startswith("weight")]
+    nodes = [node for node in group.children if "weight_" in node.knobs["name"]]
     weights = [x["weight"] for x in as_json("weights", *given, "--stage", "S.lmt")["lights"]]
     in_script = np.array([numbers(node.knobs["value"])[:3] for node in nodes])
     assert in_script == pytest.approx(np.array(weights), rel=1e-5)
@@ -83,8 +85,9 @@ def test_render_gives_its_truth(name):
     truth = picture("render", "scene.xml", *given, "--spp", 512)[..., :3]
     relit = picture("relight", "S.lmt", *given)[..., :3]
     assert energy(relit, truth) == pytest.approx(1, abs=0.02)
-    assert psnr(relit, truth) > 36
-    assert psnr(picture("relight", "S.lmt", *given, "--rotate", 180)[..., :3], truth) < 36
+    least = 32 if name == "near" else 36  # Only a set's lamps are near in a relit picture.
+    assert psnr(relit, truth) > least
+    assert psnr(picture("relight", "S.lmt", *given, "--rotate", 180)[..., :3], truth) < least
 
 
 def test_options_override_the_file_and_can_be_saved():

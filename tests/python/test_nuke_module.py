@@ -153,10 +153,11 @@ def test_it_follows_a_renamed_group_and_starts_no_thread_on_a_farm(nuke, group):
 
 
 def test_it_needs_only_the_standard_library_of_nuke_13():
-    tree = ast.parse((ROOT / "python/lumat_nuke.py").read_text(), feature_version=(3, 7))
-    imported = {node.module for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)}
-    imported |= {node.names[0].name for node in ast.walk(tree) if isinstance(node, ast.Import)}
-    assert imported - sys.stdlib_module_names == {"nuke"}
+    files = ROOT / "python/lumat_nuke.py", *(ROOT / "python/lumat_binding").glob("*.py")
+    nodes = [n for f in files for n in ast.walk(ast.parse(f.read_text(), feature_version=(3, 7)))]
+    imported = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
+    imported |= {node.names[0].name for node in nodes if isinstance(node, ast.Import)}
+    assert imported - sys.stdlib_module_names == {"nuke", "lumat_binding", "lumat_binding.c"}
 
 
 def test_an_aces_projects_input_is_converted_to_the_stages_space(nuke, group):

@@ -77,3 +77,15 @@ def test_the_binding_is_what_the_headers_give():
     made = subprocess.check_output([sys.executable, ROOT / "scripts/bind.py"], text=True)
     kept = (ROOT / "python/lumat_binding/c.py").read_text()
     assert ast.dump(ast.parse(made)) == ast.dump(ast.parse(kept))
+
+
+def test_every_function_that_is_called_by_name_exists():
+    from lumat_binding.c import FUNCTIONS
+
+    source = "".join(
+        p.read_text() for top in ("python", "bench") for p in (ROOT / top).rglob("*.py")
+    )
+    calls = r'(?:\bcall\(\s*"|picture_from\(\s*"|\bmake\(\s*"\w+",\s*"|LIBRARY\.lumat_)(\w+)'
+    called = set(re.findall(calls, source))
+    assert len(called) > 40
+    assert called <= set(FUNCTIONS)

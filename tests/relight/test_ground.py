@@ -149,5 +149,5 @@ def test_what_makes_no_sense_is_refused(stage):
     assert "albedo" in refusal(*staging, "0,2,1,1")
     assert "Y[,R,G,B]" in refusal(*staging, "0,1", status=2)
     command = "relight", stage, "--env", "sky.exr", "-o", "a.exr", "--plate"
-    assert "only one of" in refusal(*command, "sky.exr", "--background", status=2)
+    assert "cannot go with" in refusal(*command, "sky.exr", "--background", status=2)
     assert "none.exr" in refusal(*command, "none.exr")

@@ -485,7 +485,7 @@ def test_the_khronos_sample_of_texture_settings_shows_no_failure_mark():
 
 
 def test_the_khronos_sample_of_texture_transforms_points_at_its_ticks():
-    """Each lower square has an arrow, which a wrong transform turns or shifts off its green tick."""
+    """A wrong transform turns or shifts each lower square's arrow off its green tick."""
     red, green = khronos_marks("TextureTransformTest")
     for x, y in (47, 238), (151, 195), (239, 215):
         tip = np.s_[y - 12 : y + 12, x - 12 : x + 12]

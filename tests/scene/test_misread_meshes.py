@@ -67,7 +67,7 @@ def write_relief(form, offset):
         path.write_text(f"solid relief\n{facets}endsolid relief\n")
     elif form == "serialized":
         path.write_bytes(file_bytes(mesh_bytes(DOUBLES, ball=(there, points, points, faces))))
-        view = camera(look(offset + (0, 0, 4), offset))
+        view = camera(look(np.add(offset, (0, 0, 4)), offset))
         return write_scene(view, shape("serialized", filename=str(path)))
     else:
         file = Gltf()

@@ -179,11 +179,17 @@ def test_shards_of_scenes_that_differ_in_any_one_field_do_not_merge(write):
     original = scene.read_text()
     if scene.suffix == ".gltf":  # The sizes of its buffers are no fields of the scene.
         whole = json.loads(original)
-        layout = json.dumps({key: whole.pop(key) for key in ("accessors", "bufferViews", "buffers")})
-        changes = [f"{layout[:-1]},{each[1:]}" for each in with_each_field_changed(json.dumps(whole))]
+        layout = json.dumps(
+            {key: whole.pop(key) for key in ("accessors", "bufferViews", "buffers")}
+        )
+        changes = [
+            f"{layout[:-1]},{each[1:]}" for each in with_each_field_changed(json.dumps(whole))
+        ]
     else:  # Most shapes are placed alike.
         changes = with_each_field_changed(original)
-        changes = [text for k, text in enumerate(changes) if k % 7 == 0 or same_places(text, original)]
+        changes = [
+            text for k, text in enumerate(changes) if k % 7 == 0 or same_places(text, original)
+        ]
     job = "stage", scene, "--size", "20x15", "--lights", 12, "--spp", 1, "--dome-only", "--shard"
     lumat(*job, "1/2", "-o", "first.#.lmt")
     lumat(*job, "2/2", "-o", "first.#.lmt")

@@ -42,7 +42,8 @@ def request(port, path, body=None, method=None, **headers):
 
 
 def lit(*lamps, **keys):
-    """The part of a query that changes the lighting."""
+    """The part of a query that changes the lighting. It hides the background, unless told."""
+    keys = {"background": False} | keys
     return urlencode({"lighting": json.dumps(keys | ({"lamps": lamps} if lamps else {}))})
 
 

@@ -1,7 +1,5 @@
 #include "acquire/bounce/residuals.h"
 
-#include "acquire/codes/gray_code.h"
-
 enum { MOST_DENSE_BLOCKS = 1024 };
 
 bool residuals_new(Context *ctx, const Session *session, Residuals *r) {

@@ -13,11 +13,6 @@ typedef struct {
     int lowest;  /* Bits below this one are not shown. */
 } GrayCode;
 
-/* The bits that tell this many positions apart. */
-static inline int bits_for(uint32_t positions) {
-    return positions > 1 ? 32 - __builtin_clz(positions - 1) : 0;
-}
-
 static inline GrayCode full_gray_code(Size projector) {
     return (GrayCode){{bits_for(projector.width), bits_for(projector.height)}, 0};
 }

@@ -49,3 +49,8 @@ bool session_read(Context *ctx, const Session *session, size_t frame, size_t fir
 
 /* The noise of a pixel that gets this much light from the projector. */
 float session_noise(const Session *session, size_t pixel, float light);
+
+/* The bits that tell this many positions apart. */
+static inline int bits_for(uint32_t positions) {
+    return positions > 1 ? 32 - __builtin_clz(positions - 1) : 0;
+}

@@ -13,7 +13,9 @@ static bool is_traced(const Arguments *args) {
     return given(args, "method") ? says(args, "method", "trace") : has_scene(args);
 }
 
-static bool takes_photographs(const Arguments *args) { return !is_traced(args); }
+static bool takes_photographs(const Arguments *args) {
+    return !is_traced(args) || given(args, "photos") || given(args, "rig-command");
+}
 
 static const Fact FACTS[] = {
     {"SCENE", "a scene", has_scene},

@@ -55,7 +55,7 @@ static const Option OPTIONS[] = {
     {"names", &TEXT, "NAME", "the lights' pictures", "light_####.exr"},
     {"sphere", &TEXT, "DIR", "photographs that show a glossy sphere",
      .excludes = "lights stage names"},
-    {"circle", &TRIPLE, "X,Y,R", "the sphere, in pixels from the top left (default: find it)",
+    {"circle", &CIRCLE, "X,Y,R", "the sphere, in pixels from the top left (default: find it)",
      .needs = "sphere"},
     {"linear", .help = "the PNG, JPEG or TIFF codes are linear, not sRGB", .needs = "sphere"},
     {"camera-fov", &POSITIVE, "DEGREES", "the camera's horizontal field of view",

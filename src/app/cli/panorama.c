@@ -28,7 +28,7 @@ static const Option OPTIONS[] = {
     OUTPUT("PANORAMA", "the lat-long to write"),
     {"mapping", &CHOICE, "latlong|ball|angular|cube",
      "what the picture is (default: tell by its shape)"},
-    {"circle", &TRIPLE, "X,Y,R", "the sphere, in pixels from the top left (default: find it)"},
+    {"circle", &CIRCLE, "X,Y,R", "the sphere, in pixels from the top left (default: find it)"},
     {"camera-fov", &POSITIVE, "DEGREES", "the camera's horizontal field of view"},
     {"rotate", &NUMBER, "DEGREES", "turn it about +Y, counter-clockwise from above"},
     {"size", &SIZE, "WxH", "size of the picture"},

@@ -70,6 +70,7 @@ Reply stage_panorama(Viewer *viewer, const Request *request) {
 }
 
 Reply stage_plan(Viewer *viewer, const Request *request) {
+    (void)request;
     const lumat_set *set = lumat_lighting_current_set(viewer->setup.lighting);
     if (!set)
         return reply_text(MHD_HTTP_NOT_FOUND, "no set is loaded");

@@ -76,8 +76,11 @@ const char *open_frame(Viewer *viewer, const Request *request) {
 static const char *open_stage(Viewer *viewer) {
     lumat_context *ctx = viewer->ctx;
     lumat_lighting *lighting = viewer->setup.lighting;
+    const lumat_lighting_value *given = lumat_lighting_get(lighting);
+    if (given->env_count == 0 && (given->lamp_count > 0 || given->weights))
+        lumat_lighting_set_environment_light(lighting, false); /* Or the sunset would add to it. */
     if (lumat_lighting_new(ctx, &viewer->start) ||
-        lumat_lighting_set(ctx, viewer->start, lumat_lighting_get(lighting)))
+        lumat_lighting_set(ctx, viewer->start, given))
         return lumat_context_error(ctx);
     const lumat_lighting_value *start = lumat_lighting_get(viewer->start);
     viewer->setup.layer = viewer->setup.layer ? viewer->setup.layer : start->layer;

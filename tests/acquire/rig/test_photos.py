@@ -95,8 +95,8 @@ def test_gray_slides_are_opencvs_after_black_and_white():
     ]
     assert np.array_equal(written, gray_slides(40, 33))
     assert "already has pictures" in refusal("patterns", "--projector", "8x8", "-o", "slides")
-    assert "no slides" in refusal(
-        "patterns", "--projector", "8x8", "--method", "adaptive", "-o", "other"
+    assert 'not "adaptive"' in refusal(
+        "patterns", "--projector", "8x8", "--method", "adaptive", "-o", "other", status=2
     )
 
 

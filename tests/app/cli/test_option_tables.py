@@ -18,7 +18,7 @@ def test_the_code_asks_only_for_options_that_a_table_has():
     source = "".join(path.read_text() for path in (ROOT / "src/app").rglob("*.c"))
     asked = set(re.findall(r'\(\s*args,\s*"([a-z-]+)"', source))
     assert len(asked) > 70
-    assert asked - declared == set()
+    assert asked - declared == {"image"}  # The operands of panorama.
 
 
 def test_help_lists_no_option_twice():
@@ -29,4 +29,4 @@ def test_help_lists_no_option_twice():
 def test_an_option_can_be_cut_short_while_it_is_clear():
     words = ["render", "builtin:room", "-o", "a.exr"]
     assert "--define needs NAME=VALUE" in refusal(*words, "--def", "fov", status=2)
-    assert "--de " in refusal(*words, "--de", "a=1", status=2)
+    assert "does not take --de;" in refusal(*words, "--de", "a=1", status=2)

@@ -100,7 +100,7 @@ def test_a_path_as_a_spreadsheet_saves_it():
     ("line", "status", "words"),
     [
         ("room.exr --path path.txt -o out.exr", 2, "####"),
-        ("room.exr --path path.txt --at 0,1,0 -o out#.exr", 2, "either"),
+        ("room.exr --path path.txt --at 0,1,0 -o out#.exr", 2, "cannot go with"),
         ("room.exr --at 0,1,0 --frames 1-2 -o out#.exr", 2, "needs a sequence"),
         ("sky#.exr --at 0,1,0 -o out#.exr", 2, "--frames"),
         ("sky#.exr --at 0,1,0 --frames 3-1 -o out#.exr", 2, "1001-1100"),

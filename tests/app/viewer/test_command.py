@@ -74,7 +74,7 @@ def test_it_says_what_no_command_can_do(stage):
             assert reply[0] == status
             assert words in reply[1]
         request(port, "/upload?name=my%20sky.exr", Path("sky.exr").read_bytes())
-        assert command_of(port, "") == {
+        assert command_of(port, lit()) == {
             "command": "lumat relight S.lmt --env 'my sky.exr' -o relit.png",
             "uploads": ["my sky.exr"],
         }

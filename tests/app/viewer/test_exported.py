@@ -136,7 +136,7 @@ def test_the_users_words_stay_text(browser):
         assert page.title().startswith(title)
     bad = "export", "S.lmt", "--to", "web", "-o", "other"
     assert "title is not UTF-8" in refusal(*bad, "--title", os.fsdecode(b"\xff"))
-    assert "no set" in refusal(*bad, "--turntable", 4, status=2)
+    assert "needs --to nuke" in refusal(*bad, "--turntable", 4, status=2)
 
 
 def test_a_missing_tile_is_named(browser):

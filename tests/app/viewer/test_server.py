@@ -163,7 +163,7 @@ def test_a_half_written_panorama_keeps_the_old_one(stage):
         assert np.array_equal(saved(port, ""), before)
         write_exr("sky.exr", read_exr("red.exr"))
         assert json.loads(request(port, "/changes")[1])["problem"] == ""
-        assert np.array_equal(saved(port, ""), picture("relight", stage, "--env", "red.exr"))
+        assert np.array_equal(saved(port, lit()), picture("relight", stage, "--env", "red.exr"))
 
 
 def test_it_opens_the_page(stage):

@@ -78,6 +78,9 @@ def test_a_frame_that_is_missing_or_unfit_is_named(shot, capture):
     wide = ["--lights", 12, "--spp", 1, "--colour-space", "acescg"]
     lumat("stage", "shot.xml", "-Dframe=1", *wide, "-o", "S.0007.lmt")
     shutil.copy(capture, "S.0006.lmt")
+    for k in 5, 7:
+        shutil.copy("sky1.exr", f"sky{k}.exr")
+        shutil.copy("plate1.exr", f"plate{k}.exr")
     Path("plate2.exr").unlink()
     Path("sky3.exr").write_bytes(b"")
     with serving(shot, "--frames", "1-7", "--env", "sky#.exr", "--plate", "plate#.exr") as port:
@@ -86,9 +89,9 @@ def test_a_frame_that_is_missing_or_unfit_is_named(shot, capture):
             (2, "frame 2: plate2.exr: cannot read"),
             (3, "frame 3: sky3.exr"),
             (4, "frame 4: S.0004.lmt: cannot open"),
-            (5, "S.0005.lmt: it has another number of lights"),
+            (5, "frame 5: it has another number of lights"),
             (6, "S.0006.lmt: it is not a light stage"),
-            (7, "S.0007.lmt: it has another colour space"),
+            (7, "frame 7: it has another colour space"),
             *[(bad, "a whole number from 1 to 7") for bad in (0, 8, 1.5, "x", 1e20)],
         ]:
             for route in "frame", "command":

@@ -67,7 +67,7 @@ def test_the_copied_command_gives_what_the_page_shows(browser, shot):
 
 
 def test_a_lighting_is_saved_and_opened_again(browser, stage):
-    start = ["--env", "sky.exr", "--light", "1,2,3,2,1,0.5,10", "--rotate", 40]
+    start = ["--env", "sky.exr", "--light", "1,2,3,2,1,0.5,10", "--rotate", 40, "--background"]
     with viewing(browser, stage, *start) as page:
         await_picture(page, "#picture", "relight", stage, *start)
         page.fill("#rotate", "-100")

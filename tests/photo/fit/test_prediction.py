@@ -28,7 +28,7 @@ from support.program import data, lumat, picture, refusal
 from support.quality import assert_matches
 from support.rooms import commas
 from support.scenes import ball, bsdf, camera, look, write_scene
-from support.viewer import saved, serving, shown
+from support.viewer import lamp, lit, saved, serving, shown
 
 BETWEEN = np.array([0.31, 0.22, 0.92]) / np.linalg.norm([0.31, 0.22, 0.92])
 
@@ -145,12 +145,12 @@ def test_a_dense_dome_is_predicted_too():
 
 
 def test_the_viewer_predicts_the_same_at_any_step(plaque):
-    lamp = f"sky=off&lamp={commas(BETWEEN)}"
+    alone, brighter = (lit(lamp(list(BETWEEN), [E] * 3), env_off=True) for E in (1, 1.0007))
     with serving(plaque) as port:
         for _ in "fitted", "kept":
-            assert saved(port, lamp)[..., :3] == pytest.approx(under(plaque, BETWEEN), abs=1e-6)
-            whole = shown(port, lamp)
-            thinned = shown(port, f"{lamp}&strength=0.001&step=2&moving=on")
+            assert saved(port, alone)[..., :3] == pytest.approx(under(plaque, BETWEEN), abs=1e-6)
+            whole = shown(port, alone)
+            thinned = shown(port, f"{brighter}&step=2&moving=on")
             assert abs(thinned - whole[1::2, 1::2]).max() <= 1
 
 
@@ -202,8 +202,8 @@ def test_what_gives_no_normals_is_refused():
     lumat("import", reliefs.write_set(reliefs.shade(arc), arc), "-o", "S.lmt")
     export = "export", "S.lmt", "--to", "normals", "-o", "out"
     assert "in one plane" in refusal(*export)
-    assert "no lighting" in refusal(*export, "--env", "photograph 0.exr", status=2)
-    assert "for --to web" in refusal(*export, "--title", "Coin", status=2)
+    assert "needs --to nuke" in refusal(*export, "--env", "photograph 0.exr", status=2)
+    assert "needs --to web" in refusal(*export, "--title", "Coin", status=2)
     between = [np.sin(0.1), 0, np.cos(0.1)]
     (truth,) = reliefs.shade([between])
     assert psnr(under("S.lmt", between), truth) > psnr(

@@ -129,5 +129,5 @@ def test_bad_folders_are_refused():
     for i in range(9):
         write_png(f"set/shot {i + 1}.png", np.zeros((1, 900)))
     assert "no glossy sphere" in refusal(*ask)
-    assert "takes the place of" in refusal(*ask, "--lights", 12, status=2)
-    assert "need --sphere" in refusal("dome", "--circle", "1,2,3", "-o", "a.lp", status=2)
+    assert "cannot go with" in refusal(*ask, "--lights", 12, status=2)
+    assert "needs --sphere" in refusal("dome", "--circle", "1,2,3", "-o", "a.lp", status=2)
