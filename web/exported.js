@@ -79,7 +79,10 @@ export async function openSource() {
       showsNormals: query.show === "normals",
       background: behind ? { texture: behind.texture, gain: gain * behind.white, rays } : null,
     });
-    return { image, floats: light.map((part, i) => part / exported.solidAngles[Math.floor(i / 3)]) };
+    return {
+      image,
+      floats: light.map((part, i) => part / exported.solidAngles[Math.floor(i / 3)]),
+    };
   };
 
   return {

@@ -53,8 +53,16 @@ function linear(colour) {
 
 /** @param {number[]} colour Linear, and at most 1. */
 function coded(colour) {
-  const codes = colour.map((x) => (x <= 0.0031308 ? 12.92 * Math.max(x, 0) : 1.055 * x ** (1 / 2.4) - 0.055));
-  return `#${codes.map((code) => Math.round(255 * code).toString(16).padStart(2, "0")).join("")}`;
+  const codes = colour.map((x) =>
+    x <= 0.0031308 ? 12.92 * Math.max(x, 0) : 1.055 * x ** (1 / 2.4) - 0.055,
+  );
+  return `#${codes
+    .map((code) =>
+      Math.round(255 * code)
+        .toString(16)
+        .padStart(2, "0"),
+    )
+    .join("")}`;
 }
 
 /**
@@ -95,7 +103,8 @@ export class Lamps {
       "lamps",
       () => ({ all: this.all, chosen: this.chosen }),
       ({ all, chosen }) => {
-        if (all[chosen] && all.every((lamp) => this.allows(lamp))) Object.assign(this, { all, chosen });
+        if (all[chosen] && all.every((lamp) => this.allows(lamp)))
+          Object.assign(this, { all, chosen });
       },
     );
     this.showControls();
@@ -113,7 +122,13 @@ export class Lamps {
       const [length, peak] = [Math.hypot(x, y, z), Math.max(...irradiance, 1e-6)];
       const colour = coded(irradiance.map((part) => part / peak));
       const strength = Math.log2(peak);
-      return { direction: [x / length, y / length, z / length], colour, strength, size: degrees, irradiance };
+      return {
+        direction: [x / length, y / length, z / length],
+        colour,
+        strength,
+        size: degrees,
+        irradiance,
+      };
     });
     this.showControls();
   }
@@ -181,7 +196,7 @@ export class Lamps {
     this.removeButton.disabled = this.all.length === 1;
   }
 
-    /** @returns {import("./source.js").FileLamp[]} */
+  /** @returns {import("./source.js").FileLamp[]} */
   inLighting() {
     return this.all.map(({ direction, colour, strength, size, irradiance }) => {
       const light = rounded(linear(colour)).map((part) => part * 2 ** strength);

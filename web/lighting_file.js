@@ -9,7 +9,9 @@ export async function saveLighting(query) {
   /** @type {{text: string, uploads: string[]}} */
   const { text, uploads } = await (await ask("lighting", query)).json();
   download(new Blob([`${text}\n`], { type: "application/json" }), "lighting.json");
-  const notes = uploads.map((name) => `${name} came from this page, so put a file of that name where you ran lumat view.`);
+  const notes = uploads.map(
+    (name) => `${name} came from this page, so put a file of that name where you ran lumat view.`,
+  );
   tell(notes.join(" "));
 }
 
@@ -27,7 +29,13 @@ export async function readLighting(file, open) {
   const files = [env, set, weights, plate].flat().filter((name) => typeof name === "string");
   const { lighting, files: known } = await (await ask("check", { lighting: named })).json();
   const lastPart = (/** @type {string} */ name) => name.split("/").pop() ?? "";
-  const others = files.map(lastPart).filter((name) => ![...known.map(lastPart), ...open.names, open.plate].includes(name));
-  tell(others.length ? `${file.name} also names ${others.join(", ")}. To use all of it, run lumat view with --lighting.` : "");
+  const others = files
+    .map(lastPart)
+    .filter((name) => ![...known.map(lastPart), ...open.names, open.plate].includes(name));
+  tell(
+    others.length
+      ? `${file.name} also names ${others.join(", ")}. To use all of it, run lumat view with --lighting.`
+      : "",
+  );
   return { ...lighting, env_off: lighting.env_off || [env ?? []].flat().length === 0 };
 }

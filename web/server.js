@@ -16,7 +16,10 @@ import { download, newestOnly, timed } from "./source.js";
  */
 export async function ask(path, query = {}, options = {}) {
   const words = new URLSearchParams(
-    Object.entries(query).map(([key, x]) => [key, key === "lighting" ? JSON.stringify(x) : String(x)]),
+    Object.entries(query).map(([key, x]) => [
+      key,
+      key === "lighting" ? JSON.stringify(x) : String(x),
+    ]),
   );
   const response = await fetch(`${path}?${words}`, options).catch(() => {
     throw new Error("lumat has stopped");

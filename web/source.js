@@ -5,14 +5,14 @@ import { find, tell } from "./controls.js";
  * @typedef {[number, number, number]} Vector
  * @typedef {{low: Vector, high: Vector, from: Vector[], at: Vector}} FilmSet
  * @typedef {{first: number, last: number, hasPanoramas: boolean}} Frames
-  * @typedef {{direction: number[], irradiance: number[], degrees?: number, fixed?: boolean}} FileLamp
+ * @typedef {{direction: number[], irradiance: number[], degrees?: number, fixed?: boolean}} FileLamp
  * @typedef {{env?: string | string[], env_off?: boolean, at?: Vector, scale?: number,
  *            rotate?: number, heading?: number, lamps?: FileLamp[], background?: boolean,
  *            dome_only?: boolean}} Lighting A lighting file's JSON, as docs/lighting.md has it.
  * @typedef {{directions: Vector[], triangles: Vector[], axes: Vector[], lighting: Lighting,
  *            fromScreen: number[][], hasScene: boolean, isPhotographed: boolean,
  *            hasNormals: boolean, set: FilmSet | null, frames: Frames | null}} Stage
-* @typedef {{name: string, credit?: string, camera: number[], projector: number[],
+ * @typedef {{name: string, credit?: string, camera: number[], projector: number[],
  *            exposure: number, uploadLimit: number, stage: Stage | null}} OpenFile
  * @typedef {{version: number, names: string[], plate: string, problem: string}} Sources
  * @typedef {{lighting?: Lighting} & Record<string, string | number | number[] | Lighting>} Query

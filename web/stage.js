@@ -34,7 +34,7 @@ export function showStage(source, stage, memory) {
   let mapped = ""; // What the map's panorama was made from.
   let fault = ""; // Why the latest frame failed.
 
-    let scale = 0; // The page has no control for it.
+  let scale = 0; // The page has no control for it.
 
   const place = () => (plan ? { at: [...plan.at], scale } : {});
   const query = () => ({
@@ -49,7 +49,7 @@ export function showStage(source, stage, memory) {
     },
     ...timeline?.query(),
     draft: plan?.dragging ? "on" : "off",
-plate: isOn("plate") ? "on" : "off",
+    plate: isOn("plate") ? "on" : "off",
     exposure: exposure.value,
   });
 
@@ -66,7 +66,12 @@ plate: isOn("plate") ? "on" : "off",
   const redraw = newestOnly(async () => {
     const asked = query();
     const { lighting } = asked;
-    const wanted = JSON.stringify([place(), asked.draft, watcher.known.version, timeline?.panoramaFrame()]);
+    const wanted = JSON.stringify([
+      place(),
+      asked.draft,
+      watcher.known.version,
+      timeline?.panoramaFrame(),
+    ]);
     tick("background").disabled = isOn("plate") && !tick("plate").disabled;
     for (const id of ["save-exr", "save-lighting", "copy-command"])
       find(HTMLButtonElement, `#${id}`).disabled = !surface.isPlain;
@@ -127,20 +132,22 @@ plate: isOn("plate") ? "on" : "off",
   const turn = (degrees) => {
     rotate.value = ((((rotate.value + degrees + 180) % 360) + 360) % 360) - 180;
   };
-    const canSharpen = stage.hasScene || (stage.isPhotographed && program !== undefined);
+  const canSharpen = stage.hasScene || (stage.isPhotographed && program !== undefined);
 
   /** @param {import("./source.js").Lighting} lighting */
   const take = (lighting) => {
     turn((lighting.rotate ?? 0) - (lighting.heading ?? 0) - rotate.value);
     scale = lighting.scale ?? 0;
-    tick(lighting.env_off ? "light-lamp" : lighting.lamps?.length ? "light-both" : "light-sky").checked = true;
+    tick(
+      lighting.env_off ? "light-lamp" : lighting.lamps?.length ? "light-both" : "light-sky",
+    ).checked = true;
     tick("background").checked = Boolean(lighting.background || lighting.env_off);
     tick("sharp").checked = canSharpen && !lighting.dome_only;
   };
   take(stage.lighting);
   exposure.value = file.exposure;
   find(HTMLElement, "#sharp-choice").hidden = !canSharpen;
-memory.keepSliders(exposure, rotate);
+  memory.keepSliders(exposure, rotate);
   memory.keepTicks(...TICKS, "spin");
   const chooser = find(HTMLSelectElement, "#panoramas");
   memory.keep(
@@ -161,7 +168,10 @@ memory.keepSliders(exposure, rotate);
   };
   zoom.listen(steer(180, (point) => lampAt(point, stage)));
   zoom.frame.focus();
-  drag(map.canvas, steer(360, (point) => shownMap().chart.directionAt(point)));
+  drag(
+    map.canvas,
+    steer(360, (point) => shownMap().chart.directionAt(point)),
+  );
 
   /**
    * @param {number} before
@@ -187,7 +197,7 @@ memory.keepSliders(exposure, rotate);
     };
   if (!program) return;
   find(HTMLElement, "#copy-command").onclick = () => program.copyCommand(query()).catch(complain);
-    find(HTMLElement, "#save-lighting").onclick = () => program.saveLighting(query()).catch(complain);
+  find(HTMLElement, "#save-lighting").onclick = () => program.saveLighting(query()).catch(complain);
 
   /** @param {File} chosen */
   const openLighting = async (chosen) => {
@@ -198,9 +208,11 @@ memory.keepSliders(exposure, rotate);
     redraw();
   };
   acceptFiles(document.body, (chosen) =>
-    (/\.json$/i.test(chosen.name) ? openLighting(chosen) : watcher.upload?.(chosen))?.catch(complain),
+    (/\.json$/i.test(chosen.name) ? openLighting(chosen) : watcher.upload?.(chosen))?.catch(
+      complain,
+    ),
   );
-acceptFiles(find(HTMLElement, "#plate-row"), (plate) => {
+  acceptFiles(find(HTMLElement, "#plate-row"), (plate) => {
     tick("plate").checked = true;
     watcher.upload?.(plate, { as: "plate" }).catch(complain);
   });

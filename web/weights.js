@@ -37,11 +37,11 @@ export function irradiances(dome, lighting, sky) {
     const direction = turned([sky[i], sky[i + 1], sky[i + 2]], lighting.rotate ?? 0);
     add(sums, dome.locate(direction), sky.subarray(i + 3, i + 6));
   }
-    for (const { direction, irradiance, degrees = 0 } of lighting.lamps ?? []) {
+  for (const { direction, irradiance, degrees = 0 } of lighting.lamps ?? []) {
     const height = 1 - Math.cos((degrees * Math.PI) / 360);
     const parts = height > 0 ? PARTS : 1;
     const share = irradiance.map((part) => part / parts / (1 - height / 2));
-for (let k = 0; k < parts; k++) {
+    for (let k = 0; k < parts; k++) {
       const angle = Math.acos(1 - (height * (k + 0.5)) / parts);
       add(sums, dome.nearest(around(along([direction], [1]), angle, GOLDEN_ANGLE * k)), share);
     }

@@ -71,7 +71,7 @@ def test_every_interface_gives_the_same_picture(name):
     assert np.array_equal(picture("relight", "S.lmt", "--lighting", "page.json"), expected)
 
     lumat("export", "S.lmt", "--to", "nuke", *given, "-o", "out")
-    group = read_script("out/relight.nk")[0]
+    (group,) = (node for node in read_script("out/relight.nk") if node.children)
     nodes = [node for node in group.children if "weight_" in node.knobs["name"]]
     weights = [x["weight"] for x in as_json("weights", *given, "--stage", "S.lmt")["lights"]]
     in_script = np.array([numbers(node.knobs["value"])[:3] for node in nodes])

@@ -90,7 +90,7 @@ def test_a_frame_that_is_missing_or_unfit_is_named(shot, capture):
             (3, "frame 3: sky3.exr"),
             (4, "frame 4: S.0004.lmt: cannot open"),
             (5, "frame 5: it has another number of lights"),
-            (6, "S.0006.lmt: it is not a light stage"),
+            (6, "S.0006.lmt: this is a projector's capture"),
             (7, "frame 7: it has another colour space"),
             *[(bad, "a whole number from 1 to 7") for bad in (0, 8, 1.5, "x", 1e20)],
         ]:
