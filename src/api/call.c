@@ -2,8 +2,6 @@
 
 #include "base/math/vector.h"
 
-#include <string.h>
-
 bool read_options(Context *ctx, const void *given, void *known, size_t known_size) {
     memset(known, 0, known_size);
     if (!given)

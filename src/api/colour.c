@@ -3,7 +3,6 @@
 #include "image/image.h"
 
 #include <lumat/colour.h>
-#include <string.h>
 
 lumat_status lumat_context_set_colour_space(lumat_context *ctx, const char *name) {
     Primaries primaries = REC709;

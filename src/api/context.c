@@ -3,7 +3,6 @@
 #include "image/colour/ocio.h"
 
 #include <omp.h>
-#include <stdlib.h>
 
 const char *lumat_version(void) { return LUMAT_VERSION; }
 

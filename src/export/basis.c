@@ -3,7 +3,6 @@
 #include "base/os/resources.h"
 #include "image/formats/codec.h"
 #include "photo/light_file.h"
-#include "transport/stage/stage.h"
 
 typedef struct {
     const StageTransport *T;

@@ -4,7 +4,6 @@
 #include "image/formats/codec.h"
 
 #include <inttypes.h>
-#include <string.h>
 #include <xxhash.h>
 
 ChecksumLine checksum_line(CommentStyle kind, const void *rest, size_t size) {

@@ -2,8 +2,6 @@
 
 #include "base/os/threads.h"
 
-#include <string.h>
-
 Image *image_new(Context *ctx, Size size, uint32_t channels) {
     const size_t floats = pixel_count(size) * channels + 1;
     Image *image = check_size(ctx, size)

@@ -1,7 +1,5 @@
 #include "image/primaries.h"
 
-#include <string.h>
-
 typedef struct {
     double m[3][3];
 } Matrix;

@@ -1,7 +1,5 @@
 #include "lighting/distant_lamp.h"
 
-#include "transport/dome/dome.h"
-
 DistantLamp lamp_turned(const lumat_lamp *lamp, float rotate) {
     const double *d = lamp->direction, *E = lamp->irradiance, size = hypot(hypot(d[X], d[Y]), d[Z]);
     const Vec3 unit = {(float)(d[X] / size), (float)(d[Y] / size), (float)(d[Z] / size)};

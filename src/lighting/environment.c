@@ -1,8 +1,6 @@
 #include "lighting/environment.h"
 
 #include "image/panorama/panorama.h"
-#include "lighting/set/view.h"
-#include "transport/dome/dome.h"
 
 /* The energy and the unseen share of the whole sphere. */
 static bool measure_sphere(Context *ctx, const View *view, double *energy, double *unseen) {

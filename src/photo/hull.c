@@ -69,6 +69,9 @@ static bool find_faces(Context *ctx, const float *directions, uint32_t lights, F
                 : fail(ctx, LUMAT_ERROR_FORMAT, "cannot triangulate the lights: %s", complaint);
 }
 
+/* In radians. More lets a sparse dome blend across its open side. */
+static const float WIDEST_GAP = 1.3f;
+
 /* A stage whose lights reach past its equator has a hull with a floor, where it has no light.
  * Leaves out such faces, unless a light has no others. */
 static bool open_holes(Context *ctx, uint32_t lights, Faces *faces) {
@@ -79,7 +82,7 @@ static bool open_holes(Context *ctx, uint32_t lights, Faces *faces) {
     for (size_t f = 0; f < faces->count; f++)
         gaps[f] = faces->items[f].gap;
     const float usual = percentile(gaps, faces->count, 0.5);
-    const float widest = clamp_f(HOLE_RATIO * usual, HOLE_RADIUS, 1.3f);
+    const float widest = clamp_f(HOLE_RATIO * usual, HOLE_RADIUS, WIDEST_GAP);
     for (const Face *face = faces->items; face < faces->items + faces->count; face++)
         for (int k = 0; k < 3; k++)
             has_face[face->corners[k]] |= face->gap <= widest;

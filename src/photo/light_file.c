@@ -1,13 +1,10 @@
 #include "photo/light_file.h"
 
 #include "base/limits.h"
-#include "base/os/folder.h"
 #include "base/text/lookup.h"
 #include "base/text/number.h"
 #include "base/text/table.h"
 #include "image/formats/codec.h"
-
-#include <string.h>
 
 void photographs_free(Photographs *photographs) {
     for (size_t i = 0; i < photographs->count; i++)

@@ -1,7 +1,5 @@
 #include "scene/mesh.h"
 
-#include <string.h>
-
 bool mesh_new(Context *ctx, uint32_t vertices, uint32_t triangles, unsigned with, Mesh *mesh) {
     *mesh = (Mesh){.vertex_count = vertices,
                    .triangle_count = triangles,

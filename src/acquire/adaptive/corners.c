@@ -11,6 +11,9 @@ void corners_free(Corners *corners) {
         image_free(corners->of[k].photo);
 }
 
+/* The error, as a share of white, that is left with no noise. Less trusts dim pixels too much. */
+static const float MODEL_ERROR = 0.005f;
+
 void steady_corners(const Session *session, const LightTable *table, const Block *parents,
                     size_t count, const Rgb *unfollowed, Corners *corners) {
     double A[16] = {0}, changes[4] = {0};
@@ -26,7 +29,7 @@ void steady_corners(const Session *session, const LightTable *table, const Block
                              (corner->blocks > 1 ? corner->coverage * rest : 0);
             }
             const float variance = 5 * square(session_noise(session, lit->pixel, lit->light)) +
-                                   square(0.005f * session->white);
+                                   square(MODEL_ERROR * session->white);
             if (!session->saturated[lit->pixel])
                 add_equation(A, changes, 4, row, lit->light - (row[0] + row[1] + row[2] + row[3]),
                              1 / variance);

@@ -2,8 +2,6 @@
 
 #include "base/math/vector.h"
 
-#include <string.h>
-
 void light_table_free(LightTable *table) {
     free(table->blocks.items);
     free(table->lit.items);

@@ -197,6 +197,10 @@ static void estimate_common_gain(const SampleGrid *samples, const Group *group, 
                        (float)variance};
 }
 
+/* Below this share of its floodlit value, a pixel says nothing of a slide's gain. More leaves fewer
+ * pixels to judge by. */
+static const float MOSTLY_BOUNCED = 0.1f;
+
 /* How many times the frame the excess holds. A pixel counts by how far it stands above the rest of
  * the frame. `noise` is the variance of one pixel. */
 static float excess_along(const SampleGrid *samples, size_t frame, const Rgb *excess, double noise,
@@ -205,7 +209,7 @@ static float excess_along(const SampleGrid *samples, size_t frame, const Rgb *ex
     for (size_t k = 0; k < sample_count(samples); k++) {
         const float light = brightness(sampled_light(samples, frame, k)),
                     weight = is_well_lit(samples, k)
-                                 ? max_f(light - 0.1f * brightness(samples->flood[k]), 0)
+                                 ? max_f(light - MOSTLY_BOUNCED * brightness(samples->flood[k]), 0)
                                  : 0;
         along += weight * brightness(excess[k]);
         length += weight * light;
@@ -214,6 +218,10 @@ static float excess_along(const SampleGrid *samples, size_t frame, const Rgb *ex
     *variance = length > 0 ? noise * weights / (length * length) : INFINITY;
     return (float)(along / length);
 }
+
+/* A gain that is less certain than this is left alone. More corrects dim slides too, but adds
+ * noise. */
+static const double MOST_GAIN_VARIANCE = 0.01;
 
 /* Frames that do not overlap each have pixels of their own. Gauss-Seidel sweeps scale each frame,
  * to make the sum right on those. */
@@ -236,12 +244,13 @@ static void estimate_own_gains(const SampleGrid *samples, const Group *group, Rg
             double variance;
             const float step = excess_along(samples, frame, excess, noise / lit, &variance);
             const float scale = gains[frame].value,
-                        next =
-                            variance < 0.01 ? clamp_f(scale - step, scale / 4, scale * 4) : scale;
+                        next = variance < MOST_GAIN_VARIANCE
+                                   ? clamp_f(scale - step, scale / 4, scale * 4)
+                                   : scale;
             for (size_t k = 0; next != scale && k < pixels; k++)
                 excess[k] += (next - scale) * sampled_light(samples, frame, k);
-            gains[frame] =
-                (Estimate){next, variance < 0.01 ? (float)(variance + bias * bias) : INFINITY};
+            gains[frame] = (Estimate){
+                next, variance < MOST_GAIN_VARIANCE ? (float)(variance + bias * bias) : INFINITY};
         }
     }
     for (size_t frame = group->first; frame < end; frame++)

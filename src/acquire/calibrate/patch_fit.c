@@ -48,6 +48,10 @@ static float misfit(const Patch *patch, const float x[2], float shyness) {
            shyness * square(brightness(left));
 }
 
+/* No patch weighs more than one with this share of the median misfit. Less lets a lucky few decide.
+ */
+static const float FULL_TRUST = 0.3f;
+
 bool fit_patches(Context *ctx, const SampleGrid *samples, const PatchFit *fit,
                  PatchCoefficients *result) {
     const Grid grid = grid_of(samples->size, PATCH);
@@ -62,7 +66,7 @@ bool fit_patches(Context *ctx, const SampleGrid *samples, const PatchFit *fit,
     for (int round = 0; round < ROUNDS; round++) {
         for (size_t k = 0; k < count; k++)
             misfits[k] = misfit(&patches[k], result->value, 0);
-        const float least = 0.3f * percentile(misfits, count, 0.5) + 1e-10f;
+        const float least = FULL_TRUST * percentile(misfits, count, 0.5) + 1e-10f;
 
         double a = 1 / square(fit->prior[0] + 1e-9f), b = 0, c = 1 / square(fit->prior[1] + 1e-9f);
         double u = 0, v = 0;

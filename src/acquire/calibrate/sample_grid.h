@@ -106,9 +106,13 @@ static inline Rgb sampled_light(const SampleGrid *samples, size_t frame, size_t 
 /* The floodlit picture, as a group's frames add up to it. */
 void sampled_sum(const SampleGrid *samples, const Group *group, Rgb *flood);
 
+/* A share of white. More gives fewer pixels to judge by, and less gives noisier ones. */
+static const float WELL_LIT = 0.2f;
+
 /* The pixel gets enough light to be judged by, and never saturates. */
 static inline bool is_well_lit(const SampleGrid *samples, size_t pixel) {
-    return !samples->saturated[pixel] && sum3(samples->flood[pixel]) > 3 * 0.2f * samples->white;
+    return !samples->saturated[pixel] &&
+           sum3(samples->flood[pixel]) > 3 * WELL_LIT * samples->white;
 }
 
 float sampled_mean(const SampleGrid *samples, const Rgb *values);

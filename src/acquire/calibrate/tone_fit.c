@@ -198,6 +198,9 @@ static float raw_white(const SampleGrid *samples, float *scratch) {
     return percentile(scratch, 3 * sample_count(samples), 0.99);
 }
 
+/* The curve runs to this many times white. More leaves fewer knots for the usual values. */
+static const float HEADROOM = 1.2f;
+
 bool fit_tone(Context *ctx, SampleGrid *samples) {
     ToneFit fit = {samples, .patches = grid_of(samples->size, PATCH)};
     const size_t rows = fit.rows = 6 * (size_t)grid_count(&fit.patches),
@@ -215,7 +218,7 @@ bool fit_tone(Context *ctx, SampleGrid *samples) {
                 room_light = max_f(sampled_mean(samples, samples->black), 0) / samples->white;
     if (!(white > 0))
         return true;
-    fit.tone.top = 1.2f * white;
+    fit.tone.top = HEADROOM * white;
 
     Terms *flood = black + rows, *sums = flood + rows;
     double total = 0;

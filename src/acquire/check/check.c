@@ -146,6 +146,12 @@ static bool flicker_spoils(const Session *session) {
                 method->most_ambient_flicker * samples->white);
 }
 
+/* A poor capture is blamed on flicker above this. Less would hide other causes. */
+static const float BLAMED_FLICKER = 0.05f;
+
+/* Blur spoils the typical pixel by this share of the whole error, and lost detail by less. */
+static const float WIDESPREAD = 0.55f;
+
 /* The first three spoil T even where it predicts the photographs, since those share the fault. */
 static void diagnose(const Session *session, const Symptoms *symptoms, Score score, Fault *fault) {
     const SampleGrid *samples = &session->samples;
@@ -171,12 +177,12 @@ static void diagnose(const Session *session, const Symptoms *symptoms, Score sco
               "the photographs' noise is %.0f%% of white; lengthen the exposure, or bin pixels",
               100 * score.noise / sqrtf(2));
     else if (flicker_spoils(session) ||
-             (is_poor && max_f(samples->flicker, samples->ambient_flicker) > 0.05f))
+             (is_poor && max_f(samples->flicker, samples->ambient_flicker) > BLAMED_FLICKER))
         FAULT(fault, "flicker",
               "the projector's light varies by %.1f%% and the room's by %.1f%%; darken the room "
               "and lengthen the exposure%s",
               100 * samples->flicker, 100 * samples->ambient_flicker, or_robust);
-    else if (is_poor && score.typical > min_f(0.55f * excess_of(score), POOR))
+    else if (is_poor && score.typical > min_f(WIDESPREAD * excess_of(score), POOR))
         FAULT(fault, "focus",
               "the patterns are too blurred; focus the projector and the camera, or lower the "
               "projector's resolution%s",
@@ -205,6 +211,10 @@ static bool refuse_capture(Context *ctx, const Rig *rig, const Fault *fault) {
                : fail(ctx, ctx->status, "%s. To store T anyway, add --no-strict", ctx->message);
 }
 
+/* With an error of this share of the pattern, T predicts nothing. Less would refuse captures that
+ * are only poor. */
+static const float NO_BETTER = 0.95f;
+
 bool check_capture(Context *ctx, Session *session, ProjectorTransport *T) {
     Score score;
     Symptoms symptoms;
@@ -215,7 +225,7 @@ bool check_capture(Context *ctx, Session *session, ProjectorTransport *T) {
     const bool is_unexplained =
         strcmp(fault.name, "focus") == 0 || strcmp(fault.name, "detail") == 0;
     if (is_unexplained && sample_count(&session->samples) > 1 &&
-        excess_of(score) > 0.95f * score.pattern && excess_of(score) > 3 * POOR)
+        excess_of(score) > NO_BETTER * score.pattern && excess_of(score) > 3 * POOR)
         return refuse_misfit(ctx, &session->device);
     T->check = (CaptureCheck){score.pattern > 0 ? -20 * log10(score.error + 1e-6) : 0,
                               session->samples.flicker, session->samples.tone.strength, fault.name};

@@ -26,17 +26,23 @@ static float carried_over(const SampleGrid *samples, size_t from, size_t to, flo
     return count >= FEWEST_PIXELS ? percentile(ratios, count, 0.25) : NAN;
 }
 
+/* Room for the black level to flicker. More misses faint ghosts. */
+static const float BLACK_MARGIN = 1.1f;
+
 /* Of a white frame in the black one after it, against the next black one, whose room may differ. */
 static float ghost_of_white(const SampleGrid *samples, size_t white, float *ratios) {
     size_t count = 0;
     for (size_t k = 0; k < sample_count(samples); k++) {
         const float black = sum3(sampled_frame(samples, white + 2)[k]);
         if (is_well_lit(samples, k))
-            ratios[count++] = (sum3(sampled_frame(samples, white + 1)[k]) - 1.1f * black) /
+            ratios[count++] = (sum3(sampled_frame(samples, white + 1)[k]) - BLACK_MARGIN * black) /
                               max_f(sum3(sampled_frame(samples, white)[k]) - black, 1e-30f);
     }
     return count > 0 ? max_f(percentile(ratios, count, 0.5), 0) : 0;
 }
+
+/* Bounced light only raises an estimate, so a low one is taken. Lower still is swayed by noise. */
+static const double GHOST_PERCENTILE = 0.35;
 
 /* Blur and bounced light carry light both ways between two disjoint slides, but a ghost only
  * forwards. */
@@ -56,7 +62,7 @@ static float find_ghost(const SampleGrid *samples, float *scratch) {
         if (!isnan(ghost))
             ghosts[count++] = ghost;
     }
-    return count >= 3 ? max_f(percentile(ghosts, count, count < 8 ? 0 : 0.35), 0) : 0;
+    return count >= 3 ? max_f(percentile(ghosts, count, count < 8 ? 0 : GHOST_PERCENTILE), 0) : 0;
 }
 
 static float flood_at(const Session *session, size_t pixel, int across, int down) {
@@ -135,6 +141,10 @@ static float white_range(const SampleGrid *samples) {
     return logf(most / least);
 }
 
+/* An automatic exposure changes most slides. A higher percentile would blame it for a few odd ones.
+ */
+static const double EXPOSURE_PERCENTILE = 0.7;
+
 bool find_symptoms(Context *ctx, const Session *session, Symptoms *symptoms) {
     const SampleGrid *samples = &session->samples;
     SCOPED_MEMORY Rgb *floods = sampled_pictures(ctx, samples, 3);
@@ -145,7 +155,7 @@ bool find_symptoms(Context *ctx, const Session *session, Symptoms *symptoms) {
     *symptoms = (Symptoms){find_ghost(samples, scratch), has_moved(session, floods)};
     for (size_t frame = 0; frame < samples->frames.count; frame++)
         scratch[frame] = fabsf(logf(samples->frames.items[frame].gain));
-    symptoms->exposure = percentile(scratch, samples->frames.count, 0.7);
+    symptoms->exposure = percentile(scratch, samples->frames.count, EXPOSURE_PERCENTILE);
     if (2 * white_range(samples) >
         symptoms->exposure) /* No camera exposes one slide in two ways. */
         symptoms->exposure = 0;

@@ -62,6 +62,10 @@ static Reading read_pixel(GrayCode code, const Half *contrasts, size_t stride, f
     return reading;
 }
 
+/* The most noise, in the dark and again at white, that the sums may claim. More takes a tone curve
+ * for noise. */
+static const float MOST_NOISE = 0.02f;
+
 Reading *gray_read(Context *ctx, Session *session, GrayCode code) {
     const size_t pixels = pixel_count(session->camera), pairs = gray_slide_count(code) / 2;
     SCOPED_MEMORY PairSums *sums = allocate(ctx, pixels, sizeof(PairSums));
@@ -81,8 +85,8 @@ Reading *gray_read(Context *ctx, Session *session, GrayCode code) {
     for (size_t j = 0; j < pixels; j++) {
         /* A camera that is not quite linear makes the sums differ too, but only where it is lit. */
         const float flood = brightness_at(session->flood, j) / session->white;
-        const float noise =
-            min_f(sqrtf(sums[j].squares / max_f((float)pairs - 1, 1)), 0.02f + 0.02f * flood);
+        const float noise = min_f(sqrtf(sums[j].squares / max_f((float)pairs - 1, 1)),
+                                  MOST_NOISE + MOST_NOISE * flood);
         readings[j] = read_pixel(code, contrasts + j, pixels,
                                  max_f(SURE_DEVIATIONS * noise, SURE_SHARE * max_f(flood, 0.01f)));
     }

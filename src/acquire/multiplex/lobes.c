@@ -67,6 +67,12 @@ static void take_out_floor(Tile *tile) {
         tile->light[k] -= floor, tile->smooth[k] -= floor, tile->height[k] -= level;
 }
 
+/* A lobe is sharp if smoothing takes this share of its energy. Less takes noise for detail. */
+static const float LEAST_ROUGHNESS = 0.01f;
+
+/* How much of a sharp lobe is kept unsmoothed. All of it would split a lobe at each noisy dip. */
+static const float SHARP_SHARE = 0.8f;
+
 /* Sharp lobes can be told apart when they are closer than smoothing would allow. */
 static void find_relief(Tile *tile) {
     float rough = 0, all = 0, noise = 0;
@@ -76,9 +82,10 @@ static void find_relief(Tile *tile) {
             all += square(sum3(tile->light[k]) / 3);
             noise += square(tile->noise);
         }
-    tile->is_sharp = rough > noise && rough > 0.01f * all;
+    tile->is_sharp = rough > noise && rough > LEAST_ROUGHNESS * all;
     for (int k = 0; k < TILE_PIXELS; k++)
-        tile->relief[k] = sum3(lerp(tile->smooth[k], tile->light[k], tile->is_sharp ? 0.8f : 0));
+        tile->relief[k] =
+            sum3(lerp(tile->smooth[k], tile->light[k], tile->is_sharp ? SHARP_SHARE : 0));
 }
 
 static int uphill(const Tile *tile, int shift) {

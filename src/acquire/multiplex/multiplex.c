@@ -1,6 +1,5 @@
 #include "acquire/multiplex/multiplex.h"
 
-#include "acquire/calibrate/calibrate.h"
 #include "base/jobs/parallel.h"
 #include "base/math/cholesky.h"
 
@@ -49,7 +48,7 @@ static bool decode_band(Context *ctx, void *job, size_t band) {
 
 static bool is_strong(const Steadying *s, size_t source, size_t k) {
     const SampleGrid *samples = s->samples;
-    const float flood = max_f(brightness(samples->flood[k]), 0.2f * samples->white);
+    const float flood = max_f(brightness(samples->flood[k]), WELL_LIT * samples->white);
     return brightness(s->light[source * sample_count(samples) + k]) >
            (s->is_interleaved ? STRONG_INTERLEAVED : STRONG) * flood;
 }

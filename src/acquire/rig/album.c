@@ -1,7 +1,5 @@
 #include "acquire/rig/album.h"
 
-#include "base/os/folder.h"
-
 #include <inttypes.h>
 #include <xxhash.h>
 

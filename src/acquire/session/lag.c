@@ -26,6 +26,10 @@ void lag_watch_free(LagWatch *watch) {
     free(watch->last_slide);
 }
 
+/* A photograph that changes by less than this shows the slide before. Less misses repeats under
+ * noise. */
+static const float REPEATED = 0.1f;
+
 int lag_watch_check(LagWatch *watch, const uint8_t *slide, const Image *photo) {
     if (watch->watched.count < FEWEST_LIT)
         return NO_LAG;
@@ -48,7 +52,7 @@ int lag_watch_check(LagWatch *watch, const uint8_t *slide, const Image *photo) {
         watched->share = share;
     }
     const bool enough = in_either >= FEWEST_LIT, last_repeated = watch->last_repeated;
-    watch->last_repeated = enough && change < 0.1f * (float)in_either;
+    watch->last_repeated = enough && change < REPEATED * (float)in_either;
     if (overlap || !enough || 6 * in_both < in_either)
         return NO_LAG;
     return watch->last_repeated ? 0 : last_repeated ? 1 : NO_LAG;

@@ -98,6 +98,17 @@ static bool is_coherent(const SampleGrid *samples, size_t first, size_t frames) 
     return light < TOO_DARK * flood || fmax(across, down) > COHERENT * squares;
 }
 
+/* A frame that varies by less than this share of white shows no pattern. Less takes noise for one.
+ */
+static const float LEAST_CONTRAST = 0.04f;
+
+/* How far a group of patterns may be from its sum of whites. Less takes flicker for a wrong order.
+ */
+static const float PATTERN_MISFIT = 0.12f;
+
+/* The same for a frame with no pattern, in which a change of exposure is harmless. */
+static const float PLAIN_MISFIT = 0.6f;
+
 /* Two slides can look exactly alike, to a camera with no noise. Then their group still adds up. */
 static bool is_false_copy(const SampleGrid *samples, size_t frame, float *shares) {
     const size_t count = shares_of(samples, frame, 1, shares);
@@ -106,13 +117,13 @@ static bool is_false_copy(const SampleGrid *samples, size_t frame, float *shares
     const bool is_black = memcmp(sampled_frame(samples, frame), sampled_frame(samples, 0),
                                  sample_count(samples) * sizeof(Rgb)) == 0,
                has_contrast =
-                   count_outside(shares, count, percentile(shares, count, 0.5), 0.04f) > 2;
+                   count_outside(shares, count, percentile(shares, count, 0.5), LEAST_CONTRAST) > 2;
     for (const Group *group = samples->groups.items;
          group < samples->groups.items + samples->groups.count; group++)
         if (group->first <= frame && frame < group->first + group->count) {
             shares_of(samples, group->first, group->count, shares);
-            const size_t outside =
-                count_outside(shares, count, (float)group->whites, has_contrast ? 0.12f : 0.6f);
+            const size_t outside = count_outside(shares, count, (float)group->whites,
+                                                 has_contrast ? PATTERN_MISFIT : PLAIN_MISFIT);
             return outside > 2 && (!is_black || is_coherent(samples, group->first, group->count));
         }
     return has_contrast;

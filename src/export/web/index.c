@@ -4,8 +4,6 @@
 #include "export/folder.h"
 #include "export/web/page.h"
 
-#include <string.h>
-
 /* index.html has its style sheet and its script between these. */
 static const char LINKS[] = "<link rel=\"stylesheet\"", AFTER_LINKS[] = "</head>";
 

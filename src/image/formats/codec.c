@@ -1,11 +1,8 @@
 #include "image/formats/codec.h"
 
-#include "base/os/folder.h"
 #include "base/text/foreign.h"
-#include "image/formats/reading.h"
 
 #include <errno.h>
-#include <string.h>
 
 static const Codec *const CODECS[] = {&EXR_CODEC,  &HDR_CODEC,  &PNG_CODEC,
                                       &JPEG_CODEC, &TIFF_CODEC, &RAW_CODEC};
@@ -124,6 +121,10 @@ static bool finish_writing(Context *ctx, Output *output, bool encoded) {
     return false;
 }
 
+/* Clipping less than this share of the light gives no warning. A smaller share would warn of
+ * rounding. */
+static const double NOTABLE_LOSS = 0.0005;
+
 static void warn_of_clipping(Context *ctx, const Image *panorama, const char *path,
                              float exposure) {
     const Rgb white = splat3(exp2f(-exposure));
@@ -135,7 +136,7 @@ static void warn_of_clipping(Context *ctx, const Image *panorama, const char *pa
             lost += solid_angle * sum3(positive_part(image_rgb(panorama, i) - white));
         }
     }
-    if (lost > 0.0005 * light)
+    if (lost > NOTABLE_LOSS * light)
         warn(ctx,
              "%s: it stops at white, which clips %.1f%% of the panorama's light; EXR keeps it all",
              path, 100 * lost / light);

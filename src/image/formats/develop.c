@@ -5,8 +5,6 @@
 #include "image/formats/reading.h"
 #include "image/srgb.h"
 
-#include <string.h>
-
 /* The eight ways in which EXIF and TIFF say that a picture is stored. 1 is upright, and 2 to 8 are
  * the other mirrorings and quarter turns. */
 static inline Size upright_size(Size stored, int orientation) {
@@ -130,6 +128,9 @@ static Primaries own_primaries(const ImageReading *reading) {
     return assumed;
 }
 
+/* Less light than this outside the gamut gives no warning, since noise puts some there. */
+static const double NOTABLE_CLIPPING = 0.005;
+
 /* What lies outside the working space's gamut is negative there. */
 static void check_gamut(const ImageReading *reading, Image *image) {
     const bool clips = reading->decoding.is_texture;
@@ -141,7 +142,7 @@ static void check_gamut(const ImageReading *reading, Image *image) {
         if (clips)
             store3(image_pixel(image, i), min3(positive_part(colour), most));
     }
-    if (outside > 0.005 * light)
+    if (outside > NOTABLE_CLIPPING * light)
         reading_warn(
             reading, "%.1f%% of its light is outside the working colour space, and is clipped%s",
             100 * outside / light, reading->ctx->files.works_in_acescg ? "" : "; acescg is wider");

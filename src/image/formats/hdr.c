@@ -4,7 +4,6 @@
 
 #include <stb_image.h>
 #include <stb_image_write.h>
-#include <string.h>
 
 typedef struct {
     Bytes rest;

@@ -3,7 +3,6 @@
 #include "image/srgb.h"
 
 #include <lcms2.h>
-#include <string.h>
 
 static void close_profile(cmsHPROFILE *profile) {
     if (*profile)

@@ -6,7 +6,6 @@
 #include <jerror.h>
 #include <jpeglib.h>
 #include <setjmp.h>
-#include <string.h>
 
 enum { QUALITY = 95, MOST_SCANS = 500, ICC_MARKER = JPEG_APP0 + 2 };
 

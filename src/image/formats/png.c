@@ -3,7 +3,6 @@
 #include "image/formats/codec.h"
 
 #include <png.h>
-#include <string.h>
 
 /* libpng fails by longjmp, so all that needs freeing lives here, outside the frame it leaves. */
 typedef struct {

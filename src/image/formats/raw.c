@@ -4,7 +4,6 @@
 #include "image/formats/tiff_open.h"
 
 #include <libraw/libraw.h>
-#include <string.h>
 
 enum { BILINEAR = 0 };
 

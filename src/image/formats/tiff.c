@@ -3,8 +3,6 @@
 #include "image/formats/codec.h"
 #include "image/formats/tiff_open.h"
 
-#include <string.h>
-
 static bool unreadable(Context *ctx, const TiffClient *client) {
     return fail(ctx, LUMAT_ERROR_FORMAT, "the TIFF image is cut off or damaged: %s",
                 client->complaint);

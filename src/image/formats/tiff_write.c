@@ -1,4 +1,3 @@
-
 #include "image/colour/screen.h"
 #include "image/formats/icc.h"
 #include "image/formats/tiff_open.h"

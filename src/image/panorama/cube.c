@@ -76,6 +76,10 @@ static Cross lay_out(const Image *picture) {
     return cross;
 }
 
+/* A cell beside a cross is empty below this share of a face's content. Less refuses JPEG's ringing.
+ */
+static const float EMPTY_CELL = 0.02f;
+
 bool looks_like_cross(const Image *picture) {
     const Size size = picture->size;
     if (3 * size.width != 4 * size.height && 4 * size.width != 3 * size.height)
@@ -92,7 +96,7 @@ bool looks_like_cross(const Image *picture) {
         outside = is_face ? outside : max_f(content, outside);
         least = is_face ? min_f(content, least) : least;
     }
-    return outside == 0 || outside < 0.02f * least;
+    return outside == 0 || outside < EMPTY_CELL * least;
 }
 
 /* For each two faces that meet, with each turn of both. */

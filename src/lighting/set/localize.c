@@ -83,12 +83,15 @@ static bool gather_row(Context *ctx, void *job, size_t y) {
     return true;
 }
 
+/* A virtual light that looks wider is split. Less is smoother, and slower. */
+static const float WIDEST_IN_TEXELS = 0.6f;
+
 static bool splat_batch(Context *ctx, void *job, size_t batch) {
     Localizer *localizer = job;
     const size_t count = localizer->view->set->projection.lights.count;
     const size_t first = localizer->first_light + batch * BATCH;
     const Size size = localizer->panorama->size;
-    const SplitLimits limits = {0.6f * PI / (float)size.height, true};
+    const SplitLimits limits = {WIDEST_IN_TEXELS * PI / (float)size.height, true};
     SCOPED(reprojected_lights_free) ReprojectedLights reprojected = {0};
     const size_t end = min_size(first + BATCH, count);
     bool shows = false;

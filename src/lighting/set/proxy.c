@@ -3,8 +3,6 @@
 #include "base/text/number.h"
 #include "scene/bare/mesh_file.h"
 
-#include <string.h>
-
 typedef float PacketFloats __attribute__((vector_size(PACKET_RAYS * sizeof(float))));
 typedef uint32_t PacketUInts __attribute__((vector_size(PACKET_RAYS * sizeof(uint32_t))));
 

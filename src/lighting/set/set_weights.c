@@ -71,13 +71,18 @@ static void gather_triangle(Integral *integral, size_t part, size_t triangle, Pa
         }
 }
 
+/* A virtual light is split above this share of the dome's spacing. Less is more exact, and slower.
+ */
+static const float WIDEST_IN_SPACINGS = 0.4f;
+
 static bool add_bright_layer(Context *ctx, Integral *integral, size_t part) {
     const Dome *dome = integral->dome;
     const size_t count = integral->view->set->projection.lights.count;
     const float spacing = sqrtf(4 * PI / (float)dome->lights);
     SCOPED(reprojected_lights_free) ReprojectedLights reprojected = {0};
     if (!reproject_lights(ctx, integral->view, part * count / PARTS, (part + 1) * count / PARTS,
-                          (SplitLimits){min_f(WIDEST_LIGHT, 0.4f * spacing)}, &reprojected))
+                          (SplitLimits){min_f(WIDEST_LIGHT, WIDEST_IN_SPACINGS * spacing)},
+                          &reprojected))
         return false;
     Sums *sums = integral->sums + part * dome->lights;
     int32_t triangle = 0;

@@ -30,10 +30,13 @@ typedef struct {
     Float cos_half, falloff; /* The specular one is (alpha^2 falloff)^2, less its shadowing. */
 } Lobes;
 
+/* A highlight fades below about this cosine. Less keeps it at raking angles, with a harder edge. */
+static const float GRAZING = 0.05f;
+
 INLINE Lobes lobes_at(Vector normal, Float alpha_squared, const Incidence *light) {
     const Float cosine = at_least(v_dot(normal, v_splat(light->direction)), 0);
     const Float cos_half = lanes_clamp(v_dot(normal, v_splat(light->half)), 0, 1);
     const Float falloff = 1 / (sqr(cos_half) * (alpha_squared - 1) + 1);
-    return (Lobes){cosine, sqr(alpha_squared * falloff) * cosine / (cosine + 0.05f), cos_half,
+    return (Lobes){cosine, sqr(alpha_squared * falloff) * cosine / (cosine + GRAZING), cos_half,
                    falloff};
 }

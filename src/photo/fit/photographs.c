@@ -1,7 +1,5 @@
 #include "photo/fit/photographs.h"
 
-#include "transport/stage/stage.h"
-
 void pixels_of_tile(Size size, uint32_t step, size_t tile, size_t pixels[TILE_PIXELS]) {
     const Window window = tile_window(thinned_size(size, step), tile);
     size_t columns[TILE_SIDE];

@@ -1,7 +1,5 @@
 #include "photo/fit/predictor.h"
 
-#include "photo/fit/reflectance.h"
-
 /* For each of the two lists of kept tiles. Tiles past it are fitted again for each frame. */
 static const double MOST_KEPT_BYTES = 500e6;
 

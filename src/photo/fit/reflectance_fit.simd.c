@@ -84,6 +84,12 @@ static Vector solve_lambert(Samples samples, Vec3 view) {
     return v_where(v_dot(g, g) > 1e-12f, g, v_splat(view));
 }
 
+/* A sample below this share of the albedo is taken for shadow. More drops good raking light too. */
+static const float DARK = 0.05f;
+
+/* Of the mean error. Less ignores highlights sooner, but leaves fewer samples against noise. */
+static const float OUTLIER_SCALE = 0.6f;
+
 static Vector fit_lambert(Samples samples, Vec3 view) {
     FOR_SAMPLES (s, samples)
         s->weight = at_most(s->value, 1) / (1 + sqr(s->value)); /* Neither dark nor bright. */
@@ -92,11 +98,11 @@ static Vector fit_lambert(Samples samples, Vec3 view) {
         const Float strength = v_length(g);
         Float errors = ZERO, total = ZERO;
         FOR_SAMPLES (s, samples) {
-            s->weight = where(s->value > 0.05f * strength, splat(1), splat(1e-3f));
+            s->weight = where(s->value > DARK * strength, splat(1), splat(1e-3f));
             s->lobes.diffuse = v_dot(g, v_splat(s->light.direction));
             errors += s->weight * lanes_abs(s->value - s->lobes.diffuse), total += s->weight;
         }
-        const Float scale = lanes_max(0.6f * errors / total, 0.01f * strength);
+        const Float scale = lanes_max(OUTLIER_SCALE * errors / total, 0.01f * strength);
         FOR_SAMPLES (s, samples)
             s->weight *= cauchy_weight(s->value - s->lobes.diffuse, scale);
     }
@@ -114,6 +120,9 @@ static void find_lobes(Samples samples, Vector normal, Float alpha_squared) {
     }
 }
 
+/* More lets cast shadows bend a normal. With none, a wrong first guess could never be undone. */
+static const float SHADOW_WEIGHT = 0.05f;
+
 static void reweigh(Samples samples, Strengths k) {
     Float errors = ZERO;
     FOR_SAMPLES (s, samples) {
@@ -124,7 +133,7 @@ static void reweigh(Samples samples, Strengths k) {
     const Float variance = sqr(at_least(errors / (float)(samples.end - samples.first), 3e-3f));
     FOR_SAMPLES (s, samples) {
         const Float model = modelled(s, k);
-        s->weight *= where(s->value < SHADOW * model, 0.05f * variance, variance) /
+        s->weight *= where(s->value < SHADOW * model, SHADOW_WEIGHT * variance, variance) /
                      (variance + sqr(s->value - model) * s->weight);
     }
 }

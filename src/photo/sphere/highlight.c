@@ -106,6 +106,17 @@ static float own_light(const Greys *photographs, const Grey *photograph, Vec2 pi
     return value - least;
 }
 
+/* The window's ring beyond this gives the background. A wider ring takes in the highlight's glow.
+ */
+static const float EDGE_START = 0.85f;
+
+/* The centroid takes what is above this share of the peak. Less is steadier, but drifts toward
+ * reflections. */
+static const float CORE_LEVEL = 0.4f;
+
+/* The window's size in the highlight's radii. More takes in its neighbours. */
+static const float WINDOW_RADII = 1.8f;
+
 /* The centroid of its brighter part, in the photograph's own pixels. The window closes in on it. */
 static Vec2 centre_of(const Greys *photographs, const Grey *photograph, const Outline *outline,
                       Vec2 place) {
@@ -126,10 +137,10 @@ static Vec2 centre_of(const Greys *photographs, const Grey *photograph, const Ou
                             ? 0
                             : own_light(photographs, photograph, outline_point(outline, at));
             peak = max_f(values[k], peak);
-            if (distance > 0.85f && distance <= 1)
+            if (distance > EDGE_START && distance <= 1)
                 edge += values[k], edges++;
         }
-        const float floor = edge / edges + 0.4f * (peak - edge / edges);
+        const float floor = edge / edges + CORE_LEVEL * (peak - edge / edges);
         float total = 0, area = 0;
         Vec2 sum = {0};
         for (int k = 0; k < TAPS * TAPS; k++) {
@@ -140,7 +151,7 @@ static Vec2 centre_of(const Greys *photographs, const Grey *photograph, const Ou
         if (!(total > 0))
             break;
         place = (Vec2){place.x + sum.x / total, place.y + sum.y / total};
-        reach = clamp_f(1.8f * sqrtf(area / PI), 0.6f * reach, (float)FAR_RING / REACH);
+        reach = clamp_f(WINDOW_RADII * sqrtf(area / PI), 0.6f * reach, (float)FAR_RING / REACH);
     }
     return place;
 }
@@ -180,6 +191,12 @@ bool find_highlights(Context *ctx, const Greys *photographs, const Outline *outl
     return true;
 }
 
+/* A sphere has a clear highlight in this share of the photographs. Less admits shiny subjects. */
+static const float LEAST_CLEAR = 0.6f;
+
+/* A sphere's highlights move by this share of its radius or more. Less admits fixed glints. */
+static const float FULL_SPREAD = 0.08f;
+
 float sphere_likeness(const Highlight *highlights, size_t count) {
     float sum = 0, clear = 0, squares = 0;
     Vec2 mean = {0};
@@ -189,9 +206,9 @@ float sphere_likeness(const Highlight *highlights, size_t count) {
             mean.x += h->place.x, mean.y += h->place.y;
             squares += square(h->place.x) + square(h->place.y);
         }
-    if (clear < 3 || clear < 0.6f * (float)count)
+    if (clear < 3 || clear < LEAST_CLEAR * (float)count)
         return 0;
     const float spread =
         safe_sqrt(squares / clear - square(mean.x / clear) - square(mean.y / clear));
-    return sum / (float)count * min_f(spread / 0.08f, 1);
+    return sum / (float)count * min_f(spread / FULL_SPREAD, 1);
 }

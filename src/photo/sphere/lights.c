@@ -3,9 +3,7 @@
 
 #include "base/jobs/parallel.h"
 #include "base/limits.h"
-#include "base/os/folder.h"
 #include "image/formats/codec.h"
-#include "photo/sphere/highlight.h"
 #include "photo/sphere/search.h"
 
 enum { LEAST_PHOTOGRAPHS = 3, MOST_SEARCHED = 16, SEARCHED_SIDE = 800, CROPPED_RADIUS = 100 };

@@ -51,11 +51,14 @@ static bool make_level(Context *ctx, const Image *picture, size_t side, Level *l
     return binned != NULL;
 }
 
+/* Of the mean. It keeps noise in the dark from passing for an edge, and hides real ones there. */
+static const float DARK_FLOOR = 0.05f;
+
 static float step_between(const Level *level, Vec2 a, Vec2 b) {
     float sum = 0;
     for (const Grey *grey = level->channels.items; grey < level->channels.items + 3; grey++)
-        sum += square(logf((grey_at(grey, a) + 0.05f * grey->mean) /
-                           (grey_at(grey, b) + 0.05f * grey->mean)));
+        sum += square(logf((grey_at(grey, a) + DARK_FLOOR * grey->mean) /
+                           (grey_at(grey, b) + DARK_FLOOR * grey->mean)));
     return sqrtf(sum / 3);
 }
 
@@ -163,6 +166,10 @@ static bool list_candidates(Context *ctx, Search *search, float least_radius) {
     return LIST_PUSH(ctx, circles, (Circle){filling});
 }
 
+/* A larger circle wins if its edge is this share of the clearest. Less picks the stand or a wall.
+ */
+static const float RIVAL_SUPPORT = 0.6f;
+
 /* Any circle inside a ball is one of its reflections, so the largest clear one is taken. Its radius
  * stays 0 if there is none. */
 static bool search_for_ball(Context *ctx, const Image *picture, float focal_length,
@@ -181,7 +188,7 @@ static bool search_for_ball(Context *ctx, const Image *picture, float focal_leng
     for (size_t k = 0; k < search.circles.count; k++)
         clearest = max_f(circles[k].edge, clearest);
     for (size_t k = 0; k < search.circles.count; k++)
-        if (circles[k].edge >= max_f(LEAST_SUPPORT, 0.6f * clearest) &&
+        if (circles[k].edge >= max_f(LEAST_SUPPORT, RIVAL_SUPPORT * clearest) &&
             circles[k].outline.radius > max_f(found->radius, least_radius))
             *found = circles[k].outline;
 
@@ -209,6 +216,10 @@ static bool check_circle(Context *ctx, const char *name, Size size, Outline ball
                 name, size.width, size.height, ball.centre.x, ball.centre.y, ball.radius);
 }
 
+/* A ball within this share of its radius is taken to fill the picture. More turns the panorama
+ * slightly. */
+static const float SNAP = 0.004f;
+
 bool find_mirror_ball(Context *ctx, const char *name, const Image *picture,
                       const lumat_unwrap_opts *opts, bool tells, MirrorBall *ball) {
     const Size size = picture->size;
@@ -226,7 +237,7 @@ bool find_mirror_ball(Context *ctx, const char *name, const Image *picture,
         hypotf(found.centre.x - filling.centre.x, found.centre.y - filling.centre.y) +
         fabsf(found.radius - filling.radius);
     if (!opts->circle && is_nearly_square(size) &&
-        (found.radius == 0 || misfit < 0.5f + 0.004f * filling.radius))
+        (found.radius == 0 || misfit < 0.5f + SNAP * filling.radius))
         found = filling;
     if (!opts->circle && found.radius == 0)
         return fail(ctx, LUMAT_ERROR_ARGUMENT,

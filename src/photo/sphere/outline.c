@@ -64,9 +64,12 @@ Outline fit_outline(const Greys *photographs, Outline outline) {
     return fit_from(photographs, outline, outline.radius / 20);
 }
 
+/* It keeps noise in the dark from passing for contrast, and hides faint edges there. */
+static const float DARK_FLOOR = 0.05f;
+
 /* From -1 to 1, and positive if the inside is brighter. */
 static float contrast(Sides sides) {
-    return (sides.inside - sides.outside) / (sides.inside + sides.outside + 0.05f);
+    return (sides.inside - sides.outside) / (sides.inside + sides.outside + DARK_FLOOR);
 }
 
 /* Away from the lamp, a shadow starts at a sphere's outline, and can only end outside it. */
@@ -82,6 +85,9 @@ static float shadow_onset(const Greys *photographs, const Highlight *highlights,
         }
     return sum / max_f(count, 1);
 }
+
+/* No angle counts for more than this, so that one cast shadow cannot pass for a rim. */
+static const float MOST_DARKENING = 0.15f;
 
 /* A sphere on a stick has no shadow beside it, but is darker than the table all the way round. A
  * holder would be too, but the sphere's shadow would fall on that. */
@@ -99,16 +105,19 @@ static float mirrored_ring(const Greys *photographs, const Highlight *highlights
                 highlights[i].place.x * unit.x + highlights[i].place.y * unit.y > 0;
             sum -= contrast(sides), *(faces_lamp ? &toward : &away) += sides.inside;
         }
-        darkening += min_f(sum / (float)photographs->count, 0.15f) / ANGLES;
+        darkening += min_f(sum / (float)photographs->count, MOST_DARKENING) / ANGLES;
     }
     return away > 0.75f * toward ? darkening : 0;
 }
+
+/* A wider rim needs this much. Less finds fainter rims, and false ones. */
+static const float LEAST_DARKENING = 0.08f;
 
 Outline look_past_horizon(const Greys *photographs, const Highlight *highlights, Outline found) {
     enum { STEPS = 40 };
     const float gap = max_f(FINEST_GAP, found.radius / 25);
     Outline best = found;
-    float most = 0.08f;
+    float most = LEAST_DARKENING;
     for (int k = 0; k <= STEPS; k++) {
         Outline wider = found;
         wider.radius *= 1.12f + 0.4f * (float)k / STEPS;

@@ -2,7 +2,6 @@
 
 #include "base/limits.h"
 #include "scene/bare/framing.h"
-#include "scene/mesh/asset.h"
 
 static bool read_format(Asset *asset, Bytes bytes) {
     if (has_signature(bytes, "ply\n") || has_signature(bytes, "ply\r") ||

@@ -4,7 +4,6 @@
 #include "base/text/number.h"
 
 #include <jansson.h>
-#include <string.h>
 
 void reject(Loader *loader, const Element *element, lumat_status status, const char *format, ...) {
     if (loader->failed)

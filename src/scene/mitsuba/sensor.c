@@ -3,8 +3,6 @@
 #include "base/text/number.h"
 #include "scene/mitsuba/elements.h"
 
-#include <string.h>
-
 static const Size DEFAULT_FILM = {768, 576};
 static const Filter DEFAULT_FILTER = {FILTER_GAUSSIAN, 2};
 

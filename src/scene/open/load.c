@@ -1,11 +1,7 @@
 #include "scene/open/load.h"
 
-#include "base/os/file.h"
 #include "scene/bare/mesh_file.h"
 #include "scene/mitsuba/elements.h"
-#include "scene/plugins.h"
-
-#include <string.h>
 
 /* It reaches this many times as far as the camera and the shapes. A wider one would have its hits
  * rounded too coarsely. */

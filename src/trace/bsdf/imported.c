@@ -1,4 +1,3 @@
-
 #include "trace/bsdf/material.h"
 #include "trace/bsdf/microfacet.h"
 #include "trace/bsdf/models.h"

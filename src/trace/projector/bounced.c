@@ -5,8 +5,6 @@
  * primal picture and in the dual. */
 #include "trace/projector/accumulator.h"
 
-#include <string.h>
-
 enum { FITTING_ROUNDS = 4 };
 
 /* Pixel i's row of U or V, given the light that each patch gets from the whole other device.

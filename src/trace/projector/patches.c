@@ -1,7 +1,5 @@
 #include "trace/projector/patches.h"
 
-#include <string.h>
-
 /* The matrix between two devices' patches then takes at most about 32 MB. */
 enum { MOST_PATCHES = 2304, SMALLEST_SIDE = 3, ROUNDS = 3, NEIGHBOURS = 9 };
 

@@ -120,6 +120,10 @@ static float glossy_need(const Cells *cells, size_t x, size_t y) {
     return sqrtf(most);
 }
 
+/* The square of the share of the view below which a beam gets its full light paths. More is slower.
+ */
+static const double SMALL_BEAM = 0.01;
+
 bool beam_plan_paths(Context *ctx, const World *world, const Pinhole *camera,
                      const Sampling *sampling, Beam *beam) {
     const Size size = beam->device.size;
@@ -131,7 +135,7 @@ bool beam_plan_paths(Context *ctx, const World *world, const Pinhole *camera,
         (world->bsdf_flags & BSDF_PEAKED && !find_glossy_cells(ctx, world, beam, &cells)))
         return false;
     beam->flux = total * pixel_area(&beam->device);
-    const float everywhere = clamp_f((float)(0.01 / (lit * lit + 1e-9)), FEWEST_PATHS, 1);
+    const float everywhere = clamp_f((float)(SMALL_BEAM / (lit * lit + 1e-9)), FEWEST_PATHS, 1);
     const double per_brightness = total > 0 && total < INFINITY ? budget / total : 0;
 
     /* Systematic sampling turns the expected counts into whole ones. */

@@ -5,11 +5,8 @@
 #include "base/os/folder.h"
 #include "scene/archive/archive.h"
 #include "trace/path/gbuffer.h"
-#include "trace/stage/job.h"
 #include "transport/compress/rank_solver.h"
 #include "transport/writer/stage_write.h"
-
-#include <string.h>
 
 enum { LEAST_SPP = 16, MOST_SPP = 128, MEGAPIXEL = 1 << 20 };
 

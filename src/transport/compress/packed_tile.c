@@ -1,7 +1,6 @@
 #include "transport/compress/packed_tile.h"
 
 #include "transport/compress/audit.h"
-#include "transport/compress/low_rank.h"
 
 /* An entry that has a size but no data is left for the caller to fill. */
 static PackedTile *join_entries(Context *ctx, uint32_t id, const Bytes entries[TILE_ARRAY_COUNT]) {

@@ -13,6 +13,9 @@ static int larger_first(const void *a, const void *b) {
     return (x < y) - (x > y);
 }
 
+/* Room for the rounding of the new components. More of it makes a larger file. */
+static const double ROUNDING_MARGIN = 0.995;
+
 bool top_up_plan(Context *ctx, const LowRank *tiles, size_t tile_count, size_t lights,
                  TopUp *top_up) {
     SCOPED_MEMORY float *errors = allocate(ctx, tile_count, sizeof(float));
@@ -25,9 +28,8 @@ bool top_up_plan(Context *ctx, const LowRank *tiles, size_t tile_count, size_t l
         for (size_t k = 0; k < tile_count; k++)
             errors[k] = tiles[k].errors[light];
         qsort(errors, tile_count, sizeof(float), larger_first);
-        /* The margin is for the rounding of the new components. */
         double left = top_up->errors[light];
-        for (size_t k = 0; k < tile_count && left > 0.995 * top_up->budget; k++) {
+        for (size_t k = 0; k < tile_count && left > ROUNDING_MARGIN * top_up->budget; k++) {
             left -= errors[k];
             top_up->cutoffs[light] = errors[k];
         }

@@ -1,7 +1,5 @@
 #include "transport/dome/dome.h"
 
-#include <string.h>
-
 /* Inverts the matrix whose columns are the corners. */
 static Facet facet_of(Corners t) {
     const float scale = 1 / determinant(t);

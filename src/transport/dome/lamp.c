@@ -1,8 +1,6 @@
 /* One distant lamp as weights for a dome's lights. */
 #include "transport/dome/dome.h"
 
-#include <string.h>
-
 static void keep_nearer(const Dome *dome, Vec3 d, uint32_t a, uint32_t b, float t, Mixture *best) {
     const float chord =
         length(d - normalize(lerp(dome_direction(dome, a), dome_direction(dome, b), t)));

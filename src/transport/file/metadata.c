@@ -2,8 +2,6 @@
 
 #include "base/limits.h"
 
-#include <string.h>
-
 /* An older release would take any file for Rec.709, so it must not open the others. */
 static bool write_primaries(Context *ctx, Writer *writer, Primaries p) {
     if (!writer_text(ctx, writer, "colour_space", primaries_name(p)))

@@ -47,6 +47,10 @@ static bool project_back(Context *ctx, const Solver *s, const Image *picture, Im
     return true;
 }
 
+/* Noise makes some of a measured T negative, so a step is less than the full one. Less converges
+ * more slowly. */
+static const float STEP_SHARE = 0.8f;
+
 static bool find_steps(Context *ctx, const Solver *s) {
     const size_t pixels = pixel_count(s->steps->size);
     if (!project(ctx, s, s->steps, NULL) || !project_back(ctx, s, s->picture, s->steps))
@@ -56,9 +60,8 @@ static bool find_steps(Context *ctx, const Solver *s) {
         mean += fabsf(s->steps->pixels[k]) / (3 * (double)pixels);
     if (!(mean > 0 && mean < INFINITY))
         return fail(ctx, LUMAT_ERROR_ARGUMENT, "the camera sees none of the projector's light");
-    /* Noise makes some of a measured T negative, so the steps leave a margin. */
     for (size_t k = 0; k < 3 * pixels; k++)
-        s->steps->pixels[k] = 0.8f / (fabsf(s->steps->pixels[k]) + DAMPING * (float)mean);
+        s->steps->pixels[k] = STEP_SHARE / (fabsf(s->steps->pixels[k]) + DAMPING * (float)mean);
     return true;
 }
 

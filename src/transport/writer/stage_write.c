@@ -1,6 +1,5 @@
 #include "transport/writer/stage_write.h"
 
-#include "base/jobs/resumable.h"
 #include "base/os/resources.h"
 #include "transport/writer/stage_file.h"
 
