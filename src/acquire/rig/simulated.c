@@ -77,7 +77,7 @@ static bool spoil_row(Context *ctx, void *job, size_t y) {
                      gaussian(spoiling->key + k * 0x9E3779B97F4A7C15u);
     for (size_t k = y * length; own->faults.tone && k < (y + 1) * length; k++)
         values[k] = own->white * s_curve(values[k] * per_white);
-    for (size_t k = y * length; own->rig.ceiling < INFINITY && k < (y + 1) * length; k++)
+    for (size_t k = y * length; own->rig.clips_at < INFINITY && k < (y + 1) * length; k++)
         values[k] =
             own->faults.bits ? quantised(own, values[k]) : min_f(values[k], own->full_scale);
     return true;
@@ -164,7 +164,7 @@ bool simulated_rig_begin(Context *ctx, Rig *rig, const Plan *plan) {
                           ? own->faults.clip * own->white
                           : (1.01f + 5 * (own->faults.noise + own->faults.flicker)) *
                                 (peak + own->faults.room_light * own->white);
-    own->rig.ceiling = own->full_scale > 0 && (own->faults.clip > 0 || own->faults.bits > 0)
+    own->rig.clips_at = own->full_scale > 0 && (own->faults.clip > 0 || own->faults.bits > 0)
                            ? own->full_scale
                            : INFINITY;
     return !isnan(own->white);

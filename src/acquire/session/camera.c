@@ -87,8 +87,8 @@ bool camera_meter(Context *ctx, Camera *camera, const Brackets *white) {
         if (white->photos[k]->clips_at > 0)
             clips_at = min_f(white->photos[k]->clips_at, clips_at);
     }
-    if (camera->rig->ceiling > 0)
-        clips_at = camera->rig->ceiling;
+    if (camera->rig->clips_at > 0)
+        clips_at = camera->rig->clips_at;
     else if (peak == 1) /* The floats were made from codes. */
         clips_at = 1;
     for (size_t k = 0; k < count; k++)

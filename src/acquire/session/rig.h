@@ -75,7 +75,7 @@ struct lumat_rig {
     const char *folder;    /* Where it keeps the photographs that it takes, if it does. */
     bool must_name_folder; /* Another capture finds them only if its options name that folder. */
     bool has_files;        /* To shoot an index again reads the same photograph. */
-    float ceiling; /* Where the camera saturates. If 0, it is 1 when no value exceeds that. */
+    float clips_at; /* Where the camera saturates. If 0, it is 1 when no value exceeds that. */
     const Pinhole *known_camera, *known_projector;
     Primaries primaries; /* Of photographs that do not state their own. */
 };

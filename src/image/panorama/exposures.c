@@ -55,7 +55,7 @@ static Image *thinned(Context *ctx, const Image *photo) {
     return result;
 }
 
-static bool survey_exposure(Context *ctx, Exposures *own, size_t k) {
+static bool first_look(Context *ctx, Exposures *own, size_t k) {
     SCOPED_IMAGE Image *photo = read_exposure(ctx, own, k);
     if (!photo || !(own->thinned[k] = thinned(ctx, photo)))
         return false;
@@ -104,7 +104,7 @@ Image *merge_exposures(Context *ctx, const char *const *paths, size_t count) {
         return NULL;
     for (size_t k = 0; k < count; k++)
         if (!report_progress(ctx, "Reading", (double)k / (double)count) ||
-            !survey_exposure(ctx, &own, k))
+            !first_look(ctx, &own, k))
             return NULL;
     const float stated = lowest_clipping(&own);
     if (!meter_brackets(ctx, (const Image *const *)own.thinned, count, own.brackets))
