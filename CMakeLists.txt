@@ -90,8 +90,8 @@ endforeach()
 add_library(lumat_objects OBJECT ${LIBRARY_SOURCES} builtin_scenes.c web_files.c nuke_scripts.c)
 target_include_directories(lumat_objects PUBLIC include src)
 # Other files must not see that folder: a conda prefix has its own iconv.h and png.h.
-set_source_files_properties(src/trace/accel/accel.c PROPERTIES INCLUDE_DIRECTORIES ${EMBREE_INCLUDE})
-set_source_files_properties(src/scene/gltf/draco.cpp PROPERTIES INCLUDE_DIRECTORIES ${DRACO_INCLUDE})
+set_source_files_properties(src/trace/accel/accel.c PROPERTIES COMPILE_OPTIONS -I${EMBREE_INCLUDE})
+set_source_files_properties(src/scene/gltf/draco.cpp PROPERTIES COMPILE_OPTIONS -I${DRACO_INCLUDE})
 target_compile_definitions(lumat_objects PRIVATE LUMAT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(lumat_objects PUBLIC PkgConfig::LIBRARIES PkgConfig::JANSSON PkgConfig::STB
                       ${DRACO_LIBRARY} ${EMBREE_LIBRARY} OpenMP::OpenMP_C m)

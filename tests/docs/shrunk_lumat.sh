@@ -15,7 +15,7 @@ case "$*" in
 "capture builtin:"*) words+=(--spp 1) ;;
 "view "* | "capture --rig browser "*)
     exec 3< <(exec "$REAL_LUMAT" "${words[@]}" --no-open)
-    read -r address <&3 && kill $!
+    read -r address <&3 && kill $! && wait $!
     [[ $address == http://127.0.0.1:* ]]
     exit
     ;;

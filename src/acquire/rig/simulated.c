@@ -165,7 +165,7 @@ bool simulated_rig_begin(Context *ctx, Rig *rig, const Plan *plan) {
                           : (1.01f + 5 * (own->faults.noise + own->faults.flicker)) *
                                 (peak + own->faults.room_light * own->white);
     own->rig.clips_at = own->full_scale > 0 && (own->faults.clip > 0 || own->faults.bits > 0)
-                           ? own->full_scale
-                           : INFINITY;
+                            ? own->full_scale
+                            : INFINITY;
     return !isnan(own->white);
 }

@@ -20,7 +20,7 @@ static Exit relight_stage(lumat_context *ctx, const Arguments *args, lumat_shot 
     const char *saved = text_of(args, "save-lighting");
     if (saved && claim_output(ctx, args, saved))
         return outcome(ctx, true);
-for (uint32_t frame = 0; frame < frames_of(shot).count; frame++) {
+    for (uint32_t frame = 0; frame < frames_of(shot).count; frame++) {
         const lumat_layers *layers;
         if (lumat_shot_relight(ctx, shot, frame, &opts, &layers))
             return outcome(ctx, true);

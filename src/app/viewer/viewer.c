@@ -79,8 +79,7 @@ static const char *open_stage(Viewer *viewer) {
     const lumat_lighting_value *given = lumat_lighting_get(lighting);
     if (given->env_count == 0 && (given->lamp_count > 0 || given->weights))
         lumat_lighting_set_environment_light(lighting, false); /* Or the sunset would add to it. */
-    if (lumat_lighting_new(ctx, &viewer->start) ||
-        lumat_lighting_set(ctx, viewer->start, given))
+    if (lumat_lighting_new(ctx, &viewer->start) || lumat_lighting_set(ctx, viewer->start, given))
         return lumat_context_error(ctx);
     const lumat_lighting_value *start = lumat_lighting_get(viewer->start);
     viewer->setup.layer = viewer->setup.layer ? viewer->setup.layer : start->layer;

@@ -70,7 +70,7 @@ def test_it_serves_no_file_from_disk(stage):
 
 def test_a_page_cannot_name_a_file_to_read(stage):
     with serving(stage, "--env", "sky.exr") as port:
-        before = saved(port, "")
+        before = saved(port, lit())
         for key in "env", "plate", "weights", "set":
             assert np.array_equal(saved(port, lit(**{key: "red.exr"})), before)
 
