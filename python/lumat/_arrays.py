@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from ctypes import POINTER, byref, c_size_t
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -39,7 +40,7 @@ def position_of(xyz: Sequence[float]) -> Position:
     return Position(tuple(xyz))
 
 
-def data_of(array: NDArray[np.generic]) -> object:
+def data_of(array: NDArray[Any]) -> object:
     return array.ctypes.data_as(POINTER(np.ctypeslib.as_ctypes_type(array.dtype)))
 
 

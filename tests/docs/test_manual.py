@@ -97,6 +97,7 @@ def run_page(page):
         "OMPI_ALLOW_RUN_AS_ROOT": "1",
         "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
         "OMPI_MCA_rmaps_base_oversubscribe": "1",
+        "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",  # The same, in Open MPI 5.
     }
     preload = [f"{name}={value}" for name, value in SANITIZED_PYTHON.items()]
     printed = shell(

@@ -70,11 +70,17 @@ static void on_finished(void *user, struct MHD_Connection *connection, void **st
     free(*state);
 }
 
+/* The socket is made here, because libmicrohttpd does not keep the errno of its own failure. */
 bool http_start(Http *http, uint16_t port) {
-    struct sockaddr_in loopback = {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
-    http->daemon = MHD_start_daemon(MHD_USE_AUTO_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION,
-                                    port, NULL, NULL, on_request, http, MHD_OPTION_SOCK_ADDR,
-                                    &loopback, MHD_OPTION_CONNECTION_LIMIT,
+    const struct sockaddr_in loopback = {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
+    const int listener = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (listener < 0 || setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) ||
+        bind(listener, (const struct sockaddr *)&loopback, sizeof loopback) ||
+        listen(listener, SOMAXCONN))
+        return false;
+    http->daemon = MHD_start_daemon(MHD_USE_AUTO_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION, 0,
+                                    NULL, NULL, on_request, http, MHD_OPTION_LISTEN_SOCKET,
+                                    listener, MHD_OPTION_CONNECTION_LIMIT,
                                     (unsigned)MOST_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT, 300u,
                                     MHD_OPTION_NOTIFY_COMPLETED, on_finished, NULL, MHD_OPTION_END);
     return http->daemon != NULL;
