@@ -36,7 +36,7 @@ export function showStage(source, stage, memory) {
 
   let scale = 0; // The page has no control for it.
 
-  const place = () => (plan ? { at: [...plan.at], scale } : {});
+  const place = () => (plan ? { at: structuredClone(plan.at), scale } : {});
   const query = () => ({
     lighting: {
       ...place(),
