@@ -43,9 +43,13 @@ find_path(EMBREE_INCLUDE NAMES embree4/rtcore.h embree3/rtcore.h REQUIRED)
 # Some systems' draco.pc holds relative paths, which no compiler can use.
 find_library(DRACO_LIBRARY draco REQUIRED)
 find_path(DRACO_INCLUDE draco/compression/decode.h REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-                  assimp OpenEXR libpng libjpeg libexif libtiff-4>=4.5 expat libxxhash qhull_r
-                  zlib nettle lcms2 libraw_r OpenColorIO>=2.1)
+# One at a time, so that each library comes from the same prefix as its headers.
+foreach(module assimp OpenEXR libpng libjpeg libexif libtiff-4>=4.5 expat libxxhash qhull_r
+               zlib nettle lcms2 libraw_r OpenColorIO>=2.1)
+    string(MAKE_C_IDENTIFIER ${module} name)
+    pkg_check_modules(${name} REQUIRED IMPORTED_TARGET ${module})
+    list(APPEND LIBRARIES PkgConfig::${name})
+endforeach()
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(STB REQUIRED IMPORTED_TARGET stb)
 pkg_check_modules(HTTP REQUIRED IMPORTED_TARGET libmicrohttpd)
@@ -93,7 +97,7 @@ target_include_directories(lumat_objects PUBLIC include src)
 set_source_files_properties(src/trace/accel/accel.c PROPERTIES COMPILE_OPTIONS -I${EMBREE_INCLUDE})
 set_source_files_properties(src/scene/gltf/draco.cpp PROPERTIES COMPILE_OPTIONS -I${DRACO_INCLUDE})
 target_compile_definitions(lumat_objects PRIVATE LUMAT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(lumat_objects PUBLIC PkgConfig::LIBRARIES PkgConfig::JANSSON PkgConfig::STB
+target_link_libraries(lumat_objects PUBLIC ${LIBRARIES} PkgConfig::JANSSON PkgConfig::STB
                       ${DRACO_LIBRARY} ${EMBREE_LIBRARY} OpenMP::OpenMP_C m)
 
 add_library(lumat SHARED ${SIMD_OBJECTS})

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MOST_OPTIONS = 96, FIRST_CODE = 256, TERM_BYTES = 128 };
+enum { MOST_OPTIONS = 96, FIRST_CODE = 256, TERM_BYTES = 128, LIST_BYTES = 512 };
 
 typedef struct {
     const Option *option;
@@ -164,7 +164,7 @@ static bool holds(const Arguments *args, char *term, bool is_need) {
 }
 
 /* Whether any of the terms holds. It also lists those that the command can say, for a message. */
-static bool any_holds(const Arguments *args, char *terms, char list[4 * TERM_BYTES]) {
+static bool any_holds(const Arguments *args, char *terms, char list[LIST_BYTES]) {
     *list = '\0';
     for (char *term; (term = strsep(&terms, "|"));) {
         const Fact *fact = fact_named(args->command, term);
@@ -173,14 +173,14 @@ static bool any_holds(const Arguments *args, char *terms, char list[4 * TERM_BYT
             return true;
         const size_t length = strlen(list);
         if (can_be_said)
-            snprintf(list + length, 4 * TERM_BYTES - length, "%s%s%s", length ? " or " : "",
+            snprintf(list + length, LIST_BYTES - length, "%s%s%s", length ? " or " : "",
                      fact ? "" : "--", fact ? fact->description : term);
     }
     return false;
 }
 
 static Exit check_rules(const Arguments *args, const char *name, const Option *rules) {
-    char copy[TERM_BYTES], list[4 * TERM_BYTES], *rest = copy;
+    char copy[TERM_BYTES], list[LIST_BYTES], *rest = copy;
     snprintf(copy, sizeof copy, "%s", rules->needs ? rules->needs : "");
     for (char *need; *copy && (need = strsep(&rest, " "));)
         if (!any_holds(args, need, list))

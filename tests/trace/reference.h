@@ -24,6 +24,21 @@ static inline bool first_hit(const Reference *r, const Rays *rays, Hit *hit) {
     return accel_intersect(r->embree, &ray, hit);
 }
 
+/* What a ray that leaves the scene meets, less what sampling the lights has counted. */
+static inline Rgb sky_radiance(const Reference *r, const Rays *ray, bool specular) {
+    Rgb L = BLACK;
+    for (size_t k = 0; k < r->lights->count; k++) {
+        const Light *light = &r->lights->items[k];
+        if (!light->can_be_met)
+            continue;
+        const LightValue sky =
+            lights_escaped(light, &ray->direction, specular ? ALL_LANES : NO_LANES);
+        if (specular || sky.pdf[0] == 0)
+            L += v_lane(&sky.radiance, 0);
+    }
+    return L;
+}
+
 /* The radiance that arrives against a ray. */
 static inline Rgb reference_radiance(const Reference *r, Rays ray, uint64_t *random) {
     Rgb L = BLACK, beta = WHITE;
@@ -31,18 +46,8 @@ static inline Rgb reference_radiance(const Reference *r, Rays ray, uint64_t *ran
     for (int depth = 1;; depth++) {
         /* Light from the sky. */
         Hit hit;
-        if (!first_hit(r, &ray, &hit)) {
-            for (size_t k = 0; k < r->lights->count; k++) {
-                const Light *light = &r->lights->items[k];
-                if (!light->can_be_met)
-                    continue;
-                const LightValue sky =
-                    lights_escaped(light, &ray.direction, specular ? ALL_LANES : NO_LANES);
-                if (specular || sky.pdf[0] == 0)
-                    L += beta * v_lane(&sky.radiance, 0);
-            }
-            return L;
-        }
+        if (!first_hit(r, &ray, &hit))
+            return L + beta * sky_radiance(r, &ray, specular);
 
         /* Light from the surface. */
         const Hits hits = {splat_uint(hit.shape),

@@ -131,10 +131,12 @@ static bool find_start(Context *ctx, LightStage stage, PageStart *start) {
         return fail(ctx, LUMAT_ERROR_ARGUMENT, "the page's panoramas need images and names");
     if ((opts->lighting &&
          !recipe_resolve(ctx, opts->lighting, stage_primaries(stage), &lighting)) ||
-        (has_environment(&lighting) && !add_environment(ctx, opts->lighting, &lighting, start)) ||
-        !LIST_APPEND(ctx, &start->panoramas, opts->panoramas, opts->panorama_count) ||
-        !LIST_APPEND(ctx, &start->names, opts->names, opts->panorama_count))
+        (has_environment(&lighting) && !add_environment(ctx, opts->lighting, &lighting, start)))
         return false;
+    for (size_t k = 0; k < opts->panorama_count; k++)
+        if (!LIST_PUSH(ctx, &start->panoramas, opts->panoramas[k]) ||
+            !LIST_PUSH(ctx, &start->names, opts->names[k]))
+            return false;
     if (lighting.weights)
         return fail(ctx, LUMAT_ERROR_ARGUMENT,
                     "a page is lit by panoramas and lamps, and not by a dome's weights");

@@ -89,7 +89,7 @@ static bool check_values(Asset *asset, Mesh *mesh) {
     float peak = 0;
     for (size_t v = 0; asset->scene && mesh->colours && v < mesh->vertex_count; v++)
         peak = max_f(largest(mesh->colours[v]), peak);
-    for (size_t v = 0; peak > LEAST_CODE && v < mesh->vertex_count; v++)
+    for (size_t v = 0; mesh->colours && peak > LEAST_CODE && v < mesh->vertex_count; v++)
         mesh->colours[v] = colour_of_codes(mesh->colours[v] / white_code(peak));
     for (size_t i = 0; i < mesh->attributes.count; i++) {
         const MeshAttribute *own = &mesh->attributes.items[i];

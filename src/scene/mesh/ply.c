@@ -183,7 +183,7 @@ static bool read_attribute(Ply *ply, const PlyElement *element, const PlyPropert
     char own[sizeof name.text + sizeof "_color"];
     snprintf(own, sizeof own, "%.*s%s", (int)(suffix - 1 - name.text), name.text,
              initial == 'r' ? "_color" : "");
-    if ((columns.at[1] == NULL) != (columns.at[2] == NULL))
+    if (!columns.at[0] || (columns.at[1] == NULL) != (columns.at[2] == NULL))
         return true;
     if (element != ply->vertices || strcmp(own, "color") != 0 || ply->mesh.colours)
         return add_attribute(ply, element, own, columns);

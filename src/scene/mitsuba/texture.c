@@ -6,7 +6,8 @@ static const Texture *stored(Loader *loader, const Element *at, Texture texture)
     if (loader->failed)
         return &AFTER_FAILURE;
     const Texture *added = scene_add_texture(loader->ctx, loader->scene, texture);
-    return succeeded(loader, at, added != NULL) ? added : &AFTER_FAILURE;
+    succeeded(loader, at, added != NULL);
+    return added ? added : &AFTER_FAILURE;
 }
 
 const Texture *constant_texture(Loader *loader, const Element *at, Rgb colour) {

@@ -7,11 +7,11 @@ void bsdf_at(const Material *material, const Surface *surface, const Basis *fram
     Bsdf *bsdf = nodes++;
     bsdf->material = material;
     bsdf->model = BSDFS[material->model];
-    for (size_t i = 0; i < MATERIAL_TEXTURES && material->textures[i]; i++)
+    for (size_t i = 0; i < MATERIAL_TEXTURES && material->textures[i]; i++) {
         bsdf->values[i] = texture_value(material->textures[i], &surface->texture);
-    for (size_t i = 0; i < bsdf->model->reflectances; i++)
-        if (material->textures[i]->kind != TEXTURE_CONSTANT)
+        if (i < bsdf->model->reflectances && material->textures[i]->kind != TEXTURE_CONSTANT)
             bsdf->values[i] = v_min(bsdf->values[i], v_fill(splat(1)));
+    }
     for (size_t i = 0; i < MATERIAL_NESTED && material->nested[i]; i++) {
         bsdf->nested[i] = nodes;
         bsdf_at(material->nested[i], surface, frame, nodes);
