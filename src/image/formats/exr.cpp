@@ -28,6 +28,14 @@ extern "C" {
 #include "image/formats/codec.h"
 }
 
+/* From 3.3 on, OpenEXR prints an error as well as throwing it, unless it is given a handler. */
+#if __has_include(<ImfContextInit.h>)
+#define QUIETLY(stream)                                                                            \
+    "EXR", Imf::ContextInitializer().setInputStream(&(stream)).setErrorHandler([](auto...) {})
+#else
+#define QUIETLY(stream) stream
+#endif
+
 namespace {
 
 using Imath::Box2i;
@@ -224,7 +232,7 @@ static Image *decode_exr(ImageReading *reading) {
     const Bytes bytes = reading->bytes;
     MemoryStream stream(bytes);
     try {
-        Imf::MultiPartInputFile file(stream);
+        Imf::MultiPartInputFile file(QUIETLY(stream));
         const ExrLayer layer = choose_layer(file, *reading);
         read_tags(file, layer, *reading);
         const Imf::Header &header = file.header(layer.part);
@@ -254,7 +262,7 @@ static Image *decode_exr(ImageReading *reading) {
 static bool decode_exr_light_note(Context *ctx, Bytes bytes, LightNote *note) {
     MemoryStream stream(bytes);
     try {
-        const Imf::MultiPartInputFile file(stream);
+        const Imf::MultiPartInputFile file(QUIETLY(stream));
         const Imf::Header &header = file.header(0);
         if (const auto *light = header.findTypedAttribute<Imf::V3fAttribute>(DIRECTION_ATTRIBUTE))
             *note = {true, false, {light->value().x, light->value().y, light->value().z}};
