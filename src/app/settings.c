@@ -66,7 +66,8 @@ static bool claim_outputs(lumat_context *ctx, const Arguments *args) {
          operand++)
         output = is_same_file(output, *operand) ? NULL : output;
     return claim_output(ctx, args, output) || claim_output(ctx, args, text_of(args, "map")) ||
-           claim_output(ctx, args, text_of(args, "diff"));
+           claim_output(ctx, args, text_of(args, "diff")) ||
+           claim_output(ctx, args, text_of(args, "save-lighting"));
 }
 
 static const char *first_given(const Arguments *args, const char *const *names) {

@@ -99,8 +99,12 @@ def test_options_override_the_file_and_can_be_saved():
     )
     assert json.loads(Path("in/b.json").read_text())["env"] == ["../sun.exr"]
     assert np.array_equal(picture("relight", "S.lmt", "--lighting", "in/b.json"), expected)
-    over_input = [*options, "--save-lighting", "sun.exr", "-o", "a.exr"]
-    assert "is an input" in refusal("relight", "S.lmt", *over_input)
+    for name, status in ("sun.exr", 1), ("S.lmt", 2):
+        before, over_input = Path(name).read_bytes(), [*options, "--save-lighting", name]
+        assert "is an input" in refusal(
+            "relight", "S.lmt", *over_input, "-o", "a.exr", status=status
+        )
+        assert Path(name).read_bytes() == before
 
 
 def test_a_shot_in_python_has_the_commands_frames():

@@ -17,9 +17,6 @@ static Exit relight_stage(lumat_context *ctx, const Arguments *args, lumat_shot 
     const char *output = text_of(args, "output");
     const lumat_layers_opts opts = {sizeof opts, .passes = given(args, "passes"),
                                     .plate_size = size_of(args, "size")};
-    const char *saved = text_of(args, "save-lighting");
-    if (saved && claim_output(ctx, args, saved))
-        return outcome(ctx, true);
     for (uint32_t frame = 0; frame < frames_of(shot).count; frame++) {
         const lumat_layers *layers;
         if (lumat_shot_relight(ctx, shot, frame, &opts, &layers))
@@ -40,6 +37,7 @@ static Exit relight_stage(lumat_context *ctx, const Arguments *args, lumat_shot 
     if (info->has_ground && !lighting->plate && !lighting->background &&
         !has_extension(output, ".exr"))
         note("with no --plate, the shadow is only in alpha; an EXR has it as a layer");
+    const char *saved = text_of(args, "save-lighting");
     return outcome(ctx, saved && lumat_lighting_write(ctx, args->lighting, saved));
 }
 
