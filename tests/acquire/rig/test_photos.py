@@ -46,35 +46,18 @@ def photograph_wall(slides, zoom=1.37, defocus=0.3, seen=1.0, name="{}.png"):
         )
 
 
+def decoding(size, *flags):
+    photos = "--photos", "photos", "--projector", size, "--method", "gray"
+    return "capture", *photos, *flags, "-o", "T.lmt"
+
+
 def decoded(size, *flags):
-    lumat(
-        "capture",
-        "--photos",
-        "photos",
-        "--projector",
-        size,
-        "--method",
-        "gray",
-        *flags,
-        "-o",
-        "T.lmt",
-    )
+    lumat(*decoding(size, *flags))
     return picture("dual", "T.lmt")
 
 
 def refused(size="64x48", *flags):
-    return refusal(
-        "capture",
-        "--photos",
-        "photos",
-        "--projector",
-        size,
-        "--method",
-        "gray",
-        *flags,
-        "-o",
-        "T.lmt",
-    )
+    return refusal(*decoding(size, *flags))
 
 
 def with_holes_or_moire(image):
