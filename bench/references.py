@@ -33,6 +33,7 @@ SUBJECTS = {
     for subject in [
         Subject("head", HEAD, 1024, 8, 512),
         Subject("skin", DATA / "head/skin.xml", 1024, 24, 4096),
+        Subject("hair", DATA / "head/hair.xml", 1024, 16, 1024),
         Subject("still-life", "builtin:still-life", 512, 4, 1024),
     ]
 }

@@ -38,7 +38,8 @@ typedef struct lumat_lighting_value {
     const char *weights, *plate;
     const char *layer, *untagged; /* For reading its pictures, unless the context has its own. */
     bool background, dome_only;
-    bool env_off; /* The environment gives no light, but may still be the background. */
+    bool env_off;        /* The environment gives no light, but may still be the background. */
+    const char *quality; /* "draft", "normal" or "best". NULL is normal. */
 } lumat_lighting_value;
 
 /* It reads the files that it names when it is first used, in the colour space of the stage or

@@ -97,8 +97,9 @@ class Lighting:
     `env` is a lat-long panorama or its file, or a Set that is seen from `at`. `rotate` turns it and
     the lamps, in degrees about +Y. `background` shows it behind the subject. `scale` is the set's
     units per unit of the stage's scene, and makes its lamps shine from their own places.
-    `dome_only` gives the plain product with T. `plate` is a picture or a file to put the subject
-    and its shadow on. All but `env` and `weights` may change from frame to frame.
+    `dome_only` gives the plain product with T, and `quality` is "draft", "normal" or "best".
+    `plate` is a picture or a file to put the subject and its shadow on. All but `env` and
+    `weights` may change from frame to frame.
     """
 
     def __init__(
@@ -113,6 +114,7 @@ class Lighting:
         scale: float | None = None,
         dome_only: bool = False,
         plate: ArrayLike | FilePath | None = None,
+        quality: str = "normal",
     ) -> None:
         self._named = make("lighting", "lighting_new")  # It names the files, and reads none.
         self._env: Handle | Set | None = None
@@ -134,6 +136,7 @@ class Lighting:
         self.scale = scale
         self.dome_only = dome_only
         self.plate = plate
+        self.quality = quality
 
     @classmethod
     def open(cls, path: FilePath) -> Lighting:
@@ -150,6 +153,7 @@ class Lighting:
             background=value.background and not value.plate,
             scale=value.scale if value.scale and value.set_count else None,
             dome_only=value.dome_only,
+            quality=(value.quality or b"normal").decode(),
             plate=value.plate and os.fsdecode(value.plate),
         )
         lighting._named = named
@@ -172,6 +176,7 @@ class Lighting:
         value.at = None if self.at is None else pointer(position_of(self.at))
         value.rotate, value.heading, value.scale = self.rotate, 0, self.scale or 0
         value.background, value.dome_only = bool(self.background), bool(self.dome_only)
+        value.quality = None if self.quality == "normal" else str(self.quality).encode()
         lamps = [
             c.Lamp(
                 position_of(x.direction).at,

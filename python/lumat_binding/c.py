@@ -115,6 +115,7 @@ class LightingValue(Sized):
         ("background", C.c_bool),
         ("dome_only", C.c_bool),
         ("env_off", C.c_bool),
+        ("quality", C.c_char_p),
     )
 
 

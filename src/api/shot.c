@@ -107,7 +107,7 @@ lumat_status lumat_relight_sequence(lumat_context *ctx, const lumat_transport *t
     SCOPED(shot_free)
     Shot shot = {
         lighting, {.count = frames, .transport = transport}, .animate = animate, .user = user};
-    if (!READ_OPTIONS(ctx, opts, &known) || !check_usable(ctx, transport, LUMAT_KIND_STAGE))
+    if (!READ_OPTIONS(ctx, opts, &known) || !check_relightable(ctx, transport))
         return ctx->status;
     for (uint32_t frame = 0; frame < frames; frame++) {
         const Layers *layers = shot_relight(ctx, &shot, frame, &(lumat_layers_opts){0});

@@ -51,3 +51,8 @@ bool grow_list(Context *ctx, void *items_variable, size_t *capacity, size_t item
                    values, added)
 bool append_to_list(Context *ctx, void *items_variable, size_t *count, size_t *capacity,
                     size_t item_size, const void *values, size_t added);
+
+/* Gives back the room that a list does not use, or fails. */
+#define LIST_TRIM(ctx, list)                                                                       \
+    (!(list)->items ||                                                                             \
+     reallocate(ctx, &(list)->items, (list)->capacity = (list)->count, sizeof *(list)->items))

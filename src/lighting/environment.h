@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/math/pinhole.h"
-#include "image/image.h"
+#include "image/panorama/panorama.h"
 #include "lighting/set/view.h"
 #include "trace/stage/light_table.h"
 #include "transport/dome/dome.h"
@@ -18,9 +18,16 @@ typedef struct {
 
     /* If set, tracing takes only the texels of its panorama that have this label. */
     const uint8_t *labels;
+    Size labelled;
     uint8_t label;
-
 } LightingEnvironment;
+
+/* Whether its labels, if it has any, let tracing take the light from a direction. */
+static inline bool is_wanted(const LightingEnvironment *environment, Vec3 direction) {
+    return !environment->labels ||
+           environment->labels[panorama_cell(environment->labelled, direction)] ==
+               environment->label;
+}
 
 /* The latest panorama that was made of a set. Start it zeroed, and free its panorama. */
 typedef struct {

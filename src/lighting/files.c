@@ -128,5 +128,6 @@ bool recipe_resolve(Context *ctx, const Recipe *recipe, Primaries space, Lightin
     lighting->lamps = value->lamps, lighting->lamp_count = value->lamp_count;
     lighting->scale = value->scale, lighting->environment_off = value->env_off;
     lighting->background = value->background, lighting->dome_only = value->dome_only;
+    lighting->quality = quality_named(value->quality);
     return ok;
 }

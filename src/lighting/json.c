@@ -40,14 +40,23 @@ static const Field LAMP_FIELDS[] = {OF_LAMP(direction, TRIPLE),
                                     OF_LAMP(fixed, FLAG),
                                     {0}};
 
-static const Field FIELDS[] = {OF_VALUE(env, PATHS),       OF_VALUE(env_off, FLAG),
-                               OF_VALUE(layer, WORD),      OF_VALUE(untagged, WORD),
-                               OF_VALUE(set, PATHS),       OF_VALUE(from, VIEWPOINTS),
-                               OF_VALUE(at, PLACE),        OF_VALUE(scale, NUMBER),
-                               OF_VALUE(rotate, NUMBER),   OF_VALUE(heading, NUMBER),
-                               OF_VALUE(lamps, LAMPS),     OF_VALUE(weights, PATH),
-                               OF_VALUE(background, FLAG), OF_VALUE(plate, PATH),
-                               OF_VALUE(dome_only, FLAG),  {0}};
+static const Field FIELDS[] = {OF_VALUE(env, PATHS),
+                               OF_VALUE(env_off, FLAG),
+                               OF_VALUE(layer, WORD),
+                               OF_VALUE(untagged, WORD),
+                               OF_VALUE(set, PATHS),
+                               OF_VALUE(from, VIEWPOINTS),
+                               OF_VALUE(at, PLACE),
+                               OF_VALUE(scale, NUMBER),
+                               OF_VALUE(rotate, NUMBER),
+                               OF_VALUE(heading, NUMBER),
+                               OF_VALUE(lamps, LAMPS),
+                               OF_VALUE(weights, PATH),
+                               OF_VALUE(background, FLAG),
+                               OF_VALUE(plate, PATH),
+                               OF_VALUE(dome_only, FLAG),
+                               OF_VALUE(quality, WORD),
+                               {0}};
 
 typedef struct {
     Context *ctx;

@@ -31,3 +31,11 @@ bool lighting_weights(Context *ctx, const Lighting *lighting, const Dome *dome, 
         weights[k] += lighting->weights[k];
     return true;
 }
+
+Quality quality_named(const char *name) {
+    static const char *const NAMES[QUALITIES] = {"normal", "draft", "best"};
+    Quality quality = QUALITY_NORMAL;
+    while (name && quality < QUALITIES && strcmp(name, NAMES[quality]) != 0)
+        quality++;
+    return quality;
+}

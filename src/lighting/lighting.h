@@ -6,6 +6,11 @@
 #include "lighting/environment.h"
 #include "trace/accel/world.h"
 
+typedef enum { QUALITY_NORMAL, QUALITY_DRAFT, QUALITY_BEST, QUALITIES } Quality;
+
+/* QUALITIES if it names none. NULL is the default. */
+Quality quality_named(const char *name);
+
 /* Zeroed, it is dark. */
 typedef struct {
     LightingEnvironment environment;
@@ -19,6 +24,7 @@ typedef struct {
     const char *weights_name;
 
     bool background, dome_only;
+    Quality quality;
     const Image *plate; /* It takes the background's place. */
     uint64_t plate_stamp;
     uint64_t identity; /* The frames of one shot share it. */

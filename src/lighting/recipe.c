@@ -77,7 +77,11 @@ bool recipe_set(Context *ctx, Recipe *recipe, const LightingValue *value) {
     LightingValue v = *value;
     SCOPED(names_free) Names owned = {0};
     __typeof__(recipe->lamps) lamps = {0};
-    if (!check_numbers(ctx, &v) || !own(ctx, &v.env, v.env_count * sizeof *v.env, &owned) ||
+    if (quality_named(v.quality) == QUALITIES)
+        return fail(ctx, LUMAT_ERROR_ARGUMENT,
+                    "the quality is draft, normal or best, and not \"%.40s\"", v.quality);
+    if (!check_numbers(ctx, &v) || !own_names(ctx, &v.quality, 1, &owned) ||
+        !own(ctx, &v.env, v.env_count * sizeof *v.env, &owned) ||
         !own(ctx, &v.set, v.set_count * sizeof *v.set, &owned) ||
         !own(ctx, &v.from, v.from_count * sizeof *v.from, &owned) ||
         !own_names(ctx, v.env, v.env_count, &owned) ||

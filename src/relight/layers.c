@@ -20,33 +20,51 @@ Image *layers_add(Context *ctx, Layers *layers, const char *name, const char *ch
     return NULL;
 }
 
-static const lumat_layer *brightest(const lumat_layer *first, const lumat_layer *end) {
-    const lumat_layer *best = first;
+typedef struct {
+    const lumat_layer *parts;
+    size_t count;
+    const Image *subject;
+    size_t brightest;
+} Sharing;
+
+static Rgb *pixels_of(const Image *image) { return (Rgb *)image->pixels; }
+
+/* From a sample of the pixels. */
+static size_t brightest_of(const lumat_layer *parts, size_t count) {
+    const size_t pixels = pixel_count(parts->image->size), step = pixels / 10000 | 1;
+    size_t best = 0;
     double most = 0;
-    for (const lumat_layer *layer = first; layer < end; layer++) {
+    for (size_t k = 0; k < count; k++) {
         double sum = 0;
-        for (size_t i = 0; i < pixel_count(layer->image->size); i++)
-            sum += sum3(image_rgb(layer->image, i));
+        for (size_t i = 0; i < pixels; i += step)
+            sum += sum3(pixels_of(parts[k].image)[i]);
         if (sum > most)
-            best = layer, most = sum;
+            best = k, most = sum;
     }
     return best;
 }
 
 /* Light that no estimate has goes to the brightest part. */
-void layers_share_out(Layers *layers, size_t first, const Image *subject) {
-    const lumat_layer *parts = layers->list.items + first,
-                      *end = layers->list.items + layers->list.count;
-    const lumat_layer *fallback = brightest(parts, end);
-    for (size_t i = 0; i < pixel_count(subject->size); i++)
-        for (size_t c = 0; c < 3; c++) {
-            float sum = 0;
-            for (const lumat_layer *part = parts; part < end; part++)
-                sum += max_f(image_pixel(part->image, i)[c], 0);
-            for (const lumat_layer *part = parts; part < end; part++) {
-                float *value = &image_pixel(part->image, i)[c];
-                *value = image_pixel(subject, i)[c] *
-                         (sum > 0 ? max_f(*value, 0) / sum : (float)(part == fallback));
-            }
+static bool share_row(Context *ctx, void *job, size_t y) {
+    (void)ctx;
+    const Sharing *sharing = job;
+    const size_t width = sharing->subject->size.width;
+    for (size_t i = y * width; i < (y + 1) * width; i++) {
+        Rgb sum = BLACK;
+        for (size_t k = 0; k < sharing->count; k++)
+            sum += positive_part(pixels_of(sharing->parts[k].image)[i]);
+        const Rgb whole = pixels_of(sharing->subject)[i], unclaimed = WHITE - safe_divide(sum, sum);
+        for (size_t k = 0; k < sharing->count && !(is_black(whole) && is_black(sum)); k++) {
+            Rgb *part = &pixels_of(sharing->parts[k].image)[i];
+            *part = whole * (safe_divide(positive_part(*part), sum) +
+                             (k == sharing->brightest ? unclaimed : BLACK));
         }
+    }
+    return true;
+}
+
+bool share_out(Context *ctx, const lumat_layer *parts, size_t count, const Image *subject) {
+    return count == 0 ||
+           parallel_for(ctx, NO_PROGRESS, subject->size.height, share_row,
+                        &(Sharing){parts, count, subject, brightest_of(parts, count)});
 }

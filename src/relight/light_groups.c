@@ -1,14 +1,15 @@
-/* The subject under each lamp alone, and under the rest of the light. */
+/* A lighting's parts: each lamp alone, each of the panorama's lamps, and the rest. */
 #include "relight/passes.h"
 
 #include <stdio.h>
 
-typedef struct {
-    Relighter *relighter;
-    Layers *layers;
-    Progress progress;
-    size_t done, count;
-} Groups;
+/* The most for a set's panorama, when its lamps are sought. */
+static const Size LOCALIZED = {1024, 512};
+
+void light_groups_free(LightGroups *groups) {
+    free(groups->list.items);
+    free(groups->labels);
+}
 
 static Lighting dark_part(const Lighting *whole) {
     Lighting part = *whole;
@@ -16,44 +17,41 @@ static Lighting dark_part(const Lighting *whole) {
     return part;
 }
 
-static bool add_group(Context *ctx, Groups *groups, const Lighting *part, const char *name) {
-    const double step = 1 / (double)groups->count, from = step * (double)groups->done++;
-    const FrameOptions options = {.keep_hits = true,
-                                  .progress = progress_part(groups->progress, from, from + step)};
-    Image *picture = layers_add(ctx, groups->layers, name, "RGB",
-                                stage_picture(ctx, groups->relighter->stage, 4));
-    SCOPED_IMAGE Image *shadow = NULL;
-    return picture && fill_subject(ctx, groups->relighter, part, options, picture, &shadow);
+static bool add_group(Context *ctx, LightStage stage, Lighting part, const char *name,
+                      Layers *layers, LightGroups *groups) {
+    Image *picture = layers_add(ctx, layers, name, "RGB", stage_picture(ctx, stage, 4));
+    return picture && LIST_PUSH(ctx, &groups->list, (LightGroup){part, picture});
 }
 
-bool add_light_groups(Context *ctx, Relighter *relighter, const Lighting *lighting,
-                      const Image *subject, Progress progress, Layers *layers) {
+bool add_light_groups(Context *ctx, Relighter *relighter, const Lighting *lighting, Layers *layers,
+                      LightGroups *groups) {
     const LightStage stage = relighter->stage;
-    const bool has_lamps = is_sharp(stage, lighting) && has_environment_light(lighting);
-    SCOPED_MEMORY uint8_t *labels =
-        has_lamps ? label_lamps(ctx, relighter->sources->panorama, &relighter->track) : NULL;
-    if (has_lamps && !labels)
+    const LightingEnvironment *environment = &lighting->environment;
+    const Image *panorama = NULL;
+    if (is_sharp(stage, lighting) && has_environment_light(lighting) &&
+        !((panorama =
+               environment_panorama(ctx, environment, &relighter->localized,
+                                    environment_size_within(environment, LOCALIZED), false)) &&
+          (groups->labels = label_lamps(ctx, panorama, &relighter->track))))
         return false;
-    const size_t first = layers->list.count, found = has_lamps ? relighter->track.count : 0;
-    Groups groups = {relighter, layers, progress, .count = lighting->lamp_count + found + 1};
     char name[40];
     for (size_t k = 0; k < lighting->lamp_count; k++) {
         Lighting part = dark_part(lighting);
         part.lamps += k, part.lamp_count = 1;
         snprintf(name, sizeof name, "light_lamp%zu", k + 1);
-        if (!add_group(ctx, &groups, &part, name))
+        if (!add_group(ctx, stage, part, name, layers, groups))
             return false;
     }
-    for (size_t k = 1; k <= found + 1; k++) {
+    for (size_t k = 1, found = panorama ? relighter->track.count : 0; k <= found + 1; k++) {
         const bool is_rest = k > found;
         Lighting part = dark_part(lighting);
         part.environment_off = lighting->environment_off;
-        part.environment.labels = labels, part.environment.label = is_rest ? 0 : (uint8_t)k;
+        part.environment.labels = groups->labels, part.environment.label = is_rest ? 0 : (uint8_t)k;
+        part.environment.labelled = panorama ? panorama->size : (Size){0};
         part.weights = is_rest ? lighting->weights : NULL;
         snprintf(name, sizeof name, "light_env%zu", k);
-        if (!add_group(ctx, &groups, &part, is_rest ? "light_rest" : name))
+        if (!add_group(ctx, stage, part, is_rest ? "light_rest" : name, layers, groups))
             return false;
     }
-    layers_share_out(layers, first, subject);
     return true;
 }

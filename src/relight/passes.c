@@ -1,40 +1,51 @@
 #include "relight/passes.h"
 
 #include "relight/background.h"
-#include "trace/stage/stage.h"
 
-static bool add_lobes(Context *ctx, Relighter *relighter, const Lighting *lighting,
-                      const Image *subject, Progress progress, Layers *layers) {
-    const LightStage stage = relighter->stage;
+/* The data passes are the same under every light. They are kept unless the picture is larger. */
+enum { MOST_KEPT_PIXELS = 1 << 22 };
+
+static bool add_lobes(Context *ctx, LightStage stage, FrameOptions *options, Layers *layers) {
     static const char *const NAMES[] = {[PASS_DIFFUSE] = "diffuse", "specular", "subsurface"};
-    const size_t first = layers->list.count;
-    const World *world = is_sharp(stage, lighting) ? light_stage_world(ctx, &stage) : NULL;
-    for (Pass pass = PASS_DIFFUSE; pass <= PASS_SUBSURFACE; pass++) {
-        const FrameOptions options = {
-            .progress = progress_part(progress, (pass - 1) / 3.0, pass / 3.0), .pass = pass};
-        Image *picture = layers_add(ctx, layers, NAMES[pass], "RGB", stage_picture(ctx, stage, 4));
-        if (!picture || ((!world || world_has_pass(world, pass)) &&
-                         !fill_pass(ctx, relighter, lighting, &options, picture)))
+    for (Pass pass = PASS_DIFFUSE;
+         has_pass(&stage.T->setup, PASS_DIFFUSE) && pass <= PASS_SUBSURFACE; pass++)
+        if (!(options->passes[pass] =
+                  layers_add(ctx, layers, NAMES[pass], "RGB", stage_picture(ctx, stage, 4))))
             return false;
-    }
-    layers_share_out(layers, first, subject);
     return true;
 }
 
-static bool add_data(Context *ctx, LightStage stage, Layers *layers) {
-    static const char *const NAMES[DATA_PASSES][2] = {
-        {"albedo", "RGB"}, {"normal", "XYZ"}, {"position", "XYZ"}, {"depth", "Z"}};
-    Image *images[DATA_PASSES];
+static bool find_data(Context *ctx, Relighter *relighter) {
+    const LightStage stage = relighter->stage;
+    if (relighter->data[0] && relighter->data_identity == stage.identity)
+        return true;
+    relighter->data_identity = 0;
     for (DataPass pass = 0; pass < DATA_PASSES; pass++) {
-        if (!(images[pass] = layers_add(ctx, layers, NAMES[pass][0], NAMES[pass][1],
-                                        stage_picture(ctx, stage, 3))))
+        image_free(relighter->data[pass]);
+        if (!(relighter->data[pass] = stage_picture(ctx, stage, 3)))
             return false;
-        images[pass]->is_data = pass != DATA_ALBEDO;
+        relighter->data[pass]->is_data = pass != DATA_ALBEDO;
     }
     const World *world = light_stage_world(ctx, &stage);
     Pinhole camera;
-    return world && lens_pinhole(ctx, &world->scene->camera, images[0]->size, &camera) &&
-           trace_data_passes(ctx, world, &camera, images);
+    if (!world || !lens_pinhole(ctx, &world->scene->camera, stage.T->setup.camera.size, &camera) ||
+        !trace_data_passes(ctx, world, &camera, relighter->data))
+        return false;
+    relighter->data_identity = stage.identity;
+    return true;
+}
+
+static bool add_data(Context *ctx, Relighter *relighter, bool keep, Layers *layers) {
+    static const char *const NAMES[DATA_PASSES][2] = {
+        {"albedo", "RGB"}, {"normal", "XYZ"}, {"position", "XYZ"}, {"depth", "Z"}};
+    const Size size = relighter->stage.T->setup.camera.size;
+    bool ok = find_data(ctx, relighter);
+    for (DataPass pass = 0; ok && pass < DATA_PASSES; pass++)
+        ok = layers_add(ctx, layers, NAMES[pass][0], NAMES[pass][1],
+                        keep && pixel_count(size) <= MOST_KEPT_PIXELS
+                            ? image_resample(ctx, relighter->data[pass], size, false)
+                            : TAKE(relighter->data[pass]));
+    return ok;
 }
 
 /* What the picture has beside the subject. */
@@ -45,34 +56,41 @@ static bool add_background(Context *ctx, LightStage stage, const Image *subject,
     return rest != NULL;
 }
 
-static bool add_passes(Context *ctx, Relighter *relighter, const Lighting *lighting,
-                       const Image *subject, Progress progress, Layers *layers) {
-    const LightStage stage = relighter->stage;
-    return (!has_pass(&stage.T->setup, PASS_DIFFUSE) ||
-            add_lobes(ctx, relighter, lighting, subject, progress_part(progress, 0.2, 0.6),
-                      layers)) &&
-           add_light_groups(ctx, relighter, lighting, subject, progress_part(progress, 0.6, 1),
-                            layers) &&
-           (!has_background(lighting) || add_background(ctx, stage, subject, layers)) &&
-           (!stage.world || add_data(ctx, stage, layers));
+/* Its layers are the lobes, and then the groups. */
+static bool fill_with_passes(Context *ctx, Relighter *relighter, const Lighting *lighting,
+                             FrameOptions options, Image *subject, Image **shadow, Layers *layers) {
+    SCOPED(light_groups_free) LightGroups groups = {0};
+    if (!add_lobes(ctx, relighter->stage, &options, layers))
+        return false;
+    const size_t lobes = layers->list.count;
+    if (!add_light_groups(ctx, relighter, lighting, layers, &groups))
+        return false;
+    options.keep_hits = true, options.groups = groups.list.items,
+    options.group_count = groups.list.count;
+    return fill_subject(ctx, relighter, lighting, options, subject, shadow) &&
+           share_out(ctx, layers->list.items, lobes, subject) &&
+           share_out(ctx, layers->list.items + lobes, groups.list.count, subject);
 }
 
 bool relight_layers(Context *ctx, Relighter *relighter, const Lighting *lighting,
                     const lumat_layers_opts *opts, FrameOptions options, Layers *layers) {
-    const Progress progress = options.progress;
-    options.progress = progress_part(progress, 0, opts->passes ? 0.2 : 1);
-    options.keep_hits |= opts->passes;
-    SCOPED_IMAGE Image *subject = stage_picture(ctx, relighter->stage, 4);
+    const LightStage stage = relighter->stage;
+    SCOPED_IMAGE Image *subject = stage_picture(ctx, stage, 4);
     SCOPED_IMAGE Image *shadow = NULL;
     relighter_start_frame(ctx, relighter, lighting);
-    if (!subject || !fill_subject(ctx, relighter, lighting, options, subject, &shadow) ||
+    if (!subject ||
+        !(opts->passes
+              ? fill_with_passes(ctx, relighter, lighting, options, subject, &shadow, layers)
+              : fill_subject(ctx, relighter, lighting, options, subject, &shadow)) ||
         (has_background(lighting) &&
          !(layers->picture =
                composite(ctx, relighter, lighting, opts->plate_size, subject, shadow))) ||
         (shadow && !layers_add(ctx, layers, "shadow", "RGB", TAKE(shadow))) ||
-        (opts->passes && !add_passes(ctx, relighter, lighting, subject, progress, layers)))
+        (opts->passes && has_background(lighting) &&
+         !add_background(ctx, stage, subject, layers)) ||
+        (opts->passes && stage.world && !add_data(ctx, relighter, options.keep_hits, layers)))
         return false;
     if (!layers->picture)
         layers->picture = TAKE(subject);
-    return container_is_unchanged(ctx, relighter->stage.file);
+    return container_is_unchanged(ctx, stage.file);
 }

@@ -27,10 +27,9 @@ static bool add_sun(Context *ctx, const Predictor *predictor, const Dome *dome,
                     const VirtualLamps *parts, float rotate, float *weights,
                     PredictedLamps *lamps) {
     SCOPED_MEMORY float *own = allocate(ctx, dome->lights, sizeof(float[3]));
-    if (!own)
-        return false;
     const Frame turn = frame_turned(rotate);
-    add_dome_weights(parts, &turn, dome, own);
+    if (!own || !add_dome_weights(ctx, parts, &turn, dome, own))
+        return false;
     Rgb irradiance = BLACK;
     Vec3 flow = BLACK;
     for (size_t light = 0; light < dome->lights; light++) {
@@ -68,7 +67,8 @@ bool relight_by_prediction(Context *ctx, Relighter *relighter, const Lighting *l
     const LightStage stage = relighter->stage;
     Photographed photographed = {stage.T, stage.dome};
     SCOPED(predicted_lamps_free) PredictedLamps lamps = {0};
-    return predictor_open(ctx, &photographed, stage.identity, &relighter->predictor) &&
+    return stage_verify(ctx, stage.T, MAIN_PARTS) &&
+           predictor_open(ctx, &photographed, stage.identity, &relighter->predictor) &&
            list_lamps(ctx, relighter, lighting, options->has_warned, weights, &lamps) &&
            stage_relight(ctx, stage.T, weights, &picture, 1, EMPTY_TILES_KEPT) &&
            (lamps.count == 0 ||

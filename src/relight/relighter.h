@@ -3,11 +3,13 @@
 #pragma once
 
 #include "lighting/lighting.h"
+#include "lighting/sources/fine_sky.h"
 #include "lighting/sources/panorama_lamps.h"
 #include "lighting/sources/sources.h"
 #include "photo/fit/predictor.h"
-#include "relight/hit_cache.h"
 #include "relight/light_stage.h"
+#include "relight/traced_tiles.h"
+#include "trace/stage/stage.h"
 
 enum { FOR_FRAMES, FOR_DRAFTS, FOR_LIGHT_GROUPS, SOURCE_USES };
 
@@ -17,6 +19,11 @@ typedef struct Relighter {
     Localized localized;
     Sources sources[SOURCE_USES];
     HitCache hits[FOR_LIGHT_GROUPS]; /* Light groups share those of their frame. */
+    HitCache spot_hits[FOR_LIGHT_GROUPS];
+    Dome *fine;
+    FineSky sky;
+    Image *data[DATA_PASSES];
+    uint64_t data_identity;
     Suns suns;
     Predictor predictor;
     Image *fitted_plate;
@@ -40,15 +47,27 @@ typedef struct {
     bool varies;    /* Some of that comes from near lamps. */
 } OpenGround;
 
+/* A part of a frame's lighting, and an RGBA picture for it. */
+typedef struct {
+    Lighting lighting;
+    Image *picture;
+} LightGroup;
+
 typedef struct {
     bool draft;
     uint32_t step; /* Of a draft. Only the pixels that kept_pixel() names are right. */
     bool keep_hits;
     Progress progress;
-    Pass pass;        /* Any but PASS_ALL is right only where pass_is_needed(). */
-    bool unshadowed;  /* Give only the traced light, as if nothing hid it, in every pixel. */
+    bool
+        unshadowed; /* Give only the ground's traced light, as if nothing hid it, in every pixel. */
     bool has_warned;  /* find_weights() has been called for this lighting already. */
     OpenGround *open; /* Filled, if it is set. */
+
+    /* Further pictures from the same work. A pass is right only where pass_is_needed(). The groups'
+     * lightings add up to the frame's. */
+    Image *passes[PASS_COUNT];
+    const LightGroup *groups;
+    size_t group_count;
 } FrameOptions;
 
 /* Whether it is traced. The lighting's own weights alone are always a plain product. */
@@ -61,12 +80,25 @@ bool is_plain_product(LightStage stage, const Lighting *lighting);
 bool find_weights(Context *ctx, LightStage stage, const Lighting *lighting, float *weights,
                   Coverage *coverage);
 
-/* Fills the stored tiles of an RGBA picture of the camera's size, with T w or by one of the next
- * two. Any ground is in its colour and in its alpha. */
-bool fill_pass(Context *ctx, Relighter *relighter, const Lighting *lighting,
-               const FrameOptions *options, Image *picture);
+/* Fills the stored tiles of an RGBA picture of the camera's size, with T w or in one of the ways
+ * below. Any ground is in its colour and in its alpha. */
+bool fill_frame(Context *ctx, Relighter *relighter, const Lighting *lighting, FrameOptions options,
+                Image *picture);
+
+/* These take the picture as options->passes[PASS_ALL]. Only the first fills the groups. */
+bool relight_live(Context *ctx, Relighter *relighter, const Lighting *lighting,
+                  const FrameOptions *options);
 bool relight_sharply(Context *ctx, Relighter *relighter, const Lighting *lighting,
-                     const FrameOptions *options, Image *picture);
+                     const FrameOptions *options);
+
+/* Adds the direct light of the pixels that the fine dome leaves out. */
+bool add_glossy_light(Context *ctx, Relighter *relighter, const Lighting *lighting,
+                      const FrameOptions *options);
+
+/* Starts a tracing of these kinds of pixel. Its cache may take this share of the memory for hits.
+ */
+bool plan_tracing(Context *ctx, Relighter *relighter, const FrameOptions *options, unsigned kinds,
+                  double share, TileTracing *tracing);
 
 /* `weights` are the lighting's, but for its lamps. It spoils them. */
 bool relight_by_prediction(Context *ctx, Relighter *relighter, const Lighting *lighting,

@@ -1,4 +1,4 @@
-/* A picture with sharp shadows and highlights, from a stage that holds its scene:
+/* A picture whose direct light is mostly traced:
  *
  *     picture = T w(dim) + B w(bright) + the bright layer's direct light, traced now
  *
@@ -6,11 +6,7 @@
  */
 #include "relight/relighter.h"
 
-#include "base/jobs/journal.h"
-#include "relight/sharp_tiles.h"
-
-/* Kept hits take what the picture and its copies leave of this many bytes. */
-static const double MEMORY = 800e6, BYTES_PER_PIXEL = 56;
+#include "lighting/sources/frame_light.h"
 
 /* The brightest sky that 162 point lights can draw without visible bands. A cleaner picture shows
  * bands sooner, so the limit falls as paths rise. */
@@ -25,23 +21,15 @@ enum {
     MOST_LAMPS = 1600
 };
 
-/* Subsurface light is filtered, and the stage has found most of its noise already. */
-static uint32_t paths_of(const StageSetup *setup) {
-    const uint32_t wanted = setup->provenance.spp / (setup->has_subsurface ? 4 : 1);
-    uint32_t paths = LEAST_PATHS;
-    while (paths < wanted && paths < MOST_FIRST_PATHS)
-        paths *= 2;
-    return paths;
-}
-
 /* Soft lights cast no bands, so they can take more. */
-static TracingQuality quality_of(const StageSetup *setup, bool draft) {
+static TracingQuality quality_of(const StageSetup *setup, const FirstHitsJob *job, bool draft) {
     const float dome = (float)setup->lights / 162 * (setup->provenance.soft_lights ? 4 : 1);
+    const uint32_t paths = job->paths[PIXEL_PLAIN], glossy_paths = job->paths[PIXEL_GLOSSY];
     if (draft)
-        return (TracingQuality){{4, 8}, 24, 2, setup->lights, {100, max_f(dome, 4)}, {256, 128}};
-    const uint32_t paths = paths_of(setup);
+        return (TracingQuality){{paths, glossy_paths}, 24,        2, setup->lights,
+                                {100, max_f(dome, 4)}, {256, 128}};
     return (TracingQuality){
-        {paths, (uint32_t)min_size(4 * (size_t)paths, MOST_FIRST_PATHS)},
+        {paths, glossy_paths},
         (uint32_t)clamp_i((int)paths * LAMPS_PER_PATH, LEAST_LAMPS, MOST_LAMPS),
         LAMPS_PER_EXIT,
         setup->lights,
@@ -69,11 +57,23 @@ static bool find_light(Context *ctx, Relighter *relighter, const Lighting *light
            check_finite_weights(ctx, light->bright, dome->lights);
 }
 
+/* A pixel of each kind takes T and the bounced light under weights of its own. */
+typedef struct {
+    StageTransport forms[2];
+    StageProduct products[PIXEL_KINDS][2];
+} StoredPass;
+
+/* Declare it SCOPED(sharp_frame_free). */
+typedef struct {
+    FrameLight light;
+    StoredPass stored[PASS_COUNT];
+} SharpFrame;
+
 static void sharp_frame_free(SharpFrame *frame) {
-    for (PixelKind kind = 0; kind < PIXEL_KINDS; kind++) {
-        stage_product_free(&frame->whole[kind]);
-        stage_product_free(&frame->bounced[kind]);
-    }
+    frame_light_free(&frame->light);
+    for (Pass pass = PASS_ALL; pass < PASS_COUNT; pass++)
+        for (size_t k = 0; k < 2 * (size_t)PIXEL_KINDS; k++)
+            stage_product_free(&frame->stored[pass].products[k / 2][k % 2]);
 }
 
 /* Either term may be NULL. */
@@ -87,13 +87,16 @@ static bool product_of_sum(Context *ctx, const StageTransport *T, const float *a
 }
 
 /* `given` is the lighting's own weights, which are always a plain product. */
-static bool find_products(Context *ctx, const StageTransport *T, const StageTransport *B,
-                          const float *given, SharpFrame *frame) {
-    const FrameLight *light = frame->light;
-    return product_of_sum(ctx, T, given, light->dim, &frame->whole[PIXEL_PLAIN]) &&
-           product_of_sum(ctx, B, NULL, light->bright, &frame->bounced[PIXEL_PLAIN]) &&
-           product_of_sum(ctx, T, given, NULL, &frame->whole[PIXEL_GLOSSY]) &&
-           product_of_sum(ctx, B, light->dim, light->bright, &frame->bounced[PIXEL_GLOSSY]);
+static bool find_products(Context *ctx, const StageTransport *whole, Pass pass, const float *given,
+                          SharpFrame *frame) {
+    const FrameLight *light = &frame->light;
+    StoredPass *stored = &frame->stored[pass];
+    StageTransport *T = &stored->forms[0], *B = &stored->forms[1];
+    return stage_pass(ctx, whole, pass, false, T) && stage_pass(ctx, whole, pass, true, B) &&
+           product_of_sum(ctx, T, given, light->dim, &stored->products[PIXEL_PLAIN][0]) &&
+           product_of_sum(ctx, B, NULL, light->bright, &stored->products[PIXEL_PLAIN][1]) &&
+           product_of_sum(ctx, T, given, NULL, &stored->products[PIXEL_GLOSSY][0]) &&
+           product_of_sum(ctx, B, light->dim, light->bright, &stored->products[PIXEL_GLOSSY][1]);
 }
 
 static void find_open_ground(const FrameLight *light, const float *given, size_t lights,
@@ -110,61 +113,74 @@ static void find_open_ground(const FrameLight *light, const float *given, size_t
     }
 }
 
-static bool *wanted_along(Context *ctx, size_t side, uint32_t step) {
-    bool *wanted = allocate(ctx, side, sizeof(bool));
-    for (size_t k = 0; wanted && k < divide_up(side, step); k++)
-        wanted[kept_pixel(k, side, step)] = true;
-    return wanted;
+static bool add_stored(Context *ctx, const StoredPass *stored, size_t k, const FirstHits *hits,
+                       Rgb light[TILE_PIXELS]) {
+    for (size_t n = 0; n < 2 * (size_t)PIXEL_KINDS; n++) {
+        const StageProduct *product = &stored->products[n / 2][n % 2];
+        if (!product->weights || hits->glossy_count == (n / 2 == PIXEL_GLOSSY ? 0 : TILE_PIXELS))
+            continue;
+        _Alignas(CACHE_LINE) Plane sum;
+        if (!stage_product_tile(ctx, product, k, sum))
+            return false;
+        for (size_t i = 0; i < TILE_PIXELS; i++)
+            light[i] += hits->kinds[i] == n / 2 ? plane_rgb(sum, i) : BLACK;
+    }
+    return true;
 }
 
-static bool plan_tracing(Context *ctx, const LightStage *stage, const TracingQuality *quality,
-                         const FrameOptions *options, FirstHitsJob *job) {
-    const StageSetup *setup = &stage->T->setup;
-    const int32_t depth = setup->provenance.max_depth;
-    *job = (FirstHitsJob){light_stage_world(ctx, stage),
-                          .seed = setup->provenance.seed,
-                          .max_depth = depth < 0 ? UNLIMITED_DEPTH : depth,
-                          .paths = {quality->paths[PIXEL_PLAIN], quality->paths[PIXEL_GLOSSY]},
-                          .narrowest = 2 / (float)setup->lights,
-                          .bends = !setup->provenance.soft_lights,
-                          .pass = options->pass,
-                          .unshadowed = options->unshadowed};
-    return job->world &&
-           lens_pinhole(ctx, &job->world->scene->camera, setup->camera.size, &job->camera);
+static bool shade_tile(Context *ctx, const TileTracing *tracing, size_t k, const FirstHits *hits,
+                       TileLight *light) {
+    const SharpFrame *frame = tracing->state;
+    const DirectLights *direct = frame->light.direct;
+    FOR_ISA(tracing->job.world->isa, add_direct_light)
+    (&tracing->job, hits, (const DirectLights *[]){&direct[PIXEL_PLAIN], &direct[PIXEL_GLOSSY]},
+     light);
+    if (hits->escapes.count > 0) {
+        Rgb escaped[TILE_PIXELS] = {0};
+        add_escaped_light(&frame->light, hits, escaped);
+        for (size_t i = 0; i < TILE_PIXELS; i++) {
+            light->direct[PASS_ALL][i] += escaped[i] * WHITE;
+            if (tracing->passes[PASS_SPECULAR])
+                light->direct[PASS_SPECULAR][i] += escaped[i] * WHITE;
+        }
+    }
+    for (Pass pass = PASS_ALL; pass < PASS_COUNT; pass++)
+        if (!add_stored(ctx, &frame->stored[pass], k, hits, light->direct[pass]))
+            return false;
+    return true;
+}
+
+static bool start_frame(Context *ctx, Relighter *relighter, const Lighting *lighting, bool draft,
+                        TileTracing *tracing, SharpFrame *frame) {
+    tracing->shade = shade_tile, tracing->state = frame;
+    frame->light.quality = quality_of(&tracing->T->setup, &tracing->job, draft);
+    return find_light(ctx, relighter, lighting, draft, &frame->light);
 }
 
 bool relight_sharply(Context *ctx, Relighter *relighter, const Lighting *lighting,
-                     const FrameOptions *options, Image *picture) {
-    const LightStage stage = relighter->stage;
-    const StageTransport *T = stage.T;
-    StageTransport whole, bounced;
-    const bool is_whole = options->pass == PASS_ALL;
-    SCOPED(hit_cache_free) HitCache unkept = {0};
-    const uint32_t step = options->draft && options->step > 1 ? options->step : 1;
-    SCOPED(frame_light_free) FrameLight light = {.quality = quality_of(&T->setup, options->draft)};
-    SCOPED_MEMORY bool *columns = wanted_along(ctx, picture->size.width, step);
-    SCOPED_MEMORY bool *rows = wanted_along(ctx, picture->size.height, step);
-    SCOPED(sharp_frame_free)
-    SharpFrame frame = {T,
-                        .light = &light,
-                        .cache = is_whole ? &relighter->hits[options->draft] : &unkept,
-                        .wanted_columns = columns,
-                        .wanted_rows = rows,
-                        .picture = picture};
-    const double room = MEMORY - BYTES_PER_PIXEL * (double)pixel_count(picture->size);
-    const double budget = !options->keep_hits || !is_whole ? 0 : options->draft ? room / 4 : room;
-    if (!columns || !rows || !stage_pass(ctx, T, options->pass, false, &whole) ||
-        !stage_pass(ctx, T, options->pass, true, &bounced) ||
-        !check_light_count(ctx, lighting, stage.dome) ||
-        !plan_tracing(ctx, &stage, &light.quality, options, &frame.tracing) ||
-        !hit_cache_open(ctx,
-                        JOB_KEY(stage.identity, step, options->keep_hits, frame.tracing.world->isa),
-                        T->stored_count, budget, frame.cache) ||
-        !find_light(ctx, relighter, lighting, options->draft, &light))
+                     const FrameOptions *options) {
+    const StageTransport *T = relighter->stage.T;
+    TileTracing tracing;
+    SCOPED(sharp_frame_free) SharpFrame frame = {0};
+    hit_cache_free(&relighter->spot_hits[options->draft]);
+    if (!plan_tracing(ctx, relighter, options, 0, 1, &tracing) ||
+        !start_frame(ctx, relighter, lighting, options->draft, &tracing, &frame))
         return false;
+    tracing.job.narrowest = 2 / (float)T->setup.lights,
+    tracing.job.unshadowed = options->unshadowed;
     if (options->open)
-        find_open_ground(&light, lighting->weights, T->setup.lights, options->open);
-    return (options->unshadowed ||
-            find_products(ctx, &whole, &bounced, lighting->weights, &frame)) &&
-           fill_sharp_tiles(ctx, &frame, options->progress);
+        find_open_ground(&frame.light, lighting->weights, T->setup.lights, options->open);
+    for (Pass pass = PASS_ALL; !options->unshadowed && pass < PASS_COUNT; pass++)
+        if (options->passes[pass] && !find_products(ctx, T, pass, lighting->weights, &frame))
+            return false;
+    return trace_tiles(ctx, &tracing, options->progress);
+}
+
+bool add_glossy_light(Context *ctx, Relighter *relighter, const Lighting *lighting,
+                      const FrameOptions *options) {
+    TileTracing tracing;
+    SCOPED(sharp_frame_free) SharpFrame frame = {0};
+    return plan_tracing(ctx, relighter, options, 1 << PIXEL_GLOSSY, 0.5, &tracing) &&
+           start_frame(ctx, relighter, lighting, options->draft, &tracing, &frame) &&
+           trace_tiles(ctx, &tracing, options->progress);
 }

@@ -76,21 +76,18 @@ bool fill_subject(Context *ctx, Relighter *relighter, const Lighting *lighting,
     const LightStage stage = relighter->stage;
     const StageSetup *setup = &stage.T->setup;
     if (!has_pass(setup, PASS_GROUND))
-        return fill_pass(ctx, relighter, lighting, &options, subject);
+        return fill_frame(ctx, relighter, lighting, options, subject);
     SCOPED_MEMORY float *weights = allocate(ctx, setup->lights, sizeof(float[3]));
+    SCOPED_IMAGE Image *edges = options.passes[PASS_GROUND] = stage_picture(ctx, stage, 4);
     OpenGround open = {weights};
     options.open = &open;
-    if (!weights || !fill_pass(ctx, relighter, lighting, &options, subject))
+    if (!weights || !edges || !fill_frame(ctx, relighter, lighting, options, subject))
         return false;
 
-    SCOPED_IMAGE Image *edges = stage_picture(ctx, stage, 4);
     SCOPED_IMAGE Image *near = NULL;
-    options = (FrameOptions){options.draft, options.step, .pass = PASS_GROUND};
-    if (!edges || !fill_pass(ctx, relighter, lighting, &options, edges))
-        return false;
-    options.unshadowed = true;
+    options = (FrameOptions){options.draft, options.step, options.keep_hits, .unshadowed = true};
     if (open.varies && !((near = stage_picture(ctx, stage, 4)) &&
-                         fill_pass(ctx, relighter, lighting, &options, near)))
+                         fill_frame(ctx, relighter, lighting, options, near)))
         return false;
 
     const Rgb irradiance = dome_irradiance(stage, weights) + (near ? BLACK : open.irradiance);

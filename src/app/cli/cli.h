@@ -13,7 +13,8 @@ extern const Command CAPTURE_COMMAND, COMPARE_COMMAND, COMPENSATE_COMMAND, COMPR
 /* Ends the program with a message if a mapped file is cut short while it is being read. */
 void catch_bus_errors(void);
 
-extern const Option SET_OPTIONS[], LIGHTING_OPTIONS[], BACKGROUND_OPTIONS[], MOVEMENT_OPTIONS[];
+extern const Option SET_OPTIONS[], LIGHTING_OPTIONS[], BACKGROUND_OPTIONS[], QUALITY_OPTIONS[],
+    MOVEMENT_OPTIONS[];
 
 /* Sets args->lighting, from --lighting and then from the other options. */
 Exit open_lighting(lumat_context *ctx, Arguments *args);

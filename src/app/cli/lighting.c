@@ -33,6 +33,12 @@ const Option BACKGROUND_OPTIONS[] = {{"background", .help = "show the panorama b
                                       .needs = "env|light|weights"},
                                      {0}};
 
+const Option QUALITY_OPTIONS[] = {
+    {"quality", &CHOICE, "draft|normal|best", "how much to trace; best is many times slower",
+     .excludes = "dome-only"},
+    {"dome-only", .help = "use the stage's own lights alone, with no sharp shadows"},
+    {0}};
+
 const Option MOVEMENT_OPTIONS[] = {
     {"frames", &RANGE, "FIRST-LAST", "the numbers that #### in a name stands for"},
     {"path", &TEXT, "FILE", "the subject's place in each frame, as \"x y z [heading]\" lines",
@@ -77,6 +83,7 @@ static lumat_status override(lumat_context *ctx, const Arguments *args) {
     v.plate = given(args, "plate") || given(args, "background") ? text_of(args, "plate") : v.plate;
     v.background |= given(args, "background");
     v.dome_only |= given(args, "dome-only");
+    v.quality = given(args, "quality") ? text_of(args, "quality") : v.quality;
     return lumat_lighting_set(ctx, args->lighting, &v);
 }
 

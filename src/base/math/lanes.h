@@ -249,6 +249,26 @@ INLINE Float4 gather4(const float *values, UInt offsets) {
                       join_rows(values, offsets, 2), join_rows(values, offsets, 3));
 }
 
+/* The reverse: quads[index[k]] receives lane k of the four numbers, for each lane of a mask. */
+INLINE void scatter4(Vec3 *quads, UInt index, Float4 values, Mask mask) {
+    const Float4 rows = transposed(values.x, values.y, values.z, values.w);
+    Vec3 own[4][LANES / 4];
+    memcpy(own, &rows, sizeof own);
+    FOR_LANES (k, mask)
+        quads[index[k]] = own[k % 4][k / 4];
+}
+
+/* The same four numbers in every four lanes. */
+INLINE Float repeat_quad(Vec3 quad) {
+#if LANES == 16
+    return _mm512_broadcast_f32x4(quad);
+#elif LANES == 8
+    return _mm256_set_m128(quad, quad);
+#else
+    return quad;
+#endif
+}
+
 /* Halves are added first, so 16 lanes give what 8 would that each held the sum of two. */
 INLINE Vec3 sum_quads(Float x) {
 #if LANES == 16

@@ -57,6 +57,7 @@ typedef Vector Spectrum; /* r, g, b. */
 INLINE Vector v_splat(Vec3 a) { return (Vector){splat(a[X]), splat(a[Y]), splat(a[Z])}; }
 INLINE Vector v_fill(Float x) { return (Vector){x, x, x}; }
 INLINE Vector v_of(Float4 a) { return (Vector){a.x, a.y, a.z}; }
+INLINE Float4 v_with(Vector a, Float w) { return (Float4){a.x, a.y, a.z, w}; }
 INLINE Vec3 v_lane(const Vector *a, uint32_t k) { return (Vec3){a->x[k], a->y[k], a->z[k]}; }
 
 INLINE Vector v_add(Vector a, Vector b) { return (Vector){a.x + b.x, a.y + b.y, a.z + b.z}; }

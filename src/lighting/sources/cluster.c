@@ -61,9 +61,8 @@ static int by_place(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-/* Appends `parts` clusters of equal energy. It spoils the lamps. */
-static bool cut_evenly(Context *ctx, VirtualLamp *lamps, size_t count, uint32_t parts,
-                       VirtualLamps *clusters) {
+bool cut_evenly(Context *ctx, VirtualLamp *lamps, size_t count, uint32_t parts,
+                VirtualLamps *clusters) {
     const Cluster cluster = cluster_of(lamps, count);
     if (parts == 1)
         return LIST_PUSH(ctx, clusters, cluster.mean);

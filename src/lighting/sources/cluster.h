@@ -32,3 +32,7 @@ void clusters_free(Clusters *clusters);
 /* Appends to the clusters. It spoils the lamps. */
 bool cluster_lamps(Context *ctx, VirtualLamp *lamps, size_t count, const ClusterLimits *limits,
                    Clusters *clusters);
+
+/* Appends `parts` clusters of equal energy, by halving again and again. It spoils the lamps. */
+bool cut_evenly(Context *ctx, VirtualLamp *lamps, size_t count, uint32_t parts,
+                VirtualLamps *clusters);

@@ -5,13 +5,10 @@
 /* Of a lamp that is seen in a mirror, in radians. */
 static const float LEAST_BLUR = 1e-5f, MOST_BLUR = 0.1f;
 
-/* The radius of a small source's scouts, in standard deviations of its directions. */
-static const float SCOUT_REACH = 1.7f;
-
 void frame_light_free(FrameLight *light) {
     free(light->dim);
     free(light->bright);
-    for (PixelKind kind = 0; kind < PIXEL_KINDS; kind++) {
+    for (size_t kind = 0; kind < PIXEL_KINDS; kind++) {
         clusters_free(&light->clusters[kind]);
         free(light->direct[kind].scouts.lamps);
         free(light->direct[kind].exits.lamps);
@@ -140,10 +137,10 @@ bool frame_light_share_out(Context *ctx, const Dome *dome, FrameLight *light) {
     light->bright = allocate(ctx, dome->lights, sizeof(float[3]));
     if (!light->dim || !light->bright)
         return false;
-    if (light->sources) {
-        add_dome_weights(&light->sources->sky.dim, &light->turn, dome, light->dim);
-        add_dome_weights(&light->sources->sky.bright, &light->turn, dome, light->bright);
-    }
+    if (light->sources &&
+        !(add_dome_weights(ctx, &light->sources->sky.dim, &light->turn, dome, light->dim) &&
+          add_dome_weights(ctx, &light->sources->sky.bright, &light->turn, dome, light->bright)))
+        return false;
     for (size_t i = 0; i < light->lamps.count; i++)
         if (!add_lamp_weights(ctx, &light->lamps.items[i], dome, light->bright))
             return false;

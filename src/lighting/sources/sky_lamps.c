@@ -45,19 +45,32 @@ void sky_lamps_free(SkyLamps *sky) {
     free(sky->bright.items);
 }
 
-void add_dome_weights(const VirtualLamps *lamps, const Frame *turn, const Dome *dome,
-                      float *weights) {
+void add_dome_irradiance(const VirtualLamp *lamps, size_t count, const Frame *turn,
+                         const Dome *dome, Rgb *irradiance) {
     int32_t triangle = 0;
-    for (size_t i = 0; i < lamps->count; i++) {
-        const VirtualLamp *lamp = &lamps->items[i];
+    for (const VirtualLamp *lamp = lamps; lamp < lamps + count; lamp++) {
         Vec3 hats;
         if (!dome_locate(dome, to_world(turn, lamp->direction), &triangle, &hats))
             continue;
-        for (size_t k = 0; k < 3; k++) {
-            const size_t light = dome->triangles[3 * (size_t)triangle + k];
-            store3(weights + 3 * light,
-                   load3(weights + 3 * light) +
-                       lamp->irradiance * (hats[k] / (float)dome->solid_angles[light]));
-        }
+        for (size_t k = 0; k < 3; k++)
+            irradiance[dome->triangles[3 * (size_t)triangle + k]] += lamp->irradiance * hats[k];
     }
+}
+
+void add_as_weights(const Dome *dome, const Rgb *irradiance, float *weights) {
+    for (size_t light = 0; light < dome->lights; light++)
+        if (dome->solid_angles[light] > 0)
+            store3(weights + 3 * light, load3(weights + 3 * light) +
+                                            irradiance[light] / (float)dome->solid_angles[light]);
+}
+
+bool add_dome_weights(Context *ctx, const VirtualLamps *lamps, const Frame *turn, const Dome *dome,
+                      float *weights) {
+    SCOPED_MEMORY Rgb *irradiance = allocate(ctx, dome->lights, sizeof(Rgb));
+    if (!irradiance)
+        return false;
+    if (lamps->count > 0)
+        add_dome_irradiance(lamps->items, lamps->count, turn, dome, irradiance);
+    add_as_weights(dome, irradiance, weights);
+    return true;
 }

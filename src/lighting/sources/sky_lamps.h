@@ -25,6 +25,13 @@ static inline float spacing_at(const SkyLamps *sky, Rgb radiance) {
     return min_f(sky->energy / (lamps * sum3(radiance)), WIDEST_SPACING);
 }
 
-/* Adds the lamps, after a turn, to r, g, b weights for each of a dome's lights. */
-void add_dome_weights(const VirtualLamps *lamps, const Frame *turn, const Dome *dome,
+/* Adds the lamps, after a turn, to the irradiance that each of a dome's lights stands for. */
+void add_dome_irradiance(const VirtualLamp *lamps, size_t count, const Frame *turn,
+                         const Dome *dome, Rgb *irradiance);
+
+/* Adds those irradiances to r, g, b weights for each light. */
+void add_as_weights(const Dome *dome, const Rgb *irradiance, float *weights);
+
+/* Both steps. */
+bool add_dome_weights(Context *ctx, const VirtualLamps *lamps, const Frame *turn, const Dome *dome,
                       float *weights);

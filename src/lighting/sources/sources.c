@@ -1,10 +1,11 @@
 #include "lighting/sources/sources.h"
 
+#include "image/panorama/panorama.h"
 #include "lighting/set/view.h"
 
 void sources_free(Sources *sources) {
     sky_lamps_free(&sources->sky);
-    for (PixelKind kind = 0; kind < PIXEL_KINDS; kind++)
+    for (size_t kind = 0; kind < PIXEL_KINDS; kind++)
         clusters_free(&sources->clusters[kind]);
     image_free(sources->localized);
     *sources = (Sources){0};
@@ -59,7 +60,7 @@ static bool find_panorama(Context *ctx, const LightingEnvironment *environment, 
     if (seen && (environment->set || environment->labels))
         seen = sources->localized = image_resample(ctx, seen, seen->size, false);
     for (size_t i = 0; seen && environment->labels && i < pixel_count(seen->size); i++)
-        if (environment->labels[i] != environment->label)
+        if (!is_wanted(environment, texel_direction(seen->size, i)))
             store3(image_pixel(sources->localized, i), BLACK);
     sources->panorama = seen;
     return seen != NULL;

@@ -61,7 +61,7 @@ void transport_free(lumat_transport *transport) {
 }
 
 bool loan_start(Context *ctx, const lumat_transport *transport, const Recipe *recipe, Loan *loan) {
-    if (!check_usable(ctx, transport, LUMAT_KIND_STAGE) ||
+    if (!check_relightable(ctx, transport) ||
         !recipe_resolve(ctx, recipe, primaries_of(transport), &loan->lighting))
         return false;
     loan->owner = (lumat_transport *)transport;
@@ -99,6 +99,12 @@ bool check_usable(Context *ctx, const lumat_transport *transport, lumat_kind nee
     return check_kind(ctx, transport, needed) && container_is_unchanged(ctx, &transport->file) &&
            (needed == LUMAT_KIND_STAGE ? stage_verify(ctx, &transport->stage, MAIN_PARTS)
                                        : container_verify(ctx, &transport->file));
+}
+
+bool check_relightable(Context *ctx, const lumat_transport *transport) {
+    return check_kind(ctx, transport, LUMAT_KIND_STAGE) &&
+           container_is_unchanged(ctx, &transport->file) &&
+           stage_verify(ctx, &transport->stage, PART_COMMON | PART_GROUND);
 }
 
 bool check_weights(Context *ctx, const lumat_transport *transport, const float *weights,

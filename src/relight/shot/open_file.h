@@ -46,3 +46,6 @@ bool check_kind(Context *ctx, const lumat_transport *transport, lumat_kind neede
 bool check_usable(Context *ctx, const lumat_transport *transport, lumat_kind needed);
 bool check_weights(Context *ctx, const lumat_transport *transport, const float *weights,
                    uint32_t lights);
+
+/* As check_usable() for a stage, but T itself is left to be verified by whatever reads it. */
+bool check_relightable(Context *ctx, const lumat_transport *transport);

@@ -83,7 +83,7 @@ static bool open_stage(Context *ctx, Shot *shot, uint32_t frame) {
     shot->stage = is_later ? shot->later : shot->info.transport;
     if (shot->stage)
         shot->relighter.stage = shot->stage->light_stage;
-    return shot->stage ? check_usable(ctx, shot->stage, LUMAT_KIND_STAGE) : !is_later;
+    return shot->stage ? check_relightable(ctx, shot->stage) : !is_later;
 }
 
 static Motion motion_at(const Shot *shot, uint32_t frame) {

@@ -1,23 +1,35 @@
 #include "trace/accel/accel.h"
 
 #include "base/jobs/parallel.h"
+#include "base/math/half.h"
 
 #include <stdio.h>
 
+/* Embree 4 renamed a query's context, and moved its flags to a struct of arguments. */
 #if __has_include(<embree4/rtcore.h>)
 #include <embree4/rtcore.h>
-#define ARGUMENTS(Type, coherent)                                                                  \
+typedef struct RTCRayQueryContext QueryContext;
+#define CONTEXT(coherent)                                                                          \
+    {                                                                                              \
+        .instID = { RTC_INVALID_GEOMETRY_ID }                                                      \
+    }
+#define ARGUMENTS(Type, coherent, own)                                                             \
     (&(struct Type){.flags = (coherent) ? RTC_RAY_QUERY_FLAG_COHERENT : 0,                         \
-                    .feature_mask = RTC_FEATURE_FLAG_ALL})
-#define INTERSECT(rays, coherent) rays, ARGUMENTS(RTCIntersectArguments, coherent)
-#define OCCLUDE(rays, coherent) rays, ARGUMENTS(RTCOccludedArguments, coherent)
+                    .feature_mask = RTC_FEATURE_FLAG_ALL,                                          \
+                    .context = (own)})
+#define INTERSECT(rays, coherent) rays, ARGUMENTS(RTCIntersectArguments, coherent, NULL)
+#define OCCLUDE(rays, coherent, context) rays, ARGUMENTS(RTCOccludedArguments, coherent, context)
 #else
 #include <embree3/rtcore.h>
-#define INTERSECT(rays, coherent)                                                                  \
-    &(struct RTCIntersectContext){.flags = (coherent) ? RTC_INTERSECT_CONTEXT_FLAG_COHERENT : 0,   \
-                                  .instID = {RTC_INVALID_GEOMETRY_ID}},                            \
-        rays
-#define OCCLUDE INTERSECT
+typedef struct RTCIntersectContext QueryContext;
+#define CONTEXT(coherent)                                                                          \
+    {                                                                                              \
+        .flags = (coherent) ? RTC_INTERSECT_CONTEXT_FLAG_COHERENT : 0, .instID = {                 \
+            RTC_INVALID_GEOMETRY_ID                                                                \
+        }                                                                                          \
+    }
+#define INTERSECT(rays, coherent) &(QueryContext)CONTEXT(coherent), rays
+#define OCCLUDE(rays, coherent, context) context, rays
 #endif
 
 typedef float Floats4 __attribute__((vector_size(16)));
@@ -74,6 +86,45 @@ static void occlude_quadric(const struct RTCOccludedFunctionNArguments *args) {
     }
 }
 
+/* From Embree's numbers for a hit to ours. */
+static void renumber(const Accel *accel, uint32_t *shape, uint32_t *instance) {
+    if (*shape == NO_SHAPE || *instance == RTC_INVALID_GEOMETRY_ID) {
+        *instance = 0;
+        return;
+    }
+    const uint32_t index = *instance - accel->first_instance;
+    *shape = accel->members[accel->first_member[accel->instances.items[index].group] + *shape];
+    *instance = index + 1;
+}
+
+/* Embree hands its context on to the filter. */
+typedef struct {
+    QueryContext context;
+    const Accel *accel;
+    Crossings crossings;
+} Occlusion;
+
+static void filter_crossings(const struct RTCFilterFunctionNArguments *args) {
+    const Occlusion *query = (const Occlusion *)args->context;
+    const unsigned n = args->N;
+    for (unsigned k = 0; query->crossings.lets_pass && k < n; k++) {
+        if (!args->valid[k])
+            continue;
+#define FIELD(Type, field)                                                                         \
+    (((const Type *)args->hit)[offsetof(struct RTCHit, field) / sizeof(Type) * n + k])
+        Hit hit = {FIELD(uint32_t, geomID),
+                   FIELD(uint32_t, primID),
+                   {FIELD(float, u), FIELD(float, v)},
+                   LANE(args->ray, n, tfar, k),
+                   FIELD(uint32_t, instID)};
+#undef FIELD
+        renumber(query->accel, &hit.shape, &hit.instance);
+        if (query->crossings.lets_pass(query->crossings.state,
+                                       float_bits(LANE(args->ray, n, id, k)), &hit))
+            args->valid[k] = 0;
+    }
+}
+
 static void attach(RTCScene scene, RTCGeometry handle, uint32_t index) {
     rtcCommitGeometry(handle);
     rtcAttachGeometryByID(scene, handle, index);
@@ -90,6 +141,8 @@ static RTCGeometry new_geometry(const Accel *accel, const Geometry *geometry) {
                                    mesh->positions, 0, sizeof(Vec3), mesh->vertex_count);
         rtcSetSharedGeometryBuffer(handle, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3,
                                    mesh->corners, 0, 3 * sizeof(uint32_t), mesh->triangle_count);
+        if (geometry->is_clear)
+            rtcSetGeometryOccludedFilterFunction(handle, filter_crossings);
     } else {
         rtcSetGeometryUserPrimitiveCount(handle, 1);
         rtcSetGeometryUserData(handle, (void *)geometry->quadric);
@@ -200,17 +253,6 @@ void accel_free(Accel *accel) {
     free(accel->first_member);
 }
 
-/* From Embree's numbers for a hit to ours. */
-static void renumber(const Accel *accel, uint32_t *shape, uint32_t *instance) {
-    if (*shape == NO_SHAPE || *instance == RTC_INVALID_GEOMETRY_ID) {
-        *instance = 0;
-        return;
-    }
-    const uint32_t index = *instance - accel->first_instance;
-    *shape = accel->members[accel->first_member[accel->instances.items[index].group] + *shape];
-    *instance = index + 1;
-}
-
 bool accel_intersect(const Accel *accel, const Ray *ray, Hit *hit) {
     const Vec3 o = ray->origin, d = ray->direction;
     struct RTCRayHit query = {{o[X], o[Y], o[Z], ray->near, d[X], d[Y], d[Z], 0, ray->far, ~0u},
@@ -238,11 +280,17 @@ void accel_intersect_packet(const Accel *accel, PacketQuery query) {
 }
 
 /* GCC 12 miscompiles Embree's coherent occlusion test of 16 rays, which then may never return. */
-void accel_occlude_packet(const Accel *accel, PacketQuery query) {
+void accel_cross_packet(const Accel *accel, PacketQuery query, Crossings crossings) {
+    const bool coherent = query.coherent && query.lanes < 16;
+    Occlusion own = {CONTEXT(coherent), accel, crossings};
     if (query.lanes == 16)
-        rtcOccluded16(query.valid, accel->scene, OCCLUDE(query.rays, false));
+        rtcOccluded16(query.valid, accel->scene, OCCLUDE(query.rays, coherent, &own.context));
     else if (query.lanes == 8)
-        rtcOccluded8(query.valid, accel->scene, OCCLUDE(query.rays, query.coherent));
+        rtcOccluded8(query.valid, accel->scene, OCCLUDE(query.rays, coherent, &own.context));
     else
-        rtcOccluded4(query.valid, accel->scene, OCCLUDE(query.rays, query.coherent));
+        rtcOccluded4(query.valid, accel->scene, OCCLUDE(query.rays, coherent, &own.context));
+}
+
+void accel_occlude_packet(const Accel *accel, PacketQuery query) {
+    accel_cross_packet(accel, query, (Crossings){0});
 }

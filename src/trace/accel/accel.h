@@ -29,6 +29,7 @@ typedef struct {
     const Mesh *mesh;
     const Quadric *quadric;
     uint32_t group; /* From 1. In a group, it shows only through the group's instances. */
+    bool is_clear;  /* It is a mesh that may let light through. See Crossings. */
 } Geometry;
 
 /* They must outlive the Accel too. */
@@ -92,3 +93,13 @@ void accel_intersect_packet(const Accel *accel, PacketQuery query);
 
 /* Where a ray is blocked, this makes `far` negative. */
 void accel_occlude_packet(const Accel *accel, PacketQuery query);
+
+/* Hears of each clear triangle on a packet's rays, in any order and perhaps more than once. */
+typedef struct {
+    bool (*lets_pass)(void *state, uint32_t lane, const Hit *hit);
+    void *state;
+} Crossings;
+
+/* As accel_occlude_packet(), but a clear mesh blocks a ray only if the listener says so. Each ray's
+ * `id` must be its lane. */
+void accel_cross_packet(const Accel *accel, PacketQuery query, Crossings crossings);

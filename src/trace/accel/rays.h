@@ -24,6 +24,14 @@ typedef enum { INCOHERENT, COHERENT } Coherence;
 Mask rays_intersect(const World *world, const Rays *rays, Mask active, Coherence coherence,
                     Hits *hits);
 
-/* The active lanes that have nothing in their way. */
-#define rays_unoccluded PER_ISA(rays_unoccluded)
-Mask rays_unoccluded(const World *world, const Rays *rays, Mask active, Coherence coherence);
+/* The active lanes that have nothing in their way, but for clear meshes that the listener lets them
+ * pass. */
+#define rays_crossing PER_ISA(rays_crossing)
+Mask rays_crossing(const World *world, const Rays *rays, Mask active, Coherence coherence,
+                   Crossings crossings);
+
+/* The active lanes that have nothing at all in their way. */
+INLINE Mask rays_unoccluded(const World *world, const Rays *rays, Mask active,
+                            Coherence coherence) {
+    return rays_crossing(world, rays, active, coherence, (Crossings){0});
+}

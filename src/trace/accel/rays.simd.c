@@ -111,7 +111,7 @@ INLINE void fill_packet(Packet *packet, const Rays *rays, Float far, Mask active
     packet->direction[X] = d.x, packet->direction[Y] = d.y, packet->direction[Z] = d.z;
     packet->near = only(active, rays->near), packet->far = only(active, far), packet->time = ZERO;
     packet->mask = packet->shape = splat_uint(NO_SHAPE);
-    packet->id = packet->flags = packet->triangle = splat_uint(0);
+    packet->id = lane_numbers(), packet->flags = packet->triangle = splat_uint(0);
     packet->u = packet->v = ZERO;
 }
 
@@ -140,13 +140,14 @@ Mask rays_intersect(const World *world, const Rays *rays, Mask active, Coherence
     return hit | nearer;
 }
 
-Mask rays_unoccluded(const World *world, const Rays *rays, Mask active, Coherence coherence) {
+Mask rays_crossing(const World *world, const Rays *rays, Mask active, Coherence coherence,
+                   Crossings crossings) {
     Mask clear = any(active) ? cross_linear_list(&world->linear_list, rays, active) : active;
     if (!world->accel.scene || !any(clear))
         return clear;
     clear &= is_traceable(world, rays);
     Packet packet;
     fill_packet(&packet, rays, rays->far, clear);
-    accel_occlude_packet(&world->accel, (PacketQuery){LANES, coherence, &clear, &packet});
+    accel_cross_packet(&world->accel, (PacketQuery){LANES, coherence, &clear, &packet}, crossings);
     return clear & (packet.far >= 0);
 }

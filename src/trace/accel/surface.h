@@ -18,6 +18,10 @@ typedef struct {
 void surface_at(const World *world, const Hits *hits, const Vector *near, unsigned needs,
                 Surface *surface);
 
+/* Only `texture`, for hits that are all on meshes. */
+#define texture_point_at PER_ISA(texture_point_at)
+void texture_point_at(const World *world, const Hits *hits, TexturePoint *point);
+
 /* A position clear of the surface, on the side that `direction` leaves from. */
 INLINE Vector spawn_point(const Surface *surface, Vector direction) {
     return v_add_scaled(surface->position, surface->geometric,

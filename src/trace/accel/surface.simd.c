@@ -183,3 +183,15 @@ void surface_at(const World *world, const Hits *hits, const Vector *near, unsign
         surface->dp_dv = v_of(in_lanes(&points->dp_dv));
     }
 }
+
+void texture_point_at(const World *world, const Hits *hits, TexturePoint *point) {
+    Fetched points[LANES];
+    for (uint32_t k = 0; k < LANES; k++) {
+        const Mesh *mesh = point->meshes[k] = &world->bodies[hits->shape[k]].shape->mesh;
+        map_triangle(mesh, mesh->corners + 3 * (size_t)hits->triangle[k],
+                     (Vec2){hits->weights.x[k], hits->weights.y[k]}, false, &points[k]);
+    }
+    const Float4 uv = in_lanes(&points->uv);
+    point->uv = (Point2){uv.x, uv.y}, point->weights = hits->weights,
+    point->triangle = hits->triangle;
+}

@@ -40,6 +40,7 @@ static bool make_body(Context *ctx, Shape *shape, Body *body, Geometry *geometry
     geometry->group = shape->group;
     if (shape->kind == SHAPE_MESH) {
         geometry->mesh = &shape->mesh;
+        geometry->is_clear = shape->material->flags & BSDF_SEE_THROUGH;
         return find_planes(ctx, &shape->mesh, body);
     }
     body->quadric = quadric_of(shape);
@@ -61,6 +62,10 @@ static bool make_accel(Context *ctx, Geometry *geometries, World *world) {
     const uint32_t count = (uint32_t)scene->instances.count;
     if (linear_list_take(&world->linear_list, geometries, scene->shapes.count, count > 0))
         return true;
+    world->hears_crossings = scene->media.count == 0;
+    for (size_t i = 0; i < scene->shapes.count; i++)
+        world->hears_crossings &=
+            geometries[i].is_clear || !(scene->shapes.items[i].material->flags & BSDF_SEE_THROUGH);
     world->placements = count > 0 ? allocate(ctx, count, sizeof(Placement)) : NULL;
     if (count > 0 && !world->placements)
         return false;

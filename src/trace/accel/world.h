@@ -23,8 +23,9 @@ typedef struct lumat_scene {
     unsigned *queue_flags; /* For each material: its own, and those of its shapes' emission. */
     unsigned bsdf_flags;   /* Of all the shapes' materials. */
     LinearList linear_list;
-    Accel accel; /* The other shapes. It has no scene if there are none. */
-    float reach; /* The largest coordinates that a ray into it may have, summed. */
+    Accel accel;          /* The other shapes. It has no scene if there are none. */
+    float reach;          /* The largest coordinates that a ray into it may have, summed. */
+    bool hears_crossings; /* It has no media, and all its clear shapes are meshes in `accel`. */
     Isa isa;
 } World;
 

@@ -5,9 +5,6 @@ static const float BOUNCED_WIDTH = 3.5f, DETAIL_WIDTH = 0.8f, LEAST_WIDTH = 0.5f
 static const float WALK_WIDENING = 2.5f;
 static const float FREE_PATH_WIDTH = 0.5f; /* In mean free paths. */
 
-/* A weight falls by e where normals differ by a radian over the root of this. */
-static const float TURNING = 8;
-
 /* With this many paths, half of the detail in what walks bring back is taken to be real. */
 static const float EVEN_PATHS = 200;
 
@@ -36,7 +33,7 @@ static float difference(const Guide *own, const Guide *other, float turning) {
 }
 
 /* The best width of a kernel falls slowly with the number of samples. */
-static float narrowing(const GuideImage *image) { return powf(16 / (float)image->paths, 0.2f); }
+static float narrowing(uint32_t paths) { return powf(16 / (float)paths, 0.2f); }
 
 typedef struct {
     const Guide *guides;
@@ -73,7 +70,7 @@ static void scale_taps(Taps *taps, Rgb scale) {
 /* What a narrow lobe reflects is sharp, and has little noise. What a walk brings has the most. */
 static void bounced_taps(const GuideImage *image, int x, int y, const Guide *own, Taps *taps) {
     const float widening = is_black(own->entering) ? 1 : WALK_WIDENING;
-    const float width = BOUNCED_WIDTH * widening * narrowing(image) * (1 - own->normal[3]);
+    const float width = BOUNCED_WIDTH * widening * narrowing(image->paths) * (1 - own->normal[3]);
     find_neighbours(image, x, y, splat3(max_f(width, LEAST_WIDTH)), TURNING / widening, taps);
     scale_taps(taps,
                safe_divide(own->albedo, sum_taps(taps, &image->guides->albedo, sizeof(Guide))));
@@ -105,14 +102,18 @@ Rgb denoise_returned(const GuideImage *image, uint32_t x, uint32_t y) {
 /* Most of a walk's noise is in how much light it brings back, and not in where it ends. So the
  * light per unit of that is averaged over less than a mean free path, which keeps shadows as the
  * material makes them. */
-static void subsurface_taps(const GuideImage *image, int x, int y, const Guide *own, Taps *taps) {
+Vec3 subsurface_widths(const Guide *own, uint32_t paths) {
     const Rgb in_pixels = own->mean_free_path * (FREE_PATH_WIDTH / own->position[3]);
-    Vec3 widths = min3(max3(in_pixels, splat3(LEAST_WIDTH)) * narrowing(image), splat3(WIDEST));
+    Vec3 widths = min3(max3(in_pixels, splat3(LEAST_WIDTH)) * narrowing(paths), splat3(WIDEST));
     widths[3] = max_f(max_f(widths[0], widths[1]), max_f(widths[2], 1));
-    find_neighbours(image, x, y, widths, TURNING, taps);
+    return widths;
+}
+
+static void subsurface_taps(const GuideImage *image, int x, int y, const Guide *own, Taps *taps) {
+    find_neighbours(image, x, y, subsurface_widths(own, image->paths), TURNING, taps);
     Rgb near = BLACK;
     for (size_t k = 0; k < taps->count; k++) {
-        taps->weights[k] += 1e-5f * taps->weights[k][3]; /* For a channel that no near walk has. */
+        taps->weights[k] += FALLBACK_WEIGHT * taps->weights[k][3];
         near += taps->weights[k] * image->guides[taps->pixels[k]].leaving;
     }
     const Rgb returned =

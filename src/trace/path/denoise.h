@@ -26,6 +26,14 @@ void guide_finish(Guide *guide, Vec3 eye, float pitch, uint32_t paths);
 
 enum { DENOISE_RADIUS = 7, MOST_TAPS = (2 * DENOISE_RADIUS + 1) * (2 * DENOISE_RADIUS + 1) };
 
+/* A weight falls by e where normals differ by a radian over the root of this. */
+#define TURNING 8.0f
+
+/* Of subsurface light's Gaussians, in pixels. The fourth is the widest. It has FALLBACK_WEIGHT, for
+ * a channel that no near walk has. */
+Vec3 subsurface_widths(const Guide *own, uint32_t paths);
+#define FALLBACK_WEIGHT 1e-5f
+
 /* Part of a picture, which must reach DENOISE_RADIUS past the pixels to be filtered, or to the
  * picture's edge. */
 typedef struct {

@@ -5,7 +5,7 @@
 #include "trace/path/glass.h"
 
 /* The last word of the payload. */
-enum { HISTORY = 2 };
+enum { HISTORY = 3 };
 
 typedef enum {
     UNSEEN,           /* The path has met only mirrors and glass. */
@@ -32,10 +32,11 @@ INLINE UInt layers_met(const Paths *paths) {
                                    splat_uint(LAYER_BOUNCED)));
 }
 
-/* Call these at every vertex and at every bounce. Each lane adds to guides[pixels[lane]]. Light
- * that comes through glass is direct only if `bends` says that shadow rays will look for it. */
+/* Call these at every vertex and at every bounce. Each lane adds to guides[pixels[lane]], which a
+ * bounce can do without. Light that comes through glass is direct only in the lanes whose shadow
+ * ray `bends` to look for it. */
 #define layers_note_vertex PER_ISA(layers_note_vertex)
 void layers_note_vertex(Vertex *v, Guide *guides, const UInt *pixels);
 #define layers_note_bounce PER_ISA(layers_note_bounce)
-void layers_note_bounce(Vertex *v, const Bounce *bounce, bool bends, Guide *guides,
+void layers_note_bounce(Vertex *v, const Bounce *bounce, Mask bends, Guide *guides,
                         const UInt *pixels);

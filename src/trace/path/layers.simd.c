@@ -46,16 +46,18 @@ void layers_note_vertex(Vertex *v, Guide *guides, const UInt *pixels) {
     *history = where(direct, splat(SEEN), *history);
 }
 
-void layers_note_bounce(Vertex *v, const Bounce *bounce, bool bends, Guide *guides,
+void layers_note_bounce(Vertex *v, const Bounce *bounce, Mask bends, Guide *guides,
                         const UInt *pixels) {
     Float *history = &v->paths->payload[HISTORY];
     const Mask direct = is_direct(v->paths), spreads = (bounce->pdf < INFINITY) & ~bounce->enters;
     const Float narrow =
         v_sum(v_mul(v->paths->beta, bounce->weight)) / (1 + sqr(NARROW_PDF / bounce->pdf));
-    FOR_LANES (k, v->active & bounce->valid & direct & spreads & (bounce->pdf > NARROW_PDF / 8))
+    const Mask is_narrow =
+        v->active & bounce->valid & direct & spreads & (bounce->pdf > NARROW_PDF / 8);
+    FOR_LANES (k, guides ? is_narrow : NO_LANES)
         guides[(*pixels)[k]].normal[3] += narrow[k];
 
-    const Mask as_shadow_rays_go = bends ? refracts_in_glass(v, bounce) : NO_LANES;
+    const Mask as_shadow_rays_go = bends & refracts_in_glass(v, bounce);
     const Float after = splat(v->flags & QUEUE_EXIT ? AFTER_SUBSURFACE : AFTER_DIRECT);
     *history = where(direct, where(spreads, after, *history),
                      where(as_shadow_rays_go, *history, splat(AFTER_BOUNCE)));

@@ -12,7 +12,7 @@ typedef struct {
     Sampler sampler;
     UInt slot;        /* Where in its wavefront the path began. */
     UInt medium;      /* That the ray is in, as a Shape counts them. */
-    Float payload[3]; /* The consumer's own, from 0. */
+    Float payload[4]; /* The consumer's own, from 0. */
     Hits hit;
     Rays ray; /* The segment that leads to the vertex. Its range is not kept past the hit. */
 } Paths;
@@ -47,5 +47,8 @@ INLINE void pad_lanes(void *values, Mask live, size_t words) {
 
 INLINE void paths_pad(Paths *paths, Mask live) { pad_lanes(paths, live, PATH_WORDS); }
 
+/* Hits whose distances differ by less than this share are on one surface. */
+#define SAME_DISTANCE 0x1p-18f
+
 /* The distance at which a ray is clear of a surface that it has hit. */
-INLINE Float just_past(Float distance) { return distance * (1 + 0x1p-18f); }
+INLINE Float just_past(Float distance) { return distance * (1 + SAME_DISTANCE); }

@@ -7,7 +7,10 @@
  *
  * A walk that leaves by a hole goes on as if in more of the body, and may end on either face. One
  * that is lost comes out where it went in. The reflectance is that at the end nearer the eye, so
- * both ends measure the same T. */
+ * both ends measure the same T.
+ *
+ * A walk comes out sooner near a convex edge between two triangles. Where shading normals hide that
+ * edge it would glow, so the walk is weighed as if it had gone on to the smooth surface. */
 #pragma once
 
 #include "trace/path/vertex.h"
@@ -34,6 +37,7 @@ typedef struct {
     Mask lanes; /* That start, and then those that come out. */
     Walkers walkers;
     Spectrum albedo; /* That steers them. */
+    Vector shading;  /* The normal at the start, out of the body. */
     Float first_cosine, side;
 } Walks;
 
@@ -51,3 +55,8 @@ void vertex_at_exit(Vertex *v, Walks *walks);
 /* The same again, for paths as that left them. `material` is the one that its BSDF had. */
 #define vertex_at_known_exit PER_ISA(vertex_at_known_exit)
 void vertex_at_known_exit(Vertex *v, uint32_t material);
+
+/* The last step of both, for a vertex that has its surface. The paths' rays point into that, from
+ * the side that the walks come out on. */
+#define face_outwards PER_ISA(face_outwards)
+void face_outwards(Vertex *v, const Material *material);

@@ -54,6 +54,8 @@ void walks_start(Walks *walks, const Vertex *v, Mask lanes) {
                                          at_least(albedo.z, 1e-3f)};
     walks->side = with_sign(splat(1), -v_dot(paths->ray.direction, v->surface.geometric));
 
+    walks->shading = v_scale(v->surface.shading, walks->side);
+
     const Point2 u = next_2d(&paths->sampler);
     const Float hero_albedo = channel(walks->albedo, u.x), thirds = 3 * u.x;
     const Mask guided = thirds - to_float(to_int(thirds)) < GUIDED_SHARE;
@@ -164,8 +166,31 @@ static Spectrum walk_weight(const Walks *walks, Rgb sigma, Spectrum albedo) {
                    1 / pdf);
 }
 
-/* The paths' rays point into the surface, from the side that the walks come out on. */
-static void face_outwards(Vertex *v, const Material *material) {
+/* How far the smooth surface lies outside the triangles at a walk's far end, if the two touch at
+ * its end nearer the eye. Over a step d, a surface whose normal turns by t sags by d . t / 2. */
+static Float missing_thickness(const Walks *walks, const Surface *exit, TransportMode mode) {
+    const Walkers *w = &walks->walkers;
+    const Vector d = v_sub(w->ray.origin, w->start), normal = v_scale(exit->geometric, walks->side);
+    const Float sag = v_dot(d, v_sub(normal, w->normal)) / 2,
+                smooth_sag =
+                    v_dot(d, v_sub(v_scale(exit->shading, walks->side), walks->shading)) / 2;
+    const Float depth = mode == RADIANCE ? -v_dot(d, w->normal) : v_dot(d, normal);
+
+    /* All of the triangles' turn is at their edge, which need not lie halfway. */
+    const Float lever =
+        where(lanes_abs(sag) > 1e-4f * v_length(d), lanes_clamp(depth / sag, 0, 2), splat(1));
+    const Float same_side = lanes_clamp(2 * v_dot(normal, w->normal), 0, 1);
+    return (sag - smooth_sag) * lever * same_side;
+}
+
+/* By diffusion theory, a thin layer more leaves exp(-kappa sigma thickness) of the light. */
+static Float left_by_layer(Float thickness, float sigma, Float albedo) {
+    const float most = 0.7f;
+    return expf(most) *
+           lanes_exp(lanes_clamp(-kappa_of(albedo) * sigma * thickness, -most, most) - most);
+}
+
+void face_outwards(Vertex *v, const Material *material) {
     Surface *surface = &v->surface;
     const Float side = with_sign(splat(1), -v_dot(v->paths->ray.direction, surface->geometric));
     surface->geometric = v_scale(surface->geometric, side);
@@ -198,7 +223,13 @@ void vertex_at_exit(Vertex *v, Walks *walks) {
     const Spectrum albedo =
         looks_up ? albedo_of(texture_value(reflectance, &surface->texture)) : walks->albedo;
 
-    paths->beta = v_mul(paths->beta, walk_weight(walks, sigma_of(material), albedo));
+    const Rgb sigma = sigma_of(material);
+    const Float missing = missing_thickness(walks, surface, v->mode);
+    const Spectrum left = {left_by_layer(missing, sigma[0], albedo.x),
+                           left_by_layer(missing, sigma[1], albedo.y),
+                           left_by_layer(missing, sigma[2], albedo.z)};
+    paths->beta = v_mul(v_mul(paths->beta, walk_weight(walks, sigma, albedo)), left);
+    v->walked = v_length(v_sub(w->ray.origin, w->start));
     paths->sampler = w->sampler, paths->hit = w->hit;
     paths->ray.origin = w->ray.origin;
     paths->ray.direction = v_scale(surface->geometric, -walks->side);

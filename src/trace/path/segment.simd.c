@@ -23,17 +23,32 @@ typedef struct {
     UInt medium; /* On the far side. */
 } Passage;
 
+/* A mask round something opaque needs only its own texture. */
+static Spectrum through_holes(const World *world, const Material *mask, Hits hits, Mask lanes) {
+    pad_lanes(&hits, lanes, HIT_WORDS);
+    TexturePoint point;
+    texture_point_at(world, &hits, &point);
+    return v_fill(1 - as_share(texture_value(mask->textures[MASK_OPACITY], &point)));
+}
+
 static Passage passage_at(const World *world, const Paths *paths, Mask lanes) {
     const UInt materials = materials_hit(world, &paths->hit, lanes);
     Passage passage = {V_ZERO, paths->medium};
     FOR_VALUES (same, materials, lanes) {
+        const Material *material = world->scene->materials.items[materials[first_lane(same)]];
+        if (world->hears_crossings && material->model == BSDF_MASK &&
+            !(material->nested[0]->flags & BSDF_SEE_THROUGH)) {
+            passage.transmittance = v_where(same, through_holes(world, material, paths->hit, same),
+                                            passage.transmittance);
+            continue;
+        }
         Paths own = *paths;
         own.hit.distance *= v_length(own.ray.direction);
         own.ray.direction = v_normalize(own.ray.direction);
         paths_pad(&own, same);
         Vertex v;
         v.world = world, v.paths = &own;
-        vertex_prepare(&v, materials[first_lane(same)]);
+        vertex_prepare(&v, material->index);
         passage.transmittance = v_where(same, bsdf_pass(v.bsdf, v.wo), passage.transmittance);
         passage.medium = select_uint(same, medium_towards(&v, own.ray.direction), passage.medium);
     }
@@ -108,8 +123,70 @@ Mask cross_segment(const World *world, Paths *paths, Mask lanes, Coherence coher
     return arrived;
 }
 
+/* The clear surfaces on a packet of shadow rays. One traversal finds them all, since their order
+ * does not matter. They wait until there are enough to be looked up together. */
+typedef struct {
+    const World *world;
+    const Rays *rays;
+    Paths waiting;
+    uint32_t count;
+    Rgb transmittance[LANES];
+    uint32_t crossed[LANES];
+    float distances[LANES][MOST_CROSSINGS];
+} ClearSurfaces;
+
+static void look_up_waiting(ClearSurfaces *clear) {
+    Paths *paths = &clear->waiting;
+    const Mask lanes = first_lanes(clear->count);
+    const Int lane = (Int)lanes & (Int)paths->slot;
+    const Vector *d = &clear->rays->direction;
+    paths->ray.direction =
+        (Vector){gather((const float *)&d->x, lane), gather((const float *)&d->y, lane),
+                 gather((const float *)&d->z, lane)};
+    const Spectrum passing = passage_at(clear->world, paths, lanes).transmittance;
+    for (uint32_t k = 0; k < clear->count; k++)
+        clear->transmittance[lane[k]] *= v_lane(&passing, k);
+    clear->count = 0;
+}
+
+static bool note_crossing(void *state, uint32_t lane, const Hit *hit) {
+    ClearSurfaces *clear = state;
+    if (clear->crossed[lane] == MOST_CROSSINGS || !(sum3(clear->transmittance[lane]) > 0))
+        return false;
+    for (uint32_t k = 0; k < clear->crossed[lane]; k++)
+        if (fabsf(clear->distances[lane][k] - hit->distance) <= hit->distance * SAME_DISTANCE)
+            return true;
+    clear->distances[lane][clear->crossed[lane]++] = hit->distance;
+    Hits *hits = &clear->waiting.hit;
+    const uint32_t k = clear->count++;
+    hits->shape[k] = hit->shape, hits->triangle[k] = hit->triangle,
+    hits->instance[k] = hit->instance;
+    hits->weights.x[k] = hit->weights.x, hits->weights.y[k] = hit->weights.y;
+    clear->waiting.slot[k] = lane;
+    if (clear->count == LANES)
+        look_up_waiting(clear);
+    return true;
+}
+
+static Mask transmit_at_once(const World *world, const Rays *rays, Mask lanes, Coherence coherence,
+                             Spectrum *L) {
+    ClearSurfaces clear;
+    clear.world = world, clear.rays = rays, clear.waiting = (Paths){0}, clear.count = 0;
+    for (size_t k = 0; k < LANES; k++)
+        clear.transmittance[k] = WHITE, clear.crossed[k] = 0;
+    const Mask open =
+        rays_crossing(world, rays, lanes, coherence, (Crossings){note_crossing, &clear});
+    if (clear.count > 0)
+        look_up_waiting(&clear);
+    const Spectrum passing = v_of(gather4((const float *)clear.transmittance, 4 * lane_numbers()));
+    *L = v_where(open, v_mul(*L, passing), *L);
+    return open & has_light(passing);
+}
+
 Mask transmit_slowly(const Vertex *v, const Rays *rays, Mask lanes, Coherence coherence,
                      Spectrum *L) {
+    if (v->world->hears_crossings)
+        return transmit_at_once(v->world, rays, lanes, coherence, L);
     const Mask open = rays_unoccluded(v->world, rays, lanes, coherence);
     const UInt medium = medium_towards(v, rays->direction);
     if (any(open & (medium != 0)))

@@ -25,6 +25,7 @@ typedef struct {
     Float cos_geometric; /* Of wo. */
     UInt media[2];       /* Behind and in front of the geometric normal. */
     Float coat_chance;   /* With BSDF_WALKS: that the path stays outside. */
+    Float walked;        /* With QUEUE_EXIT: the distance from the walk's start. */
     Bsdf bsdf[MAX_BSDF_NODES];
 } Vertex;
 

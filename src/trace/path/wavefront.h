@@ -22,6 +22,7 @@ typedef struct {
     void (*on_escape)(void *state, const Paths *paths, Mask escaped, int32_t depth);
 
     bool first_from_corner; /* Each pixel's path 0 leaves from its top left corner. */
+    bool from_centre;       /* Every path leaves from its pixel's centre. */
     bool hides_lamps;       /* The device looks through shapes that emit. */
     Pass pass;
 } PathJob;

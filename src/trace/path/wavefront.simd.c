@@ -101,6 +101,8 @@ static void generate_paths(Wavefront *wave) {
         Point2 u = next_2d(&paths->sampler);
         if (wave->job.first_from_corner)
             u = (Point2){only(sample != 0, u.x), only(sample != 0, u.y)};
+        if (wave->job.from_centre)
+            u = (Point2){splat(0.5f), splat(0.5f)};
         const Point2 film =
             point_in_pixel(load_floats(wave->film_x + slot), load_floats(wave->film_y + slot), u);
         store_floats(wave->film_x + slot, film.x), store_floats(wave->film_y + slot, film.y);

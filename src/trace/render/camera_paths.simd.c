@@ -157,7 +157,7 @@ static void on_bounce(void *own_state, Vertex *v, const Bounce *bounce) {
         note_bounce(NULL, v, bounce);
     if (state->job->denoise) {
         const UInt pixels = pixels_of(state, v->paths);
-        layers_note_bounce(v, bounce, true, state->film->guides, &pixels);
+        layers_note_bounce(v, bounce, ALL_LANES, state->film->guides, &pixels);
     }
 }
 

@@ -2,14 +2,16 @@
 #include "trace/stage/job.h"
 
 #include "base/math/lanes.h"
+#include "trace/stage/fine_dome.h"
 #include "trace/stage/paths.h"
 
 /* A row is summed in groups of this many vectors, which stay in registers. */
-enum { GROUP = 4, ROW_STEP = 16 };
+enum { GROUP = 4 };
 
 static void stage_sums_free(StageSums *sums) {
     free(sums->guides);
     free(sums->rows);
+    free(sums->base_rows);
 }
 
 static Window with_apron(Window window, Size size, uint32_t apron) {
@@ -33,16 +35,34 @@ static bool stage_sums_new(Context *ctx, const Stage *stage, Window window, Stag
                     allocate(ctx, (TILE_PIXELS + (1 + (size_t)has_walks(stage)) * pixels) * stride,
                              sizeof(Rgb)),
                     {[LAYER_BOUNCED] = TILE_PIXELS, [LAYER_SUBSURFACE] = TILE_PIXELS + pixels}};
-    return sums->guides && sums->rows;
+    return sums->guides && sums->rows &&
+           (!stage->fine || !has_walks(stage) ||
+            (sums->base_rows =
+                 allocate(ctx, (size_t)(pixels + TILE_PIXELS) * BASE_STRIDE, sizeof(Rgb))));
 }
 
-/* Adds the first TILE_PIXELS rows to a tile's planes, and clears them. `also` may be NULL. */
-static void move_to_planes(const Stage *stage, const StageSums *sums, float *planes, float *also) {
+/* One layer's rows for the region, and rows for one tile of it. */
+typedef struct {
+    Layer layer;
+    const Rgb *region;
+    Rgb *tile;
+    size_t stride, lights;
+    bool at_unit_irradiance;
+} LayerRows;
+
+static LayerRows own_rows(const Stage *stage, const StageSums *sums, Layer layer) {
+    return (LayerRows){layer, sums->rows + sums->first_row[layer] * sums->stride, sums->rows,
+                       sums->stride, stage->dome->lights};
+}
+
+/* Adds the tile's rows to its planes, and clears them. `also` may be NULL. */
+static void move_to_planes(const Stage *stage, const LayerRows *rows, float *planes, float *also) {
     for (size_t at = 0; at < TILE_PIXELS; at += LANES)
-        for (size_t light = 0; light < stage->dome->lights; light++) {
-            const float gain = light_strength(stage, light) / (float)stage->sampling.spp;
-            const Float4 sum = gather4((const float *)(sums->rows + at * sums->stride + light),
-                                       lane_numbers() * (uint32_t)(4 * sums->stride));
+        for (size_t light = 0; light < rows->lights; light++) {
+            const float gain = (rows->at_unit_irradiance ? 1 : light_strength(stage, light)) /
+                               (float)stage->sampling.spp;
+            const Float4 sum = gather4((const float *)(rows->tile + at * rows->stride + light),
+                                       lane_numbers() * (uint32_t)(4 * rows->stride));
             const Float channels[] = {gain * sum.x, gain * sum.y, gain * sum.z};
             for (size_t c = 0, i = light * TILE_VALUES + at; c < 3; c++, i += TILE_PIXELS) {
                 store_floats(planes + i, load_floats(planes + i) + channels[c]);
@@ -50,7 +70,7 @@ static void move_to_planes(const Stage *stage, const StageSums *sums, float *pla
                     store_floats(also + i, channels[c]);
             }
         }
-    memset(sums->rows, 0, TILE_PIXELS * sums->stride * sizeof(Rgb));
+    memset(rows->tile, 0, TILE_PIXELS * rows->stride * sizeof(Rgb));
 }
 
 static bool trace_tile(Context *ctx, const Stage *stage, const StageSums *sums, Tile *tile) {
@@ -62,8 +82,9 @@ static bool trace_tile(Context *ctx, const Stage *stage, const StageSums *sums, 
         tile->ground[at] /= (float)stage->sampling.spp;
     }
     tile->is_empty = covered == 0;
+    const LayerRows rows = own_rows(stage, sums, LAYER_DIRECT);
     if (!tile->is_empty)
-        move_to_planes(stage, sums, tile->basis, NULL);
+        move_to_planes(stage, &rows, tile->basis, NULL);
     return true;
 }
 
@@ -89,8 +110,7 @@ static bool trace_apron(Context *ctx, const Stage *stage, const StageSums *sums,
 static void sum_rows(const Taps *taps, const Rgb *rows, size_t stride, Rgb *sum) {
     Float weights[MOST_TAPS];
     for (size_t k = 0; k < taps->count; k++)
-        for (int lane = 0; lane < LANES; lane++)
-            weights[k][lane] = taps->weights[k][lane % 4];
+        weights[k] = repeat_quad(taps->weights[k]);
     for (size_t at = 0; at < 4 * stride; at += (size_t)GROUP * LANES) {
         Float group[GROUP] = {ZERO};
         for (size_t k = 0; k < taps->count; k++) {
@@ -120,33 +140,65 @@ static void keep_lit_taps(Taps *taps, const bool *lit) {
     taps->count = kept;
 }
 
-static bool add_layer(Context *ctx, const Stage *stage, const StageSums *sums, Layer layer,
-                      TileBlock *block) {
+/* Fills the rows of a tile from those of the region. `lit` is as find_lit_rows() gives it. */
+static void filter_tile(const Stage *stage, const StageSums *sums, const LayerRows *rows,
+                        const bool *lit, Window tile) {
     const Window region = sums->region;
     const GuideImage image = {sums->guides, {region.width, region.height}, stage->sampling.spp};
-    const Rgb *rows = sums->rows + sums->first_row[layer] * sums->stride;
-    SCOPED_MEMORY bool *lit = find_lit_rows(ctx, rows, pixel_count(image.size), sums->stride);
+    for (uint32_t y = 0; y < tile.height; y++)
+        for (uint32_t x = 0; x < tile.width; x++) {
+            const uint32_t column = tile.x + x - region.x, row = tile.y + y - region.y;
+            Taps taps;
+            if (stage->denoise)
+                denoise_taps(&image, rows->layer, column, row, &taps);
+            else
+                taps.count = 1, taps.pixels[0] = row * region.width + column,
+                taps.weights[0] = WHITE;
+            keep_lit_taps(&taps, lit);
+            if (taps.count > 0)
+                sum_rows(&taps, rows->region, rows->stride,
+                         rows->tile + (y * TILE_SIDE + x) * rows->stride);
+        }
+}
+
+static size_t region_pixels(const StageSums *sums) {
+    return (size_t)sums->region.width * sums->region.height;
+}
+
+static bool add_layer(Context *ctx, const Stage *stage, const StageSums *sums, Layer layer,
+                      TileBlock *block) {
+    const LayerRows rows = own_rows(stage, sums, layer);
+    SCOPED_MEMORY bool *lit = find_lit_rows(ctx, rows.region, region_pixels(sums), rows.stride);
     for (Tile *tile = block->tiles; lit && tile < block->tiles + block_tile_count(block); tile++) {
         if (tile->is_empty)
             continue;
-        for (uint32_t y = 0; y < tile->window.height; y++)
-            for (uint32_t x = 0; x < tile->window.width; x++) {
-                const uint32_t column = tile->window.x + x - region.x,
-                               row = tile->window.y + y - region.y;
-                Taps taps;
-                if (stage->denoise)
-                    denoise_taps(&image, layer, column, row, &taps);
-                else
-                    taps.count = 1, taps.pixels[0] = row * region.width + column,
-                    taps.weights[0] = WHITE;
-                keep_lit_taps(&taps, lit);
-                if (taps.count > 0)
-                    sum_rows(&taps, rows, sums->stride,
-                             sums->rows + (y * TILE_SIDE + x) * sums->stride);
-            }
-        move_to_planes(stage, sums, tile->basis, layer == LAYER_BOUNCED ? tile->bounced : NULL);
+        filter_tile(stage, sums, &rows, lit, tile->window);
+        move_to_planes(stage, &rows, tile->basis, layer == LAYER_BOUNCED ? tile->bounced : NULL);
     }
     return lit != NULL;
+}
+
+static bool add_fine(Context *ctx, const Stage *stage, const StageSums *sums, TileBlock *block) {
+    const size_t count = sums->base_rows ? region_pixels(sums) : 0;
+    SCOPED_MEMORY bool *lit = find_lit_rows(ctx, sums->base_rows, count, BASE_STRIDE);
+    SCOPED(fine_pictures_free) FinePictures pictures = {0};
+    if (!lit || !fine_pictures_new(ctx, stage, &pictures))
+        return false;
+    const bool has_subsurface = memchr(lit, true, count);
+    for (Tile *tile = block->tiles; tile < block->tiles + block_tile_count(block); tile++) {
+        if (tile->is_empty)
+            continue;
+        if (has_subsurface) {
+            const LayerRows rows = {
+                LAYER_SUBSURFACE, sums->base_rows, sums->base_rows + count * BASE_STRIDE,
+                BASE_STRIDE,      BASE_LIGHTS,     true};
+            filter_tile(stage, sums, &rows, lit, tile->window);
+            move_to_planes(stage, &rows, pictures.of[PASS_ALL][0], NULL);
+        }
+        if (!trace_fine_tile(ctx, stage, has_subsurface, &pictures, tile))
+            return false;
+    }
+    return true;
 }
 
 static void find_returned(const Stage *stage, const StageSums *sums, Tile *tile) {
@@ -163,6 +215,22 @@ static void find_returned(const Stage *stage, const StageSums *sums, Tile *tile)
         }
 }
 
+static bool add_filtered(Context *ctx, const Stage *stage, const StageSums *sums,
+                         TileBlock *block) {
+    const bool bounces = stage->sampling.max_depth > 2;
+    if (!bounces && !has_walks(stage))
+        return true;
+    if (!trace_apron(ctx, stage, sums, block->window))
+        return false;
+    for (size_t i = 0; i < region_pixels(sums); i++)
+        guide_finish(&sums->guides[i], stage->camera.position, stage->camera.pitch,
+                     stage->sampling.spp);
+    for (size_t k = 0; stage->denoise && has_walks(stage) && k < block_tile_count(block); k++)
+        find_returned(stage, sums, &block->tiles[k]);
+    return (!bounces || add_layer(ctx, stage, sums, LAYER_BOUNCED, block)) &&
+           (!has_walks(stage) || add_layer(ctx, stage, sums, LAYER_SUBSURFACE, block));
+}
+
 bool PER_ISA(trace_stage_block)(Context *ctx, const void *source, TileBlock *block) {
     const Stage *stage = source;
     SCOPED(stage_sums_free) StageSums sums = {0};
@@ -174,16 +242,6 @@ bool PER_ISA(trace_stage_block)(Context *ctx, const void *source, TileBlock *blo
             return false;
         is_empty &= tile->is_empty;
     }
-    const bool bounces = stage->sampling.max_depth > 2;
-    if (is_empty || !(bounces || has_walks(stage)))
-        return true;
-    if (!trace_apron(ctx, stage, &sums, block->window))
-        return false;
-    for (size_t i = 0; i < (size_t)sums.region.width * sums.region.height; i++)
-        guide_finish(&sums.guides[i], stage->camera.position, stage->camera.pitch,
-                     stage->sampling.spp);
-    for (size_t k = 0; stage->denoise && has_walks(stage) && k < block_tile_count(block); k++)
-        find_returned(stage, &sums, &block->tiles[k]);
-    return (!bounces || add_layer(ctx, stage, &sums, LAYER_BOUNCED, block)) &&
-           (!has_walks(stage) || add_layer(ctx, stage, &sums, LAYER_SUBSURFACE, block));
+    return is_empty || (add_filtered(ctx, stage, &sums, block) &&
+                        (!stage->fine || add_fine(ctx, stage, &sums, block)));
 }

@@ -1,7 +1,7 @@
 /* What a light stage traces. */
 #pragma once
 
-#include "trace/path/sampling.h"
+#include "trace/stage/first_hits.h"
 #include "transport/dome/dome.h"
 #include "transport/writer/stage_write.h"
 
@@ -13,6 +13,9 @@ typedef struct {
     bool soft; /* Each light has its hat function as its shape, so that they tile the sphere. */
     bool denoise;
     Pass pass;
+    FirstHitsJob direct;  /* What counts as direct light. It follows no walks. */
+    const Dome *fine;     /* NULL if F is not made. */
+    const uint16_t *tour; /* As dome_tour() gives it. */
 } Stage;
 
 /* Its source is a Stage. It fills the tiles, from zeros. */

@@ -37,3 +37,26 @@ typedef struct {
 #define LIGHTS_SUFFICE 0.1f
 #define RAYS_TAKE_ALL 0.5f
 #define WIDEST_SPACING 0.05f
+
+/* The radius of a small source's scouts, in standard deviations of its directions. */
+#define SCOUT_REACH 1.7f
+
+enum { SPOT_PARTS = 256, SPOT_SCOUTS = 16, SPOT_QUARTERS = 4 };
+
+/* A small, distant source, whose shadows are too sharp for any dome. */
+typedef struct {
+    Rgb irradiance;
+    float share; /* That over the irradiance of the picture's brightest surface. */
+
+    /* Directions, by axis. The parts have equal energy, and any power of 2 of the first ones cover
+     * it evenly. The scouts reach a little past its rim. */
+    float parts[3][SPOT_PARTS], scouts[3][SPOT_SCOUTS];
+
+    /* Surfaces are shaded under the means of its quarters, or under its own if it is tiny. */
+    Vec3 means[SPOT_QUARTERS];
+    uint32_t mean_count;
+
+    uint32_t edge_rays; /* The most for a uniform pixel in a shadow's edge. */
+    uint32_t exit_rays; /* The same for a cell of exits. */
+    DirectLights plain;
+} Spot;

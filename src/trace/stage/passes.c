@@ -35,7 +35,7 @@ static bool trace_pass(Context *ctx, Stage stage, Pass pass, const TileBlock *bl
         const Tile *own = &block->tiles[k];
         tiles[k] = (Tile){own->window, own->passes[pass][false], own->passes[pass][true]};
     }
-    stage.pass = pass;
+    stage.pass = pass, stage.fine = NULL;
     if (!FOR_ISA(stage.world->isa, trace_stage_block)(ctx, &stage,
                                                       &(TileBlock){block->window, tiles}))
         return false;

@@ -1,8 +1,8 @@
 #include "trace/stage/paths.h"
 
 #include "trace/bsdf/warp.h"
-#include "trace/path/connection.h"
 #include "trace/path/layers.h"
+#include "trace/stage/exit_gathering.h"
 #include "trace/stage/shared_visibility.h"
 
 typedef struct {
@@ -12,6 +12,9 @@ typedef struct {
     Tile *tile;                     /* NULL in an apron. */
     const SharedVisibility *shared; /* May be NULL. */
     const StageSums *sums;
+    Context *ctx;
+    ExitGathering *exits; /* Of the walks that start where the camera's rays land. */
+    bool ok;
     uint32_t place[WAVEFRONT_PATHS + LANES]; /* Each slot's pixel in the window, as in a tile. */
 } State;
 
@@ -32,16 +35,42 @@ INLINE UInt rows_of(const State *state, UInt place, UInt layer) {
     return (gather_uints(sums->first_row, layer) + pixel) * (uint32_t)sums->stride;
 }
 
-/* The payload: the throughput and albedo of the path's first vertex that lights can reach, and its
- * Tail. */
-enum { FIRST_ALBEDO, TAIL };
+/* The payload: the throughput and albedo of the path's first vertex that lights can reach, its
+ * Tail, and left_to_rays() at its last bounce that was not a delta. */
+enum { FIRST_ALBEDO, TAIL, RAYS_SHARE };
 
 /* What a path has met since its last bounce that was not a delta. */
 typedef enum {
-    ONLY_MIRRORS,
+    MIRRORS,           /* Mirrors or glass, which no shadow ray follows. */
     AS_SHADOW_RAYS_GO, /* Nothing, or the refractions that refract_to() follows. */
-    GLASS
+    FROM_MEDIUM,       /* Nothing, and it has left a medium, where shadow rays go straight. */
+    FROM_NARROW /* As shadow rays go, from a lobe that is too narrow for lights with no size. */
 } Tail;
+
+/* Lobes of at most this alpha would show the lights as dots. Refraction makes a lobe narrower. */
+static const float NARROW_ALPHA = 0.1f, NARROW_REFRACTING_ALPHA = 0.35f;
+
+INLINE Mask is_narrow(const Vertex *v) {
+    if (!(v->flags & BSDF_PEAKED) || v->flags & (QUEUE_MEDIUM | BSDF_WALKS))
+        return NO_LANES;
+    const Float alpha = bsdf_summary(v->bsdf, v->wo).alpha;
+    return (alpha > 0) &
+           (alpha < (v->flags & BSDF_TRANSMITS ? NARROW_REFRACTING_ALPHA : NARROW_ALPHA));
+}
+
+/* The share of a narrow lobe's light that its own rays bring, from soft lights. It rises as their
+ * density passes one for each light. */
+INLINE Float left_to_rays(const Dome *dome, Float pdf) {
+    const float spacing = 4 * PI / max_f((float)dome->lights, DEFAULT_LIGHTS);
+    return lanes_clamp((pdf * spacing - 0.5f) / 1.5f, 0, 1);
+}
+
+/* What the vertex would send along its path, from a light with no size that nothing hides. */
+INLINE Spectrum scattered(const Dome *dome, const Vertex *v, Mask narrow, Vector direction) {
+    const Scattering scattering = vertex_eval(v, direction);
+    const Spectrum L = v_mul(v->paths->beta, scattering.value);
+    return any(narrow) ? v_scale(L, 1 - only(narrow, left_to_rays(dome, scattering.pdf))) : L;
+}
 
 /* Bounced light that is dimmer than this share of that gets its shadow ray by chance. */
 static const float DIM = 0.05f;
@@ -70,11 +99,11 @@ INLINE Mask reached(const State *state, const Vertex *v, Vector direction, Mask 
                     Spectrum *L) {
     const Mask lit = unshadowed(v, direction, lanes, L);
     Refracted path;
-    if (!(v->world->bsdf_flags & BSDF_GLASS) || !any(lanes & ~lit) ||
+    if (!(v->world->bsdf_flags & BSDF_GLASS) || v->flags & QUEUE_MEDIUM || !any(lanes & ~lit) ||
         !refract_to(v, &(Target){direction, ALL_LANES, state->stage->sampling.max_depth},
                     lanes & ~lit, &path))
         return lit;
-    const Spectrum bent = v_mul(v_mul(v->paths->beta, vertex_eval(v, path.wi).value), path.gain);
+    const Spectrum bent = v_mul(scattered(state->stage->dome, v, is_narrow(v), path.wi), path.gain);
     *L = v_where(path.found, v_scale(bent, boost), *L);
     return lit | (path.found & has_light(*L));
 }
@@ -109,24 +138,11 @@ INLINE void add_light(const State *state, const Runs *runs, UInt first, size_t l
         scatter_add(state->sums->rows + light, first, L, lit);
 }
 
-/* The pixel of the tile that the end of a walk lies in, or else the one that it began in. */
-INLINE UInt place_of_exit(const State *state, const Vertex *v, UInt place) {
-    const Pinhole *camera = &state->stage->camera;
-    Connection c;
-    const Mask in_view =
-        project(camera, v_sub(v->surface.position, v_splat(camera->position)), v->active, &c);
-    const UInt x = (UInt)to_int(c.film.x) - state->window.x,
-               y = (UInt)to_int(c.film.y) - state->window.y;
-    return select_uint(in_view & (x < state->window.width) & (y < state->window.height),
-                       y * TILE_SIDE + x, place);
-}
-
 static void light_first_vertices(const State *state, const Vertex *v, UInt place, UInt first) {
     const Dome *dome = state->stage->dome;
     const SharedVisibility *shared = state->shared;
     const Runs runs = runs_of(state, v, first);
-    if (!v->is_first)
-        place = place_of_exit(state, v, place);
+    const Mask narrow = is_narrow(v);
     const UInt sharing = (UInt)(shared ? shares_visibility(shared, v, place) : NO_LANES);
     for (size_t word = 0; word * LIGHTS_PER_WORD < dome->lights; word++) {
         const Facing facing = facing_lights(dome, v, word);
@@ -139,7 +155,7 @@ static void light_first_vertices(const State *state, const Vertex *v, UInt place
         FOR_BITS (bit, lights_of_any_lane(open)) {
             const size_t light = word * LIGHTS_PER_WORD + bit;
             const Vector direction = v_splat(dome_direction(dome, light));
-            Spectrum L = v_mul(v->paths->beta, vertex_eval(v, direction).value);
+            Spectrum L = scattered(dome, v, narrow, direction);
             Mask lit = ((open & 1u << bit) != 0) & has_light(L);
             if (to_trace >> bit & 1) {
                 const Mask doubtful = lit & ((known & 1u << bit) == 0);
@@ -152,11 +168,12 @@ static void light_first_vertices(const State *state, const Vertex *v, UInt place
 
 static void light_later_vertices(const State *state, const Vertex *v, UInt first, Float u) {
     const Dome *dome = state->stage->dome;
+    const Mask narrow = is_narrow(v);
     for (size_t word = 0; word * LIGHTS_PER_WORD < dome->lights; word++)
         FOR_BITS (bit, lights_of_any_lane(facing_lights(dome, v, word).lights)) {
             const size_t light = word * LIGHTS_PER_WORD + bit;
             const Vector direction = v_splat(dome_direction(dome, light));
-            Spectrum L = v_mul(v->paths->beta, vertex_eval(v, direction).value);
+            Spectrum L = scattered(dome, v, narrow, direction);
             Float boost;
             const Mask chosen = play_roulette(v, &L, &u, &boost),
                        lit = reached(state, v, direction, chosen, boost, &L);
@@ -202,26 +219,37 @@ static void light_softly(const State *state, const Vertex *v, UInt first, Float 
 static void on_bounce(void *own_state, Vertex *v, const Bounce *bounce) {
     const State *state = own_state;
     const UInt pixels = pixels_in_region(state, places_of(state, v->paths));
-    layers_note_bounce(v, bounce, !state->stage->soft, state->sums->guides, &pixels);
-
+    const Stage *stage = state->stage;
     Float *tail = &v->paths->payload[TAIL];
-    const Mask shadow_ray = *tail == AS_SHADOW_RAYS_GO;
-    const Float after_delta = v->flags & (BSDF_GLASS | BSDF_SEE_THROUGH)
-                                  ? splat(GLASS)
-                                  : where(shadow_ray, splat(ONLY_MIRRORS), *tail);
-    *tail = where((bounce->f < INFINITY) | (shadow_ray & refracts_in_glass(v, bounce)),
-                  splat(AS_SHADOW_RAYS_GO), after_delta);
+    const Mask bends = stage->soft ? NO_LANES : *tail != FROM_MEDIUM;
+    layers_note_bounce(v, bounce, bends, state->sums->guides, &pixels);
+
+    const Mask spreads = bounce->f < INFINITY;
+    const Mask goes_on =
+        ((*tail == AS_SHADOW_RAYS_GO) | (*tail == FROM_NARROW)) & refracts_in_glass(v, bounce);
+    const Float after_spread =
+        v->flags & QUEUE_MEDIUM ? splat(FROM_MEDIUM)
+                                : where(is_narrow(v), splat(FROM_NARROW), splat(AS_SHADOW_RAYS_GO));
+    v->paths->payload[RAYS_SHARE] =
+        where(spreads, left_to_rays(stage->dome, bounce->pdf), v->paths->payload[RAYS_SHARE]);
+    *tail = where(spreads, after_spread, where(goes_on, *tail, splat(MIRRORS)));
+
+    /* A path's last ray is traced only if it may meet a light. */
+    if (!stage->soft && v->depth + 1 >= stage->sampling.max_depth)
+        v->active &= bounce->enters | (*tail == MIRRORS) | (*tail == FROM_NARROW);
 }
 
-/* No path can meet a light that has no size. So glass shows them as soft ones, and so do mirrors
- * where they throw light on other things. */
+/* No path can meet a light that has no size. So mirrors, glass and narrow lobes show them as soft
+ * ones. */
 static void meet_soft_lights(void *own_state, const Paths *paths, Mask escaped, int32_t depth) {
     const State *state = own_state;
     const Dome *dome = state->stage->dome;
     const Float tail = paths->payload[TAIL];
     const UInt layer = layers_met(paths), first = rows_of(state, places_of(state, paths), layer);
+    const Float share =
+        where(tail == FROM_NARROW, paths->payload[RAYS_SHARE], only(tail == MIRRORS, splat(1)));
     if (!state->stage->soft)
-        escaped &= (tail == GLASS) | ((tail == ONLY_MIRRORS) & ~is_direct(paths));
+        escaped &= share > 0;
     if (!state->tile)
         escaped &= layer != LAYER_DIRECT;
     FOR_LANES (k, depth > 1 ? escaped : NO_LANES) {
@@ -231,7 +259,8 @@ static void meet_soft_lights(void *own_state, const Paths *paths, Mask escaped, 
             continue;
         const Corners corners = corners_of(dome, (size_t)t);
         const float density = density_in(corners, splat(length(point_between(corners, hats))))[0];
-        const Rgb L = v_lane(&paths->beta, k) / (1 + square(density / paths->pdf[k]));
+        const Rgb L = v_lane(&paths->beta, k) *
+                      (state->stage->soft ? 1 / (1 + square(density / paths->pdf[k])) : share[k]);
         Rgb *sums = state->sums->rows + first[k];
         for (int corner = 0; corner < 3; corner++) {
             const size_t light = (size_t)dome->triangles[3 * t + corner];
@@ -240,25 +269,28 @@ static void meet_soft_lights(void *own_state, const Paths *paths, Mask escaped, 
     }
 }
 
-static void light_vertices(const State *state, Vertex *v, UInt place) {
+static void light_vertices(State *state, Vertex *v, UInt place) {
     const Float u = v->is_first ? ZERO : next_1d(&v->paths->sampler);
     const UInt layer = layers_at(v), first = rows_of(state, place, layer);
     const Mask active = v->active;
     if (!state->tile)
         v->active &= layer != LAYER_DIRECT;
+    const bool in_cells = v->depth == 1 && v->flags & QUEUE_EXIT;
+    if (in_cells && (!state->stage->soft || state->sums->base_rows))
+        state->ok = state->ok && gather_exits(state->ctx, state->exits, v, place);
     if (any(v->active)) {
         if (state->stage->soft)
             light_softly(state, v, first, u);
-        else if (v->depth == 1)
+        else if (v->is_first)
             light_first_vertices(state, v, place, first);
-        else
+        else if (!in_cells)
             light_later_vertices(state, v, first, u);
     }
     v->active = active;
 }
 
 static void on_vertex(void *own_state, Vertex *v) {
-    const State *state = own_state;
+    State *state = own_state;
     const UInt place = places_of(state, v->paths), pixels = pixels_in_region(state, place);
     if (v->is_first && state->tile)
         FOR_LANES (k, v->active)
@@ -276,6 +308,12 @@ static void on_vertex(void *own_state, Vertex *v) {
     }
 }
 
+static bool light_exits(const State *state) {
+    SCOPED(exit_cells_free) ExitCells cells = {0};
+    return state->ok && finish_exit_cells(state->ctx, state->exits, &cells) &&
+           add_exit_rows(state->ctx, state->stage, state->window, &cells, state->sums);
+}
+
 static bool feed_pixel(Context *ctx, State *state, Wavefront *wave, uint32_t x, uint32_t y,
                        uint32_t first, uint32_t end) {
     const size_t pixel =
@@ -284,7 +322,8 @@ static bool feed_pixel(Context *ctx, State *state, Wavefront *wave, uint32_t x, 
         const uint32_t before = wave->count;
         wavefront_feed(wave, pixel, first, (uint32_t)min_size(first + WAVEFRONT_PATHS, end),
                        state->place, y * TILE_SIDE + x);
-        if (wave->count <= before && !keep_going(ctx))
+        if ((wave->count <= before && !keep_going(ctx)) ||
+            (is_nearly_full(state->exits) && !light_exits(state)))
             return false;
     }
     return true;
@@ -294,16 +333,19 @@ bool trace_stage_paths(Context *ctx, const Stage *stage, Window window, const St
                        Tile *tile) {
     const Sampling *sampling = &stage->sampling;
     const unsigned flags = stage->world->bsdf_flags;
-    const bool meets_lights = stage->soft || flags & (BSDF_GLASS | BSDF_SEE_THROUGH | BSDF_MIRRORS);
+    const bool meets_lights =
+        stage->soft || flags & (BSDF_PEAKED | BSDF_GLASS | BSDF_SEE_THROUGH | BSDF_MIRRORS);
     const int32_t vertices = sampling->max_depth - !meets_lights;
-    State state = {stage, .window = window, .tile = tile, .sums = sums};
+    SCOPED(exit_gathering_free) ExitGathering exits = {&stage->camera, sampling->spp};
+    State state = {stage,      .window = window, .tile = tile, .sums = sums,
+                   .ctx = ctx, .exits = &exits,  .ok = true};
     SCOPED_MEMORY Wavefront *wave = wavefront_new(
         ctx, (PathJob){stage->world, &stage->camera, .seed = sampling->seed,
                        .stream = STREAM_CAMERA, .max_vertices = vertices > 1 ? vertices : 1,
                        .state = &state, .on_vertex = on_vertex, .on_bounce = on_bounce,
                        .on_escape = meets_lights ? meet_soft_lights : NULL, .pass = stage->pass});
-    const bool shares = !stage->soft && sampling->spp >= FEWEST_PATHS_TO_SHARE &&
-                        sampling->max_depth > 1 && (tile || flags & BSDF_WALKS);
+    const bool shares =
+        !stage->soft && sampling->spp >= FEWEST_PATHS_TO_SHARE && sampling->max_depth > 1 && tile;
     SCOPED_MEMORY SharedVisibility *shared = shares ? share_visibility(ctx, stage, window) : NULL;
     if (!wave || (shares && !shared))
         return false;
@@ -317,5 +359,5 @@ bool trace_stage_paths(Context *ctx, const Stage *stage, Window window, const St
                 if (!feed_pixel(ctx, &state, wave, x, y, first, first + at_once))
                     return false;
     wavefront_trace(wave);
-    return true;
+    return light_exits(&state);
 }

@@ -70,6 +70,7 @@ static bool write_stage(Context *ctx, const Stage *stage, const StageSetup *setu
                         const lumat_stage_opts *opts, const char *path) {
     const Size size = stage->camera.size;
     Stage thumbnail = *stage;
+    thumbnail.fine = NULL;
     SCOPED(pilot_free) Pilot pilot = {opts->psnr, PILOT_BYTES, &thumbnail};
     SCOPED(stage_writer_discard)
     StageWriter writer = {block_grid(size, setup->lights).block,
@@ -78,9 +79,10 @@ static bool write_stage(Context *ctx, const Stage *stage, const StageSetup *setu
                       &thumbnail.camera) ||
         !world_shard(ctx, stage->world, opts->shard, &writer.shard))
         return false;
-    const uint64_t job = JOB_KEY(world_job(&writer.shard, &stage->sampling), size.width,
-                                 size.height, setup->lights, stage->soft, stage->denoise,
-                                 opts->dome_only, setup->passes, (uint64_t)(opts->psnr * 1e12));
+    const uint64_t job =
+        JOB_KEY(world_job(&writer.shard, &stage->sampling), size.width, size.height, setup->lights,
+                stage->soft, stage->denoise, setup->has_fine, parts_of_setup(setup),
+                (uint64_t)(opts->psnr * 1e12));
     if (opts->record && stage_is_recorded(opts->record, job, path))
         return true;
     if (!stage_writer_resume(ctx, path, setup, job, &writer) || !expect_tiles(ctx, stage, &writer))
@@ -97,7 +99,8 @@ bool trace_stage(Context *ctx, const World *world, const lumat_stage_opts *opts,
     SCOPED(dome_release)
     Dome *dome = dome_geodesic(ctx, opts->lights ? opts->lights : DEFAULT_LIGHTS);
     Stage stage = {.world = world, .dome = dome, .soft = opts->soft, .denoise = !opts->no_denoise};
-    if (!dome || !check_psnr(ctx, opts->psnr) ||
+    SCOPED(dome_release) Dome *fine = dome ? dome_geodesic(ctx, FINE_LIGHTS) : NULL;
+    if (!fine || !check_psnr(ctx, opts->psnr) ||
         !lens_pinhole(ctx, &world->scene->camera, opts->size, &stage.camera) ||
         !world_sampling(ctx, world, opts->sampling, stage_default_spp(world, stage.camera.size),
                         &stage.sampling))
@@ -120,6 +123,12 @@ bool trace_stage(Context *ctx, const World *world, const lumat_stage_opts *opts,
     setup.has_subsurface = !opts->dome_only && world->bsdf_flags & BSDF_WALKS;
     setup.passes = (opts->passes ? LOBE_PASSES : 0) | (world->scene->ground ? 1 << PASS_GROUND : 0);
     setup.ground_albedo = world->scene->ground_albedo;
+    setup.has_fine = !opts->dome_only;
+    stage.direct = first_hits_job(world, &stage.camera, &setup, false);
+    stage.direct.exits = EXITS_LEFT_OUT, stage.direct.passes = setup.passes;
+    uint16_t tour[FINE_LIGHTS];
+    dome_tour(fine, tour);
+    stage.fine = setup.has_fine ? fine : NULL, stage.tour = tour;
     const bool ok = write_stage(ctx, &stage, &setup, opts, path);
     free((void *)setup.scene.data);
     return ok;

@@ -63,6 +63,11 @@ bool pack_tile(Context *ctx, const StageSetup *setup, const Tile *tile, uint32_t
     }
     if (has_pass(setup, PASS_GROUND))
         entries[ARRAY_GROUND] = (Bytes){(const uint8_t *)ground, sizeof ground};
+    if (setup->has_fine) {
+        entries[ARRAY_KINDS] = (Bytes){tile->kinds, sizeof tile->kinds};
+        entries[ARRAY_GAINS] = (Bytes){(const uint8_t *)tile->gains, sizeof tile->gains};
+        memcpy(entries + ARRAY_FINE, tile->fine, sizeof tile->fine);
+    }
     SCOPED(fits_free) Fits fits = {0};
     SCOPED_MEMORY PackedTile *exact =
         fit_parts(ctx, setup, tile, &fits, entries) ? join_entries(ctx, id, entries) : NULL;

@@ -2,8 +2,6 @@
  * stay independent, and dark materials and dim corners keep their relative accuracy. */
 #include "transport/compress/low_rank.h"
 
-#include "base/math/isa.h"
-
 /* A light's RMS error lies about this far below the brightness of the tile, if it faced that light.
  */
 static const double TOLERANCE_DB = 48;
@@ -12,14 +10,6 @@ static const double TOLERANCE_DB = 48;
 static const float HEADROOM = 64;
 
 enum { FITS = 2 };
-
-HOT_LOOP(float, sum_of, (const float *values, size_t count), values, count) {
-    float sum = 0;
-#pragma omp simd reduction(+ : sum) simdlen(16)
-    for (size_t i = 0; i < count; i++)
-        sum += values[i];
-    return sum;
-}
 
 /* Each fit is a step of subspace iteration. All lights have one multiplier. */
 static bool fit_within(Context *ctx, Planes exact, const float *normalisation, double budget,
@@ -40,8 +30,8 @@ static bool fit_within(Context *ctx, Planes exact, const float *normalisation, d
 bool fit_part(Context *ctx, const StageSetup *setup, const Tile *tile, const float *part,
               LowRank *fit) {
     const size_t lights = setup->lights;
-    const float values = 3 * max_f(sum_of(tile->alpha, TILE_PIXELS), 1);
-    const float white = HEADROOM * sum_of(tile->basis, lights * TILE_VALUES) / values;
+    const float values = covered_values(tile);
+    const float white = HEADROOM * tile_brightness(tile, lights);
     if (!(white > 1e-20f && white < INFINITY) || largest_magnitude(part, lights * TILE_VALUES) == 0)
         return true;
 

@@ -4,7 +4,10 @@
 
 bool svd_new(Context *ctx, size_t rows, size_t capacity, TileSvd *svd) {
     const size_t stride = round_up(rows, VALUE_GROUP), room = round_up(capacity, ROW_GROUP);
-    *svd = (TileSvd){best_kernels(), rows, stride,
+    *svd = (TileSvd){best_kernels(),
+                     rows,
+                     stride,
+                     .capacity = capacity,
                      .A = allocate_lines(ctx, (stride + room) * sizeof(Plane)),
                      .C = allocate_lines(ctx, room * stride * sizeof(float))};
     if (!svd->A || !svd->C)
@@ -122,7 +125,8 @@ static void sort_by_gain(TileSvd *svd) {
 }
 
 HOT_LOOP(size_t, refine, (TileSvd * svd), svd) {
-    const size_t most = round_up(min_size(svd->rows, TILE_VALUES), ROW_GROUP);
+    const size_t most =
+        round_up(min_size(min_size(svd->rows, svd->capacity), TILE_VALUES), ROW_GROUP);
     add_random(svd, round_up(svd->count, ROW_GROUP));
     iterate(svd, 0);
     while (svd->count < most && count_strong(svd) + LEAST_SPARES > svd->count) {
@@ -132,7 +136,7 @@ HOT_LOOP(size_t, refine, (TileSvd * svd), svd) {
         iterate(svd, first);
     }
     sort_by_gain(svd);
-    return min_size(count_strong(svd), svd->rows);
+    return min_size(count_strong(svd), min_size(svd->rows, svd->capacity));
 }
 
 size_t svd_refine(TileSvd *svd) { return refine(svd); }

@@ -18,13 +18,13 @@ enum { LEAST_SPARES = 2 };
 /* Declare it SCOPED(svd_free). */
 typedef struct {
     Kernels kernels;
-    size_t rows, stride; /* A's rows, and the length of C's. Zeros fill both up to the stride. */
-    size_t count;        /* Of components. */
+    size_t rows, stride;    /* A's rows, and the length of C's. Zeros fill both up to the stride. */
+    size_t count, capacity; /* Of components. */
     Plane *A, *V;
     float *C;
 } TileSvd;
 
-/* With room for `capacity` components, at least one for each row. The caller then fills A. */
+/* With room for `capacity` components. The caller then fills A. */
 bool svd_new(Context *ctx, size_t rows, size_t capacity, TileSvd *svd);
 void svd_free(TileSvd *svd);
 

@@ -119,6 +119,7 @@ void dome_free(Dome *dome) {
     free(dome->triangles);
     free(dome->facets);
     free(dome->solid_angles);
+    free(dome->parents);
     free(dome);
 }
 

@@ -12,6 +12,9 @@ typedef struct lumat_dome Dome;
 
 enum { NO_TRIANGLE = -1, DEFAULT_LIGHTS = 162 };
 
+/* The finest geodesic dome, and the level before it. */
+enum { FINE_LIGHTS = 2562, BASE_LIGHTS = 642 };
+
 typedef struct {
     /* Direction d is k[0] a + k[1] b + k[2] c, where k = from_x d.x + from_y d.y + from_z d.z. */
     Vec3 from_x, from_y, from_z;
@@ -23,7 +26,8 @@ struct lumat_dome {
     float *directions;   /* x, y, z for each light. */
     uint32_t *triangles; /* Three lights each, counter-clockwise from outside. */
     Facet *facets;
-    double *solid_angles; /* The integral of each light's hat. */
+    double *solid_angles;   /* The integral of each light's hat. */
+    uint16_t (*parents)[2]; /* If it is geodesic: the two coarser lights that each lies between. */
     bool has_rim; /* The triangles leave part of the sphere open, so they have a boundary. */
     bool convex;  /* What lies past an edge of the rim is outside. */
 };
@@ -34,6 +38,17 @@ Dome *dome_new(Context *ctx, const float *directions, uint32_t lights, const uin
 
 /* An icosahedron, subdivided until it has this many vertices. */
 Dome *dome_geodesic(Context *ctx, uint32_t lights);
+
+/* How many lights the level before has. */
+static inline uint32_t coarser_level(uint32_t lights) { return (lights + 6) / 4; }
+
+/* In a geodesic dome, a light's hat is its hat of the next level plus half of each of its
+ * neighbours'. So this turns the irradiances of the first `from` lights into those of a coarser
+ * level, and leaves the others as they were. */
+void dome_coarsen(const Dome *dome, uint32_t from, uint32_t to, Rgb *irradiance);
+
+/* The finest dome's lights, in an order that keeps neighbours together. */
+void dome_tour(const Dome *dome, uint16_t lights[FINE_LIGHTS]);
 
 void dome_free(Dome *dome);
 void dome_release(Dome **dome);

@@ -52,6 +52,15 @@ typedef void WeightedSum(const Planes *planes, const float *weights, float *sum)
 typedef void MixWeights(const Half *mixes, size_t rank, size_t stride, const float *weights,
                         float *mixed);
 
+/* A mix of `rank` bytes for each of some lights. A whole vector past the last must be readable. */
+typedef struct {
+    const uint16_t *lights;
+    const int8_t *mixes; /* [listed light][component] */
+    size_t count, rank;
+} ListedMixes;
+
+typedef void MixListed(const ListedMixes *listed, const Rgb *weights, float *mixed);
+
 typedef struct {
     /* sum[c][i] = sum over l of weights[l][c] * scales[l] * planes[l][c][i], for one tile.
      * Planes with no weight are not read. */
@@ -63,6 +72,9 @@ typedef struct {
     /* mixed[k][c] = sum over l of mixes[k][l] * weights[c][l]. The rows of both are `stride` long,
      * and a group of finite floats must follow the weights. */
     MixWeights *mix;
+
+    /* mixed[k][c] = sum over l of mixes[l][k] * weights[lights[l]][c]. */
+    MixListed *mix_listed;
 
     /* Writes a whole tile as RGBA, no lower than `least`, past the cache. Its rows are `stride`
      * floats apart, and each starts a cache line. */
@@ -106,5 +118,6 @@ DECLARE_PER_ISA(extern const Kernels, KERNELS);
 DECLARE_PER_ISA(WeightedSum, weighted_sum);
 DECLARE_PER_ISA(WeightedSum, weighted_sums);
 DECLARE_PER_ISA(MixWeights, mix_weights);
+DECLARE_PER_ISA(MixListed, mix_listed);
 
 static inline Kernels best_kernels(void) { return FOR_ISA(isa_in_use(), KERNELS); }

@@ -171,6 +171,7 @@ static void add_product(Coefficients c, const float *b, size_t b_rows, float *re
 const Kernels PER_ISA(KERNELS) = {PER_ISA(weighted_sum),
                                   PER_ISA(weighted_sums),
                                   PER_ISA(mix_weights),
+                                  PER_ISA(mix_listed),
                                   stream_tile,
                                   stream_zeros,
                                   end_streams,

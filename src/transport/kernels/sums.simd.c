@@ -182,3 +182,28 @@ void PER_ISA(mix_weights)(const Half *mixes, size_t rank, size_t stride, const f
                    sum_lanes4(sums[k][0], sums[k][1], sums[k][2], ZERO));
     }
 }
+
+INLINE void add_listed(const ListedMixes *listed, size_t l, size_t first, const Rgb *weights,
+                       Float sums[3]) {
+    const float *weight = (const float *)&weights[listed->lights[l]];
+    const Float row = load_bytes(listed->mixes + l * listed->rank + first);
+    for (size_t c = 0; c < 3; c++)
+        sums[c] = fused(row, splat(weight[c]), sums[c]);
+}
+
+/* Even and odd lights have sums of their own, which hide each other's latency. */
+void PER_ISA(mix_listed)(const ListedMixes *listed, const Rgb *weights, float *mixed) {
+    for (size_t first = 0; first < listed->rank; first += LANES) {
+        Float even[3] = {0}, odd[3] = {0};
+        for (size_t l = 0; l + 1 < listed->count; l += 2)
+            add_listed(listed, l, first, weights, even),
+                add_listed(listed, l + 1, first, weights, odd);
+        if (listed->count % 2)
+            add_listed(listed, listed->count - 1, first, weights, even);
+        for (size_t c = 0; c < 3; c++) {
+            const Float sum = even[c] + odd[c];
+            for (size_t k = first; k < min_size(first + LANES, listed->rank); k++)
+                mixed[3 * k + c] = sum[k - first];
+        }
+    }
+}

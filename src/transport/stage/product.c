@@ -35,12 +35,12 @@ static bool can_stream(const Image *picture) {
     return picture->channels == 4 && picture->size.width * sizeof(float[4]) % CACHE_LINE == 0;
 }
 
-static void write_tile(const Relight *relight, const float *sum, size_t k, Image *picture) {
-    const TileTarget to = tile_target(picture, relight->T->tile_ids[k]);
-    const Half *alpha = relight->T->alpha + k * TILE_PIXELS;
-    const float least = relight->stays_positive ? 0 : -INFINITY;
+void stage_put_tile(const Kernels *kernels, const StageTransport *T, size_t k, const float *sum,
+                    float least, Image *picture) {
+    const TileTarget to = tile_target(picture, T->tile_ids[k]);
+    const Half *alpha = T->alpha + k * TILE_PIXELS;
     if (can_stream(picture) && to.width == TILE_SIDE && to.height == TILE_SIDE)
-        relight->kernels.stream_tile(sum, alpha, least, to.pixels, to.stride);
+        kernels->stream_tile(sum, alpha, least, to.pixels, to.stride);
     else
         put_tile(sum, alpha, least, to);
 }
@@ -61,7 +61,8 @@ static void relight_tile(const Relight *relight, size_t k, Scratch *scratch) {
         (together > 1 ? kernels->weighted_sums : kernels->weighted_sum)(&planes, weights,
                                                                         scratch->sums[0]);
         for (size_t f = 0; f < together; f++, frame++)
-            write_tile(relight, scratch->sums[f], k, relight->pictures[frame]);
+            stage_put_tile(kernels, T, k, scratch->sums[f], relight->stays_positive ? 0 : -INFINITY,
+                           relight->pictures[frame]);
     }
 }
 
@@ -131,9 +132,10 @@ static bool relight_frames(Context *ctx, const StageTransport *T, const float *w
     relight.stays_positive =
         planar && T->mixes && make_planar(T, weights, frames, planar) && may_clamp;
     const Size size = T->setup.camera.size;
-    return planar && parallel_for(ctx, (Progress){frames > 1 ? "Relighting" : NULL, 0, 1},
-                                  steps_across(size) * divide_up(size.height, TILE_SIDE),
-                                  relight_step, &relight);
+    return planar && stage_verify(ctx, T, MAIN_PARTS) &&
+           parallel_for(ctx, (Progress){frames > 1 ? "Relighting" : NULL, 0, 1},
+                        steps_across(size) * divide_up(size.height, TILE_SIDE), relight_step,
+                        &relight);
 }
 
 bool stage_relight(Context *ctx, const StageTransport *T, const float *weights,

@@ -18,16 +18,16 @@ static bool read_lights(Context *ctx, const Container *container, StageSetup *se
     return true;
 }
 
-/* Every array of a part, each with this many items. */
+/* Every array of a part. The ragged ones have this many items. */
 static bool read_part(Context *ctx, const Container *container, unsigned part, uint64_t items,
                       StageTransport *T) {
     T->parts |= part;
     for (TileArrayId id = 0; id < TILE_ARRAY_COUNT; id++) {
         if (TILE_ARRAYS[id].part != part)
             continue;
-        T->arrays[id] =
-            container_unverified_array(ctx, container, TILE_ARRAYS[id].name,
-                                       tile_array_shape(id, items, T->setup.lights), NULL);
+        const uint64_t own = TILE_ARRAYS[id].is_ragged ? items : T->stored_count;
+        T->arrays[id] = container_unverified_array(
+            ctx, container, TILE_ARRAYS[id].name, tile_array_shape(id, own, T->setup.lights), NULL);
         if (!T->arrays[id])
             return false;
     }
@@ -40,7 +40,7 @@ static bool read_low_rank(Context *ctx, const Container *container, TileArrayId 
     const TileArray *mixes = &TILE_ARRAYS[first + 2];
     const uint64_t stored = T->stored_count, lights = T->setup.lights;
     const uint64_t *starts = T->starts[first] = T->starts[first + 1] = T->starts[first + 2] =
-        container_array(ctx, container, mixes->rank_starts, SHAPE(TYPE_U64, stored + 1), NULL);
+        container_array(ctx, container, mixes->starts, SHAPE(TYPE_U64, stored + 1), NULL);
     if (!starts)
         return false;
     for (size_t k = 0; k < stored; k++)
@@ -105,6 +105,31 @@ static bool read_passes(Context *ctx, const Container *container, StageTransport
     return !has_pass(setup, PASS_GROUND) || read_ground(ctx, container, T);
 }
 
+static bool read_fine_pass(Context *ctx, const Container *container, Pass pass, StageTransport *T) {
+    const TileArrayId id = ARRAY_FINE + pass;
+    const size_t stored = T->stored_count;
+    const uint64_t *starts = T->starts[id] =
+        container_array(ctx, container, TILE_ARRAYS[id].starts, SHAPE(TYPE_U64, stored + 1), NULL);
+    for (size_t k = 0; starts && k < stored; k++)
+        if (starts[k + 1] < starts[k])
+            return fail_damaged(ctx, container, "its fine dome's tiles are out of order");
+    return starts && read_part(ctx, container, TILE_ARRAYS[id].part, starts[stored], T);
+}
+
+static bool read_fine(Context *ctx, const Container *container, StageTransport *T) {
+    StageSetup *setup = &T->setup;
+    setup->has_fine = container_has(container, TILE_ARRAYS[ARRAY_FINE].name);
+    uint32_t level = FINE_LIGHTS;
+    while (level > setup->lights && level > 12)
+        level = coarser_level(level);
+    if (setup->has_fine && (setup->scene.size == 0 || level != setup->lights))
+        return fail_damaged(ctx, container, "its fine dome does not suit the rest of it");
+    for (Pass pass = PASS_ALL; setup->has_fine && pass < PASS_COUNT; pass++)
+        if ((pass == PASS_ALL || has_pass(setup, pass)) && !read_fine_pass(ctx, container, pass, T))
+            return false;
+    return true;
+}
+
 unsigned parts_of_setup(const StageSetup *setup) {
     const bool has_scene = setup->scene.size > 0;
     unsigned parts = PART_COMMON | (has_scene ? PART_BOUNCED : 0) |
@@ -113,7 +138,7 @@ unsigned parts_of_setup(const StageSetup *setup) {
     for (Pass pass = PASS_DIFFUSE; pass < PASS_COUNT; pass++)
         if (has_pass(setup, pass))
             parts |= pass_part(pass, false) | pass_part(pass, has_scene);
-    return parts;
+    return parts | (setup->has_fine ? PART_FINE * (1 | setup->passes) : 0);
 }
 
 bool stage_read(Context *ctx, const Container *container, StageTransport *T) {
@@ -134,7 +159,8 @@ bool stage_read(Context *ctx, const Container *container, StageTransport *T) {
             return fail_damaged(ctx, container, "its tiles are out of range or out of order");
 
     if (!read_basis(ctx, container, T) || !read_part(ctx, container, PART_COMMON, stored, T) ||
-        !read_scene(ctx, container, T) || !read_passes(ctx, container, T))
+        !read_scene(ctx, container, T) || !read_passes(ctx, container, T) ||
+        !read_fine(ctx, container, T))
         return false;
     T->planes = T->arrays[ARRAY_PLANES];
     T->scales = T->arrays[T->planes ? ARRAY_SCALES : ARRAY_COMPONENT_SCALES];
@@ -148,7 +174,7 @@ bool stage_read(Context *ctx, const Container *container, StageTransport *T) {
 Bytes stage_tile_entry(const StageTransport *T, size_t k, TileArrayId id) {
     const size_t item = tile_item_bytes(id, T->setup.lights);
     const uint8_t *array = T->arrays[id];
-    if (!TILE_ARRAYS[id].per_component)
+    if (!TILE_ARRAYS[id].is_ragged)
         return (Bytes){array + k * item, item};
     const uint64_t *starts = T->starts[id];
     return (Bytes){array + starts[k] * item, (starts[k + 1] - starts[k]) * item};
@@ -166,7 +192,7 @@ bool stage_pass(Context *ctx, const StageTransport *T, Pass pass, bool bounced,
                 StageTransport *form) {
     *form = *T;
     if (pass == PASS_ALL && !bounced)
-        return true;
+        return stage_verify(ctx, T, MAIN_PARTS);
     const TileArrayId first =
         pass == PASS_ALL ? ARRAY_BOUNCED_COMPONENTS : pass_array(pass, bounced);
     form->planes = NULL;

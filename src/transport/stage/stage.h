@@ -23,6 +23,7 @@ typedef struct {
     Bytes scene; /* As scene_pack() made it. Only a stage that has it has bounced light. */
     const float *bounced_scales; /* With a scene or passes: each light's solid angle over pi. */
     bool has_subsurface;         /* With a scene: its tiles store Tile.returned. */
+    bool has_fine;               /* With a scene: its direct light is on the fine dome too. */
     unsigned passes;             /* Those after PASS_ALL that are stored. */
     Rgb ground_albedo;           /* With PASS_GROUND. */
 } StageSetup;
@@ -91,7 +92,7 @@ void stage_forget(const StageTransport *T);
 /* T points into the container, which must outlive it. Its tiles have not been verified. */
 bool stage_read(Context *ctx, const Container *container, StageTransport *T);
 
-/* What any picture of a stage reads. */
+/* What the plain product reads. */
 enum { MAIN_PARTS = PART_EXACT | PART_COMPRESSED | PART_COMMON | PART_GROUND };
 
 /* Checks those of these parts that T has against their checksums. */
@@ -100,7 +101,7 @@ bool stage_verify(Context *ctx, const StageTransport *T, unsigned parts);
 /* Stored tile k's entry in one of the arrays that T has. */
 Bytes stage_tile_entry(const StageTransport *T, size_t k, TileArrayId id);
 
-/* One of the passes that T has, or the bounced light of one, as a stage. It is verified. */
+/* T itself, or one of its passes, or the bounced light of one, as a stage. It is verified. */
 bool stage_pass(Context *ctx, const StageTransport *T, Pass pass, bool bounced,
                 StageTransport *form);
 
@@ -125,6 +126,10 @@ void stage_product_free(StageProduct *product);
 /* Fills `sum`, which starts a cache line, for stored tile k. */
 bool stage_product_tile(Context *ctx, const StageProduct *product, size_t k,
                         float sum[TILE_VALUES]);
+
+/* Writes that sum, no lower than `least`, with the tile's alpha. Call end_streams() afterwards. */
+void stage_put_tile(const Kernels *kernels, const StageTransport *T, size_t k, const float *sum,
+                    float least, Image *picture);
 
 typedef enum { EMPTY_TILES_CLEARED, EMPTY_TILES_KEPT } EmptyTiles;
 

@@ -14,6 +14,20 @@ void tile_of_picture(const float *pixels, Size size, size_t channels, size_t til
                     pixels[channels * ((window.y + y) * size.width + window.x + x) + c];
 }
 
+HOT_LOOP(float, sum_of, (const float *values, size_t count), values, count) {
+    float sum = 0;
+#pragma omp simd reduction(+ : sum) simdlen(16)
+    for (size_t i = 0; i < count; i++)
+        sum += values[i];
+    return sum;
+}
+
+float covered_values(const Tile *tile) { return 3 * max_f(sum_of(tile->alpha, TILE_PIXELS), 1); }
+
+float tile_brightness(const Tile *tile, size_t lights) {
+    return sum_of(tile->basis, lights * TILE_VALUES) / covered_values(tile);
+}
+
 HOT_LOOP(float, pack_image, (const float *values, Half *planes), values, planes) {
     float peak = 0;
 #pragma omp simd reduction(max : peak)
@@ -41,14 +55,18 @@ float pack_tile_image(const float *values, Half *planes) { return pack_image(val
 #define PASS_ROWS(pass, name)                                                                      \
     FORM_ROWS(PASS_FORM(pass, 0), name), FORM_ROWS(PASS_FORM(pass, 1), name ".bounced")
 
+#define FINE_ROW(pass, name)                                                                       \
+    [ARRAY_FINE + (pass)] = {name ".tiles", PART_FINE << (pass), TYPE_U32, {0}, true,              \
+                             NULL,          name ".starts"}
+
 const TileArray TILE_ARRAYS[TILE_ARRAY_COUNT] = {
     [ARRAY_PLANES] = {"planes", PART_EXACT, TYPE_F16, {AXIS_LIGHTS, 3, TILE_SIDE, TILE_SIDE}},
     [ARRAY_SCALES] = {"scales", PART_EXACT, TYPE_F32, {AXIS_LIGHTS}},
     [ARRAY_COMPONENTS] = {"components", PART_COMPRESSED, TYPE_I8, .axes = {3, TILE_SIDE, TILE_SIDE},
-                          .per_component = true},
-    [ARRAY_COMPONENT_SCALES] = {"scales", PART_COMPRESSED, TYPE_F32, .per_component = true},
-    [ARRAY_MIXES] = {"mixes", PART_COMPRESSED, TYPE_F16, .axes = {AXIS_MIX}, .per_component = true,
-                     .light_scales = "light_scales", .rank_starts = "rank_starts"},
+                          .is_ragged = true},
+    [ARRAY_COMPONENT_SCALES] = {"scales", PART_COMPRESSED, TYPE_F32, .is_ragged = true},
+    [ARRAY_MIXES] = {"mixes", PART_COMPRESSED, TYPE_F16, .axes = {AXIS_MIX}, .is_ragged = true,
+                     .light_scales = "light_scales", .starts = "rank_starts"},
     [ARRAY_ALPHA] = {"alpha", PART_COMMON, TYPE_F16, {TILE_SIDE, TILE_SIDE}},
     LOW_RANK_ROWS(ARRAY_BOUNCED_COMPONENTS, PART_BOUNCED, "bounced"),
     [ARRAY_RETURNED] = {"subsurface.returned",
@@ -60,6 +78,13 @@ const TileArray TILE_ARRAYS[TILE_ARRAY_COUNT] = {
     PASS_ROWS(PASS_SPECULAR, "specular"),
     PASS_ROWS(PASS_SUBSURFACE, "subsurface"),
     PASS_ROWS(PASS_GROUND, "ground"),
+    [ARRAY_KINDS] = {"fine.kinds", PART_FINE, TYPE_U8, {TILE_SIDE, TILE_SIDE}},
+    [ARRAY_GAINS] = {"fine.gains", PART_FINE, TYPE_F16, {3, TILE_SIDE, TILE_SIDE}},
+    FINE_ROW(PASS_ALL, "fine"),
+    FINE_ROW(PASS_DIFFUSE, "diffuse.fine"),
+    FINE_ROW(PASS_SPECULAR, "specular.fine"),
+    FINE_ROW(PASS_SUBSURFACE, "subsurface.fine"),
+    FINE_ROW(PASS_GROUND, "ground.fine"),
     [ARRAY_ERRORS] = {"audit.errors", PART_AUDIT, TYPE_F32, {AXIS_LIGHTINGS}},
     [ARRAY_LEVELS] = {"audit.levels", PART_AUDIT, TYPE_F16, {AXIS_LIGHTINGS, AUDIT_LEVELS}},
 };

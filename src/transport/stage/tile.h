@@ -58,6 +58,17 @@ void tile_of_picture(const float *pixels, Size size, size_t channels, size_t til
 
 enum { MOST_RETURNED = 1000 };
 
+/* How a pixel's direct light is traced. Stages hold these values, so they never change. */
+typedef enum {
+    PIXEL_PLAIN = 0,
+    PIXEL_GLOSSY = 1,  /* It sees a mirror, glass, or a lobe that is too narrow for a dome. */
+    PIXEL_UNIFORM = 2, /* The vertex at its centre, times a gain, can stand for all its paths. */
+    PIXEL_SKIPPED = 3
+} PixelKind;
+
+/* The kinds that are traced with many paths come first. */
+enum { PIXEL_KINDS = PIXEL_UNIFORM };
+
 /* One tile as its maker fills it, from zeros. Pixel (x, y) of the window is 16 y + x. */
 typedef struct {
     Window window;
@@ -68,8 +79,16 @@ typedef struct {
     /* As `basis` and `bounced`, for each other pass that is stored. */
     float *passes[PASS_COUNT][2];
     float returned[TILE_VALUES]; /* Of subsurface light; see denoise_returned(). */
-    bool is_empty;               /* A maker that left it all zeros may say so, to save time. */
+    /* With a fine dome. Each pass's entry is as fit_fine_tile() made it, and the tile owns it. */
+    Bytes fine[PASS_COUNT];
+    uint8_t kinds[TILE_PIXELS];
+    Half gains[TILE_VALUES];
+    bool is_empty; /* A maker that left it all zeros may say so, to save time. */
 } Tile;
+
+/* How many of its values the subject covers, and their mean under all its lights together. */
+float covered_values(const Tile *tile);
+float tile_brightness(const Tile *tile, size_t lights);
 
 /* Neighbouring tiles that are made together. They cover the window, in rows. */
 typedef struct {
@@ -93,7 +112,8 @@ enum {
     PART_SUBSURFACE = 1 << 4,
     PART_AUDIT = 1 << 5, /* Of tiles compressed as they were made. Only a shard stores it. */
     PART_GROUND = 1 << 6,
-    PART_FIRST_PASS = 1 << 7, /* See pass_part(). */
+    PART_FIRST_PASS = 1 << 7,                            /* See pass_part(). */
+    PART_FINE = PART_FIRST_PASS << 2 * (PASS_COUNT - 1), /* Each further pass has the next bit. */
 };
 
 /* The rows of TILE_ARRAYS, in the file's order. A low-rank form has three, always in this order. */
@@ -110,7 +130,10 @@ typedef enum {
     ARRAY_RETURNED,
     ARRAY_GROUND,
     ARRAY_FIRST_PASS, /* See pass_array(). */
-    ARRAY_ERRORS = ARRAY_FIRST_PASS + 6 * (PASS_COUNT - 1),
+    ARRAY_KINDS = ARRAY_FIRST_PASS + 6 * (PASS_COUNT - 1),
+    ARRAY_GAINS,
+    ARRAY_FINE, /* One for each pass. */
+    ARRAY_ERRORS = ARRAY_FINE + PASS_COUNT,
     ARRAY_LEVELS,
     TILE_ARRAY_COUNT,
 } TileArrayId;
@@ -143,11 +166,11 @@ typedef struct {
     const char *name;
     unsigned part;
     ElementType type;
-    int axes[4];        /* Of one item, up to the first 0. */
-    bool per_component; /* An entry is an item for each of the tile's components, not just one. */
+    int axes[4];    /* Of one item, up to the first 0. */
+    bool is_ragged; /* An entry is any number of items, such as one for each component. */
 
-    /* The last row of a low-rank form names the two arrays that follow it. */
-    const char *light_scales, *rank_starts;
+    /* The last ragged row of a part names the arrays that follow it. The first may be NULL. */
+    const char *light_scales, *starts;
 } TileArray;
 
 extern const TileArray TILE_ARRAYS[TILE_ARRAY_COUNT];

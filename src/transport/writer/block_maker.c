@@ -56,16 +56,17 @@ static bool make_on(Context *ctx, const BlockMaker *maker, Canvas *canvas, size_
         tiles[k] = (Tile){tile_window(maker->grid.picture, ids[k])};
         lay_out(setup, canvas->values + k * values, &tiles[k]);
     }
-    if (!maker->fill(ctx, maker->source, &(TileBlock){block_window(maker->grid, block), tiles}))
-        return false;
+    bool ok =
+        maker->fill(ctx, maker->source, &(TileBlock){block_window(maker->grid, block), tiles});
     for (size_t k = 0; k < count; k++) {
-        if (tiles[k].is_empty)
-            continue;
-        if (!pack_tile(ctx, setup, &tiles[k], ids[k], &packed[ids[k]]))
-            return false;
-        memset(canvas->values + k * values, 0, values * sizeof(float));
+        if (ok && !tiles[k].is_empty) {
+            ok = pack_tile(ctx, setup, &tiles[k], ids[k], &packed[ids[k]]);
+            memset(canvas->values + k * values, 0, values * sizeof(float));
+        }
+        for (Pass pass = PASS_ALL; pass < PASS_COUNT; pass++)
+            free((void *)tiles[k].fine[pass].data);
     }
-    return true;
+    return ok;
 }
 
 bool make_block(Context *ctx, const BlockMaker *maker, size_t block, PackedTile **tiles) {

@@ -40,7 +40,7 @@ bool stage_compress(Context *ctx, const StageTransport *T, double psnr, bool dom
 
     StageSetup kept = T->setup;
     if (dome_only)
-        kept.scene = (Bytes){0}, kept.has_subsurface = false;
+        kept.scene = (Bytes){0}, kept.has_subsurface = kept.has_fine = false;
     const StageContents contents = {.setup = &kept,
                                     .parts = PART_COMPRESSED | parts_of_setup(&kept),
                                     .stored_count = count,

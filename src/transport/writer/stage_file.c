@@ -16,24 +16,25 @@ bool stage_file_append(Context *ctx, Writer *file, const StageContents *contents
     return true;
 }
 
-/* What follows the mixes of a low-rank form. */
-static bool finish_low_rank(Context *ctx, Writer *file, const StageContents *contents,
-                            TileArrayId mixes) {
-    const TileArray *array = &TILE_ARRAYS[mixes];
+/* What follows the last ragged array of a part. */
+static bool finish_ragged(Context *ctx, Writer *file, const StageContents *contents,
+                          TileArrayId id) {
+    const TileArray *array = &TILE_ARRAYS[id];
     const uint64_t stored = contents->stored_count, lights = contents->setup->lights;
     SCOPED_MEMORY uint64_t *starts = allocate(ctx, stored + 1, sizeof(uint64_t));
     if (!starts)
         return false;
     for (size_t k = 0; k < stored; k++) {
         Bytes entry;
-        if (!contents->entry(ctx, contents->source, k, mixes, &entry))
+        if (!contents->entry(ctx, contents->source, k, id, &entry))
             return false;
-        starts[k + 1] = starts[k] + entry.size / tile_item_bytes(mixes, lights);
+        starts[k + 1] = starts[k] + entry.size / tile_item_bytes(id, lights);
     }
-    return writer_array(ctx, file, array->light_scales, SHAPE(TYPE_F32, lights),
-                        array->part == PART_COMPRESSED ? contents->light_scales
-                                                       : contents->setup->bounced_scales) &&
-           writer_array(ctx, file, array->rank_starts, SHAPE(TYPE_U64, stored + 1), starts);
+    const float *scales =
+        array->part == PART_COMPRESSED ? contents->light_scales : contents->setup->bounced_scales;
+    return (!array->light_scales ||
+            writer_array(ctx, file, array->light_scales, SHAPE(TYPE_F32, lights), scales)) &&
+           writer_array(ctx, file, array->starts, SHAPE(TYPE_U64, stored + 1), starts);
 }
 
 static bool write_tile_array(Context *ctx, Writer *file, const StageContents *contents,
@@ -44,7 +45,7 @@ static bool write_tile_array(Context *ctx, Writer *file, const StageContents *co
     const size_t lights = contents->setup->lights;
     const uint64_t items = (file->size - file->array_start) / tile_item_bytes(id, lights);
     return writer_end_array(ctx, file, TILE_ARRAYS[id].name, tile_array_shape(id, items, lights)) &&
-           (!TILE_ARRAYS[id].rank_starts || finish_low_rank(ctx, file, contents, id));
+           (!TILE_ARRAYS[id].starts || finish_ragged(ctx, file, contents, id));
 }
 
 static bool write_passes_metadata(Context *ctx, Writer *file, const StageSetup *setup) {
@@ -64,7 +65,9 @@ static bool write_metadata(Context *ctx, Writer *file, const StageContents *cont
            shard_write(ctx, file, &contents->shard) && writer_text(ctx, file, "kind", "stage") &&
            pinhole_write(ctx, file, "camera", &contents->setup->camera) &&
            provenance_write(ctx, file, &contents->setup->provenance) &&
-           write_passes_metadata(ctx, file, contents->setup);
+           write_passes_metadata(ctx, file, contents->setup) &&
+           (!contents->setup->has_fine ||
+            writer_json(ctx, file, "version", json_integer(FINE_VERSION)));
 }
 
 static bool write_rest(Context *ctx, Writer *file, const StageContents *contents) {

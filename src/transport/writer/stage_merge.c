@@ -30,8 +30,8 @@ static const char *difference(const StageTransport *a, const StageTransport *b) 
     if (a->setup.passes != b->setup.passes)
         return "passes";
     if (a->parts != b->parts)
-        return (a->parts ^ b->parts) & (PART_BOUNCED | PART_SUBSURFACE) ? "stored scene"
-                                                                        : "compression";
+        return (a->parts ^ b->parts) & (PART_BOUNCED | PART_SUBSURFACE | PART_FINE) ? "stored scene"
+                                                                                    : "compression";
     if (a->light_scales && memcmp((const void *)a->light_scales, b->light_scales,
                                   a->setup.lights * sizeof(float)) != 0)
         return "compression";

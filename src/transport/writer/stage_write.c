@@ -25,7 +25,7 @@ bool stage_writer_open(Context *ctx, const char *path, const StageSetup *setup,
 bool stage_writer_expect(Context *ctx, const StageWriter *writer, double tiles) {
     double bytes = 0;
     for (TileArrayId id = 0; id < TILE_ARRAY_COUNT; id++)
-        if (TILE_ARRAYS[id].part & writer->parts && !TILE_ARRAYS[id].per_component)
+        if (TILE_ARRAYS[id].part & writer->parts && !TILE_ARRAYS[id].is_ragged)
             bytes += (double)tile_item_bytes(id, writer->setup->lights);
     const char *path = writer->file.output.path;
     return check_memory(ctx, path, tiles * sizeof(StoredTile)) &&
