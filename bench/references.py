@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from harness import DATA, HEAD, PROGRAM, Pixels, lumat, read_exr
 
+ROTATIONS = 0, 120, 240
 LEAST_PSNR = 52.5  # Of a reference's own noise.
 
 

@@ -29,3 +29,9 @@ export function bitmapOf(base64) {
   const file = new Blob([bytesOf(base64)], { type: "image/jpeg" });
   return createImageBitmap(file, { colorSpaceConversion: "none" });
 }
+
+/** @param {string} base64 Of a zlib stream. */
+export function inflated(base64) {
+  const stream = new Blob([bytesOf(base64)]).stream();
+  return new Response(stream.pipeThrough(new DecompressionStream("deflate"))).arrayBuffer();
+}

@@ -43,7 +43,7 @@ export function around(axis, angle, azimuth) {
 }
 
 export class Dome {
-  /** @param {import("./source.js").Stage} stage */
+  /** @param {{directions: Vector[], triangles: Vector[]}} dome */
   constructor({ directions, triangles }) {
     this.directions = directions;
     this.triangles = triangles;
@@ -51,25 +51,34 @@ export class Dome {
     this.inwards = triangles.map((lights) =>
       [1, 2, 0].map((k) => cross(directions[lights[k]], directions[lights[(k + 1) % 3]])),
     );
-    const edges = triangles.flatMap((lights) => lights.map((a, k) => [a, lights[(k + 1) % 3]]));
-    const known = new Set(edges.map(String));
-    this.rim = edges.filter(([a, b]) => !known.has(String([b, a])));
+    const edges = triangles.flatMap((lights) =>
+      [1, 2, 0].map((k) => [lights[k], lights[(k + 1) % 3]]),
+    );
+    const owners = new Map(edges.map(([a, b], k) => [a * directions.length + b, Math.floor(k / 3)]));
+    /** For each corner of each triangle, the triangle across the edge that faces it. */
+    this.beyond = edges.map(([a, b]) => owners.get(b * directions.length + a));
+    this.rim = edges.filter((_, k) => this.beyond[k] === undefined);
   }
 
   /**
+   * It walks towards the direction. Where that fails, it tries every triangle.
    * @param {number[]} direction
    * @returns {Mixture | null} Null outside the dome.
    */
   locate(direction) {
-    for (let tries = 0; tries < this.triangles.length; tries++) {
+    const count = this.triangles.length;
+    for (let tries = 0; tries < 2 * count; tries++) {
       const inwards = this.inwards[this.last];
       const a = dot(inwards[0], direction);
       const b = dot(inwards[1], direction);
       const c = dot(inwards[2], direction);
       const sum = a + b + c;
-      if (sum > 0 && Math.min(a, b, c) >= -1e-5 * sum)
+      const least = Math.min(a, b, c);
+      if (sum > 0 && least >= -1e-5 * sum)
         return { lights: this.triangles[this.last], hats: [a / sum, b / sum, c / sum] };
-      this.last = (this.last + 1) % this.triangles.length;
+      const next = this.beyond[3 * this.last + (a === least ? 0 : b === least ? 1 : 2)];
+      if (next === undefined) tries = Math.max(tries, count - 1);
+      this.last = next !== undefined && tries < count ? next : (this.last + 1) % count;
     }
     return null;
   }

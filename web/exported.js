@@ -3,7 +3,7 @@ import { find, pen } from "./controls.js";
 import { Dome } from "./dome.js";
 import { bitmapOf, bytesOf, loadChunk } from "./chunks.js";
 import { Product } from "./product.js";
-import { timed } from "./source.js";
+import { newestOnly, timed } from "./source.js";
 import { Tiles } from "./tiles.js";
 import { irradiances, turned } from "./weights.js";
 
@@ -13,6 +13,7 @@ import { irradiances, turned } from "./weights.js";
  * @typedef {import("./detail.js").Region} Region
  * @typedef {{lamps: Float32Array, white: number, bitmap: ImageBitmap, texture: WebGLTexture}} Sky
  * @typedef {{file: import("./source.js").OpenFile & {stage: Stage},
+ *            fineDome: Pick<Stage, "directions" | "triangles"> | null,
  *            tiles: import("./tiles.js").TileFacts, panoramas: string[], solidAngles: number[],
  *            pitch: number, centre: number[], toScreen: number[][],
  *            folder: string, stamp: string}} Exported
@@ -41,6 +42,7 @@ export async function openSource() {
   /** @param {string} name */
   const chunk = (name) => loadChunk(`${exported.folder}/${name}.js?${exported.stamp}`);
   const dome = new Dome(file.stage);
+  const fine = exported.fineDome && new Dome(exported.fineDome);
   const product = new Product();
   const tiles = new Tiles(exported.tiles, file.camera, product, chunk);
   const loading = find(HTMLElement, "#loading");
@@ -70,11 +72,12 @@ export async function openSource() {
   const draw = (query, region) => {
     const { lighting = {} } = query;
     const light = irradiances(dome, lighting, sky()?.lamps);
+    const drawn = fine ? irradiances(fine, lighting, sky()?.lamps) : light;
     const gain = 2 ** Number(query.exposure);
     const behind = lighting.background ? sky() : undefined;
     const rays = raysOf(exported, region, lighting.rotate ?? 0);
     const image = tiles.draw(region, {
-      weights: light.map((part, i) => part * exported.tiles.whites[Math.floor(i / 3)]),
+      weights: drawn.map((part, i) => part * exported.tiles.whites[Math.floor(i / 3)]),
       toScreen: exported.toScreen.map((row) => row.map((part) => gain * part)),
       showsNormals: query.show === "normals",
       background: behind ? { texture: behind.texture, gain: gain * behind.white, rays } : null,
@@ -101,10 +104,20 @@ export async function openSource() {
     },
     watch(onChange) {
       const known = { version: 0, names: panoramas, plate: "", problem: "" };
-      chooser.onchange = () => onChange(Object.assign(known, { version: known.version + 1 }));
+      const redraw = () => onChange(Object.assign(known, { version: known.version + 1 }));
+      chooser.onchange = redraw;
+      const enlarge = newestOnly(async () => {
+        const larger = tiles.allOf(exported.tiles.framesLevel);
+        if (larger.level === tiles.whole.level) return;
+        await tiles.load(larger);
+        tiles.whole = larger;
+        redraw();
+      });
+      for (const touch of ["pointerdown", "keydown", "wheel", "input"])
+        addEventListener(touch, enlarge, { once: true, capture: true });
       queueMicrotask(() => onChange(known));
       return { known };
     },
-    levels: { top: tiles.whole.level, load: (region) => tiles.load(region), draw },
+    levels: { top: exported.tiles.framesLevel, load: (region) => tiles.load(region), draw },
   };
 }

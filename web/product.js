@@ -1,13 +1,13 @@
 // T w on the GPU. A tile's picture is a weighted sum of its planes, which are cells of one texture.
-import { bitmapOf, bytesOf } from "./chunks.js";
+import { bitmapOf, inflated } from "./chunks.js";
 
 /**
  * The planes of light come first, then alpha, then any normals. Plane k has the value
- * offsets[k] + scales[k] code, and light i has mixes[k][i] of it.
- * @typedef {{columns: number, cell: number[], offsets: number[], scales: number[], mixes: string,
- *            jpeg: string}} TileChunk
+ * offsets[k] + scales[k] code, and light i has steps[k] mixes[k][i] of it.
+ * @typedef {{columns: number, cell: number[], offsets: number[], scales: number[], steps: number[],
+ *            mixes: string, jpeg: string}} TileChunk
  * @typedef {{texture: WebGLTexture, texels: number, columns: number, cell: number[],
- *            offsets: number[], scales: number[], mixes: Int16Array}} Tile
+ *            offsets: number[], scales: number[], steps: number[], mixes: Int16Array}} Tile
  * @typedef {object} Lighting
  * @property {Float32Array} weights Of the lights' planes: r, g, b for each.
  * @property {number[][]} toScreen The rows of a colour matrix, with the exposure.
@@ -107,28 +107,34 @@ export class Product {
    * @returns {Promise<Tile>}
    */
   async tileOf({ jpeg, mixes, ...grid }) {
-    const bitmap = await bitmapOf(jpeg);
+    const [bitmap, bytes] = await Promise.all([bitmapOf(jpeg), inflated(mixes)]);
     const [texture, texels] = [this.textureOf(bitmap), bitmap.width * bitmap.height];
     bitmap.close();
-    return { ...grid, texture, texels, mixes: new Int16Array(bytesOf(mixes).buffer) };
+    return { ...grid, texture, texels, mixes: new Int16Array(bytes) };
   }
 
   /**
    * @param {Tile} tile
    * @param {Float32Array} weights
    */
-  bind({ texture, columns, cell, offsets, scales, mixes }, weights) {
+  bind({ texture, columns, cell, offsets, scales, steps, mixes }, weights) {
     const { gl } = this;
     const lights = weights.length / 3;
     const gains = new Float32Array(3 * scales.length + 3);
     const offset = [0, 0, 0];
-    for (let k = 0; k < scales.length; k++)
-      for (let c = 0; c < 3; c++) {
-        let weight = 0;
-        for (let i = 0; i < lights; i++) weight += mixes[k * lights + i] * weights[3 * i + c];
-        gains[3 * k + c] = (weight / 32767) * scales[k] * 255;
-        offset[c] += (weight / 32767) * offsets[k];
+    for (let k = 0; k < scales.length; k++) {
+      let [r, g, b] = [0, 0, 0];
+      for (let i = 0; i < lights; i++) {
+        const mix = mixes[k * lights + i];
+        r += mix * weights[3 * i];
+        g += mix * weights[3 * i + 1];
+        b += mix * weights[3 * i + 2];
       }
+      [r, g, b].forEach((weight, c) => {
+        gains[3 * k + c] = weight * steps[k] * scales[k] * 255;
+        offset[c] += weight * steps[k] * offsets[k];
+      });
+    }
     gl.bindTexture(gl.TEXTURE_2D, texture);
     gl.uniform3fv(this.uniform("gains"), gains);
     gl.uniform3fv(this.uniform("offset"), offset);

@@ -8,7 +8,8 @@ import { find, tell } from "./controls.js";
  * @typedef {{direction: number[], irradiance: number[], degrees?: number, fixed?: boolean}} FileLamp
  * @typedef {{env?: string | string[], env_off?: boolean, at?: Vector, scale?: number,
  *            rotate?: number, heading?: number, lamps?: FileLamp[], background?: boolean,
- *            dome_only?: boolean}} Lighting A lighting file's JSON, as docs/lighting.md has it.
+ *            dome_only?: boolean, quality?: string}} Lighting
+ *   A lighting file's JSON, as docs/lighting.md has it.
  * @typedef {{directions: Vector[], triangles: Vector[], axes: Vector[], lighting: Lighting,
  *            fromScreen: number[][], hasScene: boolean, isPhotographed: boolean,
  *            hasNormals: boolean, set: FilmSet | null, frames: Frames | null}} Stage

@@ -34,7 +34,8 @@ export function showStage(source, stage, memory) {
   let mapped = ""; // What the map's panorama was made from.
   let fault = ""; // Why the latest frame failed.
 
-  let scale = 0; // The page has no control for it.
+  let scale = 0; // The page has no control for these two.
+  let quality = "normal";
 
   const place = () => (plan ? { at: structuredClone(plan.at), scale } : {});
   const query = () => ({
@@ -46,6 +47,7 @@ export function showStage(source, stage, memory) {
       lamps: isOn("light-sky") ? [] : lamps.inLighting(),
       background: isOn("background") && !isOn("light-lamp"),
       dome_only: !isOn("sharp"),
+      quality,
     },
     ...timeline?.query(),
     draft: plan?.dragging ? "on" : "off",
@@ -76,9 +78,10 @@ export function showStage(source, stage, memory) {
     for (const id of ["save-exr", "save-lighting", "copy-command"])
       find(HTMLButtonElement, `#${id}`).disabled = !surface.isPlain;
     surface.showControls(lighting.lamps.length > 0);
-    const frame = pace.begin();
+    const isTraced = stage.hasScene && !lighting.dome_only;
+    const frame = pace.begin(isTraced);
     const { image, floats } = await surface
-      .compose(source.frame, { ...asked, step: frame.step, moving: "on" })
+      .compose(source.frame, { ...asked, step: frame.step, moving: frame.isFinished ? "off" : "on" })
       .catch((error) => {
         setFault(error.message);
         pace.abandon();
@@ -87,7 +90,7 @@ export function showStage(source, stage, memory) {
     setFault("");
     show(picture, image);
     detail?.redraw();
-    pace.end(frame, stage.hasScene && !lighting.dome_only);
+    pace.end(frame);
     if (mapped !== wanted) map.setPanorama((await source.panorama(asked)).image);
     mapped = wanted;
     await timeline?.followCamera(asked);
@@ -98,7 +101,7 @@ export function showStage(source, stage, memory) {
       lamps: lighting.lamps.length > 0 ? lamps.all : [],
       chosen: lamps.chosen,
     });
-    pace.rest();
+    pace.rest(isTraced ? JSON.stringify([lighting, wanted]) : "");
   });
 
   const pace = new Pace(program ? Math.max(...file.camera) : 0, async (signal) => {
@@ -138,6 +141,7 @@ export function showStage(source, stage, memory) {
   const take = (lighting) => {
     turn((lighting.rotate ?? 0) - (lighting.heading ?? 0) - rotate.value);
     scale = lighting.scale ?? 0;
+    quality = lighting.quality ?? "normal";
     tick(
       lighting.env_off ? "light-lamp" : lighting.lamps?.length ? "light-both" : "light-sky",
     ).checked = true;

@@ -3,7 +3,7 @@
 /**
  * @typedef {import("./detail.js").Region} Region
  * @typedef {import("./product.js").Tile} Tile
- * @typedef {{side: number, levels: number[][], whites: number[]}} TileFacts
+ * @typedef {{side: number, levels: number[][], framesLevel: number, whites: number[]}} TileFacts
  */
 
 const MOST_TEXELS = 100e6;
@@ -23,10 +23,17 @@ export class Tiles {
     this.stored = new Set(levels.flatMap((all, level) => all.map((k) => `tile-${level}-${k}`)));
     /** @type {Map<string, Tile>} The one that was last in view is last. */
     this.loaded = new Map();
-    const level = levels.length - 1;
-    const [width, height] = size.map((pixels) => Math.ceil(pixels / 2 ** level));
-    /** @type {Region} */
-    this.whole = { level, left: 0, top: 0, width, height };
+    /** What frames show. */
+    this.whole = this.allOf(levels.length - 1);
+  }
+
+  /**
+   * @param {number} level
+   * @returns {Region}
+   */
+  allOf(level) {
+    const [width, height] = this.size.map((pixels) => Math.ceil(pixels / 2 ** level));
+    return { level, left: 0, top: 0, width, height };
   }
 
   /** @param {Region} region */

@@ -5,7 +5,6 @@ enum {
     MAX_SIDE = 32768,
     MAX_PIXELS = 1 << 28,
     MAX_LIGHTS = 16384,
-    MAX_PAGE_LIGHTS = 642,
     MAX_SET_PANORAMAS = 64,
     MAX_FRAMES = 1000000,
     MAX_SPP = 1 << 20,

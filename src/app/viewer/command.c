@@ -112,6 +112,9 @@ Reply stage_command(Viewer *viewer, const Request *request) {
     line_flag(&draft.line, "--background", lighting->background && !lighting->plate);
     line_flag(&draft.line, "--dome-only",
               lighting->dome_only && (viewer->info.scene_bytes > 0 || is_photographed(viewer)));
+    if (viewer->info.scene_bytes > 0 && !lighting->dome_only && lighting->quality &&
+        strcmp(lighting->quality, "normal") != 0)
+        line_text(&draft.line, "--quality", lighting->quality);
     double frame = frames_of(viewer->setup.shot).first;
     request_numbers(request, "frame", &frame, 1);
     char range[32];

@@ -5,12 +5,16 @@
 #include "export/web/chunk.h"
 #include "image/formats/codec.h"
 
-/* The page's shader has room for this many planes. */
-enum { MOST_PLANES = 196, MOST_COMPONENTS = 180, JPEG_BLOCK = 8 };
+#include <zlib.h>
+
+enum { JPEG_BLOCK = 8 };
 
 /* One code is this share of a light's white. A frequency is rounded to a step of several codes. */
 static const float CODE = 0.011f;
 enum { FINE_STEP = 3, STEP = 7, COARSEST_STEP = 255 };
+
+/* Rounding a mix changes a light's picture by at most this share of its white, as an RMS. */
+static const float MIX_ROUNDING = 2e-4f;
 
 /* A plane whose range needs codes this many times as wide gets another, for what it has lost. */
 static const float WIDEST_CODE = 2;
@@ -103,29 +107,46 @@ static json_t *atlas_jpeg(Context *ctx, const Atlas *atlas, size_t most_bytes) {
     }
 }
 
-/* As 16-bit fractions, with the low byte first. */
-static json_t *mixes_of(Context *ctx, const Atlas *atlas, size_t planes, const Block *block,
-                        const Components *components, size_t lights) {
-    SCOPED_MEMORY int16_t *mixes = allocate(ctx, planes * lights, sizeof(int16_t));
-    for (size_t i = 0; mixes && i < planes * lights; i++)
-        mixes[i] = (int16_t)lrintf(
-            INT16_MAX * components->mixes[atlas->component[i / lights] * block->rows + i % lights]);
-    return mixes ? json_base64(mixes, planes * lights * sizeof(int16_t)) : NULL;
+/* Deflated 16-bit multiples of each plane's step, with the low byte first. A weak plane has a long
+ * step, so most of its mixes are tiny numbers. */
+static json_t *mixes_of(Context *ctx, const Atlas *atlas, size_t planes, const Components *block,
+                        float *steps, size_t *bytes) {
+    const size_t lights = block->lights, whole = planes * lights * sizeof(int16_t);
+    uLongf size = compressBound(whole);
+    SCOPED_MEMORY int16_t *mixes = allocate(ctx, planes * lights + 1, sizeof(int16_t));
+    SCOPED_MEMORY uint8_t *deflated = allocate(ctx, size, 1);
+    if (!mixes || !deflated)
+        return NULL;
+    for (size_t k = 0; k < planes; k++) {
+        const float rms = plane_length(&block->planes, atlas->component[k]) /
+                          sqrtf(3 * (float)pixel_count(block->planes.size));
+        steps[k] = clamp_f(2 * MIX_ROUNDING / rms, 1.0f / INT16_MAX, 1);
+        for (size_t light = 0; light < lights; light++)
+            mixes[k * lights + light] =
+                (int16_t)lrintf(*mix_of(block, atlas->component[k], light) / steps[k]);
+    }
+    if (compress(deflated, &size, (const Bytef *)mixes, whole) != Z_OK)
+        return NULL;
+    *bytes = size;
+    return json_base64(deflated, size);
 }
 
-json_t *block_as_atlas(Context *ctx, const Block *block, AtlasOptions options) {
+static unsigned step_of(AtlasOptions options) { return options.is_fine ? FINE_STEP : STEP; }
+
+float least_component(AtlasOptions options) { return CODE * (float)step_of(options) / 20; }
+
+json_t *block_as_atlas(Context *ctx, const Components *components, AtlasOptions options) {
+    const Block *block = &components->planes;
     SCOPED(atlas_free)
     Atlas atlas = {{(uint32_t)round_up(block->size.width, JPEG_BLOCK),
                     (uint32_t)round_up(block->size.height, JPEG_BLOCK)},
-                   options.is_fine ? FINE_STEP : STEP};
-    SCOPED(components_free) Components components = {0};
+                   step_of(options)};
     SCOPED_MEMORY float *values = allocate(ctx, pixel_count(atlas.cell), sizeof(float[3]));
-    if (!values ||
-        !find_components(ctx, block, CODE * (float)atlas.step / 20, MOST_COMPONENTS, &components))
+    if (!values)
         return NULL;
-    for (size_t k = 0; k < components.count; k++) {
-        const size_t room = MOST_PLANES - OTHER_PLANES - atlas.count - (components.count - k - 1);
-        cut_plane(&components.planes, k, atlas.cell, values);
+    for (size_t k = 0; k < components->count; k++) {
+        const size_t room = MOST_PLANES - OTHER_PLANES - atlas.count - (components->count - k - 1);
+        cut_plane(block, k, atlas.cell, values);
         if (!add_component(ctx, &atlas, k, min_size(room, 3), values))
             return NULL;
     }
@@ -136,12 +157,18 @@ json_t *block_as_atlas(Context *ctx, const Block *block, AtlasOptions options) {
     cut_plane(block, block->rows + NORMAL_PLANE, atlas.cell, values);
     if (options.has_normals && !add_plane(ctx, &atlas, values, -1, 2 / 255.f))
         return NULL;
+    float steps[MOST_PLANES];
+    size_t taken = 0;
+    json_auto_t *mixes = mixes_of(ctx, &atlas, planes, components, steps, &taken);
     json_t *chunk =
-        json_pack("{s:I,s:[ii],s:o,s:o,s:o,s:o}", "columns", (json_int_t)columns_of(&atlas), "cell",
-                  atlas.cell.width, atlas.cell.height, "offsets",
-                  json_floats(atlas.offsets, planes), "scales", json_floats(atlas.scales, planes),
-                  "mixes", mixes_of(ctx, &atlas, planes, block, &components, options.lights),
-                  "jpeg", atlas_jpeg(ctx, &atlas, options.most_bytes));
+        mixes ? json_pack("{s:I,s:[ii],s:o,s:o,s:o,s:O,s:o}", "columns",
+                          (json_int_t)columns_of(&atlas), "cell", atlas.cell.width,
+                          atlas.cell.height, "offsets", json_floats(atlas.offsets, planes),
+                          "scales", json_floats(atlas.scales, planes), "steps",
+                          json_floats(steps, planes), "mixes", mixes, "jpeg",
+                          atlas_jpeg(ctx, &atlas,
+                                     options.most_bytes - min_size(taken, options.most_bytes / 2)))
+              : NULL;
     if (!chunk)
         record_failure(ctx, LUMAT_ERROR_MEMORY, "out of memory");
     return chunk;

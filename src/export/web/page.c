@@ -1,10 +1,8 @@
 #include "export/web/page.h"
 
-#include "base/limits.h"
 #include "base/os/folder.h"
 #include "image/colour/screen.h"
 #include "lighting/recipe.h"
-#include "photo/fit/reflectance.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -15,9 +13,6 @@ static bool check_text(Context *ctx, const char *what, const char *text) {
 }
 
 static bool check_options(Context *ctx, LightStage stage, const lumat_web_opts *opts) {
-    if (stage.dome->lights > MAX_PAGE_LIGHTS)
-        return fail(ctx, LUMAT_ERROR_LIMIT, "%s: it has %u lights, and a page is limited to %d",
-                    stage.file->path, stage.dome->lights, MAX_PAGE_LIGHTS);
     for (size_t k = 0; k < opts->panorama_count; k++)
         if (!check_text(ctx, "name for a panorama", opts->names[k]) ||
             !check_lighting_space(ctx, opts->panoramas[k]->primaries, stage.file->path,
@@ -35,20 +30,25 @@ static json_t *json_rows(Frame rows) {
 
 /* These three are web/source.js's Stage and OpenFile, and web/exported.js's Exported. */
 
-static json_t *stage_description(LightStage stage, json_t *lighting, bool with_normals) {
-    const Dome *dome = stage.dome;
+static json_t *dome_description(const Dome *dome) {
     json_t *directions = json_array(), *triangles = json_array();
     for (size_t light = 0; light < dome->lights; light++)
         json_array_append_new(directions, json_vector(dome_direction(dome, light)));
     for (const uint32_t *c = dome->triangles;
          c < dome->triangles + 3 * (size_t)dome->triangle_count; c += 3)
         json_array_append_new(triangles, json_pack("[iii]", c[0], c[1], c[2]));
+    return json_pack("{s:o,s:o}", "directions", directions, "triangles", triangles);
+}
+
+static json_t *stage_description(LightStage stage, json_t *lighting, bool with_normals) {
     const Primaries own = stated_or(stage_primaries(stage), REC709);
-    return json_pack("{s:o,s:o,s:o,s:O,s:o,s:b,s:b,s:b,s:n,s:n}", "directions", directions,
-                     "triangles", triangles, "axes", json_rows(stage.T->setup.camera.axes),
-                     "lighting", lighting, "fromScreen", json_rows(colour_matrix(REC709, own)),
-                     "hasScene", false, "isPhotographed", is_imported(&stage.T->setup),
-                     "hasNormals", with_normals, "set", "frames");
+    json_t *all =
+        json_pack("{s:o,s:O,s:o,s:b,s:b,s:b,s:n,s:n}", "axes",
+                  json_rows(stage.T->setup.camera.axes), "lighting", lighting, "fromScreen",
+                  json_rows(colour_matrix(REC709, own)), "hasScene", false, "isPhotographed",
+                  is_imported(&stage.T->setup), "hasNormals", with_normals, "set", "frames");
+    json_object_update_new(all, dome_description(stage.dome));
+    return all;
 }
 
 static json_t *file_description(LightStage stage, const lumat_web_opts *opts, json_t *lighting,
@@ -61,7 +61,7 @@ static json_t *file_description(LightStage stage, const lumat_web_opts *opts, js
 }
 
 static json_t *description(LightStage stage, const lumat_web_opts *opts, json_t *lighting,
-                           bool with_normals, json_t *tiles, uint64_t hash) {
+                           const PageLights *lights, json_t *tiles, uint64_t hash) {
     const Pinhole *camera = &stage.T->setup.camera;
     json_t *names = json_array(), *solid_angles = json_array();
     for (size_t k = 0; k < opts->panorama_count; k++)
@@ -69,31 +69,13 @@ static json_t *description(LightStage stage, const lumat_web_opts *opts, json_t 
     for (size_t light = 0; light < stage.dome->lights; light++)
         json_array_append_new(solid_angles, json_real(stage.dome->solid_angles[light]));
     const Primaries own = stated_or(stage_primaries(stage), REC709);
-    return json_pack("{s:o,s:O,s:o,s:o,s:f,s:[ff],s:o,s:s,s:o}", "file",
-                     file_description(stage, opts, lighting, with_normals), "tiles", tiles,
+    return json_pack("{s:o,s:o?,s:O,s:o,s:o,s:f,s:[ff],s:o,s:s,s:o}", "file",
+                     file_description(stage, opts, lighting, lights->with_normals), "fineDome",
+                     lights->fine ? dome_description(lights->fine) : NULL, "tiles", tiles,
                      "panoramas", names, "solidAngles", solid_angles, "pitch", camera->pitch,
                      "centre", camera->centre.x, camera->centre.y, "toScreen",
                      json_rows(colour_matrix(own, REC709)), "folder", CHUNK_FOLDER, "stamp",
                      json_sprintf("%" PRIx64, hash));
-}
-
-static bool write_page(Context *ctx, LightStage stage, const lumat_web_opts *opts, json_t *lighting,
-                       const char *folder) {
-    Photographed photographed = {stage.T, stage.dome};
-    const bool with_normals = is_imported(&stage.T->setup) && has_normals(&photographed);
-    SCOPED(chunks_discard) Chunks chunks = {0};
-    if ((with_normals && !choose_lobes(ctx, &photographed)) || !chunks_open(ctx, folder, &chunks) ||
-        !container_verify(ctx, stage.file))
-        return false;
-    for (size_t k = 0; k < opts->panorama_count; k++)
-        if (!write_panorama(ctx, opts->panoramas[k], stage.dome->lights, opts->exposure, k,
-                            &chunks))
-            return false;
-    json_auto_t *tiles = write_levels(ctx, &photographed, with_normals, &chunks);
-    json_auto_t *all =
-        tiles ? description(stage, opts, lighting, with_normals, tiles, chunks.stamp) : NULL;
-    return tiles && container_is_unchanged(ctx, stage.file) && write_index(ctx, folder, all) &&
-           chunks_commit(ctx, &chunks);
 }
 
 /* A page's options, with its lighting's environment as the first panorama. */
@@ -102,6 +84,7 @@ typedef struct {
     LIST(const Image *) panoramas;
     LIST(const char *) names;
     char *name;
+    Lighting given;
     json_t *lighting; /* It names no files, since the page is for anyone to see. */
 } PageStart;
 
@@ -140,6 +123,7 @@ static bool find_start(Context *ctx, LightStage stage, PageStart *start) {
     if (lighting.weights)
         return fail(ctx, LUMAT_ERROR_ARGUMENT,
                     "a page is lit by panoramas and lamps, and not by a dome's weights");
+    start->given = lighting;
     opts->panoramas = start->panoramas.items, opts->names = start->names.items,
     opts->panorama_count = start->names.count;
     const LightingValue shown = {.rotate = lighting.rotate,
@@ -151,6 +135,24 @@ static bool find_start(Context *ctx, LightStage stage, PageStart *start) {
     return (start->lighting = value_as_json(&(Context){0}, &shown, NULL)) || out_of_memory(ctx, 0);
 }
 
+static bool write_page(Context *ctx, LightStage stage, const PageStart *start, const char *folder) {
+    const lumat_web_opts *opts = &start->opts;
+    SCOPED(page_lights_free) PageLights lights = {{stage.T, stage.dome}};
+    SCOPED(chunks_discard) Chunks chunks = {0};
+    if (!container_verify(ctx, stage.file) || !page_lights_open(ctx, &start->given, &lights) ||
+        !chunks_open(ctx, folder, &chunks))
+        return false;
+    for (size_t k = 0; k < opts->panorama_count; k++)
+        if (!write_panorama(ctx, opts->panoramas[k], page_dome(&lights)->lights, opts->exposure, k,
+                            &chunks))
+            return false;
+    json_auto_t *tiles = write_levels(ctx, &lights, &chunks);
+    json_auto_t *all =
+        tiles ? description(stage, opts, start->lighting, &lights, tiles, chunks.stamp) : NULL;
+    return tiles && container_is_unchanged(ctx, stage.file) && write_index(ctx, folder, all) &&
+           chunks_commit(ctx, &chunks);
+}
+
 bool export_page(Context *ctx, LightStage stage, const lumat_web_opts *opts, const char *folder) {
     const bool is_new = !file_exists(folder);
     SCOPED(page_start_free) PageStart start = {*opts};
@@ -159,7 +161,7 @@ bool export_page(Context *ctx, LightStage stage, const lumat_web_opts *opts, con
         return false;
     if (has_pass(&stage.T->setup, PASS_GROUND))
         warn(ctx, "%s: the page shows its ground as part of the subject", stage.file->path);
-    const bool ok = write_page(ctx, stage, &start.opts, start.lighting, folder);
+    const bool ok = write_page(ctx, stage, &start, folder);
     if (!ok && is_new)
         folder_remove(folder);
     return ok;

@@ -4,8 +4,8 @@
 #include "base/context.h"
 #include "base/os/file.h"
 #include "export/web/chunk.h"
+#include "export/web/lights.h"
 #include "image/image.h"
-#include "photo/fit/photographs.h"
 #include "relight/light_stage.h"
 
 #include <jansson.h>
@@ -19,7 +19,7 @@ bool write_index(Context *ctx, const char *folder, const json_t *description);
 /* A stage as tiles, at its own size and at each half of that, down to one that loads at once. */
 
 /* Writes them, and returns what the page must know of them. */
-json_t *write_levels(Context *ctx, const Photographed *stage, bool with_normals, Chunks *chunks);
+json_t *write_levels(Context *ctx, const PageLights *lights, Chunks *chunks);
 
 /* A panorama for an exported page: lamps that give its weights at any turn, and its picture.
  * That reaches one stop above white, at the exposure that the page starts with. */

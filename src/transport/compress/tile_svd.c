@@ -2,18 +2,27 @@
 
 #include "base/math/isa.h"
 
-bool svd_new(Context *ctx, size_t rows, size_t capacity, TileSvd *svd) {
+/* Runs a statement with the offset of each of a row's planes. */
+#define FOR_SEGMENTS(s, svd)                                                                       \
+    for (size_t s = 0; (s) < (svd)->segments * (svd)->pitch; (s) += (svd)->pitch)
+
+/* C is followed by room for one segment's part of it. */
+bool svd_of_segments(Context *ctx, size_t rows, size_t segments, size_t capacity, TileSvd *svd) {
     const size_t stride = round_up(rows, VALUE_GROUP), room = round_up(capacity, ROW_GROUP);
-    *svd = (TileSvd){best_kernels(),
-                     rows,
-                     stride,
-                     .capacity = capacity,
-                     .A = allocate_lines(ctx, (stride + room) * sizeof(Plane)),
-                     .C = allocate_lines(ctx, room * stride * sizeof(float))};
+    *svd =
+        (TileSvd){best_kernels(),
+                  rows,
+                  stride,
+                  .capacity = capacity,
+                  segments,
+                  stride + room,
+                  allocate_lines(ctx, segments * (stride + room) * sizeof(Plane)),
+                  .C = allocate_lines(ctx, min_size(segments, 2) * room * stride * sizeof(float))};
     if (!svd->A || !svd->C)
         return false;
     svd->V = svd->A + stride;
-    memset(svd->A + rows, 0, (stride - rows) * sizeof(Plane));
+    FOR_SEGMENTS (s, svd)
+        memset(svd->A + s + rows, 0, (stride - rows) * sizeof(Plane));
     return true;
 }
 
@@ -26,12 +35,26 @@ static float gain_of(const TileSvd *svd, size_t k) {
     return inner_product(svd_mix(svd, k), svd_mix(svd, k), svd->stride);
 }
 
-/* Returns the length that it had. */
-static float normalise(float *v, size_t count) {
-    const float norm = sqrtf(inner_product(v, v, count)), factor = norm > 0 ? 1 / norm : 0;
+static void scale(float *v, size_t count, float factor) {
     for (size_t i = 0; i < count; i++)
         v[i] *= factor;
-    return norm;
+}
+
+static float overlap(const TileSvd *svd, const Plane *a, const Plane *b) {
+    float sum = 0;
+    FOR_SEGMENTS (s, svd)
+        sum += inner_product(a[s], b[s], TILE_VALUES);
+    return sum;
+}
+
+/* products[i * stride + j] = a[i] . b[j]. `part` is scratch of the same size. */
+static void overlaps_of(const TileSvd *svd, const Plane *a, size_t a_rows, const Plane *b,
+                        size_t b_rows, float *products, size_t stride, float *part) {
+    FOR_SEGMENTS (s, svd) {
+        svd->kernels.inner_products(a[s], a_rows, b[s], b_rows, s == 0 ? products : part, stride);
+        for (size_t i = 0; s > 0 && i < a_rows; i++)
+            add_scaled(products + i * stride, 1, part + i * stride, b_rows);
+    }
 }
 
 /* Block Gram-Schmidt for the group of V that starts at `first`. It runs twice, since the first
@@ -39,18 +62,21 @@ static float normalise(float *v, size_t count) {
 static void orthonormalise(TileSvd *svd, size_t first) {
     Plane *group = svd->V + first;
     for (int round = 0; round < 2; round++) {
-        float overlaps[ROW_GROUP * TILE_VALUES];
-        svd->kernels.inner_products(svd->V[0], first, group[0], ROW_GROUP, overlaps, ROW_GROUP);
-        for (size_t i = 0; i < first * ROW_GROUP; i++)
-            overlaps[i] = -overlaps[i];
-        svd->kernels.add_product((Coefficients){overlaps, 1, ROW_GROUP}, svd->V[0], first, group[0],
-                                 ROW_GROUP);
+        float overlaps[ROW_GROUP * TILE_VALUES], part[ROW_GROUP * TILE_VALUES];
+        overlaps_of(svd, svd->V, first, group, ROW_GROUP, overlaps, ROW_GROUP, part);
+        scale(overlaps, first * ROW_GROUP, -1);
+        FOR_SEGMENTS (s, svd)
+            svd->kernels.add_product((Coefficients){overlaps, 1, ROW_GROUP}, svd->V[s], first,
+                                     group[s], ROW_GROUP);
         for (size_t k = 0; k < ROW_GROUP; k++) {
-            for (size_t j = 0; j < k; j++)
-                add_scaled(group[k], -inner_product(group[k], group[j], TILE_VALUES), group[j],
-                           TILE_VALUES);
-            if (normalise(group[k], TILE_VALUES) < 0.5f && round == 1)
-                memset(group[k], 0, sizeof(Plane));
+            for (size_t j = 0; j < k; j++) {
+                const float shared = overlap(svd, group + k, group + j);
+                FOR_SEGMENTS (s, svd)
+                    add_scaled(group[s + k], -shared, group[s + j], TILE_VALUES);
+            }
+            const float norm = sqrtf(overlap(svd, group + k, group + k));
+            FOR_SEGMENTS (s, svd)
+                scale(group[s + k], TILE_VALUES, norm > (round == 0 ? 0 : 0.5f) ? 1 / norm : 0);
         }
     }
 }
@@ -63,7 +89,8 @@ static void condition_mix(TileSvd *svd, size_t first, size_t k) {
     for (size_t j = first; j < min_size(k, first + STRONGEST); j++)
         add_scaled(c, -inner_product(c, svd_mix(svd, j), svd->stride), svd_mix(svd, j),
                    svd->stride);
-    normalise(c, svd->stride);
+    const float norm = sqrtf(gain_of(svd, k));
+    scale(c, svd->stride, norm > 0 ? 1 / norm : 0);
 }
 
 /* One step for the components from `first` on: V = orthonormalised C A, then C = V A'. */
@@ -71,13 +98,15 @@ static void iterate(TileSvd *svd, size_t first) {
     const size_t count = svd->count - first;
     for (size_t k = first; k < svd->count; k++)
         condition_mix(svd, first, k);
-    memset(svd->V + first, 0, count * sizeof(Plane));
-    svd->kernels.add_product((Coefficients){svd_mix(svd, first), svd->stride, 1}, svd->A[0],
-                             svd->rows, svd->V[first], count);
+    FOR_SEGMENTS (s, svd) {
+        memset(svd->V + s + first, 0, count * sizeof(Plane));
+        svd->kernels.add_product((Coefficients){svd_mix(svd, first), svd->stride, 1}, svd->A[s],
+                                 svd->rows, svd->V[s + first], count);
+    }
     for (size_t k = first; k < svd->count; k += ROW_GROUP)
         orthonormalise(svd, k);
-    svd->kernels.inner_products(svd->V[first], count, svd->A[0], round_up(svd->rows, ROW_GROUP),
-                                svd_mix(svd, first), svd->stride);
+    overlaps_of(svd, svd->V + first, count, svd->A, round_up(svd->rows, ROW_GROUP),
+                svd_mix(svd, first), svd->stride, svd_mix(svd, round_up(svd->capacity, ROW_GROUP)));
 }
 
 /* Adds components up to `count`, whose mixes are random but always the same. */
@@ -119,7 +148,8 @@ static void sort_by_gain(TileSvd *svd) {
         if (best == k)
             continue;
         gains[best] = gains[k];
-        swap_floats(svd->V[k], svd->V[best], TILE_VALUES);
+        FOR_SEGMENTS (s, svd)
+            swap_floats(svd->V[s + k], svd->V[s + best], TILE_VALUES);
         swap_floats(svd_mix(svd, k), svd_mix(svd, best), svd->stride);
     }
 }

@@ -20,12 +20,16 @@ typedef struct {
     Kernels kernels;
     size_t rows, stride;    /* A's rows, and the length of C's. Zeros fill both up to the stride. */
     size_t count, capacity; /* Of components. */
+    size_t segments, pitch; /* A longer row has several planes, this many apart. */
     Plane *A, *V;
     float *C;
 } TileSvd;
 
 /* With room for `capacity` components. The caller then fills A. */
-bool svd_new(Context *ctx, size_t rows, size_t capacity, TileSvd *svd);
+bool svd_of_segments(Context *ctx, size_t rows, size_t segments, size_t capacity, TileSvd *svd);
+static inline bool svd_new(Context *ctx, size_t rows, size_t capacity, TileSvd *svd) {
+    return svd_of_segments(ctx, rows, 1, capacity, svd);
+}
 void svd_free(TileSvd *svd);
 
 /* Improves on the `count` rows of C, which are a guess at any scale. Then adds components until

@@ -96,6 +96,26 @@ TEST(mixes_agree) {
         assert_near(fast[i], plain[i], 1e-5);
 }
 
+TEST(listed_mixes_agree) {
+    enum { MOST_RANK = 37, COUNT = 7 };
+    const uint16_t lights[COUNT] = {0, 3, 4, 9, 10, 11, 15};
+    int8_t mixes[MOST_RANK * COUNT + 64];
+    Rgb weights[16];
+    uint64_t state = 0;
+    for (size_t i = 0; i < sizeof mixes; i++)
+        mixes[i] = (int8_t)(254 * random_unit(&state) - 127);
+    for (size_t i = 0; i < 16; i++)
+        weights[i] = (Rgb){random_unit(&state), 1, (float)i};
+    for (size_t rank = 1; rank <= MOST_RANK; rank++) {
+        const ListedMixes listed = {lights, mixes, COUNT, rank};
+        float plain[3 * MOST_RANK], fast[3 * MOST_RANK];
+        PLAIN.mix_listed(&listed, weights, plain);
+        fast_kernels()->mix_listed(&listed, weights, fast);
+        for (size_t i = 0; i < 3 * rank; i++)
+            assert_near(fast[i], plain[i], 1e-3);
+    }
+}
+
 TEST(streamed_tiles_agree) {
     enum { STRIDE = 8 * TILE_SIDE, VALUES = TILE_SIDE * STRIDE };
     static _Alignas(64) float pictures[2][VALUES];
@@ -208,4 +228,5 @@ RUN_TESTS(cmocka_unit_test(the_environment_limits_the_form), cmocka_unit_test(de
           cmocka_unit_test(halves_are_packed_and_unpacked_alike),
           cmocka_unit_test(weighted_sums_agree), cmocka_unit_test(sums_of_several_frames_agree),
           cmocka_unit_test(wide_sums_have_the_bits_of_avx2), cmocka_unit_test(mixes_agree),
-          cmocka_unit_test(streamed_tiles_agree), cmocka_unit_test(gathers_and_scatters_agree))
+          cmocka_unit_test(listed_mixes_agree), cmocka_unit_test(streamed_tiles_agree),
+          cmocka_unit_test(gathers_and_scatters_agree))

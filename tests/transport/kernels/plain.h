@@ -28,6 +28,14 @@ static void mix(const Half *mixes, size_t rank, size_t stride, const float *weig
                     half_to_float(mixes[k * stride + light]) * weights[c * stride + light];
 }
 
+static void mix_of_listed(const ListedMixes *listed, const Rgb *weights, float *mixed) {
+    memset(mixed, 0, 3 * listed->rank * sizeof(float));
+    for (size_t l = 0; l < listed->count; l++)
+        for (size_t i = 0; i < 3 * listed->rank; i++)
+            mixed[i] +=
+                (float)listed->mixes[l * listed->rank + i / 3] * weights[listed->lights[l]][i % 3];
+}
+
 static void stream_tile(const float *sum, const Half *alpha, float least, float *pixels,
                         size_t stride) {
     put_tile(sum, alpha, least, (TileTarget){pixels, stride, TILE_SIDE, TILE_SIDE, 4});
@@ -96,6 +104,6 @@ static void add_product(Coefficients c, const float *b, size_t b_rows, float *re
         }
 }
 
-static const Kernels PLAIN = {weighted_sum,   weighted_sums, mix,     stream_tile, stream_zeros,
-                              end_streams,    gather,        scatter, unpack,      pack,
-                              inner_products, add_product};
+static const Kernels PLAIN = {weighted_sum, weighted_sums,  mix,        mix_of_listed, stream_tile,
+                              stream_zeros, end_streams,    gather,     scatter,       unpack,
+                              pack,         inner_products, add_product};
