@@ -100,7 +100,7 @@ static bool has_glossy_pixels(const StageTransport *T) {
 }
 
 /* Only a frame that has spots needs the scene. */
-static bool add_spots(Context *ctx, Relighter *relighter, const FineLight *light,
+static bool add_spots(Context *ctx, Relighter *relighter, FineLight *light,
                       const FrameOptions *options, Image *group) {
     if (light->spots.count == 0)
         return true;
@@ -110,7 +110,11 @@ static bool add_spots(Context *ctx, Relighter *relighter, const FineLight *light
         return false;
     tracing.job.exits = EXITS_IN_CELLS, tracing.shade = shade_spots, tracing.state = light,
     tracing.group = group;
-    return trace_tiles(ctx, &tracing, options->progress);
+    uint32_t *paths = tracing.job.paths;
+    if (tracing.job.world->bsdf_flags & BSDF_SEE_THROUGH && !options->draft)
+        paths[PIXEL_PLAIN] = paths[PIXEL_GLOSSY]; /* Cut-outs such as hair are finer than pixels. */
+    return fine_light_add_tables(ctx, paths[PIXEL_PLAIN], light) &&
+           trace_tiles(ctx, &tracing, options->progress);
 }
 
 static bool find_light(Context *ctx, Relighter *relighter, const Lighting *lighting, bool draft,

@@ -40,23 +40,24 @@ static Vec3 scout_of(const SmallSource *source, size_t k, size_t count) {
     return lamp_part(&disc, k, count).direction;
 }
 
-/* A plain pixel's paths each take a share of the source. With several rows, they scout first. */
-static bool add_tables(Context *ctx, const SmallSource *source, uint32_t columns, uint32_t rows,
-                       Spot *spot) {
-    const size_t count = (size_t)rows * columns;
-    VirtualLamp *lamps = allocate(ctx, count + columns, sizeof(VirtualLamp));
+/* A plain pixel's paths each take a share of the source. */
+static bool add_table(Context *ctx, uint32_t paths, Spot *spot) {
+    VirtualLamp *lamps = allocate(ctx, paths, sizeof(VirtualLamp));
     if (!lamps)
         return false;
-    for (size_t i = 0; i < count; i++)
-        lamps[i] = (VirtualLamp){mean_of(source->parts, i % columns * rows + i / columns, count),
-                                 spot->irradiance / (float)count};
-    for (size_t k = 0; k < columns; k++)
-        lamps[count + k] =
-            (VirtualLamp){scout_of(source, k, columns), spot->irradiance / (float)columns};
-    spot->plain = rows > 1 ? (DirectLights){{lamps, 0, columns},
-                                            {lamps + count, 1, columns},
-                                            {lamps, rows, columns}}
-                           : (DirectLights){{lamps, 1, columns}};
+    for (size_t k = 0; k < SPOT_PARTS; k++)
+        lamps[k % paths].direction +=
+            (Vec3){spot->parts[X][k], spot->parts[Y][k], spot->parts[Z][k]};
+    for (size_t k = 0; k < paths; k++)
+        lamps[k] = (VirtualLamp){normalize(lamps[k].direction), spot->irradiance / (float)paths};
+    spot->plain = (DirectLights){{lamps, 1, paths}};
+    return true;
+}
+
+bool fine_light_add_tables(Context *ctx, uint32_t paths, FineLight *light) {
+    for (size_t k = 0; k < light->spots.count; k++)
+        if (!add_table(ctx, paths, &light->spots.items[k]))
+            return false;
     return true;
 }
 
@@ -78,11 +79,7 @@ static bool add_spot(Context *ctx, const SmallSource *source, Rgb irradiance, fl
             light->is_draft ? source->whole.direction : scout_of(source, k, SPOT_SCOUTS);
         spot.scouts[X][k] = scout[X], spot.scouts[Y][k] = scout[Y], spot.scouts[Z][k] = scout[Z];
     }
-    const uint32_t rows = variance < tune("PV", 1e-6f)
-                              ? 1
-                              : (uint32_t)min_f((float)(rays / light->paths), tune("PR", 4));
-    return LIST_PUSH(ctx, &light->spots, spot) &&
-           add_tables(ctx, source, light->paths, rows, &light->spots.items[light->spots.count - 1]);
+    return LIST_PUSH(ctx, &light->spots, spot);
 }
 
 static float traced_share(float share, float variance) {

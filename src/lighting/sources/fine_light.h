@@ -24,3 +24,6 @@ typedef struct {
 /* The lighting's own weights are left out. */
 bool fine_light_share_out(Context *ctx, const Lighting *lighting, FineLight *light);
 void fine_light_free(FineLight *light);
+
+/* Makes the spots ready for plain pixels that have this many paths. */
+bool fine_light_add_tables(Context *ctx, uint32_t paths, FineLight *light);

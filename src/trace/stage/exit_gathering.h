@@ -14,10 +14,11 @@ typedef struct {
     uint16_t cell, place;
 } Exit;
 
-/* Start it zeroed but for its first two fields, and declare it SCOPED(exit_gathering_free). */
+/* Start it zeroed but for its first three fields, and declare it SCOPED(exit_gathering_free). */
 typedef struct {
     const Pinhole *camera;
-    uint32_t paths; /* Of each pixel. More of them make the cells smaller. */
+    uint32_t paths;   /* Of each pixel. */
+    float coarseness; /* Cells of 1 are fine enough for a sun's shadow. */
     ExitCells made;
     LIST(CellKey) keys;
     LIST(Exit) exits;

@@ -2,13 +2,11 @@
 
 #include "trace/path/random_walk.h"
 
-enum { TABLE_SLOTS = 1 << 16, MOST_CELLS = TABLE_SLOTS - TABLE_SLOTS / 8, USUAL_PATHS = 128 };
+enum { TABLE_SLOTS = 1 << 16, MOST_CELLS = TABLE_SLOTS - TABLE_SLOTS / 8 };
 
 /* A cell's side is about the largest of these shares: of the walk's reach, of the shortest mean
  * free path, and of a pixel's width. */
-#define OF_REACH tune("CR", 0.35f)
-#define OF_FREE_PATH tune("CF", 0.8f)
-static const float OF_PIXEL = 0.5f;
+static const float OF_REACH = 0.35f, OF_FREE_PATH = 0.8f, OF_PIXEL = 0.5f;
 
 /* Normals that differ by more than about the inverse of this, in radians, share no cell. */
 static const float NORMAL_STEPS = 2;
@@ -23,11 +21,11 @@ static void find_keys(const ExitGathering *gathering, const Vertex *v, UInt keys
     const Pinhole *camera = gathering->camera;
     const Vector p = v->surface.position, n = v_scale(v->surface.shading, splat(NORMAL_STEPS));
     const float free_path = -largest(-load3(v->bsdf->material->numbers + SUBSURFACE_RADIUS));
-    const float fineness = min_f(sqrtf(sqrtf(USUAL_PATHS / (float)gathering->paths)), 1);
     const Float wanted =
         lanes_max(at_least(OF_REACH * v->walked, OF_FREE_PATH * free_path),
                   OF_PIXEL * camera->pitch * v_length(v_sub(p, v_splat(camera->position))));
-    const Int side = (Int)(wanted * (fineness * (float)M_SQRT2)) & (Int)splat(INFINITY);
+    const Int side =
+        (Int)(wanted * (gathering->coarseness * (float)M_SQRT2)) & (Int)splat(INFINITY);
     const Vector at = v_scale(p, 1 / (Float)side);
     const Int words[] = {side,
                          floor_to_int(at.x),

@@ -1,26 +1,28 @@
 /* A stage's subsurface light: each cell under each light, and then each pixel's shares of those. */
 #include "trace/stage/exit_gathering.h"
-#include "trace/stage/kept_vertices.h"
+#include "trace/stage/fine_visibility.h"
 #include "trace/stage/paths.h"
 
 enum { AT_ONCE = 2 * ROW_STEP, VECTORS = 4 * AT_ONCE / LANES };
 
 typedef struct {
     const Stage *stage;
-    const Dome *dome; /* Geodesic domes all begin with the same lights. */
+    FineVisibility *visibility; /* Geodesic domes all begin with the same lights. */
     size_t first, end;
     Rgb (*cells)[AT_ONCE];
 } Lights;
 
 static void light_cells(void *state, const Vertex *v, UInt cell) {
     const Lights *lights = state;
+    if (lights->first == 0)
+        offer_scout(lights->visibility, v);
     for (size_t light = lights->first; light < lights->end; light++) {
-        const Vector direction = v_splat(dome_direction(lights->dome, light));
+        const Vector direction = v_splat(dome_direction(lights->visibility->dome, light));
         const Mask lanes = facing(v, direction);
-        if (!any(lanes))
+        if (!any(lanes) || is_all_hidden(lights->visibility, light))
             continue;
         Spectrum f;
-        const Spectrum L = light_from(&lights->stage->direct, v, direction, lanes, &f);
+        const Spectrum L = light_of_dome(lights->visibility, v, light, lanes, &f);
         scatter4(lights->cells[0] + (light - lights->first), cell * AT_ONCE, v_with(L, ZERO),
                  has_light(L));
     }
@@ -65,9 +67,11 @@ bool add_exit_rows(Context *ctx, const Stage *stage, Window window, const ExitCe
                  own = stage->soft ? 0 : stage->dome->lights;
     const size_t count = sums->base_rows && own < BASE_LIGHTS ? BASE_LIGHTS : own;
     SCOPED_MEMORY Rgb(*cells)[AT_ONCE] = allocate_lines(ctx, bytes);
+    FineVisibility visibility = {&stage->direct, count > own ? stage->fine : stage->dome};
     for (size_t first = 0; cells && bytes > 0 && first < count; first += AT_ONCE) {
-        Lights lights = {stage, count > own ? stage->fine : stage->dome, first,
-                         min_size(first + AT_ONCE, count), cells};
+        Lights lights = {stage, &visibility, first, min_size(first + AT_ONCE, count), cells};
+        for (size_t light = first < own ? own : first; light < lights.end; light++)
+            foresee_light(&visibility, light);
         memset(cells, 0, bytes);
         shade_exit_cells(stage->world, exits, light_cells, &lights);
         add_shares(&lights, window, exits, sums);

@@ -1,19 +1,22 @@
 #include "trace/stage/fine_dome.h"
 
-#include "trace/stage/kept_vertices.h"
+#include "trace/stage/fine_visibility.h"
 #include "transport/compress/fine_fit.h"
 
 /* The pictures of this many lights stay in the cache while all the vertices add to them. */
-enum { LIGHTS_AT_ONCE = 128 };
+enum { LIGHTS_AT_ONCE = DEFAULT_LIGHTS };
+
+enum { MOST_HANDS = 64 }; /* No pixel has fewer paths. */
 
 /* A tile with more plain paths than this deals the lights out among each pixel's paths. Every light
  * keeps an even sample of them, and a few neighbouring lights have them all. */
-#define MOST_VERTICES tune("MV", 1024)
+#define MOST_VERTICES tune("MV", 512)
 
 typedef struct {
     const Stage *stage;
     const Tile *tile;
     FinePictures *pictures;
+    FineVisibility *visibility;
     size_t first, end; /* Places in the dome's tour. */
     uint32_t paths;    /* Of a pixel. */
     uint32_t hands;    /* That the lights are dealt into. */
@@ -35,17 +38,25 @@ static void add_lights(void *state, const KeptVertices *kept) {
     FOR_LANES (k, planes[kept->pass] ? kept->v->active : NO_LANES)
         needed[k] = -pass_is_needed(kept->pass, lighting->tile->alpha[kept->place[k]],
                                     lighting->tile->ground[kept->place[k]]);
+    if (lighting->first == 0)
+        offer_scout(lighting->visibility, kept->v);
+    uint64_t held = 0; /* A bit for each hand that some lane has. */
+    FOR_LANES (k, kept->v->active)
+        held |= (uint64_t)1 << hand[k];
     for (size_t at = lighting->first; at < lighting->end; at++) {
+        const uint32_t dealt = (uint32_t)at & (lighting->hands - 1);
+        if (!(held >> dealt & 1))
+            continue;
         const size_t light = stage->tour[at];
-        const Vector direction = v_splat(dome_direction(stage->fine, light));
         const Mask lanes =
-            facing(kept->v, direction) & (hand == (uint32_t)(at & (lighting->hands - 1)));
-        if (!any(lanes))
+            facing(kept->v, v_splat(dome_direction(stage->fine, light))) & (hand == dealt);
+        if (!any(lanes) || is_all_hidden(lighting->visibility, light))
             continue;
         Spectrum f;
-        const Spectrum L = v_scale(light_from(&stage->direct, kept->v, direction, lanes, &f),
+        const Spectrum L = v_scale(light_of_dome(lighting->visibility, kept->v, light, lanes, &f),
                                    splat((float)lighting->hands / (float)lighting->paths));
-        const Spectrum diffuse = diffuse_part(kept, direction, f, L);
+        const Spectrum diffuse =
+            diffuse_part(kept, v_splat(dome_direction(stage->fine, light)), f, L);
         const Mask lit = lanes & has_light(L);
         add_to_plane(planes[PASS_ALL][light], kept->place, L, lit);
         if (any(needed))
@@ -56,20 +67,26 @@ static void add_lights(void *state, const KeptVertices *kept) {
 }
 
 static bool add_direct(Context *ctx, const Stage *stage, FinePictures *pictures, const Tile *tile) {
-    const FirstHitsJob *job = &stage->direct;
+    FirstHitsJob finer = stage->direct;
+    finer.paths[PIXEL_PLAIN] = finer.paths[PIXEL_GLOSSY];
+    const FirstHitsJob *job = &finer;
     SCOPED(first_hits_free) FirstHits hits = {0};
     uint32_t paths = 0, hands = 1;
     for (size_t place = 0; place < TILE_PIXELS; place++) {
         hits.kinds[place] = tile->kinds[place] == PIXEL_GLOSSY ? PIXEL_SKIPPED : tile->kinds[place];
         paths += tile->kinds[place] == PIXEL_PLAIN ? job->paths[PIXEL_PLAIN] : 0;
     }
-    while (paths > MOST_VERTICES * hands)
+    while (paths > MOST_VERTICES * hands && hands < MOST_HANDS)
         hands *= 2;
     if (!PER_ISA(trace_first_hits)(ctx, job, &(KnownTile){tile->window, tile->gains}, &hits))
         return false;
+    FineVisibility visibility = {job, stage->fine};
     for (size_t first = 0; first < FINE_LIGHTS; first += LIGHTS_AT_ONCE) {
-        Lighting lighting = {
-            stage, tile, pictures, first, min_size(first + LIGHTS_AT_ONCE, FINE_LIGHTS), 1, 1};
+        Lighting lighting = {stage,       tile,  pictures,
+                             &visibility, first, min_size(first + LIGHTS_AT_ONCE, FINE_LIGHTS),
+                             1,           1};
+        for (size_t at = first; at < lighting.end; at++)
+            foresee_light(&visibility, stage->tour[at]);
         shade_vertices(job, &hits, PIXEL_UNIFORM, NULL, add_lights, &lighting);
         lighting.paths = job->paths[PIXEL_PLAIN], lighting.hands = hands;
         shade_vertices(job, &hits, PIXEL_PLAIN, NULL, add_lights, &lighting);

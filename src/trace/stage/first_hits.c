@@ -6,7 +6,8 @@ enum { LEAST_PATHS = 16, DRAFT_PATHS = 4 };
 uint32_t paths_of_frames(const StageSetup *setup, bool draft, PixelKind kind) {
     if (draft)
         return kind == PIXEL_GLOSSY ? 2 * DRAFT_PATHS : DRAFT_PATHS;
-    const uint32_t wanted = setup->provenance.spp / (setup->has_subsurface ? 4 : 1);
+    const uint32_t wanted =
+        setup->provenance.spp / (setup->has_subsurface ? (setup->has_fine ? 2 : 4) : 1);
     uint32_t paths = LEAST_PATHS;
     while (paths < wanted && paths < MOST_FIRST_PATHS)
         paths *= 2;

@@ -207,7 +207,7 @@ bool PER_ISA(trace_first_hits)(Context *ctx, const FirstHitsJob *job, const Know
                                FirstHits *hits) {
     SCOPED(state_free)
     State state = {ctx,  job,        tile,
-                   hits, .ok = true, .exits = {&job->camera, job->paths[PIXEL_PLAIN]}};
+                   hits, .ok = true, .exits = {&job->camera, job->paths[PIXEL_PLAIN], 1}};
     if ((job->world->bsdf_flags & BSDF_WALKS && job->exits != EXITS_LEFT_OUT &&
          !(state.guides = allocate(ctx, TILE_PIXELS, sizeof(Guide)))) ||
         !trace_pixels(&state, PIXEL_PLAIN))

@@ -72,13 +72,15 @@ INLINE Spectrum scattered(const Dome *dome, const Vertex *v, Mask narrow, Vector
     return any(narrow) ? v_scale(L, 1 - only(narrow, left_to_rays(dome, scattering.pdf))) : L;
 }
 
-/* Bounced light that is dimmer than this share of that gets its shadow ray by chance. */
-static const float DIM = 0.05f;
+/* Bounced light that is dimmer than this share of that gets its shadow ray by chance. Skin has many
+ * more paths. */
+static const float DIM = 0.05f, DIM_IN_SKIN = 0.4f;
 
 /* The lanes to trace. `u` steps on to the next light's number, so that a vertex's rays spread
  * evenly over the dome. */
 INLINE Mask play_roulette(const Vertex *v, Spectrum *L, Float *u, Float *boost) {
-    const Float chance = at_most(v_largest(*L) / (DIM * v->paths->payload[FIRST_ALBEDO]), 1);
+    const float dim = v->flags & (QUEUE_EXIT | BSDF_WALKS) && v->depth > 1 ? DIM_IN_SKIN : DIM;
+    const Float chance = at_most(v_largest(*L) / (dim * v->paths->payload[FIRST_ALBEDO]), 1);
     const Mask counts = v->active & has_light(*L);
     const Float next = *u + only(counts, chance);
     *u = where(next >= 1, next - 1, next);
@@ -336,7 +338,8 @@ bool trace_stage_paths(Context *ctx, const Stage *stage, Window window, const St
     const bool meets_lights =
         stage->soft || flags & (BSDF_PEAKED | BSDF_GLASS | BSDF_SEE_THROUGH | BSDF_MIRRORS);
     const int32_t vertices = sampling->max_depth - !meets_lights;
-    SCOPED(exit_gathering_free) ExitGathering exits = {&stage->camera, sampling->spp};
+    const float coarseness = min_f(8 / cbrtf((float)sampling->spp), 2); /* It is 2 at 64 paths. */
+    SCOPED(exit_gathering_free) ExitGathering exits = {&stage->camera, sampling->spp, coarseness};
     State state = {stage,      .window = window, .tile = tile, .sums = sums,
                    .ctx = ctx, .exits = &exits,  .ok = true};
     SCOPED_MEMORY Wavefront *wave = wavefront_new(

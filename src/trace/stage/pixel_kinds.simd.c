@@ -6,7 +6,7 @@
 enum { PROBES = 162 };
 
 /* The RMS error that a uniform pixel may have, as a share of its light and of the tile's. */
-#define TOLERANCE tune("UT", 0.01f)
+#define TOLERANCE 0.02f
 
 /* In pixel widths, how far from its centre a uniform pixel's paths may land. */
 static const float WIDEST = 4;

@@ -17,6 +17,8 @@ static const float AGREEMENT = 0.03f;
 /* An edge that would be dimmer than this is left as the scouts found it. */
 #define DIM tune("DM", 0.01f)
 
+static const float GRAZING = 0.2f; /* A cosine. */
+
 typedef enum { UNLIT, SCOUTED, DOUBTED, BEHIND_GLASS } Finding;
 
 typedef struct {
@@ -37,7 +39,8 @@ INLINE Vector directions_at(const float *x, size_t stride, Int index) {
 }
 
 /* From where the surface's plane is seen at an offset within the pixel. That may lie a little under
- * the next triangle, so the ray starts once it is clear of any. */
+ * the next triangle, so the ray starts once it is clear of any. One that grazes the surface from
+ * below would then miss the crest that hides it. */
 INLINE Rays ray_from_offset(const Pinhole *camera, const Surface *surface, Point2 offset,
                             Vector direction) {
     const Vector view = v_sub(surface->position, v_splat(camera->position)), n = surface->geometric;
@@ -48,7 +51,9 @@ INLINE Rays ray_from_offset(const Pinhole *camera, const Surface *surface, Point
     Rays rays = spawn_ray(surface, direction);
     rays.origin = v_add(
         rays.origin, v_only(moves, v_add_scaled(aside, view, -v_dot(aside, n) / v_dot(view, n))));
-    rays.near = only(moves, FLATNESS * width / at_least(lanes_abs(v_dot(direction, n)), 0.05f));
+    const Float cosine = lanes_abs(v_dot(direction, n));
+    const Mask grazes = (cosine < GRAZING) & (v_dot(direction, n) * v_dot(view, n) > 0);
+    rays.near = only(moves & ~grazes, FLATNESS * width / at_least(cosine, GRAZING));
     return rays;
 }
 
@@ -172,8 +177,8 @@ static void refine(Pixels *pixels, size_t place) {
     const bool is_news = is_partial || !agree(tally.most, pixels->visibility[place]);
     pixels->visibility[place] = tally.sum / (float)rays;
     if (is_news)
-        FOR_AROUND(near, place)
-    doubt(pixels, (size_t)near);
+        FOR_AROUND (near, place)
+            doubt(pixels, (size_t)near);
 }
 
 static void follow_edges(Pixels *pixels) {
@@ -193,8 +198,8 @@ static bool add_behind_glass(Context *ctx, Pixels *pixels, Window window, TileLi
     memset(hits.kinds, PIXEL_SKIPPED, sizeof hits.kinds);
     for (size_t place = 0; place < TILE_PIXELS; place++)
         if (pixels->findings[place] == BEHIND_GLASS)
-            FOR_AROUND(near, place)
-    hits.kinds[near] = pixels->findings[near] == UNLIT ? PIXEL_SKIPPED : PIXEL_PLAIN;
+            FOR_AROUND (near, place)
+                hits.kinds[near] = pixels->findings[near] == UNLIT ? PIXEL_SKIPPED : PIXEL_PLAIN;
     for (size_t place = 0; place < TILE_PIXELS; place++)
         pixels->findings[place] =
             hits.kinds[place] == PIXEL_PLAIN ? UNLIT : pixels->findings[place];

@@ -47,7 +47,7 @@ static inline uint32_t coarser_level(uint32_t lights) { return (lights + 6) / 4;
  * level, and leaves the others as they were. */
 void dome_coarsen(const Dome *dome, uint32_t from, uint32_t to, Rgb *irradiance);
 
-/* The finest dome's lights, in an order that keeps neighbours together. */
+/* The finest dome's lights, level by level, in an order that keeps neighbours together. */
 void dome_tour(const Dome *dome, uint16_t lights[FINE_LIGHTS]);
 
 void dome_free(Dome *dome);

@@ -102,6 +102,7 @@ void dome_coarsen(const Dome *dome, uint32_t from, uint32_t to, Rgb *irradiance)
 typedef struct {
     const Dome *dome;
     uint16_t *next;
+    uint32_t end; /* Of the level that is being listed. */
     bool is_listed[FINE_LIGHTS];
 } Tour;
 
@@ -112,7 +113,7 @@ static void visit(Tour *tour, size_t t, size_t count) {
         visit(tour, k == 1 ? t : count + 3 * t + k - (k > 0), 4 * count);
     for (size_t k = 0; is_finest && k < 3; k++) {
         const uint32_t light = tour->dome->triangles[3 * t + k];
-        if (!tour->is_listed[light])
+        if (light < tour->end && !tour->is_listed[light])
             *tour->next++ = (uint16_t)light, tour->is_listed[light] = true;
     }
 }
@@ -121,6 +122,7 @@ void dome_tour(const Dome *dome, uint16_t lights[FINE_LIGHTS]) {
     enum { FACES = 20 };
     Tour tour = {dome};
     tour.next = lights;
-    for (size_t t = 0; t < FACES; t++)
-        visit(&tour, t, FACES);
+    for (tour.end = DEFAULT_LIGHTS; tour.end <= FINE_LIGHTS; tour.end = 4 * tour.end - 6)
+        for (size_t t = 0; t < FACES; t++)
+            visit(&tour, t, FACES);
 }
