@@ -1,4 +1,4 @@
-"""Exported pages: their size, and their pixels as Chromium shows them."""
+"""Pages of photographed stages: their size, and their pixels as Chromium shows them."""
 
 import time
 from collections.abc import Iterator
@@ -7,15 +7,12 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from harness import DATA, PANORAMAS, Pixels, lumat, peak_memory, read_exr, row, table
+from harness import DATA, Pixels, lumat, peak_memory, row, table
 from support import reliefs
 from support.exported import (
-    after,
     folder_bytes,
-    slide,
     static_host,
     under_lamp,
-    under_panorama,
     visiting,
 )
 from support.images import psnr
@@ -45,26 +42,6 @@ lumat("export", "icon.lmt", "--to", "web", "-o", "icon")
 with chromium() as browser, visiting(browser, "icon") as page:
     pairs = zip(*read_lights(DATA / "rti/icon/dirs.lp"), strict=True)
     report("Icon", "icon", [psnr(under_lamp(page, d), read_photograph(p)) for p, d in pairs])
-
-if not Path("skin-1024.lmt").exists():
-    lumat("stage", DATA / "head/skin.xml", "--dome-only", "-o", "skin-1024.lmt")
-skies = [word for panorama in PANORAMAS for word in ("--env", panorama)]
-lumat("export", "skin-1024.lmt", "--to", "web", *skies, "-o", "skin")
-with chromium() as browser, visiting(browser, "skin") as page:
-    after(page, lambda: page.uncheck("#background"))
-    scores = []
-    for panorama in PANORAMAS:
-        under_panorama(page, panorama.stem)
-        for turn in 0, 120, -120:
-            lumat("relight", "skin-1024.lmt", "--env", panorama, "--rotate", turn, "-o", "a.exr")
-            truth = read_exr("a.exr")
-            covered = truth[..., 3] > 0
-            stops = np.floor(-10 * np.log2(np.percentile(truth[covered, :3], 99))) / 10
-            slide(page, "#exposure", f"{stops:g}")
-            scores.append(
-                psnr(slide(page, "#rotate", turn)[covered] / 2**stops, truth[covered, :3])
-            )
-    report("Skin head", "skin", scores)
 
 table("24 megapixels", "Time", "Peak memory")
 Path("large").mkdir(exist_ok=True)

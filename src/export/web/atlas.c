@@ -14,7 +14,7 @@ static const float CODE = 0.011f;
 enum { FINE_STEP = 3, STEP = 7, COARSEST_STEP = 255 };
 
 /* Rounding a mix changes a light's picture by at most this share of its white, as an RMS. */
-static const float MIX_ROUNDING = 2e-4f;
+static const float MIX_ROUNDING = 5e-4f;
 
 /* A plane whose range needs codes this many times as wide gets another, for what it has lost. */
 static const float WIDEST_CODE = 2;

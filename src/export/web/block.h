@@ -7,8 +7,6 @@
 
 #include <jansson.h>
 
-enum { BLOCK_SIDE = 256, BLOCK_TILES = BLOCK_SIDE / TILE_SIDE };
-
 /* After the rows. */
 enum { ALPHA_PLANE, NORMAL_PLANE, OTHER_PLANES };
 
@@ -68,15 +66,21 @@ static inline float *mix_of(const Components *components, size_t k, size_t light
 bool components_new(Context *ctx, Size size, size_t count, size_t lights, Components *components);
 void components_free(Components *components);
 
-/* These two give orthonormal mixes, and keep those whose planes have a root mean square above
- * `least`. The first takes a plane for each light, and at most TILE_VALUES of those. */
-bool find_components(Context *ctx, const Block *block, size_t lights, float least,
-                     Components *components);
-bool join_components(Context *ctx, const Components *parts, size_t count, Size size, float least,
-                     Components *components);
-
 /* The page's shader has room for this many planes. */
 enum { MOST_PLANES = 196, MOST_COMPONENTS = 180 };
+
+/* Which components are kept: so many at most, of those whose root mean square is above `least`. */
+typedef struct {
+    float least;
+    size_t most;
+} Keeping;
+
+/* These two give orthonormal mixes. The first takes a plane for each of at most TILE_VALUES lights.
+ */
+bool find_components(Context *ctx, const Block *block, size_t lights, Keeping keeping,
+                     Components *components);
+bool join_components(Context *ctx, const Components *parts, size_t count, Size size,
+                     Keeping keeping, Components *components);
 
 /* A block as the page reads it: one JPEG that is a grid of planes. web/product.js has the fields.
  */

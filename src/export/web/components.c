@@ -23,13 +23,13 @@ static double weakest_of(Size size, float least) {
 }
 
 /* Takes the mixes from an SVD whose rows are as long as the lights. */
-static bool start_components(Context *ctx, TileSvd *svd, Size size, size_t lights,
+static bool start_components(Context *ctx, TileSvd *svd, Size size, size_t lights, size_t most,
                              Components *components) {
     enum { ROUNDS = 4 }; /* More would sort the components better, which saves a few bytes. */
     size_t count = 0;
     for (size_t round = 0; svd->rows > 0 && round < divide_up(ROUNDS, svd->segments); round++)
         count = svd_refine(svd);
-    if (!components_new(ctx, size, min_size(count, MOST_COMPONENTS), lights, components))
+    if (!components_new(ctx, size, min_size(count, most), lights, components))
         return false;
     for (size_t s = 0; s < svd->segments; s++)
         memcpy(mix_of(components, 0, s * TILE_VALUES), svd->V + s * svd->pitch,
@@ -89,7 +89,7 @@ static void factor_products(TileSvd *svd, double *products, double weakest) {
             svd->A[row][light] = (float)(products[light * n + row] / weakest);
 }
 
-bool find_components(Context *ctx, const Block *block, size_t lights, float least,
+bool find_components(Context *ctx, const Block *block, size_t lights, Keeping keeping,
                      Components *components) {
     const size_t n = block->rows, tile_rows = divide_up(block->size.height, TILE_SIDE);
     SCOPED_MEMORY double *products = allocate(ctx, tile_rows * n * n, sizeof(double));
@@ -100,8 +100,8 @@ bool find_components(Context *ctx, const Block *block, size_t lights, float leas
         return false;
     for (size_t i = n * n; i < tile_rows * n * n; i++)
         products[i % (n * n)] += products[i];
-    factor_products(&svd, products, weakest_of(block->size, least));
-    return start_components(ctx, &svd, block->size, lights, components) &&
+    factor_products(&svd, products, weakest_of(block->size, keeping.least));
+    return start_components(ctx, &svd, block->size, lights, keeping.most, components) &&
            parallel_for(ctx, NO_PROGRESS, tile_rows, project_lights, &job);
 }
 
@@ -141,18 +141,19 @@ static void add_rows(const Components *part, double weakest, size_t first, TileS
     }
 }
 
-bool join_components(Context *ctx, const Components *parts, size_t count, Size size, float least,
-                     Components *components) {
+bool join_components(Context *ctx, const Components *parts, size_t count, Size size,
+                     Keeping keeping, Components *components) {
     size_t rows = 0, lights = 0;
     for (size_t k = 0; k < count; k++)
         rows += parts[k].count, lights = parts[k].lights > 0 ? parts[k].lights : lights;
     if (lights == 0)
         return true;
     SCOPED(svd_free) TileSvd svd = {0};
-    if (!svd_of_segments(ctx, rows, segments_of(lights), min_size(lights, MOST_COMPONENTS), &svd))
+    if (!svd_of_segments(ctx, rows, segments_of(lights),
+                         min_size(lights, keeping.most + LEAST_SPARES), &svd))
         return false;
     for (size_t k = 0, first = 0; k < count; first += parts[k++].count)
-        add_rows(&parts[k], weakest_of(size, least), first, &svd);
-    return start_components(ctx, &svd, size, lights, components) &&
+        add_rows(&parts[k], weakest_of(size, keeping.least), first, &svd);
+    return start_components(ctx, &svd, size, lights, keeping.most, components) &&
            parallel_for(ctx, NO_PROGRESS, count, project_part, &(Joining){parts, components});
 }

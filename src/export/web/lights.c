@@ -12,7 +12,7 @@ static const float DIMMEST = 0.25f;
 
 /* A sky's error falls with the square root of the number of lights, so the fine dome's can be kept
  * more coarsely. */
-static const float FINE_UNIT = 4;
+static const float FINE_UNIT = 1.5f;
 
 static bool find_whites(Context *ctx, const Photographed *stage, float *whites) {
     const size_t lights = stage->dome->lights;
@@ -47,10 +47,9 @@ bool page_lights_open(Context *ctx, const Lighting *lighting, PageLights *lights
         !find_whites(ctx, &lights->stage, lights->whites))
         return false;
     refine(lights->fine, T->setup.lights, lights->whites);
-    const float unit =
-        (lights->fine ? tune("FU", FINE_UNIT) : 1) * (lighting->quality == QUALITY_DRAFT  ? 2
-                                                      : lighting->quality == QUALITY_BEST ? 0.5f
-                                                                                          : 1);
+    const float unit = (lights->fine ? FINE_UNIT : 1) * (lighting->quality == QUALITY_DRAFT  ? 2
+                                                         : lighting->quality == QUALITY_BEST ? 0.5f
+                                                                                             : 1);
     for (size_t light = 0; light < page_dome(lights)->lights; light++)
         lights->whites[light] *= unit;
     return true;
@@ -200,9 +199,9 @@ static bool factor_tile(Context *ctx, void *job, size_t tile) {
     return true;
 }
 
-bool read_components(Context *ctx, const PageLights *lights, Window window, float least,
+bool read_components(Context *ctx, const PageLights *lights, Window window, Keeping keeping,
                      Components *components) {
-    SCOPED(block_reading_free) BlockReading reading = {lights, window, least};
+    SCOPED(block_reading_free) BlockReading reading = {lights, window, keeping.least};
     const Size size = size_of(&reading);
     const size_t tiles = tile_count(size), count = page_dome(lights)->lights;
     size_t first = 0, k;
@@ -213,10 +212,10 @@ bool read_components(Context *ctx, const PageLights *lights, Window window, floa
     const bool ok = count <= MOST_HELD_LIGHTS
                         ? block_new(ctx, size, count, &reading.block) &&
                               parallel_for(ctx, NO_PROGRESS, tiles, hold_tile, &reading) &&
-                              find_components(ctx, &reading.block, count, least, components)
+                              find_components(ctx, &reading.block, count, keeping, components)
                         : (reading.parts = allocate(ctx, tiles, sizeof(Components))) &&
                               parallel_for(ctx, NO_PROGRESS, tiles, factor_tile, &reading) &&
-                              join_components(ctx, reading.parts, tiles, size, least, components);
+                              join_components(ctx, reading.parts, tiles, size, keeping, components);
     stage_forget(lights->stage.T);
     return ok;
 }

@@ -23,5 +23,5 @@ bool page_lights_open(Context *ctx, const Lighting *lighting, PageLights *lights
 void page_lights_free(PageLights *lights);
 
 /* Of a window of the picture that starts at a tile's corner. */
-bool read_components(Context *ctx, const PageLights *lights, Window window, float least,
+bool read_components(Context *ctx, const PageLights *lights, Window window, Keeping keeping,
                      Components *components);

@@ -5,7 +5,7 @@
 #include "lighting/sources/sky_cells.h"
 
 static const Size LARGEST_PICTURE = {1024, 512};
-enum { JPEG_STEP = 6, LEAST_ROWS = 28, MOST_ROWS = 64 };
+enum { JPEG_STEP = 6, LEAST_ROWS = 28, MOST_ROWS = 52 };
 
 typedef struct {
     float direction[3], irradiance[3];
