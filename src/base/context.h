@@ -73,12 +73,3 @@ bool binned_size(Context *ctx, lumat_rect crop, uint32_t bin, Size *size);
 
 /* In degrees. 0 passes, since it stands for an unknown one. */
 bool check_fov(Context *ctx, double fov);
-
-#include <stdlib.h>
-#define tune(name, value)                                                                          \
-    ({                                                                                             \
-        static float kept_ = -1;                                                                   \
-        if (kept_ < 0)                                                                             \
-            kept_ = getenv(name) ? (float)atof(getenv(name)) : (float)(value);                     \
-        kept_;                                                                                     \
-    }) /* TUNE */

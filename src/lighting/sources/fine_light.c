@@ -1,12 +1,11 @@
 #include "lighting/sources/fine_light.h"
 
 /* About the variance of the blur that the fine dome gives a shadow, in square radians. */
-#define DOME_BLUR tune("DB", 0.0005f)
+static const float DOME_BLUR = 0.0005f;
 
 /* Tracing takes over as a source's share of white, times its sharpness, goes from one to the other.
  */
-#define DOME_SUFFICES tune("DS", 0.08f)
-#define TRACE_ALL (1.5f * DOME_SUFFICES)
+static const float DOME_SUFFICES = 0.08f, TRACE_ALL = 0.12f;
 
 /* Below the first of these variances, a source casts a hard shadow. Below the second, it shades as
  * one direction does. */

@@ -7,11 +7,10 @@
 enum { ROWS = 128, MOST_SOURCES = 12 };
 
 /* The most for a set's panorama. */
-#define LOCALIZED ((Size){(uint32_t)tune("LW", 1024), (uint32_t)tune("LW", 1024) / 2})
+static const Size LOCALIZED = {512, 256};
 
 /* In radians: a source's greatest radius, and that of the ring that it is compared with. */
-#define REACH tune("RE", 0.06f)
-#define RING (1.6f * REACH)
+static const float REACH = 0.06f, RING = 0.096f;
 
 /* Of the panorama's energy, what a source must have, and a cell that one is sought round. */
 static const float LEAST_SHARE = 0.005f, SEED_SHARE = 0.001f;

@@ -10,7 +10,7 @@ enum { MOST_HANDS = 64 }; /* No pixel has fewer paths. */
 
 /* A tile with more plain paths than this deals the lights out among each pixel's paths. Every light
  * keeps an even sample of them, and a few neighbouring lights have them all. */
-#define MOST_VERTICES tune("MV", 512)
+enum { MOST_VERTICES = 512 };
 
 typedef struct {
     const Stage *stage;

@@ -6,14 +6,14 @@
 enum { PROBES = 162 };
 
 /* The RMS error that a uniform pixel may have, as a share of its light and of the tile's. */
-#define TOLERANCE 0.02f
+static const float TOLERANCE = 0.02f;
 
 /* In pixel widths, how far from its centre a uniform pixel's paths may land. */
 static const float WIDEST = 4;
 
 /* The fine dome resolves lobes of at least this alpha^2 cos(theta). A rim that is narrower than the
  * second of these is too thin to matter. */
-#define NARROWEST tune("NA", 1.0f / BASE_LIGHTS)
+static const float NARROWEST = 1.0f / BASE_LIGHTS;
 static const float LEAST_COSINE = 0.1f;
 
 typedef struct {

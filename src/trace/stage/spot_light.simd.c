@@ -12,10 +12,10 @@ enum { FIRST_RAYS = 16 };
 static const float AGREEMENT = 0.03f;
 
 /* A pixel takes all of the spot's edge rays if it gets this share of the picture's white. */
-#define BRIGHT tune("BR", 0.5f)
+static const float BRIGHT = 0.5f;
 
 /* An edge that would be dimmer than this is left as the scouts found it. */
-#define DIM tune("DM", 0.01f)
+static const float DIM = 0.01f;
 
 static const float GRAZING = 0.2f; /* A cosine. */
 

@@ -5,8 +5,8 @@
 
 /* The least RMS that a component must have under a typical hat, and that a fine light must add to
  * its parents. Both are shares of what the tile would show if it faced the light. */
-#define LEAST_COMPONENT tune("LC", 0.003f)
-#define LEAST_DETAIL tune("LD", 0.01f)
+static const float LEAST_COMPONENT = 0.003f;
+static const float LEAST_DETAIL = 0.01f;
 
 /* Most light comes from wide sources, so the hats of the three levels from BASE_LIGHTS down count
  * alike, though each has a quarter as many as the last. */
@@ -51,7 +51,7 @@ static void fill_hats(Fit *fit, float gain) {
     blur_level(fit->dome, fit->pictures, fit->is_lit, FINE_LIGHTS, gain, level);
     for (uint32_t k = 1, count = BASE_LIGHTS; k < LEVELS;
          k++, level += count, count = coarser_level(count))
-        blur_level(fit->dome, level, NULL, count, tune("LG", 2), level + count);
+        blur_level(fit->dome, level, NULL, count, 2, level + count);
     svd->rows = 0;
     for (size_t hat = 0; hat < HATS; hat++)
         if (largest_magnitude(svd->A[hat], TILE_VALUES) > 0)
