@@ -125,7 +125,11 @@ async function shoot() {
   if (!screen.zoom)
     throw new Error(`this screen has ${screen.pixels.join("×")} pixels, too few for the slides`);
   if (capture.taken === 0) setup = await prepare();
-  else if (!setup || String(setup.pixels) !== String(screen.pixels) || setup.camera !== webcam.label)
+  else if (
+    !setup ||
+    String(setup.pixels) !== String(screen.pixels) ||
+    setup.camera !== webcam.label
+  )
     throw new Error("resume with the camera, and on the screen, that the capture began with");
   else {
     await lock(setup.settings);

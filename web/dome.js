@@ -54,7 +54,9 @@ export class Dome {
     const edges = triangles.flatMap((lights) =>
       [1, 2, 0].map((k) => [lights[k], lights[(k + 1) % 3]]),
     );
-    const owners = new Map(edges.map(([a, b], k) => [a * directions.length + b, Math.floor(k / 3)]));
+    const owners = new Map(
+      edges.map(([a, b], k) => [a * directions.length + b, Math.floor(k / 3)]),
+    );
     /** For each corner of each triangle, the triangle across the edge that faces it. */
     this.beyond = edges.map(([a, b]) => owners.get(b * directions.length + a));
     this.rim = edges.filter((_, k) => this.beyond[k] === undefined);

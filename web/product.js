@@ -65,7 +65,8 @@ void main() {
 export class Product {
   constructor() {
     const gl = document.createElement("canvas").getContext("webgl2", { antialias: false });
-    if (!gl) throw new Error("This page needs WebGL 2, which this browser lacks or has turned off.");
+    if (!gl)
+      throw new Error("This page needs WebGL 2, which this browser lacks or has turned off.");
     this.gl = gl;
     this.program = /** @type {WebGLProgram} */ (gl.createProgram());
     for (const [kind, text] of /** @type {[number, string][]} */ ([

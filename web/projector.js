@@ -41,8 +41,7 @@ class Side {
       await shared.watcher.upload(new File([png ?? ""], PAINTED), { side });
       await this.other.redraw();
     });
-    find(HTMLElement, "h2", this.root).textContent =
-      side === "camera" ? "Camera" : "Dual";
+    find(HTMLElement, "h2", this.root).textContent = side === "camera" ? "Camera" : "Dual";
     this.listen();
     find(HTMLElement, "#projector").append(this.root);
   }
@@ -119,7 +118,10 @@ class Side {
     const { image, floats: peak } = await askForPicture("probe", { side: this.side, pixel });
     const canvas = find(HTMLCanvasElement, ".probe", this.other.root);
     show(canvas, image);
-    const ring = Object.assign(pen(canvas), { strokeStyle: "#f0b040", lineWidth: image.width / 100 });
+    const ring = Object.assign(pen(canvas), {
+      strokeStyle: "#f0b040",
+      lineWidth: image.width / 100,
+    });
     ring.beginPath();
     ring.arc(peak[0] + 0.5, peak[1] + 0.5, 2 + image.width / 25, 0, 2 * Math.PI);
     ring.stroke();

@@ -82,7 +82,10 @@ async function timeChange(screen, webcam, code, span) {
   while (seen.length < span.frames || performance.now() < start + span.ms)
     seen.push({ light: await webcam.brightness(), ms: performance.now() - start });
 
-  const after = seen.slice(-5).map(({ light }) => light).sort((a, b) => a - b)[2];
+  const after = seen
+    .slice(-5)
+    .map(({ light }) => light)
+    .sort((a, b) => a - b)[2];
   const step = (code ? 1 : -1) * (after - before);
   if (step <= 0.05 * Math.max(before, after))
     throw new Error(

@@ -81,7 +81,11 @@ export function showStage(source, stage, memory) {
     const isTraced = stage.hasScene && !lighting.dome_only;
     const frame = pace.begin(isTraced);
     const { image, floats } = await surface
-      .compose(source.frame, { ...asked, step: frame.step, moving: frame.isFinished ? "off" : "on" })
+      .compose(source.frame, {
+        ...asked,
+        step: frame.step,
+        moving: frame.isFinished ? "off" : "on",
+      })
       .catch((error) => {
         setFault(error.message);
         pace.abandon();

@@ -53,7 +53,9 @@ export class Tiles {
   /** @param {Region} region */
   async load(region) {
     const wanted = [...this.within(this.whole), ...this.within(region)].map(({ name }) => name);
-    const lacking = new Set(wanted.filter((name) => this.stored.has(name) && !this.loaded.has(name)));
+    const lacking = new Set(
+      wanted.filter((name) => this.stored.has(name) && !this.loaded.has(name)),
+    );
     await Promise.all(
       [...lacking].map(async (name) =>
         this.loaded.set(name, await this.product.tileOf(await this.loadChunk(name))),

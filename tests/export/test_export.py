@@ -98,6 +98,15 @@ def test_a_real_set_under_a_sun_past_the_half_range():
     )
 
 
+def test_chrome_shows_the_panorama_in_the_groups_own_sum():
+    scene = write_scene(camera(), ball(bsdf("conductor")))
+    sky = "--env", write_exr("sky.exr", soft_sky(64))
+    lumat("stage", scene, "--lights", 42, "--spp", 4, "-o", "S.lmt")
+    lumat("export", "S.lmt", "--to", "nuke", *sky, "--dome-only", "-o", "out")
+    found, truth = evaluate(read_script("out/relight.nk")[-1]), picture("render", scene, *sky)
+    assert found[..., :3].sum() == pytest.approx(truth[..., :3].sum(), rel=0.05)
+
+
 def test_with_no_panorama_it_is_lit_by_a_white_dome():
     lumat("export", make_stage(12), "--to", "nuke", "-o", "out")
     (group,) = read_script("out/relight.nk")

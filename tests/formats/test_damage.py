@@ -22,6 +22,8 @@ USES = {
     "v3/camera.lmt": (),
     "v4/passes.lmt": (*LIT, "--passes"),
     "v4/compressed.lmt": (*LIT, "--passes", "--dome-only"),
+    "v5/passes.lmt": (*LIT, "--passes"),
+    "v5/compressed.lmt": LIT,
 }
 
 

@@ -94,6 +94,20 @@ def test_version_4(name):
     assert_matches(sharp, read_exr(path.with_name(f"{name}-sharp.exr")), 35)
 
 
+@pytest.mark.parametrize("name", ["passes", "compressed"])
+def test_version_5(name):
+    """A wide lamp is a product with the fine dome, which is fixed. A small one is traced."""
+    path = V2.with_name("v5") / f"{name}.lmt"
+    assert as_json("info", path, "--verify")["format_version"] == 5
+    lumat("relight", path, "--light", "2,3,1,1,1,1,20", "--passes", "-o", "a.exr")
+    found, expected = read_layers("a.exr"), read_layers(path.with_name(f"{name}-relit.exr"))
+    for layer in "", "shadow", "diffuse", "specular", "subsurface":
+        assert expected[layer].any()
+        assert found[layer] == pytest.approx(expected[layer], rel=2e-3, abs=1e-5), layer
+    sharp = picture("relight", path, "--light", "2,3,1")
+    assert_matches(sharp, read_exr(path.with_name(f"{name}-sharp.exr")), 35)
+
+
 def forged(name, change):
     """A changed file whose header has a true checksum."""
     whole = (V1 / f"{name}.lmt").read_bytes()  # A name may lead to another version.
@@ -151,8 +165,22 @@ def test_forging_alone_does_no_damage():
         ("../v4/passes", lambda header, *_: header.pop("ground.alpha")),
         ("../v4/passes", lambda header, *_: header.pop("diffuse.bounced.mixes")),
         ("../v4/passes", lambda _, metadata, __: metadata.update(ground_albedo="[1]")),
+        ("../v5/passes", filled("fine.starts", 2**40)),
+        ("../v5/passes", lambda header, *_: header.pop("fine.kinds")),
+        ("../v5/passes", lambda header, *_: header.pop("diffuse.fine.tiles")),
         ("measured", lambda _, metadata, __: metadata.update(terms="[[]]")),
     ],
 )
 def test_impossible_sizes_and_indices_are_refused(name, change):
     assert "bad.lmt: the file is damaged" in refusal("info", forged(name, change))
+
+
+@pytest.mark.parametrize(("word", "value"), [(0, 65), (0, 2**32 - 1), (1, 2**31), ("light", 2562)])
+def test_an_impossible_tile_of_the_fine_dome_is_refused(word, value):
+    def change(_, metadata, array):
+        words = array("fine.tiles")
+        words[2 + words[0] if word == "light" else word] = value
+        metadata["xxh3:fine.tiles"] = xxhash.xxh3_64_hexdigest(words.tobytes())
+
+    lit = "--light", "2,3,1,1,1,1,20", "-o", "a.exr"
+    assert "fine dome is impossible" in refusal("relight", forged("../v5/passes", change), *lit)

@@ -113,7 +113,7 @@ def test_info(capture, stage):
         "bytes": Path(stage).stat().st_size,
         "scene_bytes": len(opened(stage)[1]["scene"]),
         **common,
-        "format_version": 2,
+        "format_version": 5,
     }
     assert "70x20" in lumat("info", stage).stdout
 
@@ -138,7 +138,7 @@ def test_verify_finds_a_flipped_bit(kind, request):
 
 def test_a_newer_format_says_so(stage):
     whole = Path(stage).read_bytes()
-    Path("new.lmt").write_bytes(whole.replace(b'version":"2"', b'version":"9"'))
+    Path("new.lmt").write_bytes(whole.replace(b'version":"5"', b'version":"9"'))
     assert "newer" in refusal("info", "new.lmt")
 
 

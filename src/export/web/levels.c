@@ -64,6 +64,16 @@ static AtlasOptions options_of(const Levels *levels, uint32_t level, Size block)
                           is_first_view ? (size_t)(share * FIRST_VIEW_BYTES) : SIZE_MAX};
 }
 
+/* Each light shows in its own part of a mirror, so a component that is left out leaves a hole. */
+static size_t most_components(const Levels *levels, uint32_t level, uint32_t x, uint32_t y,
+                              AtlasOptions options) {
+    const uint32_t side = levels->side << level;
+    if (!levels->lights->fine ||
+        shows_a_mirror(levels->lights, (Window){x * side, y * side, side, side}))
+        return MOST_COMPONENTS;
+    return options.most_bytes < SIZE_MAX ? FIRST_FINE_COMPONENTS : FINE_COMPONENTS;
+}
+
 static bool write_block(Context *ctx, const Levels *levels, uint32_t level, size_t x, size_t y,
                         AtlasOptions options, const Components *block) {
     json_auto_t *atlas = block_as_atlas(ctx, block, options);
@@ -88,10 +98,8 @@ static bool make_block(Context *ctx, Levels *levels, uint32_t level, uint32_t x,
     const Size size = {(uint32_t)min_size(whole.width - x * levels->side, levels->side),
                        (uint32_t)min_size(whole.height - y * levels->side, levels->side)};
     const AtlasOptions options = options_of(levels, level, size);
-    const Keeping keeping = {least_component(options), !levels->lights->fine ? MOST_COMPONENTS
-                                                       : options.most_bytes < SIZE_MAX
-                                                           ? FIRST_FINE_COMPONENTS
-                                                           : FINE_COMPONENTS};
+    const Keeping keeping = {least_component(options),
+                             most_components(levels, level, x, y, options)};
     SCOPED(quarters_free) Components quarters[4] = {0};
     for (uint32_t k = 0; level > 0 && k < 4; k++) {
         Components *quarter = &quarters[k];

@@ -60,6 +60,23 @@ void page_lights_free(PageLights *lights) {
     free(lights->whites);
 }
 
+bool shows_a_mirror(const PageLights *lights, Window window) {
+    const StageTransport *T = lights->stage.T;
+    const Size size = T->setup.camera.size;
+    for (size_t y = window.y; y < min_size(window.y + window.height, size.height); y += TILE_SIDE)
+        for (size_t x = window.x; x < min_size(window.x + window.width, size.width);
+             x += TILE_SIDE) {
+            size_t k, glossy = 0;
+            if (!find_stored(T, y / TILE_SIDE * tiles_across(size) + x / TILE_SIDE, &k))
+                continue;
+            for (size_t place = 0; place < TILE_PIXELS; place++)
+                glossy += pixel_kinds(T, k)[place] == PIXEL_GLOSSY;
+            if (2 * glossy > TILE_PIXELS)
+                return true;
+        }
+    return false;
+}
+
 /* What the fine dome lacks: bounced light, and all the light of glossy pixels. */
 static bool read_coarse_part(Context *ctx, const PageLights *lights, size_t k, Plane *planes) {
     const StageTransport *T = lights->stage.T;

@@ -22,6 +22,9 @@ static inline const Dome *page_dome(const PageLights *lights) {
 bool page_lights_open(Context *ctx, const Lighting *lighting, PageLights *lights);
 void page_lights_free(PageLights *lights);
 
+/* Whether a tile that starts in the window is mostly glossy. The page must have the fine dome. */
+bool shows_a_mirror(const PageLights *lights, Window window);
+
 /* Of a window of the picture that starts at a tile's corner. */
 bool read_components(Context *ctx, const PageLights *lights, Window window, Keeping keeping,
                      Components *components);

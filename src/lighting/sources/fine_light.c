@@ -39,6 +39,27 @@ static Vec3 scout_of(const SmallSource *source, size_t k, size_t count) {
     return lamp_part(&disc, k, count).direction;
 }
 
+static void put_rim_first(Vec3 middle, Spot *spot) {
+    enum { CORNERS = 12 };
+    const Frame frame = frame_around(middle);
+    float(*parts)[SPOT_PARTS] = memcpy(spot->rim_first, spot->parts, sizeof spot->parts);
+    for (size_t corner = 0; corner < CORNERS && corner < spot->edge_rays; corner++) {
+        const float angle = 2 * PI * (float)corner / CORNERS;
+        const Vec3 out = cosf(angle) * frame.s + sinf(angle) * frame.t;
+        size_t furthest = corner;
+        float most = -INFINITY;
+        for (size_t k = corner; k < spot->edge_rays; k++) {
+            const float reach = dot(out, (Vec3){parts[X][k], parts[Y][k], parts[Z][k]});
+            if (reach > most)
+                most = reach, furthest = k;
+        }
+        for (size_t axis = X; axis <= Z; axis++) {
+            const float held = parts[axis][corner];
+            parts[axis][corner] = parts[axis][furthest], parts[axis][furthest] = held;
+        }
+    }
+}
+
 /* A plain pixel's paths each take a share of the source. */
 static bool add_table(Context *ctx, uint32_t paths, Spot *spot) {
     VirtualLamp *lamps = allocate(ctx, paths, sizeof(VirtualLamp));
@@ -73,6 +94,7 @@ static bool add_spot(Context *ctx, const SmallSource *source, Rgb irradiance, fl
         const Vec3 part = source->parts[part_in_turn(k)];
         spot.parts[X][k] = part[X], spot.parts[Y][k] = part[Y], spot.parts[Z][k] = part[Z];
     }
+    put_rim_first(source->whole.direction, &spot);
     for (size_t k = 0; k < SPOT_SCOUTS; k++) {
         const Vec3 scout =
             light->is_draft ? source->whole.direction : scout_of(source, k, SPOT_SCOUTS);

@@ -52,6 +52,10 @@ typedef struct {
      * it evenly. The scouts reach a little past its rim. */
     float parts[3][SPOT_PARTS], scouts[3][SPOT_SCOUTS];
 
+    /* The first `edge_rays` parts again, starting with those on their outline. If a straight edge
+     * hides any of them, it hides one of those. */
+    float rim_first[3][SPOT_PARTS];
+
     /* Surfaces are shaded under the means of its quarters, or under its own if it is tiny. */
     Vec3 means[SPOT_QUARTERS];
     uint32_t mean_count;

@@ -48,7 +48,7 @@ typedef enum {
 } Tail;
 
 /* Lobes of at most this alpha would show the lights as dots. Refraction makes a lobe narrower. */
-static const float NARROW_ALPHA = 0.1f, NARROW_REFRACTING_ALPHA = 0.35f;
+static const float NARROW_ALPHA = 0.1f, NARROW_REFRACTING_ALPHA = 0.25f;
 
 INLINE Mask is_narrow(const Vertex *v) {
     if (!(v->flags & BSDF_PEAKED) || v->flags & (QUEUE_MEDIUM | BSDF_WALKS))
@@ -58,11 +58,12 @@ INLINE Mask is_narrow(const Vertex *v) {
            (alpha < (v->flags & BSDF_TRANSMITS ? NARROW_REFRACTING_ALPHA : NARROW_ALPHA));
 }
 
-/* The share of a narrow lobe's light that its own rays bring, from soft lights. It rises as their
- * density passes one for each light. */
+/* The share of a narrow lobe's light that its own rays bring, from soft lights. It rises well
+ * before their density is one for each light, since a grazing lobe is much narrower across than
+ * along. */
 INLINE Float left_to_rays(const Dome *dome, Float pdf) {
     const float spacing = 4 * PI / max_f((float)dome->lights, DEFAULT_LIGHTS);
-    return lanes_clamp((pdf * spacing - 0.5f) / 1.5f, 0, 1);
+    return lanes_clamp((pdf * spacing - 0.05f) / 0.2f, 0, 1);
 }
 
 /* What the vertex would send along its path, from a light with no size that nothing hides. */

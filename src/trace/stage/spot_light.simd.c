@@ -19,7 +19,9 @@ static const float DIM = 0.01f;
 
 static const float GRAZING = 0.2f; /* A cosine. */
 
-typedef enum { UNLIT, SCOUTED, DOUBTED, BEHIND_GLASS } Finding;
+static const float LONG_PENUMBRA = 32; /* In pixels. */
+
+typedef enum { UNLIT, SCOUTED, DOUBTED, IN_PENUMBRA, BEHIND_GLASS } Finding;
 
 typedef struct {
     const FirstHitsJob *job;
@@ -57,9 +59,16 @@ INLINE Rays ray_from_offset(const Pinhole *camera, const Surface *surface, Point
     return rays;
 }
 
-/* On a tile's border, a scout starts from the outer edge of its pixel. */
-INLINE Float outwards(UInt at) {
-    return only(at == TILE_SIDE - 1, splat(0.5f)) - only(at == 0, splat(0.5f));
+/* Places within a pixel, by the R2 sequence (Roberts 2018). */
+INLINE Point2 offset_number(UInt number) {
+    return (Point2){to_float((Int)(number * 0xC13FA9A9u)) * 0x1p-32f,
+                    to_float((Int)(number * 0x91E10DA5u)) * 0x1p-32f};
+}
+
+/* Along a tile's border, every other scout starts from the outer edge of its pixel. */
+INLINE Float outwards(UInt at, UInt along, Float inside) {
+    return where(((at == 0) | (at == TILE_SIDE - 1)) & (along % 2 == 0),
+                 where(at == 0, splat(-0.5f), splat(0.5f)), inside);
 }
 
 static void send_scouts(Pixels *pixels, const Vertex *v, UInt place, Mask lanes) {
@@ -67,8 +76,10 @@ static void send_scouts(Pixels *pixels, const Vertex *v, UInt place, Mask lanes)
     const UInt x = place % TILE_SIDE, y = place / TILE_SIDE;
     const Vector direction =
         directions_at(spot->scouts[0], SPOT_SCOUTS, (Int)((x % 4 + y % 4 * 4) * 7 % SPOT_SCOUTS));
-    const Point2 offset =
-        spot->edge_rays > 0 ? (Point2){outwards(x), outwards(y)} : (Point2){ZERO, ZERO};
+    const Point2 inside = offset_number(place + 1);
+    const Point2 offset = spot->edge_rays > 0
+                              ? (Point2){outwards(x, y, inside.x), outwards(y, x, inside.y)}
+                              : (Point2){ZERO, ZERO};
     const Rays rays = ray_from_offset(&pixels->job->camera, &v->surface, offset, direction);
     Spectrum passing = v_splat(WHITE);
     const Mask lit = transmit(v, &rays, lanes, COHERENT, &passing);
@@ -138,19 +149,22 @@ typedef struct {
     Rgb sum, least, most;
 } Tally;
 
-/* Rays `first` to `end` of a pixel. Their offsets are the R2 sequence (Roberts 2018). */
-static void tally_rays(const Pixels *pixels, const Vertex *v, uint32_t first, uint32_t end,
-                       Tally *tally) {
-    const Spot *spot = pixels->spot;
+/* Rays `first` to `end` of a pixel. */
+static void tally_rays(const Pixels *pixels, size_t place, const float parts[3][SPOT_PARTS],
+                       uint32_t first, uint32_t end, Tally *tally) {
+    Vertex v;
+    v.world = pixels->job->world;
+    v.surface.position = v_splat(pixels->positions[place]),
+    v.surface.error = splat(pixels->positions[place][3]);
+    v.surface.geometric = v_splat(pixels->geometric[place]);
+    v.media[0] = v.media[1] = splat_uint(float_bits(pixels->geometric[place][3]));
     for (uint32_t k = first; k < end; k += LANES) {
-        const Vector direction = {load_floats(spot->parts[X] + k), load_floats(spot->parts[Y] + k),
-                                  load_floats(spot->parts[Z] + k)};
-        const UInt number = k + lane_numbers() + 1;
-        const Point2 offset = {to_float((Int)(number * 0xC13FA9A9u)) * 0x1p-32f,
-                               to_float((Int)(number * 0x91E10DA5u)) * 0x1p-32f};
-        const Rays rays = ray_from_offset(&pixels->job->camera, &v->surface, offset, direction);
+        const Vector direction = {load_floats(parts[X] + k), load_floats(parts[Y] + k),
+                                  load_floats(parts[Z] + k)};
+        const Point2 offset = offset_number(k + lane_numbers() + 1);
+        const Rays rays = ray_from_offset(&pixels->job->camera, &v.surface, offset, direction);
         Spectrum passing = v_splat(WHITE);
-        const Mask lit = transmit(v, &rays, ALL_LANES, COHERENT, &passing);
+        const Mask lit = transmit(&v, &rays, ALL_LANES, COHERENT, &passing);
         Rgb each[LANES];
         scatter4(each, lane_numbers(), v_with(v_only(lit, passing), ZERO), ALL_LANES);
         for (size_t lane = 0; lane < LANES; lane++)
@@ -160,25 +174,43 @@ static void tally_rays(const Pixels *pixels, const Vertex *v, uint32_t first, ui
 }
 
 static void refine(Pixels *pixels, size_t place) {
-    Vertex v;
-    v.world = pixels->job->world;
-    v.surface.position = v_splat(pixels->positions[place]),
-    v.surface.error = splat(pixels->positions[place][3]);
-    v.surface.geometric = v_splat(pixels->geometric[place]);
-    v.media[0] = v.media[1] = splat_uint(float_bits(pixels->geometric[place][3]));
+    const Spot *spot = pixels->spot;
+    const float wanted = (float)spot->edge_rays * min_f(pixels->visibility[place][3] / BRIGHT, 1);
+    uint32_t most = FIRST_RAYS;
+    while ((float)most < wanted)
+        most *= 2;
+    const float(*parts)[SPOT_PARTS] = most == spot->edge_rays ? spot->rim_first : spot->parts;
     Tally tally = {BLACK, WHITE, BLACK};
-    tally_rays(pixels, &v, 0, FIRST_RAYS, &tally);
-    const float share = pixels->visibility[place][3];
+    tally_rays(pixels, place, parts, 0, FIRST_RAYS, &tally);
     const bool is_partial = !agree(tally.least, tally.most);
-    uint32_t rays = FIRST_RAYS;
-    while (is_partial && (float)rays < (float)pixels->spot->edge_rays * min_f(share / BRIGHT, 1))
-        rays *= 2;
-    tally_rays(pixels, &v, FIRST_RAYS, rays, &tally);
+    const uint32_t rays = is_partial ? most : FIRST_RAYS;
+    tally_rays(pixels, place, parts, FIRST_RAYS, rays, &tally);
     const bool is_news = is_partial || !agree(tally.most, pixels->visibility[place]);
     pixels->visibility[place] = tally.sum / (float)rays;
+    if (is_partial && most == spot->edge_rays)
+        pixels->findings[place] = IN_PENUMBRA;
     if (is_news)
         FOR_AROUND (near, place)
             doubt(pixels, (size_t)near);
+}
+
+/* A long penumbra would show a band for each ray, so it takes all of the spot's parts. */
+static void smooth_long_penumbra(Pixels *pixels) {
+    float least = 1, most = 0, count = 0;
+    for (size_t place = 0; place < TILE_PIXELS; place++)
+        if (pixels->findings[place] == IN_PENUMBRA)
+            least = min_f(pixels->visibility[place][1], least),
+            most = max_f(pixels->visibility[place][1], most), count++;
+    const float width = count / TILE_SIDE;
+    const uint32_t taken = pixels->spot->edge_rays;
+    if (width < 2 || width < LONG_PENUMBRA * (most - least))
+        return;
+    for (size_t place = 0; place < TILE_PIXELS; place++)
+        if (pixels->findings[place] == IN_PENUMBRA) {
+            Tally tally = {pixels->visibility[place] * (float)taken};
+            tally_rays(pixels, place, pixels->spot->parts, taken, SPOT_PARTS, &tally);
+            pixels->visibility[place] = tally.sum / SPOT_PARTS;
+        }
 }
 
 static void follow_edges(Pixels *pixels) {
@@ -190,6 +222,7 @@ static void follow_edges(Pixels *pixels) {
     }
     for (size_t k = 0; k < pixels->doubted_count; k++)
         refine(pixels, pixels->doubted[k]);
+    smooth_long_penumbra(pixels);
 }
 
 /* Glass bends the light, so the pixels in and beside its shadow are traced as plain ones. */

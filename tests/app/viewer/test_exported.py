@@ -22,8 +22,10 @@ from support.images import from_srgb, psnr, soft_sky, write_exr
 from support.page import drag, eventually, move_to, place_of
 from support.photographed import read_lights, read_photograph, under
 from support.program import data, lumat, picture, refusal
-from support.quality import SHIFTS, assert_matches
-from support.scenes import ball, bsdf, camera, write_scene
+from support.quality import GAINS, SHIFTS, assert_matches
+from support.scenes import ball, bsdf, camera, floor, write_scene
+from support.suns import disc
+from support.suns import sunny as sunny_sky
 from support.viewer import pixels_of
 
 LIGHTS = reliefs.spiral(9, 30)
@@ -48,14 +50,14 @@ def test_the_icons_page_is_smaller_than_its_photographs_and_gives_them_back(brow
 
 
 @pytest.mark.parametrize("space", ["rec709", "acescg"])
-def test_a_traced_stage_under_panoramas_and_lamps(browser, space):
+def test_the_plain_product_under_panoramas_and_lamps(browser, space):
     shiny = bsdf("roughplastic", diffuse_reflectance=(0.7, 0.3, 0.1), alpha=0.1)
     scene = write_scene(camera(size=(300, 60), fov=100.0), ball(shiny))
     lumat("stage", scene, "--lights", 42, "--spp", 4, "--colour-space", space, "-o", "S.lmt")
     sunny = 0.1 * soft_sky(256)
     sunny[40, 100] = [4000, 3000, 1500]
     skies = "--env", write_exr("soft.exr", 0.3 * soft_sky(64)), "--env", write_exr("sun.exr", sunny)
-    lumat("export", "S.lmt", "--to", "web", *skies, "--rotate", 30, "-o", "page")
+    lumat("export", "S.lmt", "--to", "web", *skies, "--rotate", 30, "--dome-only", "-o", "page")
 
     def assert_shows(shown, *flags, faults=SHIFTS):
         truth = picture("relight", "S.lmt", *flags, "--dome-only", "--colour-space", "rec709")
@@ -164,7 +166,44 @@ def test_an_older_page_is_replaced_whole_and_nothing_else_is_lost():
         assert "checksum" in refusal("export", "S.lmt", "--to", "web", "-o", folder)
 
 
-def test_too_many_lights_are_refused():
-    scene = write_scene(camera(size=(2, 2)), ball())
-    lumat("stage", scene, "--lights", 2562, "--spp", 1, "--dome-only", "-o", "S.lmt")
-    assert "limited to 642" in refusal("export", "S.lmt", "--to", "web", "-o", "page")
+def test_a_stage_may_have_thousands_of_lights(browser):
+    scene = write_scene(camera(size=(32, 24)), floor(), ball())
+    lumat("stage", scene, "--lights", 2562, "--spp", 4, "--dome-only", "-o", "S.lmt")
+    sky = "--env", write_exr("sky.exr", 0.05 * soft_sky() + disc(22))
+    lumat("export", "S.lmt", "--to", "web", *sky, "-o", "page")
+    with visiting(browser, "page") as page:
+        shown = after(page, lambda: page.uncheck("#background"))
+    assert_matches(shown, picture("relight", "S.lmt", *sky)[..., :3], 36, 0.02)
+
+
+@pytest.mark.parametrize("space", ["rec709", "acescg"])
+def test_a_traced_stage_brings_its_fine_dome(browser, space):
+    paint = bsdf("roughplastic", diffuse_reflectance=(0.7, 0.3, 0.1), alpha=0.3)
+    scene = write_scene(camera(size=(160, 64), fov=60.0), floor(), ball(paint))
+    lumat("stage", scene, "--spp", 16, "--colour-space", space, "-o", "S.lmt")
+    window = "--env", write_exr("window.exr", 0.05 * soft_sky() + disc(22))
+    sun = "--env", sunny_sky()
+    lumat("export", "S.lmt", "--to", "web", *window, *sun, "--rotate", 30, "-o", "page")
+
+    def assert_shows(shown, decibels, *lighting, **faults):
+        truth, plain = (
+            picture("relight", "S.lmt", *lighting, *flags, "--colour-space", "rec709")[..., :3]
+            for flags in ((), ("--dome-only",))
+        )
+        assert_matches(
+            shown, np.clip(truth, 0, 1), decibels, 0.02, wrong={"plain": plain}, **faults
+        )
+
+    with visiting(browser, "page") as page:
+        assert_shows(after(page, lambda: page.uncheck("#background")), 38, *window, "--rotate", 30)
+        assert_shows(under_panorama(page, "sunny"), 27, *sun, "--rotate", 30, faults=GAINS)
+
+
+def test_chrome_shows_the_panorama(browser):
+    scene = write_scene(camera(size=(64, 48)), ball(bsdf("conductor")))
+    sky = "--env", write_exr("sky.exr", 0.25 * soft_sky(128))
+    lumat("stage", scene, "--spp", 16, "-o", "S.lmt")
+    lumat("export", "S.lmt", "--to", "web", *sky, "-o", "page")
+    with visiting(browser, "page") as page:
+        shown = after(page, lambda: page.uncheck("#background"))
+    assert_matches(shown, picture("render", scene, *sky, "--spp", 64)[..., :3], 33, 0.02)

@@ -88,8 +88,32 @@ def test_a_slow_frame_does_not_queue(browser, stage):
         assert lighting_in(held[1].request.url)["rotate"] == 100
 
 
-def test_a_drag_does_not_wait_for_the_exact_frame(browser, stage):
+def let_frames_take(page, milliseconds):
+    """By the page's clock, which it goes by from the next frame on."""
+    page.evaluate("step => { let now = 0; performance.now = () => (now += step); }", milliseconds)
+    page.fill("#rotate", "30")
+    await_picture(
+        page, "#picture", "relight", "S.lmt", "--env", "sky.exr", "--rotate", 30, "--background"
+    )
+    expect(page.locator("#refining")).to_be_hidden(timeout=30000)
+
+
+def test_a_drag_shows_finished_frames_if_they_are_quick(browser, stage):
     with viewing(browser, stage, "--env", "sky.exr") as page:
+        let_frames_take(page, 1)
+        asked = []
+        page.on("request", lambda request: asked.append(request.url))
+        drag(page, "#picture", (0.25, 0.5), (0.5, 0.4), (0.75, 0.5))
+        lit = "--env", "sky.exr", "--rotate", -60, "--background"
+        await_picture(page, "#picture", "relight", stage, *lit, codes=2)
+        frames = [url for url in asked if "/frame?" in url]
+        assert frames
+        assert all("moving=off" in url for url in frames)
+
+
+def test_a_drag_does_not_wait_for_a_slow_exact_frame(browser, stage):
+    with viewing(browser, stage, "--env", "sky.exr") as page:
+        let_frames_take(page, 1000)
         held = []
         page.route(
             lambda url: "/frame?" in url and "moving" not in url, lambda route: held.append(route)

@@ -44,7 +44,7 @@ def test_a_mirror_shows_the_panorama():
     assert_matches(picture("relight", "S.lmt", *sky), truth, 38, wrong={"turned 5 degrees": turned})
     lumat("stage", scene, *PLAIN, "--spp", 4, "-o", "S.lmt")
     assert as_json("info", "S.lmt")["light_shape"] == "point"
-    assert picture("relight", "S.lmt", *sky)[..., :3].max() == 0
+    assert_matches(picture("relight", "S.lmt", *sky), truth, 38, wrong={"turned 5 degrees": turned})
 
 
 @pytest.mark.parametrize("depth", [1, 2, 3])
