@@ -1,5 +1,5 @@
-"""The head under light that is new in every frame, and its first frame as a whole command. All are
-beside the release's."""
+"""The head under light that is new in every frame, its passes, and its first frame as a whole
+command. All are beside the release's."""
 
 import os
 import subprocess
@@ -36,7 +36,7 @@ def typical_frame(T: "Transport", path: Path, case: str) -> float:
         if in_room:
             lighting.at = (-3.2 + 0.1 * number, 1.5, -2.4)
         lighting.rotate = 120 * number
-        T.relight(lighting)
+        (T.layers if case == "passes" else T.relight)(lighting)
         times.append(time.perf_counter() - start)
     return mean(times[1:])
 
@@ -54,13 +54,17 @@ def main() -> None:
     old, new = "head-released.lmt", SUBJECTS["head"].stage()
     seconds_of(released, "stage", HEAD, "-o", old)
 
+    builds = [(released, released.parents[1], old), (PROGRAM, ROOT, new)]
+    for program, _, stage in builds:
+        seconds_of(program, "stage", HEAD, "--passes", "-o", f"passes-{stage}")
+
     def both(case: str) -> list[float]:
         times = []
-        for program, root, stage in (released, released.parents[1], old), (PROGRAM, ROOT, new):
+        for program, root, stage in builds:
             library = program.with_name("liblumat.so")
             paths = {"PYTHONPATH": str(root / "python"), "LUMAT_LIBRARY": str(library)}
             asked = "turned" if (program, case) == (released, "graded") else case
-            command = [sys.executable, __file__, stage, asked]
+            command = [sys.executable, __file__, "passes-" * (case == "passes") + stage, asked]
             times.append(float(subprocess.check_output(command, env=os.environ | paths)))
         return times
 
@@ -71,6 +75,7 @@ def main() -> None:
     report("A new 2k panorama, against the release's further frame", *both("graded"))
     report("A new position in the living room", *both("moved"))
     report("The same with `--scale 0.03`", *both("scaled"))
+    report("A further frame with all its passes", *both("passes"))
     firsts = [
         geometric_mean(
             seconds_of(program, "relight", stage, "--env", panorama, "-o", "a.exr", runs=2)

@@ -32,6 +32,7 @@ export function bitmapOf(base64) {
 
 /** @param {string} base64 Of a zlib stream. */
 export function inflated(base64) {
+  const { DecompressionStream } = /** @type {any} */ (globalThis); // tsc 4 does not know it.
   const stream = new Blob([bytesOf(base64)]).stream();
   return new Response(stream.pipeThrough(new DecompressionStream("deflate"))).arrayBuffer();
 }
