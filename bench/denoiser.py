@@ -1,54 +1,43 @@
 """Open Image Denoise, from conda-forge, as a peer. It needs micromamba."""
 
-import ctypes
 import subprocess
-import time
-from ctypes import c_size_t, c_void_p
+import sys
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from harness import Pixels
+from harness import ROOT, Pixels
 
 PREFIX = Path("oidn").resolve()
-CPU, FLOAT3 = 1, 3
-QUALITIES = {"fast": 4, "high": 6}
+QUALITIES = "fast", "high"
 
 if not PREFIX.exists():
     options = ["--yes", "--quiet", "--prefix", str(PREFIX), "--channel", "conda-forge"]
     subprocess.run(["micromamba", "create", *options, "openimagedenoise"], check=True)
-oidn = ctypes.CDLL(str(PREFIX / "lib/libOpenImageDenoise.so"))
-oidn.oidnNewDevice.restype = oidn.oidnNewFilter.restype = c_void_p
 
 
 class Denoiser:
     """It is set up once, with clean guides, as for a sequence."""
 
     def __init__(self, albedo: ArrayLike, normal: ArrayLike, quality: str) -> None:
-        self.device = c_void_p(oidn.oidnNewDevice(CPU))
-        oidn.oidnCommitDevice(self.device)
-        self.filter = c_void_p(oidn.oidnNewFilter(self.device, b"RT"))
-        given = {"albedo": albedo, "normal": normal, "color": albedo, "output": albedo}
-        self.images = {
-            name: np.array(image, np.float32, order="C") for name, image in given.items()
-        }
-        for name, image in self.images.items():
-            sizes = map(c_size_t, (image.shape[1], image.shape[0], 0, 0, 0))
-            address = c_void_p(image.ctypes.data)
-            oidn.oidnSetSharedFilterImage(self.filter, name.encode(), address, FLOAT3, *sizes)
-        for flag in b"hdr", b"cleanAux":
-            oidn.oidnSetFilterBool(self.filter, flag, True)
-        oidn.oidnSetFilterInt(self.filter, b"quality", QUALITIES[quality])
-        oidn.oidnCommitFilter(self.filter)
-        self(self.images["albedo"])
+        shape, shared = np.shape(albedo), f"denoiser-{quality}.floats"
+        self.images = np.memmap(shared, np.float32, "w+", shape=(4, *shape))
+        self.images[:2] = albedo, normal
+        command = [sys.executable, ROOT / "bench/denoiser_process.py", PREFIX, quality, shared]
+        self.process = subprocess.Popen(
+            list(map(str, [*command, shape[1], shape[0]])),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            bufsize=0,
+        )
+        self(albedo)
 
     def __call__(self, noisy: ArrayLike) -> tuple[Pixels, float]:
         """The clean picture, and the seconds that it took."""
-        self.images["color"][:] = np.asarray(noisy)[..., :3]
-        start = time.perf_counter()
-        oidn.oidnExecuteFilter(self.filter)
-        took = time.perf_counter() - start
-        if oidn.oidnGetDeviceError(self.device, None):
-            raise RuntimeError("Open Image Denoise has failed")
-        return self.images["output"].astype(np.float64), took
+        assert self.process.stdin
+        assert self.process.stdout
+        self.images[2] = np.asarray(noisy)[..., :3]
+        self.process.stdin.write(b"\n")
+        took = float(self.process.stdout.readline())
+        return np.array(self.images[3], np.float64), took

@@ -65,7 +65,7 @@ def frames_of(subject: Subject, program: Path, stage: str, *quality: str) -> Fra
 
 
 def denoisers_of(stage: str) -> list[Denoiser]:
-    lumat("relight", stage, "--env", PANORAMAS[0], "--passes", "-o", "guides.exr")
+    lumat("relight", stage, "--env", PANORAMAS[0], "--passes", "--quiet", "-o", "guides.exr")
     with OpenEXR.File("guides.exr", separate_channels=True) as file:
         planes = {name: part.pixels for name, part in file.channels().items()}
     albedo, normal = (
