@@ -43,9 +43,10 @@ find_path(EMBREE_INCLUDE NAMES embree4/rtcore.h embree3/rtcore.h REQUIRED)
 # Some systems' draco.pc holds relative paths, which no compiler can use.
 find_library(DRACO_LIBRARY draco REQUIRED)
 find_path(DRACO_INCLUDE draco/compression/decode.h REQUIRED)
+find_library(MESHOPT_LIBRARY meshoptimizer REQUIRED)
 # One at a time, so that each library comes from the same prefix as its headers.
 foreach(module assimp OpenEXR libpng libjpeg libexif libtiff-4>=4.5 expat libxxhash qhull_r
-               zlib nettle lcms2 libraw_r OpenColorIO>=2.1)
+               zlib libwebp libwebpdemux nettle lcms2 libraw_r OpenColorIO>=2.1)
     string(MAKE_C_IDENTIFIER ${module} name)
     pkg_check_modules(${name} REQUIRED IMPORTED_TARGET ${module})
     list(APPEND LIBRARIES PkgConfig::${name})
@@ -98,7 +99,7 @@ set_source_files_properties(src/trace/accel/accel.c PROPERTIES COMPILE_OPTIONS -
 set_source_files_properties(src/scene/gltf/draco.cpp PROPERTIES COMPILE_OPTIONS -I${DRACO_INCLUDE})
 target_compile_definitions(lumat_objects PRIVATE LUMAT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(lumat_objects PUBLIC ${LIBRARIES} PkgConfig::JANSSON PkgConfig::STB
-                      ${DRACO_LIBRARY} ${EMBREE_LIBRARY} OpenMP::OpenMP_C m)
+                      ${DRACO_LIBRARY} ${MESHOPT_LIBRARY} ${EMBREE_LIBRARY} OpenMP::OpenMP_C m)
 
 add_library(lumat SHARED ${SIMD_OBJECTS})
 target_include_directories(lumat PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)

@@ -7,6 +7,7 @@ It needs lumat on the path, and saves nothing in the .blend file.
 """
 
 import argparse
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -16,8 +17,33 @@ from mathutils import Vector
 
 
 def in_blender(x: float, y: float, z: float) -> Vector:
-    """Z is up, and the middle of a panorama is along +X. lumat's is along its +Z."""
-    return Vector((z, x, y))
+    """Blender's Z is up, and lumat's Y. These are the axes of Blender's glTF export."""
+    return Vector((x, -z, y))
+
+
+def in_lumat(vector: Vector) -> list[float]:
+    return [vector.x, vector.z, -vector.y]
+
+
+def camera_of(scene: bpy.types.Scene) -> dict[str, object]:
+    """As a .lmt file has it. The frame's corners are on a plane in front of the camera."""
+    render, camera = scene.render, scene.camera
+    sides = render.resolution_x, render.resolution_y
+    size = [side * render.resolution_percentage // 100 for side in sides]
+    is_orthographic = camera.data.type == "ORTHO"
+    frame = [c / (1 if is_orthographic else -c.z) for c in camera.data.view_frame(scene=scene)]
+    left, right, top = min(c.x for c in frame), max(c.x for c in frame), max(c.y for c in frame)
+    pitch, axes = (right - left) / size[0], camera.matrix_world.to_3x3().normalized().col
+    return {
+        "size": size,
+        "pitch": pitch,
+        "centre": [-left / pitch, top / pitch],
+        "position": in_lumat(camera.matrix_world.translation),
+        "left": in_lumat(-axes[0]),
+        "up": in_lumat(axes[1]),
+        "forward": in_lumat(-axes[2]),
+        "orthographic": is_orthographic,
+    }
 
 
 def put_out_the_lights(scene: bpy.types.Scene) -> None:
@@ -51,7 +77,7 @@ def render_linear_light(scene: bpy.types.Scene) -> None:
     render.engine = "CYCLES"
     render.film_transparent = render.use_persistent_data = True
     render.use_compositing = render.use_sequencer = render.use_stamp = False
-    render.use_file_extension = False
+    render.use_file_extension = render.use_crop_to_border = False
     if hasattr(render.image_settings, "media_type"):  # Blender 5 sorts its formats by this.
         render.image_settings.media_type = "IMAGE"
     render.image_settings.file_format = "OPEN_EXR"
@@ -75,6 +101,7 @@ def main() -> None:
     dome = folder / "dome.lp"
     if subprocess.run(["lumat", "dome", "--lights", args.lights, "-o", dome]).returncode != 0:
         sys.exit(1)
+    (folder / "lumat-camera.json").write_text(json.dumps(camera_of(scene)))
     put_out_the_lights(scene)
     render_linear_light(scene)
     sun = bpy.data.objects.new("lumat", bpy.data.lights.new("lumat", "SUN"))

@@ -19,14 +19,34 @@ typedef struct lumat_scene_opts {
     size_t struct_size;
     const char *const *defines; /* "name=value" strings that set the XML's $name. */
     size_t define_count;
-    const double *eye; /* x, y, z of a bare mesh's camera. NULL looks from +Z. */
-    double fov;        /* A bare mesh's field of view on the smaller axis. 0 frames the mesh. */
+    const double *eye;          /* x, y, z of the camera. A mesh with no camera is seen from +Z. */
+    double fov;                 /* In degrees, on the picture's smaller axis. 0 frames a mesh. */
     const lumat_ground *ground; /* Added to the scene, unless it is NULL. */
+    const double *look_at;      /* x, y, z that the camera aims at. NULL is the subject's middle. */
+
+    /* One of the file's cameras, by its name or its number from 0, or a Nuke .chan file. With none
+     * of this, `eye`, `look_at` and `fov`, the file's first camera is used. */
+    const char *shot_camera;
+
+    /* The frame's number, which also replaces #### in the name. NULL leaves all at rest. */
+    const uint32_t *frame;
+    const uint32_t *frames; /* The first and last of its sequence, which share one framing. */
+    double fps;             /* Frame N is at N / fps seconds. 0 means 24. */
+    const char *animation;  /* NULL plays each that moves nothing which an earlier one does. */
+
+    const char *const *materials; /* "name=file.xml" strings. Each file holds a <bsdf>. */
+    size_t material_count;
 } lumat_scene_opts;
 
-/* `name` is a Mitsuba 3 XML file, a mesh (glTF, OBJ, PLY), builtin:room or builtin:still-life. */
+/* `name` is a Mitsuba 3 XML file, a mesh (glTF, FBX, OBJ), builtin:room or builtin:still-life. */
 LUMAT_API lumat_status lumat_scene_open(lumat_context *ctx, const char *name,
                                         const lumat_scene_opts *opts, lumat_scene **scene);
+
+/* Makes an open scene another frame of its sequence. Give it the same name and options, but for the
+ * frame and the definitions. It keeps its textures and its framing. No other call may be using the
+ * scene. A failure leaves it as it was. */
+LUMAT_API lumat_status lumat_scene_reload(lumat_context *ctx, lumat_scene *scene, const char *name,
+                                          const lumat_scene_opts *opts);
 LUMAT_API void lumat_scene_free(lumat_scene *scene);
 
 typedef struct lumat_sampling {
@@ -89,6 +109,9 @@ typedef struct lumat_stage_opts {
                            were left, the same job does nothing. It may be NULL. */
     bool passes; /* Also store diffuse, specular and subsurface light. It takes about three times as
                     long. */
+
+    /* Another frame's stage, and its record. If that was the very same job, it is copied. */
+    const char *earlier, *earlier_record;
 } lumat_stage_opts;
 
 /* Traces one basis image per dome light, and writes them as a .lmt file, with the scene's meshes

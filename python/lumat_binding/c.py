@@ -156,6 +156,14 @@ class SceneOptions(Sized):
         ("eye", C.POINTER(C.c_double)),
         ("fov", C.c_double),
         ("ground", C.POINTER(Ground)),
+        ("look_at", C.POINTER(C.c_double)),
+        ("shot_camera", C.c_char_p),
+        ("frame", C.POINTER(C.c_uint32)),
+        ("frames", C.POINTER(C.c_uint32)),
+        ("fps", C.c_double),
+        ("animation", C.c_char_p),
+        ("materials", C.POINTER(C.c_char_p)),
+        ("material_count", C.c_size_t),
     )
 
 
@@ -211,6 +219,8 @@ class StageOptions(Sized):
         ("dome_only", C.c_bool),
         ("record", C.c_char_p),
         ("passes", C.c_bool),
+        ("earlier", C.c_char_p),
+        ("earlier_record", C.c_char_p),
     )
 
 
@@ -535,6 +545,7 @@ FUNCTIONS: Any = {
     "lighting_panorama": [C.c_uint32, C.c_void_p, C.c_void_p, C.c_void_p, C.c_void_p],
     "lighting_current_set": [C.c_void_p, C.c_void_p],
     "scene_open": [C.c_uint32, C.c_void_p, C.c_void_p, C.c_void_p, C.c_void_p],
+    "scene_reload": [C.c_uint32, C.c_void_p, C.c_void_p, C.c_void_p, C.c_void_p],
     "scene_free": [None, C.c_void_p],
     "render": [C.c_uint32, C.c_void_p, C.c_void_p, C.c_void_p, C.c_void_p],
     "capture": [C.c_uint32, C.c_void_p, C.c_void_p, C.c_void_p, C.c_void_p],

@@ -1,5 +1,6 @@
 #include "api/call.h"
 #include "lighting/recipe.h"
+#include "scene/mitsuba/elements.h"
 #include "scene/open/load.h"
 #include "trace/bsdf/material.h"
 #include "trace/light/read.h"
@@ -9,17 +10,32 @@
 
 static Emitter area_emitter(uint32_t shape) { return (Emitter){EMITTER_AREA, shape, IDENTITY}; }
 
-static const Plugins PLUGINS = {read_bsdf,       default_bsdf,     read_emitter,
-                                import_material, constant_emitter, area_emitter};
+static const Plugins PLUGINS = {read_bsdf,        default_bsdf, read_emitter, import_material,
+                                constant_emitter, area_emitter, lamp_emitter, read_material_file};
+
+static World *open_world(Context *ctx, const char *name, const lumat_scene_opts *opts,
+                         const Scene *earlier) {
+    lumat_scene_opts known;
+    SCOPED(scene_release)
+    Scene *loaded =
+        READ_OPTIONS(ctx, opts, &known) ? scene_load(ctx, name, &known, &PLUGINS, earlier) : NULL;
+    return loaded && check_attributes(ctx, loaded) ? world_new(ctx, TAKE(loaded)) : NULL;
+}
 
 lumat_status lumat_scene_open(lumat_context *ctx, const char *name, const lumat_scene_opts *opts,
                               lumat_scene **scene) {
-    lumat_scene_opts known;
-    if (!READ_OPTIONS(ctx, opts, &known))
+    return DELIVER(ctx, scene, open_world(ctx, name, opts, NULL));
+}
+
+lumat_status lumat_scene_reload(lumat_context *ctx, lumat_scene *scene, const char *name,
+                                const lumat_scene_opts *opts) {
+    SCOPED(world_release) World *other = open_world(ctx, name, opts, scene->scene);
+    if (!other)
         return ctx->status;
-    SCOPED(scene_release) Scene *loaded = scene_load(ctx, name, &known, &PLUGINS);
-    return DELIVER(ctx, scene,
-                   loaded && check_attributes(ctx, loaded) ? world_new(ctx, TAKE(loaded)) : NULL);
+    const World earlier = *scene;
+    *scene = *other, *other = earlier;
+    scene->scene->lender = NULL, other->scene->lender = scene->scene;
+    return LUMAT_OK;
 }
 
 void lumat_scene_free(lumat_scene *scene) { world_free(scene); }

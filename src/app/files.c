@@ -52,22 +52,32 @@ lumat_sampling sampling_of(const Arguments *args) {
 }
 
 lumat_status open_scene(lumat_context *ctx, const Arguments *args, const char *name,
-                        const char *definition, lumat_scene **scene) {
+                        const uint32_t *frame, lumat_scene **scene) {
     const float grey_card = 0.18f;
     Texts defines = texts_of(args, "define");
-    warn_of_repeated_definitions(&defines);
-    if (definition)
-        defines.items[defines.count++] = definition;
-    const Numbers eye = numbers_of(args, "eye"), floor = numbers_of(args, "ground");
+    if (!*scene)
+        warn_of_repeated_definitions(&defines);
+    const FileName definition = format_name(
+        "frame=%0*u", frame ? (int)strcspn(text_of(args, "frames"), "-") : 0, frame ? *frame : 0);
+    if (frame && defines.count < MOST_TEXTS && has_extension(name, ".xml") &&
+        !lumat_is_sequence(name))
+        defines.items[defines.count++] = definition.text;
+    const Numbers eye = numbers_of(args, "eye"), target = numbers_of(args, "look-at"),
+                  floor = numbers_of(args, "ground"), range = numbers_of(args, "frames");
+    const uint32_t frames[] = {(uint32_t)range.at[0], (uint32_t)range.at[1]};
+    const Texts materials = texts_of(args, "material");
     lumat_ground ground = {floor.at[0]};
     for (size_t c = 0; c < 3; c++)
         ground.albedo[c] = floor.count > 1 ? (float)floor.at[c + 1] : grey_card;
-    return lumat_scene_open(ctx, name,
-                            LUMAT_OPTS(lumat_scene_opts, .defines = defines.items,
-                                       .define_count = defines.count, .eye = any_of(&eye),
-                                       .fov = number_of(args, "fov"),
-                                       .ground = floor.count ? &ground : NULL),
-                            scene);
+    const lumat_scene_opts *opts = LUMAT_OPTS(
+        lumat_scene_opts, .defines = defines.items, .define_count = defines.count,
+        .eye = any_of(&eye), .fov = number_of(args, "fov"), .ground = floor.count ? &ground : NULL,
+        .look_at = any_of(&target), .shot_camera = text_of(args, "shot-camera"), .frame = frame,
+        .frames = frame ? frames : NULL, .fps = number_of(args, "fps"),
+        .animation = text_of(args, "animation"), .materials = materials.items,
+        .material_count = materials.count);
+    return *scene ? lumat_scene_reload(ctx, *scene, name, opts)
+                  : lumat_scene_open(ctx, name, opts, scene);
 }
 
 lumat_status read_pattern(lumat_context *ctx, const Arguments *args, lumat_image **pattern) {

@@ -30,9 +30,10 @@ lumat_status adopt_colour_space(lumat_context *ctx, const lumat_transport *T);
 
 lumat_sampling sampling_of(const Arguments *args);
 
-/* With -D, --eye, --fov and --ground, and any one more definition. */
+/* `frame` is one of --frames, or NULL. One XML file then has $frame defined, with as many digits as
+ * the first frame was written with. A scene that is open already moves to that frame. */
 lumat_status open_scene(lumat_context *ctx, const Arguments *args, const char *name,
-                        const char *definition, lumat_scene **scene);
+                        const uint32_t *frame, lumat_scene **scene);
 
 /* Leaves the image alone if --pattern was not given. */
 lumat_status read_pattern(lumat_context *ctx, const Arguments *args, lumat_image **pattern);

@@ -28,8 +28,15 @@ const Option TRACING_OPTIONS[] = {
     {0}};
 
 const Option SUBJECT_OPTIONS[] = {
-    {"eye", &TRIPLE, "X,Y,Z", "where a bare mesh is seen from"},
-    {"fov", &POSITIVE, "DEGREES", "field of view for a bare mesh"},
+    {"shot-camera", &TEXT, "NAME|FILE.chan", "one of the file's cameras, or a tracked one",
+     .excludes = "eye look-at"},
+    {"eye", &TRIPLE, "X,Y,Z", "where the subject is seen from"},
+    {"look-at", &TRIPLE, "X,Y,Z", "the point that the camera aims at"},
+    {"fov", &POSITIVE, "DEGREES", "field of view, on the picture's smaller axis"},
+    {"fps", &POSITIVE, "N", "frame F is at F / N seconds", "24", .needs = "frames"},
+    {"animation", &TEXT, "NAME", "play only this animation"},
+    {"material", &TEXT, "NAME=FILE.xml", "replace a material with that file's bsdf",
+     .repeats = true},
     {"ground", &GROUND, "Y[,R,G,B]", "add a diffuse floor at this height (default albedo: 0.18)"},
     {0}};
 

@@ -83,13 +83,14 @@ Primaries environment_primaries(const LightingEnvironment *environment) {
 /* With two texels to a pixel, and a margin for interpolation. */
 static Image *localize_for(Context *ctx, const LightingEnvironment *environment, Size full,
                            const Pinhole *camera, float rotate) {
-    const double scale = fmin(4 * M_PI / fmax(camera->pitch, 1e-9) / full.width, 1);
+    const float angle = pixel_cone(camera).angle;
+    const double scale = fmin(4 * M_PI / fmax(angle, 1e-9) / full.width, 1);
     const Size size = {(uint32_t)ceil(scale * full.width), (uint32_t)ceil(scale * full.height)};
     const float across = max_f(camera->centre.x, (float)camera->size.width - camera->centre.x),
                 down = max_f(camera->centre.y, (float)camera->size.height - camera->centre.y);
     const Frame turn = frame_turned(rotate);
     const Cone cone = {to_local(&turn, camera->axes.n),
-                       atanf(camera->pitch * hypotf(across, down)) + 4 * PI / (float)size.height};
+                       atanf(angle * hypotf(across, down)) + 4 * PI / (float)size.height};
     View view;
     return view_new(ctx, environment->set, environment->at, &view)
                ? localize(ctx, &view, size, cone, &(double){0})

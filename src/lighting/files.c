@@ -117,13 +117,10 @@ bool recipe_resolve(Context *ctx, const Recipe *recipe, Primaries space, Lightin
     const bool ok = recipe_check(ctx, recipe) && read_files(ctx, recipe, lighting);
     ctx->files = own;
 
-    LightingEnvironment *environment = &lighting->environment;
-    environment->at = motion->is_placed ? motion->at
-                      : value->at       ? *value->at
-                                        : (lumat_position){{0}};
-    if (environment->set)
-        environment->stamp = XXH3_64bits_withSeed(&environment->at, sizeof environment->at,
-                                                  environment->set->projection.stamp);
+    lighting->stands_at = motion->is_placed ? motion->at
+                          : value->at       ? *value->at
+                                            : (lumat_position){{0}};
+    lighting_look_from(lighting, NULL);
     lighting->rotate = (float)(value->rotate + motion->turn - value->heading);
     lighting->lamps = value->lamps, lighting->lamp_count = value->lamp_count;
     lighting->scale = value->scale, lighting->environment_off = value->env_off;

@@ -1,5 +1,7 @@
 #include "lighting/lighting.h"
 
+#include <xxhash.h>
+
 bool check_finite_weights(Context *ctx, const float *weights, uint32_t lights) {
     for (size_t i = 0; i < 3 * (size_t)lights; i++)
         if (!isfinite(weights[i]))
@@ -38,4 +40,18 @@ Quality quality_named(const char *name) {
     while (name && quality < QUALITIES && strcmp(name, NAMES[quality]) != 0)
         quality++;
     return quality;
+}
+
+void lighting_look_from(Lighting *lighting, const World *world) {
+    LightingEnvironment *environment = &lighting->environment;
+    environment->at = lighting->stands_at;
+    if (world && has_scale(lighting)) {
+        const Frame turn = frame_turned(lighting->rotate);
+        const Vec3 offset = to_local(&turn, world->centre + vector_of(world->scene->origin));
+        for (int axis = X; axis <= Z; axis++)
+            environment->at.at[axis] += lighting->scale * offset[axis];
+    }
+    if (environment->set)
+        environment->stamp = XXH3_64bits_withSeed(&environment->at, sizeof environment->at,
+                                                  environment->set->projection.stamp);
 }

@@ -14,9 +14,10 @@ Quality quality_named(const char *name);
 /* Zeroed, it is dark. */
 typedef struct {
     LightingEnvironment environment;
-    bool environment_off; /* It gives no light, but may still be the background. */
-    double scale;         /* The set's units per unit of a stage's scene, or 0. */
-    float rotate;         /* Degrees about +Y. */
+    lumat_position stands_at; /* The scene's origin, in a set. */
+    bool environment_off;     /* It gives no light, but may still be the background. */
+    double scale;             /* The set's units per unit of a stage's scene, or 0. */
+    float rotate;             /* Degrees about +Y. */
     const lumat_lamp *lamps;
     size_t lamp_count;
     const float *weights; /* r, g, b for each of `lights`, or NULL. */
@@ -41,6 +42,14 @@ static inline bool has_environment_light(const Lighting *lighting) {
 static inline bool has_background(const Lighting *lighting) {
     return lighting->plate || lighting->background;
 }
+
+/* Whether the subject has a size in a set, whose lamps are then near it. */
+static inline bool has_scale(const Lighting *lighting) {
+    return lighting->scale > 0 && lighting->environment.set;
+}
+
+/* Sees any set from the subject's centre in this world, or with NULL, from where it stands. */
+void lighting_look_from(Lighting *lighting, const World *world);
 
 static inline DistantLamp lighting_lamp(const Lighting *lighting, size_t index) {
     return lamp_turned(&lighting->lamps[index], lighting->rotate);

@@ -38,7 +38,7 @@ static Image *find_places(Context *ctx, const Lighting *lighting, Size size) {
 static bool add_environment(Context *ctx, const Lighting *lighting, const Scene *scene,
                             Stand *stand) {
     const LightingEnvironment *environment = &lighting->environment;
-    const bool is_near = environment->set && lighting->scale > 0;
+    const bool is_near = has_scale(lighting);
     const Size size = is_near ? environment_size_within(environment, MOST_NEAR) : (Size){0};
     const Image *panorama = environment_panorama(ctx, environment, &stand->localized, size, false);
     return panorama &&
@@ -84,7 +84,9 @@ static bool set_up(Context *ctx, const Lighting *lighting, const Scene *scene, S
 Image *render_under(Context *ctx, const World *world, const Lighting *lighting,
                     const lumat_render_opts *opts, Progress progress) {
     SCOPED(stand_free) Stand stand = {0};
-    if (!set_up(ctx, lighting, world->scene, &stand))
+    Lighting placed = *lighting;
+    lighting_look_from(&placed, world);
+    if (!set_up(ctx, &placed, world->scene, &stand))
         return NULL;
     const OtherLights lights = {stand.emitters.items, stand.emitters.count,
                                 lighting->background && !lighting->plate};

@@ -8,6 +8,8 @@
 #include "photo/layout.h"
 #include "transport/writer/stage_write.h"
 
+#define CAMERA_FILE "lumat-camera.json"
+
 /* The scratch file is an array of these: [photograph][tile]. */
 typedef struct {
     float scale;
@@ -22,6 +24,7 @@ typedef struct {
     uint32_t bin;
     Layout layout;
     Size sensor, size; /* Of the photographs, and of the stage. */
+    Pinhole camera;    /* It has no size unless a file gives it. */
     float *alpha;      /* The photographs' mean. */
     Output scratch;
 } Import;
@@ -138,10 +141,26 @@ static Pinhole camera_of(Size size, double fov) {
                      .centre = {0.5f * (float)size.width, 0.5f * (float)size.height}};
 }
 
+/* A renderer that has made the pictures may leave its camera beside them. */
+static bool read_camera(Context *ctx, Import *import) {
+    SCOPED_MEMORY char *path = path_beside(ctx, import->photographs.items[0].path, CAMERA_FILE);
+    if (!path || !file_exists(path))
+        return path != NULL;
+    json_auto_t *json = json_load_file(path, 0, NULL);
+    return pinhole_from_json(json, &import->camera) ||
+           fail(ctx, LUMAT_ERROR_FORMAT, "%s: it does not describe a camera", path);
+}
+
 static bool write_stage(Context *ctx, const Import *import, double fov, const char *path,
                         Progress progress) {
-    const Pinhole camera =
-        pinhole_binned(camera_of(import->sensor, fov), import->crop, import->bin);
+    const bool is_given = import->camera.size.width > 0;
+    if (is_given && !same_size(import->camera.size, import->sensor))
+        return fail(ctx, LUMAT_ERROR_FORMAT,
+                    CAMERA_FILE " is for pictures of %ux%u, but these are %ux%u",
+                    import->camera.size.width, import->camera.size.height, import->sensor.width,
+                    import->sensor.height);
+    const Pinhole camera = pinhole_binned(
+        is_given ? import->camera : camera_of(import->sensor, fov), import->crop, import->bin);
     const StageSetup setup = stage_of_dome(import->layout.dome, camera,
                                            (Provenance){.method = "import",
                                                         .patterns = import->photographs.count,
@@ -165,6 +184,7 @@ static bool import_listed(Context *ctx, Import *import, const char *name,
     import->bin = opts->bin > 0 ? opts->bin : 1;
     if (!check_fov(ctx, opts->fov) ||
         !layout_new(ctx, name, &import->photographs, &import->layout) ||
+        (!import->images && !read_camera(ctx, import)) ||
         !output_open_scratch(ctx, path, &import->scratch) ||
         !store_photographs(
             ctx, import, (Decoding){.linear = opts->linear, .set = &(PhotoSet){.must_match = true}},

@@ -33,20 +33,13 @@ void light_stage_close(LightStage *stage) {
     release_memory(&stage->world);
 }
 
-static World *unpack_world(Context *ctx, const LightStage *stage) {
-    World *world = world_unpack(ctx, stage->file->path, stage->T->setup.scene);
-    Scene *scene = world ? world->scene : NULL;
-    if (scene && scene->shapes.count > 0 && has_pass(&stage->T->setup, PASS_GROUND))
-        scene->ground = scene->shapes.items[scene->shapes.count - 1].material;
-    return world;
-}
-
 const World *light_stage_world(Context *ctx, const LightStage *stage) {
     LazyWorld *lazy = stage->world;
     lock_take(&lazy->lock);
     if (!lazy->world && container_verify_array(ctx, stage->file, "scene") &&
         stage_verify(ctx, stage->T, PART_SUBSURFACE))
-        lazy->world = unpack_world(ctx, stage);
+        lazy->world = world_unpack(ctx, stage->file->path, stage->T->setup.scene,
+                                   has_pass(&stage->T->setup, PASS_GROUND));
     const World *world = lazy->world;
     lock_release(&lazy->lock);
     return world;

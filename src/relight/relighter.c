@@ -29,6 +29,14 @@ static bool is_predicted(LightStage stage, const Lighting *lighting) {
     return can_predict(stage) && has_sources(lighting);
 }
 
+bool place_subject(Context *ctx, LightStage stage, Lighting *lighting) {
+    if (!has_scale(lighting) || !is_sharp(stage, lighting))
+        return true;
+    const World *world = light_stage_world(ctx, &stage);
+    lighting_look_from(lighting, world);
+    return world != NULL;
+}
+
 bool is_plain_product(LightStage stage, const Lighting *lighting) {
     return !is_sharp(stage, lighting) && !is_predicted(stage, lighting) &&
            !has_pass(&stage.T->setup, PASS_GROUND);
@@ -88,8 +96,7 @@ bool plan_tracing(Context *ctx, Relighter *relighter, const FrameOptions *option
 
 /* Near lamps light each pixel from its own place, which no dome can do. */
 static bool is_live(LightStage stage, const Lighting *lighting, bool draft) {
-    const bool has_near =
-        lighting->scale > 0 && lighting->environment.set && !lighting->environment_off;
+    const bool has_near = has_scale(lighting) && !lighting->environment_off;
     return stage.T->setup.has_fine && !has_near && (draft || lighting->quality != QUALITY_BEST);
 }
 

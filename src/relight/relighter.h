@@ -73,6 +73,9 @@ typedef struct {
 /* Whether it is traced. The lighting's own weights alone are always a plain product. */
 bool is_sharp(LightStage stage, const Lighting *lighting);
 
+/* With a scale, a sharp frame sees its set from the subject's centre. */
+bool place_subject(Context *ctx, LightStage stage, Lighting *lighting);
+
 /* It is neither traced nor predicted, and has no ground to take out. */
 bool is_plain_product(LightStage stage, const Lighting *lighting);
 

@@ -21,7 +21,7 @@ void lens_crop(Lens *lens, uint32_t x, uint32_t y, Size size) {
     const double extent = pitch * pixels_along(lens->fov_axis, size.width, size.height);
     lens->window = (Vec2){(float)(right * pitch), (float)(down * pitch)};
     lens->shift = (Vec2){0, 0};
-    lens->fov = 2 * atan(extent / 2) * 180 / M_PI;
+    lens->fov = fov_of_extent(extent);
     lens->size = size;
 }
 
@@ -39,6 +39,23 @@ bool lens_pinhole(Context *ctx, const Lens *lens, Size size, Pinhole *device) {
                   .centre = {(0.5f - lens->shift.x) * (float)size.width - lens->window.x / pitch,
                              (0.5f - lens->shift.y) * (float)size.height - lens->window.y / pitch},
                   .near = lens->near,
-                  .far = lens->far};
+                  .far = lens->far,
+                  .is_orthographic = lens->is_orthographic,
+                  .aperture = lens->aperture,
+                  .focus = lens->focus};
     return true;
+}
+
+bool lens_for_dual(Context *ctx, const Lens *lens, Size size, Pinhole *device) {
+    return lens_pinhole(ctx, lens, size, device) &&
+           (is_true_pinhole(device) ||
+            fail(ctx, LUMAT_ERROR_UNSUPPORTED,
+                 "a dual needs a perspective camera, and this one is %s",
+                 lens->is_orthographic ? "orthographic" : "a thin lens"));
+}
+
+Size size_of_aspect(double aspect) {
+    enum { SIDE = 1024 };
+    const uint32_t shorter = (uint32_t)fmax(round(SIDE * fmin(aspect, 1 / aspect)), 1);
+    return aspect > 1 ? (Size){SIDE, shorter} : (Size){shorter, SIDE};
 }

@@ -3,7 +3,7 @@
 
 #include "scene/texture.h"
 
-enum { MATERIAL_TEXTURES = 11, MATERIAL_NUMBERS = 5, MATERIAL_NESTED = 2 };
+enum { MATERIAL_TEXTURES = 13, MATERIAL_NUMBERS = 5, MATERIAL_NESTED = 2 };
 
 /* A material has those of the materials inside it too. */
 enum {
@@ -70,6 +70,16 @@ typedef struct {
 
     /* These may be NULL. In the normal map, green points to lower v. */
     const Texture *normal, *emission, *opacity, *transmission;
+
+    /* Each of these pairs is both there or both NULL. */
+    const Texture *specular, *specular_f0; /* A dielectric's highlight: its strength and colour. */
+    const Texture *sheen, *sheen_roughness;
+    const Texture *coat, *coat_roughness;
+    const Texture *coat_normal; /* It may be NULL. */
+
+    const char *name; /* The asset owns it. */
+    const struct Material
+        *replacement; /* It takes the place of all but the normal map and opacity. */
 
     bool is_solid; /* Transmitted light is refracted, and absorbed inside. */
     Rgb absorption;

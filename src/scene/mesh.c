@@ -90,14 +90,17 @@ static Vec3 transform_tangent(const Transform *transform, Vec3 tangent) {
     return moved;
 }
 
+void vertex_transform(Mesh *mesh, size_t v, const Transform *transform) {
+    mesh->positions[v] = vector_of(transform_point(transform, point_of(mesh->positions[v])));
+    if (mesh->normals)
+        mesh->normals[v] = transform_normal(transform, mesh->normals[v]);
+    if (mesh->tangents)
+        mesh->tangents[v] = transform_tangent(transform, mesh->tangents[v]);
+}
+
 void mesh_transform(Mesh *mesh, const Transform *transform) {
-    for (size_t v = 0; v < mesh->vertex_count; v++) {
-        mesh->positions[v] = vector_of(transform_point(transform, point_of(mesh->positions[v])));
-        if (mesh->normals)
-            mesh->normals[v] = transform_normal(transform, mesh->normals[v]);
-        if (mesh->tangents)
-            mesh->tangents[v] = transform_tangent(transform, mesh->tangents[v]);
-    }
+    for (size_t v = 0; v < mesh->vertex_count; v++)
+        vertex_transform(mesh, v, transform);
 }
 
 void mesh_reverse_winding(Mesh *mesh) {

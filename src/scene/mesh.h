@@ -49,6 +49,7 @@ static inline bool is_mirror(const Transform *transform) {
 
 /* The winding stays, as in Mitsuba, so a mirror turns the triangles inside out. */
 void mesh_transform(Mesh *mesh, const Transform *transform);
+void vertex_transform(Mesh *mesh, size_t vertex, const Transform *transform);
 
 /* Makes each triangle face the other way. */
 void mesh_reverse_winding(Mesh *mesh);

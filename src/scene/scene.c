@@ -3,10 +3,26 @@
 #include "image/formats/codec.h"
 
 #include <jansson.h>
+#include <xxhash.h>
+
+static Image *image_named(const Scene *scene, const char *key) {
+    const json_t *place = scene ? json_object_get(scene->image_index, key) : NULL;
+    return place ? scene->images.items[json_integer_value(place)] : NULL;
+}
+
+static void forget_lent_images(Scene *scene) {
+    const char *key;
+    json_t *place;
+    json_object_foreach(scene->image_index, key, place) {
+        if (image_named(scene->lender, key))
+            scene->images.items[json_integer_value(place)] = NULL;
+    }
+}
 
 void scene_free(Scene *scene) {
     if (!scene)
         return;
+    forget_lent_images(scene);
     for (size_t i = 0; i < scene->shapes.count; i++)
         mesh_free(&scene->shapes.items[i].mesh);
     for (size_t i = 0; i < scene->tables.count; i++)
@@ -51,21 +67,25 @@ const Image *scene_add_image(Context *ctx, Scene *scene, Image *image) {
 
 const Image *scene_decode_image(Context *ctx, Scene *scene, const char *name, Bytes bytes,
                                 Decoding decoding) {
+    const unsigned long long stamp =
+        bytes.data ? XXH3_64bits(bytes.data, bytes.size) : file_stamp(name);
     SCOPED_MEMORY char *key =
-        format_text(ctx, "%d %d %s", decoding.meaning, decoding.no_alpha, name);
-    if (!key)
+        format_text(ctx, "%d %d %d %llx %s", decoding.meaning, decoding.no_alpha,
+                    ctx->files.works_in_acescg, stamp, name);
+    if (!key || image_named(scene, key))
+        return key ? image_named(scene, key) : NULL;
+    Image *lent = image_named(scene->lender, key);
+    SCOPED_IMAGE Image *own = lent         ? NULL
+                              : bytes.data ? image_decode(ctx, name, bytes, decoding)
+                                           : image_read(ctx, name, decoding);
+    if ((!lent && !own) || !LIST_PUSH(ctx, &scene->images, lent ? lent : own))
         return NULL;
-    const json_t *known = json_object_get(scene->image_index, key);
-    if (known)
-        return scene->images.items[json_integer_value(known)];
-    const Image *image = scene_add_image(ctx, scene,
-                                         bytes.data ? image_decode(ctx, name, bytes, decoding)
-                                                    : image_read(ctx, name, decoding));
     scene->image_index = scene->image_index ? scene->image_index : json_object();
-    if (image)
-        json_object_set_new_nocheck(scene->image_index, key,
-                                    json_integer((json_int_t)scene->images.count - 1));
-    return image;
+    if (json_object_set_new_nocheck(scene->image_index, key,
+                                    json_integer((json_int_t)scene->images.count - 1)) == 0)
+        return lent ? lent : TAKE(own);
+    scene->images.count--;
+    return out_of_memory(ctx, (double)strlen(key));
 }
 
 bool scene_add_shape(Context *ctx, Scene *scene, Shape *shape) {
@@ -86,14 +106,12 @@ void shape_choose_normals(Shape *shape, bool flat) {
     shape->wants_smoothing = !flat && !shape->mesh.normals;
 }
 
-static bool is_empty(const Box *box) { return !(box->low.at[X] <= box->high.at[X]); }
-
 static void add_point(Box *box, const Transform *transform, Point point) {
     box_add(box, transform_point(transform, point));
 }
 
 static void add_box(Box *box, const Transform *transform, const Box *other) {
-    for (int corner = 0; corner < 8 && !is_empty(other); corner++) {
+    for (int corner = 0; corner < 8 && !box_is_empty(other); corner++) {
         Point p;
         for (int axis = 0; axis < 3; axis++)
             p.at[axis] = (corner >> axis & 1 ? other->high : other->low).at[axis];
@@ -103,25 +121,33 @@ static void add_box(Box *box, const Transform *transform, const Box *other) {
 
 static void add_shape(Box *box, const Shape *shape) {
     if (shape->kind != SHAPE_MESH)
-        add_box(box, &shape->to_world, &(Box){{{-1, -1, -1}}, {{1, 1, 1}}});
+        add_box(box, &shape->to_world, &UNIT_BOX);
     for (size_t v = 0; v < shape->mesh.vertex_count; v++)
         add_point(box, &shape->to_world, point_of(shape->mesh.positions[v]));
 }
 
+static Box *boxes_of(const Scene *scene, bool with_world) {
+    Box *boxes = calloc(scene->groups + 1, sizeof(Box));
+    for (size_t i = 0; boxes && i <= scene->groups; i++)
+        boxes[i] = EMPTY_BOX;
+    for (size_t i = 0; boxes && i < scene->shapes.count; i++)
+        if (with_world || scene->shapes.items[i].group)
+            add_shape(&boxes[scene->shapes.items[i].group], &scene->shapes.items[i]);
+    return boxes;
+}
+
+Box *group_boxes(const Scene *scene) { return boxes_of(scene, false); }
+
 bool scene_bounds(const Scene *scene, Point *low, Point *high) {
-    SCOPED_MEMORY Box *boxes = calloc(scene->groups + 1, sizeof(Box)); /* The world's is first. */
+    SCOPED_MEMORY Box *boxes = boxes_of(scene, true); /* The world's is first. */
     if (!boxes)
         return false;
-    for (size_t i = 0; i <= scene->groups; i++)
-        boxes[i] = EMPTY_BOX;
-    for (size_t i = 0; i < scene->shapes.count; i++)
-        add_shape(&boxes[scene->shapes.items[i].group], &scene->shapes.items[i]);
     for (size_t i = 0; i < scene->instances.count; i++) {
         const Instance *instance = &scene->instances.items[i];
         add_box(boxes, &instance->to_world, &boxes[instance->group]);
     }
     *low = boxes->low, *high = boxes->high;
-    return !is_empty(boxes);
+    return !box_is_empty(boxes);
 }
 
 const Projector *scene_only_projector(Context *ctx, const Scene *scene) {

@@ -1,6 +1,7 @@
 /* A scene as a plain description. It knows nothing of rays. */
 #pragma once
 
+#include "base/text/lookup.h"
 #include "image/formats/reading.h"
 #include "scene/lens.h"
 #include "scene/material.h"
@@ -68,7 +69,7 @@ typedef struct {
 
 #define BOX_FILTER ((Filter){FILTER_BOX, 0.5f})
 
-typedef struct {
+typedef struct Scene {
     char *name;
     Primaries primaries; /* Its colours were converted to these as it was read. */
     Lens camera;
@@ -98,6 +99,11 @@ typedef struct {
     LIST(Texture *) textures;
     LIST(Image *) images;
     struct json_t *image_index; /* The same for those that were decoded from a name. */
+
+    /* Another frame of its sequence. That one owns the images which both have under one name. */
+    const struct Scene *lender;
+    Lens framing; /* The camera that frames its sequence, in the file's coordinates, if it has a
+                     size. */
 } Scene;
 
 void scene_free(Scene *scene);
@@ -108,9 +114,18 @@ Texture *scene_add_texture(Context *ctx, Scene *scene, Texture texture);
 const Image *scene_add_image(Context *ctx, Scene *scene, Image *image);
 bool scene_add_shape(Context *ctx, Scene *scene, Shape *shape);
 
-/* Each name is decoded only once for each way of decoding it. With no bytes, it names a file. */
+/* Each name is decoded only once in a sequence, for each way of decoding it. With no bytes, it
+ * names a file. */
 const Image *scene_decode_image(Context *ctx, Scene *scene, const char *name, Bytes bytes,
                                 Decoding decoding);
+
+/* Gives a bitmap the image of a file, or those of all its UDIM tiles if the name has <UDIM> in it.
+ * With `by_number`, a name that has 1001 there stands for them too. `name` is as `referrer` gives
+ * it. */
+bool scene_read_bitmap(Context *ctx, Scene *scene, Finder *finder, const char *referrer,
+                       const char *name, bool by_number, Decoding decoding, Texture *bitmap);
+
+#define UDIM_TOKEN "<UDIM>"
 
 /* For a mesh whose positions are measured from `origin`. */
 void shape_set_origin(Shape *shape, Point origin);
@@ -120,6 +135,9 @@ void shape_choose_normals(Shape *shape, bool flat);
 
 /* The box around all shapes and instances. False if there are none, or memory has run out. */
 bool scene_bounds(const Scene *scene, Point *low, Point *high);
+
+/* The box around each group, by its number. For free(), or NULL if memory has run out. */
+Box *group_boxes(const Scene *scene);
 
 /* NULL, with a message, unless the scene has exactly one projector. */
 const Projector *scene_only_projector(Context *ctx, const Scene *scene);

@@ -41,12 +41,20 @@ typedef struct Texture {
     Wrap wrap, wrap_v; /* The first is for both axes, unless has_wrap_v. */
     bool has_wrap_v, nearest;
     AttributeName attribute; /* The mesh's. A bitmap that names one takes its u and v from it. */
-    const struct Texture *squares[2]; /* A checkerboard's, or the diffuse and the specular. */
-    uint32_t index;                   /* In the scene's list. */
+    const struct Texture
+        *squares[2]; /* A checkerboard's; the diffuse and the specular; or a tile. */
+    uint32_t index;  /* In the scene's list. */
 } Texture;
 
 static inline Texture texture_of(TextureKind kind, Rgb colour) {
     return (Texture){.colour = colour, .kind = kind, .to_uv = {{1, 0, 0}, {0, 1, 0}}};
+}
+
+/* A bitmap may lead a chain of UDIM tiles. Each has an image, and a `to_uv` that takes its own
+ * square of the bitmap's coordinates to the unit square. Elsewhere the bitmap's own image counts.
+ */
+static inline const Texture *first_tile(const Texture *texture) {
+    return texture->kind == TEXTURE_BITMAP ? texture->squares[0] : NULL;
 }
 
 static inline bool texture_varies(const Texture *texture) {

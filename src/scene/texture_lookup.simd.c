@@ -64,7 +64,7 @@ INLINE Quad quad_at(const Texture *texture, Point2 uv) {
                   lanes_clamp(y - to_float(row), 0, 1)};
 }
 
-INLINE Spectrum bitmap_value(const Texture *texture, Point2 uv) {
+static inline Spectrum bitmap_value(const Texture *texture, Point2 uv) {
     const Size size = texture->image->size;
     if (texture->nearest)
         return texels(
@@ -73,6 +73,41 @@ INLINE Spectrum bitmap_value(const Texture *texture, Point2 uv) {
     const Quad q = quad_at(texture, uv);
     return v_lerp(v_lerp(q.top_left, q.top_right, q.s), v_lerp(q.bottom_left, q.bottom_right, q.s),
                   q.t);
+}
+
+/* Per unit of u and of v, in the first two channels. */
+static Spectrum bitmap_slope(const Texture *texture, Point2 uv) {
+    const Quad q = quad_at(texture, uv);
+    const Size size = texture->image->size;
+    const Spectrum across = v_lerp(v_sub(q.top_right, q.top_left),
+                                   v_sub(q.bottom_right, q.bottom_left), q.t),
+                   down = v_lerp(v_sub(q.bottom_left, q.top_left),
+                                 v_sub(q.bottom_right, q.top_right), q.s);
+    return (Spectrum){(float)size.width * v_luminance(across),
+                      (float)size.height * v_luminance(down), ZERO};
+}
+
+typedef Spectrum BitmapLookup(const Texture *texture, Point2 uv);
+
+static Spectrum look_in_tiles(const Texture *texture, Point2 uv, BitmapLookup *look_up) {
+    Spectrum value = V_ZERO;
+    Mask left = ALL_LANES;
+    Texture own = *texture;
+    own.wrap = own.wrap_v = WRAP_CLAMP;
+    for (const Texture *tile = first_tile(texture); tile && any(left); tile = first_tile(tile)) {
+        const Point2 at = mapped(tile, uv);
+        const Mask inside = left & (at.x >= 0) & (at.x <= 1) & (at.y >= 0) & (at.y <= 1);
+        const bool lacks_alpha = own.channel == CHANNEL_ALPHA && tile->image->channels < 4;
+        own.image = tile->image;
+        if (any(inside))
+            value = v_where(inside, lacks_alpha ? v_splat(WHITE) : look_up(&own, at), value);
+        left &= ~inside;
+    }
+    return any(left) ? v_where(left, look_up(texture, uv), value) : value;
+}
+
+INLINE Spectrum look_in_bitmap(const Texture *texture, Point2 uv, BitmapLookup *look_up) {
+    return first_tile(texture) ? look_in_tiles(texture, uv, look_up) : look_up(texture, uv);
 }
 
 INLINE Mask in_upper_half(Float x) { return x - to_float(floor_to_int(x)) > 0.5f; }
@@ -142,7 +177,7 @@ static Spectrum from_specular(const Texture *texture, const TexturePoint *at, Ma
 INLINE Spectrum source_value(const Texture *texture, const TexturePoint *at, Mask active) {
     switch (texture->kind) {
     case TEXTURE_BITMAP:
-        return bitmap_value(texture, bitmap_coordinates(texture, at));
+        return look_in_bitmap(texture, bitmap_coordinates(texture, at), bitmap_value);
     case TEXTURE_CHECKERBOARD:
         return checkerboard_value(texture, at, active);
     case TEXTURE_VERTEX_COLOUR:
@@ -168,13 +203,7 @@ Spectrum texture_varying(const Texture *texture, const TexturePoint *at, Mask ac
 Point2 texture_slope(const Texture *texture, const TexturePoint *at) {
     if (texture->kind != TEXTURE_BITMAP || texture->nearest)
         return (Point2){ZERO, ZERO};
-    const Quad q = quad_at(texture, mapped(texture, at->uv));
-    const Float across = (float)texture->image->size.width *
-                         v_luminance(v_lerp(v_sub(q.top_right, q.top_left),
-                                            v_sub(q.bottom_right, q.bottom_left), q.t));
-    const Float down = (float)texture->image->size.height *
-                       v_luminance(v_lerp(v_sub(q.bottom_left, q.top_left),
-                                          v_sub(q.bottom_right, q.top_right), q.s));
+    const Spectrum slope = look_in_bitmap(texture, mapped(texture, at->uv), bitmap_slope);
     const float(*m)[3] = texture->to_uv;
-    return (Point2){m[0][0] * across + m[1][0] * down, m[0][1] * across + m[1][1] * down};
+    return (Point2){m[0][0] * slope.x + m[1][0] * slope.y, m[0][1] * slope.x + m[1][1] * slope.y};
 }

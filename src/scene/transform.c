@@ -124,10 +124,9 @@ double uniform_scale(const Transform *transform) {
 
 Point origin_for(const Box *box) {
     static const double FAR = 16; /* In widths of the box. Nearer, floats lose at most four bits. */
-    Point centre;
+    const Point centre = box_centre(box);
     double width = 0, distance = 0;
     for (int axis = 0; axis < 3; axis++) {
-        centre.at[axis] = (box->low.at[axis] + box->high.at[axis]) / 2;
         width = fmax(box->high.at[axis] - box->low.at[axis], width);
         distance = fmax(fabs(centre.at[axis]), distance);
     }

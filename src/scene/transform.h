@@ -54,6 +54,17 @@ typedef struct {
 
 #define EMPTY_BOX ((Box){{{INFINITY, INFINITY, INFINITY}}, {{-INFINITY, -INFINITY, -INFINITY}}})
 
+#define UNIT_BOX ((Box){{{-1, -1, -1}}, {{1, 1, 1}}})
+
+static inline bool box_is_empty(const Box *box) { return !(box->low.at[X] <= box->high.at[X]); }
+
+static inline Point box_centre(const Box *box) {
+    Point centre;
+    for (int axis = 0; axis < 3; axis++)
+        centre.at[axis] = (box->low.at[axis] + box->high.at[axis]) / 2;
+    return centre;
+}
+
 static inline void box_add(Box *box, Point point) {
     for (int axis = 0; axis < 3; axis++) {
         box->low.at[axis] = point.at[axis] < box->low.at[axis] ? point.at[axis] : box->low.at[axis];

@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from support.gltf import CORNERS, Gltf, paint
 from support.images import from_srgb, read_exr, soft_sky, write_exr, write_png
 from support.manual import PAGES, blocks, shell
 from support.nuke_script import evaluate, read_script
@@ -36,7 +37,17 @@ SHOT = "docs/shot.md"
 OTHER_HOSTS = re.compile(r"^import (nuke|lumat_nuke)|^from maya", re.MULTILINE)
 
 
+def write_character():
+    """A face at a person's height, which turns while the camera moves."""
+    model = Gltf().square(paint((0.8, 0.5, 0.4), name="face"), POSITION=CORNERS / 8 + [0, 1.55, 0])
+    model.camera("", {"yfov": 0.7, "znear": 0.1}, translation=[0, 1.55, 0.6])
+    turn = 0, "rotation", [0, 2], [(0, -0.3, 0, 0.954), (0, 0.3, 0, 0.954)]
+    model.animate(turn, (1, "translation", [0, 2], [(-0.1, 1.55, 0.6), (0.1, 1.6, 0.5)]))
+    model.write("shot.glb")
+
+
 def furnish():
+    write_character()
     for name in "panorama.hdr", "sunrise.exr", "ball.exr", "door.exr", "sofa.exr":
         write_exr(name, soft_sky(32))
     write_scene(camera(), shape("cube", place(turn_y="$frame")), path="turning.xml")
@@ -115,9 +126,9 @@ def test_its_commands_run(page):
 
 
 @pytest.mark.long
-def test_the_whole_shot_on_the_real_head_and_room():
-    for path in (*data("head").iterdir(), data("sets/living-room/living_room.obj")):
-        Path(path.name).symlink_to(path)
+def test_the_whole_shot_in_the_real_room():
+    write_character()
+    Path("living_room.obj").symlink_to(data("sets/living-room/living_room.obj"))
     Path("room.hdr").symlink_to(data("panoramas/lebombo_1k.hdr"))
     run_page(SHOT)
     shell("ffmpeg -i shot.mp4 -f rawvideo -pix_fmt rgb24 movie.rgb")

@@ -67,7 +67,7 @@ def test_each_frame_of_a_shot_is_what_relight_gives():
     assert "rename" not in lumat("export", *shot, "--to", "nuke", "-o", "out").stderr
     assert len(files()) == 3 * (12 + 1) + 1
     lumat("relight", *shot, "-o", "a.##.exr")
-    root, panorama, _, group = read_script("out/relight.nk")
+    root, _, panorama, _, group = read_script("out/relight.nk")
     for frame in 30, 31, 32:
         assert evaluate(group, frame=frame) == near(read_exr(f"a.{frame}.exr"))
     assert (root.knobs["first_frame"], panorama.knobs["last"]) == ("30", "32")

@@ -108,6 +108,15 @@ def test_version_5(name):
     assert_matches(sharp, read_exr(path.with_name(f"{name}-sharp.exr")), 35)
 
 
+@pytest.mark.parametrize("name", ["thin-lens", "orthographic"])
+def test_version_5_with_a_character(name):
+    """Their scenes have those lenses, UDIM tiles, and each material that glTF's layers come to."""
+    path = V2.with_name("v5") / f"{name}.lmt"
+    assert as_json("info", path, "--verify")["format_version"] == 5
+    sharp = picture("relight", path, "--light", "2,3,4")
+    assert_matches(sharp, read_exr(path.with_name(f"{name}-sharp.exr")), 35)
+
+
 def forged(name, change):
     """A changed file whose header has a true checksum."""
     whole = (V1 / f"{name}.lmt").read_bytes()  # A name may lead to another version.

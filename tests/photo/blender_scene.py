@@ -34,6 +34,7 @@ if sorts_formats:
     settings.media_type = "IMAGE"
 
 bpy.data.objects["Light"].hide_render = True
+bpy.ops.export_scene.gltf(filepath=os.path.abspath("scene.glb"), export_cameras=True)
 scene.cycles.samples, scene.cycles.use_denoising = 1024, False
 scene.cycles.use_adaptive_sampling = False
 scene.render.film_transparent = True

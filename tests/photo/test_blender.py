@@ -1,27 +1,13 @@
 """examples/blender_stage.py, in Blender."""
 
-import os
-import subprocess
 from pathlib import Path
 
 import pytest
 
-from support.images import read_exr, soft_sky, write_exr
-from support.program import PROGRAM, ROOT, lumat, picture
+from support.blender import blender
+from support.images import psnr, read_exr, soft_sky, write_exr
+from support.program import ROOT, lumat, picture
 from support.quality import assert_matches
-
-
-def blender(*words):
-    """Debian's Blender takes the first Python on the path for its own. $LUMAT_BLENDER names
-    another program."""
-    path = {"PATH": f"{PROGRAM.parent}:/usr/bin:/bin", "PWD": os.getcwd()}
-    command = [
-        os.environ.get("LUMAT_BLENDER", "blender"),
-        "--factory-startup",
-        "-b",
-        *map(str, words),
-    ]
-    return subprocess.run(command, env=os.environ | path, capture_output=True, text=True)
 
 
 @pytest.mark.long
@@ -35,8 +21,12 @@ def test_a_panorama_lights_the_stage_as_it_lights_the_scene_in_blender():
     lumat("import", "a #folder/dome.lp", "-o", "S.lmt")
 
     relight, truth = ("relight", "S.lmt", "--env", "sky.exr"), read_exr("cycles.exr")
-    wrong = {"turned": picture(*relight, "--rotate", 90)}
-    assert_matches(picture(*relight), truth, 35, 0.02, where=truth[..., 3] > 0, wrong=wrong)
+    wrong, turned = {"not turned": picture(*relight)}, picture(*relight, "--rotate", 90)
+    assert_matches(turned, truth, 35, 0.02, where=truth[..., 3] > 0, wrong=wrong)
+
+    lighting = "--env", "sky.exr", "--background"
+    through_gltf = picture("render", "scene.glb", *lighting, "--size", "96x72", "--spp", 256)
+    assert psnr(picture("relight", "S.lmt", *lighting), through_gltf) > 28
     assert blender(*script, "other", "--lights", 13).returncode == 1
 
 

@@ -178,3 +178,28 @@ def test_the_head_under_a_real_sun():
     lighting = ["--env", data("panoramas/noon_grass_1k.hdr"), "--rotate", 120]
     lumat("stage", head, *size, "-o", "S.lmt")
     assert_sharp("S.lmt", lighting, truth(*lighting, *size, scene=head), 45)
+
+
+def test_a_character_that_stands_on_its_origin_is_lit_at_its_own_height():
+    write_exr("room.exr", soft_sky())
+    room = (
+        "--env",
+        "room.exr",
+        "--set",
+        "box:4,3,4",
+        "--from",
+        "1,2,1",
+        "--scale",
+        1,
+        "--heading",
+        70,
+    )
+    pictures = []
+    for middle, at in ((0, 0, 0), "0.47,1.6,0.171"), ((0, 1.6, 0.5), "0,0,0"):
+        eye = np.add(middle, (0, 0, 1))
+        head = shape("sphere", place((0.12, 0.12, 0.12), at=middle))
+        write_scene(camera(look(eye, middle), (32, 32), fov=18.0), head)
+        lumat("stage", "scene.xml", "-o", "S.lmt")
+        pictures.append(picture("relight", "S.lmt", *room, "--at", at))
+    assert_matches(pictures[1], pictures[0], 45)
+    assert_matches(picture("render", "scene.xml", *room, "--at", at, "--spp", 4096), pictures[0], 38)

@@ -77,7 +77,7 @@ def test_numbered_files_and_a_still_subject_that_does_not_flicker():
     lumat("relight", "S.#.lmt", "--frames", "1-2", *lighting, "-o", "a.#.exr")
     assert np.array_equal(read_exr("a.1.exr"), read_exr("a.2.exr"))
     meshes = "stage", "m#.obj", "--size", "8x8", *SMALL, "-o", "M.#.lmt"
-    assert "framed on its own" in lumat(*meshes, "--frames", "1-2").stderr
+    assert "warning" not in lumat(*meshes, "--frames", "1-2").stderr
     assert "m3.obj: cannot open" in refusal(*meshes, "-q", "--frames", "1-3")
     assert "--frames" in refusal(*meshes, status=2)
     assert "no $frame" in refusal("stage", "pose1.xml", "--frames", "1-2", "-o", "N.#.lmt")

@@ -29,7 +29,7 @@ static bool pack(Context *ctx, const char *name) {
     SCOPED(bytes_free) Bytes again = {0};
     if (lumat_scene_open(ctx, name, NULL, &world) || !scene_pack(ctx, world->scene, &bytes))
         return false;
-    SCOPED(world_release) World *copy = world_unpack(ctx, name, bytes);
+    SCOPED(world_release) World *copy = world_unpack(ctx, name, bytes, false);
     if (!copy || !scene_pack(ctx, copy->scene, &again))
         return false;
     if (!same_bytes(bytes, again))
@@ -51,7 +51,7 @@ static bool pack(Context *ctx, const char *name) {
 static bool draw(Context *ctx, const char *name) {
     SCOPED(file_unmap) Bytes bytes = {0};
     SCOPED(world_release)
-    World *world = file_map(ctx, name, &bytes) ? world_unpack(ctx, name, bytes) : NULL;
+    World *world = file_map(ctx, name, &bytes) ? world_unpack(ctx, name, bytes, false) : NULL;
     SCOPED_IMAGE Image *picture = world ? picture_of(ctx, world) : NULL;
     SCOPED_MEMORY char *path = output_name(ctx, name, ".exr");
     return picture && path && lumat_image_write(ctx, picture, path, NULL) == LUMAT_OK;

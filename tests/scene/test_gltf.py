@@ -205,7 +205,8 @@ def test_a_material_is_the_principled_one_of_its_maps():
         bitmap("metallic", write_exr("metallic.exr", 0.8 * metalness / 255), raw=True),
     ]
     scene = write_scene(
-        camera(look((1, 1, 4)), (32, 32)), shape("rectangle", bsdf("principled", *maps, eta=1.5))
+        camera(look((1, 1, 4)), (32, 32)),
+        shape("rectangle", bsdf("principled", *maps, eta=1.5, retro_reflection=False)),
     )
     flags = "--env", write_exr("sky.exr", soft_sky(32)), "--size", "32x32", "--spp", 256
     ours = picture("render", gltf.write(), "--eye", "1,1,4", "--fov", 40, *flags)
@@ -330,7 +331,6 @@ def test_transmission_without_a_volume_is_a_tinted_sheet():
     for y, x in (0, 0), (1, 1):  # The map's red is 1 there.
         assert seen[y, x] == pytest.approx(reflected + (1 - reflected) * 0.5 * BLUE, abs=0.03)
     assert seen[0, 1, 1] > 0.8
-    assert "smooth" in warnings(Gltf().square(glass(roughness=0.5)).write())
 
 
 @pytest.mark.parametrize("roughness", [0, 0.1])
@@ -415,7 +415,7 @@ def test_instances_share_their_triangles():
 
 
 @pytest.mark.parametrize(
-    "name", ["EXT_meshopt_compression", "EXT_texture_webp", "KHR_materials_sheen"]
+    "name", ["KHR_texture_basisu", "EXT_texture_avif", "KHR_materials_iridescence"]
 )
 def test_an_extension_that_lumat_lacks_is_named(name):
     assert name in warnings(Gltf(extensionsUsed=[name]).square().write())
@@ -423,11 +423,11 @@ def test_an_extension_that_lumat_lacks_is_named(name):
     assert warnings(Gltf(extensionsUsed=["KHR_texture_transform"]).square(paint()).write()) == ""
 
 
-def test_what_moves_is_named():
+def test_lines_are_named():
     gltf = Gltf(animations=[{}], skins=[{"joints": [0]}])
     gltf.node(mesh=gltf.mesh(), skin=0, weights=[0.5]).node(mesh=gltf.mesh(mode=1))
-    said = warnings(gltf.write())
-    assert all(word in said for word in ["animations", "skins", "morph", "lines"])
+    (said,) = warnings(gltf.write()).splitlines()
+    assert "lines" in said
 
 
 def test_a_set_needs_only_the_shapes():

@@ -104,10 +104,9 @@ def test_gltf_with_an_embedded_texture_and_a_node_transform():
 
 
 def test_a_rough_gltf_material_keeps_its_base_colour():
-    """A rough principled material adds 5% to it, by retro-reflection."""
     image = seen(data("head/LeePerrySmith.glb"), spp=512)
     assert np.percentile(image[image[..., 3] == 1, :3], 75, axis=0) == pytest.approx(
-        1.05 * np.array([0.665, 0.665, 0.823]), rel=0.015
+        [0.665, 0.665, 0.823], rel=0.015
     )
 
 

@@ -157,8 +157,10 @@ def roof(split):
 
 @pytest.mark.parametrize("split", [True, False])
 def test_a_scene_smooths_only_where_indices_are_shared(split):
-    sun = emitter("directional", look((3, 2, 1)), irradiance=3.0)
-    assert_agrees(write_scene(camera(look((0.5, 4, 3)), (24, 24)), roof(split), floor(), sun), 64)
+    """Both slopes face the sun, so there is no terminator, which Mitsuba would leave hard."""
+    sun = emitter("directional", look((3, 4, 1)), irradiance=3.0)
+    parts = camera(look((0.5, 4, 3)), (24, 24)), roof(split), floor(), sun
+    assert_agrees(write_scene(*parts, depth=2), 64)
 
 
 def write_cone(sides, path="cone.obj"):

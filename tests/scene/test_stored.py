@@ -218,13 +218,19 @@ def test_every_plugin_gives_the_same_picture_to_the_bit():
     assert failures("pack", *scenes, write_scene(camera()), "smooth.obj", "binary.ply") == []
 
 
-@pytest.mark.parametrize("write", [xml_of_everything, gltf_of_everything])
-def test_a_scene_of_version_1_gives_the_picture_of_its_source(write):
-    scene = write()
+def test_a_scene_of_version_1_gives_the_picture_of_its_source():
+    scene = xml_of_everything()
     packed(scene)
-    old = drawn(ROOT / f"tests/formats/scenes/1-{Path(scene).stem}.stored")
+    old = drawn(ROOT / "tests/formats/scenes/1-xml.stored")
     assert old[..., 3].mean() > 0.2
     assert psnr(old, drawn(f"{scene}.stored")) > 60
+
+
+def test_a_gltf_scene_of_version_1_keeps_the_materials_that_it_was_stored_with():
+    frozen = ROOT / "tests/formats/scenes/1-gltf"
+    old = drawn(frozen.with_suffix(".stored"))
+    assert old[..., 3].mean() > 0.2
+    assert psnr(old, read_exr(frozen.with_suffix(".exr"))) > 60
 
 
 @pytest.mark.parametrize("values", [256, 257, 1 << 16, (1 << 16) + 1])
@@ -322,7 +328,7 @@ def damaged_payloads():
         "lacks the two": {"textures": [[grey, s.texture(2, pair=(1, 0))]]},
         "nest too deep": {"textures": [[grey, *doubling]]},
         "does not know": {"materials": [[s.material("velvet")]]},
-        "too many parameters": {"materials": [[s.material(textures=[1] * 12)]]},
+        "too many parameters": {"materials": [[s.material(textures=[1] * 14)]]},
         "more than 16": {"materials": [[diffuse, *blends]]},
         "wrong parameters": {
             "materials": [

@@ -183,7 +183,7 @@ def test_unsupported_plugins_are_all_named_at_once():
         '<phase type="sggx"/><volume type="gridvolume" name="albedo"/></medium>'
     )
     text = edited(
-        *('"perspective"', '"thinlens"', '"hdrfilm">', '"specfilm"><rfilter type="lanczos"/>'),
+        *('"perspective"', '"distant"', '"hdrfilm">', '"specfilm"><rfilter type="lanczos"/>'),
         *('<rgb name="radiance" value="1, 1, 1"/>', '<spectrum type="odd" name="radiance"/>'),
         BSDF,
         f'<bsdf type="twosided"><bsdf type="hair"><texture type="volume"/></bsdf></bsdf>{smoke}',
@@ -194,7 +194,7 @@ def test_unsupported_plugins_are_all_named_at_once():
     )
     Path("scene.xml").write_text(text)
     assert refusal("render", "scene.xml", "-o", "a.exr").endswith(
-        'scene.xml: these plugins are not supported: sensor "thinlens" (line 2), '
+        'scene.xml: these plugins are not supported: sensor "distant" (line 2), '
         'film "specfilm" (line 5), rfilter "lanczos" (line 5), spectrum "odd" (line 7), '
         'bsdf "hair" (line 11, line 13, line 14 and 2 more), texture "volume" (line 11), '
         'medium "heterogeneous" (line 11), phase "sggx" (line 11), volume "gridvolume" (line 11), '

@@ -78,6 +78,26 @@ class Gltf:
     def square(self, material=None, **attributes):
         return self.node(mesh=self.mesh(material, **attributes))
 
+    def animate(self, *channels, name=None):
+        """A channel is a node or a pointer, a path, times, values, and perhaps an interpolation."""
+        animation = {"channels": [], "samplers": []} | ({"name": name} if name else {})
+        for k, (node, path, times, values, *kind) in enumerate(channels):
+            target = {"node": node, "path": path}
+            if path == "pointer":
+                target = {"path": path, "extensions": {"KHR_animation_pointer": {"pointer": node}}}
+            sampler = {"input": self.accessor(times), "output": self.accessor(values)}
+            animation["samplers"].append(sampler | {"interpolation": (kind or ["LINEAR"])[0]})
+            animation["channels"].append({"sampler": k, "target": target})
+        self.add("animations", animation)
+        return self
+
+    def camera(self, name="", optics=None, **node):
+        """By default it sees from -4 to 4 of the plane z = 0, along parallel rays."""
+        kind = "perspective" if optics and "yfov" in optics else "orthographic"
+        optics = optics or {"xmag": 4, "ymag": 4, "znear": 0, "zfar": 99}
+        number = self.add("cameras", {"type": kind, kind: optics})
+        return self.node(camera=number, name=name, **({"translation": [0, 0, 9]} | node))
+
     def write(self, path="model.gltf"):
         buffer = {"byteLength": len(self.buffer)}
         if path.endswith(".gltf"):

@@ -43,11 +43,12 @@ CARD = place((1, 0.8, 1), -20, 25, (0, 1, 0))
 CARD_FROM_BEHIND = place((1, 0.8, 1), 20, 205, (0, 1, 0))
 SLIDE = bitmap("irradiance", "slide.exr", filter_type="nearest")
 SHARES = bitmap("{}", "bumps.exr", raw=True).format
+WIDE_VIEW = look((0.6, 2.8, 4), (0, 0.6, 0)).replace("<lookat", '<scale x="1.5" y="1.5"/><lookat')
 SPOT = look((-1.5, 3, 2.5), (0, 0.5, 0))
 
 
 def write_unmapped_ply(path):
-    positions, _, _, triangles = lumpy_ball()
+    positions, _, _, triangles = lumpy_ball(16, 24)  # Mitsuba darkens a coarser one.
     header = ["ply", "format ascii 1.0", f"element vertex {len(positions)}"]
     header += [f"property float {axis}" for axis in "xyz"]
     header += [f"element face {len(triangles)}", "property list uchar int vertex_indices"]
@@ -122,6 +123,22 @@ PLUGINS = {
     ),
     "crop-projector": [
         camera(size=(80, 60), crop=(9, 20, 40, 30)),
+        floor(),
+        wall(),
+        ball(),
+        projector(slide=SLIDE),
+    ],
+    "thinlens": seen_by(kind="thinlens", fov=40.0, aperture_radius=0.3, focus_distance=2.5),
+    "thinlens-projector": [
+        camera(kind="thinlens", fov=40.0, aperture_radius=0.2, focus_distance=3.0),
+        floor(),
+        wall(),
+        ball(),
+        projector(slide=SLIDE),
+    ],
+    "orthographic": seen_by(WIDE_VIEW, kind="orthographic"),
+    "orthographic-projector": [
+        camera(WIDE_VIEW, kind="orthographic"),
         floor(),
         wall(),
         ball(),
@@ -328,6 +345,42 @@ PLUGINS = {
             "mixed": {"spec_trans": 0.5, "metallic": 0.3, "spec_tint": 0.5, "clearcoat": 0.5},
         }.items()
     },
+    **{
+        f"principledthin-{name}": lit(
+            shape("rectangle", pose, bsdf("principledthin", base_color=(0.8, 0.4, 0.1), **options))
+        )
+        for name, pose, options in [
+            (
+                "leaf",
+                CARD_FROM_BEHIND,
+                {"diff_trans": 1.2, "sheen": 0.6, "sheen_tint": 0.5, "flatness": 0.4},
+            ),
+            (
+                "frosted",
+                CARD,
+                {
+                    "spec_trans": 0.9,
+                    "roughness": 0.4,
+                    "anisotropic": 0.5,
+                    "spec_tint": 0.7,
+                    "eta": 1.8,
+                },
+            ),
+        ]
+    },
+    "pplastic": lit(ball(bsdf("pplastic", alpha=0.2, **ORANGE))),
+    "pplastic-ggx": lit(
+        ball(
+            bsdf(
+                "pplastic",
+                distribution="ggx",
+                alpha_u=0.1,
+                alpha_v=0.4,
+                int_ior=2.0,
+                specular_reflectance=(0.9, 0.7, 0.5),
+            )
+        )
+    ),
     "principled-textured": lit(
         ball(
             bsdf(

@@ -65,13 +65,14 @@ def look(origin, target=(0, 0, 0), up=(0, 1, 0)):
     )
 
 
-def camera(pose=None, size=(40, 30), rfilter="box", crop=(), **properties):
+def camera(pose=None, size=(40, 30), rfilter="box", crop=(), kind="perspective", **properties):
     """`crop` is a window's left, top, width and height."""
     names = ["crop_offset_x", "crop_offset_y", "crop_width", "crop_height"]
     sizes = {"width": size[0], "height": size[1], **dict(zip(names, crop, strict=False))}
     film = plugin("film", "hdrfilm", plugin("rfilter", rfilter), **sizes)
     pose = pose or look((0.6, 1.8, 4), (0, 0.6, 0))
-    return plugin("sensor", "perspective", pose, film, **(properties or {"fov": 40.0}))
+    usual = {} if kind == "orthographic" else {"fov": 40.0}
+    return plugin("sensor", kind, pose, film, **(properties or usual))
 
 
 def projector(pose=None, slide="", **properties):

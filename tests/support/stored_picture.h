@@ -40,7 +40,7 @@ static inline Bytes stored_plainly(Context *ctx, Bytes payload) {
 
 /* Unpacks the bytes and traces a few paths. False if they are refused. */
 static inline bool trace_stored(Context *ctx, Bytes stored) {
-    SCOPED(world_release) World *world = world_unpack(ctx, "T.lmt", stored);
+    SCOPED(world_release) World *world = world_unpack(ctx, "T.lmt", stored, false);
     SCOPED_IMAGE Image *picture =
         world ? picture_under_sky(ctx, world, (Size){8, 6}, (lumat_sampling){.spp = 1}) : NULL;
     return picture != NULL;

@@ -67,6 +67,8 @@ static inline Rgb reference_radiance(const Reference *r, Rays ray, uint64_t *ran
         const Vector wo = v_to_local(&frame, v_negate(ray.direction));
         Bsdf bsdf[MAX_BSDF_NODES];
         bsdf_at(r->world->bodies[hit.shape].shape->material, &surface, &frame, bsdf);
+        if (!(bsdf->material->flags & BSDF_TRANSMITS))
+            smooth_terminator(&surface, -v_dot(ray.direction, surface.geometric), wo.z);
 
         /* Light from one sample of the lights. */
         const Point2 u = same_pair(random);

@@ -139,7 +139,7 @@ bool simulated_rig_place_in(Context *ctx, SimulatedRig *own, const World *world,
                             const lumat_capture_opts *opts) {
     const Projector *projector = scene_only_projector(ctx, world->scene);
     Pinhole camera, beam;
-    if (!projector || !lens_pinhole(ctx, &world->scene->camera, opts->camera, &camera) ||
+    if (!projector || !lens_for_dual(ctx, &world->scene->camera, opts->camera, &camera) ||
         !lens_pinhole(ctx, &projector->lens, opts->projector, &beam))
         return false;
     simulated_rig_place(own, device_as_filed(world, camera), device_as_filed(world, beam),

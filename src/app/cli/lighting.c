@@ -129,7 +129,7 @@ static Exit new_shot(lumat_context *ctx, const Arguments *args, const char *stag
         return misuse("--set needs the subject's place: either --at X,Y,Z or a --path");
     if (sequence && !moves(args) && !range.count && can_number)
         return misuse("%s is a sequence, so it needs --frames FIRST-LAST", sequence);
-    if (range.count && !sequence && !moves(args))
+    if (range.count && !sequence && !moves(args) && args->command != &RENDER_COMMAND)
         return misuse("--frames needs a sequence: a stage, panorama or plate with #### in its "
                       "name, or a movement");
     if ((range.count || moves(args)) && !can_number)
@@ -164,10 +164,15 @@ static bool replaces_its_own(const Arguments *args, const lumat_shot *shot, uint
     return false;
 }
 
+static bool is_one_render(const Arguments *args) {
+    const Numbers range = numbers_of(args, "frames");
+    return args->command == &RENDER_COMMAND && range.count && range.at[0] == range.at[1];
+}
+
 Exit open_shot_to_write(lumat_context *ctx, const Arguments *args, const char *stage,
                         lumat_shot **shot) {
     const char *output = text_of(args, "output"), *const opened[] = {stage, text_of(args, "path")};
-    const Exit status = new_shot(ctx, args, stage, has_number(output), shot);
+    const Exit status = new_shot(ctx, args, stage, has_number(output) || is_one_render(args), shot);
     for (uint32_t frame = 0;
          status == EXIT_OK && frames_of(*shot).is_numbered && frame < frames_of(*shot).count;
          frame++) {

@@ -5,55 +5,48 @@
 #include <strings.h>
 #include <unistd.h>
 
-static bool stage_failed(lumat_context *ctx, const Arguments *args, const char *name,
-                         const char *definition, lumat_shard shard, const char *path,
-                         const char *record) {
+static lumat_stage_opts options_of(const Arguments *args) {
+    return *LUMAT_OPTS(lumat_stage_opts, .sampling = sampling_of(args),
+                       .size = size_of(args, "size"), .lights = count_of(args, "lights"),
+                       .soft = says(args, "light-shape", "soft"), .psnr = number_of(args, "psnr"),
+                       .no_denoise = given(args, "no-denoise"),
+                       .dome_only = given(args, "dome-only"), .passes = given(args, "passes"));
+}
+
+static bool still_failed(lumat_context *ctx, const Arguments *args, lumat_shard shard,
+                         const char *path) {
     OWNED(scene) lumat_scene *scene = NULL;
-    return open_scene(ctx, args, name, definition, &scene) ||
-           lumat_stage(ctx, scene,
-                       LUMAT_OPTS(lumat_stage_opts, .sampling = sampling_of(args),
-                                  .size = size_of(args, "size"), .lights = count_of(args, "lights"),
-                                  .soft = says(args, "light-shape", "soft"), .shard = shard,
-                                  .psnr = number_of(args, "psnr"),
-                                  .no_denoise = given(args, "no-denoise"),
-                                  .dome_only = given(args, "dome-only"), .record = record,
-                                  .passes = given(args, "passes")),
-                       path);
+    lumat_stage_opts opts = options_of(args);
+    opts.shard = shard;
+    return open_scene(ctx, args, args->operands[0], NULL, &scene) ||
+           lumat_stage(ctx, scene, &opts, path);
 }
 
 static FileName record_of(const Arguments *args, uint32_t number) {
     return format_name("%s.done", with_number(text_of(args, "output"), number).text);
 }
 
-/* Its scene is a numbered file, or else the one file with $frame defined. That has as many digits
- * as the first frame was written with. */
-static bool frame_failed(lumat_context *ctx, const Arguments *args, uint32_t number) {
-    const char *scene = args->operands[0];
-    const bool has_own = lumat_is_sequence(scene);
-    const FileName definition =
-        format_name("frame=%0*u", (int)strcspn(text_of(args, "frames"), "-"), number);
-    return stage_failed(ctx, args, has_own ? with_number(scene, number).text : scene,
-                        has_own ? NULL : definition.text, (lumat_shard){0},
-                        with_number(text_of(args, "output"), number).text,
-                        record_of(args, number).text);
+static bool frame_failed(lumat_context *ctx, const Arguments *args, uint32_t number,
+                         uint32_t before, lumat_scene **scene) {
+    const char *output = text_of(args, "output");
+    const FileName record = record_of(args, number), earlier = with_number(output, before),
+                   earlier_record = record_of(args, before);
+    lumat_stage_opts opts = options_of(args);
+    opts.record = record.text, opts.earlier = earlier.text,
+    opts.earlier_record = earlier_record.text;
+    return open_scene(ctx, args, args->operands[0], &number, scene) ||
+           lumat_stage(ctx, *scene, &opts, with_number(output, number).text);
 }
 
 static Exit check_sequence(const Arguments *args) {
     enum { MOST_FRAMES = 1000000 };
-    const char *scene = args->operands[0];
-    const bool is_xml = has_extension(scene, ".xml");
     const Numbers range = numbers_of(args, "frames");
     if (!has_number(text_of(args, "output")))
         return misuse("a sequence needs #### in its name for the frame's number, and %s has none",
                       text_of(args, "output"));
-    if (!lumat_is_sequence(scene) && !is_xml)
-        return misuse("--frames needs #### in the scene's name, or $frame in its XML");
     if (range.at[1] - range.at[0] >= MOST_FRAMES || texts_of(args, "define").count == MOST_TEXTS)
         return failure("a sequence is limited to %d frames and %d definitions", MOST_FRAMES,
                        MOST_TEXTS - 1);
-    if (!is_xml)
-        warning("each mesh is centred and framed on its own; for a fixed camera, name the meshes "
-                "with $frame in one XML scene");
     return EXIT_OK;
 }
 
@@ -67,14 +60,15 @@ static Exit stage_sequence(lumat_context *ctx, const Arguments *args) {
                    last = (uint32_t)numbers_of(args, "frames").at[1],
                    first = count_of(args, "frames") + (shard.count ? shard.index - 1 : 0);
     for (uint32_t number = first; number <= last; number += step) {
-        const FileName scene = with_number(args->operands[0], number);
-        if (lumat_is_sequence(args->operands[0]) && access(scene.text, R_OK) != 0)
-            return failure("%s: cannot open: %s", scene.text, strerror(errno));
+        const FileName file = with_number(args->operands[0], number);
+        if (lumat_is_sequence(args->operands[0]) && access(file.text, R_OK) != 0)
+            return failure("%s: cannot open: %s", file.text, strerror(errno));
         if (claim_output(ctx, args, with_number(text_of(args, "output"), number).text))
             return outcome(ctx, true);
     }
+    OWNED(scene) lumat_scene *scene = NULL;
     for (uint32_t number = first; number <= last; number += step)
-        if (frame_failed(ctx, args, number))
+        if (frame_failed(ctx, args, number, number == first ? first : number - step, &scene))
             return failure("frame %u: %s", number, lumat_context_error(ctx));
     for (uint32_t number = first; number <= last; number += step)
         unlink(record_of(args, number).text);
@@ -100,8 +94,7 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
     Exit status =
         given(args, "frames") ? stage_sequence(ctx, args) : read_shard(ctx, args, &shard, &path);
     if (status == EXIT_OK && !given(args, "frames"))
-        status =
-            outcome(ctx, stage_failed(ctx, args, args->operands[0], NULL, shard, path.text, NULL));
+        status = outcome(ctx, still_failed(ctx, args, shard, path.text));
     if (status == EXIT_OK)
         say_what_it_holds(args, path.text);
     return status;

@@ -12,7 +12,25 @@ typedef struct {
     float pitch; /* The side of one pixel on the plane z = 1. 0 if the optics are unknown. */
     Vec2 centre; /* Where the axis meets the film. */
     float near, far;
+
+    /* A camera alone may depart from a pinhole. Only its own paths can then reach it. */
+    bool is_orthographic;  /* Its rays are parallel, and cross the plane z = 1 where a pinhole's do.
+                            */
+    float aperture, focus; /* A thin lens's radius, and the depth that is sharp. */
 } Pinhole;
+
+static inline bool is_true_pinhole(const Pinhole *device) {
+    return !device->is_orthographic && device->aperture == 0;
+}
+
+/* A pixel's width at a distance d is width + angle * d. */
+typedef struct {
+    float width, angle;
+} PixelCone;
+
+static inline PixelCone pixel_cone(const Pinhole *device) {
+    return device->is_orthographic ? (PixelCone){device->pitch, 0} : (PixelCone){0, device->pitch};
+}
 
 static inline float pixel_area(const Pinhole *device) { return square(device->pitch); }
 

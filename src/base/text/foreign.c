@@ -10,7 +10,6 @@ static const struct {
     {0, "PTM_1.", "a polynomial texture map" FITTED},
     {0, "#HSH", "an RTI file" FITTED},
     {0, "version https://git-lfs", "a Git LFS pointer, not the file; run git lfs pull"},
-    {8, "WEBP", "a WebP image" CONVERT},
     {4, "ftyphei", "a HEIC image" CONVERT},
     {4, "ftypmif1", "a HEIF image" CONVERT},
     {4, "ftypavi", "an AVIF image" CONVERT},

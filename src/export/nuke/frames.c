@@ -7,6 +7,7 @@ void keys_free(Keys *keys) {
     free(keys->weights);
     free(keys->rotations);
     free(keys->positions);
+    free(keys->cameras);
     free(keys->white);
 }
 
@@ -33,7 +34,8 @@ static bool go_to(Context *ctx, Shot *shot, uint32_t frame, const float *white) 
 
 static bool add_keys(Context *ctx, Shot *shot, uint32_t frame, Keys *keys) {
     const LightStage stage = shot->relighter.stage;
-    const Lighting *lighting = &shot->lighting;
+    Lighting *lighting = &shot->lighting;
+    lighting_look_from(lighting, NULL); /* As the group's own knobs have it. */
     const size_t count = 3 * (size_t)stage.dome->lights;
     SCOPED_MEMORY float *weights = allocate(ctx, count, sizeof(float));
     if (!weights || !check_alike(ctx, shot->info.transport->light_stage, stage) ||
@@ -41,6 +43,8 @@ static bool add_keys(Context *ctx, Shot *shot, uint32_t frame, Keys *keys) {
         return false;
     for (size_t k = 0; k < count; k++)
         keys->weights[frame * count + k] = weights[k];
+    find_camera_keys(&stage.T->setup.camera, keys->cameras + (size_t)frame * CAMERA_KEYS,
+                     frame > 0);
     keys->rotations[frame] = lighting->rotate;
     memcpy(keys->positions + 3 * (size_t)frame, lighting->environment.at.at, sizeof(double[3]));
     keys->has_traced_light |= ((stage.world || can_predict(stage)) && !lighting->dome_only) ||
@@ -55,8 +59,9 @@ static bool find_keys(Context *ctx, Shot *shot, Keys *keys) {
                    allocate(ctx, (size_t)frames * lights, sizeof(double[3])),
                    allocate(ctx, frames, sizeof(double)),
                    allocate(ctx, frames, sizeof(double[3])),
+                   allocate(ctx, frames, sizeof(double[CAMERA_KEYS])),
                    allocate(ctx, lights, sizeof(float[3]))};
-    bool ok = keys->weights && keys->rotations && keys->positions && keys->white;
+    bool ok = keys->cameras && keys->weights && keys->rotations && keys->positions && keys->white;
     for (size_t k = 0; ok && k < 3 * (size_t)lights; k++)
         keys->white[k] = 1;
     for (uint32_t frame = 0; ok && frame < frames; frame++)
@@ -73,8 +78,10 @@ bool export_traced(Context *ctx, Relighter *relighter, const Lighting *lighting,
     SCOPED_IMAGE Image *traced = stage_picture(ctx, stage, 4);
     SCOPED_IMAGE Image *plain = stage_picture(ctx, stage, 4);
     SCOPED_IMAGE Image *shadow = NULL;
+    Lighting of_group = *lighting;
+    lighting_look_from(&of_group, NULL);
     relighter_start_frame(ctx, relighter, lighting);
-    if (!weights || !traced || !plain || !find_weights(ctx, stage, lighting, weights, NULL) ||
+    if (!weights || !traced || !plain || !find_weights(ctx, stage, &of_group, weights, NULL) ||
         !stage_relight(ctx, stage.T, weights, &plain, 1, EMPTY_TILES_KEPT) ||
         !fill_subject(ctx, relighter, lighting, options, traced, &shadow))
         return false;

@@ -277,6 +277,8 @@ bool export_nuke_script(Context *ctx, const Shot *shot, const Keys *keys,
     if (info->is_numbered)
         fprintf(script, "Root {\n inputs 0\n frame %u\n first_frame %u\n last_frame %u\n}\n",
                 info->first, info->first, info->first + info->count - 1);
+    if (shot->stages && first->stage.setup.camera.pitch > 0)
+        print_camera(script, keys->range, keys->cameras, first->stage.setup.camera.is_orthographic);
     const Group g = {script,
                      &first->stage,
                      shot,

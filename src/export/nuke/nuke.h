@@ -2,7 +2,7 @@
 #pragma once
 
 #include "export/folder.h"
-#include "export/nuke/syntax.h"
+#include "export/nuke/camera.h"
 #include "relight/shot/shot.h"
 
 #include <lumat/export.h>
@@ -13,6 +13,7 @@ typedef struct {
     double *weights;                      /* [frame][light][channel] */
     double *rotations;                    /* [frame] */
     double *positions;                    /* [frame][axis] */
+    double *cameras;                      /* [frame][CAMERA_KEYS] */
     float *white;                         /* The weights of a white dome. */
     bool has_traced_light, is_compressed; /* In any frame. */
 } Keys;

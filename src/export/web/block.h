@@ -95,4 +95,4 @@ typedef struct {
 float least_component(AtlasOptions options);
 
 /* The lights are in units of their own whites. */
-json_t *block_as_atlas(Context *ctx, const Components *block, AtlasOptions options);
+json_t *block_as_atlas(Context *ctx, const Components *components, AtlasOptions options);

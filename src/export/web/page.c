@@ -72,10 +72,10 @@ static json_t *description(LightStage stage, const lumat_web_opts *opts, json_t 
     return json_pack("{s:o,s:o?,s:O,s:o,s:o,s:f,s:[ff],s:o,s:s,s:o}", "file",
                      file_description(stage, opts, lighting, lights->with_normals), "fineDome",
                      lights->fine ? dome_description(lights->fine) : NULL, "tiles", tiles,
-                     "panoramas", names, "solidAngles", solid_angles, "pitch", camera->pitch,
-                     "centre", camera->centre.x, camera->centre.y, "toScreen",
-                     json_rows(colour_matrix(own, REC709)), "folder", CHUNK_FOLDER, "stamp",
-                     json_sprintf("%" PRIx64, hash));
+                     "panoramas", names, "solidAngles", solid_angles, "pitch",
+                     pixel_cone(camera).angle, "centre", camera->centre.x, camera->centre.y,
+                     "toScreen", json_rows(colour_matrix(own, REC709)), "folder", CHUNK_FOLDER,
+                     "stamp", json_sprintf("%" PRIx64, hash));
 }
 
 /* A page's options, with its lighting's environment as the first panorama. */

@@ -4,13 +4,13 @@
 
 #include <errno.h>
 
-static const Codec *const CODECS[] = {&EXR_CODEC,  &HDR_CODEC,  &PNG_CODEC,
-                                      &JPEG_CODEC, &TIFF_CODEC, &RAW_CODEC};
+static const Codec *const CODECS[] = {&EXR_CODEC,  &HDR_CODEC, &PNG_CODEC, &JPEG_CODEC, &TIFF_CODEC,
+                                      &WEBP_CODEC, &BMP_CODEC, &TGA_CODEC, &RAW_CODEC};
 
 /* Some raw files would pass for a TIFF, so the last that matches counts. */
 static const Codec *codec_by_signature(Bytes bytes) {
     for (size_t k = COUNT_OF(CODECS); k-- > 0;)
-        if (CODECS[k]->recognises(bytes))
+        if (CODECS[k]->recognises && CODECS[k]->recognises(bytes))
             return CODECS[k];
     return NULL;
 }
@@ -63,10 +63,13 @@ bool folder_images(Context *ctx, const char *path, Names *names) {
 
 Image *image_decode(Context *ctx, const char *name, Bytes bytes, Decoding decoding) {
     const Codec *codec = codec_by_signature(bytes);
+    if (!codec && !check_not_foreign(ctx, name, bytes))
+        return NULL;
+    if (!codec && is_named_for(&TGA_CODEC, name))
+        codec = &TGA_CODEC;
     if (!codec) {
-        if (check_not_foreign(ctx, name, bytes))
-            record_failure(ctx, LUMAT_ERROR_FORMAT, "%s: not an %s image", name,
-                           image_format_names().text);
+        record_failure(ctx, LUMAT_ERROR_FORMAT, "%s: not an %s image", name,
+                       image_format_names().text);
         return NULL;
     }
     if (codec == &TIFF_CODEC && is_named_for(&RAW_CODEC, name))

@@ -60,14 +60,14 @@ typedef struct {
     char text[128];
 } FormatList;
 
-/* "EXR, HDR, PNG, JPEG, TIFF or camera raw" */
+/* "EXR, HDR, PNG, JPEG, TIFF, WebP, BMP, TGA or camera raw" */
 FormatList image_format_names(void);
 
 /* A format. Its functions' messages give the cause, and their caller adds the file's name. */
 typedef struct {
     const char *name;
-    const char *const *extensions; /* The usual one is first, and NULL is last. */
-    bool (*recognises)(Bytes bytes);
+    const char *const *extensions;           /* The usual one is first, and NULL is last. */
+    bool (*recognises)(Bytes bytes);         /* NULL if the format has no signature. */
     Image *(*decode)(ImageReading *reading); /* As it is stored. It fills in the tags. */
 
     /* These may be NULL. */
@@ -81,7 +81,8 @@ typedef struct {
 /* Some raw files start as a TIFF does, but break its rules. */
 bool libraw_knows(Bytes bytes);
 
-extern const Codec EXR_CODEC, HDR_CODEC, PNG_CODEC, JPEG_CODEC, TIFF_CODEC, RAW_CODEC;
+extern const Codec EXR_CODEC, HDR_CODEC, PNG_CODEC, JPEG_CODEC, TIFF_CODEC, WEBP_CODEC, BMP_CODEC,
+    TGA_CODEC, RAW_CODEC;
 
 /* Whether it ends as a kind of image that lumat reads. */
 bool is_image_name(const char *name);

@@ -65,8 +65,8 @@ HOT_LOOP(bool, fill_row, (Context * ctx, void *job, size_t y), ctx, job, y) {
 bool backdrop_fill(Context *ctx, const Image *picture, const Pinhole *camera, const Image *panorama,
                    float rotate, Image *result) {
     const Frame turn = frame_turned(rotate);
-    const Vec3 right = -camera->pitch * to_local(&turn, camera->axes.s),
-               below = -camera->pitch * to_local(&turn, camera->axes.t);
+    const Vec3 right = -pixel_cone(camera).angle * to_local(&turn, camera->axes.s),
+               below = -pixel_cone(camera).angle * to_local(&turn, camera->axes.t);
     const Vec3 corner =
         to_local(&turn, camera->axes.n) - camera->centre.x * right - camera->centre.y * below;
     const Vec3 across = right * ((float)camera->size.width / (float)picture->size.width),

@@ -55,7 +55,7 @@ static bool add_part(Context *ctx, const char *name, bool is_first, ProxyMesh *p
     Mesh *mesh = is_first ? &proxy->mesh : &part;
     Point origin = {{0}};
     if (!(set_name_is_box(name) ? make_box(ctx, name, &proxy->box_size, mesh)
-                                : mesh_read(ctx, name, false, mesh, &origin)))
+                                : mesh_read(ctx, name, mesh, &origin)))
         return false;
     if (is_first)
         proxy->origin = origin;

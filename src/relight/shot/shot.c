@@ -125,7 +125,8 @@ bool shot_go_to(Context *ctx, Shot *shot, uint32_t frame) {
     return (open_stage(ctx, shot, frame) &&
             recipe_resolve(ctx, shot->recipe,
                            shot->stage ? primaries_of(shot->stage) : working_space(ctx),
-                           &shot->lighting)) ||
+                           &shot->lighting) &&
+            (!shot->stage || place_subject(ctx, shot->stage->light_stage, &shot->lighting))) ||
            failed_at(ctx, shot, frame);
 }
 

@@ -49,8 +49,9 @@ static bool is_sound_lens(const Lens *lens) {
            within(uniform_scale(&lens->to_world), 0.99, 1.01) &&
            within(lens->fov, 1e-9, 179.9999) && floats_within(&lens->shift, 1, 2, 2, 100) &&
            floats_within(&lens->window, 1, 2, 2, 1e12) && within(lens->near, 0, 1e30f) &&
-           lens->far >= lens->near && within(lens->size.width, 1, MAX_SIDE) &&
-           within(lens->size.height, 1, MAX_SIDE);
+           lens->far >= lens->near && within(lens->aperture, 0, 1e9) &&
+           within(lens->focus, lens->aperture > 0 ? 0.9e-9 : 0, 1.1e12) &&
+           within(lens->size.width, 1, MAX_SIDE) && within(lens->size.height, 1, MAX_SIDE);
 }
 
 static const char *flaw_of_view(const Scene *scene) {
@@ -80,6 +81,9 @@ static const char *flaw_of_texture(const Texture *texture) {
     if (texture->kind == TEXTURE_BITMAP &&
         (!texture->image || (texture->channel == CHANNEL_ALPHA && texture->image->channels < 4)))
         return "has a bitmap that lacks its image or its channel";
+    for (const Texture *tile = first_tile(texture); tile; tile = first_tile(tile))
+        if (tile->kind != TEXTURE_BITMAP)
+            return "has a tile that is no bitmap";
     return NULL;
 }
 

@@ -5,7 +5,7 @@
 /* About what Embree takes for each shape and instance. */
 enum { GEOMETRY_BYTES = 512 };
 
-enum { TYPE_BYTES = 64 };
+enum { TYPE_BYTES = 64, OPTICS_BYTES = 9 };
 
 static void take_view(Unpacker *in, Scene *scene) {
     Lens *lens = &scene->camera;
@@ -21,6 +21,11 @@ static void take_view(Unpacker *in, Scene *scene) {
     scene->spp = take_u32(in), scene->max_depth = (int32_t)take_u32(in);
     for (int axis = 0; axis < 3; axis++)
         scene->origin.at[axis] = take_double(in);
+}
+
+static void take_optics(Unpacker *in, Lens *lens) {
+    lens->is_orthographic = take_flag(in);
+    lens->aperture = take_float(in), lens->focus = take_float(in);
 }
 
 /* One of the `count` that have been read so far, from 1, or 0 for none. So nothing holds itself. */
@@ -130,6 +135,8 @@ static bool take_scene(Unpacker *in, Scene *scene, RestoreMaterial restore) {
         take_shape(in, scene);
     FOR_LIST (in, sizeof(Instance) + GEOMETRY_BYTES)
         take_instance(in, scene);
+    if (in->rest.size == OPTICS_BYTES)
+        take_optics(in, &scene->camera);
     const char *flaw = NULL;
     return expect_end(in) && scene_find_flaw(in->ctx, scene, &flaw) && expect(in, !flaw, flaw);
 }

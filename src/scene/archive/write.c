@@ -104,6 +104,13 @@ static void put_view(Packer *out, const Scene *scene) {
         put_double(out, scene->origin.at[axis]);
 }
 
+/* It comes last, and a pinhole has none. */
+static void put_optics(Packer *out, const Lens *lens) {
+    if (lens->is_orthographic || lens->aperture > 0)
+        put_u8(out, lens->is_orthographic), put_float(out, lens->aperture),
+            put_float(out, lens->focus);
+}
+
 static void put_texture_number(Packer *out, const Numbering *numbering, const Texture *texture) {
     put_u32(out, texture ? numbering->textures[texture->index] : 0);
 }
@@ -196,6 +203,7 @@ bool scene_pack(Context *ctx, const Scene *scene, Bytes *bytes) {
     put_view(&out, scene);
     put_materials(&out, scene, &numbering);
     put_shapes(&out, scene, &numbering);
+    put_optics(&out, &scene->camera);
     SCOPED(bytes_free) Bytes payload = {0};
     return packer_finish(&out, &payload) && blocks_deflate(ctx, payload, bytes);
 }
@@ -233,6 +241,7 @@ bool scene_fingerprint(Context *ctx, const Scene *scene, uint64_t *fingerprint) 
     put_view(&out, scene);
     put_materials(&out, scene, &numbering);
     put_shapes(&out, scene, &numbering);
+    put_optics(&out, &scene->camera);
     put_unstored(&out, scene, &numbering);
     *fingerprint = XXH3_64bits_digest(out.hash);
     return true;

@@ -2,7 +2,8 @@
  *
  * Light must be stopped alike in both directions, so a surface is either there or not. A connected
  * piece is left out if it is all single-sided and all faces away from the eye. The far side of a
- * solid is part of its piece, and so stays to cast its shadow. */
+ * solid is part of its piece, and so stays to cast its shadow. A room that is seen from outside is
+ * a solid turned inside out, and loses its near walls. */
 #include "scene/bare/framing.h"
 
 #include "scene/mesh/weld.h"
@@ -15,12 +16,21 @@ typedef struct {
 } Sheet;
 
 typedef struct {
+    bool shows;
+    Vec3 low, high;   /* Its box. */
+    Vec3 opening;     /* The sum of its area vectors, which is zero if it is closed. */
+    Vec3 corner;      /* One of its points. */
+    float area, flux; /* Twice its area, and six times its volume as seen from that corner. */
+} Piece;
+
+typedef struct {
     LIST(Sheet) sheets;
+    Vec3 forward; /* Of an orthographic camera, or else zero. */
     size_t vertices;
     Vec3 *points;     /* Each vertex, seen from the eye. */
     uint32_t *places; /* The same for vertices that coincide. */
     uint32_t *pieces; /* Sets of places. */
-    bool *stays;      /* For each piece. */
+    Piece *measures;  /* For each piece. */
 } Culling;
 
 static void culling_free(Culling *culling) {
@@ -28,7 +38,7 @@ static void culling_free(Culling *culling) {
     free(culling->points);
     free(culling->places);
     free(culling->pieces);
-    free(culling->stays);
+    free(culling->measures);
 }
 
 static bool list_sheets(Asset *asset, Culling *culling) {
@@ -63,8 +73,8 @@ static bool find_pieces(Context *ctx, Point eye, Culling *culling) {
     culling->places =
         culling->points ? weld_points(ctx, culling->points, culling->vertices, &count) : NULL;
     culling->pieces = sets_new(ctx, count);
-    culling->stays = allocate(ctx, count, sizeof(bool));
-    if (!culling->places || !culling->pieces || !culling->stays)
+    culling->measures = allocate(ctx, count, sizeof(Piece));
+    if (!culling->places || !culling->pieces || !culling->measures)
         return false;
     for (size_t s = 0; s < culling->sheets.count; s++) {
         const Mesh *mesh = culling->sheets.items[s].mesh;
@@ -75,29 +85,58 @@ static bool find_pieces(Context *ctx, Point eye, Culling *culling) {
     return true;
 }
 
-static bool *piece_stays(const Culling *culling, const Sheet *sheet, size_t triangle) {
-    const size_t vertex = sheet->first + sheet->mesh->corners[3 * triangle];
-    return &culling->stays[set_of(culling->pieces, culling->places[vertex])];
+typedef struct {
+    Piece *piece;
+    Vec3 corner, area; /* That is twice its area, towards its front. */
+    bool shows;
+} Facet;
+
+static Facet facet_of(const Culling *culling, const Sheet *sheet, float front, size_t triangle) {
+    const uint32_t *corner = sheet->mesh->corners + 3 * triangle;
+    const Vec3 *points = culling->points + sheet->first, a = points[corner[0]],
+               area = front * cross(points[corner[1]] - a, points[corner[2]] - a);
+    return (Facet){
+        &culling->measures[set_of(culling->pieces, culling->places[sheet->first + corner[0]])], a,
+        area,
+        !sheet->single_sided || dot(area, is_black(culling->forward) ? a : culling->forward) < 0};
 }
 
-static void mark_what_shows(const Culling *culling, const Sheet *sheet) {
-    const float front = is_mirror(sheet->to_world) ? -1 : 1;
-    const Vec3 *points = culling->points + sheet->first;
+static float front_of(const Sheet *sheet) { return is_mirror(sheet->to_world) ? -1 : 1; }
+
+static void measure_pieces(const Culling *culling, const Sheet *sheet) {
+    const float front = front_of(sheet);
     for (size_t t = 0; t < sheet->mesh->triangle_count; t++) {
-        const uint32_t *corner = sheet->mesh->corners + 3 * t;
-        const Vec3 a = points[corner[0]],
-                   area = cross(points[corner[1]] - a, points[corner[2]] - a);
-        if (!sheet->single_sided || front * dot(area, a) < 0)
-            *piece_stays(culling, sheet, t) = true;
+        const Facet facet = facet_of(culling, sheet, front, t);
+        Piece *piece = facet.piece;
+        if (piece->area == 0)
+            piece->low = piece->high = piece->corner = facet.corner;
+        for (size_t k = 0; k < 3; k++) {
+            const Vec3 point = culling->points[sheet->first + sheet->mesh->corners[3 * t + k]];
+            piece->low = min3(piece->low, point), piece->high = max3(piece->high, point);
+        }
+        piece->shows |= facet.shows;
+        piece->opening += facet.area, piece->area += length(facet.area);
+        piece->flux += dot(facet.area, facet.corner - piece->corner);
     }
+}
+
+/* It is nearly closed, its fronts face in, and the eye is not in its box. It may lack a ceiling. */
+static bool is_room_from_outside(const Piece *piece) {
+    const Vec3 middle = (piece->low + piece->high) / 2, sides = piece->high - piece->low;
+    const float volume = (piece->flux + dot(piece->opening, piece->corner - middle)) / 6;
+    return length(piece->opening) < 0.4f * piece->area &&
+           volume < -0.1f * sides[X] * sides[Y] * sides[Z] && largest(abs3(middle) - sides / 2) > 0;
 }
 
 static bool keep_what_stays(Context *ctx, const Culling *culling, const Sheet *sheet) {
     SCOPED_MEMORY uint32_t *kept = allocate(ctx, sheet->mesh->triangle_count, sizeof(uint32_t));
     uint32_t count = 0;
-    for (uint32_t t = 0; kept && t < sheet->mesh->triangle_count; t++)
-        if (*piece_stays(culling, sheet, t))
+    const float front = front_of(sheet);
+    for (uint32_t t = 0; kept && t < sheet->mesh->triangle_count; t++) {
+        const Facet facet = facet_of(culling, sheet, front, t);
+        if (facet.shows || (facet.piece->shows && !is_room_from_outside(facet.piece)))
             kept[count++] = t;
+    }
     if (!kept || count == sheet->mesh->triangle_count)
         return kept != NULL;
     SCOPED(mesh_free) Mesh whole = *sheet->mesh;
@@ -105,16 +144,19 @@ static bool keep_what_stays(Context *ctx, const Culling *culling, const Sheet *s
     return mesh_extract(ctx, &whole, kept, count, NULL, sheet->mesh);
 }
 
-bool cull_back_faces(Asset *asset, Point eye) {
+bool cull_back_faces(Asset *asset, const Lens *camera) {
     bool any = false;
     for (size_t m = 0; m < asset->materials.count; m++)
         any |= asset->materials.items[m].single_sided;
     if (!any)
         return true;
-    SCOPED(culling_free) Culling culling = {0};
+    SCOPED(culling_free)
+    Culling culling = {.forward =
+                           camera->is_orthographic ? transform_axes(&camera->to_world).n : BLACK};
+    const Point eye = transform_point(&camera->to_world, (Point){{0}});
     bool ok = list_sheets(asset, &culling) && find_pieces(asset->ctx, eye, &culling);
     for (size_t s = 0; ok && s < culling.sheets.count; s++)
-        mark_what_shows(&culling, &culling.sheets.items[s]);
+        measure_pieces(&culling, &culling.sheets.items[s]);
     for (size_t s = 0; ok && s < culling.sheets.count; s++)
         ok = keep_what_stays(asset->ctx, &culling, &culling.sheets.items[s]);
     return asset_check(asset, ok);

@@ -1,48 +1,44 @@
 #include "scene/bare/framing.h"
 
-enum { PICTURE_SIDE = 1024 };
+#include "base/limits.h"
+#include "base/text/numbering.h"
+#include "scene/aim.h"
+#include "scene/bare/mesh_file.h"
+#include "scene/mesh/points.h"
 
-/* The camera stands this many radii from the centre, and leaves this much room round the mesh. */
-static const double DISTANCE = 4, MARGIN = 1.08, WIDEST_FOV = 120;
+#include <jansson.h>
 
-/* Past this many placed vertices, the corners of a part's box stand for them. */
-static const double MOST_POINTS = 1e6;
+/* The camera stands this many radii from the centre, and leaves this much room round the mesh. One
+ * that is both placed and aimed is for a closer view. */
+static const double DISTANCE = 4, MARGIN = 1.08, WIDEST_FOV = 120, WIDEST_WHEN_AIMED = 40;
 
-typedef void Visit(Point point, void *state);
-
-static void visit_part(const Object *object, const Mesh *mesh, Visit *visit, void *state) {
-    const Vec3 *points = mesh->positions;
-    size_t count = mesh->vertex_count;
-    Vec3 corners[8];
-    if (object->placements.count > 1 &&
-        (double)object->placements.count * (double)count > MOST_POINTS) {
-        Vec3 box[2] = {points[0], points[0]};
-        for (size_t v = 0; v < count; v++)
-            box[0] = min3(box[0], points[v]), box[1] = max3(box[1], points[v]);
-        for (size_t k = 0; k < COUNT_OF(corners); k++)
-            corners[k] = (Vec3){box[k & 1][X], box[k >> 1 & 1][Y], box[k >> 2][Z]};
-        points = corners, count = COUNT_OF(corners);
+/* Visits the points of every frame of the asset's sequence. */
+static bool visit_sequence(Asset *asset, const char *names, Visit *visit, void *state) {
+    const lumat_scene_opts *opts = asset->opening->opts;
+    if (!opts->frames || !(asset->opening->moves || is_sequence(names))) {
+        visit_points(asset, visit, state);
+        return true;
     }
-    for (size_t k = 0; k < object->placements.count; k++)
-        for (size_t v = 0; v < count; v++)
-            visit(transform_point(&object->placements.items[k], point_of(points[v])), state);
-}
-
-static void visit_points(const Asset *asset, Visit *visit, void *state) {
-    for (size_t i = 0; i < asset->objects.count; i++) {
-        const Object *object = &asset->objects.items[i];
-        for (size_t p = 0; p < object->parts.count; p++)
-            visit_part(object, &object->parts.items[p].mesh, visit, state);
+    const uint32_t first = opts->frames[0], span = opts->frames[1] - first;
+    if (span >= MAX_FRAMES)
+        return fail(asset->ctx, LUMAT_ERROR_LIMIT, "a sequence is limited to %d frames",
+                    MAX_FRAMES);
+    for (uint32_t k = 0; k <= span; k++) {
+        lumat_scene_opts then = *opts;
+        then.frame = &(uint32_t){first + k};
+        Opening opening = *asset->opening;
+        opening.opts = &then;
+        const FileName file = with_number(names, first + k);
+        SCOPED(asset_free)
+        Asset posed = {asset->ctx, is_sequence(names) ? file.text : names, .opening = &opening};
+        if (!report_progress(asset->ctx, "Framing", k / (span + 1.0)) || !asset_read(&posed))
+            return false;
+        visit_points(&posed, visit, state);
     }
+    return true;
 }
 
 static void grow_box(Point point, void *box) { box_add(box, point); }
-
-Box asset_bounds(const Asset *asset) {
-    Box box = EMPTY_BOX;
-    visit_points(asset, grow_box, &box);
-    return box;
-}
 
 typedef struct {
     Point eye;
@@ -57,27 +53,66 @@ static void widen_view(Point point, void *state) {
         max_f(max_f(fabsf(local[X]), fabsf(local[Y])) / max_f(local[Z], 0), view->widest);
 }
 
-bool frame_camera(Asset *asset, const lumat_scene_opts *opts, Lens *camera) {
-    if (!(opts->fov >= 0 && opts->fov < 180))
-        return fail(asset->ctx, LUMAT_ERROR_ARGUMENT,
-                    "a field of view must be between 0 and 180 degrees");
-    const Box box = asset_bounds(asset);
-    Point centre;
-    for (int axis = 0; axis < 3; axis++)
-        centre.at[axis] = (box.low.at[axis] + box.high.at[axis]) / 2;
-    Point eye = centre;
-    eye.at[Z] += DISTANCE * length(offset_between(box.low, box.high)) / 2;
-    if (opts->eye)
-        eye = (Point){{opts->eye[X], opts->eye[Y], opts->eye[Z]}};
+/* It looks at the middle of the sequence from +Z, unless it is told otherwise, and sees all of it.
+ */
+static bool frame_sequence(Asset *asset, const char *names, Lens *camera) {
+    const lumat_scene_opts *opts = asset->opening->opts;
+    Box box = EMPTY_BOX;
+    if (!(opts->eye && opts->look_at) && !visit_sequence(asset, names, grow_box, &box))
+        return false;
+    const Point target = point_at(opts->look_at, box_centre(&box));
+    Point in_front = target;
+    in_front.at[Z] += DISTANCE * length(offset_between(box.low, box.high)) / 2;
+    View view = {point_at(opts->eye, in_front)};
+    *camera = (Lens){
+        .fov = opts->fov, .fov_axis = FOV_SMALLER, .far = INFINITY, .size = size_of_aspect(1)};
+    if (!aim_lens(asset->ctx, asset->path, view.eye, target, camera))
+        return false;
+    view.axes = transform_axes(&camera->to_world);
+    if (opts->fov > 0 || !visit_sequence(asset, names, widen_view, &view))
+        return opts->fov > 0;
+    camera->fov = fmin(fov_of_extent(2 * view.widest * MARGIN),
+                       opts->eye && opts->look_at ? WIDEST_WHEN_AIMED : WIDEST_FOV);
+    return true;
+}
 
-    *camera =
-        (Lens){.fov_axis = FOV_SMALLER, .far = INFINITY, .size = {PICTURE_SIDE, PICTURE_SIDE}};
-    if (!look_at(eye, centre, (Point){{0, 1, 0}}, &camera->to_world) &&
-        !look_at(eye, centre, (Point){{0, 0, -1}}, &camera->to_world))
-        return asset_fail(asset, LUMAT_ERROR_ARGUMENT, "the eye is at the centre of the mesh");
-    View view = {eye, transform_axes(&camera->to_world)};
-    visit_points(asset, widen_view, &view);
-    camera->fov =
-        opts->fov > 0 ? opts->fov : fmin(2 * atan(view.widest * MARGIN) * 180 / M_PI, WIDEST_FOV);
+/* With no name, the file's first. NULL if there is none. */
+static const AssetCamera *find_camera(const Asset *asset, const char *asked) {
+    const AssetCamera *found = NULL;
+    for (const AssetCamera *own = asset->cameras.items;
+         own && own < asset->cameras.items + asset->cameras.count; own++)
+        if (asked ? !found && (is_camera_named(asked, own->names[0], own->number) ||
+                               strcmp(asked, own->names[1]) == 0)
+                  : !found || own->number < found->number)
+            found = own;
+    return found;
+}
+
+static bool fail_on_camera(const Asset *asset, const char *asked) {
+    json_auto_t *names = json_object();
+    for (size_t c = 0; c < asset->cameras.count; c++) {
+        const AssetCamera *own = &asset->cameras.items[c];
+        char number[24];
+        snprintf(number, sizeof number, "%zu", own->number);
+        json_object_set_nocheck(names, *own->names[0] ? own->names[0] : number, json_true());
+    }
+    return fail_on_name(asset->ctx, asset->path, "camera", asked, names);
+}
+
+bool choose_camera(Asset *asset, const char *names) {
+    const lumat_scene_opts *opts = asset->opening->opts;
+    Scene *scene = asset->scene;
+    const AssetCamera *own = find_camera(asset, named_camera(opts));
+    if (named_camera(opts) && !own)
+        return fail_on_camera(asset, opts->shot_camera);
+    if (opts->shot_camera || (own && !opts->eye && !opts->look_at && opts->fov == 0)) {
+        scene->camera = own ? own->lens : (Lens){.far = INFINITY, .size = size_of_aspect(1)};
+        return follow_shot(asset->ctx, opts, &scene->camera);
+    }
+    if (scene->lender)
+        scene->framing = scene->lender->framing;
+    if (scene->framing.size.width == 0 && !frame_sequence(asset, names, &scene->framing))
+        return false;
+    scene->camera = scene->framing;
     return true;
 }

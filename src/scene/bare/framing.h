@@ -1,13 +1,11 @@
-/* A camera for a mesh file, which has none. */
+/* The camera of a mesh file that is a whole scene. */
 #pragma once
 
 #include "scene/mesh/asset.h"
 
-/* It looks at the middle of the asset from +Z, or from the options' eye, and sees all of it. */
-bool frame_camera(Asset *asset, const lumat_scene_opts *opts, Lens *camera);
-
-/* Round all that it shows. */
-Box asset_bounds(const Asset *asset);
+/* Sets the scene's: a tracked one, one of the file's, or one that frames the asset. `names` is the
+ * sequence's name. */
+bool choose_camera(Asset *asset, const char *names);
 
 /* Objects with several placements stay whole. A part may be left with no triangles. */
-bool cull_back_faces(Asset *asset, Point eye);
+bool cull_back_faces(Asset *asset, const Lens *camera);

@@ -1,7 +1,16 @@
 #include "scene/bare/mesh_file.h"
 
 #include "base/limits.h"
-#include "scene/bare/framing.h"
+#include "scene/mesh/points.h"
+
+/* Assimp reads the files of Blender 2. */
+static bool comes_through_blender(const char *path, Bytes bytes) {
+    static const char *const EXTENSIONS[] = {".usd", ".usda", ".usdc", ".usdz", ".abc", ".blend"};
+    for (size_t i = 0; i < COUNT_OF(EXTENSIONS); i++)
+        if (has_extension(path, EXTENSIONS[i]) && !has_signature(bytes, "BLENDER-v2"))
+            return true;
+    return false;
+}
 
 static bool read_format(Asset *asset, Bytes bytes) {
     if (has_signature(bytes, "ply\n") || has_signature(bytes, "ply\r") ||
@@ -10,6 +19,11 @@ static bool read_format(Asset *asset, Bytes bytes) {
     if (has_signature(bytes, "glTF") || has_extension(asset->path, ".gltf") ||
         has_extension(asset->path, ".glb"))
         return read_gltf(asset, bytes);
+    if (comes_through_blender(asset->path, bytes))
+        return asset_fail(
+            asset, LUMAT_ERROR_UNSUPPORTED,
+            "USD, Alembic and .blend files come in through Blender: run \"blender -b -P "
+            "blender_gltf.py -- FILE shot.glb\", with that script from lumat's examples");
     return has_extension(asset->path, ".obj") ? read_obj(asset, bytes)
                                               : read_through_assimp(asset, bytes);
 }
@@ -100,16 +114,18 @@ static bool is_one_mesh(const Asset *asset) {
     return one;
 }
 
-bool mesh_read(Context *ctx, const char *path, bool flip_v, Mesh *mesh, Point *origin) {
-    SCOPED(asset_free) Asset asset = {ctx, path, .flip_v = flip_v};
-    if (!asset_read(&asset))
-        return false;
-    if (!is_one_mesh(&asset)) {
-        const Box box = asset_bounds(&asset);
-        return join_parts(&asset, *origin = origin_for(&box), mesh);
+bool asset_join(Asset *asset, Mesh *mesh, Point *origin) {
+    if (!is_one_mesh(asset)) {
+        const Box box = asset_bounds(asset);
+        return join_parts(asset, *origin = origin_for(&box), mesh);
     }
-    *origin = asset.origin;
-    *mesh = asset.objects.items->parts.items->mesh;
-    asset.objects.items->parts.count = 0;
+    *origin = asset->origin;
+    *mesh = asset->objects.items->parts.items->mesh;
+    asset->objects.items->parts.count = 0;
     return true;
+}
+
+bool mesh_read(Context *ctx, const char *path, Mesh *mesh, Point *origin) {
+    SCOPED(asset_free) Asset asset = {ctx, path};
+    return asset_read(&asset) && asset_join(&asset, mesh, origin);
 }

@@ -2,16 +2,12 @@
 #pragma once
 
 #include "scene/mesh/asset.h"
-#include "scene/plugins.h"
 
 /* Fills an asset that has its context and path, and perhaps a scene. It has a triangle to show. */
 bool asset_read(Asset *asset);
 
-/* All of a file's surfaces as one mesh, without their materials. Missing normals stay missing.
- * `flip_v` turns v from a file's upward to a bitmap's downward. Its positions are measured from
- * `origin`. */
-bool mesh_read(Context *ctx, const char *path, bool flip_v, Mesh *mesh, Point *origin);
+/* Takes all of an asset's surfaces as one mesh, whose positions are measured from `origin`. */
+bool asset_join(Asset *asset, Mesh *mesh, Point *origin);
 
-/* Reads the file that scene->name names. */
-bool bare_mesh_read(Context *ctx, const lumat_scene_opts *opts, const Plugins *plugins,
-                    Scene *scene);
+/* Those of a file at rest, without their materials. Missing normals stay missing. */
+bool mesh_read(Context *ctx, const char *path, Mesh *mesh, Point *origin);

@@ -75,6 +75,11 @@ static void store_index(const Array *array, size_t item, void *values, size_t to
     ((uint32_t *)values)[to] = index >= 0 && index < UINT32_MAX ? (uint32_t)index : UINT32_MAX;
 }
 
+static void store_numbers(const Array *array, size_t item, void *values, size_t to) {
+    for (size_t k = 0; k < array->components; k++)
+        ((float *)values)[to * array->components + k] = (float)component(array, item, k);
+}
+
 /* A sparse accessor replaces some of its items. */
 static bool replace(Gltf *gltf, const json_t *sparse, Array replacements, Store *store,
                     void *values, size_t count) {
@@ -94,17 +99,22 @@ static bool replace(Gltf *gltf, const json_t *sparse, Array replacements, Store 
     return true;
 }
 
-static void *read_accessor(Gltf *gltf, const json_t *index, Store *store, size_t item_size,
-                           size_t *count) {
+/* 0 for a type that has no use here. */
+static size_t components_of(const json_t *accessor) {
     static const char *const TYPES[] = {"SCALAR", "VEC2", "VEC3", "VEC4"};
-    const json_t *accessor = gltf_item(gltf, "accessors", index),
-                 *sparse = member(accessor, "sparse");
-    Array array = {gltf_size(gltf, accessor, "componentType"), 0,
-                   json_is_true(member(accessor, "normalized"))};
     for (size_t i = 0; i < COUNT_OF(TYPES); i++)
         if (string_is(member(accessor, "type"), TYPES[i]))
-            array.components = i + 1;
-    if (array.components == 0)
+            return i + 1;
+    return string_is(member(accessor, "type"), "MAT4") ? 16 : 0;
+}
+
+static void *read_accessor(Gltf *gltf, const json_t *index, Store *store, size_t item_size,
+                           size_t *count) {
+    const json_t *accessor = gltf_item(gltf, "accessors", index),
+                 *sparse = member(accessor, "sparse");
+    Array array = {gltf_size(gltf, accessor, "componentType"), components_of(accessor),
+                   json_is_true(member(accessor, "normalized"))};
+    if (array.components == 0 || (array.components > 4 && store != store_numbers))
         asset_reject(gltf->asset, LUMAT_ERROR_FORMAT, "an accessor is not of scalars or vectors");
     *count = gltf_size(gltf, accessor, "count");
     const Array layout = array;
@@ -114,7 +124,7 @@ static void *read_accessor(Gltf *gltf, const json_t *index, Store *store, size_t
     SCOPED_MEMORY void *values = allocate(gltf->asset->ctx, *count, item_size);
     for (size_t i = 0; values && i < *count; i++)
         store(&array, i, values, i);
-    return asset_check(gltf->asset, values != NULL) &&
+    return asset_check(gltf->asset, values != NULL) && values &&
                    (!sparse || replace(gltf, sparse, layout, store, values, *count))
                ? TAKE(values)
                : NULL;
@@ -126,4 +136,11 @@ Vec3 *gltf_vectors(Gltf *gltf, const json_t *index, size_t *count) {
 
 uint32_t *gltf_indices(Gltf *gltf, const json_t *index, size_t *count) {
     return read_accessor(gltf, index, store_index, sizeof(uint32_t), count);
+}
+
+float *gltf_numbers(Gltf *gltf, const json_t *index, size_t *count) {
+    const size_t components = components_of(gltf_item(gltf, "accessors", index));
+    float *numbers = read_accessor(gltf, index, store_numbers, components * sizeof(float), count);
+    *count *= components;
+    return numbers;
 }

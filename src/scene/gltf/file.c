@@ -43,7 +43,11 @@ bool gltf_open(Asset *asset, Bytes bytes, Gltf *gltf) {
                           error.text);
     gltf->buffers =
         allocate(asset->ctx, json_array_size(member(gltf->root, "buffers")), sizeof(GltfBuffer));
-    return asset_check(asset, gltf->buffers != NULL);
+    gltf->views = allocate(asset->ctx, json_array_size(member(gltf->root, "bufferViews")),
+                           sizeof(GltfBuffer));
+    gltf->to_world =
+        allocate(asset->ctx, json_array_size(member(gltf->root, "nodes")), sizeof(Transform));
+    return asset_check(asset, gltf->buffers && gltf->views && gltf->to_world);
 }
 
 static void buffer_free(GltfBuffer *buffer) {
@@ -56,7 +60,11 @@ static void buffer_free(GltfBuffer *buffer) {
 void gltf_close(Gltf *gltf) {
     for (size_t i = 0; gltf->buffers && i < json_array_size(member(gltf->root, "buffers")); i++)
         buffer_free(&gltf->buffers[i]);
+    for (size_t i = 0; gltf->views && i < json_array_size(member(gltf->root, "bufferViews")); i++)
+        buffer_free(&gltf->views[i]);
     free(gltf->buffers);
+    free(gltf->views);
+    free(gltf->to_world);
     json_decref(gltf->root);
 }
 
@@ -132,8 +140,7 @@ static bool load_buffer(Gltf *gltf, const json_t *source, GltfBuffer *buffer) {
     return asset_check(asset, path && file_map(asset->ctx, path, &buffer->bytes));
 }
 
-Bytes gltf_view(Gltf *gltf, const json_t *index) {
-    const json_t *view = gltf_item(gltf, "bufferViews", index);
+static Bytes part_of_buffer(Gltf *gltf, const json_t *view) {
     const json_t *source = gltf_item(gltf, "buffers", member(view, "buffer"));
     const size_t number = gltf_size(gltf, view, "buffer"),
                  offset = gltf_size(gltf, view, "byteOffset"),
@@ -153,14 +160,27 @@ Bytes gltf_view(Gltf *gltf, const json_t *index) {
     return (Bytes){0};
 }
 
-const Image *gltf_image(Gltf *gltf, const json_t *index, bool raw) {
+Bytes gltf_view(Gltf *gltf, const json_t *index) {
+    const json_t *view = gltf_item(gltf, "bufferViews", index),
+                 *compression = extension_of(view, "EXT_meshopt_compression");
+    if (!compression)
+        return part_of_buffer(gltf, view);
+    GltfBuffer *decoded = &gltf->views[(size_t)json_number_value(index)];
+    if (!decoded->bytes.data)
+        meshopt_decode(gltf, compression, part_of_buffer(gltf, compression), decoded);
+    return gltf->asset->failed ? (Bytes){0} : decoded->bytes;
+}
+
+void gltf_image(Gltf *gltf, const json_t *index, bool raw, Texture *bitmap) {
     Asset *asset = gltf->asset;
     asset->images_are_srgb = true;
     const json_t *image = gltf_item(gltf, "images", index);
     const char *uri = json_string_value(member(image, "uri"));
     if (uri && !is_data_uri(uri)) {
         SCOPED_MEMORY char *name = asset->failed ? NULL : file_name(asset, uri);
-        return name ? asset_read_image(asset, asset->path, name, raw) : NULL;
+        if (name)
+            asset_read_map(asset, asset->path, name, raw, true, bitmap);
+        return;
     }
     SCOPED(buffer_free) GltfBuffer inside = {0};
     if (uri)
@@ -169,5 +189,5 @@ const Image *gltf_image(Gltf *gltf, const json_t *index, bool raw) {
         inside.bytes = gltf_view(gltf, member(image, "bufferView"));
     char name[64];
     snprintf(name, sizeof name, "embedded image %.0f", number_or(index, 0));
-    return asset_decode_image(asset, name, inside.bytes, raw);
+    bitmap->image = asset_decode_image(asset, name, inside.bytes, raw);
 }

@@ -1,7 +1,7 @@
 /* A glTF 2 file: its JSON, and the bytes that it holds or names. */
 #pragma once
 
-#include "scene/mesh/asset.h"
+#include "scene/mesh/pose.h"
 
 #include <jansson.h>
 
@@ -16,6 +16,8 @@ typedef struct {
     json_t *root;
     Bytes chunk;         /* A GLB's binary one. */
     GltfBuffer *buffers; /* Each is loaded when it is first needed. */
+    GltfBuffer *views;   /* Likewise, for those that meshopt has compressed. */
+    Transform *to_world; /* Of each node. */
 } Gltf;
 
 bool gltf_open(Asset *asset, Bytes bytes, Gltf *gltf);
@@ -51,13 +53,26 @@ const json_t *gltf_item(Gltf *gltf, const char *list, const json_t *index);
 /* The bytes of a buffer view. They are NULL on failure. */
 Bytes gltf_view(Gltf *gltf, const json_t *index);
 
-const Image *gltf_image(Gltf *gltf, const json_t *index, bool raw);
+/* Gives a bitmap its image, which is NULL on failure. */
+void gltf_image(Gltf *gltf, const json_t *index, bool raw, Texture *bitmap);
+
+/* Decodes a buffer view that EXT_meshopt_compression describes. */
+bool meshopt_decode(Gltf *gltf, const json_t *compression, Bytes packed, GltfBuffer *view);
 
 /* Up to four numbers in each. A lane past an accessor's own is 0, but the fourth is 1. For free().
  */
 Vec3 *gltf_vectors(Gltf *gltf, const json_t *index, size_t *count);
 
 uint32_t *gltf_indices(Gltf *gltf, const json_t *index, size_t *count);
+
+/* All of an accessor's numbers, one after another. `count` counts those. For free(). */
+float *gltf_numbers(Gltf *gltf, const json_t *index, size_t *count);
+
+/* Writes the values that the animations have in the asset's frame into the JSON. */
+bool gltf_animate(Gltf *gltf);
+
+/* Adds a node's camera and lamp, if it has them. */
+void gltf_fittings(Gltf *gltf, const json_t *node, const Transform *to_world);
 
 /* glTF's materials and their textures. */
 
@@ -79,5 +94,11 @@ static inline AttributeName uv_set_name(uint32_t set) {
 /* Adds it to the asset, for meshes with vertex colours or for those without. */
 GltfMaterial gltf_material(Gltf *gltf, const json_t *material, bool painted);
 
+typedef struct {
+    const json_t *weights; /* Of the morph targets. */
+    const Skin *skin;      /* It may be NULL. */
+} GltfPose;
+
 /* With the texture coordinates that the material needs. It has no triangles if it is no surface. */
-bool gltf_primitive(Gltf *gltf, const json_t *json, const GltfMaterial *material, Mesh *mesh);
+bool gltf_primitive(Gltf *gltf, const json_t *json, const GltfMaterial *material,
+                    const GltfPose *pose, Mesh *mesh);

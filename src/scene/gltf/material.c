@@ -55,12 +55,14 @@ static void choose_uv_set(Reader *reader, size_t set, Texture *bitmap) {
 static Texture mapped(Reader *reader, const json_t *info, bool raw, Channel channel, Rgb factor) {
     Gltf *gltf = reader->gltf;
     const json_t *texture = gltf_item(gltf, "textures", member(info, "index"));
-    if (texture && !member(texture, "source"))
-        asset_warn(reader->asset, "a texture that has no PNG or JPEG image is left out");
-    if (!member(texture, "source") || is_black(factor))
+    const json_t *webp = member(extension_of(texture, "EXT_texture_webp"), "source"),
+                 *source = webp ? webp : member(texture, "source");
+    if (texture && !source)
+        asset_warn(reader->asset, "a texture that has no PNG, JPEG or WebP image is left out");
+    if (!source || is_black(factor))
         return texture_of(TEXTURE_CONSTANT, factor);
     Texture bitmap = texture_of(TEXTURE_BITMAP, factor);
-    bitmap.image = gltf_image(gltf, member(texture, "source"), raw);
+    gltf_image(gltf, source, raw, &bitmap);
     if (!bitmap.image || (channel == CHANNEL_ALPHA && bitmap.image->channels < 4))
         return texture_of(TEXTURE_CONSTANT, factor);
     bitmap.channel = channel;
@@ -145,17 +147,52 @@ static void read_specular_glossiness(Reader *reader, const json_t *json, Pbr *pb
     pbr->metalness = asset_texture(asset, converted);
 }
 
-/* KHR_materials_specular scales a dielectric's reflectance, as another index would. */
-static void read_specular(Reader *reader, Pbr *pbr) {
+/* An extension's NAMEFactor, times the channel of its NAMETexture. */
+static const Texture *parameter(Reader *reader, const json_t *json, const char *name,
+                                Channel channel, bool raw, float fallback, float gain) {
+    char factor[64], map[64];
+    snprintf(factor, sizeof factor, "%sFactor", name), snprintf(map, sizeof map, "%sTexture", name);
+    const Rgb value = channel == CHANNELS_RGB ? colour_factor(json, factor, fallback)
+                                              : splat3(fraction(json, factor, fallback));
+    return asset_texture(reader->asset,
+                         mapped(reader, member(json, map), raw, channel, value * gain));
+}
+
+static const Texture *normal_map(Reader *reader, const json_t *info) {
+    const Texture normals = mapped(reader, info, RAW, CHANNELS_RGB, WHITE);
+    return texture_varies(&normals) ? asset_normal_map(reader->asset, normals,
+                                                       (float)number_or(member(info, "scale"), 1))
+                                    : NULL;
+}
+
+/* An index of 0 stands for infinity. */
+static void read_specular(Reader *reader, double ior, Pbr *pbr) {
     const json_t *json = extension_of(reader->json, "KHR_materials_specular");
-    const Rgb tint = colour_factor(json, "specularColorFactor", 1);
-    const float gain = fraction(json, "specularFactor", 1) * sum3(tint) / 3;
-    if (gain != 1 && !pbr->transmission)
-        pbr->ior = ior_of_reflectance(min_f(gain * square((pbr->ior - 1) / (pbr->ior + 1)), 0.9f));
-    if (member(json, "specularTexture") || member(json, "specularColorTexture") ||
-        !is_black(tint - tint[0]) || (gain != 1 && pbr->transmission))
-        asset_warn(reader->asset,
-                   "KHR_materials_specular's maps and hue, and its effect on glass, are ignored");
+    if (!member(json, "specularTexture") && !member(json, "specularColorTexture") &&
+        fraction(json, "specularFactor", 1) == 1 &&
+        is_black(colour_factor(json, "specularColorFactor", 1) - 1))
+        return;
+    const float f0 = ior > 0 ? square((float)((ior - 1) / (ior + 1))) : 1;
+    pbr->specular = parameter(reader, json, "specular", CHANNEL_ALPHA, SRGB, 1, 1);
+    pbr->specular_f0 = parameter(reader, json, "specularColor", CHANNELS_RGB, SRGB, 1, f0);
+}
+
+static void read_layers(Reader *reader, Pbr *pbr) {
+    const json_t *sheen = extension_of(reader->json, "KHR_materials_sheen"),
+                 *coat = extension_of(reader->json, "KHR_materials_clearcoat");
+    if (!is_black(colour_factor(sheen, "sheenColorFactor", 0))) {
+        pbr->sheen = parameter(reader, sheen, "sheenColor", CHANNELS_RGB, SRGB, 0, 1);
+        pbr->sheen_roughness =
+            parameter(reader, sheen, "sheenRoughness", CHANNEL_ALPHA, SRGB, 0, 1);
+    }
+    if (pbr->sheen && pbr->is_solid)
+        asset_warn(reader->asset, "sheen on solid glass is ignored");
+    if (fraction(coat, "clearcoatFactor", 0) > 0) {
+        pbr->coat = parameter(reader, coat, "clearcoat", CHANNEL_RED, RAW, 0, 1);
+        pbr->coat_roughness =
+            parameter(reader, coat, "clearcoatRoughness", CHANNEL_GREEN, RAW, 0, 1);
+        pbr->coat_normal = normal_map(reader, member(coat, "clearcoatNormalTexture"));
+    }
 }
 
 /* Without a volume, glass is a sheet. Within one, `attenuationColor` is what is left of white after
@@ -173,9 +210,6 @@ static void read_transmission(Reader *reader, Pbr *pbr) {
         return;
     }
     pbr->transmission = asset_texture(reader->asset, share);
-    if (!pbr->is_solid && pbr->roughness->colour[0] > 0.1f)
-        asset_warn(reader->asset,
-                   "KHR_materials_transmission without a volume is shown as smooth glass");
     const Rgb left = colour_factor(volume, "attenuationColor", 1);
     const float distance = (float)number_or(member(volume, "attenuationDistance"), INFINITY);
     for (int c = 0; c < 3 && pbr->is_solid; c++)
@@ -194,7 +228,8 @@ static void read_metallic_roughness(Reader *reader, const json_t *json, Pbr *pbr
         number_or(member(extension_of(reader->json, "KHR_materials_ior"), "ior"), 1.5);
     pbr->ior = ior == 0 ? 100 : clamp_f((float)ior, 1.001f, 100); /* 0 stands for infinity. */
     read_transmission(reader, pbr);
-    read_specular(reader, pbr);
+    read_specular(reader, ior, pbr);
+    read_layers(reader, pbr);
 }
 
 /* What is cut out of a surface does not emit. */
@@ -217,12 +252,9 @@ static const Texture *emission_of(Reader *reader, Texture opacity) {
 GltfMaterial gltf_material(Gltf *gltf, const json_t *material, bool painted) {
     Asset *asset = gltf->asset;
     Reader reader = {gltf, asset, material};
-    Pbr pbr = {PBR_METALLIC_ROUGHNESS, .ior = 1.5f};
-
-    const json_t *bumps = member(material, "normalTexture");
-    const Texture normals = mapped(&reader, bumps, RAW, CHANNELS_RGB, WHITE);
-    if (texture_varies(&normals))
-        pbr.normal = asset_normal_map(asset, normals, (float)number_or(member(bumps, "scale"), 1));
+    Pbr pbr = {PBR_METALLIC_ROUGHNESS, .ior = 1.5f,
+               .name = asset_name(asset, json_string_value(member(material, "name")))};
+    pbr.normal = normal_map(&reader, member(material, "normalTexture"));
 
     const json_t *glossy = extension_of(material, "KHR_materials_pbrSpecularGlossiness");
     const json_t *metallic = member(material, "pbrMetallicRoughness");

@@ -10,11 +10,36 @@ typedef struct {
     Gltf *gltf;
     const json_t *json;
     const json_t *compression;
+    const GltfPose *pose;
     DracoMesh *draco;
     size_t vertices;
 } Primitive;
 
 static void primitive_close(Primitive *primitive) { draco_release(&primitive->draco); }
+
+static bool check_count(const Primitive *primitive, const char *name, size_t count) {
+    return count >= primitive->vertices ||
+           asset_fail(primitive->gltf->asset, LUMAT_ERROR_FORMAT,
+                      "a primitive has %zu vertices, but %zu values of %s", primitive->vertices,
+                      count, name);
+}
+
+static bool add_morphs(const Primitive *primitive, const char *name, Vec3 *values) {
+    const json_t *targets = member(primitive->json, "targets");
+    for (size_t t = 0; t < json_array_size(targets); t++) {
+        const json_t *index = member(json_array_get(targets, t), name);
+        const float weight = (float)number_or(json_array_get(primitive->pose->weights, t), 0);
+        if (!index || weight == 0)
+            continue;
+        size_t count = 0;
+        SCOPED_MEMORY Vec3 *offsets = gltf_vectors(primitive->gltf, index, &count);
+        if (!offsets || !check_count(primitive, name, count))
+            return false;
+        for (size_t v = 0; v < primitive->vertices; v++)
+            values[v] += weight * WHITE * offsets[v];
+    }
+    return true;
+}
 
 /* NULL if the primitive has none of this name. For free(). */
 static Vec3 *read_attribute(const Primitive *primitive, const char *name) {
@@ -27,19 +52,15 @@ static Vec3 *read_attribute(const Primitive *primitive, const char *name) {
     SCOPED_MEMORY Vec3 *values = member(compressed, name)
                                      ? allocate(gltf->asset->ctx, count, sizeof(Vec3))
                                      : gltf_vectors(gltf, index, &count);
-    if (!asset_check(gltf->asset, values != NULL))
+    if (!asset_check(gltf->asset, values != NULL) || !values)
         return NULL;
     if (member(compressed, name) &&
         !draco_attribute(primitive->draco, (uint32_t)gltf_size(gltf, compressed, name),
                          json_is_true(member(gltf_item(gltf, "accessors", index), "normalized")),
                          (float *)values))
         count = 0;
-    if (count >= primitive->vertices)
-        return TAKE(values);
-    asset_reject(gltf->asset, LUMAT_ERROR_FORMAT,
-                 "a primitive has %zu vertices, but %zu values of %s", primitive->vertices, count,
-                 name);
-    return NULL;
+    return check_count(primitive, name, count) && add_morphs(primitive, name, values) ? TAKE(values)
+                                                                                      : NULL;
 }
 
 /* Where corner `k` of triangle `t` is in the list of indices. */
@@ -123,10 +144,37 @@ static void read_normals(const Primitive *primitive, Mesh *mesh) {
                          : NULL;
 }
 
-bool gltf_primitive(Gltf *gltf, const json_t *json, const GltfMaterial *material, Mesh *mesh) {
+/* Each pair of attributes gives a vertex four more joints. */
+static bool apply_skin(const Primitive *primitive, Mesh *mesh) {
+    Asset *asset = primitive->gltf->asset;
+    SCOPED_MEMORY Influence *influences = NULL;
+    size_t count = 0;
+    for (unsigned set = 0;; set++) {
+        char names[2][32];
+        snprintf(names[0], sizeof names[0], "JOINTS_%u", set);
+        snprintf(names[1], sizeof names[1], "WEIGHTS_%u", set);
+        SCOPED_MEMORY Vec3 *joints = read_attribute(primitive, names[0]);
+        SCOPED_MEMORY Vec3 *weights = read_attribute(primitive, names[1]);
+        if (!joints || !weights)
+            return !asset->failed &&
+                   skin_mesh(asset, primitive->pose->skin, influences, count, mesh);
+        if (!reallocate(asset->ctx, &influences, count + 4 * (size_t)mesh->vertex_count,
+                        sizeof(Influence)))
+            return asset_check(asset, false);
+        for (uint32_t v = 0; v < mesh->vertex_count; v++)
+            for (size_t k = 0; k < 4; k++)
+                influences[count++] = (Influence){
+                    v,
+                    joints[v][k] >= 0 && joints[v][k] < 1e9f ? (uint32_t)joints[v][k] : UINT32_MAX,
+                    weights[v][k]};
+    }
+}
+
+bool gltf_primitive(Gltf *gltf, const json_t *json, const GltfMaterial *material,
+                    const GltfPose *pose, Mesh *mesh) {
     Asset *asset = gltf->asset;
     SCOPED(primitive_close)
-    Primitive primitive = {gltf, json, extension_of(json, "KHR_draco_mesh_compression")};
+    Primitive primitive = {gltf, json, extension_of(json, "KHR_draco_mesh_compression"), pose};
     const double mode = number_or(member(json, "mode"), TRIANGLES);
     if (mode != TRIANGLES && mode != TRIANGLE_STRIP && mode != TRIANGLE_FAN) {
         asset_warn(asset, LINES_ARE_LEFT_OUT);
@@ -151,5 +199,5 @@ bool gltf_primitive(Gltf *gltf, const json_t *json, const GltfMaterial *material
     mesh->vertex_count = (uint32_t)primitive.vertices;
     read_normals(&primitive, mesh);
     mesh->colours = read_attribute(&primitive, "COLOR_0");
-    return read_uvs(&primitive, material, mesh);
+    return read_uvs(&primitive, material, mesh) && (!pose->skin || apply_skin(&primitive, mesh));
 }

@@ -3,6 +3,8 @@
 #include "base/limits.h"
 #include "scene/mesh/weld.h"
 
+#include <jansson.h>
+
 enum { MOST_WARNINGS = 20 };
 
 void asset_free(Asset *asset) {
@@ -17,6 +19,10 @@ void asset_free(Asset *asset) {
         free(asset->warnings.items[i]);
     free(asset->objects.items);
     free(asset->materials.items);
+    free(asset->cameras.items);
+    free(asset->lamps.items);
+    names_free(&asset->names);
+    json_decref(asset->moved);
     finder_free(&asset->finder);
     free(asset->warnings.items);
 }
@@ -101,6 +107,7 @@ static bool check_values(Asset *asset, Mesh *mesh) {
 bool asset_add_part(Asset *asset, Object *object, Mesh *mesh, uint32_t material) {
     if (mesh->triangle_count == 0)
         return true;
+    asset->has_looks |= mesh->colours != NULL;
     if (!check_values(asset, mesh) ||
         !asset_check(asset, LIST_PUSH(asset->ctx, &object->parts, (Part){*mesh, material})))
         return false;
@@ -173,10 +180,46 @@ uint32_t asset_add_material(Asset *asset, Pbr material) {
     if (asset->scene && !asset->failed && asset->ctx->files.works_in_acescg) {
         convert_factors(asset, material.base);
         convert_factors(asset, material.emission);
+        convert_factors(asset, material.specular_f0);
+        convert_factors(asset, material.sheen);
         material.absorption = from_rec709(asset->ctx, material.absorption);
     }
     asset_check(asset, LIST_PUSH(asset->ctx, &asset->materials, material));
     return (uint32_t)asset->materials.count;
+}
+
+const char *asset_name(Asset *asset, const char *name) {
+    SCOPED_MEMORY char *copy = copy_text(asset->ctx, name ? name : "");
+    return asset_check(asset, copy && LIST_PUSH(asset->ctx, &asset->names, TAKE(copy)))
+               ? asset->names.items[asset->names.count - 1]
+               : "";
+}
+
+/* With no scale, and turned so that its +Z is the node's -Z. False if the node is scaled flat. */
+static bool facing_back(const Transform *node, Transform *result) {
+    const Frame axes = transform_axes(node);
+    if (!look_at((Point){{0}}, point_of(-axes.n), point_of(axes.t), result))
+        return false;
+    for (int axis = X; axis <= Z; axis++)
+        result->m[axis][3] = node->m[axis][3];
+    return is_finite(transform_column(result, 3));
+}
+
+void asset_add_camera(Asset *asset, AssetCamera camera, const Transform *node) {
+    const Lens *lens = &camera.lens;
+    for (size_t k = 0; k < COUNT_OF(camera.names); k++)
+        camera.names[k] = asset_name(asset, camera.names[k]);
+    if (facing_back(node, &camera.lens.to_world) && lens->fov > 1e-6 && lens->fov < 179.9999 &&
+        lens->near >= 0 && lens->near < 1e30f && lens->far > lens->near)
+        asset_check(asset, LIST_PUSH(asset->ctx, &asset->cameras, camera));
+    else
+        asset_warn(asset, "camera %zu sees nothing, and is left out", camera.number);
+}
+
+void asset_add_lamp(Asset *asset, Lamp lamp, const Transform *node) {
+    lamp.colour = from_rec709(asset->ctx, lamp.colour);
+    if (facing_back(node, &lamp.to_world))
+        asset_check(asset, LIST_PUSH(asset->ctx, &asset->lamps, lamp));
 }
 
 const Texture *asset_texture(Asset *asset, Texture texture) {
@@ -199,37 +242,32 @@ const Texture *asset_normal_map(Asset *asset, Texture bitmap, float strength) {
     return asset_texture(asset, bitmap);
 }
 
-static const Image *decode_once(Context *ctx, Asset *asset, const char *name, Bytes bytes,
-                                bool raw) {
-    const Decoding decoding = {raw                      ? AS_DATA
-                               : asset->images_are_srgb ? AS_SRGB
-                                                        : AS_COLOUR,
-                               .straight_alpha = true, .is_texture = true};
-    return scene_decode_image(ctx, asset->scene, name, bytes, decoding);
-}
-
-static const Image *read_once(Context *ctx, Asset *asset, const char *referrer, const char *name,
-                              bool raw) {
-    SCOPED_MEMORY char *path = find_named_file(ctx, &asset->finder, referrer, name);
-    return path ? decode_once(ctx, asset, path, (Bytes){0}, raw) : NULL;
+static Decoding decoding_of(const Asset *asset, bool raw) {
+    return (Decoding){raw                      ? AS_DATA
+                      : asset->images_are_srgb ? AS_SRGB
+                                               : AS_COLOUR,
+                      .straight_alpha = true, .is_texture = true};
 }
 
 const Image *asset_decode_image(Asset *asset, const char *name, Bytes bytes, bool raw) {
-    const Image *image = asset->failed ? NULL : decode_once(asset->ctx, asset, name, bytes, raw);
+    const Image *image = asset->failed ? NULL
+                                       : scene_decode_image(asset->ctx, asset->scene, name, bytes,
+                                                            decoding_of(asset, raw));
     asset_check(asset, image != NULL);
     return image;
 }
 
-const Image *asset_read_image(Asset *asset, const char *referrer, const char *name, bool raw) {
-    const Image *image = asset->failed ? NULL : read_once(asset->ctx, asset, referrer, name, raw);
-    asset_check(asset, image != NULL);
-    return image;
-}
-
-const Image *asset_try_image(Asset *asset, const char *referrer, const char *name, bool raw) {
+/* glTF has no tiles of its own, and its exporters give each one a material. */
+void asset_read_map(Asset *asset, const char *referrer, const char *name, bool raw, bool needed,
+                    Texture *bitmap) {
     Context attempt = *asset->ctx;
-    const Image *image = read_once(&attempt, asset, referrer, name, raw);
-    if (!image)
+    if (!asset->failed &&
+        scene_read_bitmap(needed ? asset->ctx : &attempt, asset->scene, &asset->finder, referrer,
+                          name, !asset->images_are_srgb, decoding_of(asset, raw), bitmap))
+        return;
+    bitmap->image = NULL, bitmap->squares[0] = NULL;
+    if (needed)
+        asset_check(asset, false);
+    else if (!asset->failed)
         asset_warn(asset, "a map is left out: %s", attempt.message);
-    return image;
 }

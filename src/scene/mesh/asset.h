@@ -7,8 +7,7 @@
 #include "base/text/lookup.h"
 #include "image/formats/codec.h"
 #include "image/srgb.h"
-#include "scene/material.h"
-#include "scene/scene.h"
+#include "scene/opening.h"
 
 typedef struct {
     Mesh mesh;
@@ -21,6 +20,12 @@ typedef struct {
     LIST(Transform) placements;
 } Object;
 
+typedef struct {
+    const char *names[2]; /* Its node's, and its own. The asset owns them. */
+    size_t number;        /* Among the file's cameras. */
+    Lens lens;
+} AssetCamera;
+
 /* Declare it SCOPED(asset_free). */
 typedef struct {
     Context *ctx;
@@ -29,13 +34,19 @@ typedef struct {
     /* It takes the textures. Without one, only shapes are read, and missing normals stay missing.
      */
     Scene *scene;
-    bool flip_v; /* Turns v from the upward of every format but glTF to a bitmap's downward. */
+    bool flip_v;      /* Turns v from the upward of every format but glTF to a bitmap's downward. */
+    Opening *opening; /* It gives the frame that the file is posed in. With NULL it is at rest. */
     bool images_are_srgb; /* Whatever they say of themselves. */
 
     Point origin; /* A reader that has taken this from its positions notes it here. */
 
     LIST(Object) objects;
     LIST(Pbr) materials;
+    bool has_looks; /* The file has materials or colours, whether or not they were read. */
+    LIST(AssetCamera) cameras;
+    LIST(Lamp) lamps;
+    Names names;
+    struct json_t *moved; /* The set of what the animations that play have moved. */
     Finder finder;
     LIST(char *) warnings;
     bool failed;
@@ -72,19 +83,28 @@ bool asset_add_whole(Asset *asset, Mesh *mesh, const uint32_t *materials);
 /* Returns its number. Its colours are in Rec.709, and its textures are no other material's. */
 uint32_t asset_add_material(Asset *asset, Pbr material);
 
+/* A copy that lasts as long as the asset. NULL gives "". */
+const char *asset_name(Asset *asset, const char *name);
+
+/* `lens` looks along -Z of its node, with +X to the right, as files have it. */
+void asset_add_camera(Asset *asset, AssetCamera camera, const Transform *node);
+
+/* Likewise. Its colour is in Rec.709. */
+void asset_add_lamp(Asset *asset, Lamp lamp, const Transform *node);
+
 const Texture *asset_texture(Asset *asset, Texture texture);
 const Texture *asset_constant(Asset *asset, Rgb colour);
 
 /* A normal map whose x and y are multiplied by `strength`. */
 const Texture *asset_normal_map(Asset *asset, Texture bitmap, float strength);
 
-/* Each name is decoded once. These give NULL on failure. A file is found as find_named_file() finds
- * it. */
+/* Each name is decoded once. NULL on failure. */
 const Image *asset_decode_image(Asset *asset, const char *name, Bytes bytes, bool raw);
-const Image *asset_read_image(Asset *asset, const char *referrer, const char *name, bool raw);
 
-/* For an image that a surface can do without: failure is only a warning. */
-const Image *asset_try_image(Asset *asset, const char *referrer, const char *name, bool raw);
+/* Gives a bitmap its image, and any tiles. A file is found as find_named_file() finds it. Unless
+ * the map is `needed`, failure is only a warning. It leaves the bitmap with no image. */
+void asset_read_map(Asset *asset, const char *referrer, const char *name, bool raw, bool needed,
+                    Texture *bitmap);
 
 /* glTF's vertex colours are linear. Scanners write sRGB in every other format. */
 static inline Rgb colour_of_codes(Rgb codes) {

@@ -1,132 +1,14 @@
 /* FBX, COLLADA, STL and Assimp's other formats. */
 #include "base/text/number.h"
-#include "scene/mesh/asset.h"
+#include "scene/mesh/assimp.h"
 #include "scene/mesh/weld.h"
 #include "scene/mesh/words.h"
 
 #include <assimp/cimport.h>
-#include <assimp/material.h>
 #include <assimp/postprocess.h>
-#include <assimp/scene.h>
+#include <assimp/version.h>
 #include <float.h>
 #include <limits.h>
-
-typedef struct {
-    Asset *asset;
-    const struct aiScene *imported;
-    const struct aiMaterial *source;
-} Import;
-
-static bool number_of(const Import *import, const char *key, unsigned type, unsigned index,
-                      float *value) {
-    return aiGetMaterialFloatArray(import->source, key, type, index, value, NULL) ==
-           aiReturn_SUCCESS;
-}
-
-static Rgb colour_of(const Import *import, const char *key, unsigned type, unsigned index) {
-    struct aiColor4D colour = {0, 0, 0, 0};
-    aiGetMaterialColor(import->source, key, type, index, &colour);
-    return max3((Rgb){colour.r, colour.g, colour.b}, BLACK);
-}
-
-/* "*3" is the fourth image inside the file. FBX names those as it does files. */
-static const Image *read_map(const Import *import, const char *name, bool raw, bool needed) {
-    Asset *asset = import->asset;
-    for (unsigned i = 0; i < import->imported->mNumTextures; i++) {
-        const struct aiTexture *inside = import->imported->mTextures[i];
-        if (name[0] == '*' ? strtoul(name + 1, NULL, 10) != i
-                           : strcmp(name, inside->mFilename.data) != 0)
-            continue;
-        char own[64];
-        snprintf(own, sizeof own, "embedded texture %u", i);
-        return asset_decode_image(asset, own,
-                                  (Bytes){(const uint8_t *)inside->pcData, inside->mWidth}, raw);
-    }
-    return needed ? asset_read_image(asset, asset->path, name, raw)
-                  : asset_try_image(asset, asset->path, name, raw);
-}
-
-static Wrap wrap_of(enum aiTextureMapMode mode) {
-    return mode == aiTextureMapMode_Clamp    ? WRAP_CLAMP
-           : mode == aiTextureMapMode_Mirror ? WRAP_MIRROR
-                                             : WRAP_REPEAT;
-}
-
-/* NULL if the material has no map of this type. */
-static const Texture *map_of(const Import *import, enum aiTextureType type, Rgb tint) {
-    struct aiString name;
-    enum aiTextureMapMode modes[3] = {aiTextureMapMode_Wrap};
-    if (aiGetMaterialTexture(import->source, type, 0, &name, NULL, NULL, NULL, NULL, modes, NULL) !=
-        aiReturn_SUCCESS)
-        return NULL;
-    Texture bitmap = texture_of(TEXTURE_BITMAP, tint);
-    bitmap.wrap = wrap_of(modes[0]), bitmap.wrap_v = wrap_of(modes[1]), bitmap.has_wrap_v = true;
-    bitmap.image = read_map(import, name.data, type != aiTextureType_DIFFUSE,
-                            type == aiTextureType_DIFFUSE || type == aiTextureType_NORMALS);
-    return bitmap.image ? asset_texture(import->asset, bitmap) : NULL;
-}
-
-static const Texture *map_or(const Import *import, enum aiTextureType type, float stand_in) {
-    const Texture *map = map_of(import, type, WHITE);
-    return map ? map : asset_constant(import->asset, splat3(clamp_f(stand_in, 0, 1)));
-}
-
-/* For a file that has no material, Assimp makes up one of this name, in a grey of its own. */
-static bool is_made_up(const Import *import) {
-    struct aiString name = {0};
-    aiGetMaterialString(import->source, AI_MATKEY_NAME, &name);
-    const Rgb colour = colour_of(import, AI_MATKEY_COLOR_DIFFUSE);
-    return strcmp(name.data, AI_DEFAULT_MATERIAL_NAME) == 0 &&
-           aiGetMaterialTextureCount(import->source, aiTextureType_DIFFUSE) == 0 &&
-           (is_black(colour - 0.6f) || is_black(colour - 0.8f) || is_black(colour - 1));
-}
-
-static void name_what_is_not_shown(const Import *import) {
-    static const struct {
-        enum aiTextureType type;
-        const char *name;
-    } MAPS[] = {{aiTextureType_SPECULAR, "specular"}, {aiTextureType_SHININESS, "shininess"},
-                {aiTextureType_EMISSIVE, "emission"}, {aiTextureType_OPACITY, "opacity"},
-                {aiTextureType_HEIGHT, "bump"},       {aiTextureType_DISPLACEMENT, "displacement"}};
-    for (size_t i = 0; i < COUNT_OF(MAPS); i++)
-        if (aiGetMaterialTextureCount(import->source, MAPS[i].type) > 0)
-            asset_warn(import->asset, "%s maps are ignored in this format", MAPS[i].name);
-    float opacity = 1, glow = 1;
-    number_of(import, AI_MATKEY_OPACITY, &opacity);
-    number_of(import, AI_MATKEY_EMISSIVE_INTENSITY, &glow);
-    if (opacity < 1)
-        asset_warn(import->asset, "transparency is ignored in this format");
-    if (!is_black(colour_of(import, AI_MATKEY_COLOR_EMISSIVE) * glow))
-        asset_warn(import->asset, "emission is ignored in this format");
-}
-
-static uint32_t add_material(const Import *import, bool painted) {
-    Asset *asset = import->asset;
-    if (!asset->scene || is_made_up(import))
-        return 0;
-    name_what_is_not_shown(import);
-    const Rgb colour = colour_of(import, AI_MATKEY_COLOR_DIFFUSE);
-    Pbr pbr = {.ior = 1.5f, .base = map_of(import, aiTextureType_DIFFUSE, colour)};
-    if (!pbr.base)
-        pbr.base = asset_texture(
-            asset, texture_of(painted ? TEXTURE_VERTEX_COLOUR : TEXTURE_CONSTANT, colour));
-    pbr.normal = map_of(import, aiTextureType_NORMALS, WHITE);
-    float metalness = 0, roughness = 1, exponent = 0;
-    if (number_of(import, AI_MATKEY_METALLIC_FACTOR, &metalness) ||
-        aiGetMaterialTextureCount(import->source, aiTextureType_METALNESS) > 0) {
-        number_of(import, AI_MATKEY_ROUGHNESS_FACTOR, &roughness);
-        pbr.model = PBR_METALLIC_ROUGHNESS;
-        pbr.roughness = map_or(import, aiTextureType_DIFFUSE_ROUGHNESS, roughness);
-        pbr.metalness = map_or(import, aiTextureType_METALNESS, metalness);
-    } else if (number_of(import, AI_MATKEY_SHININESS, &exponent) && exponent > 0 &&
-               !is_black(colour_of(import, AI_MATKEY_COLOR_SPECULAR))) {
-        pbr.model = PBR_PLASTIC;
-        pbr.roughness = asset_constant(asset, splat3(roughness_of_phong(exponent)));
-    }
-    return asset_add_material(asset, pbr);
-}
-
-static Vec3 to_vector(struct aiVector3D v) { return (Vec3){v.x, v.y, v.z}; }
 
 static void copy_vertex(const struct aiMesh *part, unsigned v, bool flip_v, Mesh *mesh) {
     mesh->positions[v] = to_vector(part->mVertices[v]);
@@ -159,46 +41,88 @@ static bool copy_mesh(Asset *asset, const struct aiMesh *part, Mesh *mesh) {
     for (unsigned f = 0; f < part->mNumFaces; f++)
         for (unsigned k = 0; k < 3 && part->mFaces[f].mNumIndices == 3; k++)
             *corner++ = part->mFaces[f].mIndices[k];
-    return asset_check(asset, !asset->scene || mesh_crease(asset->ctx, mesh));
-}
-
-/* Each of Assimp's meshes is an object. */
-static bool add_objects(Asset *asset, const struct aiScene *imported) {
-    /* From 1, for each material without vertex colours and with them. */
-    SCOPED_MEMORY uint32_t(*known)[2] =
-        allocate(asset->ctx, imported->mNumMaterials, sizeof *known);
-    for (unsigned m = 0; known && m < imported->mNumMeshes; m++) {
-        const struct aiMesh *part = imported->mMeshes[m];
-        SCOPED(mesh_free) Mesh mesh = {0};
-        Object *object = asset_add_object(asset);
-        if (!object || !copy_mesh(asset, part, &mesh))
-            return false;
-        const Import import = {asset, imported, imported->mMaterials[part->mMaterialIndex]};
-        uint32_t *material = &known[part->mMaterialIndex][mesh.colours != NULL];
-        if (!*material)
-            *material = add_material(&import, mesh.colours != NULL);
-        asset_add_part(asset, object, &mesh, *material);
-    }
-    return asset_check(asset, known != NULL);
-}
-
-static Transform transform_of(const struct aiNode *node) {
-    const struct aiMatrix4x4 *m = &node->mTransformation;
-    return (Transform){
-        {{m->a1, m->a2, m->a3, m->a4}, {m->b1, m->b2, m->b3, m->b4}, {m->c1, m->c2, m->c3, m->c4}}};
-}
-
-static bool place(Asset *asset, const struct aiNode *node, const Transform *to_world) {
-    for (unsigned m = 0; m < node->mNumMeshes; m++)
-        if (!asset_place(asset, &asset->objects.items[node->mMeshes[m]], to_world))
-            return false;
-    for (unsigned c = 0; c < node->mNumChildren; c++) {
-        const Transform own = transform_of(node->mChildren[c]),
-                        child = transform_then(&own, to_world);
-        if (!place(asset, node->mChildren[c], &child))
-            return false;
-    }
     return true;
+}
+
+typedef struct {
+    const struct aiScene *imported;
+    Posed posed;
+    uint32_t (*materials)[2]; /* From 1, for each one without vertex colours and with them. */
+    uint32_t *objects;        /* From 1, for each mesh that nodes can share. */
+} Builder;
+
+static void builder_free(Builder *builder) {
+    posed_free(&builder->posed);
+    free(builder->materials);
+    free(builder->objects);
+}
+
+static bool add_object(Builder *builder, const PosedNode *node, const struct aiMesh *part) {
+    Asset *asset = builder->posed.asset;
+    SCOPED(mesh_free) Mesh mesh = {0};
+    Object *object = asset_add_object(asset);
+    Transform placement;
+    if (!object || !copy_mesh(asset, part, &mesh) ||
+        !assimp_deform(&builder->posed, node, part, &mesh, &placement) ||
+        !asset_check(asset, !asset->scene || mesh_crease(asset->ctx, &mesh)))
+        return false;
+    uint32_t *material = &builder->materials[part->mMaterialIndex][mesh.colours != NULL];
+    if (!*material)
+        *material =
+            assimp_material(asset, builder->imported, part->mMaterialIndex, mesh.colours != NULL);
+    return asset_add_part(asset, object, &mesh, *material) &&
+           asset_place(asset, object, &placement);
+}
+
+static bool place_meshes(Builder *builder, const PosedNode *node) {
+    Asset *asset = builder->posed.asset;
+    for (unsigned m = 0; m < node->node->mNumMeshes && !asset->failed; m++) {
+        const struct aiMesh *part = builder->imported->mMeshes[node->node->mMeshes[m]];
+        uint32_t *shared = &builder->objects[node->node->mMeshes[m]];
+        if (*shared)
+            asset_place(asset, &asset->objects.items[*shared - 1], &node->to_world);
+        else if (add_object(builder, node, part) && part->mNumBones == 0 &&
+                 part->mNumAnimMeshes == 0)
+            *shared = (uint32_t)asset->objects.count;
+    }
+    return !asset->failed;
+}
+
+/* From version 5.3, Assimp gives half of an FBX camera's field of view. */
+static void add_cameras(const Builder *builder) {
+    Asset *asset = builder->posed.asset;
+    const bool is_half = has_extension(asset->path, ".fbx") &&
+                         100 * aiGetVersionMajor() + aiGetVersionMinor() >= 503;
+    for (unsigned c = 0; c < builder->imported->mNumCameras; c++) {
+        const struct aiCamera *camera = builder->imported->mCameras[c];
+        const PosedNode *node = posed_node(&builder->posed, camera->mName.data);
+        const Vec3 position = to_vector(camera->mPosition);
+        Transform own;
+        if (!node || !look_at(point_of(position), point_of(position - to_vector(camera->mLookAt)),
+                              point_of(to_vector(camera->mUp)), &own))
+            continue;
+        const Transform to_world = transform_then(&own, &node->to_world);
+        const Lens lens = {.fov = camera->mHorizontalFOV * (is_half ? 360 : 180) / M_PI,
+                           .far = INFINITY,
+                           .size = size_of_aspect(camera->mAspect > 0 ? camera->mAspect : 1)};
+        asset_add_camera(asset, (AssetCamera){{camera->mName.data}, c, lens}, &to_world);
+    }
+}
+
+static bool add_nodes(Asset *asset, Bytes file, const struct aiScene *imported,
+                      const Transform *root) {
+    SCOPED(builder_free)
+    Builder builder = {
+        imported, .materials = allocate(asset->ctx, imported->mNumMaterials, sizeof(uint32_t[2])),
+        .objects = allocate(asset->ctx, imported->mNumMeshes, sizeof(uint32_t))};
+    if (!asset_check(asset, builder.materials && builder.objects) ||
+        !assimp_pose(asset, file, imported, root, &builder.posed))
+        return false;
+    for (size_t n = 0; n < builder.posed.nodes.count; n++)
+        if (!place_meshes(&builder, &builder.posed.nodes.items[n]))
+            return false;
+    add_cameras(&builder);
+    return !asset->failed;
 }
 
 static int setting(const struct aiScene *imported, const char *key, int fallback) {
@@ -219,7 +143,7 @@ static Vec3 fbx_axis(const struct aiScene *imported, const char *key, const char
  * scales it, and Assimp 5 does not. This turns it upright in its own units, with either. */
 static Transform root_transform(const struct aiScene *imported) {
     if (setting(imported, "UpAxis", -1) < 0)
-        return transform_of(imported->mRootNode);
+        return transform_of(&imported->mRootNode->mTransformation);
     const Vec3 right = fbx_axis(imported, "CoordAxis", "CoordAxisSign"),
                up = fbx_axis(imported, "UpAxis", "UpAxisSign");
     if (dot(right, up) != 0)
@@ -319,5 +243,5 @@ bool read_through_assimp(Asset *asset, Bytes bytes) {
         return asset_fail(asset, LUMAT_ERROR_FORMAT, "not a readable mesh: %s", aiGetErrorString());
     const Transform own = root_transform(imported), back = translation(asset->origin),
                     root = transform_then(&back, &own);
-    return add_objects(asset, imported) && place(asset, imported->mRootNode, &root);
+    return add_nodes(asset, bytes, imported, &root);
 }

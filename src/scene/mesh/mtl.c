@@ -192,10 +192,9 @@ static Map map_for(const Mtl *mtl, const char *keyword, bool raw) {
     const char *file = text_for(mtl, ITS_FILE);
     Context quiet = {0};
     SCOPED_MEMORY char *beside_mtl = find_named_file(&quiet, &asset->finder, file, name);
-    const char *referrer = beside_mtl ? file : asset->path;
-    map.bitmap.image = strcmp(keyword, "map_kd") == 0 || strcmp(keyword, "norm") == 0
-                           ? asset_read_image(asset, referrer, name, raw)
-                           : asset_try_image(asset, referrer, name, raw);
+    const char *referrer = beside_mtl || strcasestr(name, UDIM_TOKEN) ? file : asset->path;
+    asset_read_map(asset, referrer, name, raw,
+                   strcmp(keyword, "map_kd") == 0 || strcmp(keyword, "norm") == 0, &map.bitmap);
     return map;
 }
 
@@ -280,7 +279,7 @@ uint32_t mtl_material(Asset *asset, const MtlLibrary *library, const char *name,
         if (text_for(&mtl, NOT_SHOWN[i]))
             asset_warn(asset, "%s in a material is ignored", NOT_SHOWN[i]);
 
-    Pbr pbr = {.ior = 1.5f};
+    Pbr pbr = {.ior = 1.5f, .name = asset_name(asset, name)};
     pbr.base = map_or(&mtl, "map_kd", false,
                       painted ? texture_of(TEXTURE_VERTEX_COLOUR, WHITE)
                               : texture_of(TEXTURE_CONSTANT, colour_for(&mtl, "kd", 0.6f)));

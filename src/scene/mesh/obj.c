@@ -139,6 +139,7 @@ static bool read_statement(Obj *obj) {
         asset_warn(asset, LINES_ARE_LEFT_OUT);
     if (word_is(keyword, "cstype"))
         asset_warn(asset, "free-form curves and surfaces are left out");
+    asset->has_looks |= word_is(keyword, "mtllib");
     if (!asset->scene || (!word_is(keyword, "mtllib") && !word_is(keyword, "usemtl")))
         return true;
     SCOPED_MEMORY char *name = rest_of_line(asset->ctx, &obj->words);

@@ -243,7 +243,7 @@ static const PlyProperty *add_materials(Ply *ply) {
     Asset *asset = ply->asset;
     for (size_t i = 0; ply->mesh.uvs && i < ply->file.textures.count; i++) {
         Texture bitmap = texture_of(TEXTURE_BITMAP, WHITE);
-        bitmap.image = asset_read_image(asset, asset->path, ply->file.textures.items[i], false);
+        asset_read_map(asset, asset->path, ply->file.textures.items[i], false, true, &bitmap);
         add_matte(ply, bitmap);
     }
     if (asset->materials.count > 0 || ply->mesh.colours)
@@ -266,6 +266,8 @@ static const PlyProperty *add_materials(Ply *ply) {
 static bool add_mesh(Ply *ply) {
     Asset *asset = ply->asset;
     const PlyProperty *choice = asset->scene ? add_materials(ply) : NULL;
+    asset->has_looks |= ply->file.textures.count > 0 || ply_element(&ply->file, "material") ||
+                        colour_columns(ply->faces).at[0];
     uint32_t *materials = ply->face_of;
     for (size_t t = 0; t < ply->mesh.triangle_count; t++) {
         const float index = choice ? choice->values.items[ply->face_of[t]].real : 0;

@@ -12,7 +12,8 @@ const Texture *get_texture(Loader *loader, const Element *plugin, const char *na
 const Texture *get_scalar_texture(Loader *loader, const Element *plugin, const char *name,
                                   float fallback);
 
-/* For a share of light. A stated colour above 1 is an error. */
+/* For a share of light. A stated colour above 1 is an error. A body's colour that is not stated is
+ * that of any material that is being replaced. */
 const Texture *get_reflectance(Loader *loader, const Element *plugin, const char *name,
                                float fallback);
 
@@ -34,8 +35,12 @@ void read_sensor(Loader *loader, const Element *plugin);
 Lens read_lens(Loader *loader, const Element *plugin);
 
 /* `xml` is the content of the file that scene->name names. */
-bool xml_scene_read(Context *ctx, Bytes xml, const lumat_scene_opts *opts, const Plugins *plugins,
-                    Scene *scene);
+bool xml_scene_read(Context *ctx, Bytes xml, Opening *opening, Scene *scene);
+
+/* The <bsdf> in a file of its own, in place of a mesh's material, which may be NULL. NULL on
+ * failure. */
+const Material *read_material_file(Context *ctx, Scene *scene, const Plugins *plugins,
+                                   const char *path, const Pbr *replaced);
 
 /* One message for all the plugins that a scene has and lumat lacks. */
 

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "scene/mitsuba/xml.h"
-#include "scene/plugins.h"
+#include "scene/opening.h"
 
 typedef struct Loader {
     Context *ctx;
@@ -13,7 +13,9 @@ typedef struct Loader {
     Document *document;
     struct json_t *ids; /* Each id's place in document->elements. */
     const Plugins *plugins;
-    int nesting; /* Of plugins that are being read, through refs too. */
+    Opening *opening;    /* NULL unless it reads a whole scene. */
+    const Pbr *replaced; /* The mesh's material that it reads another for, or NULL. */
+    int nesting;         /* Of plugins that are being read, through refs too. */
     bool failed;
     bool failed_on_type; /* In reject_type(). */
 } Loader;

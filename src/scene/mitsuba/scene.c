@@ -68,6 +68,25 @@ static void ignore_media(Context *ctx, Scene *scene) {
              scene->name);
 }
 
+/* Mitsuba renders the first too. */
+static const Element *chosen_sensor(Loader *loader) {
+    const char *asked = named_camera(loader->opening->opts);
+    json_auto_t *names = json_object();
+    size_t number = 0;
+    for (const Element *plugin = loader->document->root->first_child; plugin;
+         plugin = plugin->next) {
+        if (!has_tag(plugin, "sensor"))
+            continue;
+        if (!asked || is_camera_named(asked, text_of(plugin, "id"), number++))
+            return plugin;
+        if (attribute(plugin, "id"))
+            json_object_set(names, text_of(plugin, "id"), json_true());
+    }
+    if (asked && !loader->failed)
+        loader->failed = !fail_on_name(loader->ctx, loader->scene->name, "camera", asked, names);
+    return NULL;
+}
+
 static void read_plugins(Loader *loader) {
     const Element *root = loader->document->root;
     const char *version = attribute(root, "version");
@@ -75,29 +94,62 @@ static void read_plugins(Loader *loader) {
         reject(loader, root, LUMAT_ERROR_UNSUPPORTED,
                "this is a Mitsuba %s scene; lumat reads versions 2 and 3", version);
 
-    bool has_sensor = false;
-    for (Element *plugin = root->first_child; plugin && !loader->failed; plugin = plugin->next) {
-        if (!has_sensor || !has_tag(plugin, "sensor")) /* Mitsuba renders the first too. */
+    const Element *sensor = chosen_sensor(loader);
+    for (Element *plugin = root->first_child; plugin && !loader->failed; plugin = plugin->next)
+        if (plugin == sensor || !has_tag(plugin, "sensor"))
             read_plugin(loader, plugin);
-        has_sensor |= has_tag(plugin, "sensor");
-    }
-    if (!has_sensor)
+    if (!sensor)
         reject(loader, root, LUMAT_ERROR_FORMAT, "the scene has no <sensor>");
 }
 
-bool xml_scene_read(Context *ctx, Bytes xml, const lumat_scene_opts *opts, const Plugins *plugins,
-                    Scene *scene) {
+/* A sequence defines $frame, which a scene that moves in another way need not have. */
+static bool check_definitions(Context *ctx, const Document *document, const Opening *opening,
+                              bool with_frame) {
+    for (size_t i = 0; i < document->parameters.count; i++) {
+        const Parameter *own = &document->parameters.items[i];
+        const bool is_frame = opening->opts->frame && strcmp(own->name, "frame") == 0;
+        if (own->from_caller && !own->used && (!is_frame || (with_frame && !opening->moves)))
+            return fail(ctx, LUMAT_ERROR_ARGUMENT, "%s: the scene has no $%s to define",
+                        document->files.items[0], own->name);
+    }
+    return true;
+}
+
+bool xml_scene_read(Context *ctx, Bytes xml, Opening *opening, Scene *scene) {
     SCOPED(document_free) Document document = {0};
-    if (!document_parse(ctx, scene->name, xml, opts, &document) || !retag_spectra(ctx, &document))
+    if (!document_parse(ctx, scene->name, xml, opening->opts, &document) ||
+        !check_definitions(ctx, &document, opening, false) || !retag_spectra(ctx, &document))
         return false;
     json_auto_t *ids = json_object();
-    Loader loader = {
-        .ctx = ctx, .scene = scene, .document = &document, .ids = ids, .plugins = plugins};
+    Loader loader = {ctx, scene, &document, ids, opening->plugins, opening};
     if (index_ids(&loader))
         read_plugins(&loader);
     if (loader.failed)
         name_unsupported_plugins(&loader, read_plugin);
     else if (!scene->has_volume_integrator)
         ignore_media(ctx, scene);
-    return !loader.failed;
+    return !loader.failed && check_definitions(ctx, &document, opening, true);
+}
+
+const Material *read_material_file(Context *ctx, Scene *scene, const Plugins *plugins,
+                                   const char *path, const Pbr *replaced) {
+    SCOPED(file_unmap) Bytes xml = {0};
+    SCOPED(document_free) Document document = {.may_be_bsdf = true};
+    if (!file_map(ctx, path, &xml) ||
+        !document_parse(ctx, path, xml, &(lumat_scene_opts){0}, &document) ||
+        !retag_spectra(ctx, &document))
+        return NULL;
+    json_auto_t *ids = json_object();
+    Loader loader = {ctx, scene, &document, ids, plugins, .replaced = replaced};
+    Element *bsdf = has_tag(document.root, "bsdf") ? document.root : NULL;
+    for (size_t i = 0; i < document.elements.count; i++) {
+        Element *own = document.elements.items[i];
+        if (has_tag(own, "bsdf") && own->parent && has_tag(own->parent, "scene"))
+            bsdf = own;
+    }
+    if (!bsdf)
+        reject(&loader, document.root, LUMAT_ERROR_FORMAT, "the file has no <bsdf>");
+    const Material *material =
+        bsdf && index_ids(&loader) ? plugins->read_bsdf(&loader, bsdf) : NULL;
+    return loader.failed ? NULL : material;
 }

@@ -93,20 +93,46 @@ static void read_film(Loader *loader, const Element *plugin) {
     finish_plugin(loader, plugin);
 }
 
+/* It sees from -1 to 1 along its own X axis, which its transform may scale. */
+static Lens read_orthographic(Loader *loader, const Element *plugin) {
+    const Transform given = get_transform(loader, plugin, "to_world");
+    const double across = length(transform_column(&given, X)),
+                 along = length(transform_column(&given, Z));
+    const Transform unscale = scaling((Point){{1 / across, 1 / across, 1 / along}});
+    const Lens lens = {transform_then(&unscale, &given), fov_of_extent(2 * across),
+                       .is_orthographic = true};
+    if (!(fabs(uniform_scale(&lens.to_world) - 1) <= 1e-3 && across >= 1e-6 && across <= 1e5))
+        reject(loader, plugin, LUMAT_ERROR_UNSUPPORTED,
+               "an orthographic sensor must scale x and y alike, by 1e-6 to 1e5, and not shear");
+    return lens;
+}
+
+static void read_thin_lens(Loader *loader, const Element *plugin, Lens *lens) {
+    if (!find_property(loader, plugin, "aperture_radius"))
+        reject(loader, plugin, LUMAT_ERROR_FORMAT, "a thinlens needs an \"aperture_radius\"");
+    lens->aperture = (float)get_bounded(loader, plugin, "aperture_radius", 0, 0, 1e9);
+    lens->focus =
+        (float)get_bounded(loader, plugin, "focus_distance", fmin(lens->far, 1e4), 1e-9, 1e12);
+}
+
 void read_sensor(Loader *loader, const Element *plugin) {
     Scene *scene = loader->scene;
-    if (!has_type(plugin, "perspective"))
-        reject_type(loader, plugin, "perspective");
+    const bool is_orthographic = has_type(plugin, "orthographic");
+    if (!has_type(plugin, "perspective") && !has_type(plugin, "thinlens") && !is_orthographic)
+        reject_type(loader, plugin, "perspective, thinlens and orthographic");
     refuse_medium(loader, plugin);
     Lens *camera = &scene->camera;
-    *camera = read_lens(loader, plugin);
+    *camera = (is_orthographic ? read_orthographic : read_lens)(loader, plugin);
     camera->size = DEFAULT_FILM;
     camera->near = (float)get_bounded(loader, plugin, "near_clip", 0, 0, 1e30);
     camera->far = (float)get_bounded(loader, plugin, "far_clip", INFINITY, camera->near, INFINITY);
     camera->shift.x = (float)get_bounded(loader, plugin, "principal_point_offset_x", 0, -100, 100);
     camera->shift.y = (float)get_bounded(loader, plugin, "principal_point_offset_y", 0, -100, 100);
 
-    /* A pinhole has no focus, and nothing moves. */
+    if (has_type(plugin, "thinlens"))
+        read_thin_lens(loader, plugin, camera);
+
+    /* A pinhole has no focus, and a picture is of one instant. */
     static const char *const IGNORED[] = {"focus_distance", "shutter_open", "shutter_close"};
     for (size_t i = 0; i < COUNT_OF(IGNORED); i++)
         find_property(loader, plugin, IGNORED[i]);

@@ -1,4 +1,5 @@
 /* <shape>, with the material and area emitter inside it. */
+#include "scene/bare/bare_mesh.h"
 #include "scene/bare/mesh_file.h"
 #include "scene/mitsuba/elements.h"
 
@@ -83,6 +84,17 @@ void read_cylinder(Loader *loader, const Element *plugin, Shape *shape) {
                "a cylinder must be scaled alike across its axis, and not sheared");
 }
 
+/* The caller may replace one that has an id. */
+static const Material *read_named_bsdf(Loader *loader, Element *bsdf) {
+    const Material *own = loader->plugins->read_bsdf(loader, bsdf);
+    const char *file =
+        loader->failed ? NULL : replacement_for(loader->opening, attribute(bsdf, "id"));
+    const Material *given =
+        file ? read_material_file(loader->ctx, loader->scene, loader->plugins, file, NULL) : own;
+    return succeeded(loader, bsdf, given != NULL) ? given : own;
+}
+
+/* It leaves a shape that gives no material without one. */
 static void read_surface(Loader *loader, const Element *plugin, Shape *shape) {
     const Element *emitter = next_nested(loader, plugin, "emitter");
     if (emitter && shape->group)
@@ -91,8 +103,9 @@ static void read_surface(Loader *loader, const Element *plugin, Shape *shape) {
     if (emitter)
         loader->plugins->read_emitter(loader, emitter, shape);
     Element *bsdf = next_nested(loader, plugin, "bsdf");
-    shape->material = bsdf ? loader->plugins->read_bsdf(loader, bsdf)
-                           : loader->plugins->default_bsdf(loader, plugin, emitter ? 0 : 0.5f);
+    if (bsdf || emitter)
+        shape->material =
+            bsdf ? read_named_bsdf(loader, bsdf) : loader->plugins->default_bsdf(loader, plugin, 0);
     shape->interior = get_medium(loader, plugin, "interior");
     shape->exterior = get_medium(loader, plugin, "exterior");
 }
@@ -124,13 +137,22 @@ static void read_sphere(Loader *loader, const Element *plugin, Shape *shape) {
                "a sphere must be scaled alike on every axis");
 }
 
+/* A file that has materials of its own adds its parts itself, and leaves the shape's mesh empty. */
 static void read_mesh(Loader *loader, const Element *plugin, Shape *shape) {
     const bool flat = get_boolean(loader, plugin, "face_normals", false);
     const bool flip_v = get_boolean(loader, plugin, "flip_tex_coords", has_type(plugin, "obj"));
     SCOPED_MEMORY char *path = finish_with_file(loader, plugin);
+    SCOPED(asset_free)
+    Asset asset = {loader->ctx, path, .flip_v = flip_v, .opening = loader->opening};
+    if (!path || !succeeded(loader, plugin, asset_read(&asset)))
+        return;
+    if (!shape->material && asset.has_looks) {
+        succeeded(loader, plugin,
+                  add_mesh_file(loader->ctx, path, loader->opening, shape, flat, loader->scene));
+        return;
+    }
     Point origin;
-    if (!path ||
-        !succeeded(loader, plugin, mesh_read(loader->ctx, path, flip_v, &shape->mesh, &origin)))
+    if (!succeeded(loader, plugin, asset_join(&asset, &shape->mesh, &origin)))
         return;
     shape_set_origin(shape, origin);
     shape_choose_normals(shape, flat);
@@ -162,7 +184,10 @@ static void read_single_shape(Loader *loader, const Element *plugin, uint32_t gr
     SHAPES[row].read(loader, plugin, &shape);
     finish_plugin(loader, plugin);
 
-    if (loader->failed)
+    const bool was_added = SHAPES[row].read == read_mesh && shape.mesh.triangle_count == 0;
+    if (!shape.material && !was_added)
+        shape.material = loader->plugins->default_bsdf(loader, plugin, 0.5f);
+    if (loader->failed || was_added)
         mesh_free(&shape.mesh);
     else
         succeeded(loader, plugin, scene_add_shape(loader->ctx, loader->scene, &shape));

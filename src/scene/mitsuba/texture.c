@@ -1,4 +1,4 @@
-/* <texture>: bitmap, checkerboard and mesh_attribute. */
+/* <texture>: bitmap, checkerboard, mesh_attribute and mesh_map. */
 #include "scene/mitsuba/elements.h"
 
 static const Texture *stored(Loader *loader, const Element *at, Texture texture) {
@@ -60,8 +60,28 @@ static void read_bitmap(Loader *loader, const Element *plugin, Texture *texture)
     SCOPED_MEMORY char *path = finish_with_file(loader, plugin);
     if (!path)
         return;
-    texture->image = scene_decode_image(loader->ctx, loader->scene, path, (Bytes){0}, decoding);
-    succeeded(loader, plugin, texture->image != NULL);
+    SCOPED(finder_free) Finder finder = {0};
+    const char *slash = strrchr(path, '/');
+    succeeded(loader, plugin,
+              strcasestr(path, UDIM_TOKEN)
+                  ? scene_read_bitmap(loader->ctx, loader->scene, &finder, path,
+                                      slash ? slash + 1 : path, false, decoding, texture)
+                  : (texture->image = scene_decode_image(loader->ctx, loader->scene, path,
+                                                         (Bytes){0}, decoding)) != NULL);
+}
+
+/* One of the maps of the mesh's material that is being replaced. */
+static Texture read_mesh_map(Loader *loader, const Element *plugin) {
+    static const char *const NAMES[] = {"base_color", "roughness", "metallic", "opacity", NULL};
+    const Pbr *own = loader->replaced ? loader->replaced : &(Pbr){0};
+    const Texture *const maps[] = {own->base, own->roughness, own->metalness, own->opacity};
+    const int which = get_choice(loader, plugin, "map", NAMES);
+    if (!maps[which])
+        reject(loader, plugin, LUMAT_ERROR_FORMAT,
+               loader->replaced ? "the mesh's material has no %s"
+                                : "a mesh_map of %s is for a file that --material names",
+               NAMES[which]);
+    return maps[which] ? *maps[which] : texture_of(TEXTURE_CONSTANT, BLACK);
 }
 
 /* Mitsuba 3.9 exchanges a checkerboard's squares where it reads one number from it. Each
@@ -91,13 +111,15 @@ const Texture *read_texture(Loader *loader, Element *plugin) {
         read_bitmap(loader, plugin, &texture);
     } else if (has_type(plugin, "mesh_attribute")) {
         texture = read_mesh_attribute(loader, plugin);
+    } else if (has_type(plugin, "mesh_map")) {
+        texture = read_mesh_map(loader, plugin);
     } else if (has_type(plugin, "checkerboard")) {
         texture = mapped_texture(loader, plugin, TEXTURE_CHECKERBOARD);
         texture.squares[0] = get_texture(loader, plugin, "color0", splat3(0.4f));
         texture.squares[1] = get_texture(loader, plugin, "color1", splat3(0.2f));
         store_scalar_twin(loader, plugin, texture);
     } else {
-        reject_type(loader, plugin, "bitmap, checkerboard and mesh_attribute");
+        reject_type(loader, plugin, "bitmap, checkerboard, mesh_attribute and mesh_map");
     }
     leave_plugin(loader, plugin);
     plugin->built = (void *)stored(loader, plugin, texture);
@@ -118,8 +140,15 @@ const Texture *get_scalar_texture(Loader *loader, const Element *plugin, const c
     return as_scalar(loader, get_texture(loader, plugin, name, splat3(fallback)));
 }
 
+static bool is_body_colour(const char *name) {
+    return strcmp(name, "reflectance") == 0 || strcmp(name, "diffuse_reflectance") == 0 ||
+           strcmp(name, "base_color") == 0;
+}
+
 const Texture *get_reflectance(Loader *loader, const Element *plugin, const char *name,
                                float fallback) {
+    if (loader->replaced && is_body_colour(name) && !find_property(loader, plugin, name))
+        return loader->replaced->base;
     const Texture *texture = get_texture(loader, plugin, name, splat3(fallback));
     const Texture *const parts[] = {texture, texture->squares[0], texture->squares[1]};
     for (size_t k = 0; k < COUNT_OF(parts); k++)

@@ -252,7 +252,8 @@ static void adopt(Element *parent, Element *child) {
 static bool open_element(Parser *parser, const char *tag, const char **attributes) {
     Context *ctx = parser->ctx;
     const bool is_scene = strcmp(tag, "scene") == 0, is_top = !parser->open;
-    if (is_top && !is_scene && !parser->splice_into)
+    if (is_top && !is_scene && !parser->splice_into &&
+        !(parser->document->may_be_bsdf && strcmp(tag, "bsdf") == 0))
         return fail(ctx, LUMAT_ERROR_FORMAT,
                     "not a Mitsuba scene: it starts with <%s>, not <scene>", tag);
     if (++parser->depth > MAX_XML_DEPTH || parser->document->elements.count == MAX_XML_ELEMENTS)
@@ -336,13 +337,7 @@ bool document_parse(Context *ctx, const char *name, Bytes xml, const lumat_scene
         if (!define(ctx, document, text, (size_t)(equals - text), equals + 1, true))
             return false;
     }
-    if (!parse_file(&(Parser){.ctx = ctx, .document = document}, name, xml))
-        return false;
-    for (size_t i = 0; i < document->parameters.count; i++)
-        if (document->parameters.items[i].from_caller && !document->parameters.items[i].used)
-            return fail(ctx, LUMAT_ERROR_ARGUMENT, "%s: the scene has no $%s to define", name,
-                        document->parameters.items[i].name);
-    return true;
+    return parse_file(&(Parser){.ctx = ctx, .document = document}, name, xml);
 }
 
 void document_free(Document *document) {

@@ -33,6 +33,7 @@ typedef struct {
     LIST(char *) folders; /* From <path>, each ending in a slash. */
     LIST(Parameter) parameters;
     size_t file_bytes, value_bytes;
+    bool may_be_bsdf; /* Set by the caller: the root may be a <bsdf>. */
 } Document;
 
 bool document_parse(Context *ctx, const char *name, Bytes xml, const lumat_scene_opts *opts,

@@ -1,6 +1,8 @@
 #include "scene/open/load.h"
 
-#include "scene/bare/mesh_file.h"
+#include "base/text/numbering.h"
+#include "scene/aim.h"
+#include "scene/bare/bare_mesh.h"
 #include "scene/mitsuba/elements.h"
 
 /* It reaches this many times as far as the camera and the shapes. A wider one would have its hits
@@ -55,12 +57,11 @@ static const char BUILTIN[] = "builtin:";
 /* Embree silently drops what lies past about 1e18, and squared areas overflow well before. */
 static const double MAX_EXTENT = 1e9;
 
-static bool read_builtin(Context *ctx, const lumat_scene_opts *opts, const Plugins *plugins,
-                         Scene *scene) {
+static bool read_builtin(Context *ctx, Opening *opening, Scene *scene) {
     char names[256] = "";
     for (const BuiltinScene *builtin = BUILTIN_SCENES; builtin->name; builtin++) {
         if (strcmp(builtin->name, scene->name + strlen(BUILTIN)) == 0)
-            return xml_scene_read(ctx, builtin->xml, opts, plugins, scene);
+            return xml_scene_read(ctx, builtin->xml, opening, scene);
         snprintf(names + strlen(names), sizeof names - strlen(names), "%s%s%s", *names ? ", " : "",
                  BUILTIN, builtin->name);
     }
@@ -68,23 +69,32 @@ static bool read_builtin(Context *ctx, const lumat_scene_opts *opts, const Plugi
                 scene->name, names);
 }
 
-static bool read_scene(Context *ctx, const lumat_scene_opts *opts, const Plugins *plugins,
-                       Scene *scene) {
+/* What the caller does not say of an XML scene's camera stays as it is. */
+static bool move_sensor(Context *ctx, const lumat_scene_opts *opts, Scene *scene) {
+    Lens *camera = &scene->camera;
+    Box box = {0};
+    if (opts->eye && !opts->look_at && !scene_bounds(scene, &box.low, &box.high))
+        box = (Box){0};
+    const Point eye = point_at(opts->eye, transform_point(&camera->to_world, (Point){{0}}));
+    return ((!opts->eye && !opts->look_at) ||
+            aim_lens(ctx, scene->name, eye, point_at(opts->look_at, box_centre(&box)), camera)) &&
+           follow_shot(ctx, opts, camera);
+}
+
+static bool read_scene(Context *ctx, const char *names, Opening *opening, Scene *scene) {
+    const lumat_scene_opts *opts = opening->opts;
     const bool builtin = strncmp(scene->name, BUILTIN, strlen(BUILTIN)) == 0;
     if (!builtin && !has_extension(scene->name, ".xml"))
         return opts->define_count == 0
-                   ? bare_mesh_read(ctx, opts, plugins, scene)
+                   ? bare_mesh_read(ctx, names, opening, scene)
                    : fail(ctx, LUMAT_ERROR_ARGUMENT, "%s: a mesh has no parameters to define",
                           scene->name);
-    if (opts->eye || opts->fov != 0)
-        return fail(
-            ctx, LUMAT_ERROR_ARGUMENT,
-            "%s: the scene has its own camera; an eye and a field of view are for a bare mesh",
-            scene->name);
-    if (builtin)
-        return read_builtin(ctx, opts, plugins, scene);
+    opening->moves = has_tracked_camera(opts);
     SCOPED(file_unmap) Bytes xml = {0};
-    return file_map(ctx, scene->name, &xml) && xml_scene_read(ctx, xml, opts, plugins, scene);
+    return (builtin
+                ? read_builtin(ctx, opening, scene)
+                : file_map(ctx, scene->name, &xml) && xml_scene_read(ctx, xml, opening, scene)) &&
+           move_sensor(ctx, opts, scene);
 }
 
 /* Rays reach a group through the inverse. Files hide things by scaling them to nothing. */
@@ -150,14 +160,18 @@ static bool place_everything(Context *ctx, Scene *scene) {
 }
 
 Scene *scene_load(Context *ctx, const char *name, const lumat_scene_opts *opts,
-                  const Plugins *plugins) {
+                  const Plugins *plugins, const Scene *earlier) {
+    SCOPED(opening_free) Opening opening = {0};
     SCOPED(scene_release) Scene *scene = allocate(ctx, 1, sizeof(Scene));
-    if (!scene)
+    if (!scene || !opening_start(ctx, opts, plugins, &opening))
         return NULL;
-    scene->name = copy_text(ctx, name);
+    const FileName own = with_number(name, opts->frame ? *opts->frame : 0);
+    scene->name = copy_text(ctx, opts->frame && is_sequence(name) ? own.text : name);
+    scene->lender = earlier;
     scene->max_depth = -1;
     scene->primaries = working_space(ctx);
-    if (!scene->name || !read_scene(ctx, opts, plugins, scene))
+    if (!scene->name || !read_scene(ctx, name, &opening, scene) ||
+        !opening_finish(ctx, &opening, scene->name))
         return NULL;
     drop_flat_instances(ctx, scene);
     for (size_t i = 0; ctx->files.works_in_acescg && i < scene->shapes.count; i++)

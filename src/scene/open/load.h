@@ -5,9 +5,10 @@
 #include "scene/plugins.h"
 #include "scene/scene.h"
 
-/* `name` is an XML file, a mesh file or builtin:NAME. */
+/* `name` is an XML file, a mesh file or builtin:NAME. The scene borrows the images and the framing
+ * of `earlier`, which may be NULL. */
 Scene *scene_load(Context *ctx, const char *name, const lumat_scene_opts *opts,
-                  const Plugins *plugins);
+                  const Plugins *plugins, const Scene *earlier);
 
 /* Fails if a shape lacks an attribute that its material or its emission reads. */
 bool check_attributes(Context *ctx, const Scene *scene);

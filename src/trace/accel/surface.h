@@ -8,8 +8,11 @@ typedef struct {
     Vector position;
     Vector geometric, shading; /* Unit normals. */
     Float error;               /* How far from the true surface `position` can be. */
-    TexturePoint texture;      /* Set if BSDF_TEXTURED was asked for. */
-    Vector dp_du, dp_dv;       /* Set if BSDF_NEEDS_TANGENTS was. */
+    Float bulge; /* A height that clears the smooth surface which a mesh's normals describe. */
+    Float
+        lift; /* Along the geometric normal. A ray that would go under its triangle starts there. */
+    TexturePoint texture; /* Set if BSDF_TEXTURED was asked for. */
+    Vector dp_du, dp_dv;  /* Set if BSDF_NEEDS_TANGENTS was. */
 } Surface;
 
 /* Every lane must name a shape, and its instance if it has one. On a quadric, the point is the one
@@ -22,10 +25,25 @@ void surface_at(const World *world, const Hits *hits, const Vector *near, unsign
 #define texture_point_at PER_ISA(texture_point_at)
 void texture_point_at(const World *world, const Hits *hits, TexturePoint *point);
 
-/* A position clear of the surface, on the side that `direction` leaves from. */
+/* For an opaque surface that the eye sees at these cosines to its two normals. */
+INLINE void smooth_terminator(Surface *surface, Float geometric, Float shading) {
+    surface->lift = only(geometric * shading > 0, with_sign(surface->bulge, geometric));
+}
+
+/* The lanes in which the smooth surface faces a direction, though its triangle does not. */
+INLINE Mask is_lifted(const Surface *surface, Vector direction) {
+    return v_dot(surface->geometric, direction) * surface->lift < 0;
+}
+
+/* How far along the geometric normal a ray starts, to be clear of the surface. */
+INLINE Float clearance(const Surface *surface, Vector direction) {
+    return where(is_lifted(surface, direction),
+                 surface->lift + with_sign(surface->error, surface->lift),
+                 with_sign(surface->error, v_dot(surface->geometric, direction)));
+}
+
 INLINE Vector spawn_point(const Surface *surface, Vector direction) {
-    return v_add_scaled(surface->position, surface->geometric,
-                        with_sign(surface->error, v_dot(surface->geometric, direction)));
+    return v_add_scaled(surface->position, surface->geometric, clearance(surface, direction));
 }
 
 INLINE Rays spawn_ray(const Surface *surface, Vector direction) {

@@ -5,7 +5,7 @@
 #include "image/panorama/panorama.h"
 
 typedef struct {
-    Vec3 position, plane, shading, uv, dp_du, dp_dv;
+    Vec3 position, plane, shading, uv, dp_du, dp_dv; /* The shading's fourth lane is the bulge. */
 } Fetched;
 
 INLINE float turn_of(float x, float y) {
@@ -66,7 +66,7 @@ INLINE void fetch_quadric(const Quadric *quadric, Vec3 near, bool mapped, Fetche
             map_disk(quadric, x, y, point);
     }
     point->plane[3] = rounding_error(point->plane, abs3(quadric->centre) + quadric->reach);
-    point->shading = point->plane;
+    point->shading = point->plane * WHITE;
 }
 
 /* A file's own are glTF's, whose bitangent points to lower v. False where they vanish. */
@@ -110,7 +110,14 @@ INLINE void fetch_triangle(const Body *body, uint32_t triangle, Vec2 weights, un
     const uint32_t *corner = mesh->corners + 3 * (size_t)triangle;
     point->position = interpolate(mesh->positions, corner, weights);
     point->plane = body->planes[triangle];
-    point->shading = mesh->normals ? interpolate(mesh->normals, corner, weights) : point->plane;
+    Vec3 shading = point->plane * WHITE;
+    if (mesh->normals) {
+        const float w0 = 1 - weights.x - weights.y;
+        shading = interpolate(mesh->normals, corner, weights);
+        shading[3] = dot(body->bulges[triangle],
+                         (Vec3){w0 * weights.x, weights.x * weights.y, weights.y * w0});
+    }
+    point->shading = shading;
     if (needs & BSDF_TEXTURED)
         map_triangle(mesh, corner, weights, needs & BSDF_NEEDS_TANGENTS, point);
 }
@@ -128,7 +135,8 @@ static void place(const Placement *placement, unsigned needs, Fetched *point) {
     const Vec3 normal = to_world(inverse, point->plane);
     const float stretch = 1 / length(normal); /* Of distances from the surface. */
     point->position = to_world(m, point->position) + placement->origin;
-    point->shading = to_world(inverse, point->shading) * stretch;
+    point->shading =
+        (to_world(inverse, point->shading) * WHITE + (Vec3){0, 0, 0, point->shading[3]}) * stretch;
     point->plane = normal * stretch;
     point->plane[3] = error * stretch;
     if (needs & BSDF_NEEDS_TANGENTS)
@@ -164,15 +172,15 @@ void surface_at(const World *world, const Hits *hits, const Vector *near, unsign
     FOR_LANES (k, hits->instance != 0)
         place(&world->placements[hits->instance[k] - 1], needs, &points[k]);
 
-    const Float4 plane = in_lanes(&points->plane);
-    const Vector smooth = v_of(in_lanes(&points->shading));
+    const Float4 plane = in_lanes(&points->plane), shading = in_lanes(&points->shading);
+    const Vector smooth = v_of(shading);
     const Float length2 = v_dot(smooth, smooth);
     const Float side = where(mask_of_bits(flipped), splat(-1), splat(1));
     surface->position = v_of(in_lanes(&points->position));
     surface->geometric = v_scale(v_of(plane), side);
     surface->shading =
         v_where(length2 > 1e-12f, v_scale(smooth, side / lanes_sqrt(length2)), surface->geometric);
-    surface->error = plane.w;
+    surface->error = plane.w, surface->bulge = shading.w, surface->lift = ZERO;
     if (needs & BSDF_TEXTURED) {
         const Float4 uv = in_lanes(&points->uv);
         surface->texture.uv = (Point2){uv.x, uv.y};

@@ -1,5 +1,7 @@
 #include "trace/accel/world.h"
 
+#include "scene/subject.h"
+
 /* The normal of a sliver is the difference of nearly equal products. Its rounding tilts the plane
  * that a ray is tested against, and so moves the far end. */
 static float sliver_error(Vec3 ab, Vec3 ac) {
@@ -35,13 +37,34 @@ static bool find_planes(Context *ctx, Mesh *mesh, Body *body) {
     return body->planes != NULL;
 }
 
+/* With barycentric weights w, a point lies under the tangent planes of its triangle's corners by a
+ * mean depth of w0 w1 b[0] + w1 w2 b[1] + w2 w0 b[2] (after Hanika 2021). */
+static Vec3 triangle_bulges(const Mesh *mesh, size_t triangle) {
+    const uint32_t *corner = mesh->corners + 3 * triangle;
+    Vec3 b = BLACK;
+    for (int k = 0; k < 3; k++) {
+        const uint32_t from = corner[k], to = corner[(k + 1) % 3];
+        b[k] = fabsf(dot(mesh->positions[to] - mesh->positions[from],
+                         mesh->normals[to] - mesh->normals[from]));
+    }
+    return b;
+}
+
+static bool find_bulges(Context *ctx, const Mesh *mesh, Body *body) {
+    body->bulges = allocate(ctx, mesh->triangle_count, sizeof(Vec3));
+    for (size_t t = 0; body->bulges && t < mesh->triangle_count; t++)
+        body->bulges[t] = triangle_bulges(mesh, t);
+    return body->bulges != NULL;
+}
+
 static bool make_body(Context *ctx, Shape *shape, Body *body, Geometry *geometry) {
     body->shape = shape;
     geometry->group = shape->group;
     if (shape->kind == SHAPE_MESH) {
         geometry->mesh = &shape->mesh;
         geometry->is_clear = shape->material->flags & BSDF_SEE_THROUGH;
-        return find_planes(ctx, &shape->mesh, body);
+        return find_planes(ctx, &shape->mesh, body) &&
+               (!shape->mesh.normals || find_bulges(ctx, &shape->mesh, body));
     }
     body->quadric = quadric_of(shape);
     geometry->quadric = &body->quadric;
@@ -92,7 +115,7 @@ World *world_new(Context *ctx, Scene *scene) {
     world->queue_flags = allocate(ctx, scene->materials.count, sizeof(unsigned));
     SCOPED_MEMORY Geometry *geometries = allocate(ctx, count, sizeof(Geometry));
     if (!world->bodies || !world->material_of || !world->queue_flags || !geometries ||
-        !check_isa_setting(ctx))
+        !check_isa_setting(ctx) || !subject_centre(ctx, scene, &world->centre))
         return NULL;
     world->isa = isa_in_use();
     for (size_t i = 0; i < count; i++) {
@@ -113,7 +136,7 @@ void world_free(World *world) {
         return;
     accel_free(&world->accel);
     for (size_t i = 0; world->bodies && i < world->scene->shapes.count; i++)
-        free(world->bodies[i].planes);
+        free(world->bodies[i].planes), free(world->bodies[i].bulges);
     free(world->bodies);
     free(world->placements);
     free(world->material_of);

@@ -9,6 +9,7 @@
 typedef struct {
     const Shape *shape;
     Vec3 *planes; /* Each triangle's unit normal, with its rounding_error() in the fourth lane. */
+    Vec3 *bulges; /* For each triangle's edges, if the mesh has normals: see triangle_bulges(). */
     Quadric quadric; /* Unless it is a mesh. */
 } Body;
 
@@ -26,6 +27,7 @@ typedef struct lumat_scene {
     Accel accel;          /* The other shapes. It has no scene if there are none. */
     float reach;          /* The largest coordinates that a ray into it may have, summed. */
     bool hears_crossings; /* It has no media, and all its clear shapes are meshes in `accel`. */
+    Vec3 centre;          /* As subject_centre() gives it. */
     Isa isa;
 } World;
 

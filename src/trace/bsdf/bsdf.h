@@ -37,6 +37,7 @@ typedef struct {
     Spectrum albedo; /* Roughly the share of light that it scatters, from any direction. */
     Mask continuous; /* Some lobe is not a delta. */
     Float alpha;     /* The roughness of its narrowest lobe: 0 for a delta, and 1 if diffuse. */
+    Float cover;     /* Of a layer: the share of the light along wo that does not get under it. */
 } BsdfSummary;
 
 typedef struct BsdfModel {

@@ -21,6 +21,12 @@ INLINE Fresnel fresnel_dielectric(Float cosine, float ior) {
                      -with_sign(cos_t, cosine)};
 }
 
+/* In Schlick's approximation, how far the reflectance is from its value head on to 1. */
+INLINE Float schlick_weight(Float cosine) {
+    const Float x = lanes_clamp(1 - lanes_abs(cosine), 0, 1);
+    return sqr(sqr(x)) * x;
+}
+
 /* For the complex index eta + i k. */
 INLINE Float fresnel_complex(Float cosine, Float eta, Float k) {
     const Float cos2 = cosine * cosine, sin2 = 1 - cos2;

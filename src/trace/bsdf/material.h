@@ -22,4 +22,4 @@ const Material *default_bsdf(Loader *loader, const Element *at, float albedo);
 const Material *import_material(Context *ctx, Scene *scene, const Pbr *pbr);
 
 /* From the bytes of scene_pack(), which it neither trusts nor keeps. `name` is their file's. */
-World *world_unpack(Context *ctx, const char *name, Bytes bytes);
+World *world_unpack(Context *ctx, const char *name, Bytes bytes, bool has_ground);

@@ -14,7 +14,12 @@
     ROW(BLEND)                                                                                     \
     ROW(PLASTIC)                                                                                   \
     ROW(TWO_SIDED)                                                                                 \
-    ROW(NORMAL_MAP)
+    ROW(NORMAL_MAP)                                                                                \
+    ROW(PRINCIPLED_THIN)                                                                           \
+    ROW(PPLASTIC)                                                                                  \
+    ROW(LAYERED)                                                                                   \
+    ROW(CLEARCOAT)                                                                                 \
+    ROW(SHEEN)
 
 #define BSDF_NUMBER(NAME) BSDF_##NAME,
 enum { BSDF_MODELS(BSDF_NUMBER) BSDF_MODEL_COUNT };
@@ -49,9 +54,17 @@ enum {
     PRINCIPLED_SHEEN_TINT = 7,
     PRINCIPLED_FLATNESS = 8,
     PRINCIPLED_CLEARCOAT = 9,
-    PRINCIPLED_CLEARCOAT_GLOSS = 10
+    PRINCIPLED_CLEARCOAT_GLOSS = 10,
+
+    /* Both or neither: the dielectric's highlight has this strength, and this colour head on. */
+    PRINCIPLED_SPECULAR_WEIGHT = 11,
+    PRINCIPLED_SPECULAR_F0 = 12,
+
+    PRINCIPLED_DIFF_TRANS = 2 /* A thin one has this in place of metallic, and no clear coat. */
 };
-enum { PRINCIPLED_ETA = 0 };
+enum { LAYER_WEIGHT = 0, LAYER_ROUGHNESS = 1 }; /* Of a clear coat, or of sheen. */
+enum { LAYERED_TOP = 0, LAYERED_BASE = 1 };
+enum { PRINCIPLED_ETA = 0, PRINCIPLED_NO_RETRO = 1 };
 enum { DIELECTRIC_REFLECTANCE = 0, DIELECTRIC_TRANSMITTANCE = 1 }; /* Thin ones too. */
 enum { DIELECTRIC_IOR = 0 };
 enum { MASK_OPACITY = 0 };
@@ -66,3 +79,6 @@ enum {
 
 /* In glTF's normal maps, green points to lower v. */
 typedef enum { MAP_OF_NORMALS = 0, MAP_OF_GLTF_NORMALS = 1, MAP_OF_HEIGHTS = 2 } NormalMapKind;
+
+/* What becomes of a tilted normal that turns away from the eye. */
+typedef enum { NORMAL_STAYS = 0, NORMAL_FLIPS = 1, NORMAL_BENDS = 2 } NormalFacing;

@@ -2,10 +2,11 @@
  *     normalmap                the texture of a normalmap; a bumpmap's has any name
  *     scale                    1, the height of a bumpmap's white
  *     flip_invalid_normals     true; mirror a normal that would face away from the viewer
- *     use_shadowing_function   true; soften the terminator (Estevez et al. 2019) */
+ *     use_shadowing_function   true; soften the terminator (Estevez et al. 2019)
+ *     bend_normals             false; tilt less wherever a reflection would go under the surface */
 #include "trace/bsdf/bsdf.h"
 #include "trace/bsdf/material.h"
-#include "trace/bsdf/warp.h"
+#include "trace/bsdf/microfacet.h"
 
 enum {
     NORMAL = NORMAL_MAP_TEXTURE
@@ -15,12 +16,21 @@ enum {
  * supposes this often that the eye will be behind the normal. */
 static const float FLIP_CHANCE = 0.125f;
 
+/* A bent normal mirrors the eye at least this far above the surface, as a cosine. */
+static const float LOWEST_REFLECTION = 0.2f;
+
+static bool can_bend(const Material *inner) {
+    return !(inner->flags & (BSDF_TRANSMITS | BSDF_SEE_THROUGH | BSDF_MIRRORS | BSDF_WALKS));
+}
+
 static void read(Loader *loader, const Element *plugin, Material *material) {
     const bool bumps = has_type(plugin, "bumpmap");
     float *numbers = material->numbers;
     material->nested[0] = read_nested_bsdf(loader, plugin);
     numbers[NORMAL_MAP_KIND] = bumps ? MAP_OF_HEIGHTS : MAP_OF_NORMALS;
     numbers[NORMAL_MAP_FACES_VIEWER] = get_boolean(loader, plugin, "flip_invalid_normals", true);
+    if (get_boolean(loader, plugin, "bend_normals", false))
+        numbers[NORMAL_MAP_FACES_VIEWER] = NORMAL_BENDS;
     numbers[NORMAL_MAP_SELF_SHADOWS] = get_boolean(loader, plugin, "use_shadowing_function", true);
     numbers[NORMAL_MAP_HEIGHT] = bumps ? (float)get_number(loader, plugin, "scale", 1) : 0;
 
@@ -35,13 +45,17 @@ static void read(Loader *loader, const Element *plugin, Material *material) {
     if (material->nested[0]->flags & BSDF_TILTED)
         reject(loader, plugin, LUMAT_ERROR_UNSUPPORTED,
                "one normal or bump map inside another is not supported");
+    if (numbers[NORMAL_MAP_FACES_VIEWER] == NORMAL_BENDS && !can_bend(material->nested[0]))
+        reject(loader, plugin, LUMAT_ERROR_UNSUPPORTED,
+               "normals can bend only on a rough, opaque bsdf");
 }
 
 static bool is_sound(const Material *material) {
     const float *numbers = material->numbers;
     return has_parts(material, 1, 1) && !(material->nested[0]->flags & BSDF_TILTED) &&
            is_choice(numbers[NORMAL_MAP_KIND], MAP_OF_NORMALS, MAP_OF_HEIGHTS) &&
-           is_choice(numbers[NORMAL_MAP_FACES_VIEWER], 0, 1) &&
+           is_choice(numbers[NORMAL_MAP_FACES_VIEWER], NORMAL_STAYS,
+                     can_bend(material->nested[0]) ? NORMAL_BENDS : NORMAL_FLIPS) &&
            is_choice(numbers[NORMAL_MAP_SELF_SHADOWS], 0, 1);
 }
 
@@ -77,7 +91,7 @@ static void prepare(Bsdf *bsdf, const Surface *surface, const Basis *frame) {
 }
 
 INLINE bool faces_viewer(const Bsdf *bsdf) {
-    return bsdf->material->numbers[NORMAL_MAP_FACES_VIEWER] != 0;
+    return bsdf->material->numbers[NORMAL_MAP_FACES_VIEWER] == NORMAL_FLIPS;
 }
 
 /* Where the eye is behind the tilted normal, which then leans the other way. */
@@ -108,17 +122,64 @@ INLINE Float shadowing(const Bsdf *bsdf, Vector normal, const Vector *to_light) 
                     : splat(1));
 }
 
-static BsdfValue eval(const Bsdf *bsdf, const Vector *wo, const Vector *wi, TransportMode mode) {
-    const Mask flipped = flips(bsdf, wo, wi, mode);
-    const Basis tilted = tilted_frame(bsdf, flipped);
+INLINE BsdfValue eval_about(const Bsdf *bsdf, Basis tilted, const Vector *wo, const Vector *wi,
+                            TransportMode mode) {
     const BsdfValue inner =
         bsdf_eval(bsdf->nested[0], v_to_local(&tilted, *wo), v_to_local(&tilted, *wi), mode);
     return (BsdfValue){v_scale(inner.value, shadowing(bsdf, tilted.n, towards_light(wo, wi, mode))),
-                       inner.pdf * chance_of(bsdf, flipped, mode)};
+                       inner.pdf};
+}
+
+INLINE bool bends(const Bsdf *bsdf) {
+    return bsdf->material->numbers[NORMAL_MAP_FACES_VIEWER] == NORMAL_BENDS;
+}
+
+/* The nearest normal that mirrors `w` clear of the surface. */
+INLINE Basis bent_frame(const Bsdf *bsdf, const Vector *w) {
+    const Vector n = bsdf->values[NORMAL], up = as_from_above(*w, *w), R = reflect(up, n);
+    const Float lowest = at_most(up.z / 2, LOWEST_REFLECTION);
+    const Float reach = lanes_sqrt((1 - sqr(lowest)) / at_least(sqr(R.x) + sqr(R.y), 1e-12f));
+    const Mask hidden = v_dot(up, n) <= 0;
+    const Vector raised = {R.x * reach, R.y * reach, lowest};
+    const Vector bent = v_add(v_add(up, raised), v_splat((Vec3){0, 0, 1e-6f}));
+    return basis_along(v_where(hidden | (R.z < lowest), v_normalize(bent), n),
+                       v_splat((Vec3){1, 0, 0}));
+}
+
+/* A path from a light samples about the normal that is bent for itself, or now and then diffusely.
+ */
+static BsdfValue eval_bent(const Bsdf *bsdf, const Vector *wo, const Vector *wi,
+                           TransportMode mode) {
+    const BsdfValue own = eval_about(bsdf, bent_frame(bsdf, wo), wo, wi, mode);
+    if (mode == RADIANCE)
+        return own;
+    const Float diffuse = only(wo->z * wi->z > 0, lanes_abs(wi->z) * (1 / PI));
+    return (BsdfValue){eval_about(bsdf, bent_frame(bsdf, wi), wo, wi, mode).value,
+                       own.pdf + (diffuse - own.pdf) * FLIP_CHANCE};
+}
+
+static BsdfSample sample_bent(const Bsdf *bsdf, const Vector *wo, Point2 u, TransportMode mode) {
+    const Mask diffuse = mode == IMPORTANCE ? choose(splat(FLIP_CHANCE), &u.y) : NO_LANES;
+    const Basis tilted = bent_frame(bsdf, wo);
+    BsdfSample result = bsdf_sample(bsdf->nested[0], v_to_local(&tilted, *wo), u, mode);
+    result.wi =
+        v_where(diffuse, as_from_above(cosine_direction(u), *wo), v_to_world(&tilted, result.wi));
+    result.valid |= diffuse;
+    return result;
+}
+
+static BsdfValue eval(const Bsdf *bsdf, const Vector *wo, const Vector *wi, TransportMode mode) {
+    if (bends(bsdf))
+        return eval_bent(bsdf, wo, wi, mode);
+    const Mask flipped = flips(bsdf, wo, wi, mode);
+    const BsdfValue own = eval_about(bsdf, tilted_frame(bsdf, flipped), wo, wi, mode);
+    return (BsdfValue){own.value, own.pdf * chance_of(bsdf, flipped, mode)};
 }
 
 static BsdfSample sample(const Bsdf *bsdf, const Vector *wo, const Point2 *numbers,
                          TransportMode mode) {
+    if (bends(bsdf))
+        return sample_bent(bsdf, wo, *numbers, mode);
     Point2 u = *numbers;
     const Mask flipped = mode == IMPORTANCE && faces_viewer(bsdf) ? choose(splat(FLIP_CHANCE), &u.y)
                                                                   : flips(bsdf, wo, wo, RADIANCE);

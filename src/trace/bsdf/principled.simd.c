@@ -4,21 +4,22 @@
  *     anisotropic, spec_tint         textures, 0
  *     sheen, sheen_tint, flatness    textures, 0
  *     clearcoat, clearcoat_gloss     textures, 0
- *     specular                       0.5; or eta, the index of refraction */
-#include "trace/bsdf/microfacet.h"
+ *     specular                       0.5; or eta, the index of refraction
+ *     retro_reflection               true; it is lumat's own, and false is nearer to glTF's model
+ */
+#include "trace/bsdf/disney.h"
 
 static void read(Loader *loader, const Element *plugin, Material *material) {
     static const char *const NAMES[] = {"base_color",  "roughness", "metallic",       "spec_trans",
                                         "anisotropic", "spec_tint", "sheen",          "sheen_tint",
                                         "flatness",    "clearcoat", "clearcoat_gloss"};
-    for (size_t i = 0; i < COUNT_OF(NAMES); i++)
-        material->textures[i] = (i == 0 ? get_reflectance : get_scalar_texture)(
-            loader, plugin, NAMES[i], i <= PRINCIPLED_ROUGHNESS ? 0.5f : 0);
+    read_disney(loader, plugin, NAMES, COUNT_OF(NAMES), material);
     if (find_property(loader, plugin, "eta") && find_property(loader, plugin, "specular"))
         reject(loader, plugin, LUMAT_ERROR_FORMAT, "give either \"eta\" or \"specular\"");
     const double root_r0 = sqrt(0.08 * get_bounded(loader, plugin, "specular", 0.5, 0, 12));
     const double eta = get_bounded(loader, plugin, "eta", (1 + root_r0) / (1 - root_r0), 0.01, 100);
     material->numbers[PRINCIPLED_ETA] = eta == 1 ? 1.001f : (float)eta; /* 1 has no half vector. */
+    material->numbers[PRINCIPLED_NO_RETRO] = !get_boolean(loader, plugin, "retro_reflection", true);
 
     /* These change only Mitsuba's noise. */
     get_number(loader, plugin, "main_specular_sampling_rate", 1);
@@ -27,13 +28,10 @@ static void read(Loader *loader, const Element *plugin, Material *material) {
 }
 
 static bool is_sound(const Material *material) {
-    return has_parts(material, PRINCIPLED_CLEARCOAT_GLOSS + 1, 0) &&
-           is_within(material->numbers[PRINCIPLED_ETA], 0.01f, 100);
-}
-
-static bool uses(const Material *material, size_t parameter) {
-    const Texture *texture = material->textures[parameter];
-    return texture_varies(texture) || !is_black(texture->colour);
+    return (has_parts(material, PRINCIPLED_CLEARCOAT_GLOSS + 1, 0) ||
+            has_parts(material, PRINCIPLED_SPECULAR_F0 + 1, 0)) &&
+           is_within(material->numbers[PRINCIPLED_ETA], 0.01f, 100) &&
+           is_choice(material->numbers[PRINCIPLED_NO_RETRO], 0, 1);
 }
 
 static unsigned flags(const Material *material) {
@@ -44,15 +42,28 @@ static unsigned flags(const Material *material) {
 
 /* What prepare() leaves in the values' place. */
 typedef struct {
-    Spectrum diffuse, transmitted, sheen;
-    /* The front reflects dielectric * F, and Schlick's curve from schlick_r0 to 1 - dielectric. */
+    Diffuse diffuse;
+    Spectrum transmitted;
+    /* The front reflects dielectric * F, and Schlick's curve from r0 to r90. */
     Spectrum schlick_r0;
-    Float dielectric, glass, roughness, flatness, alpha_u, alpha_v, coat, coat_alpha2;
+    Float schlick_r90, dielectric, glass, alpha_u, alpha_v, coat, coat_alpha2;
     bool has_specular;
 } __attribute__((may_alias)) Lobes;
 _Static_assert(sizeof(Lobes) <= sizeof(Spectrum[MATERIAL_TEXTURES]), "Lobes fits in a Bsdf");
 
 INLINE const Lobes *lobes_of(const Bsdf *bsdf) { return (const Lobes *)bsdf->values; }
+
+/* glTF's highlight of a given strength and colour. What it reflects beyond the usual share is taken
+ * from the body. */
+INLINE void tint_highlight(const Spectrum *values, Lobes *lobes) {
+    const Float weight = as_share(values[PRINCIPLED_SPECULAR_WEIGHT]);
+    const Spectrum f0 = v_scale(v_min(values[PRINCIPLED_SPECULAR_F0], v_splat(WHITE)), weight);
+    lobes->schlick_r0 = v_add_scaled(lobes->schlick_r0, f0, lobes->dielectric);
+    lobes->schlick_r90 += weight * lobes->dielectric;
+    lobes->dielectric = ZERO;
+    lobes->diffuse.colour =
+        v_scale(lobes->diffuse.colour, at_most((1 - v_largest(f0)) / (1 - DIELECTRIC_F0), 1));
+}
 
 static void prepare(Bsdf *bsdf, const Surface *surface, const Basis *frame) {
     (void)surface, (void)frame;
@@ -61,42 +72,31 @@ static void prepare(Bsdf *bsdf, const Surface *surface, const Basis *frame) {
     const Float metallic = as_share(values[PRINCIPLED_METALLIC]), other = 1 - metallic;
     const Float glass = other * as_share(values[PRINCIPLED_SPEC_TRANS]),
                 tinted = other * as_share(values[PRINCIPLED_SPEC_TINT]);
-    const Float roughness = v_luminance(values[PRINCIPLED_ROUGHNESS]),
-                brightness = v_luminance(base);
-    const Float aspect = lanes_sqrt(1 - 0.9f * as_share(values[PRINCIPLED_ANISOTROPIC]));
-    const Spectrum hue = v_where(brightness > 0, v_scale(base, 1 / brightness), v_splat(WHITE));
-    const Lobes lobes = {
-        .diffuse = v_scale(base, other - glass),
-        .transmitted = v_scale(v_sqrt(base), glass),
-        .sheen = v_scale(v_lerp(v_splat(WHITE), hue, as_share(values[PRINCIPLED_SHEEN_TINT])),
-                         other * at_least(v_luminance(values[PRINCIPLED_SHEEN]), 0)),
-        .schlick_r0 =
-            v_add_scaled(v_scale(base, metallic), hue, tinted * square((eta - 1) / (eta + 1))),
-        .dielectric = other - tinted,
-        .glass = glass,
-        .has_specular = true,
-        .roughness = roughness,
-        .flatness = v_luminance(values[PRINCIPLED_FLATNESS]),
-        .alpha_u = at_least(sqr(roughness) / aspect, 0.001f),
-        .alpha_v = at_least(sqr(roughness) * aspect, 0.001f),
-        .coat = at_least(v_luminance(values[PRINCIPLED_CLEARCOAT]), 0),
-        .coat_alpha2 = sqr(0.1f - 0.099f * as_share(values[PRINCIPLED_CLEARCOAT_GLOSS]))};
+    const Microfacets facets = disney_microfacets(v_luminance(values[PRINCIPLED_ROUGHNESS]),
+                                                  values[PRINCIPLED_ANISOTROPIC]);
+    Lobes lobes = {.diffuse = disney_diffuse(values, other - glass, other),
+                   .transmitted = v_scale(v_sqrt(base), glass),
+                   .schlick_r0 = v_add_scaled(v_scale(base, metallic), hue_of(base),
+                                              tinted * square((eta - 1) / (eta + 1))),
+                   .schlick_r90 = 1 - (other - tinted),
+                   .dielectric = other - tinted,
+                   .glass = glass,
+                   .has_specular = true,
+                   .alpha_u = facets.alpha_u,
+                   .alpha_v = facets.alpha_v,
+                   .coat = at_least(v_luminance(values[PRINCIPLED_CLEARCOAT]), 0),
+                   .coat_alpha2 =
+                       sqr(0.1f - 0.099f * as_share(values[PRINCIPLED_CLEARCOAT_GLOSS]))};
+    if (bsdf->material->numbers[PRINCIPLED_NO_RETRO] != 0)
+        lobes.diffuse.roughness = ZERO;
+    if (bsdf->material->textures[PRINCIPLED_SPECULAR_WEIGHT])
+        tint_highlight(values, &lobes);
     memcpy(bsdf->values, &lobes, sizeof lobes);
-}
-
-INLINE Float schlick_weight(Float cosine) {
-    const Float x = lanes_clamp(1 - lanes_abs(cosine), 0, 1);
-    return sqr(sqr(x)) * x;
-}
-
-/* It takes the angle on the less dense side. */
-INLINE Float facet_schlick_weight(Float cosine, Fresnel fresnel) {
-    return schlick_weight(where(fresnel.eta > 1, cosine, fresnel.cos_refracted));
 }
 
 /* Of a microfacet that meets wo at this cosine, which is negative from behind. */
 INLINE Spectrum specular_reflectance(const Lobes *lobes, Float cosine, Fresnel fresnel) {
-    const Spectrum schlick = v_lerp(lobes->schlick_r0, v_fill(1 - lobes->dielectric),
+    const Spectrum schlick = v_lerp(lobes->schlick_r0, v_fill(lobes->schlick_r90),
                                     facet_schlick_weight(cosine, fresnel));
     return v_where(cosine > 0, v_add(schlick, v_fill(lobes->dielectric * fresnel.reflectance)),
                    v_fill(lobes->glass * fresnel.reflectance));
@@ -114,24 +114,13 @@ typedef struct {
 
 INLINE Chances chances_of(const Lobes *lobes, const Vector *wo) {
     const Float grazing = 0.05f + 0.5f * schlick_weight(wo->z);
-    const Float diffuse = at_least(v_mean(lobes->diffuse), 0) + grazing * v_mean(lobes->sheen),
+    const Float diffuse = at_least(v_mean(lobes->diffuse.colour), 0) +
+                          grazing * v_mean(lobes->diffuse.sheen),
                 coat = 0.05f * lobes->coat;
     const Float specular =
         at_least(v_mean(v_add(lobes->schlick_r0, lobes->transmitted)), 0) + grazing;
     const Float scale = only(wo->z > 0, 1 / (diffuse + coat + specular));
     return (Chances){diffuse * scale, coat * scale};
-}
-
-/* With retro-reflection, Hanrahan and Krueger's flattening, and sheen. */
-INLINE Spectrum diffuse_brdf(const Lobes *lobes, Float cos_o, Float cos_i, Float cos_facet) {
-    const Float Fo = schlick_weight(cos_o), Fi = schlick_weight(cos_i);
-    const Float retro = 2 * lobes->roughness * sqr(cos_facet), edge = retro / 2 - 1;
-    const Float plain = (1 - Fo / 2) * (1 - Fi / 2) + retro * (Fo + Fi + Fo * Fi * (retro - 1));
-    const Float flat =
-        1.25f * ((1 + edge * Fo) * (1 + edge * Fi) * (1 / (cos_o + cos_i) - 0.5f) + 0.5f);
-    return v_add_scaled(
-        v_scale(lobes->diffuse, (plain + (flat - plain) * lobes->flatness) * (1 / PI)),
-        lobes->sheen, schlick_weight(cos_facet));
 }
 
 /* The clear coat's D is Berry's distribution, GTR1. */
@@ -152,7 +141,7 @@ static BsdfValue eval(const Bsdf *bsdf, const Vector *wo, const Vector *wi, Tran
     const Float cos_facet = only(b.pdf > 0, v_dot(*wo, b.m));
     const Chances chances = chances_of(lobes, wo);
 
-    Spectrum f = diffuse_brdf(lobes, wo->z, wi->z, cos_facet);
+    Spectrum f = diffuse_brdf(&lobes->diffuse, wo->z, wi->z, cos_facet);
     Float pdf = chances.diffuse * wi->z * (1 / PI);
     if (uses(bsdf->material, PRINCIPLED_CLEARCOAT)) {
         const Microfacets wide = {splat(0.25f), splat(0.25f), GGX};
@@ -196,7 +185,7 @@ static BsdfSample sample(const Bsdf *bsdf, const Vector *wo, const Point2 *numbe
 static BsdfSummary summary(const Bsdf *bsdf, const Vector *wo) {
     const Lobes *lobes = lobes_of(bsdf);
     const Spectrum front =
-        v_add(v_add(lobes->diffuse, lobes->schlick_r0), v_fill(0.04f * lobes->dielectric));
+        v_add(v_add(lobes->diffuse.colour, lobes->schlick_r0), v_fill(0.04f * lobes->dielectric));
     const Float coat_alpha = where(lobes->coat > 0, lanes_sqrt(lobes->coat_alpha2), splat(1));
     return (BsdfSummary){v_add(v_only(wo->z > 0, front), lobes->transmitted), ALL_LANES,
                          lanes_min(lobes->alpha_v, coat_alpha)};
@@ -207,7 +196,7 @@ static void keep_lobes(Bsdf *bsdf, bool diffuse) {
     if (diffuse)
         lobes->has_specular = false, lobes->coat = ZERO;
     else
-        lobes->diffuse = lobes->sheen = V_ZERO;
+        lobes->diffuse.colour = lobes->diffuse.sheen = V_ZERO;
 }
 
 const BsdfModel PER_ISA(PRINCIPLED_BSDF) = {{"principled"},

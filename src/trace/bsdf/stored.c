@@ -26,6 +26,9 @@ static const Material *restore_material(Context *ctx, Scene *scene, const Materi
     return NULL;
 }
 
-World *world_unpack(Context *ctx, const char *name, Bytes bytes) {
-    return world_new(ctx, scene_unpack(ctx, name, bytes, restore_material));
+World *world_unpack(Context *ctx, const char *name, Bytes bytes, bool has_ground) {
+    Scene *scene = scene_unpack(ctx, name, bytes, restore_material);
+    if (scene && scene->shapes.count > 0 && has_ground)
+        scene->ground = scene->shapes.items[scene->shapes.count - 1].material;
+    return world_new(ctx, scene);
 }

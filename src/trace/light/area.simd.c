@@ -59,7 +59,7 @@ INLINE void plain_point(const Body *body, Vector position, Vector normal, float 
                         Surface *point) {
     point->position = position;
     point->geometric = point->shading = body->shape->flip_normals ? v_negate(normal) : normal;
-    point->error = splat(error);
+    point->error = splat(error), point->lift = ZERO;
 }
 
 static void sample_point(const World *world, const Light *light, const Vector *lit, Point2 u,

@@ -58,13 +58,13 @@ INLINE Rays shadow_ray(const Surface *lit, const LightSample *light) {
                   where(light->is_distant, far.far, near.far)};
 }
 
-/* Of a lamp that lies at 1 / nearness from the origin of the scene's file, in the direction `wi`,
+/* Of a lamp that lies at 1 / nearness from the subject's centre, in the direction `wi`,
  * on a surface with this normal. It keeps its radiance, and its weight follows the solid angle that
  * it has from the lit point. With a nearness of 0 it stays distant. */
 INLINE void bring_near(const World *world, Vector lit, Vector normal, Float nearness,
                        LightSample *light) {
-    const float most_growth = 8; /* Of a lamp that the origin sees edge on, whose size is unsure. */
-    const Vector origin = v_splat(-vector_of(world->scene->origin));
+    const float most_growth = 8; /* Of a lamp that the centre sees edge on, whose size is unsure. */
+    const Vector origin = v_splat(world->centre);
     const Vector offset = v_add_scaled(light->wi, v_sub(origin, lit), nearness);
     const Vector wi = v_normalize(offset);
     const Float growth = lanes_clamp(v_dot(normal, wi) / v_dot(normal, light->wi), 0, most_growth);

@@ -13,3 +13,5 @@
 
 #define EMITTER_NUMBER(NAME) EMITTER_##NAME,
 enum { EMITTER_MODELS(EMITTER_NUMBER) EMITTER_MODEL_COUNT };
+
+enum { SPOT_CUTOFF_ANGLE, SPOT_BEAM_WIDTH }; /* A spot's numbers, in radians. */

@@ -33,6 +33,15 @@ Emitter constant_emitter(Rgb radiance) {
     return (Emitter){EMITTER_CONSTANT, .to_world = IDENTITY, .colour = radiance};
 }
 
+Emitter lamp_emitter(const Lamp *lamp, const Texture *white) {
+    if (lamp->kind == LAMP_SPOT)
+        return (Emitter){
+            EMITTER_SPOT, .to_world = lamp->to_world, .colour = lamp->colour, .texture = white,
+            .numbers = {[SPOT_CUTOFF_ANGLE] = lamp->outer, [SPOT_BEAM_WIDTH] = lamp->inner}};
+    return (Emitter){lamp->kind == LAMP_SUN ? EMITTER_DIRECTIONAL : EMITTER_POINT,
+                     .to_world = lamp->to_world, .colour = lamp->colour};
+}
+
 Transform read_placement(Loader *loader, const Element *plugin, const char *name, int column) {
     Transform to_world = get_transform(loader, plugin, "to_world");
     if (!find_property(loader, plugin, name))

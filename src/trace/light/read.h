@@ -7,6 +7,7 @@
 void read_emitter(Loader *loader, const Element *plugin, Shape *shape);
 
 Emitter constant_emitter(Rgb radiance);
+Emitter lamp_emitter(const Lamp *lamp, const Texture *white);
 
 /* For the models: "to_world", or else the point `name` as one of its columns. */
 Transform read_placement(Loader *loader, const Element *plugin, const char *name, int column);

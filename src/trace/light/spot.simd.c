@@ -7,8 +7,6 @@
 #include "image/panorama/panorama.h"
 #include "trace/light/emitter.h"
 
-enum { CUTOFF_ANGLE, BEAM_WIDTH }; /* Its numbers, in radians. */
-
 typedef struct {
     Frame to_local;
     float tan_cutoff;
@@ -22,8 +20,8 @@ static bool read(Loader *loader, const Element *plugin, Shape *shape, Emitter *e
     emitter->colour = get_colour(loader, plugin, "intensity", WHITE);
     emitter->texture = get_texture(loader, plugin, "texture", WHITE);
     const double cutoff = get_bounded(loader, plugin, "cutoff_angle", 20, 0, 180);
-    emitter->numbers[CUTOFF_ANGLE] = (float)radians(cutoff);
-    emitter->numbers[BEAM_WIDTH] =
+    emitter->numbers[SPOT_CUTOFF_ANGLE] = (float)radians(cutoff);
+    emitter->numbers[SPOT_BEAM_WIDTH] =
         (float)radians(get_bounded(loader, plugin, "beam_width", 0.75 * cutoff, 0, 180));
     return true;
 }
@@ -33,7 +31,7 @@ static bool prepare(Context *ctx, const World *world, Light *light) {
     Spot *own = light->data = allocate(ctx, 1, sizeof(Spot));
     if (!own)
         return false;
-    const float cutoff = light->emitter.numbers[CUTOFF_ANGLE];
+    const float cutoff = light->emitter.numbers[SPOT_CUTOFF_ANGLE];
     transform_inverse_rows(&light->emitter.to_world, &own->to_local);
     own->tan_cutoff = tanf(cutoff);
     light->power = 4 * PI * square(sinf(cutoff / 2)) * sum3(light->emitter.colour);
@@ -41,7 +39,7 @@ static bool prepare(Context *ctx, const World *world, Light *light) {
 }
 
 INLINE Float falloff(const Emitter *spot, Vector w) {
-    const float cutoff = spot->numbers[CUTOFF_ANGLE], beam = spot->numbers[BEAM_WIDTH];
+    const float cutoff = spot->numbers[SPOT_CUTOFF_ANGLE], beam = spot->numbers[SPOT_BEAM_WIDTH];
     const Float ring = lanes_sqrt(w.x * w.x + w.y * w.y);
     Float angle = ZERO;
     for (int k = 0; k < LANES; k++)

@@ -62,7 +62,8 @@ INLINE bool connect_to(const Vertex *v, const Pinhole *device, Connection *c) {
                 spread = falloff(distance, v_dot(offset, v_splat(device->axes.n)));
     const Vector direction = v_scale(offset, -1 / distance);
     set_value(v, direction, spread, c);
-    c->density = foreshortening(v, direction) * spread / pixel_area(device);
+    c->density = only(~is_lifted(&v->surface, direction),
+                      foreshortening(v, direction) * spread / pixel_area(device));
     return any(c->valid);
 }
 

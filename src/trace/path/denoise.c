@@ -8,12 +8,12 @@ static const float FREE_PATH_WIDTH = 0.5f; /* In mean free paths. */
 /* With this many paths, half of the detail in what walks bring back is taken to be real. */
 static const float EVEN_PATHS = 200;
 
-void guide_finish(Guide *guide, Vec3 eye, float pitch, uint32_t paths) {
+void guide_finish(Guide *guide, Vec3 eye, PixelCone cone, uint32_t paths) {
     const float hits = guide->position[3], narrow = guide->normal[3];
     if (hits == 0)
         return;
     guide->position /= hits, guide->normal /= hits;
-    guide->position[3] = length(guide->position - eye) * pitch;
+    guide->position[3] = cone.width + cone.angle * length(guide->position - eye);
     guide->normal[3] = min_f(narrow / max_f(sum3(guide->albedo), 1e-20f), 1);
     guide->albedo /= (float)paths, guide->entering /= (float)paths, guide->leaving /= (float)paths;
 }

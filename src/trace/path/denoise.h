@@ -4,8 +4,7 @@
  * It averages light per unit of albedo, which keeps texture. */
 #pragma once
 
-#include "base/context.h"
-#include "base/math/vector.h"
+#include "base/math/pinhole.h"
 
 /* Direct light reaches the first vertex that can be connected to a source, which may lie behind
  * mirrors and glass. Subsurface light reaches the end of a walk that starts there. */
@@ -22,7 +21,7 @@ typedef struct {
     Rgb mean_free_path; /* The longest under the pixel. */
 } Guide;
 
-void guide_finish(Guide *guide, Vec3 eye, float pitch, uint32_t paths);
+void guide_finish(Guide *guide, Vec3 eye, PixelCone cone, uint32_t paths);
 
 enum { DENOISE_RADIUS = 7, MOST_TAPS = (2 * DENOISE_RADIUS + 1) * (2 * DENOISE_RADIUS + 1) };
 

@@ -26,7 +26,7 @@ static void record(void *state, Vertex *v) {
         }
     }
     const Float footprint =
-        (paths->payload[TRAVELLED] += paths->hit.distance) * own->sampling->device->pitch;
+        pixel_width(own->sampling->device, paths->payload[TRAVELLED] += paths->hit.distance);
     const BsdfSummary summary = bsdf_summary(v->bsdf, v->wo);
     const Vector normal = v_where(v->wo.z < 0, v_negate(v->frame.n), v->frame.n);
     const Spectrum albedo = v_mul(paths->beta, summary.albedo);

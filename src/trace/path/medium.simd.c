@@ -77,7 +77,7 @@ void vertex_in_medium(Vertex *v) {
     v->surface.position =
         v_add_scaled(paths->ray.origin, paths->ray.direction, paths->hit.distance);
     v->surface.geometric = v->surface.shading = v_normalize(v_negate(paths->ray.direction));
-    v->surface.error = ZERO;
+    v->surface.error = v->surface.lift = ZERO;
     v->frame = basis_around(v->surface.shading);
     v->wo = v_splat((Vec3){0, 0, 1});
     v->cos_geometric = splat(1);

@@ -195,6 +195,7 @@ void face_outwards(Vertex *v, const Material *material) {
     const Float side = with_sign(splat(1), -v_dot(v->paths->ray.direction, surface->geometric));
     surface->geometric = v_scale(surface->geometric, side);
     surface->shading = v_scale(surface->shading, side);
+    surface->lift = v->mode == RADIANCE ? surface->bulge : ZERO;
     v->flags = BSDF_CONTINUOUS | QUEUE_EXIT;
     v->frame = basis_around(surface->shading);
     v->wo = v_splat((Vec3){0, 0, 1});

@@ -47,7 +47,8 @@ static Passage passage_at(const World *world, const Paths *paths, Mask lanes) {
         own.ray.direction = v_normalize(own.ray.direction);
         paths_pad(&own, same);
         Vertex v;
-        v.world = world, v.paths = &own;
+        v.world = world, v.paths = &own,
+        v.mode = IMPORTANCE; /* The ray goes straight on, and is never lifted. */
         vertex_prepare(&v, material->index);
         passage.transmittance = v_where(same, bsdf_pass(v.bsdf, v.wo), passage.transmittance);
         passage.medium = select_uint(same, medium_towards(&v, own.ray.direction), passage.medium);

@@ -29,6 +29,11 @@ typedef struct {
     Bsdf bsdf[MAX_BSDF_NODES];
 } Vertex;
 
+INLINE Float pixel_width(const Pinhole *device, Float distance) {
+    const PixelCone cone = pixel_cone(device);
+    return cone.width + cone.angle * distance;
+}
+
 /* A shape that names no medium leaves a path in the one that it was in. */
 INLINE void find_media(Vertex *v) {
     v->media[0] = v->media[1] = v->paths->medium;
@@ -62,7 +67,10 @@ INLINE void vertex_prepare(Vertex *v, uint32_t material) {
     v->frame = v->flags & BSDF_NEEDS_TANGENTS ? basis_along(v->surface.shading, v->surface.dp_du)
                                               : basis_around(v->surface.shading);
     v->wo = v_to_local(&v->frame, v_negate(ray->direction));
-    v->cos_geometric = at_least(lanes_abs(v_dot(ray->direction, v->surface.geometric)), 1e-7f);
+    const Float facing = -v_dot(ray->direction, v->surface.geometric);
+    v->cos_geometric = at_least(lanes_abs(facing), 1e-7f);
+    if (v->mode == RADIANCE && !(v->flags & BSDF_TRANSMITS))
+        smooth_terminator(&v->surface, facing, v->wo.z);
     find_media(v);
     bsdf_at(v->world->scene->materials.items[material], &v->surface, &v->frame, v->bsdf);
     if (v->flags & BSDF_WALKS)
@@ -71,7 +79,9 @@ INLINE void vertex_prepare(Vertex *v, uint32_t material) {
 
 /* The medium of a ray that leaves the vertex. */
 INLINE UInt medium_towards(const Vertex *v, Vector direction) {
-    return select_uint(v_dot(direction, v->surface.geometric) > 0, v->media[1], v->media[0]);
+    return select_uint((v_dot(direction, v->surface.geometric) > 0) ^
+                           is_lifted(&v->surface, direction),
+                       v->media[1], v->media[0]);
 }
 
 /* A medium has no cosines. */

@@ -66,14 +66,31 @@ uint32_t wavefront_add(Wavefront *wave, size_t pixel, uint32_t first, uint32_t c
     return count;
 }
 
-INLINE Rays pinhole_rays(const Pinhole *device, Point2 film) {
+/* `lens` is a place on the unit disk. */
+INLINE Rays device_rays(const Pinhole *device, Point2 film, Point2 lens) {
     const Basis axes = basis_splat(&device->axes);
-    const Vector on_plane = {(device->centre.x - film.x) * device->pitch,
-                             (device->centre.y - film.y) * device->pitch, splat(1)};
-    const Vector direction = v_normalize(v_to_world(&axes, on_plane));
+    Vector aim = {(device->centre.x - film.x) * device->pitch,
+                  (device->centre.y - film.y) * device->pitch, splat(1)};
+    Vector origin = v_splat(device->position);
+    if (!is_true_pinhole(device)) {
+        const Vector start = device->is_orthographic ? (Vector){aim.x, aim.y, ZERO}
+                                                     : (Vector){device->aperture * lens.x,
+                                                                device->aperture * lens.y, ZERO};
+        aim = v_sub(v_scale(aim, splat(device->is_orthographic ? 1 : device->focus)), start);
+        origin = v_add(origin, v_to_world(&axes, start));
+    }
+    const Vector direction = v_normalize(v_to_world(&axes, aim));
     const Float per_depth = 1 / v_dot(direction, axes.n);
-    return (Rays){v_splat(device->position), direction, device->near * per_depth,
-                  device->far * per_depth};
+    return (Rays){origin, direction, device->near * per_depth, device->far * per_depth};
+}
+
+/* A path that has a set place in its pixel goes through the middle of the lens. */
+INLINE Point2 point_on_lens(const PathJob *job, Sampler *sampler, UInt sample) {
+    if (job->device->aperture == 0 || job->from_centre)
+        return (Point2){ZERO, ZERO};
+    const Vector d = cosine_direction(next_2d(sampler));
+    const Mask moves = job->first_from_corner ? sample != 0 : ALL_LANES;
+    return (Point2){only(moves, d.x), only(moves, d.y)};
 }
 
 /* Places in a texel are uniform by solid angle, so that the texel is its cell's mean radiance.
@@ -106,8 +123,10 @@ static void generate_paths(Wavefront *wave) {
         const Point2 film =
             point_in_pixel(load_floats(wave->film_x + slot), load_floats(wave->film_y + slot), u);
         store_floats(wave->film_x + slot, film.x), store_floats(wave->film_y + slot, film.y);
-        paths->ray = wave->job.latlong ? latlong_rays(wave->job.device, film)
-                                       : pinhole_rays(wave->job.device, film);
+        paths->ray = wave->job.latlong
+                         ? latlong_rays(wave->job.device, film)
+                         : device_rays(wave->job.device, film,
+                                       point_on_lens(&wave->job, &paths->sampler, sample));
         paths->beta = v_splat(WHITE);
         paths->eta = splat(1);
         paths->pdf = splat(INFINITY);
@@ -218,6 +237,7 @@ INLINE Mask scatter(const PathJob *job, Vertex *v, Walks *walks) {
     const Bounce bounce = vertex_sample(v, next_2d(&paths->sampler));
     if (job->on_bounce)
         job->on_bounce(job->state, v, &bounce);
+    v->surface.lift = only(~bounce.enters, v->surface.lift);
     paths->ray = spawn_ray(&v->surface, bounce.direction);
     paths->medium = select_uint(bounce.enters, paths->medium, medium_towards(v, bounce.direction));
     paths->beta = v_mul(paths->beta, bounce.weight);

@@ -46,7 +46,7 @@ static bool plan(Context *ctx, const lumat_capture_opts *opts, CaptureJob *job) 
     const bool marked = job->checkpoint || opts->shard.count > 0 || opts->shard.index > 0;
     if (!projector || (marked && !world_shard(ctx, world, opts->shard, &capture->shard)) ||
         !world_sampling(ctx, world, opts->sampling, DEFAULT_SPP, &capture->sampling) ||
-        !lens_pinhole(ctx, &world->scene->camera, opts->camera, camera) ||
+        !lens_for_dual(ctx, &world->scene->camera, opts->camera, camera) ||
         !lens_pinhole(ctx, &projector->lens, opts->projector, beam))
         return false;
     job->T->camera = device_as_filed(world, *camera);

@@ -40,6 +40,6 @@ enum { LAYERED_PIXEL_BYTES = sizeof(Guide) + 3 * sizeof(Rgb) };
 
 bool film_add_layers(Context *ctx, Film *film);
 
-/* Filters them, and adds them to the developed picture. `pitch` is the angle of one pixel. */
-bool film_develop_layers(Context *ctx, const Film *film, Vec3 eye, float pitch, uint32_t paths,
+/* Filters them, and adds them to the developed picture. */
+bool film_develop_layers(Context *ctx, const Film *film, Vec3 eye, PixelCone cone, uint32_t paths,
                          Image *picture);

@@ -54,10 +54,10 @@ static bool add_row(Context *ctx, void *own_job, size_t row) {
     return true;
 }
 
-bool film_develop_layers(Context *ctx, const Film *film, Vec3 eye, float pitch, uint32_t paths,
+bool film_develop_layers(Context *ctx, const Film *film, Vec3 eye, PixelCone cone, uint32_t paths,
                          Image *picture) {
     for (size_t i = 0; i < pixel_count(film->size); i++)
-        guide_finish(&film->guides[i], eye, pitch, paths);
+        guide_finish(&film->guides[i], eye, cone, paths);
     SCOPED_MEMORY Rgb *filtered = allocate(ctx, pixel_count(film->size), sizeof(Rgb));
     LayerFilter job = {film, {film->guides, film->size, paths}, filtered, picture};
     return filtered && parallel_for(ctx, NO_PROGRESS, film->size.height, denoise_row, &job) &&

@@ -59,7 +59,8 @@ static bool trace_beams(Context *ctx, const RenderJob *job, Film *film, Progress
 
 Image *trace_picture(Context *ctx, RenderJob *job, Progress progress) {
     /* Paths from a projector can be connected to a pinhole only. */
-    const bool has_light_paths = job->beams.count > 0 && !job->latlong;
+    const bool has_light_paths =
+        job->beams.count > 0 && !job->latlong && is_true_pinhole(&job->camera);
     const double pixels = (double)pixel_count(job->camera.size);
     if (!check_memory(ctx, job->world->scene->name,
                       pixels * (sizeof(FilmPixel) + 12 + (has_light_paths ? 24 : 0) +
@@ -79,8 +80,9 @@ Image *trace_picture(Context *ctx, RenderJob *job, Progress progress) {
         trace_camera(ctx, job, &film, progress_part(progress, 0, camera_part)) &&
         (!has_light_paths || trace_beams(ctx, job, &film, progress_part(progress, camera_part, 1)));
     SCOPED_IMAGE Image *picture = ok ? film_develop(ctx, &film, job->has_alpha ? 4 : 3) : NULL;
-    const float pitch = job->latlong ? PI / (float)film.size.height : job->camera.pitch;
-    return picture && (!job->denoise || film_develop_layers(ctx, &film, job->camera.position, pitch,
+    const PixelCone cone =
+        job->latlong ? (PixelCone){0, PI / (float)film.size.height} : pixel_cone(&job->camera);
+    return picture && (!job->denoise || film_develop_layers(ctx, &film, job->camera.position, cone,
                                                             job->sampling.spp, picture))
                ? TAKE(picture)
                : NULL;

@@ -22,7 +22,7 @@ static bool set_up_swap(Context *ctx, const lumat_render_opts *opts, RenderJob *
     return projector &&
            lens_pinhole(ctx, &projector->lens, is_set(opts->size) ? opts->size : opts->projector,
                         &job->camera) &&
-           lens_pinhole(ctx, &scene->camera, opts->camera, &lit_from) &&
+           lens_for_dual(ctx, &scene->camera, opts->camera, &lit_from) &&
            add_beam(ctx, job, &lit_from, projector->scale, NULL, opts->pattern);
 }
 

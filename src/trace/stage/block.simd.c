@@ -184,7 +184,7 @@ static bool add_fine(Context *ctx, const Stage *stage, const StageSums *sums, Ti
     SCOPED(fine_pictures_free) FinePictures pictures = {0};
     if (!lit || !fine_pictures_new(ctx, stage, &pictures))
         return false;
-    const bool has_subsurface = memchr(lit, true, count);
+    const bool has_subsurface = sums->base_rows && memchr(lit, true, count);
     for (Tile *tile = block->tiles; tile < block->tiles + block_tile_count(block); tile++) {
         if (tile->is_empty)
             continue;
@@ -223,7 +223,7 @@ static bool add_filtered(Context *ctx, const Stage *stage, const StageSums *sums
     if (!trace_apron(ctx, stage, sums, block->window))
         return false;
     for (size_t i = 0; i < region_pixels(sums); i++)
-        guide_finish(&sums->guides[i], stage->camera.position, stage->camera.pitch,
+        guide_finish(&sums->guides[i], stage->camera.position, pixel_cone(&stage->camera),
                      stage->sampling.spp);
     for (size_t k = 0; stage->denoise && has_walks(stage) && k < block_tile_count(block); k++)
         find_returned(stage, sums, &block->tiles[k]);

@@ -10,7 +10,7 @@
 
 typedef struct {
     Vec3 position;  /* Of the end that lies nearest to their mean. The fourth lane is its error. */
-    Vec3 geometric; /* Its normal. */
+    Vec3 geometric; /* Its normal. The fourth lane is its bulge. */
     Vec3 shading;   /* The weighted sum of all their normals. The fourth lane sums the weights. */
     uint32_t material, medium;
 } ExitCell;

@@ -23,7 +23,7 @@ static void find_keys(const ExitGathering *gathering, const Vertex *v, UInt keys
     const float free_path = -largest(-load3(v->bsdf->material->numbers + SUBSURFACE_RADIUS));
     const Float wanted =
         lanes_max(at_least(OF_REACH * v->walked, OF_FREE_PATH * free_path),
-                  OF_PIXEL * camera->pitch * v_length(v_sub(p, v_splat(camera->position))));
+                  OF_PIXEL * pixel_width(camera, v_length(v_sub(p, v_splat(camera->position)))));
     const Int side =
         (Int)(wanted * (gathering->coarseness * (float)M_SQRT2)) & (Int)splat(INFINITY);
     const Vector at = v_scale(p, 1 / (Float)side);
@@ -80,9 +80,9 @@ bool gather_exits(Context *ctx, ExitGathering *gathering, const Vertex *v, UInt 
         cell->shading += sum3(beta) * (v_lane(&surface->shading, k) + (Vec3){0, 0, 0, 1});
         const Vec3 mean = sum / cell->shading[3];
         if (is_first || distance2(p, mean) < distance2(cell->position, mean))
-            *cell =
-                (ExitCell){p + (Vec3){0, 0, 0, surface->error[k]}, v_lane(&surface->geometric, k),
-                           cell->shading, v->bsdf->material->index, v->paths->medium[k]};
+            *cell = (ExitCell){p + (Vec3){0, 0, 0, surface->error[k]},
+                               v_lane(&surface->geometric, k) + (Vec3){0, 0, 0, surface->bulge[k]},
+                               cell->shading, v->bsdf->material->index, v->paths->medium[k]};
     }
     return true;
 }
@@ -139,11 +139,12 @@ void shade_exit_cells(const World *world, const ExitCells *exits, CellShader *sh
         const UInt cell = first + ((UInt)lanes & lane_numbers()),
                    at = cell * (uint32_t)(sizeof(ExitCell) / 4);
         const Float4 position = gather4(cells + offsetof(ExitCell, position) / 4, at),
+                     geometric = gather4(cells + offsetof(ExitCell, geometric) / 4, at),
                      shading = gather4(cells + offsetof(ExitCell, shading) / 4, at),
                      names = gather4(cells + offsetof(ExitCell, material) / 4, at);
         const Float size = v_length(v_of(shading));
         v.surface.position = v_of(position), v.surface.error = position.w;
-        v.surface.geometric = v_of(gather4(cells + offsetof(ExitCell, geometric) / 4, at));
+        v.surface.geometric = v_of(geometric), v.surface.bulge = geometric.w;
         v.surface.shading = v_scale(v_of(shading), 1 / size);
         paths.beta = v_fill(size / shading.w), paths.medium = (UInt)names.y;
         paths.ray.direction = v_negate(v.surface.geometric);

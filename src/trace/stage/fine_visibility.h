@@ -10,7 +10,7 @@ enum { SOME_LIT = 1, SOME_HIDDEN = 2, TILE_SCOUTS = 16 };
 
 typedef struct {
     Vec3 position;  /* The fourth lane is its error. */
-    Vec3 geometric; /* The normal. */
+    Vec3 geometric; /* The normal. The fourth lane is its lift. */
     Vec3 facing;    /* It takes light from this side. Zero stands for both. */
     uint32_t media[2];
 } TileScout;

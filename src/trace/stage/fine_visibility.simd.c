@@ -11,7 +11,7 @@ void offer_scout(FineVisibility *visibility, const Vertex *v) {
         v->active[hash / 256 % LANES] ? hash / 256 % LANES : (size_t)first_lane(v->active);
     visibility->scouts[slot] =
         (TileScout){v_lane(&v->surface.position, k) + (Vec3){0, 0, 0, v->surface.error[k]},
-                    v_lane(&v->surface.geometric, k),
+                    v_lane(&v->surface.geometric, k) + (Vec3){0, 0, 0, v->surface.lift[k]},
                     v->flags & BSDF_TRANSMITS ? BLACK : v_lane(&v->frame.n, k) * v->wo.z[k],
                     {v->media[0][k], v->media[1][k]}};
 }
@@ -23,11 +23,12 @@ static uint8_t send_scouts(const FineVisibility *visibility, Vector direction) {
     for (uint32_t first = 0; first < count; first += LANES) {
         const UInt at = (first + lane_numbers()) * (uint32_t)(sizeof(TileScout) / 4);
         const Float4 position = gather4(scouts + offsetof(TileScout, position) / 4, at),
+                     geometric = gather4(scouts + offsetof(TileScout, geometric) / 4, at),
                      media = gather4(scouts + offsetof(TileScout, media) / 4, at);
         Vertex v;
         v.world = visibility->job->world, v.media[0] = (UInt)media.x, v.media[1] = (UInt)media.y;
         v.surface.position = v_of(position), v.surface.error = position.w;
-        v.surface.geometric = v_of(gather4(scouts + offsetof(TileScout, geometric) / 4, at));
+        v.surface.geometric = v_of(geometric), v.surface.lift = geometric.w;
         const Mask lanes =
             first_lanes(count - first) &
             (v_dot(direction, v_of(gather4(scouts + offsetof(TileScout, facing) / 4, at))) >= 0);

@@ -196,7 +196,7 @@ static bool keep_guides(State *state) {
         if (!hits->guides && !(hits->guides = allocate(state->ctx, 1, sizeof *hits->guides)))
             return false;
         const uint32_t paths = job->paths[hits->kinds[i] == PIXEL_GLOSSY];
-        guide_finish(&state->guides[i], job->camera.position, job->camera.pitch, paths);
+        guide_finish(&state->guides[i], job->camera.position, pixel_cone(&job->camera), paths);
         if (state->guides[i].position[3] > 0)
             put_in_planes(state, i, paths, hits->guides);
     }

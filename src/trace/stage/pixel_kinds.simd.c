@@ -8,8 +8,9 @@ enum { PROBES = 162 };
 /* The RMS error that a uniform pixel may have, as a share of its light and of the tile's. */
 static const float TOLERANCE = 0.02f;
 
-/* In pixel widths, how far from its centre a uniform pixel's paths may land. */
-static const float WIDEST = 4;
+/* In pixel widths, how far from its centre a uniform pixel's paths may land. Through a thin lens,
+ * any more than the second would be blur. */
+static const float WIDEST = 4, WIDEST_IN_FOCUS = 1.5f;
 
 /* The fine dome resolves lobes of at least this alpha^2 cos(theta). A rim that is narrower than the
  * second of these is too thin to matter. */
@@ -42,7 +43,7 @@ static void try_centres(void *state, const KeptVertices *kept) {
     const Vertex *v = kept->v;
     if (v->flags & QUEUE_MEDIUM)
         return;
-    const Float width = v->paths->hit.distance * trial->stage->camera.pitch;
+    const Float width = pixel_width(&trial->stage->camera, v->paths->hit.distance);
     const Vector n = v->surface.geometric;
     const Float material = (Float)splat_uint(v->bsdf->material->index);
     const Mask is_steep = lanes_abs(v_dot(v->paths->ray.direction, n)) > 0.5f / WIDEST;
@@ -60,8 +61,9 @@ static void try_paths(void *state, const KeptVertices *kept) {
     const Float4 centre = gather4((const float *)trial->positions, 4 * kept->place),
                  normal = gather4((const float *)trial->normals, 4 * kept->place);
     const Vector offset = v_sub(v->surface.position, v_of(centre));
+    const float widest = trial->stage->camera.aperture > 0 ? WIDEST_IN_FOCUS : WIDEST;
     const Mask alike = v->active & ((UInt)normal.w == v->bsdf->material->index) &
-                       (v_length(offset) < WIDEST * centre.w) &
+                       (v_length(offset) < widest * centre.w) &
                        (lanes_abs(v_dot(offset, v_of(normal))) < FLATNESS * centre.w);
     FOR_LANES (k, alike)
         trial->alike[kept->place[k]]++;

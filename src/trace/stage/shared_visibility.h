@@ -52,7 +52,8 @@ INLINE Facing facing_lights(const Dome *dome, const Vertex *v, size_t word) {
     for (uint32_t bit = 0; bit < min_size(LIGHTS_PER_WORD, dome->lights - first); bit++) {
         const Vector direction = v_splat(dome_direction(dome, first + bit));
         facing.lights |= (UInt)(both_sides | (v_dot(direction, front) > 0)) & 1u << bit;
-        facing.above_horizon |= (UInt)(v_dot(direction, up) > 0) & 1u << bit;
+        facing.above_horizon |=
+            (UInt)((v_dot(direction, up) > 0) | (v->surface.lift != 0)) & 1u << bit;
     }
     facing.lights &= (UInt)v->active;
     return facing;

@@ -31,7 +31,7 @@ static void trace_scouts(void *own_state, Vertex *v) {
         return;
     FOR_LANES (k, v->active) {
         state->points[scout[k]] = v_lane(&v->surface.position, k);
-        state->points[scout[k]][3] = v->paths->hit.distance[k] * stage->camera.pitch;
+        state->points[scout[k]][3] = pixel_width(&stage->camera, v->paths->hit.distance)[k];
     }
     for (size_t word = 0; word < words; word++) {
         const Facing facing = facing_lights(stage->dome, v, word);

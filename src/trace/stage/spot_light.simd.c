@@ -30,6 +30,7 @@ typedef struct {
     Rgb visibility[TILE_PIXELS];       /* The fourth lane is the pixel's share of white. */
     Vec3 positions[TILE_PIXELS];       /* The fourth lane is its error. */
     Vec3 geometric[TILE_PIXELS];       /* The fourth lane holds the bits of its medium. */
+    float lifts[TILE_PIXELS];
     uint8_t findings[TILE_PIXELS];
     uint8_t doubted[TILE_PIXELS];
     size_t doubted_count;
@@ -45,8 +46,10 @@ INLINE Vector directions_at(const float *x, size_t stride, Int index) {
  * below would then miss the crest that hides it. */
 INLINE Rays ray_from_offset(const Pinhole *camera, const Surface *surface, Point2 offset,
                             Vector direction) {
-    const Vector view = v_sub(surface->position, v_splat(camera->position)), n = surface->geometric;
-    const Float width = camera->pitch * v_dot(view, v_splat(camera->axes.n));
+    const Vector forward = v_splat(camera->axes.n), n = surface->geometric;
+    const Vector view =
+        camera->is_orthographic ? forward : v_sub(surface->position, v_splat(camera->position));
+    const Float width = pixel_width(camera, v_dot(view, forward));
     const Vector aside = v_add_scaled(v_scale(v_splat(camera->axes.s), -offset.x * width),
                                       v_splat(camera->axes.t), -offset.y * width);
     const Mask moves = (offset.x != 0) | (offset.y != 0);
@@ -94,7 +97,8 @@ static void send_scouts(Pixels *pixels, const Vertex *v, UInt place, Mask lanes)
                            ? meets_clear_surface(v->world, &rays, lanes & ~lit)
                            : NO_LANES;
     FOR_LANES (k, lanes)
-        pixels->findings[place[k]] = glass[k] ? BEHIND_GLASS : SCOUTED;
+        pixels->findings[place[k]] = glass[k] ? BEHIND_GLASS : SCOUTED,
+        pixels->lifts[place[k]] = v->surface.lift[k];
     pixels->some_lit |= any(lit), pixels->some_glass |= any(glass);
     pixels->some_hidden |= any(lanes & (~lit | (v_sum(passing) < 3)));
 }
@@ -156,7 +160,8 @@ static void tally_rays(const Pixels *pixels, size_t place, const float parts[3][
     v.world = pixels->job->world;
     v.surface.position = v_splat(pixels->positions[place]),
     v.surface.error = splat(pixels->positions[place][3]);
-    v.surface.geometric = v_splat(pixels->geometric[place]);
+    v.surface.geometric = v_splat(pixels->geometric[place]),
+    v.surface.lift = splat(pixels->lifts[place]);
     v.media[0] = v.media[1] = splat_uint(float_bits(pixels->geometric[place][3]));
     for (uint32_t k = first; k < end; k += LANES) {
         const Vector direction = {load_floats(parts[X] + k), load_floats(parts[Y] + k),

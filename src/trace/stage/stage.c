@@ -42,6 +42,17 @@ static bool stage_record(Context *ctx, const char *record, uint64_t job, const c
            output_commit(ctx, &output);
 }
 
+/* `from` is an earlier output, which the context would not take as an input. */
+static bool copy_stage(Context *ctx, const char *from, const char *to) {
+    SCOPED(file_unmap) Bytes bytes = {0};
+    SCOPED(output_discard) Output output = {0};
+    Context reading = {0};
+    if (!file_map(&reading, from, &bytes))
+        return fail(ctx, reading.status, "%s", reading.message);
+    return output_open(ctx, to, &output) && output_write(ctx, &output, bytes.data, bytes.size) &&
+           output_commit(ctx, &output);
+}
+
 /* Checks that there is room for the tiles that remain, from rays through some of them. */
 static bool expect_tiles(Context *ctx, const Stage *stage, const StageWriter *writer) {
     enum { SAMPLES = 4096 };
@@ -83,6 +94,10 @@ static bool write_stage(Context *ctx, const Stage *stage, const StageSetup *setu
                 (uint64_t)(opts->psnr * 1e12));
     if (opts->record && stage_is_recorded(opts->record, job, path))
         return true;
+    if (opts->earlier && opts->earlier_record &&
+        stage_is_recorded(opts->earlier_record, job, opts->earlier))
+        return copy_stage(ctx, opts->earlier, path) &&
+               (!opts->record || stage_record(ctx, opts->record, job, path));
     if (!stage_writer_resume(ctx, path, setup, job, &writer) || !expect_tiles(ctx, stage, &writer))
         return false;
     const size_t blocks = block_count(writer.grid);

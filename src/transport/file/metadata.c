@@ -61,15 +61,17 @@ static bool vector_from_json(const json_t *object, const char *key, Vec3 *v) {
 bool pinhole_write(Context *ctx, Writer *writer, const char *key, const Pinhole *device) {
     return writer_json(
         ctx, writer, key,
-        json_pack("{s:[ii],s:f,s:[ff],s:o,s:o,s:o,s:o}", "size", device->size.width,
+        json_pack("{s:[ii],s:f,s:[ff],s:o,s:o,s:o,s:o,s:o*}", "size", device->size.width,
                   device->size.height, "pitch", device->pitch, "centre", device->centre.x,
                   device->centre.y, "position", vector_to_json(device->position), "left",
                   vector_to_json(device->axes.s), "up", vector_to_json(device->axes.t), "forward",
-                  vector_to_json(device->axes.n)));
+                  vector_to_json(device->axes.n), "orthographic",
+                  device->is_orthographic ? json_true() : NULL));
 }
 
-bool pinhole_read(Context *ctx, const Container *container, const char *key, Pinhole *device) {
-    json_auto_t *json = container_json(container, key);
+bool pinhole_from_json(json_t *json, Pinhole *device) {
+    *device = (Pinhole){.far = INFINITY,
+                        .is_orthographic = json_is_true(json_object_get(json, "orthographic"))};
     json_int_t width, height;
     double pitch, centre_x, centre_y;
     const bool ok = json_unpack(json, "{s:[II!],s:F,s:[FF!]}", "size", &width, &height, "pitch",
@@ -80,10 +82,15 @@ bool pinhole_read(Context *ctx, const Container *container, const char *key, Pin
                     vector_from_json(json, "forward", &device->axes.n);
     if (!ok || width < 1 || width > MAX_SIDE || height < 1 || height > MAX_SIDE ||
         width * height > MAX_PIXELS || pitch < 0 || !isfinite((float)(pitch + centre_x + centre_y)))
-        return fail_damaged(ctx, container, "its %s is missing or impossible", key);
+        return false;
     device->size = (Size){(uint32_t)width, (uint32_t)height};
     device->pitch = (float)pitch;
     device->centre = (Vec2){(float)centre_x, (float)centre_y};
-    device->near = 0, device->far = INFINITY;
     return true;
+}
+
+bool pinhole_read(Context *ctx, const Container *container, const char *key, Pinhole *device) {
+    json_auto_t *json = container_json(container, key);
+    return pinhole_from_json(json, device) ||
+           fail_damaged(ctx, container, "its %s is missing or impossible", key);
 }

@@ -21,3 +21,6 @@ bool provenance_read(Context *ctx, const Container *container, Provenance *prove
 /* Clip planes are not stored: they matter only to rays. */
 bool pinhole_write(Context *ctx, Writer *writer, const char *key, const Pinhole *device);
 bool pinhole_read(Context *ctx, const Container *container, const char *key, Pinhole *device);
+
+/* From the object that those store. False, with no message, if it is not one. */
+bool pinhole_from_json(json_t *json, Pinhole *device);

@@ -206,4 +206,4 @@ def test_chrome_shows_the_panorama(browser):
     lumat("export", "S.lmt", "--to", "web", *sky, "-o", "page")
     with visiting(browser, "page") as page:
         shown = after(page, lambda: page.uncheck("#background"))
-    assert_matches(shown, picture("render", scene, *sky, "--spp", 64)[..., :3], 33, 0.02)
+    assert_matches(shown, picture("render", scene, *sky, "--spp", 64)[..., :3], 37, 0.02)

@@ -3,12 +3,15 @@
 #include "support/chi_square.h"
 #include "support/xml_scene.h"
 
+#include "trace/bsdf/material.h"
 #include "trace/bsdf/phase.h"
 
 #define NUMBER(name, value) "<float name='" name "' value='" #value "'/>"
 #define GGX "<string name='distribution' value='ggx'/>"
 #define BSDF(type, inside) "<bsdf type='" type "'>" inside "</bsdf>"
 #define WHITE_BODY NUMBER("diffuse_reflectance", 1)
+#define STEEP                                                                                      \
+    "<rgb name='normalmap' value='0.5, 0.88, 0.82'/><boolean name='bend_normals' value='true'/>"
 #define TILT "<rgb name='normalmap' value='0.7, 0.4, 0.9'/>"
 
 static const char *const MATERIALS[] = {
@@ -36,6 +39,21 @@ static const char *const MATERIALS[] = {
     BSDF("twosided", BSDF("plastic", "") BSDF("roughconductor", GGX NUMBER("alpha", 0.4))),
     BSDF("normalmap", TILT BSDF("roughplastic", GGX NUMBER("alpha", 0.3))),
     BSDF("normalmap", TILT BSDF("twosided", BSDF("diffuse", ""))),
+    BSDF("normalmap", STEEP BSDF("twosided", BSDF("roughconductor", GGX NUMBER("alpha", 0.4)))),
+    BSDF("principledthin", NUMBER("diff_trans", 1.2) NUMBER("sheen", 0.5) NUMBER("flatness", 0.3)),
+    BSDF("principledthin", NUMBER("spec_trans", 0.8) NUMBER("roughness", 0.7)
+                               NUMBER("anisotropic", 0.4) NUMBER("spec_tint", 0.5)),
+    BSDF("pplastic", WHITE_BODY NUMBER("alpha", 0.3)),
+    BSDF("pplastic", GGX NUMBER("alpha_u", 0.2) NUMBER("alpha_v", 0.5)),
+    BSDF("clearcoat", NUMBER("roughness", 0.5)),
+    BSDF("sheen", NUMBER("roughness", 0.8)),
+    BSDF("layered",
+         BSDF("clearcoat", NUMBER("roughness", 0.5)) BSDF("diffuse", NUMBER("reflectance", 1))),
+    BSDF("layered", BSDF("clearcoat", NUMBER("roughness", 0.6)) BSDF("plastic", WHITE_BODY)),
+    BSDF("layered",
+         BSDF("sheen", NUMBER("roughness", 0.3)) BSDF("diffuse", NUMBER("reflectance", 1))),
+    BSDF("layered",
+         BSDF("sheen", NUMBER("roughness", 1)) BSDF("diffuse", NUMBER("reflectance", 1))),
 };
 
 static const Vec3 VIEWS[] = {
@@ -48,16 +66,31 @@ typedef struct {
     TransportMode mode;
 } Subject;
 
+/* glTF's tinted highlight, which XML cannot ask for. */
+static const Material *tinted_material(Scene *scene) {
+    Context ctx = {0};
+    const Rgb values[] = {
+        splat3(0.7f), splat3(0.6f), splat3(0.2f), splat3(0.8f), {0.5f, 0.2f, 0.1f}};
+    const Texture *maps[COUNT_OF(values)];
+    for (size_t k = 0; k < COUNT_OF(values); k++)
+        maps[k] = scene_add_texture(&ctx, scene, texture_of(TEXTURE_CONSTANT, values[k]));
+    return import_material(&ctx, scene,
+                           &(Pbr){PBR_METALLIC_ROUGHNESS, maps[0], maps[1], maps[2], 1.5f,
+                                  .specular = maps[3], .specular_f0 = maps[4]});
+}
+
 /* Runs a check on each material, from each view, in both modes. */
 static void for_each_subject(void (*check)(const Subject *subject)) {
-    for (size_t m = 0; m < COUNT_OF(MATERIALS); m++) {
+    for (size_t m = 0; m <= COUNT_OF(MATERIALS); m++) {
+        const char *own = m < COUNT_OF(MATERIALS) ? MATERIALS[m] : "";
         char xml[1024];
-        snprintf(xml, sizeof xml, "<shape type='rectangle'>%s</shape>", MATERIALS[m]);
+        snprintf(xml, sizeof xml, "<shape type='rectangle'>%s</shape>", own);
         SCOPED(world_release) World *world = world_of(xml);
         const Basis frame = basis_around(v_splat((Vec3){0, 0, 1}));
         const Surface surface = {.dp_du = frame.s, .dp_dv = frame.t};
-        Subject subject = {.xml = MATERIALS[m]};
-        bsdf_at(world->scene->shapes.items[0].material, &surface, &frame, subject.nodes);
+        Subject subject = {.xml = own};
+        bsdf_at(*own ? world->scene->shapes.items[0].material : tinted_material(world->scene),
+                &surface, &frame, subject.nodes);
         for (size_t k = 0; k < 2 * COUNT_OF(VIEWS); k++) {
             subject.wo = v_splat(normalize(VIEWS[k / 2]));
             subject.mode = k % 2 ? IMPORTANCE : RADIANCE;
@@ -94,9 +127,13 @@ static Float lopsided_pdf(const void *subject, Vector wi) {
 }
 
 static void check_spoiled_density(const Subject *s) {
-    if (s->nodes->material->flags & BSDF_CONTINUOUS && s->wo.z[0] > 0.9f)
-        assert_true(chi_square_deviations((DirectionSampler){s, sample_direction, lopsided_pdf}) >
-                    CHI_LIMIT);
+    if (!(s->nodes->material->flags & BSDF_CONTINUOUS) || s->wo.z[0] <= 0.9f)
+        return;
+    const double deviations =
+        chi_square_deviations((DirectionSampler){s, sample_direction, lopsided_pdf});
+    if (!(deviations > CHI_LIMIT))
+        print_error("%s, mode %d: %g\n", s->xml, s->mode, deviations);
+    assert_true(deviations > CHI_LIMIT);
 }
 
 TEST(a_density_that_is_slightly_wrong_fails) { for_each_subject(check_spoiled_density); }

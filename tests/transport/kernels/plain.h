@@ -31,9 +31,10 @@ static void mix(const Half *mixes, size_t rank, size_t stride, const float *weig
 static void mix_of_listed(const ListedMixes *listed, const Rgb *weights, float *mixed) {
     memset(mixed, 0, 3 * listed->rank * sizeof(float));
     for (size_t l = 0; l < listed->count; l++)
-        for (size_t i = 0; i < 3 * listed->rank; i++)
-            mixed[i] +=
-                (float)listed->mixes[l * listed->rank + i / 3] * weights[listed->lights[l]][i % 3];
+        for (size_t k = 0; k < listed->rank; k++)
+            for (size_t c = 0; c < 3; c++)
+                mixed[3 * k + c] +=
+                    (float)listed->mixes[l * listed->rank + k] * weights[listed->lights[l]][c];
 }
 
 static void stream_tile(const float *sum, const Half *alpha, float least, float *pixels,
