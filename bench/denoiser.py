@@ -23,7 +23,7 @@ class Denoiser:
     def __init__(self, albedo: ArrayLike, normal: ArrayLike, quality: str) -> None:
         shape, shared = np.shape(albedo), f"denoiser-{quality}.floats"
         self.images = np.memmap(shared, np.float32, "w+", shape=(4, *shape))
-        self.images[:2] = albedo, normal
+        self.images[:2] = np.array([albedo, normal])
         command = [sys.executable, ROOT / "bench/denoiser_process.py", PREFIX, quality, shared]
         self.process = subprocess.Popen(
             list(map(str, [*command, shape[1], shape[0]])),
