@@ -180,6 +180,7 @@ def test_the_head_under_a_real_sun():
     assert_sharp("S.lmt", lighting, truth(*lighting, *size, scene=head), 45)
 
 
+@pytest.mark.long
 def test_a_character_that_stands_on_its_origin_is_lit_at_its_own_height():
     write_exr("room.exr", soft_sky())
     room = (

@@ -101,6 +101,7 @@ def test_the_sample_has_a_camera_of_each_kind():
     ],
     ids=["orthographic", "thinlens"],
 )
+@pytest.mark.long
 def test_a_stage_sees_through_its_lens(sensor):
     scene = write_scene(sensor, floor(), ball(), projector())
     lighting = "--env", write_exr("sky.exr", soft_sky()), "--light", "1,1,0.3,3,3,3,2"

@@ -10,6 +10,8 @@ from scipy.ndimage import uniform_filter
 from support.outlines import alpha_of
 from support.program import data, picture
 
+pytestmark = pytest.mark.long
+
 
 def sample(name, *flags, side=200, spp=64):
     model = data(f"gltf-shots/{name}.glb")
