@@ -115,7 +115,7 @@ def numbered(name: str, frame: int) -> str:
 def knobs_of(group: Any, frame: int) -> Knobs:
     """A hidden knob has the lamps, and any panoramas and sets after the first."""
     rest = json.loads(group["lumat_lighting"].evaluate() if group.knob("lumat_lighting") else "{}")
-    if group.input(0) is None and not (rest.get("lamps") or rest.get("weights")):
+    if group.input(0) is None and not rest.keys() & {"lamps", "weights", "fill"}:
         raise RuntimeError("nothing is connected to its HDR input")
     mesh = group.input(0) is not None and group["set_mesh"].evaluate(frame)
     shot_from = [*group["shot_from"].getValueAt(frame), value_at(group, "shot_turn", frame)]

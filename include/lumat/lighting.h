@@ -22,6 +22,19 @@ typedef struct lumat_viewpoint {
     double turn; /* Degrees about +Y by which to turn it, so that it fits the mesh. */
 } lumat_viewpoint;
 
+typedef struct lumat_rgb {
+    double at[3];
+} lumat_rgb;
+
+/* A change to one of the panorama's own suns, lamps or windows. Directions are before the
+ * lighting's rotation. On a set, they start where the first panorama was shot. */
+typedef struct lumat_lamp_edit {
+    double near[3]; /* It picks the lamp that is nearest to this direction, within 25 degrees. */
+    double to[3];   /* Where that moves to. With all zeros it stays. */
+    double gain, tint[3];
+    bool off;
+} lumat_lamp_edit;
+
 /* All that a lighting file can say. Each field is the option of the same name. */
 typedef struct lumat_lighting_value {
     size_t struct_size;
@@ -40,6 +53,20 @@ typedef struct lumat_lighting_value {
     bool background, dome_only;
     bool env_off;        /* The environment gives no light, but may still be the background. */
     const char *quality; /* "draft", "normal" or "best". NULL is normal. */
+
+    const double *gain,
+        *tint; /* One number, and r, g, b, that multiply the environment. NULL is 1. */
+    const lumat_lamp_edit *env_lamps;
+    size_t env_lamp_count;
+
+    /* The environment is multiplied by `gel`, and then `fill` is added to it as radiance. Each has
+     * one colour, or one for each light of a geodesic dome of up to 642, and is smooth between
+     * those. Both turn with the environment. The fill shines even with no panorama, or with
+     * `env_off`. */
+    const lumat_rgb *gel;
+    size_t gel_count;
+    const lumat_rgb *fill;
+    size_t fill_count;
 } lumat_lighting_value;
 
 /* It reads the files that it names when it is first used, in the colour space of the stage or
@@ -167,6 +194,23 @@ typedef struct lumat_lighting_panorama_opts {
 LUMAT_API lumat_status lumat_lighting_panorama(lumat_context *ctx, lumat_lighting *lighting,
                                                const lumat_lighting_panorama_opts *opts,
                                                const lumat_image **panorama);
+
+/* The whole lighting as one new lat-long: turned, seen from the subject's place, and with its lamps
+ * drawn in. A size of 0 is its panorama's, or at least 2048x1024 if it has lamps. */
+LUMAT_API lumat_status lumat_lighting_bake(lumat_context *ctx, lumat_lighting *lighting,
+                                           lumat_size size, lumat_image **panorama);
+
+enum { LUMAT_MOST_ENV_LAMPS = 8 };
+
+typedef struct lumat_env_lamp {
+    lumat_lamp_edit edit; /* The lighting's own for this lamp, or one that changes nothing. */
+    double seen[3];       /* Where the subject now sees it, before the lighting's rotation. */
+} lumat_env_lamp;
+
+/* The first panorama's own suns, lamps and windows, from the brightest. */
+LUMAT_API lumat_status lumat_lighting_env_lamps(lumat_context *ctx, lumat_lighting *lighting,
+                                                lumat_env_lamp lamps[LUMAT_MOST_ENV_LAMPS],
+                                                size_t *count);
 
 /* The set that it borrows or has read, or NULL. */
 LUMAT_API const lumat_set *lumat_lighting_current_set(const lumat_lighting *lighting);

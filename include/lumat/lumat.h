@@ -14,6 +14,7 @@
 #include <lumat/image.h>
 #include <lumat/import.h>
 #include <lumat/lighting.h>
+#include <lumat/match.h>
 #include <lumat/matrix.h>
 #include <lumat/panorama.h>
 #include <lumat/relight.h>

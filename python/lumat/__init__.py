@@ -6,8 +6,9 @@ Pictures are float32 arrays of (height, width, 3 or 4) in linear RGB. Sizes are 
 from lumat.domes import Dome
 from lumat.given import from_basis, from_matrix
 from lumat.images import compare, panorama, read_image, write_image
-from lumat.lighting import Lamp, Lighting, Set
+from lumat.lighting import Lamp, LampEdit, Lighting, Set
 from lumat.making import capture, import_stage, measure, merge, stage
+from lumat.matching import Match, highlight_direction, match, paint
 from lumat.scenes import Scene, render
 from lumat.shots import Shot
 from lumat.spheres import sphere_lights
@@ -21,10 +22,12 @@ __all__ = [
     "FileError",
     "FormatError",
     "Lamp",
+    "LampEdit",
     "Lighting",
     "LimitError",
     "LumatError",
     "LumatWarning",
+    "Match",
     "Scene",
     "Set",
     "Shot",
@@ -34,10 +37,13 @@ __all__ = [
     "compare",
     "from_basis",
     "from_matrix",
+    "highlight_direction",
     "import_stage",
+    "match",
     "measure",
     "merge",
     "open",
+    "paint",
     "panorama",
     "read_image",
     "render",

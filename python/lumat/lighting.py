@@ -5,17 +5,19 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Sequence
-from ctypes import CFUNCTYPE, byref, c_char_p, c_size_t, c_void_p, pointer
+from copy import copy as shallow_copy
+from ctypes import CFUNCTYPE, byref, c_char_p, c_double, c_size_t, c_void_p, pointer
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from lumat._arrays import (
     Floats,
     Pixels,
     data_of,
     image_of,
+    picture_from,
     position_of,
     rgb_values,
     size_of,
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
     from lumat.domes import Dome
 
 
+MOST_ENV_LAMPS = 8  # LUMAT_MOST_ENV_LAMPS
 PictureReader = CFUNCTYPE(c_void_p, c_void_p, c_size_t, c_char_p)
 
 
@@ -43,6 +46,37 @@ class Lamp(NamedTuple):
     irradiance: float | Sequence[float] = 1
     fixed: bool = False
     degrees: float = 0
+
+
+class LampEdit(NamedTuple):
+    """A change to the panorama's own lamp that is nearest to a direction. `to` moves it."""
+
+    near: Sequence[float]
+    gain: float = 1
+    tint: Sequence[float] = (1, 1, 1)
+    to: Sequence[float] | None = None
+    off: bool = False
+
+
+def edit_from(edit: c.LampEdit) -> LampEdit:
+    to = tuple(edit.to) if any(edit.to) else None
+    return LampEdit(tuple(edit.near), edit.gain, tuple(edit.tint), to, edit.off)
+
+
+def edit_struct(edit: LampEdit) -> c.LampEdit:
+    near, to = position_of(edit.near), position_of((0, 0, 0) if edit.to is None else edit.to)
+    return c.LampEdit(near.at, to.at, edit.gain, position_of(edit.tint).at, edit.off)
+
+
+def colours_from(colours: Any, count: int) -> NDArray[np.float64] | None:
+    return np.array([each.at[:] for each in colours[:count]]) if count else None
+
+
+def colours_struct(colours: ArrayLike | None) -> tuple[Any, int]:
+    rows = np.array([] if colours is None else colours, np.float64, order="C")
+    if rows.size and rows.shape[-1:] != (3,):
+        raise UsageError(f"a gel or a fill has r, g, b in each row, but its shape is {rows.shape}")
+    return (c.Rgb * (rows.size // 3)).from_buffer_copy(rows.tobytes()), rows.size // 3
 
 
 class Set:
@@ -98,8 +132,10 @@ class Lighting:
     the lamps, in degrees about +Y. `background` shows it behind the subject. `scale` is the set's
     units per unit of the stage's scene, and makes its lamps shine from their own places.
     `dome_only` gives the plain product with T, and `quality` is "draft", "normal" or "best".
-    `plate` is a picture or a file to put the subject and its shadow on. All but `env` and
-    `weights` may change from frame to frame.
+    `plate` is a picture or a file to put the subject and its shadow on.
+
+    `gain` and `tint` multiply the environment, and `env_lamps` change its own lamps. `gel` and
+    `fill` are as in a lighting file. All but `env` and `weights` may change from frame to frame.
     """
 
     def __init__(
@@ -115,6 +151,11 @@ class Lighting:
         dome_only: bool = False,
         plate: ArrayLike | FilePath | None = None,
         quality: str = "normal",
+        gain: float = 1,
+        tint: Sequence[float] = (1, 1, 1),
+        env_lamps: Sequence[LampEdit] = (),
+        gel: ArrayLike | None = None,
+        fill: ArrayLike | None = None,
     ) -> None:
         self._named = make("lighting", "lighting_new")  # It names the files, and reads none.
         self._env: Handle | Set | None = None
@@ -127,7 +168,7 @@ class Lighting:
         else:
             self._env = env if env is None or isinstance(env, Set) else image_of(env)
         self._weights = None if weights is None else np.array(weights, np.float32, ndmin=1)
-        self._read: dict[tuple[str | None, bytes | None], Handle] = {}
+        self._read: dict[tuple[str | None, bytes | None, str], Handle] = {}
         self._lock = threading.Lock()
         self.at = at
         self.rotate = rotate
@@ -137,27 +178,46 @@ class Lighting:
         self.dome_only = dome_only
         self.plate = plate
         self.quality = quality
+        self.gain = gain
+        self.tint = tint
+        self.env_lamps = list(env_lamps)
+        self.gel = gel
+        self.fill = fill
 
     @classmethod
     def open(cls, path: FilePath) -> Lighting:
         """From a lighting file. The files that it names are read when it is first used."""
-        named = make("lighting", "lighting_open", encoded(os.path.abspath(path)))
-        value = value_of(named)
-        lamps = value.lamps[: value.lamp_count]
-        lighting = cls(
-            at=tuple(value.at.contents.at) if value.at and value.set_count else None,
-            rotate=value.rotate - value.heading,
-            lamps=[
-                Lamp(tuple(x.direction), tuple(x.irradiance), x.fixed, x.degrees) for x in lamps
-            ],
-            background=value.background and not value.plate,
-            scale=value.scale if value.scale and value.set_count else None,
-            dome_only=value.dome_only,
-            quality=(value.quality or b"normal").decode(),
-            plate=value.plate and os.fsdecode(value.plate),
-        )
-        lighting._named = named
+        lighting = cls()
+        lighting._named = make("lighting", "lighting_open", encoded(os.path.abspath(path)))
+        value = value_of(lighting._named)
+        lighting._take_light(value)
+        lighting.at = tuple(value.at.contents.at) if value.at and value.set_count else None
+        lighting.background = value.background and not value.plate
+        lighting.scale = value.scale if value.scale and value.set_count else None
+        lighting.dome_only = value.dome_only
+        lighting.quality = (value.quality or b"normal").decode()
+        lighting.plate = value.plate and os.fsdecode(value.plate)
+        lighting.env_lamps = [edit_from(edit) for edit in value.env_lamps[: value.env_lamp_count]]
         return lighting
+
+    def _take_light(self, value: c.LightingValue) -> None:
+        """The attributes that matching and painting change."""
+        self.rotate = value.rotate - value.heading
+        self.lamps = [
+            Lamp(tuple(x.direction), tuple(x.irradiance), x.fixed, x.degrees)
+            for x in value.lamps[: value.lamp_count]
+        ]
+        self.gain = value.gain[0] if value.gain else 1
+        self.tint = tuple(value.tint[:3]) if value.tint else (1, 1, 1)
+        self.gel = colours_from(value.gel, value.gel_count)
+        self.fill = colours_from(value.fill, value.fill_count)
+
+    def _changed_to(self, handle: Handle) -> Lighting:
+        """A copy that shares its files, with the light that has been found for the handle."""
+        changed = shallow_copy(self)
+        changed.env_lamps, changed._lock, changed._read = list(self.env_lamps), threading.Lock(), {}
+        changed._take_light(value_of(handle))
+        return changed
 
     def save(self, path: FilePath) -> None:
         """As a lighting file. Its environment and its plate must be files."""
@@ -187,6 +247,10 @@ class Lighting:
             for x in self.lamps
         ]
         value.lamps, value.lamp_count = array_of(c.Lamp, lamps)
+        value.gain = None if self.gain == 1 else pointer(c_double(self.gain))
+        value.tint = None if tuple(self.tint) == (1, 1, 1) else position_of(self.tint).at
+        value.gel, value.gel_count = colours_struct(self.gel)
+        value.fill, value.fill_count = colours_struct(self.fill)
         call("lighting_set", handle, byref(value))
         if self.plate is not None and not isinstance(self.plate, (str, os.PathLike)):
             handle.borrowed.append(image_of(self.plate))
@@ -197,6 +261,8 @@ class Lighting:
         """A new lumat_lighting that says all that this does."""
         handle, value = make("lighting", "lighting_new"), value_of(self._named)
         value.plate = path_or_none(self.plate)
+        edits = [edit_struct(edit) for edit in self.env_lamps]
+        value.env_lamps, value.env_lamp_count = array_of(c.LampEdit, edits)
         call("lighting_set", handle, byref(value))
         if isinstance(self._env, Set):
             LIBRARY.lumat_lighting_use_set(handle, self._env.handle)
@@ -213,7 +279,7 @@ class Lighting:
         if self.at is None and (isinstance(self._env, Set) or value_of(self._named).set_count):
             raise UsageError("a Set needs the subject's position `at`")
         with self._lock:
-            key = colour_space, path_or_none(self.plate)
+            key = colour_space, path_or_none(self.plate), repr(self.env_lamps)
             self._read = {key: self._read.get(key) or self._unread()}
             if key[1] is None:
                 LIBRARY.lumat_lighting_use_plate(self._read[key], None)
@@ -237,3 +303,13 @@ class Lighting:
         return view_of(
             make("image", "lighting_panorama", handle, byref(options), owner=handle)
         ).copy()
+
+    def bake(self, size: Pixels | None = None) -> Floats:
+        """As `lumat panorama --lighting`: all of it in one lat-long, for another renderer."""
+        return picture_from("lighting_bake", self._handle(), size_of(size))
+
+    def find_env_lamps(self) -> list[LampEdit]:
+        """The panorama's own suns and lamps, from the brightest, each with any change to it."""
+        lamps, count = (c.EnvLamp * MOST_ENV_LAMPS)(), c_size_t()
+        call("lighting_env_lamps", self._unread(), lamps, byref(count))
+        return [edit_from(lamp.edit) for lamp in lamps[: count.value]]

@@ -94,6 +94,20 @@ class Viewpoint(C.Structure):
     )
 
 
+class Rgb(C.Structure):
+    _fields_ = (("at", C.c_double * 3),)
+
+
+class LampEdit(C.Structure):
+    _fields_ = (
+        ("near", C.c_double * 3),
+        ("to", C.c_double * 3),
+        ("gain", C.c_double),
+        ("tint", C.c_double * 3),
+        ("off", C.c_bool),
+    )
+
+
 class LightingValue(Sized):
     _fields_ = (
         ("env", C.POINTER(C.c_char_p)),
@@ -116,6 +130,14 @@ class LightingValue(Sized):
         ("dome_only", C.c_bool),
         ("env_off", C.c_bool),
         ("quality", C.c_char_p),
+        ("gain", C.POINTER(C.c_double)),
+        ("tint", C.POINTER(C.c_double)),
+        ("env_lamps", C.POINTER(LampEdit)),
+        ("env_lamp_count", C.c_size_t),
+        ("gel", C.POINTER(Rgb)),
+        ("gel_count", C.c_size_t),
+        ("fill", C.POINTER(Rgb)),
+        ("fill_count", C.c_size_t),
     )
 
 
@@ -139,6 +161,13 @@ class LightingPanoramaOptions(Sized):
         ("size", Size),
         ("preview", C.c_bool),
         ("unseen", C.POINTER(C.c_double)),
+    )
+
+
+class EnvLamp(C.Structure):
+    _fields_ = (
+        ("edit", LampEdit),
+        ("seen", C.c_double * 3),
     )
 
 
@@ -397,6 +426,33 @@ class SphereOptions(Sized):
     )
 
 
+class MatchOptions(Sized):
+    _fields_ = (
+        ("find", C.c_uint32),
+        ("lamps", C.c_uint32),
+        ("mask", C.c_void_p),
+    )
+
+
+class MatchResult(Sized):
+    _fields_ = (
+        ("psnr", C.c_double),
+        ("error", C.c_double),
+        ("used", C.c_double),
+        ("shift", C.c_int32 * 2),
+    )
+
+
+class Stroke(Sized):
+    _fields_ = (
+        ("points", C.POINTER(C.c_double)),
+        ("count", C.c_size_t),
+        ("radius", C.c_double),
+        ("keep", C.c_double),
+        ("colour", C.c_double * 3),
+    )
+
+
 class Matrix(Sized):
     _fields_ = (
         ("camera", Size),
@@ -543,6 +599,8 @@ FUNCTIONS: Any = {
     "lighting_set_weights": [C.c_uint32, C.c_void_p, C.c_void_p, C.c_void_p, C.c_uint32],
     "lighting_weights": [C.c_uint32, C.c_void_p, C.c_void_p, C.c_void_p, C.c_void_p, C.c_void_p],
     "lighting_panorama": [C.c_uint32, C.c_void_p, C.c_void_p, C.c_void_p, C.c_void_p],
+    "lighting_bake": [C.c_uint32, C.c_void_p, C.c_void_p, Size, C.c_void_p],
+    "lighting_env_lamps": [C.c_uint32, C.c_void_p, C.c_void_p, C.c_void_p, C.c_void_p],
     "lighting_current_set": [C.c_void_p, C.c_void_p],
     "scene_open": [C.c_uint32, C.c_void_p, C.c_void_p, C.c_void_p, C.c_void_p],
     "scene_reload": [C.c_uint32, C.c_void_p, C.c_void_p, C.c_void_p, C.c_void_p],
@@ -652,6 +710,9 @@ FUNCTIONS: Any = {
     ],
     "sphere_lights": [C.c_uint32, C.c_void_p, C.c_void_p, C.c_void_p, C.c_void_p],
     "dome_write": [C.c_uint32, C.c_void_p, C.c_void_p, C.c_void_p, C.c_void_p],
+    "match": [C.c_uint32, C.c_void_p, C.c_void_p, C.c_void_p, C.c_void_p, C.c_void_p, C.c_void_p],
+    "paint": [C.c_uint32, C.c_void_p, C.c_void_p, C.c_void_p, C.c_void_p],
+    "highlight_direction": [C.c_uint32, C.c_void_p, C.c_void_p, C.c_double, C.c_double, C.c_void_p],
     "multiply": [C.c_uint32, C.c_void_p, C.c_void_p, C.c_bool, C.c_void_p, C.c_size_t, C.c_void_p],
     "write_matrix": [C.c_uint32, C.c_void_p, C.c_void_p, C.c_void_p],
     "basis_image": [C.c_uint32, C.c_void_p, C.c_void_p, C.c_uint32, C.c_void_p],

@@ -50,7 +50,7 @@ lumat_status lumat_lighting_write(lumat_context *ctx, const lumat_lighting *ligh
 lumat_status lumat_lighting_copy(lumat_context *ctx, lumat_lighting *from, lumat_lighting **copy) {
     Lighting read;
     LightingValue value = from->value;
-    value.env_count = value.set_count = 0, value.plate = NULL;
+    value.env_count = value.set_count = value.env_lamp_count = 0, value.plate = NULL;
     SCOPED(recipe_release) Recipe *twin = recipe_new(ctx);
     if (!twin || !recipe_resolve(ctx, from, working_space(ctx), &read) ||
         !recipe_set(ctx, twin, &value))
@@ -159,6 +159,30 @@ lumat_status lumat_lighting_panorama(lumat_context *ctx, lumat_lighting *lightin
     if (seen)
         write_shares(read.environment.set ? kept->unseen : 0, 0, known.unseen, NULL);
     return DELIVER(ctx, panorama, seen);
+}
+
+lumat_status lumat_lighting_bake(lumat_context *ctx, lumat_lighting *lighting, lumat_size size,
+                                 lumat_image **panorama) {
+    Lighting read;
+    return DELIVER(ctx, panorama,
+                   (same_size(size, (Size){0}) || check_size(ctx, size)) &&
+                           recipe_resolve(ctx, lighting, working_space(ctx), &read)
+                       ? bake_lighting(ctx, &read, &lighting->files->localized, size)
+                       : NULL);
+}
+
+lumat_status lumat_lighting_env_lamps(lumat_context *ctx, lumat_lighting *lighting,
+                                      lumat_env_lamp lamps[LUMAT_MOST_ENV_LAMPS], size_t *count) {
+    const LightingValue *value = &lighting->value;
+    Lighting read;
+    if (!recipe_resolve(ctx, lighting, working_space(ctx), &read))
+        return ctx->status;
+    PanoramaPlace place = {0};
+    if (value->set_count > 0)
+        place = (PanoramaPlace){lighting->files->set, value->from[0], {read.stands_at}};
+    const Image *first = lighting->files->unedited;
+    *count = 0;
+    return status_of(ctx, !first || list_env_lamps(ctx, first, &place, value, lamps, count));
 }
 
 const lumat_set *lumat_lighting_current_set(const lumat_lighting *lighting) {

@@ -27,8 +27,8 @@ static bool localized_weights(Context *ctx, const LightingEnvironment *environme
     return true;
 }
 
-bool environment_weights(Context *ctx, const LightingEnvironment *environment, const Dome *dome,
-                         float rotate, float *weights, Coverage *coverage) {
+static bool ungraded_weights(Context *ctx, const LightingEnvironment *environment, const Dome *dome,
+                             float rotate, float *weights, Coverage *coverage) {
     if (environment->set)
         return localized_weights(ctx, environment, dome, rotate, weights, coverage);
     const Image *panorama = environment->panorama;
@@ -43,6 +43,32 @@ bool environment_weights(Context *ctx, const LightingEnvironment *environment, c
     return true;
 }
 
+bool environment_weights(Context *ctx, const LightingEnvironment *environment, const Dome *dome,
+                         float rotate, float *weights, Coverage *coverage) {
+    const Grade *grade = &environment->grade;
+    if (is_even(grade)) {
+        const bool ok = ungraded_weights(ctx, environment, dome, rotate, weights, coverage);
+        for (size_t k = 0; ok && grade->is_set && k < 3 * (size_t)dome->lights; k++)
+            weights[k] *= grade->gain[k % 3];
+        return ok;
+    }
+    Localized made = {0};
+    const Size size = environment_size_within(environment, (Size){512, 256});
+    const LightingEnvironment seen = {environment_panorama(ctx, environment, &made, size, false)};
+    const bool ok = seen.panorama && ungraded_weights(ctx, &seen, dome, rotate, weights, coverage);
+    if (coverage)
+        coverage->unseen = made.unseen;
+    image_free(made.panorama);
+    return ok;
+}
+
+/* It takes the panorama, which may be NULL. */
+static Image *with_grade(Context *ctx, const LightingEnvironment *environment, Image *panorama) {
+    SCOPED_IMAGE Image *plain = panorama;
+    return plain && environment->grade.is_set ? panorama_graded(ctx, plain, &environment->grade)
+                                              : TAKE(plain);
+}
+
 Size environment_size_within(const LightingEnvironment *environment, Size most) {
     if (!environment->set || !environment->set->projection.probes)
         return most;
@@ -52,8 +78,16 @@ Size environment_size_within(const LightingEnvironment *environment, Size most) 
 
 const Image *environment_panorama(Context *ctx, const LightingEnvironment *environment,
                                   Localized *kept, Size size, bool preview) {
-    if (environment->panorama)
+    if (environment->panorama && !environment->grade.is_set)
         return environment->panorama;
+    if (environment->panorama) {
+        if (!kept->panorama || kept->stamp != environment->stamp) {
+            image_free(kept->panorama);
+            *kept = (Localized){environment->stamp,
+                                panorama_graded(ctx, environment->panorama, &environment->grade)};
+        }
+        return kept->panorama;
+    }
     if (!environment->set) {
         record_failure(ctx, LUMAT_ERROR_ARGUMENT, "the lighting has no panorama or set to show");
         return NULL;
@@ -71,7 +105,8 @@ const Image *environment_panorama(Context *ctx, const LightingEnvironment *envir
         return kept->panorama;
     image_free(kept->panorama);
     kept->stamp = environment->stamp;
-    return kept->panorama = localize(ctx, &view, size, WHOLE_SPHERE, &kept->unseen);
+    return kept->panorama = with_grade(ctx, environment,
+                                       localize(ctx, &view, size, WHOLE_SPHERE, &kept->unseen));
 }
 
 Primaries environment_primaries(const LightingEnvironment *environment) {
@@ -93,7 +128,7 @@ static Image *localize_for(Context *ctx, const LightingEnvironment *environment,
                        atanf(angle * hypotf(across, down)) + 4 * PI / (float)size.height};
     View view;
     return view_new(ctx, environment->set, environment->at, &view)
-               ? localize(ctx, &view, size, cone, &(double){0})
+               ? with_grade(ctx, environment, localize(ctx, &view, size, cone, &(double){0}))
                : NULL;
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/math/pinhole.h"
 #include "image/panorama/panorama.h"
+#include "lighting/grade.h"
 #include "lighting/set/view.h"
 #include "trace/stage/light_table.h"
 #include "transport/dome/dome.h"
@@ -20,6 +21,8 @@ typedef struct {
     const uint8_t *labels;
     Size labelled;
     uint8_t label;
+
+    Grade grade;
 } LightingEnvironment;
 
 /* Whether its labels, if it has any, let tracing take the light from a direction. */
@@ -29,7 +32,7 @@ static inline bool is_wanted(const LightingEnvironment *environment, Vec3 direct
                environment->label;
 }
 
-/* The latest panorama that was made of a set. Start it zeroed, and free its panorama. */
+/* The latest panorama that was made of a set, or graded. Start it zeroed, and free its panorama. */
 typedef struct {
     uint64_t stamp;
     Image *panorama;

@@ -48,6 +48,26 @@ static bool open_set(Context *ctx, const LightingValue *value, LightingFiles *fi
     return files->set != NULL;
 }
 
+/* A lamp may be hidden from a later panorama, or be out in some frames of a shot. */
+static bool edit_panorama(Context *ctx, const Recipe *recipe, size_t k, const Image **panorama,
+                          uint64_t *stamp) {
+    const LightingValue *value = &recipe->value;
+    PanoramaPlace place = {0};
+    if (value->set_count > 0)
+        place = (PanoramaPlace){recipe->files->set, value->from[0], value->from[k]};
+    uint64_t key = XXH3_64bits_withSeed(&place, sizeof place, *stamp);
+    for (size_t n = 0; n < value->env_lamp_count; n++)
+        key = XXH3_64bits_withSeed(&value->env_lamps[n], offsetof(lumat_lamp_edit, off) + 1, key);
+    ReadPicture *held = &recipe->files->edited[k];
+    if (!held->image || held->key != key) {
+        image_free(held->image);
+        *held = (ReadPicture){
+            key, edit_lamps(ctx, *panorama, &place, value, k == 0 && !recipe->motion.is_numbered)};
+    }
+    *stamp = key;
+    return (*panorama = held->image) != NULL;
+}
+
 static bool find_environment(Context *ctx, const Recipe *recipe, LightingEnvironment *environment) {
     const LightingValue *value = &recipe->value;
     LightingFiles *files = recipe->files;
@@ -61,6 +81,10 @@ static bool find_environment(Context *ctx, const Recipe *recipe, LightingEnviron
         environment->stamp =
             XXH3_64bits_withSeed(&panoramas[count]->stamp, sizeof(uint64_t), environment->stamp);
     }
+    files->unedited = panoramas[0];
+    for (size_t k = 0; value->env_lamp_count > 0 && k < count; k++)
+        if (!edit_panorama(ctx, recipe, k, &panoramas[k], &environment->stamp))
+            return false;
     if (value->set_count == 0) {
         environment->panorama = panoramas[0];
         environment->set = count > 0 ? NULL : environment->set;
@@ -106,6 +130,22 @@ static bool read_files(Context *ctx, const Recipe *recipe, Lighting *lighting) {
     return true;
 }
 
+static bool apply_grade(Context *ctx, const Recipe *recipe, Lighting *lighting) {
+    const LightingValue *value = &recipe->value;
+    LightingEnvironment *environment = &lighting->environment;
+    lighting->environment_off = value->env_off;
+    if (value->fill_count > 0 && !has_environment_light(lighting)) {
+        Image **dark = &recipe->files->dark;
+        if (!*dark && !(*dark = image_new(ctx, (Size){512, 256}, 3)))
+            return false;
+        *environment = (LightingEnvironment){*dark};
+        lighting->environment_off = false;
+    }
+    environment->grade = has_environment(lighting) ? grade_of(value) : (Grade){0};
+    environment->stamp = grade_stamp(&environment->grade, environment->stamp);
+    return true;
+}
+
 bool recipe_resolve(Context *ctx, const Recipe *recipe, Primaries space, Lighting *lighting) {
     const LightingValue *value = &recipe->value;
     const Motion *motion = &recipe->motion;
@@ -114,7 +154,8 @@ bool recipe_resolve(Context *ctx, const Recipe *recipe, Primaries space, Lightin
     ctx->files.layer = own.layer ? own.layer : (char *)value->layer;
     ctx->files.untagged = own.untagged ? own.untagged : value->untagged;
     *lighting = recipe->given;
-    const bool ok = recipe_check(ctx, recipe) && read_files(ctx, recipe, lighting);
+    const bool ok = recipe_check(ctx, recipe) && read_files(ctx, recipe, lighting) &&
+                    apply_grade(ctx, recipe, lighting);
     ctx->files = own;
 
     lighting->stands_at = motion->is_placed ? motion->at
@@ -123,7 +164,7 @@ bool recipe_resolve(Context *ctx, const Recipe *recipe, Primaries space, Lightin
     lighting_look_from(lighting, NULL);
     lighting->rotate = (float)(value->rotate + motion->turn - value->heading);
     lighting->lamps = value->lamps, lighting->lamp_count = value->lamp_count;
-    lighting->scale = value->scale, lighting->environment_off = value->env_off;
+    lighting->scale = value->scale;
     lighting->background = value->background, lighting->dome_only = value->dome_only;
     lighting->quality = quality_named(value->quality);
     return ok;

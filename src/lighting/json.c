@@ -5,17 +5,38 @@
 
 #include <jansson.h>
 
-typedef enum { FLAG, NUMBER, TRIPLE, PLACE, WORD, PATH, PATHS, VIEWPOINTS, LAMPS } Kind;
+/* A FACTOR is 1 by default, and an AIM is all zeros. From ANY_NUMBER on, a field is a pointer. */
+typedef enum {
+    FLAG,
+    NUMBER,
+    FACTOR,
+    TRIPLE,
+    AIM,
+    ANY_NUMBER,
+    ANY_TRIPLE,
+    WORD,
+    PATH,
+    PATHS,
+    VIEWPOINTS,
+    COLOURS,
+    LAMPS,
+    EDITS
+} Kind;
 
 static const char *const EXPECTED[] = {"true or false",
                                        "a number",
+                                       "a number",
                                        "three numbers in a list",
+                                       "three numbers in a list",
+                                       "a number",
                                        "three numbers in a list",
                                        "text",
                                        "a file's name",
                                        "a list of names",
                                        "a list of [x, y, z] or [x, y, z, degrees]",
-                                       "a list of lamps"};
+                                       "a list of [r, g, b]",
+                                       "a list of lamps",
+                                       "a list of changes to lamps"};
 
 /* A list's count follows its pointer in the struct. */
 typedef struct {
@@ -31,6 +52,8 @@ typedef struct {
 
 #define OF_LAMP(name, kind)                                                                        \
     { #name, kind, offsetof(lumat_lamp, name) }
+#define OF_EDIT(name, kind)                                                                        \
+    { #name, kind, offsetof(lumat_lamp_edit, name) }
 #define OF_VALUE(name, kind)                                                                       \
     { #name, kind, offsetof(LightingValue, name) }
 
@@ -40,23 +63,21 @@ static const Field LAMP_FIELDS[] = {OF_LAMP(direction, TRIPLE),
                                     OF_LAMP(fixed, FLAG),
                                     {0}};
 
-static const Field FIELDS[] = {OF_VALUE(env, PATHS),
-                               OF_VALUE(env_off, FLAG),
-                               OF_VALUE(layer, WORD),
-                               OF_VALUE(untagged, WORD),
-                               OF_VALUE(set, PATHS),
-                               OF_VALUE(from, VIEWPOINTS),
-                               OF_VALUE(at, PLACE),
-                               OF_VALUE(scale, NUMBER),
-                               OF_VALUE(rotate, NUMBER),
-                               OF_VALUE(heading, NUMBER),
-                               OF_VALUE(lamps, LAMPS),
-                               OF_VALUE(weights, PATH),
-                               OF_VALUE(background, FLAG),
-                               OF_VALUE(plate, PATH),
-                               OF_VALUE(dome_only, FLAG),
-                               OF_VALUE(quality, WORD),
-                               {0}};
+static const Field EDIT_FIELDS[] = {OF_EDIT(near, TRIPLE), OF_EDIT(to, AIM),
+                                    OF_EDIT(gain, FACTOR), OF_EDIT(tint, TRIPLE),
+                                    OF_EDIT(off, FLAG),    {0}};
+
+static const Field FIELDS[] = {OF_VALUE(env, PATHS),       OF_VALUE(env_off, FLAG),
+                               OF_VALUE(gain, ANY_NUMBER), OF_VALUE(tint, ANY_TRIPLE),
+                               OF_VALUE(env_lamps, EDITS), OF_VALUE(layer, WORD),
+                               OF_VALUE(untagged, WORD),   OF_VALUE(set, PATHS),
+                               OF_VALUE(from, VIEWPOINTS), OF_VALUE(at, ANY_TRIPLE),
+                               OF_VALUE(scale, NUMBER),    OF_VALUE(rotate, NUMBER),
+                               OF_VALUE(heading, NUMBER),  OF_VALUE(lamps, LAMPS),
+                               OF_VALUE(weights, PATH),    OF_VALUE(background, FLAG),
+                               OF_VALUE(plate, PATH),      OF_VALUE(dome_only, FLAG),
+                               OF_VALUE(quality, WORD),    OF_VALUE(gel, COLOURS),
+                               OF_VALUE(fill, COLOURS),    {0}};
 
 typedef struct {
     Context *ctx;
@@ -97,6 +118,13 @@ static bool read_item(Parser *parser, json_t *json, Kind kind, void *items, size
         return read_path(parser, json, (const char **)items + k);
     if (kind == VIEWPOINTS)
         return read_numbers(json, 3, 4, (double *)items + 4 * k);
+    if (kind == COLOURS)
+        return read_numbers(json, 3, 3, (double *)items + 3 * k);
+    if (kind == EDITS) {
+        lumat_lamp_edit *edit = (lumat_lamp_edit *)items + k;
+        *edit = no_lamp_edit();
+        return json_is_object(json) && read_fields(parser, json, EDIT_FIELDS, edit);
+    }
     lumat_lamp *lamp = (lumat_lamp *)items + k;
     *lamp = (lumat_lamp){.irradiance = {1, 1, 1}};
     return json_is_object(json) && read_fields(parser, json, LAMP_FIELDS, lamp);
@@ -107,7 +135,8 @@ static bool read_list(Parser *parser, json_t *json, Kind kind, void *field) {
     const bool is_one =
         !json_is_null(json) && (!json_is_array(json) || json_is_number(json_array_get(json, 0)));
     const size_t count = is_one ? 1 : json_array_size(json);
-    void *items = keep(parser, allocate(parser->ctx, count, sizeof(lumat_lamp))); /* The largest. */
+    void *items =
+        keep(parser, allocate(parser->ctx, count, sizeof(lumat_lamp_edit))); /* The largest. */
     for (size_t k = 0; items && k < count; k++)
         if (!read_item(parser, is_one ? json : json_array_get(json, k), kind, items, k))
             return false;
@@ -121,14 +150,19 @@ static bool read_field(Parser *parser, json_t *json, Kind kind, void *field) {
         *(bool *)field = json_is_true(json);
         return json_is_boolean(json);
     case NUMBER:
+    case FACTOR:
         *(double *)field = json_number_value(json);
         return json_is_number(json);
     case TRIPLE:
+    case AIM:
         return read_numbers(json, 3, 3, field);
-    case PLACE:
+    case ANY_NUMBER:
+    case ANY_TRIPLE:
         *(void **)field =
             json_is_null(json) ? NULL : keep(parser, allocate(parser->ctx, 3, sizeof(double)));
-        return json_is_null(json) || (*(void **)field && read_numbers(json, 3, 3, *(void **)field));
+        return json_is_null(json) ||
+               (*(void **)field &&
+                read_field(parser, json, kind == ANY_NUMBER ? NUMBER : TRIPLE, *(void **)field));
     case WORD:
         *(const char **)field = json_string_value(json);
         return json_is_null(json) || json_is_string(json);
@@ -149,7 +183,10 @@ static bool read_fields(Parser *parser, json_t *object, const Field *fields, voi
             field++;
         if (!field->key)
             return fail(ctx, LUMAT_ERROR_FORMAT, "a %s has no key \"%.40s\"",
-                        fields == FIELDS ? "lighting" : "lamp", key);
+                        fields == FIELDS        ? "lighting"
+                        : fields == LAMP_FIELDS ? "lamp"
+                                                : "change to a lamp",
+                        key);
         ctx->status = LUMAT_OK;
         if (!read_field(parser, json, field->kind, (char *)values + field->offset))
             return ctx->status == LUMAT_OK &&
@@ -190,17 +227,25 @@ static json_t *triple_as_json(const double *v) { return json_pack("[fff]", v[X],
 static json_t *fields_as_json(Context *ctx, const Field *fields, const void *values,
                               const char *file);
 
+static json_t *item_as_json(Context *ctx, Kind kind, const void *items, size_t k,
+                            const char *file) {
+    if (kind == PATHS)
+        return path_as_json(ctx, ((const char *const *)items)[k], file);
+    if (kind == LAMPS)
+        return fields_as_json(ctx, LAMP_FIELDS, (const lumat_lamp *)items + k, file);
+    if (kind == EDITS)
+        return fields_as_json(ctx, EDIT_FIELDS, (const lumat_lamp_edit *)items + k, file);
+    if (kind == COLOURS)
+        return triple_as_json((const double *)items + 3 * k);
+    const double *v = (const double *)items + 4 * k;
+    return json_pack("[ffff]", v[0], v[1], v[2], v[3]);
+}
+
 static json_t *list_as_json(Context *ctx, Kind kind, Items list, const char *file) {
     json_auto_t *json = json_array();
-    for (size_t k = 0; k < list.count; k++) {
-        const double *v = (const double *)list.items + 4 * k;
-        json_t *item = kind == PATHS ? path_as_json(ctx, ((const char *const *)list.items)[k], file)
-                       : kind == LAMPS ? fields_as_json(ctx, LAMP_FIELDS,
-                                                        (const lumat_lamp *)list.items + k, file)
-                                       : json_pack("[ffff]", v[0], v[1], v[2], v[3]);
-        if (json_array_append_new(json, item) != 0)
+    for (size_t k = 0; k < list.count; k++)
+        if (json_array_append_new(json, item_as_json(ctx, kind, list.items, k, file)) != 0)
             return NULL;
-    }
     return json_incref(json);
 }
 
@@ -208,18 +253,20 @@ static json_t *list_as_json(Context *ctx, Kind kind, Items list, const char *fil
 static json_t *field_as_json(Context *ctx, Kind kind, const void *field, const char *file) {
     if (kind == FLAG)
         return *(const bool *)field ? json_true() : json_null();
-    if (kind == NUMBER)
-        return *(const double *)field != 0 ? json_real(*(const double *)field) : json_null();
-    if (kind == TRIPLE)
-        return triple_as_json(field);
+    if (kind == NUMBER || kind == FACTOR)
+        return *(const double *)field != (kind == FACTOR) ? json_real(*(const double *)field)
+                                                          : json_null();
+    if (kind == TRIPLE || kind == AIM)
+        return kind == AIM && is_black(rgb_of(field)) ? json_null() : triple_as_json(field);
     Items list = {0};
     memcpy(&list, field, kind >= PATHS ? sizeof list : sizeof list.items);
     if (!list.items || (kind >= PATHS && list.count == 0))
         return json_null();
-    return kind == PLACE  ? triple_as_json(list.items)
-           : kind == WORD ? json_string(list.items)
-           : kind == PATH ? path_as_json(ctx, list.items, file)
-                          : list_as_json(ctx, kind, list, file);
+    return kind == ANY_NUMBER   ? json_real(*(const double *)list.items)
+           : kind == ANY_TRIPLE ? triple_as_json(list.items)
+           : kind == WORD       ? json_string(list.items)
+           : kind == PATH       ? path_as_json(ctx, list.items, file)
+                                : list_as_json(ctx, kind, list, file);
 }
 
 static json_t *fields_as_json(Context *ctx, const Field *fields, const void *values,

@@ -52,6 +52,24 @@ void lighting_look_from(Lighting *lighting, const World *world) {
             environment->at.at[axis] += lighting->scale * offset[axis];
     }
     if (environment->set)
-        environment->stamp = XXH3_64bits_withSeed(&environment->at, sizeof environment->at,
-                                                  environment->set->projection.stamp);
+        environment->stamp = grade_stamp(
+            &environment->grade, XXH3_64bits_withSeed(&environment->at, sizeof environment->at,
+                                                      environment->set->projection.stamp));
+}
+
+bool list_distant_lamps(Context *ctx, const Lighting *lighting, DistantLamps *lamps) {
+    for (size_t i = 0; i < lighting->lamp_count; i++)
+        if (!LIST_PUSH(ctx, lamps, lighting_lamp(lighting, i)))
+            return false;
+    if (!lighting->weights)
+        return true;
+    SCOPED(dome_release) Dome *dome = dome_geodesic(ctx, lighting->lights);
+    for (size_t k = 0; dome && k < dome->lights; k++) {
+        const Rgb irradiance = load3(lighting->weights + 3 * k) * (float)dome->solid_angles[k];
+        if (!LIST_PUSH(ctx, lamps, (DistantLamp){dome_direction(dome, k), irradiance}))
+            return false;
+    }
+    if (!dome)
+        locate_failure(ctx, "%s", lighting->weights_name);
+    return dome != NULL;
 }

@@ -62,6 +62,17 @@ bool lighting_weights(Context *ctx, const Lighting *lighting, const Dome *dome, 
 bool check_light_count(Context *ctx, const Lighting *lighting, const Dome *dome);
 bool check_finite_weights(Context *ctx, const float *weights, uint32_t lights);
 
+/* As lumat_lighting_bake(). */
+Image *bake_lighting(Context *ctx, const Lighting *lighting, Localized *kept, Size size);
+
+typedef LIST(DistantLamp) DistantLamps;
+
+static inline void distant_lamps_free(DistantLamps *lamps) { free(lamps->items); }
+
+/* Appends its lamps, turned, and then its weights as point lamps. With no stage to give the dome,
+ * that is the geodesic one of as many lights. */
+bool list_distant_lamps(Context *ctx, const Lighting *lighting, DistantLamps *lamps);
+
 /* The scene, path-traced under it. */
 Image *render_under(Context *ctx, const World *world, const Lighting *lighting,
                     const lumat_render_opts *opts, Progress progress);

@@ -16,7 +16,8 @@ void recipe_free(Recipe *recipe) {
         return;
     LightingFiles *files = recipe->files;
     for (size_t k = 0; k < MAX_SET_PANORAMAS; k++)
-        image_free(files->panoramas[k].image);
+        image_free(files->panoramas[k].image), image_free(files->edited[k].image);
+    image_free(files->dark);
     image_free(files->plate.image);
     image_free(files->localized.panorama);
     image_free(files->previews[0]);
@@ -47,6 +48,8 @@ static bool check_numbers(Context *ctx, const LightingValue *value) {
     for (size_t k = 0; k < value->lamp_count; k++)
         if (!check_lamp(ctx, &value->lamps[k]))
             return false;
+    if (!check_grade(ctx, value) || !check_lamp_edits(ctx, value))
+        return false;
     if (value->scale != 0 && !(value->scale >= 1e-9 && value->scale <= 1e9))
         return fail(ctx, LUMAT_ERROR_ARGUMENT, "a scale of %g is not from 1e-9 to 1e9",
                     value->scale);
@@ -84,6 +87,11 @@ bool recipe_set(Context *ctx, Recipe *recipe, const LightingValue *value) {
         !own(ctx, &v.env, v.env_count * sizeof *v.env, &owned) ||
         !own(ctx, &v.set, v.set_count * sizeof *v.set, &owned) ||
         !own(ctx, &v.from, v.from_count * sizeof *v.from, &owned) ||
+        !own(ctx, &v.gain, sizeof(double), &owned) ||
+        !own(ctx, &v.tint, sizeof(double[3]), &owned) ||
+        !own(ctx, &v.env_lamps, v.env_lamp_count * sizeof *v.env_lamps, &owned) ||
+        !own(ctx, &v.gel, v.gel_count * sizeof *v.gel, &owned) ||
+        !own(ctx, &v.fill, v.fill_count * sizeof *v.fill, &owned) ||
         !own_names(ctx, v.env, v.env_count, &owned) ||
         !own_names(ctx, v.set, v.set_count, &owned) || !own_names(ctx, &v.weights, 1, &owned) ||
         !own_names(ctx, &v.plate, 1, &owned) || !own_names(ctx, &v.layer, 1, &owned) ||
@@ -123,6 +131,12 @@ bool recipe_set_weights(Context *ctx, Recipe *recipe, const float *weights, uint
 bool recipe_check(Context *ctx, const Recipe *recipe) {
     const LightingValue *value = &recipe->value;
     const size_t panoramas = value->env_count + (recipe->given.environment.panorama != NULL);
+    if (value->env_lamp_count > 0 && panoramas == 0)
+        return fail(ctx, LUMAT_ERROR_ARGUMENT,
+                    "\"env_lamps\" changes a panorama, but the lighting has none of its own");
+    if (value->fill_count > 0 && value->env_off && value->background && !value->plate)
+        return fail(ctx, LUMAT_ERROR_ARGUMENT,
+                    "a lighting with a \"fill\" cannot show a panorama that gives no light");
     if (value->set_count == 0)
         return panoramas <= 1 || fail(ctx, LUMAT_ERROR_ARGUMENT,
                                       "several panoramas need --set, and a --from for each");

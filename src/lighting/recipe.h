@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/os/folder.h"
+#include "lighting/lamp_edits.h"
 #include "lighting/lighting.h"
 
 typedef lumat_lighting_value LightingValue;
@@ -15,6 +16,9 @@ typedef struct {
 
 typedef struct {
     ReadPicture panoramas[MAX_SET_PANORAMAS], plate;
+    ReadPicture edited[MAX_SET_PANORAMAS]; /* The panoramas, if their own lamps are changed. */
+    const Image *unedited;                 /* The first. */
+    Image *dark;                           /* What a fill is added to, if it shines alone. */
     Set *set;
     LIST(float) weights;
     uint64_t set_key, projection_key, weights_key;

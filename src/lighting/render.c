@@ -43,7 +43,7 @@ static bool add_environment(Context *ctx, const Lighting *lighting, const Scene 
     const Image *panorama = environment_panorama(ctx, environment, &stand->localized, size, false);
     return panorama &&
            check_lighting_space(ctx, panorama->primaries, scene->name, scene->primaries) &&
-           (!is_near || (stand->places = find_places(ctx, lighting, size))) &&
+           (!is_near || (stand->places = find_places(ctx, lighting, panorama->size))) &&
            LIST_PUSH(ctx, &stand->emitters,
                      (Emitter){EMITTER_ENVMAP,
                                .to_world = rotation((Point){{0, 1, 0}}, lighting->rotate),
@@ -57,28 +57,17 @@ static bool add_lamp(Context *ctx, DistantLamp lamp, Stand *stand) {
     return LIST_PUSH(ctx, &stand->emitters, disc);
 }
 
-/* With no stage to give the dome, it is the geodesic one of as many lights. */
-static bool add_dome(Context *ctx, const Lighting *lighting, Stand *stand) {
-    SCOPED(dome_release) Dome *dome = dome_geodesic(ctx, lighting->lights);
-    for (size_t k = 0; dome && k < dome->lights; k++) {
-        const Rgb irradiance = load3(lighting->weights + 3 * k) * (float)dome->solid_angles[k];
-        if (!add_lamp(ctx, (DistantLamp){dome_direction(dome, k), irradiance}, stand))
-            return false;
-    }
-    if (!dome)
-        locate_failure(ctx, "%s", lighting->weights_name);
-    return dome != NULL;
-}
-
 static bool set_up(Context *ctx, const Lighting *lighting, const Scene *scene, Stand *stand) {
-    for (size_t i = 0; i < lighting->lamp_count; i++)
-        if (!add_lamp(ctx, lighting_lamp(lighting, i), stand))
+    SCOPED(distant_lamps_free) DistantLamps lamps = {0};
+    if (!list_distant_lamps(ctx, lighting, &lamps))
+        return false;
+    for (size_t i = 0; i < lamps.count; i++)
+        if (!add_lamp(ctx, lamps.items[i], stand))
             return false;
     if (lighting->environment_off && lighting->background && !lighting->plate)
         return fail(ctx, LUMAT_ERROR_ARGUMENT,
                     "a render cannot show an environment that gives no light");
-    return (!lighting->weights || add_dome(ctx, lighting, stand)) &&
-           (!has_environment_light(lighting) || add_environment(ctx, lighting, scene, stand));
+    return !has_environment_light(lighting) || add_environment(ctx, lighting, scene, stand);
 }
 
 Image *render_under(Context *ctx, const World *world, const Lighting *lighting,

@@ -94,11 +94,6 @@ static bool shade_spots(Context *ctx, const TileTracing *tracing, size_t k, cons
     return true;
 }
 
-static bool has_glossy_pixels(const StageTransport *T) {
-    return T->stored_count > 0 &&
-           memchr(pixel_kinds(T, 0), PIXEL_GLOSSY, T->stored_count * TILE_PIXELS);
-}
-
 /* Only a frame that has spots needs the scene. */
 static bool add_spots(Context *ctx, Relighter *relighter, FineLight *light,
                       const FrameOptions *options, Image *group) {
@@ -120,7 +115,7 @@ static bool add_spots(Context *ctx, Relighter *relighter, FineLight *light,
 static bool find_light(Context *ctx, Relighter *relighter, const Lighting *lighting, bool draft,
                        FineLight *light) {
     const StageSetup *setup = &relighter->stage.T->setup;
-    if (!relighter->fine && !(relighter->fine = dome_geodesic(ctx, FINE_LIGHTS)))
+    if (!fine_dome_of(ctx, relighter))
         return false;
     light->dome = relighter->fine,
     light->sky = has_environment_light(lighting) ? &relighter->sky : NULL;

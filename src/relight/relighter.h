@@ -4,8 +4,8 @@
 
 #include "lighting/lighting.h"
 #include "lighting/sources/fine_sky.h"
-#include "lighting/sources/panorama_lamps.h"
 #include "lighting/sources/sources.h"
+#include "lighting/sources/suns.h"
 #include "photo/fit/predictor.h"
 #include "relight/light_stage.h"
 #include "relight/traced_tiles.h"
@@ -36,6 +36,10 @@ typedef struct Relighter {
 } Relighter;
 
 void relighter_free(Relighter *relighter);
+
+static inline const Dome *fine_dome_of(Context *ctx, Relighter *relighter) {
+    return relighter->fine ? relighter->fine : (relighter->fine = dome_geodesic(ctx, FINE_LIGHTS));
+}
 
 /* Call it before each frame. It also warns of a scale that has no effect. */
 void relighter_start_frame(Context *ctx, Relighter *relighter, const Lighting *lighting);

@@ -21,6 +21,8 @@ const Option LIGHTING_OPTIONS[] = {
      .needs = "env|light"},
     {"heading", &NUMBER, "DEGREES", "turn the subject and its camera about +Y",
      .needs = "env|light"},
+    {"gain", &AMOUNT, "FACTOR", "multiply the panorama by this", .needs = "env"},
+    {"tint", &TRIPLE, "R,G,B", "multiply it by this colour", .needs = "env"},
     {.group = SET_OPTIONS},
     {"scale", &POSITIVE, "S", "set units per scene unit: lamps then shine from their own places",
      .needs = "set"},
@@ -79,6 +81,9 @@ static lumat_status override(lumat_context *ctx, const Arguments *args) {
     override_number(args, "rotate", &v.rotate);
     override_number(args, "heading", &v.heading);
     override_number(args, "scale", &v.scale);
+    const Numbers gain = numbers_of(args, "gain"), tint = numbers_of(args, "tint");
+    v.gain = gain.count ? gain.at : v.gain;
+    v.tint = tint.count ? tint.at : v.tint;
     v.weights = given(args, "weights") ? text_of(args, "weights") : v.weights;
     v.plate = given(args, "plate") || given(args, "background") ? text_of(args, "plate") : v.plate;
     v.background |= given(args, "background");
@@ -94,8 +99,9 @@ Exit open_lighting(lumat_context *ctx, Arguments *args) {
         override(ctx, args))
         return outcome(ctx, true);
     const lumat_lighting_value *v = lumat_lighting_get(args->lighting);
-    const char *const names[] = {v->env_count ? "env" : "", v->lamp_count ? "light" : "",
-                                 v->weights ? "weights" : "", v->set_count ? "set" : ""};
+    const char *const names[] = {v->env_count || v->fill_count ? "env" : "",
+                                 v->lamp_count ? "light" : "", v->weights ? "weights" : "",
+                                 v->set_count ? "set" : ""};
     for (size_t k = 0; k < sizeof names / sizeof *names; k++)
         args->said[args->count++] = (Said){names[k]};
     return file && !has_light(args)
@@ -105,7 +111,7 @@ Exit open_lighting(lumat_context *ctx, Arguments *args) {
 
 bool has_light(const Arguments *args) {
     const lumat_lighting_value *v = lumat_lighting_get(args->lighting);
-    return v->env_count > 0 || v->lamp_count > 0 || v->weights;
+    return v->env_count > 0 || v->lamp_count > 0 || v->weights || v->fill_count > 0;
 }
 
 /* The name of any input that is a sequence, or NULL. */

@@ -12,7 +12,8 @@ static const struct {
      {&CAPTURE_COMMAND, &PATTERNS_COMMAND, &DUAL_COMMAND, &SEPARATE_COMMAND, &COMPENSATE_COMMAND}},
     {"Making a light stage", {&STAGE_COMMAND, &IMPORT_COMMAND, &DOME_COMMAND, &COMPRESS_COMMAND}},
     {"Relighting",
-     {&RELIGHT_COMMAND, &PANORAMA_COMMAND, &LOCALIZE_COMMAND, &WEIGHTS_COMMAND, &EXPORT_COMMAND}},
+     {&RELIGHT_COMMAND, &MATCH_COMMAND, &PANORAMA_COMMAND, &LOCALIZE_COMMAND, &WEIGHTS_COMMAND,
+      &EXPORT_COMMAND}},
     {"Files", {&INFO_COMMAND, &MERGE_COMMAND, &COMPARE_COMMAND}}};
 
 enum { JOB_COUNT = sizeof JOBS / sizeof *JOBS };
@@ -32,7 +33,9 @@ static void print_overview(FILE *stream) {
 static Exit run_parsed(lumat_context *ctx, Arguments *args) {
     report_attach(ctx, given(args, "quiet"));
     catch_bus_errors();
-    Exit status = find_option(args->command, "set") ? open_lighting(ctx, args) : EXIT_OK;
+    Exit status = find_option(args->command, "set") || find_option(args->command, "lighting")
+                      ? open_lighting(ctx, args)
+                      : EXIT_OK;
     if (status == EXIT_OK)
         status = check_together(args);
     if (status == EXIT_OK)

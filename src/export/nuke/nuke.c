@@ -240,7 +240,15 @@ static char *rest_of_lighting(Context *ctx, const LightingValue *whole) {
                           .weights = whole->weights,
                           .layer = whole->layer,
                           .untagged = whole->untagged,
-                          .env_off = whole->env_off};
+                          .env_off = whole->env_off,
+                          .gain = whole->gain,
+                          .tint = whole->tint,
+                          .env_lamps = whole->env_lamps,
+                          .env_lamp_count = whole->env_lamp_count,
+                          .gel = whole->gel,
+                          .gel_count = whole->gel_count,
+                          .fill = whole->fill,
+                          .fill_count = whole->fill_count};
     if (whole->env_count > 1) {
         rest.env = whole->env + 1, rest.env_count = whole->env_count - 1;
         rest.from = whole->from + 1, rest.from_count = whole->from_count - 1;

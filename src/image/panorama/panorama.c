@@ -14,6 +14,13 @@ double panorama_energy(const Image *panorama) {
     return energy;
 }
 
+Vec3 *horizon_directions(Context *ctx, size_t width) {
+    Vec3 *around = allocate(ctx, width, sizeof(Vec3));
+    for (size_t x = 0; around && x < width; x++)
+        around[x] = latlong_direction((Vec2){((float)x + 0.5f) / (float)width, 0.5f});
+    return around;
+}
+
 size_t panorama_cell(Size size, Vec3 direction) {
     const Vec2 uv = latlong_position(direction);
     const size_t x = min_size((size_t)max_f(uv.x * (float)size.width, 0), size.width - 1);

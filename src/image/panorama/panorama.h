@@ -50,6 +50,9 @@ static inline Vec3 texel_direction(Size size, size_t index) {
                                     ((float)row + 0.5f) / (float)size.height});
 }
 
+/* The direction of each of this many columns on the horizon, for free(). */
+Vec3 *horizon_directions(Context *ctx, size_t width);
+
 static inline Rgb texel_irradiance(const Image *panorama, size_t index) {
     return panorama_texel(panorama, index) *
            (float)texel_solid_angle(panorama->size, index / panorama->size.width);

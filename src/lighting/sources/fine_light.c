@@ -126,17 +126,6 @@ static void add_source(const SmallSource *source, const Frame *turn, float gain,
     add_dome_irradiance(lamps, COUNT, turn, dome, irradiance);
 }
 
-/* It has several parts for each light that it covers. */
-static void add_lamp(const DistantLamp *lamp, float gain, const Dome *dome, Rgb *irradiance) {
-    const size_t count = lamp->radius > 0 ? 64 + (size_t)(FINE_LIGHTS * square(lamp->radius)) : 1;
-    const Frame still = frame_turned(0);
-    for (size_t k = 0; gain > 0 && k < count; k++) {
-        VirtualLamp part = lamp_part(lamp, k, count);
-        part.irradiance *= gain;
-        add_dome_irradiance(&part, 1, &still, dome, irradiance);
-    }
-}
-
 static void add_cells(const LightingEnvironment *environment, const Frame *turn, FineLight *light) {
     const SkyCells *cells = &light->sky->cells;
     const size_t count = pixel_count(cells->size);
@@ -168,7 +157,7 @@ static float white_of(const FineLight *light) {
 /* A lamp is judged as if it shone alone, since it has a light group that can be turned up. */
 static bool share_out_lamp(Context *ctx, const DistantLamp *lamp, FineLight *light) {
     const float traced = traced_share(1, square(lamp->radius) / 2);
-    add_lamp(lamp, 1 - traced, light->dome, light->untraced);
+    add_lamp_irradiance(lamp, 1 - traced, light->dome, light->untraced);
     SmallSource source;
     return traced == 0 || is_black(lamp->irradiance) ||
            (small_source_of_lamp(ctx, lamp, &source) &&
@@ -202,7 +191,7 @@ bool fine_light_share_out(Context *ctx, const Lighting *lighting, FineLight *lig
             return false;
     for (size_t k = 0; k < lighting->lamp_count; k++) {
         const DistantLamp lamp = lighting_lamp(lighting, k);
-        add_lamp(&lamp, 1, light->dome, light->all);
+        add_lamp_irradiance(&lamp, 1, light->dome, light->all);
         if (!share_out_lamp(ctx, &lamp, light))
             return false;
     }

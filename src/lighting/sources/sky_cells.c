@@ -82,10 +82,7 @@ bool sky_cells_new(Context *ctx, const Image *panorama, uint32_t rows, SkyCells 
                         parts,
                         {parts.width * texels.width, parts.height * texels.height},
                         allocate_lines(ctx, pixel_count(size) * sizeof(VirtualLamp))};
-    SCOPED_MEMORY Vec3 *around = allocate(ctx, cells->grid.width, sizeof(Vec3));
-    if (!cells->lamps || !around)
-        return false;
-    for (size_t x = 0; x < cells->grid.width; x++)
-        around[x] = latlong_direction((Vec2){((float)x + 0.5f) / (float)cells->grid.width, 0.5f});
-    return parallel_for(ctx, NO_PROGRESS, rows, sum_row, &(Summing){panorama, cells, around});
+    SCOPED_MEMORY Vec3 *around = horizon_directions(ctx, cells->grid.width);
+    return cells->lamps && around &&
+           parallel_for(ctx, NO_PROGRESS, rows, sum_row, &(Summing){panorama, cells, around});
 }

@@ -57,6 +57,17 @@ void add_dome_irradiance(const VirtualLamp *lamps, size_t count, const Frame *tu
     }
 }
 
+/* It has several parts for each light that it covers. */
+void add_lamp_irradiance(const DistantLamp *lamp, float gain, const Dome *dome, Rgb *irradiance) {
+    const size_t count = lamp->radius > 0 ? 64 + (size_t)(FINE_LIGHTS * square(lamp->radius)) : 1;
+    const Frame still = frame_turned(0);
+    for (size_t k = 0; gain > 0 && k < count; k++) {
+        VirtualLamp part = lamp_part(lamp, k, count);
+        part.irradiance *= gain;
+        add_dome_irradiance(&part, 1, &still, dome, irradiance);
+    }
+}
+
 void add_as_weights(const Dome *dome, const Rgb *irradiance, float *weights) {
     for (size_t light = 0; light < dome->lights; light++)
         if (dome->solid_angles[light] > 0)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "image/panorama/split.h"
+#include "lighting/distant_lamp.h"
 #include "trace/stage/light_table.h"
 #include "transport/dome/dome.h"
 
@@ -28,6 +29,9 @@ static inline float spacing_at(const SkyLamps *sky, Rgb radiance) {
 /* Adds the lamps, after a turn, to the irradiance that each of a dome's lights stands for. */
 void add_dome_irradiance(const VirtualLamp *lamps, size_t count, const Frame *turn,
                          const Dome *dome, Rgb *irradiance);
+
+/* The same for `gain` times a lamp of any size. */
+void add_lamp_irradiance(const DistantLamp *lamp, float gain, const Dome *dome, Rgb *irradiance);
 
 /* Adds those irradiances to r, g, b weights for each light. */
 void add_as_weights(const Dome *dome, const Rgb *irradiance, float *weights);

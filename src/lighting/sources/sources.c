@@ -57,7 +57,7 @@ static bool find_panorama(Context *ctx, const LightingEnvironment *environment, 
                           Sources *sources) {
     const Size size = environment_size_within(environment, sources->quality.localized);
     const Image *seen = environment_panorama(ctx, environment, kept, size, false);
-    if (seen && (environment->set || environment->labels))
+    if (seen && (seen != environment->panorama || environment->labels))
         seen = sources->localized = image_resample(ctx, seen, seen->size, false);
     for (size_t i = 0; seen && environment->labels && i < pixel_count(seen->size); i++)
         if (!is_wanted(environment, texel_direction(seen->size, i)))

@@ -29,6 +29,8 @@ typedef struct {
     Exits exits;
     unsigned passes; /* Those after PASS_ALL that are wanted too. */
     bool unshadowed; /* No shadow rays are traced. */
+    bool all_escape; /* Rough lobes' rays are followed too, so escapes alone give the direct light.
+                      */
 } FirstHitsJob;
 
 /* How many paths suit a stage's plain or glossy pixels. */

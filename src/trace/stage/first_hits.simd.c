@@ -105,7 +105,8 @@ static void on_bounce(void *own_state, Vertex *v, const Bounce *bounce) {
     State *state = own_state;
     const UInt place = gather_uints(state->labels, v->paths->slot) % SLOTS_PER_PATH;
     layers_note_bounce(v, bounce, state->job->bends ? ALL_LANES : NO_LANES, state->guides, &place);
-    v->active &= bounce->enters | (bounce->pdf > LIGHTS_SUFFICE / WIDEST_SPACING);
+    v->active &= bounce->enters |
+                 (bounce->pdf > (state->job->all_escape ? 0 : LIGHTS_SUFFICE / WIDEST_SPACING));
 }
 
 static void on_escape(void *own_state, const Paths *paths, Mask escaped, int32_t depth) {

@@ -47,6 +47,10 @@ static inline uint32_t coarser_level(uint32_t lights) { return (lights + 6) / 4;
  * level, and leaves the others as they were. */
 void dome_coarsen(const Dome *dome, uint32_t from, uint32_t to, Rgb *irradiance);
 
+/* Its transpose: each of the lights from `from` to just before `to` gains the mean of its parents.
+ */
+void dome_refine(const Dome *dome, uint32_t from, uint32_t to, Rgb *values);
+
 /* The finest dome's lights, level by level, in an order that keeps neighbours together. */
 void dome_tour(const Dome *dome, uint16_t lights[FINE_LIGHTS]);
 

@@ -99,6 +99,11 @@ void dome_coarsen(const Dome *dome, uint32_t from, uint32_t to, Rgb *irradiance)
             irradiance[dome->parents[light][k]] += irradiance[light] / 2;
 }
 
+void dome_refine(const Dome *dome, uint32_t from, uint32_t to, Rgb *values) {
+    for (size_t light = from; light < to; light++)
+        values[light] += (values[dome->parents[light][0]] + values[dome->parents[light][1]]) / 2;
+}
+
 typedef struct {
     const Dome *dome;
     uint16_t *next;

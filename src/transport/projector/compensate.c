@@ -1,7 +1,8 @@
-/* Least squares for A s = target - ambient, with 0 <= s <= 1, by FISTA (Beck and Teboulle 2009).
- * A is T times the projector's colour mixing. Each pixel steps by the inverse of its row's sum in
- * A'A, which converges since A is not negative. */
+/* Least squares for A s = target - ambient, with 0 <= s <= 1. A is T times the projector's colour
+ * mixing. It is not negative, so each pixel can step by the inverse of its row's sum in A'A. */
 #include "transport/projector/projector.h"
+
+#include "base/math/fista.h"
 
 enum { ITERATIONS = 120 };
 
@@ -10,15 +11,13 @@ static const float DAMPING = 0.01f;
 
 typedef struct {
     const ProjectorTransport *T;
-    Image *wanted;           /* The target, less the ambient light. */
-    Image *light, *picture;  /* Scratch, for each device. */
-    Image *gradient, *steps; /* For the projector. */
-    Image *strengths, *ahead;
+    Image *wanted;            /* The target, less the ambient light. */
+    Image *light, *picture;   /* Scratch, for each device. */
+    Image *steps, *strengths; /* For the projector. */
 } Solver;
 
 static void solver_free(Solver *s) {
-    Image *images[] = {s->wanted, s->light,     s->picture, s->gradient,
-                       s->steps,  s->strengths, s->ahead};
+    Image *images[] = {s->wanted, s->light, s->picture, s->steps, s->strengths};
     for (size_t k = 0; k < COUNT_OF(images); k++)
         image_free(images[k]);
 }
@@ -65,20 +64,18 @@ static bool find_steps(Context *ctx, const Solver *s) {
     return true;
 }
 
+static bool find_gradient(Context *ctx, const void *solver, const float *x, float *gradient) {
+    const Solver *s = solver;
+    const Size size = s->steps->size;
+    return project(ctx, s, &(Image){size, 3, (float *)x}, s->wanted) &&
+           project_back(ctx, s, s->picture, &(Image){size, 3, gradient});
+}
+
 static bool descend(Context *ctx, const Solver *s) {
-    float *x = s->strengths->pixels, *y = s->ahead->pixels;
-    for (int n = 0; n < ITERATIONS; n++) {
-        if (!report_progress(ctx, "Compensating", (double)n / ITERATIONS) ||
-            !project(ctx, s, s->ahead, s->wanted) || !project_back(ctx, s, s->picture, s->gradient))
-            return false;
-        const float momentum = (float)n / (float)(n + 3);
-        for (size_t k = 0; k < 3 * pixel_count(s->ahead->size); k++) {
-            const float next = clamp_f(y[k] - s->steps->pixels[k] * s->gradient->pixels[k], 0, 1);
-            y[k] = next + momentum * (next - x[k]);
-            x[k] = next;
-        }
-    }
-    return report_progress(ctx, "Compensating", 1);
+    return fista(ctx,
+                 &(BoundedProblem){3 * pixel_count(s->steps->size), 1, s->steps->pixels,
+                                   find_gradient, s, ITERATIONS, "Compensating"},
+                 s->strengths->pixels);
 }
 
 static double sum_of_squares(const Image *image) {
@@ -96,11 +93,9 @@ Image *compensating_slide(Context *ctx, const ProjectorTransport *T, const Image
                 image_resample(ctx, target, camera, false),
                 image_new(ctx, projector, 3),
                 image_new(ctx, camera, 3),
-                image_new(ctx, projector, 3),
                 image_filled(ctx, projector, WHITE),
-                image_new(ctx, projector, 3),
                 image_new(ctx, projector, 3)};
-    if (!s.wanted || !s.light || !s.picture || !s.gradient || !s.steps || !s.strengths || !s.ahead)
+    if (!s.wanted || !s.light || !s.picture || !s.steps || !s.strengths)
         return NULL;
     for (size_t j = 0; T->ambient && j < pixel_count(camera); j++)
         image_add(s.wanted, j, -image_rgb(T->ambient, j));

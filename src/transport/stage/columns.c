@@ -73,23 +73,8 @@ typedef struct {
     Rgb *sums; /* [stripe][light] */
 } Transposed;
 
-static Rgb plane_product(const Planes *planes, size_t p, const float picture[TILE_VALUES]) {
-    Rgb product = BLACK;
-    for (size_t c = 0; c < 3; c++) {
-        float sum = 0;
-#pragma omp simd reduction(+ : sum)
-        for (size_t i = c * TILE_PIXELS; i < (c + 1) * TILE_PIXELS; i++)
-            sum += plane_value(planes, p * TILE_VALUES + i) * picture[i];
-        product[c] = planes->scales[p] * sum;
-    }
-    return product;
-}
-
-static void add_tile(const Transposed *job, size_t k, Rgb *sums) {
-    const StageTransport *T = job->T;
-    float picture[TILE_VALUES];
-    tile_of_picture(job->rgb, T->setup.camera.size, 3, T->tile_ids[k], picture);
-
+HOT_LOOP(bool, add_transposed, (const StageTransport *T, size_t k, const float *picture, Rgb *sums),
+         T, k, picture, sums) {
     const Planes planes = tile_planes(T, k);
     for (size_t p = 0; p < planes.count; p++) {
         const Rgb product = plane_product(&planes, p, picture);
@@ -98,13 +83,21 @@ static void add_tile(const Transposed *job, size_t k, Rgb *sums) {
         for (size_t light = 0; T->mixes && light < T->setup.lights; light++)
             sums[light] += share_of(T, k, p, light) * product;
     }
+    return true;
+}
+
+void stage_tile_transposed(const StageTransport *T, size_t k, const Plane picture, Rgb *sums) {
+    add_transposed(T, k, picture, sums);
 }
 
 static bool add_stripe(Context *ctx, void *job, size_t stripe) {
     (void)ctx;
     const Transposed *own = job;
-    for (size_t k = stripe; k < own->T->stored_count; k += STRIPES)
-        add_tile(own, k, own->sums + stripe * own->T->setup.lights);
+    for (size_t k = stripe; k < own->T->stored_count; k += STRIPES) {
+        Plane picture;
+        tile_of_picture(own->rgb, own->T->setup.camera.size, 3, own->T->tile_ids[k], picture);
+        stage_tile_transposed(own->T, k, picture, own->sums + stripe * own->T->setup.lights);
+    }
     return true;
 }
 

@@ -42,3 +42,22 @@ void fine_product(const Kernels *kernels, const FineTile *tile, const Rgb irradi
     kernels->mix_listed(&tile->listed, irradiance, mixed[0]);
     kernels->weighted_sum(&tile->planes, mixed[0], sum);
 }
+
+HOT_LOOP(bool, add_transposed, (const FineTile *tile, const float *picture, Rgb *sums), tile,
+         picture, sums) {
+    const ListedMixes *listed = &tile->listed;
+    Rgb products[MOST_FINE_RANK];
+    for (size_t k = 0; k < tile->planes.count; k++)
+        products[k] = plane_product(&tile->planes, k, picture);
+    for (size_t l = 0; l < listed->count; l++) {
+        Rgb sum = BLACK;
+        for (size_t k = 0; k < tile->planes.count; k++)
+            sum += (float)listed->mixes[l * listed->rank + k] * products[k];
+        sums[listed->lights[l]] += sum;
+    }
+    return true;
+}
+
+void fine_transposed(const FineTile *tile, const Plane picture, Rgb sums[FINE_LIGHTS]) {
+    add_transposed(tile, picture, sums);
+}

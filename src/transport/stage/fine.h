@@ -43,6 +43,14 @@ static inline const uint8_t *pixel_kinds(const StageTransport *T, size_t k) {
     return stage_tile_entry(T, k, ARRAY_KINDS).data;
 }
 
+static inline bool has_glossy_pixels(const StageTransport *T) {
+    return T->stored_count > 0 &&
+           memchr(pixel_kinds(T, 0), PIXEL_GLOSSY, T->stored_count * TILE_PIXELS);
+}
+
 /* sum = F E for one tile. `irradiance` has been through dome_coarsen(), down to BASE_LIGHTS. */
 void fine_product(const Kernels *kernels, const FineTile *tile, const Rgb irradiance[FINE_LIGHTS],
                   float sum[TILE_VALUES]);
+
+/* Adds transpose(F) c for one tile. The sums then need dome_refine(), from BASE_LIGHTS on. */
+void fine_transposed(const FineTile *tile, const Plane picture, Rgb sums[FINE_LIGHTS]);

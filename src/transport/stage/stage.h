@@ -155,5 +155,8 @@ void stage_pixel_basis(const StageTransport *T, size_t k, size_t from, Plane *ba
 bool stage_multiply_transposed(Context *ctx, const StageTransport *T, const float *rgb,
                                float *sums);
 
+/* Adds stored tile k's part of that to each light's sum. */
+void stage_tile_transposed(const StageTransport *T, size_t k, const Plane picture, Rgb *sums);
+
 /* It points into the dome. */
 StageSetup stage_of_dome(const Dome *dome, Pinhole camera, Provenance provenance);
