@@ -89,7 +89,7 @@ def three_lamps(rng: np.random.Generator) -> list[lumat.Lamp]:
 def lamps() -> None:
     table("Subject", "Lamps", "Worst direction", "Worst irradiance", "Head", "Still life")
     for subject in HEAD, STILL_LIFE, GREY_BALL:
-        for seed in range(5):
+        for seed in range(12):
             truth = lumat.Lighting(lamps=three_lamps(np.random.default_rng(seed)))
             truth.save("lamps.json")
             target = target_of(subject, f"lamps-{seed}", "--lighting", "lamps.json")
@@ -116,7 +116,9 @@ def skies() -> None:
             cells = len(found.lamps), f"{error:.1%}", *(f"{x:.1f} dB" for x in scores)
             row(subject.name, path.stem, *cells)
             step, relit = subject.side // 256, stage_of(subject).relight(found)
-            pair = [x[..., :3].reshape(256, step, 256, step, 3).mean((1, 3)) for x in (target, relit)]
+            pair = [
+                x[..., :3].reshape(256, step, 256, step, 3).mean((1, 3)) for x in (target, relit)
+            ]
             true_sky = lumat.Lighting(path, rotate=TURN).bake((256, 128))
             maps = np.vstack([true_sky, found.bake((256, 128))]) / 4
             sheet.append(np.vstack([*pair, maps]) / np.percentile(pair[1], 99))

@@ -29,7 +29,8 @@ typedef struct lumat_match_opts {
     uint32_t lamps;
 
     /* The target counts only where this is white, or opaque if it has any clear pixel. Pixels that
-     * are clipped, or that the subject does not cover, never count. */
+     * the subject does not cover never count, and clipped ones ask only for at least their value.
+     */
     const lumat_image *mask;
 } lumat_match_opts;
 

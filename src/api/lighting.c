@@ -49,15 +49,10 @@ lumat_status lumat_lighting_write(lumat_context *ctx, const lumat_lighting *ligh
 
 lumat_status lumat_lighting_copy(lumat_context *ctx, lumat_lighting *from, lumat_lighting **copy) {
     Lighting read;
-    LightingValue value = from->value;
-    value.env_count = value.set_count = value.env_lamp_count = 0, value.plate = NULL;
-    SCOPED(recipe_release) Recipe *twin = recipe_new(ctx);
-    if (!twin || !recipe_resolve(ctx, from, working_space(ctx), &read) ||
-        !recipe_set(ctx, twin, &value))
-        return ctx->status;
-    twin->given = read, twin->given.weights = NULL, twin->motion = from->motion;
     return DELIVER(ctx, copy,
-                   recipe_set_weights(ctx, twin, read.weights, read.lights) ? TAKE(twin) : NULL);
+                   recipe_resolve(ctx, from, working_space(ctx), &read)
+                       ? recipe_twin(ctx, from, from->value, &read)
+                       : NULL);
 }
 
 void lumat_lighting_set_reader(lumat_lighting *lighting, lumat_picture_fn read, void *user) {

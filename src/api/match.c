@@ -10,7 +10,7 @@ lumat_status lumat_match(lumat_context *ctx, const lumat_transport *transport,
     lumat_match_result own;
     SCOPED(loan_end) Loan loan = {0};
     if (!READ_OPTIONS(ctx, opts, &known) || !loan_start(ctx, transport, lighting, &loan) ||
-        !match_picture(ctx, loan.relighter, target, &known, lighting, result ? &own : NULL))
+        !match_picture(ctx, loan.relighter, target, &known, lighting, &own))
         return ctx->status;
     if (result)
         write_result(result, &own, sizeof own);

@@ -128,6 +128,15 @@ bool recipe_set_weights(Context *ctx, Recipe *recipe, const float *weights, uint
     return true;
 }
 
+Recipe *recipe_twin(Context *ctx, const Recipe *from, LightingValue value, const Lighting *read) {
+    value.env_count = value.set_count = value.env_lamp_count = 0, value.plate = NULL;
+    SCOPED(recipe_release) Recipe *twin = recipe_new(ctx);
+    if (!twin || !recipe_set(ctx, twin, &value))
+        return NULL;
+    twin->given = *read, twin->given.weights = NULL, twin->motion = from->motion;
+    return recipe_set_weights(ctx, twin, read->weights, read->lights) ? TAKE(twin) : NULL;
+}
+
 bool recipe_check(Context *ctx, const Recipe *recipe) {
     const LightingValue *value = &recipe->value;
     const size_t panoramas = value->env_count + (recipe->given.environment.panorama != NULL);

@@ -58,6 +58,9 @@ bool recipe_set(Context *ctx, Recipe *recipe, const LightingValue *value);
 bool recipe_add_lamp(Context *ctx, Recipe *recipe, lumat_lamp lamp);
 bool recipe_set_weights(Context *ctx, Recipe *recipe, const float *weights, uint32_t lights);
 
+/* A new recipe with this value, which borrows the pictures and the set that `from` resolved to. */
+Recipe *recipe_twin(Context *ctx, const Recipe *from, LightingValue value, const Lighting *read);
+
 /* Fails if its parts do not go together. It reads nothing. */
 bool recipe_check(Context *ctx, const Recipe *recipe);
 

@@ -1,5 +1,7 @@
 #include "relight/match/bins.h"
 
+#include "transport/stage/fine.h"
+
 bool bins_new(Context *ctx, const StageTransport *T, Bins *bins) {
     const Size size = T->setup.camera.size;
     *bins = (Bins){size, allocate(ctx, pixel_count(size), 1)};
@@ -12,6 +14,20 @@ bool bins_new(Context *ctx, const StageTransport *T, Bins *bins) {
                     T->alpha[i] >= whole && !(ground && ground[i]) ? MARK_SUBJECT : MARK_UNUSED;
     }
     return bins->marks != NULL;
+}
+
+void mark_glossy(const StageTransport *T, Bins *bins) {
+    for (size_t k = 0; T->setup.has_fine && k < T->stored_count; k++) {
+        const Window window = tile_window(bins->size, T->tile_ids[k]);
+        const uint8_t *kinds = pixel_kinds(T, k);
+        for (size_t y = 0; y < window.height; y++) {
+            uint8_t *marks = bins->marks + (window.y + y) * bins->size.width + window.x;
+            for (size_t x = 0; x < window.width; x++)
+                marks[x] = marks[x] == MARK_SUBJECT && kinds[y * TILE_SIDE + x] == PIXEL_GLOSSY
+                               ? MARK_GLOSSY
+                               : marks[x];
+        }
+    }
 }
 
 void bins_free(Bins *bins) {
@@ -53,32 +69,39 @@ bool erode_marks(Context *ctx, Bins *bins, size_t radius) {
     return before != NULL;
 }
 
+/* The bin whose cell of the grid starts at x, y. */
+static Bin bin_at(const Bins *bins, Mark mark, Size shape, uint32_t x, uint32_t y) {
+    const Size reach = mark == MARK_GLOSSY ? (Size){shape.width / 2, shape.height / 2} : (Size){0};
+    Bin bin = {{x > 0 ? x - reach.width : 0, y > 0 ? y - reach.height : 0}, mark};
+    bin.window.width =
+        (uint32_t)min_size(x + shape.width + reach.width, bins->size.width) - bin.window.x;
+    bin.window.height =
+        (uint32_t)min_size(y + shape.height + reach.height, bins->size.height) - bin.window.y;
+    bin.middle =
+        (Vec2){(float)x + (float)(shape.width - 1) / 2, (float)y + (float)(shape.height - 1) / 2};
+    if (mark != MARK_GLOSSY) {
+        bin.pixels = (float)count_in(bins, bin.window, mark);
+        return bin;
+    }
+    bin.fading = (Vec2){1 / (float)shape.width, 1 / (float)shape.height};
+    for (size_t v = bin.window.y; v < bin.window.y + bin.window.height; v++)
+        for (size_t u = bin.window.x; u < bin.window.x + bin.window.width; u++)
+            bin.pixels += bin_weight(bins, &bin, u, v);
+    return bin;
+}
+
 /* Their sides are powers of 2, so that a bin lies in as few tiles as it can. */
-bool add_bins(Context *ctx, Bins *bins, Mark mark, size_t most, size_t every) {
-    const size_t marked = count_marks(bins, mark);
+bool add_bins(Context *ctx, Bins *bins, Mark mark, size_t least_area, size_t every) {
     Size shape = {1, 1};
-    while (pixel_count(shape) * most < marked)
+    while (pixel_count(shape) < least_area)
         *(shape.width > shape.height ? &shape.height : &shape.width) *= 2;
     for (uint32_t y = 0; y < bins->size.height; y += shape.height)
         for (uint32_t x = 0; x < bins->size.width; x += shape.width) {
             if ((x / shape.width + 2 * (y / shape.height)) % every != 0)
                 continue;
-            const Window window = {x, y, (uint32_t)min_size(shape.width, bins->size.width - x),
-                                   (uint32_t)min_size(shape.height, bins->size.height - y)};
-            const uint32_t pixels = count_in(bins, window, mark);
-            if (pixels > pixel_count(shape) / 16 &&
-                !LIST_PUSH(ctx, &bins->list, (Bin){window, pixels, mark}))
+            const Bin bin = bin_at(bins, mark, shape, x, y);
+            if (bin.pixels > (float)pixel_count(shape) / 16 && !LIST_PUSH(ctx, &bins->list, bin))
                 return false;
         }
     return true;
-}
-
-Rgb bin_mean(const Bins *bins, const Bin *bin, const Image *picture, ptrdiff_t offset) {
-    const Window window = bin->window;
-    Rgb sum = BLACK;
-    for (size_t y = window.y; y < window.y + window.height; y++)
-        for (size_t x = 0, i = y * bins->size.width + window.x; x < window.width; x++, i++)
-            if (bins->marks[i] == bin->mark)
-                sum += image_rgb(picture, (size_t)((ptrdiff_t)i + offset));
-    return sum / (float)bin->pixels;
 }

@@ -5,13 +5,15 @@
 #include "transport/stage/stage.h"
 
 /* What a pixel is used for. */
-typedef enum { MARK_UNUSED, MARK_SUBJECT, MARK_PAINTED } Mark;
+typedef enum { MARK_UNUSED, MARK_SUBJECT, MARK_PAINTED, MARK_GLOSSY } Mark;
 
-/* The pixels in the window that have the mark. */
+/* The pixels in the window that have the mark. A mirror shows its lamps more sharply than a dome
+ * can, so glossy bins overlap, and fade out from their middles. That blurs both alike. */
 typedef struct {
     Window window;
-    uint32_t pixels;
     Mark mark;
+    Vec2 middle, fading; /* The weight falls by that much in a pixel. */
+    float pixels;        /* The sum of the weights. */
 } Bin;
 
 /* Declare it SCOPED(bins_free). */
@@ -21,17 +23,24 @@ typedef struct {
     LIST(Bin) list;
 } Bins;
 
+static inline float bin_weight(const Bins *bins, const Bin *bin, size_t x, size_t y) {
+    return bins->marks[y * bins->size.width + x] != bin->mark
+               ? 0
+               : (1 - fabsf((float)(int)x - bin->middle.x) * bin->fading.x) *
+                     (1 - fabsf((float)(int)y - bin->middle.y) * bin->fading.y);
+}
+
 /* It marks the pixels that the subject covers wholly, and has no bins yet. */
 bool bins_new(Context *ctx, const StageTransport *T, Bins *bins);
 void bins_free(Bins *bins);
+
+/* Changes the subject's mark where the fine dome leaves a pixel out. */
+void mark_glossy(const StageTransport *T, Bins *bins);
 
 size_t count_marks(const Bins *bins, Mark mark);
 
 /* Unmarks every pixel that is within this many of an unused one. */
 bool erode_marks(Context *ctx, Bins *bins, size_t radius);
 
-/* Covers a mark's pixels with about `most` bins or fewer, and keeps one in `every` of those. */
-bool add_bins(Context *ctx, Bins *bins, Mark mark, size_t most, size_t every);
-
-/* The picture's pixel is `offset` further on than the bin's. */
-Rgb bin_mean(const Bins *bins, const Bin *bin, const Image *picture, ptrdiff_t offset);
+/* Covers a mark's pixels with bins of at least this area, and keeps one in `every` of those. */
+bool add_bins(Context *ctx, Bins *bins, Mark mark, size_t least_area, size_t every);

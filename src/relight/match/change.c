@@ -4,8 +4,11 @@
 /* Lamps after these keep their strength. */
 enum { MOST_CHANGED_LAMPS = 64 };
 
-static Priors FOR_PICTURES = {.smooth = 1e-2f, .colour = 3, .pull = 0.3f, .least_residual = 1e-4f},
-              FOR_STROKES = {.smooth = 3e-5f, .colour = 0, .pull = 2e-3f};
+static const Priors FOR_PICTURES = {.smooth = 3e-4f,
+                                    .colour = 1,
+                                    .pull = 0.05f,
+                                    .least_residual = 4e-3f},
+                    FOR_STROKES = {.smooth = 3e-5f, .colour = 0, .pull = 2e-3f};
 
 /* The gel or the fill. Declare it SCOPED(part_free). */
 typedef struct {
@@ -57,21 +60,17 @@ bool lighting_column(Context *ctx, const LightResponse *A, const Lighting *light
     return true;
 }
 
-/* What is wanted of the parts that can change. The first lights of a fine dome are the stage's. */
+/* What is wanted of the parts that can change. A dome's weights are left to the next round, as A's
+ * other omissions are. */
 static bool find_rest(Context *ctx, const LightProblem *problem, size_t changed, float *rest,
                       float *column) {
-    const LightResponse *A = problem->A;
     const Lighting *start = problem->start;
     Lighting others = {.rotate = start->rotate, .lamp_count = start->lamp_count - changed};
     others.lamps = others.lamp_count > 0 ? start->lamps + changed : NULL;
-    if (!lighting_column(ctx, A, &others, column))
+    if (!lighting_column(ctx, problem->A, &others, column))
         return false;
-    add_column(A, rest, WHITE, problem->wanted), add_column(A, rest, -WHITE, column);
-    for (size_t light = 0; start->weights && !problem->is_stroke && light < start->lights; light++)
-        add_column(A, rest,
-                   -load3(start->weights + 3 * light) *
-                       (float)problem->own_dome->solid_angles[light],
-                   column_at(A, light));
+    add_column(problem->A, rest, WHITE, problem->wanted),
+        add_column(problem->A, rest, -WHITE, column);
     return true;
 }
 
@@ -130,6 +129,22 @@ static Rgb overall_scale(const LightProblem *problem, const Changing *parts, con
                : max3(scale, splat3(0.01f * largest(scale)));
 }
 
+/* A sharp shadow that no gel or fill can give takes a new lamp. `left` is scratch. */
+static bool fit_picture(Context *ctx, const LightProblem *problem, Rgb radiance,
+                        size_t first_of_fill, float *left, LampSearch *search, LightFit *fit) {
+    const LightResponse *A = problem->A;
+    SCOPED(light_response_free) LightResponse coarse = {0};
+    if (!solve_fit(ctx, fit, problem->wanted, FOR_PICTURES, 2))
+        return false;
+
+    /* The fill is left in, since it has taken what it could of such a lamp. */
+    memcpy(left, problem->wanted, column_floats(A) * sizeof(float));
+    add_fitted(fit, first_of_fill, -1, left);
+    return coarse_response(ctx, A, BASE_LIGHTS, &coarse) &&
+           search_for_lamps(ctx, problem, &coarse, left, smooth_hats(A), search) &&
+           fit_with_lamps(ctx, problem, search, radiance, FOR_PICTURES, fit);
+}
+
 static bool keep_parts(Context *ctx, const LightProblem *problem, const Changing *parts,
                        const LightFit *fit, Rgb scale, Rgb radiance, FoundLight *found) {
     const Lighting *start = problem->start;
@@ -153,12 +168,7 @@ static bool keep_parts(Context *ctx, const LightProblem *problem, const Changing
 bool solve_for_change(Context *ctx, const LightProblem *problem, FoundLight *found,
                       float *predicted) {
     const LightResponse *A = problem->A;
-    if (getenv("PS"))
-        FOR_STROKES.smooth = atof(getenv("PS"));
-    if (getenv("PP"))
-        FOR_STROKES.pull = atof(getenv("PP"));
     SCOPED(changing_free) Changing parts = {0};
-    SCOPED(light_response_free) LightResponse coarse = {0};
     SCOPED(lamp_search_free) LampSearch search = {0};
     SCOPED(light_fit_free) LightFit fit = {0};
     SCOPED_MEMORY float *rest = new_columns(ctx, A, 2);
@@ -167,7 +177,8 @@ bool solve_for_change(Context *ctx, const LightProblem *problem, FoundLight *fou
     float *column = rest + column_floats(A);
     if (!find_rest(ctx, problem, parts.lamps, rest, column) ||
         !light_fit_new(ctx, A,
-                       parts.lamps + parts.gel.count + parts.fill.count + problem->new_lamps, &fit))
+                       parts.lamps + parts.gel.count + parts.fill.count + LUMAT_MOST_FOUND_LAMPS,
+                       &fit))
         return false;
     const Rgb scale = overall_scale(problem, &parts, rest, column);
     const Rgb radiance =
@@ -185,13 +196,9 @@ bool solve_for_change(Context *ctx, const LightProblem *problem, FoundLight *fou
 
     LightProblem changing = *problem;
     changing.wanted = rest;
-    memcpy(column, rest, column_floats(A) * sizeof(float));
-    add_fitted(&fit, fit.count, -1, column);
-    if ((problem->new_lamps > 0 && !(coarse_response(ctx, A, BASE_LIGHTS, &coarse) &&
-                                     search_for_lamps(ctx, problem, &coarse, column, &search))) ||
-        !(problem->is_stroke
+    if (!(problem->is_stroke
               ? solve_fit(ctx, &fit, rest, FOR_STROKES, 3)
-              : fit_with_lamps(ctx, &changing, &search, radiance, FOR_PICTURES, &fit)))
+              : fit_picture(ctx, &changing, radiance, parts.fill.first, column, &search, &fit)))
         return false;
     add_fitted(&fit, fit.count, 1, predicted);
     add_column(A, predicted, WHITE, problem->wanted), add_column(A, predicted, -WHITE, rest);

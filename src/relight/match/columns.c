@@ -40,11 +40,9 @@ typedef struct {
 static bool scale_column(Context *ctx, void *own_job, size_t light) {
     (void)ctx;
     const Scaling *job = own_job;
-    const size_t rows = job->A->rows;
     float *column = light < job->A->dome->lights ? column_at(job->A, light) : job->last;
-    for (size_t c = 0; c < 3; c++)
-        for (size_t i = 0; i < rows; i++)
-            column[c * rows + i] *= job->factors[i];
+    for (size_t i = 0; i < column_floats(job->A); i++)
+        column[i] *= job->factors[i];
     return true;
 }
 

@@ -190,14 +190,12 @@ bool solve_fit(Context *ctx, LightFit *fit, const float *wanted, Priors priors, 
         return false;
     float *projected = memory, *freedom = memory + values, *scratch = freedom + values,
           *steps = scratch + values;
-    bool is_first = fit->multiplied == 0;
     fit->multiplied = fit->count;
     project_wanted(fit, wanted, projected);
-    for (int n = 0; n < rounds; n++, is_first = false) {
+    for (int n = 0; n < rounds; n++) {
         Round round = {fit, projected, priors, freedom};
         if (priors.least_residual > 0) {
-            const float residual = max_f(is_first ? 0 : squared_residual(&round, wanted, scratch),
-                                         priors.least_residual);
+            const float residual = max_f(fit->residual, priors.least_residual);
             round.priors = (Priors){priors.smooth * residual, priors.colour * residual,
                                     priors.pull * residual};
         }
@@ -208,6 +206,7 @@ bool solve_fit(Context *ctx, LightFit *fit, const float *wanted, Priors priors, 
                    &(BoundedProblem){values, INFINITY, steps, find_gradient, &round, ITERATIONS},
                    fit->x))
             return false;
+        fit->residual = squared_residual(&round, wanted, scratch);
     }
     return true;
 }

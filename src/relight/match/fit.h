@@ -35,6 +35,7 @@ typedef struct {
     float *columns;            /* [channel][block of TILE_VALUES rows][unknown][row] */
     float *gram;               /* [channel][unknown][unknown] */
     float *x;                  /* [channel][unknown] */
+    float residual;            /* Its squared length, or 0 before the first round. */
 } LightFit;
 
 bool light_fit_new(Context *ctx, const LightResponse *A, size_t capacity, LightFit *fit);

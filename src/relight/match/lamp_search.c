@@ -4,10 +4,10 @@
 static const float FIRST_STEP = 0.06f, LAST_STEP = 0.003f, WIDEST = 0.26f;
 
 /* A lamp shows clearly if it explains this much of what is left, and gives this much of the
- * picture.
+ * picture, whose length is 1.
  */
 static const float LEAST_EXPLAINED = 0.1f, LEAST_GIVEN = 0.03f;
-enum { MOST_UNASKED = 5 };
+enum { MOST_UNASKED = 5, COLUMNS_OF_LAMP = 3 };
 
 static void project_out(const LampSearch *search, size_t count, float *column) {
     for (size_t k = 0; k < count; k++) {
@@ -35,12 +35,13 @@ static void extend_basis(LampSearch *search, const float *column) {
 
 bool lamp_search_new(Context *ctx, const LightResponse *A, const float *sky, size_t sky_count,
                      LampSearch *search) {
-    *search = (LampSearch){A,
-                           new_columns(ctx, A, sky_count + LUMAT_MOST_FOUND_LAMPS),
-                           sky_count,
-                           0,
-                           new_columns(ctx, A, 1),
-                           new_columns(ctx, A, 1)};
+    *search = (LampSearch){
+        A,
+        new_columns(ctx, A, sky_count + (size_t)COLUMNS_OF_LAMP * LUMAT_MOST_FOUND_LAMPS),
+        sky_count,
+        0,
+        new_columns(ctx, A, 1),
+        new_columns(ctx, A, 1)};
     const bool ok = search->basis && search->residual && search->column;
     for (size_t k = 0; ok && k < sky_count; k++)
         extend_basis(search, sky + k * column_floats(A));
@@ -58,14 +59,22 @@ static bool white_column(Context *ctx, LampSearch *search, DistantLamp lamp) {
     return lamp_column(ctx, search->A, &lamp, search->column);
 }
 
-/* The residual becomes what neither the sky nor any lamp but this one can explain. */
-static bool leave_out(Context *ctx, LampSearch *search, const float *wanted, size_t left_out) {
+/* The residual becomes what neither the sky nor any other lamp can explain, even by moving a
+ * little. So lamps whose light overlaps need not creep toward their places in turns. */
+static bool leave_out(Context *ctx, LampSearch *search, const float *wanted, size_t left_out,
+                      bool others_move) {
     search->basis_count = search->sky_count;
-    for (size_t k = 0; k < search->count; k++) {
-        if (k != left_out && !white_column(ctx, search, search->lamps[k]))
+    for (size_t n = 0; n < COLUMNS_OF_LAMP * search->count; n++) {
+        DistantLamp lamp = search->lamps[n / COLUMNS_OF_LAMP];
+        const Frame frame = frame_around(lamp.direction);
+        const Vec3 moves[COLUMNS_OF_LAMP] = {BLACK, frame.s, frame.t};
+        lamp.direction = normalize(lamp.direction + FIRST_STEP / 2 * moves[n % COLUMNS_OF_LAMP]);
+        if (n / COLUMNS_OF_LAMP == left_out ||
+            (n % COLUMNS_OF_LAMP > 0 && (!others_move || search->A->dome->has_rim)))
+            continue;
+        if (!white_column(ctx, search, lamp))
             return false;
-        if (k != left_out)
-            extend_basis(search, search->column);
+        extend_basis(search, search->column);
     }
     memcpy(search->residual, wanted, column_floats(search->A) * sizeof(float));
     project_out(search, search->basis_count, search->residual);
@@ -123,7 +132,7 @@ static bool move_lamp(Context *ctx, LampSearch *search, float step, Trial *best)
 bool polish_lamps(Context *ctx, LampSearch *search, const float *wanted, float step) {
     for (size_t k = 0; k < search->count; k++) {
         Trial best = {search->lamps[k]};
-        if (!leave_out(ctx, search, wanted, k) || !move_lamp(ctx, search, step, &best))
+        if (!leave_out(ctx, search, wanted, k, true) || !move_lamp(ctx, search, step, &best))
             return false;
         search->lamps[k] = best.lamp;
     }
@@ -151,10 +160,38 @@ static bool measure_candidate(Context *ctx, void *job, size_t light) {
     return true;
 }
 
+/* The light that a lamp would put where the picture has less, or a little below 0 if there is none.
+ */
+static bool find_excess(Context *ctx, LampSearch *search, const DistantLamp *lamp,
+                        const float *wanted, float *excess) {
+    if (!lamp_column(ctx, search->A, lamp, search->column))
+        return false;
+    *excess = 0;
+    for (size_t i = 0; i < column_floats(search->A); i++)
+        *excess +=
+            square(max_f(search->column[i] - wanted[i], 0)) - 0.01f * search->column[i] * wanted[i];
+    return true;
+}
+
+/* On a matte ball, lamps from opposite sides have the same terminator, and differ only smoothly. */
+static bool choose_side(Context *ctx, LampSearch *search, const float *wanted, Trial *best) {
+    Trial opposite = {best->lamp, -1};
+    opposite.lamp.direction *= -1;
+    float own = 0, other = 0;
+    if (!try_lamp(ctx, search, opposite.lamp, 1, &opposite) ||
+        (opposite.explained > 0.3f * best->explained &&
+         !(find_excess(ctx, search, &best->lamp, wanted, &own) &&
+           find_excess(ctx, search, &opposite.lamp, wanted, &other))))
+        return false;
+    if (other < own)
+        *best = opposite;
+    return other >= own || move_lamp(ctx, search, FIRST_STEP / 4, best);
+}
+
 /* Lamp k starts again from the best of all directions, and stays there if that is better. */
 static bool place_lamp(Context *ctx, LampSearch *search, const Candidates *all, const float *wanted,
                        size_t k, Trial *best) {
-    if (!leave_out(ctx, search, wanted, k))
+    if (!leave_out(ctx, search, wanted, k, false))
         return false;
     float most = -1;
     for (size_t light = 0; light < all->coarse->dome->lights; light++) {
@@ -167,18 +204,16 @@ static bool place_lamp(Context *ctx, LampSearch *search, const Candidates *all, 
     best->explained = -1;
     return try_lamp(ctx, search, best->lamp, 1, best) &&
            (k == search->count || try_lamp(ctx, search, search->lamps[k], 1, best)) &&
-           move_lamp(ctx, search, FIRST_STEP, best);
+           move_lamp(ctx, search, FIRST_STEP, best) && choose_side(ctx, search, wanted, best);
 }
 
-static bool shows_clearly(Context *ctx, LampSearch *search, const float *wanted, const Trial *trial,
-                          bool *shows) {
+static bool shows_clearly(Context *ctx, LampSearch *search, const Trial *trial, bool *shows) {
     const LightResponse *A = search->A;
     if (!lamp_column(ctx, A, &trial->lamp, search->column))
         return false;
     *shows = trial->explained >
                  LEAST_EXPLAINED * sum3(column_product(A, search->residual, search->residual)) &&
-             sum3(column_product(A, search->column, search->column)) >
-                 square(LEAST_GIVEN) * sum3(column_product(A, wanted, wanted));
+             sum3(column_product(A, search->column, search->column)) > square(LEAST_GIVEN);
     return true;
 }
 
@@ -191,7 +226,7 @@ bool find_lamps(Context *ctx, LampSearch *search, const LightResponse *coarse, c
     Trial best;
     for (bool shows = true; shows && search->count < (count ? count : MOST_UNASKED);) {
         if (!place_lamp(ctx, search, &all, wanted, search->count, &best) ||
-            (count == 0 && !shows_clearly(ctx, search, wanted, &best, &shows)))
+            (count == 0 && !shows_clearly(ctx, search, &best, &shows)))
             return false;
         if (shows)
             search->lamps[search->count++] = best.lamp;
@@ -199,7 +234,8 @@ bool find_lamps(Context *ctx, LampSearch *search, const LightResponse *coarse, c
 
     /* An early lamp may have settled between two true ones. */
     for (size_t n = 0; count > 1 && n < 2 * count; n++) {
-        if (!place_lamp(ctx, search, &all, wanted, n % count, &best))
+        if ((n % count == 0 && !polish_lamps(ctx, search, wanted, FIRST_STEP)) ||
+            !place_lamp(ctx, search, &all, wanted, n % count, &best))
             return false;
         search->lamps[n % count] = best.lamp;
     }

@@ -8,7 +8,7 @@
 enum { STROKE_BINS = 64, OTHER_BINS = 2600, ONE_IN = 5, MOST_POINTS = 100000 };
 
 /* How much the rest of the subject counts, beside the stroke. */
-static float HOLD = 0.1f;
+static const float HOLD = 0.1f;
 
 static bool check_stroke(Context *ctx, const lumat_stroke *stroke) {
     bool ok = stroke->points && stroke->count > 0 && stroke->count <= MOST_POINTS;
@@ -47,32 +47,35 @@ static bool bins_of_stroke(Context *ctx, const StageTransport *T, const lumat_st
         mark_segment(bins, (Vec3){(float)from[X], (float)from[Y], 0},
                      (Vec3){(float)to[X], (float)to[Y], 0}, max_f((float)stroke->radius, 0.75f));
     }
-    return add_bins(ctx, bins, MARK_PAINTED, STROKE_BINS, 1) &&
+    return add_bins(ctx, bins, MARK_PAINTED, count_marks(bins, MARK_PAINTED) / STROKE_BINS, 1) &&
            (bins->list.count > 0 ||
             fail(ctx, LUMAT_ERROR_ARGUMENT, "the stroke misses the subject")) &&
-           add_bins(ctx, bins, MARK_SUBJECT, OTHER_BINS, ONE_IN);
+           add_bins(ctx, bins, MARK_SUBJECT, count_marks(bins, MARK_SUBJECT) / OTHER_BINS, ONE_IN);
 }
 
 /* Turns the present bins into the wanted ones, and gives the factors of their rows. Each mark's
- * errors count as shares of its own light. False if all is dark, and stays so. */
+ * errors count as shares of its own light and of the subject's in each channel, so a shadow keeps
+ * the hue. False if all is dark, and stays so. */
 static bool paint_bins(const LightResponse *A, const Bins *bins, const lumat_stroke *stroke,
                        float *wanted, float *factors) {
-    float pixels[MARK_PAINTED + 1] = {0}, squares[MARK_PAINTED + 1] = {0};
+    float pixels[MARK_PAINTED + 1] = {0};
+    Rgb squares[MARK_PAINTED + 1] = {0};
     for (size_t k = 0; k < bins->list.count; k++) {
         const Bin *bin = &bins->list.items[k];
         const Rgb now = bin_rgb(A, wanted, k);
         const Rgb painted =
             bin->mark == MARK_PAINTED ? (float)stroke->keep * now + rgb_of(stroke->colour) : now;
         set_bin(A, wanted, k, painted);
-        pixels[bin->mark] += (float)bin->pixels;
-        squares[bin->mark] += (float)bin->pixels * max_f(dot(now, now), dot(painted, painted));
+        pixels[bin->mark] += bin->pixels;
+        squares[bin->mark] += bin->pixels * max3(now * now, painted * painted);
     }
-    const float painted = squares[MARK_PAINTED] / pixels[MARK_PAINTED],
-                rest = max_f(squares[MARK_SUBJECT] / pixels[MARK_SUBJECT], painted);
+    const Rgb all = squares[MARK_SUBJECT] + squares[MARK_PAINTED], hue = all / sum3(all) + 0.01f;
+    const float painted = sum3(squares[MARK_PAINTED]) / pixels[MARK_PAINTED],
+                rest = max_f(sum3(squares[MARK_SUBJECT]) / pixels[MARK_SUBJECT], painted);
     for (size_t k = 0; k < bins->list.count; k++) {
         const Bin *bin = &bins->list.items[k];
-        factors[k] = sqrtf((float)bin->pixels / pixels[bin->mark] *
-                           (bin->mark == MARK_PAINTED ? 1 / painted : HOLD / rest));
+        const float weight = bin->mark == MARK_PAINTED ? 1 / painted : HOLD / rest;
+        set_bin(A, factors, k, sqrt3(weight * bin->pixels / (3 * pixels[bin->mark] * hue)));
     }
     return painted > 1e-24f;
 }
@@ -80,8 +83,6 @@ static bool paint_bins(const LightResponse *A, const Bins *bins, const lumat_str
 bool paint_stroke(Context *ctx, Relighter *relighter, const lumat_stroke *stroke,
                   const Lighting *lighting, Recipe *recipe) {
     const LightStage stage = relighter->stage;
-    if (getenv("PH"))
-        HOLD = atof(getenv("PH"));
     SCOPED(bins_free) Bins bins = {0};
     SCOPED(light_response_free) LightResponse A = {0};
     if (!check_stroke(ctx, stroke) || !bins_of_stroke(ctx, stage.T, stroke, &bins) ||
@@ -95,8 +96,7 @@ bool paint_stroke(Context *ctx, Relighter *relighter, const lumat_stroke *stroke
         return true;
     SCOPED(found_light_free) FoundLight found = {recipe->value};
     return scale_rows(ctx, &A, factors, wanted) &&
-           solve_for_change(ctx,
-                            &(LightProblem){&A, wanted, lighting, stage.dome, .is_stroke = true},
-                            &found, predicted) &&
+           solve_for_change(ctx, &(LightProblem){&A, wanted, lighting, .is_stroke = true}, &found,
+                            predicted) &&
            container_is_unchanged(ctx, stage.file) && recipe_set(ctx, recipe, &found.value);
 }

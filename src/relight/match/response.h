@@ -40,7 +40,7 @@ static inline void set_bin(const LightResponse *A, float *column, size_t bin, Rg
 bool light_response_new(Context *ctx, Relighter *relighter, const Bins *bins, bool dome_only,
                         LightResponse *A);
 
-/* Multiplies each bin's row by its factor, in A and in one more column. */
+/* Multiplies each row by its factor, in A and in one more column. */
 bool scale_rows(Context *ctx, const LightResponse *A, const float *factors, float *column);
 
 /* The inner product of two columns, and sum += factor column, in each channel. */

@@ -1,9 +1,5 @@
 #include "relight/match/solve.h"
 
-/* The hats of the sky that lamps are told apart from. A dome with few lights can tell none apart.
- */
-enum { SMOOTH_LIGHTS = 42, LEAST_FOR_SKY = 150 };
-
 bool environment_cells(Context *ctx, const LightingEnvironment *environment, SkyCells *cells) {
     LightingEnvironment plain = *environment;
     plain.grade = (Grade){0};
@@ -50,13 +46,12 @@ bool coarse_response(Context *ctx, const LightResponse *A, uint32_t lights, Ligh
 }
 
 bool search_for_lamps(Context *ctx, const LightProblem *problem, const LightResponse *coarse,
-                      const float *wanted, LampSearch *search) {
+                      const float *wanted, uint32_t hats, LampSearch *search) {
     const LightResponse *A = problem->A;
-    const bool is_fine = A->dome->lights >= LEAST_FOR_SKY;
     SCOPED(light_response_free) LightResponse smooth = {0};
-    return (!is_fine || coarse_response(ctx, coarse, SMOOTH_LIGHTS, &smooth)) &&
-           lamp_search_new(ctx, A, smooth.columns, is_fine ? SMOOTH_LIGHTS : 0, search) &&
-           ((!is_fine && problem->new_lamps == 0) ||
+    return (hats == 0 || coarse_response(ctx, coarse, hats, &smooth)) &&
+           lamp_search_new(ctx, A, smooth.columns, hats, search) &&
+           ((hats == 0 && problem->new_lamps == 0) ||
             find_lamps(ctx, search, A->dome->lights < coarse->dome->lights ? A : coarse, wanted,
                        problem->new_lamps));
 }
@@ -71,7 +66,7 @@ bool fit_with_lamps(Context *ctx, const LightProblem *problem, LampSearch *searc
         return false;
     for (int pass = 0; pass < 2; pass++) {
         memcpy(column, problem->wanted, column_floats(A) * sizeof(float));
-        if (pass > 0)
+        if (fit->residual > 0)
             add_fitted(fit, first, -1, column);
         if (!polish_lamps(ctx, search, column, 0.015f))
             return false;
@@ -84,8 +79,7 @@ bool fit_with_lamps(Context *ctx, const LightProblem *problem, LampSearch *searc
                         pass > 0 ? strength_of(fit, first + k)
                                  : search->lamps[k].irradiance / unit);
         }
-        if (!solve_fit(ctx, fit, problem->wanted, priors, 2) ||
-            !report_progress(ctx, "Matching", 0.6 + 0.2 * pass))
+        if (!solve_fit(ctx, fit, problem->wanted, priors, 3))
             return false;
     }
     for (size_t k = 0; k < search->count; k++)

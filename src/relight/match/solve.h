@@ -9,7 +9,6 @@ typedef struct {
     const LightResponse *A;
     const float *wanted;
     const Lighting *start;
-    const Dome *own_dome; /* The stage's. */
     uint32_t new_lamps;
     bool is_stroke;
 } LightProblem;
@@ -44,9 +43,16 @@ Rgb mean_radiance(const LightResponse *hats, const float *wanted);
 /* The response to the hats of a geodesic dome, each at irradiance 1. */
 bool coarse_response(Context *ctx, const LightResponse *A, uint32_t lights, LightResponse *coarse);
 
-/* Finds the problem's new lamps. With none asked for, it finds those that clearly show. */
+/* The hats of a sky that A can tell lamps apart from. A dome with few lights can tell none apart.
+ */
+static inline uint32_t smooth_hats(const LightResponse *A) {
+    return A->dome->lights < 150 ? 0 : 42;
+}
+
+/* Finds the problem's new lamps, beside a sky of this many hats. With none asked for, it finds
+ * those that clearly show. */
 bool search_for_lamps(Context *ctx, const LightProblem *problem, const LightResponse *coarse,
-                      const float *wanted, LampSearch *search);
+                      const float *wanted, uint32_t hats, LampSearch *search);
 
 /* Fits the unknowns that are there together with the search's lamps, which it then improves. */
 bool fit_with_lamps(Context *ctx, const LightProblem *problem, LampSearch *search, Rgb radiance,

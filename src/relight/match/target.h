@@ -13,6 +13,7 @@ typedef struct {
     int shift[2];
     ptrdiff_t offset; /* The shift as a number of pixels along the rows. */
     Bins bins;
+    uint8_t *clipped; /* For each of the stage's pixels, a bit for each channel. */
     double used;
 } Target;
 
@@ -20,6 +21,10 @@ typedef struct {
 bool target_new(Context *ctx, Relighter *relighter, const Image *picture, const Image *mask,
                 Target *target);
 void target_free(Target *target);
+
+/* A bin's mean in a picture of the stage's, or with NULL, in the target. `clipped` receives the
+ * share of it that the target has clipped, unless it is NULL. */
+Rgb target_mean(const Target *target, const Bin *bin, const Image *relit, Rgb *clipped);
 
 /* Of a picture of the stage's, over the pixels that count. NaN is a failure. */
 double target_psnr(Context *ctx, const Target *target, const Image *relit);

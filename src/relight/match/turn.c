@@ -58,7 +58,7 @@ static bool find_turn(Context *ctx, const LightResponse *coarse, Turning job, Tu
     Turn turns[TURNS];
     for (size_t k = 0; k < TURNS; k++)
         turns[k].degrees = (double)k * STEP;
-    if (!parallel_for(ctx, (Progress){"Matching", 0.3, 0.6}, TURNS, try_turn,
+    if (!parallel_for(ctx, NO_PROGRESS, TURNS, try_turn,
                       &(Turning){coarse, job.cells, job.wanted, turns}))
         return false;
     best->explained = -INFINITY;
