@@ -70,7 +70,7 @@ def turns() -> None:
             found = lumat.match(stage_of(subject), target, env=given).lighting
             off = abs((found.rotate - turn + 180) % 360 - 180)
             colour = np.abs(found.gain * np.array(found.tint) / tint - 1).max()
-            truth = lumat.Lighting(given, rotate=turn, tint=tint)
+            truth = lumat.Lighting(given, rotate=turn, tint=list(tint))
             cells = f"{off:.2f}°", f"{colour:.1%}", *both_subjects(found, truth)
             row(subject.name, path.stem, *cells)
 

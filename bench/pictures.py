@@ -47,6 +47,23 @@ with chromium() as browser:
         page.goto(f"http://127.0.0.1:{port}/")
         keep_screen(page, "viewer")
 
+    start = "--env", DATA / "panoramas/lebombo_1k.hdr", "--rotate", 120, "--exposure", -0.8
+    with serving("head.lmt", *start) as port:
+        page.goto(f"http://127.0.0.1:{port}/")
+        page.click("#painting summary")
+        page.uncheck("#dome")
+        page.check("#tool-colour")
+        page.fill("#paint-colour", "#ff9040")
+        drag(page, "#picture", (0.6, 0.3), (0.6, 0.45))
+        page.wait_for_timeout(2000)
+        page.fill("#paint-colour", "#3070ff")
+        move_to(page, "#picture", 0.385, 0.3)
+        page.mouse.down()
+        for place in (0.385, 0.38), (0.39, 0.45), (0.41, 0.52):
+            move_to(page, "#picture", *place)
+        keep_screen(page, "painting")
+        page.mouse.up()
+
     with serving("room.lmt") as port:
         page.goto(f"http://127.0.0.1:{port}/")
         camera, dual = (f".side:nth-of-type({k}) .view" for k in (1, 2))

@@ -43,7 +43,7 @@ export function retract(text) {
 /** @param {number} number @param {number} low @param {number} high */
 export const clamp = (number, low, high) => Math.min(Math.max(number, low), high);
 
-/** A range with its value beside it. A double click resets it. */
+/** A range with its value beside it, where one can also be typed. A double click resets it. */
 export class Slider {
   /**
    * @param {string} selector
@@ -65,6 +65,36 @@ export class Slider {
     };
     this.input.oninput = () => change(this.input.value);
     this.input.ondblclick = () => change(this.input.defaultValue);
+    this.takeTyping(change);
+  }
+
+  /**
+   * Enter or leaving takes the number, and Escape drops it.
+   * @param {(text: string) => void} change
+   */
+  takeTyping(change) {
+    const { input, output } = this;
+    let before = "";
+    Object.assign(output, { contentEditable: "true", role: "textbox", spellcheck: false });
+    output.onclick = (event) => event.preventDefault(); // Its label would pass the focus on.
+    output.onfocus = () => {
+      before = output.textContent ?? "";
+      getSelection()?.selectAllChildren(output);
+    };
+    output.onkeydown = (event) => {
+      if (event.key !== "Enter" && event.key !== "Escape") return;
+      event.preventDefault();
+      if (event.key === "Escape") output.textContent = before;
+      output.blur();
+    };
+    output.onblur = () => {
+      const text = output.textContent ?? "";
+      const typed = parseFloat(text.replace(",", ".").replace("−", "-"));
+      getSelection()?.removeAllRanges();
+      if (text === before || Number.isNaN(typed)) return void (this.value = this.current);
+      change(String(clamp(typed, Number(input.min), Number(input.max))));
+      input.dispatchEvent(new Event("change"));
+    };
   }
 
   get value() {
@@ -74,7 +104,8 @@ export class Slider {
   set value(number) {
     this.current = number;
     this.input.value = String(number);
-    this.output.textContent = number.toFixed(this.decimals) + this.unit;
+    if (document.activeElement !== this.output)
+      this.output.textContent = number.toFixed(this.decimals) + this.unit;
   }
 
   /** @param {number} number */

@@ -1,5 +1,6 @@
 // The lamps, and the controls that add, choose, change and remove them.
-import { find, Slider } from "./controls.js";
+import { coded, inStageSpace, linear } from "./colour.js";
+import { clamp, find, Slider } from "./controls.js";
 import { dot } from "./dome.js";
 import { turned } from "./weights.js";
 
@@ -11,6 +12,7 @@ import { turned } from "./weights.js";
 
 const WHITE = "#ffffff";
 const MOST_ADDED = 8;
+const DEGREES = 180 / Math.PI;
 
 /** @type {import("./controls.js").Point[]} Where new lamps stand in the picture: key, fill, rims. */
 const STARTS = [
@@ -44,27 +46,6 @@ export function lampAt([across, down], { axes, directions, isPhotographed }) {
   return [part(0), part(1), part(2)];
 }
 
-/** @param {string} colour In sRGB, as #rrggbb. */
-function linear(colour) {
-  return [1, 3, 5]
-    .map((start) => parseInt(colour.slice(start, start + 2), 16) / 255)
-    .map((code) => (code <= 0.04045 ? code / 12.92 : ((code + 0.055) / 1.055) ** 2.4));
-}
-
-/** @param {number[]} colour Linear, and at most 1. */
-function coded(colour) {
-  const codes = colour.map((x) =>
-    x <= 0.0031308 ? 12.92 * Math.max(x, 0) : 1.055 * x ** (1 / 2.4) - 0.055,
-  );
-  return `#${codes
-    .map((code) =>
-      Math.round(255 * code)
-        .toString(16)
-        .padStart(2, "0"),
-    )
-    .join("")}`;
-}
-
 /**
  * Short numbers keep a copied command readable.
  * @param {number[]} numbers
@@ -87,6 +68,15 @@ export class Lamps {
       this.change({ strength: this.strength.value, irradiance: undefined }),
     );
     this.size = new Slider("#lamp-size", "°", () => this.change({ size: this.size.value }));
+    const aim = () => {
+      const [around, up] = [this.azimuth, this.elevation].map(({ value }) => value / DEGREES);
+      const level = Math.cos(up);
+      this.change({
+        direction: [level * Math.sin(around), Math.sin(up), level * Math.cos(around)],
+      });
+    };
+    this.azimuth = new Slider("#azimuth", "°", aim);
+    this.elevation = new Slider("#elevation", "°", aim);
     this.addButton = find(HTMLButtonElement, "#add-lamp");
     this.removeButton = find(HTMLButtonElement, "#remove-lamp");
     this.addButton.onclick = () => this.choose(this.all.push(this.newLamp(this.all)) - 1);
@@ -114,9 +104,12 @@ export class Lamps {
    * The page's lamps stay where they are while the panorama turns, so these are turned once, now.
    * @param {import("./source.js").Lighting} lighting
    */
-  take({ lamps = [], rotate = 0, heading = 0 }) {
+  take({ lamps = [], rotate = 0, heading = 0, env_off, fill }) {
+    // A fill may shine alone, but the page has one lamp at least.
+    if (lamps.length === 0 && env_off && fill?.length)
+      lamps = [{ direction: this.all[0].direction, irradiance: [0, 0, 0], fixed: true }];
     if (lamps.length === 0) return;
-    this.chosen = 0;
+    if (lamps.length !== this.all.length) this.chosen = 0;
     this.all = lamps.map(({ direction, irradiance, degrees = 0, fixed }) => {
       const [x, y, z] = turned(direction, fixed ? 0 : rotate - heading);
       const [length, peak] = [Math.hypot(x, y, z), Math.max(...irradiance, 1e-6)];
@@ -192,8 +185,21 @@ export class Lamps {
     if (this.colour.value !== lamp.colour) this.colour.value = lamp.colour;
     this.strength.value = lamp.strength;
     this.size.value = lamp.size;
+    const [x, y, z] = lamp.direction;
+    this.azimuth.value = DEGREES * Math.atan2(x, z);
+    this.elevation.value = DEGREES * Math.asin(clamp(y, -1, 1));
     this.addButton.disabled = this.all.length >= MOST_ADDED;
     this.removeButton.disabled = this.all.length === 1;
+  }
+
+  /** @returns {import("./map.js").Marker[]} */
+  markers() {
+    return this.all.map(({ direction, colour }, index) => ({
+      direction,
+      colour,
+      label: String(index + 1),
+      isChosen: index === this.chosen,
+    }));
   }
 
   /** @returns {import("./source.js").FileLamp[]} */
@@ -202,7 +208,7 @@ export class Lamps {
       const light = rounded(linear(colour)).map((part) => part * 2 ** strength);
       return {
         direction: irradiance ? direction : rounded(direction),
-        irradiance: irradiance ?? this.stage.fromScreen.map((row) => dot(row, light)),
+        irradiance: irradiance ?? inStageSpace(this.stage, light),
         degrees: size,
         fixed: true,
       };

@@ -5,10 +5,12 @@ import { along, dot } from "./dome.js";
 /**
  * @typedef {import("./source.js").Vector} Vector
  * @typedef {import("./controls.js").Point} Point
+ * @typedef {{direction: number[], colour: string, label: string, isChosen: boolean}} Marker
  */
 
 const TURN = 2 * Math.PI;
 const STEPS_IN_EDGE = 12;
+const MARKER_RADIUS = 1 / 22; // In heights of the map.
 
 /** @typedef {{placeOf: (direction: number[]) => Point, directionAt: (place: Point) => Vector}} Chart */
 
@@ -111,10 +113,9 @@ export class DomeMap {
   }
 
   /**
-   * @param {{rotate: number, sky: boolean, weights: Float32Array | null,
-   *          lamps: import("./lamps.js").Lamp[], chosen: number}} light
+   * @param {{rotate: number, sky: boolean, weights: Float32Array | null, markers: Marker[]}} light
    */
-  draw({ rotate, sky, weights, lamps, chosen }) {
+  draw({ rotate, sky, weights, markers }) {
     const { width, height } = this.canvas;
     const context = pen(this.canvas);
     const shift = Math.round((((-rotate / 360) % 1) + 1) * width) % width;
@@ -123,18 +124,29 @@ export class DomeMap {
     for (const left of [shift - width, shift]) context.drawImage(this.panorama, left, 0);
     context.globalAlpha = 1;
     if (weights) this.drawDome(context, weights);
-    lamps.forEach((lamp, index) => this.drawLamp(context, lamp, index + 1, index === chosen));
+    for (const marker of markers) this.drawMarker(context, marker);
   }
 
   /**
-   * A ring of its colour round its number.
-   * @param {CanvasRenderingContext2D} context
-   * @param {import("./lamps.js").Lamp} lamp
-   * @param {number} number
-   * @param {boolean} isChosen
+   * The index of the marker under a point, or -1.
+   * @param {Marker[]} markers
+   * @param {Point} point
    */
-  drawLamp(context, { direction, colour }, number, isChosen) {
-    const radius = this.canvas.height / 22;
+  markerAt(markers, [u, v]) {
+    const { width, height } = this.canvas;
+    return markers.findIndex(({ direction }) => {
+      const [x, y] = this.pixelOf(direction);
+      return Math.hypot(x - u * width, y - v * height) < 1.3 * MARKER_RADIUS * height;
+    });
+  }
+
+  /**
+   * A ring of its colour round its label.
+   * @param {CanvasRenderingContext2D} context
+   * @param {Marker} marker
+   */
+  drawMarker(context, { direction, colour, label, isChosen }) {
+    const radius = MARKER_RADIUS * this.canvas.height;
     const [x, y] = this.pixelOf(direction);
     Object.assign(context, {
       fillStyle: isChosen ? "#f0b040" : "#1c1c1c",
@@ -149,7 +161,7 @@ export class DomeMap {
     context.fill();
     context.stroke();
     context.fillStyle = isChosen ? "#111" : "#ddd";
-    context.fillText(String(number), x, y);
+    context.fillText(label, x, y);
   }
 
   /**

@@ -4,3 +4,6 @@ export { FloorPlan } from "./plan.js";
 export { save } from "./server.js";
 export { Timeline } from "./timeline.js";
 export { readLighting, saveLighting } from "./lighting_file.js";
+export { Grading } from "./grading.js";
+export { History } from "./history.js";
+export { Painting } from "./painting.js";

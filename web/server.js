@@ -57,9 +57,10 @@ export function askForFrame(query, signal) {
 /**
  * @param {Query} query A frame's.
  * @param {string} name
+ * @param {string} path
  */
-export async function save(query, name) {
-  download(await (await ask("frame", { ...query, save: name })).blob(), name);
+export async function save(query, name, path = "frame") {
+  download(await (await ask(path, { ...query, save: name })).blob(), name);
 }
 
 /** The panoramas, patterns or plate that the program holds. It rereads files that change. */

@@ -6,9 +6,11 @@ import { find, tell } from "./controls.js";
  * @typedef {{low: Vector, high: Vector, from: Vector[], at: Vector}} FilmSet
  * @typedef {{first: number, last: number, hasPanoramas: boolean}} Frames
  * @typedef {{direction: number[], irradiance: number[], degrees?: number, fixed?: boolean}} FileLamp
+ * @typedef {{near: number[], to?: number[], gain?: number, tint?: number[], off?: boolean}} LampEdit
  * @typedef {{env?: string | string[], env_off?: boolean, at?: Vector, scale?: number,
  *            rotate?: number, heading?: number, lamps?: FileLamp[], background?: boolean,
- *            dome_only?: boolean, quality?: string}} Lighting
+ *            dome_only?: boolean, quality?: string, gain?: number | null, tint?: number[] | null,
+ *            env_lamps?: LampEdit[], gel?: number[][], fill?: number[][]}} Lighting
  *   A lighting file's JSON, as docs/lighting.md has it.
  * @typedef {{directions: Vector[], triangles: Vector[], axes: Vector[], lighting: Lighting,
  *            fromScreen: number[][], hasScene: boolean, isPhotographed: boolean,
@@ -16,7 +18,7 @@ import { find, tell } from "./controls.js";
  * @typedef {{name: string, credit?: string, camera: number[], projector: number[],
  *            exposure: number, uploadLimit: number, stage: Stage | null}} OpenFile
  * @typedef {{version: number, names: string[], plate: string, problem: string}} Sources
- * @typedef {{lighting?: Lighting} & Record<string, string | number | number[] | Lighting>} Query
+ * @typedef {{lighting?: Lighting} & Record<string, string | number | number[] | Lighting | undefined>} Query
  * @typedef {{image: ImageData, floats: Float32Array}} Picture
  * @typedef {{known: Sources, upload?: (file: File, role?: Query) => Promise<void>}} Watch
  */

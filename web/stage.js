@@ -48,6 +48,7 @@ export function showStage(source, stage, memory) {
       background: isOn("background") && !isOn("light-lamp"),
       dome_only: !isOn("sharp"),
       quality,
+      ...grading?.lighting,
     },
     ...timeline?.query(),
     draft: plan?.dragging ? "on" : "off",
@@ -68,14 +69,12 @@ export function showStage(source, stage, memory) {
   const redraw = newestOnly(async () => {
     const asked = query();
     const { lighting } = asked;
-    const wanted = JSON.stringify([
-      place(),
-      asked.draft,
-      watcher.known.version,
-      timeline?.panoramaFrame(),
-    ]);
+    const seen = JSON.stringify([place(), watcher.known.version, timeline?.panoramaFrame()]);
+    const isFill = lighting.env_off && Boolean(lighting.fill?.length);
+    const wanted = JSON.stringify([seen, asked.draft, grading?.lighting, isFill]);
+    history?.showButtons();
     tick("background").disabled = isOn("plate") && !tick("plate").disabled;
-    for (const id of ["save-exr", "save-lighting", "copy-command"])
+    for (const id of ["save-exr", "save-lighting", "save-panorama", "copy-command"])
       find(HTMLButtonElement, `#${id}`).disabled = !surface.isPlain;
     surface.showControls(lighting.lamps.length > 0);
     const isTraced = stage.hasScene && !lighting.dome_only;
@@ -98,12 +97,13 @@ export function showStage(source, stage, memory) {
     if (mapped !== wanted) map.setPanorama((await source.panorama(asked)).image);
     mapped = wanted;
     await timeline?.followCamera(asked);
+    await painting?.refresh(asked);
+    if (find(HTMLDetailsElement, "#grading").open) await grading?.refresh(asked, seen);
     shownMap().draw({
       rotate: lighting.rotate,
-      sky: !lighting.env_off,
+      sky: !lighting.env_off || isFill,
       weights: isOn("dome") ? floats : null,
-      lamps: lighting.lamps.length > 0 ? lamps.all : [],
-      chosen: lamps.chosen,
+      markers: [...envMarkers(), ...(lighting.lamps.length > 0 ? lamps.markers() : [])],
     });
     pace.rest(isTraced ? JSON.stringify([lighting, wanted]) : "");
   });
@@ -118,6 +118,8 @@ export function showStage(source, stage, memory) {
     if (isOn("light-sky")) tick("light-both").checked = true; // Or the change would not show.
     redraw();
   });
+  const grading = program && new program.Grading(stage, memory, redraw);
+  const envMarkers = () => (isOn("light-lamp") ? [] : (grading?.markers(rotate.value) ?? []));
   const surface = new Surface(stage, lamps, memory, redraw);
   const plan = program && stage.set && new program.FloorPlan(stage.set, memory, redraw);
   const timeline =
@@ -127,7 +129,10 @@ export function showStage(source, stage, memory) {
     source.levels &&
     new Detail(source.levels, file.camera, zoom, (ask) => surface.compose(ask, query()));
   const watcher = source.watch(({ names, plate }) => {
-    find(HTMLElement, "#panorama-name").textContent = names.join(", ") || "Built-in sunset";
+    const named = find(HTMLElement, "#panorama-name");
+    const name = names.join(", ") || "Built-in sunset";
+    if (named.textContent && named.textContent !== name) grading?.change({ env_lamps: [] });
+    named.textContent = name;
     find(HTMLElement, "#plate-name").textContent = plate || "Drop one here";
     tick("plate").disabled = !plate;
     tick("plate").indeterminate = !plate;
@@ -174,12 +179,29 @@ export function showStage(source, stage, memory) {
     turn(degreesAcross * (from[0] - to[0]));
     redraw();
   };
-  zoom.listen(steer(180, (point) => lampAt(point, stage)));
+  const steerPicture = steer(180, (point) => lampAt(point, stage));
+  zoom.listen((...move) => (painting?.isChosen ? painting.onDrag : steerPicture)(...move));
   zoom.frame.focus();
-  drag(
-    map.canvas,
-    steer(360, (point) => shownMap().chart.directionAt(point)),
-  );
+  const steerMap = steer(360, (point) => shownMap().chart.directionAt(point));
+  let held = -1; // The panorama's own lamp that the press was on.
+  drag(map.canvas, (to, from, event) => {
+    if (to === from) held = map.markerAt(envMarkers(), to);
+    if (held < 0) steerMap(to, from, event);
+    else if (to === from) grading?.choose(held);
+    else grading?.moveLamp(map.chart.directionAt(to), rotate.value);
+  });
+
+  /** @param {import("./source.js").Lighting} lighting */
+  const apply = (lighting) => {
+    take(lighting);
+    lamps.take(lighting);
+    grading?.take(lighting);
+    if (lighting.at) plan?.moveTo(lighting.at);
+    redraw();
+  };
+  const history = program && new program.History(() => query().lighting, apply);
+  const painting =
+    program && new program.Painting(file, stage, { query, apply, lamps, zoom, watcher });
 
   /**
    * @param {number} before
@@ -207,14 +229,12 @@ export function showStage(source, stage, memory) {
   find(HTMLElement, "#copy-command").onclick = () => program.copyCommand(query()).catch(complain);
   find(HTMLElement, "#save-lighting").onclick = () => program.saveLighting(query()).catch(complain);
 
+  find(HTMLElement, "#save-panorama").onclick = () =>
+    program.save(query(), "panorama.exr", "baked").catch(complain);
+  find(HTMLElement, "#grading").ontoggle = redraw;
+
   /** @param {File} chosen */
-  const openLighting = async (chosen) => {
-    const lighting = await program.readLighting(chosen, watcher.known);
-    take(lighting);
-    lamps.take(lighting);
-    if (lighting.at) plan?.moveTo(lighting.at);
-    redraw();
-  };
+  const openLighting = async (chosen) => apply(await program.readLighting(chosen, watcher.known));
   acceptFiles(document.body, (chosen) =>
     (/\.json$/i.test(chosen.name) ? openLighting(chosen) : watcher.upload?.(chosen))?.catch(
       complain,

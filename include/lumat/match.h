@@ -40,6 +40,7 @@ typedef struct lumat_match_result {
     double error;       /* The share of the target's light that is unexplained, apart from noise. */
     double used;        /* The share of the subject's pixels that counted. */
     int32_t shift[2];   /* How many pixels right and down the subject lies in the target. */
+    bool is_poor;       /* The error is large enough for a warning. */
 } lumat_match_result;
 
 /* `target` is a picture of the subject from the stage's camera, at any size of the same shape. It

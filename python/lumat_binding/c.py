@@ -440,6 +440,7 @@ class MatchResult(Sized):
         ("error", C.c_double),
         ("used", C.c_double),
         ("shift", C.c_int32 * 2),
+        ("is_poor", C.c_bool),
     )
 
 

@@ -203,4 +203,6 @@ def test_a_character_that_stands_on_its_origin_is_lit_at_its_own_height():
         lumat("stage", "scene.xml", "-o", "S.lmt")
         pictures.append(picture("relight", "S.lmt", *room, "--at", at))
     assert_matches(pictures[1], pictures[0], 45)
-    assert_matches(picture("render", "scene.xml", *room, "--at", at, "--spp", 4096), pictures[0], 38)
+    assert_matches(
+        picture("render", "scene.xml", *room, "--at", at, "--spp", 4096), pictures[0], 38
+    )

@@ -24,13 +24,16 @@ Reply report_changes(Viewer *viewer, const Request *request) {
     return describe_sources(viewer);
 }
 
-/* It is a plate if it says as=plate. On a set, a panorama replaces the first one. */
+/* It may say as=plate or as=reference. On a set, a panorama replaces the first one. */
 Reply take_upload(Viewer *viewer, const Request *request) {
-    const bool is_plate = request_says(request, "as", "plate");
-    if (is_plate && !is_stage(viewer))
-        return reply_text(MHD_HTTP_BAD_REQUEST, "a plate is for a light stage");
-    Source *source =
-        is_plate ? &viewer->plate : &viewer->sources[is_stage(viewer) ? 0 : side_of(request)];
+    const bool is_plate = request_says(request, "as", "plate"),
+               is_reference = request_says(request, "as", "reference");
+    if ((is_plate || is_reference) && !is_stage(viewer))
+        return reply_text(MHD_HTTP_BAD_REQUEST, is_plate ? "a plate is for a light stage"
+                                                         : "a reference is for a light stage");
+    Source *source = is_plate       ? &viewer->plate
+                     : is_reference ? &viewer->reference
+                                    : &viewer->sources[is_stage(viewer) ? 0 : side_of(request)];
     if (source_upload(viewer->ctx, source, request))
         return reply_failure(viewer->ctx);
     viewer->version++;

@@ -67,6 +67,10 @@ static void add_environment(Draft *draft, const Viewer *viewer,
         line_doubles(line, "--at", lighting->at->at, 3);
     if (lighting->set_count > 0 && lighting->scale > 0)
         line_doubles(line, "--scale", &lighting->scale, 1);
+    if (lighting->gain)
+        line_doubles(line, "--gain", lighting->gain, 1);
+    if (lighting->tint)
+        line_doubles(line, "--tint", lighting->tint, 3);
     if (rotate != 0)
         line_floats(line, "--rotate", &rotate, 1);
 }
@@ -88,6 +92,10 @@ static void add_lamp(ShellLine *line, const lumat_lamp *lamp,
 static const char *obstacle(const Viewer *viewer, const lumat_lighting_value *lighting) {
     if (!lighting->env_off && !viewer->sources[0].image)
         return "no command can use the built-in sunset; open a panorama, or choose Lamps";
+    if (lighting->fill_count > 0 ||
+        (!lighting->env_off && lighting->gel_count + lighting->env_lamp_count > 0))
+        return "painted or edited light has no options; press Save lighting, and give that file to "
+               "--lighting";
     if (lighting->env_off && lighting->lamp_count == 0 && !lighting->weights)
         return "no command makes a picture with no light";
     if (lighting->env_off && lighting->background && !lighting->plate)
@@ -129,7 +137,7 @@ Reply stage_lighting(Viewer *viewer, const Request *request) {
         return reply_text(MHD_HTTP_CONFLICT,
                           "no file can name the built-in sunset; open a panorama, or choose Lamps");
     if (!viewer->sources[0].image)
-        value.env_count = 0, value.env_off = value.background = false;
+        value.env_count = value.env_lamp_count = 0, value.env_off = value.background = false;
     OWNED(text) char *text = NULL;
     if (lumat_lighting_set(viewer->ctx, viewer->setup.lighting, &value) ||
         lumat_lighting_format(viewer->ctx, viewer->setup.lighting, &text))

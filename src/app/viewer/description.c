@@ -25,7 +25,7 @@ static json_t *sequence_description(const lumat_shot_info *frames,
                      frames->first + frames->count - 1, "hasPanoramas", has_panoramas);
 }
 
-static json_t *without_files(lumat_context *ctx, lumat_lighting_value v) {
+json_t *without_files(lumat_context *ctx, lumat_lighting_value v) {
     v.env_count = v.set_count = 0, v.weights = v.plate = NULL;
     OWNED(lighting) lumat_lighting *bare = NULL;
     OWNED(text) char *text = NULL;
@@ -38,7 +38,7 @@ static json_t *without_files(lumat_context *ctx, lumat_lighting_value v) {
 /* With no panorama, the page starts under its lamps if it has any or was photographed. */
 static json_t *lighting_description(const Viewer *viewer) {
     lumat_lighting_value v = *lumat_lighting_get(viewer->start);
-    v.env_off |= v.env_count == 0 && (v.lamp_count > 0 || v.weights || is_photographed(viewer));
+    v.env_off |= shines_without_panorama(&v) || (v.env_count == 0 && is_photographed(viewer));
     return without_files(viewer->ctx, v);
 }
 

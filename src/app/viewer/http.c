@@ -6,6 +6,9 @@
 
 enum { MOST_CONNECTIONS = 64 };
 
+/* A query may hold a gel and a fill of 642 colours each. */
+enum { REQUEST_BYTES = 256 << 10 };
+
 static const char *type_of(const char *name) {
     return strstr(name, ".js")    ? "text/javascript"
            : strstr(name, ".css") ? "text/css"
@@ -82,6 +85,7 @@ bool http_start(Http *http, uint16_t port) {
                                     NULL, NULL, on_request, http, MHD_OPTION_LISTEN_SOCKET,
                                     listener, MHD_OPTION_CONNECTION_LIMIT,
                                     (unsigned)MOST_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT, 300u,
+                                    MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)REQUEST_BYTES,
                                     MHD_OPTION_NOTIFY_COMPLETED, on_finished, NULL, MHD_OPTION_END);
     return http->daemon != NULL;
 }

@@ -77,8 +77,8 @@ static const char *open_stage(Viewer *viewer) {
     lumat_context *ctx = viewer->ctx;
     lumat_lighting *lighting = viewer->setup.lighting;
     const lumat_lighting_value *given = lumat_lighting_get(lighting);
-    if (given->env_count == 0 && (given->lamp_count > 0 || given->weights))
-        lumat_lighting_set_environment_light(lighting, false); /* Or the sunset would add to it. */
+    if (shines_without_panorama(given))
+        lumat_lighting_set_environment_light(lighting, false);
     if (lumat_lighting_new(ctx, &viewer->start) || lumat_lighting_set(ctx, viewer->start, given))
         return lumat_context_error(ctx);
     const lumat_lighting_value *start = lumat_lighting_get(viewer->start);
@@ -89,6 +89,7 @@ static const char *open_stage(Viewer *viewer) {
         viewer->sources[k] =
             (Source){SOURCE_PANORAMA, .path = start->env_count > 0 ? start->env[k] : NULL};
     viewer->plate = (Source){SOURCE_PLATE, .path = start->plate};
+    viewer->reference.kind = SOURCE_PLATE;
     lumat_lighting_set_reader(lighting, give_picture, viewer);
     if (lumat_context_set_layer(ctx, viewer->setup.layer) ||
         lumat_context_set_untagged(ctx, viewer->setup.untagged) ||
@@ -122,4 +123,5 @@ void viewer_close(Viewer *viewer) {
     free(viewer->exact_query);
     lumat_lighting_free(viewer->start);
     lumat_image_free(viewer->plate.image);
+    lumat_image_free(viewer->reference.image);
 }

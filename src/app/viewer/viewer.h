@@ -73,7 +73,7 @@ typedef struct {
     /* A stage's panoramas, or the pattern that each side sends. */
     Source *sources;
     size_t source_count;
-    Source plate;
+    Source plate, reference;
     unsigned version; /* Counts their changes, but not those from frame to frame. */
 
     /* For a stage. */
@@ -101,7 +101,16 @@ Answer describe_file, report_changes, take_upload;
 
 /* For a stage. */
 Answer stage_frame, stage_panorama, stage_plan, stage_normals, stage_command, stage_lighting,
-    check_lighting;
+    check_lighting, stage_paint, stage_highlight, stage_match, stage_reference, stage_env_lamps,
+    stage_baked;
+
+/* A lighting as the page keeps it. */
+json_t *without_files(lumat_context *ctx, lumat_lighting_value v);
+
+/* It has light of its own, so the built-in sunset must not add to it. */
+static inline bool shines_without_panorama(const lumat_lighting_value *v) {
+    return v->env_count == 0 && (v->lamp_count > 0 || v->weights || v->fill_count > 0);
+}
 
 /* For a projector. `side` is the view in question: "camera" or "projector". */
 Answer projector_frame, projector_pattern, projector_probe, projector_command;

@@ -5,7 +5,7 @@
 enum { MOST_CHANGED_LAMPS = 64 };
 
 static const Priors FOR_PICTURES = {.smooth = 3e-4f,
-                                    .colour = 1,
+                                    .colour = 2,
                                     .pull = 0.05f,
                                     .least_residual = 4e-3f},
                     FOR_STROKES = {.smooth = 3e-5f, .colour = 0, .pull = 2e-3f};

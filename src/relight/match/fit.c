@@ -181,6 +181,18 @@ HOT_LOOP(bool, project_wanted, (const LightFit *fit, const float *wanted, float 
     return true;
 }
 
+/* The share of the colour prior that holds. It gives way as the picture shows several colours. */
+static float colour_doubt(const Round *round) {
+    const LightFit *fit = round->fit;
+    const float slight = 0.02f;
+    float variance = 0;
+    for (size_t i = 0; i < fit->count; i++) {
+        const Rgb d = strength_of(fit, i) - fit->unknowns[i].start, chroma = d - sum3(d) / 3;
+        variance += dot(chroma, chroma) * fit->unknowns[i].share / round->freedom[i];
+    }
+    return slight / (slight + variance);
+}
+
 bool solve_fit(Context *ctx, LightFit *fit, const float *wanted, Priors priors, int rounds) {
     const size_t values = 3 * fit->capacity;
     SCOPED_MEMORY float *memory = allocate(ctx, 4 * values, sizeof(float));
@@ -201,6 +213,7 @@ bool solve_fit(Context *ctx, LightFit *fit, const float *wanted, Priors priors, 
         }
         for (size_t i = 0; i < fit->count; i++)
             freedom[i] = fit->unknowns[i].floor + sum3(strength_of(fit, i)) / 3;
+        round.priors.colour *= colour_doubt(&round);
         find_steps(&round, scratch, steps);
         if (!fista(ctx,
                    &(BoundedProblem){values, INFINITY, steps, find_gradient, &round, ITERATIONS},

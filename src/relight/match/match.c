@@ -130,19 +130,31 @@ static float find_outliers(Matching *m) {
     return (float)outliers / (float)count;
 }
 
-/* Outliers count too, but a glint or a hand counts for no more than a few times the mean. */
-static double unexplained_share(const Matching *m) {
+/* Bins are added up in squares of at least 8 pixels, in which noise cancels. Outliers count too,
+ * but a glint or a hand counts for no more than a few times the mean. */
+static bool find_unexplained(Context *ctx, const Matching *m, double *share) {
+    const Bins *bins = &m->target.bins;
+    const size_t side = bins->size.width > 1024 ? bins->size.width / 128 : 8,
+                 across = divide_up(bins->size.width, side),
+                 count = across * divide_up(bins->size.height, side);
+    SCOPED_MEMORY Rgb *errors = allocate(ctx, count, sizeof(Rgb));
+    if (!errors)
+        return false;
     double error = 0, light = 0;
-    for (size_t bin = 0; bin < m->target.bins.list.count; bin++) {
-        const Rgb weight = bin_rgb(&m->A, m->weights, bin),
-                  wanted = bin_rgb(&m->A, m->wanted, bin) / weight,
-                  predicted = bin_rgb(&m->A, m->predicted, bin) / weight;
+    for (size_t k = 0; k < bins->list.count; k++) {
+        const Bin *bin = &bins->list.items[k];
+        const Rgb weight = bin_rgb(&m->A, m->weights, k),
+                  wanted = bin_rgb(&m->A, m->wanted, k) / weight,
+                  predicted = bin_rgb(&m->A, m->predicted, k) / weight;
         const float value = max_f(sum3(abs3(wanted)), sum3(abs3(predicted)));
-        const float area =
-            m->target.bins.list.items[bin].pixels * min_f(GLINT * m->mean / value, 1);
-        error += area * sum3(abs3(predicted - wanted)), light += area * value;
+        const float area = bin->pixels * min_f(GLINT * m->mean / value, 1);
+        errors[bin->window.y / side * across + bin->window.x / side] += area * (predicted - wanted);
+        light += area * value;
     }
-    return fmin(error / light, 1);
+    for (size_t k = 0; k < count; k++)
+        error += sum3(abs3(errors[k]));
+    *share = fmin(error / light, 1);
+    return true;
 }
 
 static bool check_error(Context *ctx, const char *path, lumat_find find, double error) {
@@ -234,8 +246,8 @@ static bool solve_once(Context *ctx, Relighter *relighter, const lumat_match_opt
                                            .shift = {m->target.shift[X], m->target.shift[Y]}};
     if (!twin || !try_on_stage(ctx, relighter, twin, m, &attempt->result.psnr))
         return false;
-    attempt->result.error = unexplained_share(m);
-    return (attempt->holder = recipe_new(ctx)) && recipe_set(ctx, attempt->holder, &found.value);
+    return find_unexplained(ctx, m, &attempt->result.error) &&
+           (attempt->holder = recipe_new(ctx)) && recipe_set(ctx, attempt->holder, &found.value);
 }
 
 static bool find_lighting(Context *ctx, Relighter *relighter, const Image *picture,
@@ -268,7 +280,7 @@ static bool find_lighting(Context *ctx, Relighter *relighter, const Image *pictu
         if (has_outliers && !reweigh(ctx, &m))
             return false;
     }
-    *result = best.result;
+    *result = best.result, result->is_poor = result->error > POOR;
     return report_progress(ctx, "Matching", 1) &&
            check_error(ctx, stage.file->path, opts->find, result->error) &&
            container_is_unchanged(ctx, stage.file) && recipe_set(ctx, recipe, &best.holder->value);

@@ -4,7 +4,7 @@
 /* A sky beside lamps that were asked for has few hats, so that it leaves the lamps their light. */
 enum { SMOOTH_HATS = 42 };
 
-static const Priors PRIORS = {.smooth = 5e-4f, .colour = 2, .least_residual = 1e-4f};
+static const Priors PRIORS = {.smooth = 5e-4f, .colour = 4, .least_residual = 1e-4f};
 
 /* Of the mean radiance. Below it, a dark part of the sky is smoothed no harder. */
 static const float FLOOR = 0.05f;

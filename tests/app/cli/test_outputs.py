@@ -41,6 +41,8 @@ INPUTS = {  # Each command, and the files that it reads.
     "relight S.lmt --light 0,1,0 --plate sky1.exr -o a.exr": "sky1.exr",
     "relight S.lmt --light 0,1,0 --plate sky#.exr --frames 1-2 -o a.#.exr": "sky1.exr sky2.exr",
     "relight S.lmt --weights w.txt -o a.exr": "S.lmt w.txt",
+    "match S.lmt --target sky1.exr --mask sky2.exr -o a.json": "S.lmt sky1.exr sky2.exr",
+    "panorama --lighting light.json -o a.exr": "light.json sky.exr",
     "compress S.lmt -o a.lmt": "S.lmt!",
     "export S.lmt --to nuke --env sky.exr -o a": "S.lmt sky.exr",
     "export S.lmt --to web --env sky.exr -o a": "S.lmt sky.exr",
@@ -71,6 +73,7 @@ def furnish():
     Path("set.obj").write_text("v -9 0 -9\nv 9 0 -9\nv 0 0 9\nf 1 2 3\n")
     Path("set.lp").write_text("slides/001.png 1 0 1\nslides/002.png 0 1 1\nslides/003.png -1 0 1\n")
     Path("path.txt").write_text("0 1 0\n0 1 1\n")
+    Path("light.json").write_text('{"env": "sky.exr"}')
     Path("w.txt").write_text("1 1 1\n" * 12)
 
 
