@@ -72,6 +72,7 @@ file(GLOB_RECURSE LIBRARY_SOURCES CONFIGURE_DEPENDS src/*.c src/*.cpp)
 file(GLOB_RECURSE PROGRAM_SOURCES CONFIGURE_DEPENDS src/app/*.c)
 file(GLOB_RECURSE SIMD_SOURCES CONFIGURE_DEPENDS src/*.simd.c)
 list(REMOVE_ITEM LIBRARY_SOURCES ${PROGRAM_SOURCES} ${SIMD_SOURCES})
+list(FILTER PROGRAM_SOURCES EXCLUDE REGEX /src/app/ofx/)
 
 # The *.simd.c files are compiled once for each width. Only fused() makes an FMA.
 set(SIMD_WIDTHS 4)
@@ -113,6 +114,7 @@ target_compile_definitions(lumat_program PRIVATE LUMAT_FONT="$<$<BOOL:${LUMAT_FO
 target_link_libraries(lumat_program PRIVATE lumat PkgConfig::JANSSON PkgConfig::STB PkgConfig::HTTP m)
 set_target_properties(lumat_program PROPERTIES OUTPUT_NAME lumat INTERPROCEDURAL_OPTIMIZATION OFF)
 
+include(cmake/ofx.cmake)
 include(cmake/install.cmake)
 
 if(LUMAT_TESTS)

@@ -5,6 +5,8 @@ set_target_properties(lumat PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 if(SKBUILD) # A wheel cannot hold the links of a versioned library.
     set_target_properties(lumat_program PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
     install(TARGETS lumat lumat_program RUNTIME DESTINATION lumat/bin LIBRARY DESTINATION lumat/lib)
+    set_target_properties(lumat_worker PROPERTIES INSTALL_RPATH $ORIGIN/../../../../../lib)
+    install(TARGETS lumat_node lumat_worker DESTINATION lumat/OFX/Plugins/${OFX_BINARIES})
     return()
 endif()
 
@@ -13,6 +15,17 @@ set_target_properties(lumat_program PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_li
 install(TARGETS lumat_program)
 install(TARGETS lumat EXPORT lumat INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/lumat TYPE INCLUDE)
+
+# Hosts look in /usr/OFX/Plugins, and not under /usr/local, so that prefix gets a link there.
+file(RELATIVE_PATH worker_to_lib ${CMAKE_INSTALL_PREFIX}/OFX/Plugins/${OFX_BINARIES} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(lumat_worker PROPERTIES INSTALL_RPATH $ORIGIN/${worker_to_lib})
+install(TARGETS lumat_node lumat_worker DESTINATION OFX/Plugins/${OFX_BINARIES})
+install(CODE [[
+    if(CMAKE_INSTALL_PREFIX STREQUAL /usr/local AND NOT EXISTS $ENV{DESTDIR}/usr/OFX/Plugins/lumat.ofx.bundle)
+        file(MAKE_DIRECTORY $ENV{DESTDIR}/usr/OFX/Plugins)
+        file(CREATE_LINK /usr/local/OFX/Plugins/lumat.ofx.bundle $ENV{DESTDIR}/usr/OFX/Plugins/lumat.ofx.bundle SYMBOLIC)
+    endif()
+]])
 
 include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/lumat)

@@ -49,6 +49,19 @@ bool is_unedited(CommentStyle kind, const char *path) {
            has_signature(bytes, checksum_line(kind, bytes.data + length, bytes.size - length).text);
 }
 
+LightingName lighting_name(const void *text, size_t size) {
+    LightingName name;
+    snprintf(name.text, sizeof name.text, "lighting-%08" PRIx32 ".json",
+             (uint32_t)XXH3_64bits(text, size));
+    return name;
+}
+
+static bool is_exported_lighting(const char *path, const char *name) {
+    SCOPED(file_unmap) Bytes bytes = {0};
+    return is_like("lighting-*.json", name) && file_map(&(Context){0}, path, &bytes) &&
+           strcmp(name, lighting_name(bytes.data, bytes.size).text) == 0;
+}
+
 bool export_folder_start(Context *ctx, const char *path, ExportFolder *folder) {
     *folder = (ExportFolder){path, .is_new = !file_exists(path)};
     SCOPED_MEMORY char *hidden = format_text(ctx, "%s/.lumat-XXXXXX", path);
@@ -97,12 +110,17 @@ static bool clear_older(Context *ctx, const ExportFolder *folder, const char *na
     SCOPED_MEMORY char *newer = format_text(ctx, "%s/%s", folder->unfinished, name);
     if (!path || !newer)
         return false;
-    const bool is_script = strcmp(name, SCRIPT_NAME) == 0, is_replaced = file_exists(newer);
+    const bool is_script = strcmp(name, SCRIPT_NAME) == 0 ||
+                           (strcmp(name, NODE_SCRIPT_NAME) == 0 && file_exists(newer)),
+               is_replaced = file_exists(newer);
     if (is_script && !is_unedited(NUKE_COMMENT, path))
         return set_aside(ctx, path, "may have been edited");
-    const bool is_ours = is_script || (had_export && strcmp(name, LIST_NAME) == 0) ||
+    const bool is_ours = is_script ||
+                         (strcmp(name, NODE_SCRIPT_NAME) == 0 && is_unedited(NUKE_COMMENT, path)) ||
+                         (had_export && strcmp(name, LIST_NAME) == 0) ||
                          (is_basis_name(name) && is_exported(path, true)) ||
-                         (is_traced_name(name) && is_exported(path, false));
+                         (is_traced_name(name) && is_exported(path, false)) ||
+                         (is_replaced && is_exported_lighting(path, name));
     if (is_replaced)
         return is_ours || set_aside(ctx, path, "is not from an export");
     return !is_ours || file_remove(path) || system_failure(ctx, path, "remove");

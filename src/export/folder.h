@@ -9,6 +9,7 @@
 #define TRACED_NAME "traced%s.exr"
 #define LIST_NAME "lights.lp"
 #define SCRIPT_NAME "relight.nk"
+#define NODE_SCRIPT_NAME "node.nk"
 
 /* ".0012" for frame 12, ".####" for them all, or "" for a file that every frame shares. */
 typedef struct {
@@ -43,6 +44,13 @@ typedef enum { NUKE_COMMENT, HTML_COMMENT } CommentStyle;
 
 ChecksumLine checksum_line(CommentStyle kind, const void *rest, size_t size);
 bool is_unedited(CommentStyle kind, const char *path);
+
+/* The node's lighting file is named by its checksum, since JSON has no place for one. */
+typedef struct {
+    char text[32];
+} LightingName;
+
+LightingName lighting_name(const void *text, size_t size);
 
 /* Renames a user's file, with a warning that says "PATH WHY". */
 bool set_aside(Context *ctx, const char *path, const char *why);

@@ -35,11 +35,12 @@ const Image *relight_preview(Context *ctx, Relighter *relighter, const Lighting 
     const LightStage stage = relighter->stage;
     const Pinhole *camera = &stage.T->setup.camera;
     SCOPED_MEMORY float *weights = allocate(ctx, stage.dome->lights, sizeof(float[3]));
-    if (!weights || !find_weights(ctx, stage, lighting, weights, NULL) ||
+    const bool needs_weights = opts->weights || is_plain_product(stage, lighting);
+    if (!weights || (needs_weights && !find_weights(ctx, stage, lighting, weights, NULL)) ||
         !reuse_image(ctx, camera->size, &previews[0]))
         return NULL;
     const FrameOptions options = {
-        opts->draft, opts->step, true, {"Relighting", 0, 1}, .has_warned = true};
+        opts->draft, opts->step, true, {"Relighting", 0, 1}, .has_warned = needs_weights};
     SCOPED_IMAGE Image *shadow = NULL;
     relighter_start_frame(ctx, relighter, lighting);
     if (!is_plain_product(stage, lighting)

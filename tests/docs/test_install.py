@@ -7,7 +7,8 @@ import pytest
 from PIL import Image
 
 from support.manual import blocks, shell, write_program
-from support.program import ROOT
+from support.ofx_host import Host
+from support.program import ROOT, lumat
 
 pytestmark = pytest.mark.installs
 FROM_SOURCE, AS_DEB, WITH_PIP = blocks("docs/install.md", "sh")
@@ -36,9 +37,20 @@ def assert_the_c_example_works(environment):
         Path("dual.png").unlink()
 
 
+def assert_the_node_works(bundle):
+    lumat(
+        "stage", "builtin:still-life", "--size", "16x16", "--lights", 12, "--spp", 1, "-o", "S.lmt"
+    )
+    host = Host(bundle=Path(bundle).resolve())
+    assert host.node(stage="S.lmt", lamp1_on=1).render()[..., :3].max() > 0.1
+    host.close()
+
+
 def test_under_a_prefix(user):
     shell(FROM_SOURCE, cwd=ROOT, env=user)
     assert_the_c_example_works(user)
+
+    assert_the_node_works(".local/OFX/Plugins/lumat.ofx.bundle")
 
     exported = shell("nm -D --defined-only --format=just-symbols .local/lib/liblumat.so.1").split()
     assert "lumat_dual@@LUMAT_0" in exported
@@ -67,6 +79,7 @@ def test_as_a_deb(user):
         shell("lumat demo --spp 2", env=user)
         assert Image.open("lumat-demo/sheet.png").width > 1000
         assert_the_c_example_works(user)
+        assert_the_node_works("/usr/OFX/Plugins/lumat.ofx.bundle")
     finally:
         shell("sudo dpkg --remove lumat", env=user)
 
@@ -74,6 +87,7 @@ def test_as_a_deb(user):
 def test_with_pip_from_git(user):
     shell(WITH_PIP, cwd=ROOT, env=user)
     shell("lumat-env/bin/lumat demo --spp 1", env=user)
+    assert_the_node_works(*Path("lumat-env").rglob("lumat.ofx.bundle"))
     script = """import lumat, pathlib
 T = lumat.open("lumat-demo/room.lmt")
 typed = pathlib.Path(lumat.__file__).with_name("py.typed").exists()

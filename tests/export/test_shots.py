@@ -65,7 +65,7 @@ def test_each_frame_of_a_shot_is_what_relight_gives():
     shot = "S.##.lmt", "--frames", "30-32", "--env", "sky.##.exr", *on_set, "--heading", 5
     lumat("export", "S.lmt", "--to", "nuke", "-o", "out")
     assert "rename" not in lumat("export", *shot, "--to", "nuke", "-o", "out").stderr
-    assert len(files()) == 3 * (12 + 1) + 1
+    assert len(files()) == 3 * (12 + 1) + 4
     lumat("relight", *shot, "-o", "a.##.exr")
     root, _, panorama, _, group = read_script("out/relight.nk")
     for frame in 30, 31, 32:
@@ -88,6 +88,6 @@ def test_each_frame_of_a_shot_is_what_relight_gives():
 def test_a_turntable_shares_its_basis_images():
     shot = "S.lmt", "--env", "sunny.exr", "--turntable", 3
     lumat("export", *shot, "--to", "nuke", "-o", "out")
-    assert len(files()) == 12 + 3 + 2
+    assert len(files()) == 12 + 3 + 4
     lumat("relight", *shot, "-o", "a.#.exr")
     assert evaluate(read_script("out/relight.nk")[-1], frame=2) == near(read_exr("a.2.exr"))

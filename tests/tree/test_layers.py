@@ -14,7 +14,7 @@ ROWS = re.findall(r"^\| `(\w+)` \|.*\|(.*)\|$", (ROOT / "docs/architecture.md").
 LAYERS = [
     f"{top}/{inner}".removesuffix("/.")
     for top, inside in ROWS
-    for inner in re.findall(r"`([\w.]+)`", inside) or ["."]
+    for inner in re.findall(r"`([\w./]+)`", inside) or ["."]
 ]
 SYSTEM_HEADER = re.compile(
     r"#include <(sys/\w+|unistd|fcntl|dirent|pthread|semaphore|spawn|signal|time|dlfcn|fnmatch)\.h>"

@@ -8,7 +8,7 @@ static lumat_status claim_older_export(lumat_context *ctx, const char *folder) {
     lumat_status status = LUMAT_OK;
     for (const struct dirent *entry; listing && !status && (entry = readdir(listing));) {
         const FileName file = format_name("%s/%s", folder, entry->d_name);
-        if (fnmatch("@(@(light_+([0-9])|traced)?(.+([0-9])).exr|lights.lp|relight.nk)",
+        if (fnmatch("@(@(light_+([0-9])|traced)?(.+([0-9])).exr|lights.lp|relight.nk|node.nk)",
                     entry->d_name, FNM_EXTMATCH) == 0)
             status = lumat_context_claim_output(ctx, file.text);
     }

@@ -125,6 +125,7 @@ bool export_shot(Context *ctx, Shot *shot, const lumat_export_opts *opts, const 
     for (uint32_t frame = 0; frame < shot->info.count; frame++)
         if (!write_frame(ctx, shot, frame, opts, &keys, made.unfinished))
             return false;
-    return (!opts->nuke || export_nuke_script(ctx, shot, &keys, &made)) &&
+    return (!opts->nuke || (export_group_script(ctx, shot, &keys, &made) &&
+                            export_node_script(ctx, shot, &keys, &made))) &&
            export_folder_commit(ctx, &made);
 }

@@ -1,4 +1,4 @@
-/* A Nuke script of stock nodes that computes T w. python/lumat_nuke.py knows its names. */
+/* A shot for Nuke: its basis images, a group of stock nodes, and the OpenFX node. */
 #pragma once
 
 #include "export/folder.h"
@@ -23,8 +23,10 @@ void keys_free(Keys *keys);
 /* Writes the shot's basis images, and with `opts->nuke` its script and its traced light. */
 bool export_shot(Context *ctx, Shot *shot, const lumat_export_opts *opts, const char *folder);
 
-/* Writes relight.nk, beside the basis images. */
-bool export_nuke_script(Context *ctx, const Shot *shot, const Keys *keys,
+/* These write relight.nk, and node.nk with its lighting file, beside the basis images. */
+bool export_group_script(Context *ctx, const Shot *shot, const Keys *keys,
+                         const ExportFolder *folder);
+bool export_node_script(Context *ctx, const Shot *shot, const Keys *keys,
                         const ExportFolder *folder);
 
 /* Writes the subject's picture less the plain product with T, and any shadow as a layer. */

@@ -1,9 +1,7 @@
-/* A Nuke script builds its graph on a stack: each node pops its inputs, and pushes itself. */
-#include "export/nuke/nuke.h"
+/* A Nuke script of stock nodes that computes T w. python/lumat_nuke.py knows its names. */
+#include "export/nuke/script.h"
 
 #include "base/text/number.h"
-#include "base/text/numbering.h"
-#include "image/formats/codec.h"
 #include "lighting/set/proxy.h"
 
 /* Paths are absolute. */
@@ -17,23 +15,6 @@ typedef struct {
     const char *rest; /* The JSON of what no other knob holds. */
     bool has_panoramas, has_layer;
 } Group;
-
-/* Each entry of the matrix asks the project's own colour management, through colour.py. Its
- * columns are the primaries of `from`, which that is given both in Rec.709 and in ACES2065-1. */
-static void print_conversion(FILE *script, Primaries from, const char *knobs) {
-    const Frame rec709 = colour_matrix(from, REC709), ap0 = colour_matrix(from, ACES2065);
-    const Vec3 rows[] = {rec709.s, rec709.t, rec709.n};
-    fprintf(script, "ColorMatrix {\n channels rgb\n%s matrix {", knobs);
-    for (int row = 0; row < 3; row++) {
-        fputs("{", script);
-        for (int c = 0; c < 3; c++)
-            print_plain(script, "{\"\\[python nuke.lumat_in_project(%d,%.7g,%.7g,%.7g,%.7g)]\"} ",
-                        row, rows[row][c], ap0.s[c], ap0.t[c], ap0.n[c]);
-        fputs("} ", script);
-    }
-    fputs("}\n", script);
-    print_text(script, "onCreate", NUKE_SCRIPTS->text);
-}
 
 /* It returns whether they move. */
 static bool print_placement(const Group *g) {
@@ -106,12 +87,6 @@ static void print_dome(FILE *script, const StageSetup *setup) {
     for (size_t k = 0; k < 3 * (size_t)setup->triangle_count; k++)
         fprintf(script, "%s%u", k ? " " : "", setup->triangles[k]);
     fputs("\"\n", script);
-}
-
-static void print_range(FILE *script, KeyRange range) {
-    const uint32_t last = range.first + range.count - 1;
-    fprintf(script, " first %u\n last %u\n origfirst %u\n origlast %u\n origset true\n",
-            range.first, last, range.first, last);
 }
 
 /* Of a light from 1, or of the traced light for 0. */
@@ -189,50 +164,6 @@ static bool print_group(Context *ctx, const Group *g) {
     return true;
 }
 
-/* Nuke ignores a linear file's primaries. It reads other files as sRGB, as lumat mostly does. */
-static bool print_panorama(Context *ctx, const Group *g) {
-    FILE *script = g->script;
-    const char *name = g->value->env[0], *sequence = g->has_panoramas ? name : NULL;
-    const FileName first = with_number(name, g->shot->info.first);
-    const char *path = sequence ? first.text : name;
-    SCOPED_MEMORY char *file = absolute_path(ctx, sequence ? sequence : path, sequence);
-    if (!file)
-        return false;
-    const bool is_linear = has_extension(path, ".exr") || has_extension(path, ".hdr");
-    Context quiet = {.threads = ctx->threads, .files = ctx->files};
-    quiet.files.layer = ctx->files.layer ? ctx->files.layer : (char *)g->value->layer;
-    quiet.files.untagged = ctx->files.untagged ? ctx->files.untagged : g->value->untagged;
-    SCOPED_IMAGE Image *panorama =
-        is_linear ? image_read(&quiet, path, (Decoding){AS_CAMERA, .no_alpha = true}) : NULL;
-    if (is_linear && !panorama)
-        return fail(ctx, quiet.status, "%s", quiet.message);
-    if (quiet.files.layer)
-        warn(ctx,
-             "%s: the script reads its main layer; shuffle %s into it before you make the group "
-             "live",
-             path, quiet.files.layer);
-    fputs("Read {\n inputs 0\n", script);
-    print_path(script, "file", file);
-    if (sequence)
-        print_range(script, g->keys->range);
-    fputs(panorama ? " raw true\n" : "", script);
-    end_node(script, "panorama", 0, 0, 0);
-    if (panorama) {
-        print_conversion(script, stated_or(panorama->primaries, REC709), "");
-        end_node(script, "panorama_to_project", 0, 0, 2);
-    }
-    return true;
-}
-
-static bool write_with_checksum(Context *ctx, const char *folder, const char *text, size_t size) {
-    SCOPED_MEMORY char *path = format_text(ctx, "%s/" SCRIPT_NAME, folder);
-    SCOPED(output_discard) Output output = {0};
-    const ChecksumLine checksum = checksum_line(NUKE_COMMENT, text, size);
-    return path && output_open(ctx, path, &output) &&
-           output_write(ctx, &output, checksum.text, strlen(checksum.text)) &&
-           output_write(ctx, &output, text, size) && output_commit(ctx, &output);
-}
-
 /* The first panorama is the group's input, and the first set has a knob. */
 static char *rest_of_lighting(Context *ctx, const LightingValue *whole) {
     LightingValue rest = {.lamps = whole->lamps,
@@ -258,36 +189,22 @@ static char *rest_of_lighting(Context *ctx, const LightingValue *whole) {
     return recipe_format(ctx, &(Recipe){rest}, NULL);
 }
 
-bool export_nuke_script(Context *ctx, const Shot *shot, const Keys *keys,
-                        const ExportFolder *folder) {
+bool export_group_script(Context *ctx, const Shot *shot, const Keys *keys,
+                         const ExportFolder *folder) {
     const LightingValue *value = &shot->recipe->value;
     const lumat_transport *first = shot->info.transport;
     const char *set = value->set_count > 0 ? *value->set : NULL;
     const bool has_mesh = set && !set_name_is_box(set);
     SCOPED_MEMORY char *images = absolute_path(ctx, folder->path, false);
-    SCOPED_MEMORY char *source =
-        keys->has_traced_light
-            ? absolute_path(ctx, shot->stages ? shot->stages : first->file.path, shot->stages)
-            : NULL;
+    SCOPED_MEMORY char *source = keys->has_traced_light ? absolute_stage(ctx, shot) : NULL;
     SCOPED_MEMORY char *mesh = has_mesh ? absolute_path(ctx, set, false) : NULL;
     if (!images || (keys->has_traced_light && !source) || (has_mesh && !mesh))
         return false;
     SCOPED_MEMORY char *rest = rest_of_lighting(ctx, value);
-    if (!rest)
+    SCOPED(script_free) Script script = {0};
+    if (!rest || !script_start(ctx, shot, keys, &script))
         return false;
-    SCOPED_MEMORY char *text = NULL;
-    size_t size = 0;
-    FILE *script = open_memstream(&text, &size);
-    if (!script)
-        return fail(ctx, LUMAT_ERROR_MEMORY, "out of memory");
-    fputs("version 13.0 v1\n", script);
-    const lumat_shot_info *info = &shot->info;
-    if (info->is_numbered)
-        fprintf(script, "Root {\n inputs 0\n frame %u\n first_frame %u\n last_frame %u\n}\n",
-                info->first, info->first, info->first + info->count - 1);
-    if (shot->stages && first->stage.setup.camera.pitch > 0)
-        print_camera(script, keys->range, keys->cameras, first->stage.setup.camera.is_orthographic);
-    const Group g = {script,
+    const Group g = {script.stream,
                      &first->stage,
                      shot,
                      keys,
@@ -296,9 +213,8 @@ bool export_nuke_script(Context *ctx, const Shot *shot, const Keys *keys,
                      source,
                      has_mesh ? mesh : set,
                      rest,
-                     value->env_count > 0 && info->is_numbered && is_sequence(*value->env),
+                     has_panoramas(shot),
                      ctx->files.layer || value->layer};
-    const bool printed = (value->env_count == 0 || print_panorama(ctx, &g)) && print_group(ctx, &g);
-    return (fclose(script) == 0 || fail(ctx, LUMAT_ERROR_MEMORY, "out of memory")) && printed &&
-           write_with_checksum(ctx, folder->unfinished, text, size);
+    return (value->env_count == 0 || print_panorama(ctx, script.stream, shot, keys->range)) &&
+           print_group(ctx, &g) && script_finish(ctx, &script, folder, SCRIPT_NAME);
 }
