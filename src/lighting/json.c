@@ -249,15 +249,7 @@ static json_t *list_as_json(Context *ctx, Kind kind, Items list, const char *fil
     return json_incref(json);
 }
 
-/* JSON's null stands for a default, which is left out. NULL is a failure. */
-static json_t *field_as_json(Context *ctx, Kind kind, const void *field, const char *file) {
-    if (kind == FLAG)
-        return *(const bool *)field ? json_true() : json_null();
-    if (kind == NUMBER || kind == FACTOR)
-        return *(const double *)field != (kind == FACTOR) ? json_real(*(const double *)field)
-                                                          : json_null();
-    if (kind == TRIPLE || kind == AIM)
-        return kind == AIM && is_black(rgb_of(field)) ? json_null() : triple_as_json(field);
+static json_t *pointer_as_json(Context *ctx, Kind kind, const void *field, const char *file) {
     Items list = {0};
     memcpy(&list, field, kind >= PATHS ? sizeof list : sizeof list.items);
     if (!list.items || (kind >= PATHS && list.count == 0))
@@ -267,6 +259,18 @@ static json_t *field_as_json(Context *ctx, Kind kind, const void *field, const c
            : kind == WORD       ? json_string(list.items)
            : kind == PATH       ? path_as_json(ctx, list.items, file)
                                 : list_as_json(ctx, kind, list, file);
+}
+
+/* JSON's null stands for a default, which is left out. NULL is a failure. */
+static json_t *field_as_json(Context *ctx, Kind kind, const void *field, const char *file) {
+    if (kind == FLAG)
+        return *(const bool *)field ? json_true() : json_null();
+    if (kind == NUMBER || kind == FACTOR)
+        return *(const double *)field != (kind == FACTOR) ? json_real(*(const double *)field)
+                                                          : json_null();
+    if (kind == TRIPLE || kind == AIM)
+        return kind == AIM && is_black(rgb_of(field)) ? json_null() : triple_as_json(field);
+    return pointer_as_json(ctx, kind, field, file);
 }
 
 static json_t *fields_as_json(Context *ctx, const Field *fields, const void *values,

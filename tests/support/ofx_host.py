@@ -1,7 +1,7 @@
 """A small OpenFX host for lumat's node, which owes nothing to the node's own header.
 
-Its pictures have rows from the top, as the other tests' do. It hands them over with padded rows, and
-checks that nothing outside the render window was written.
+Its pictures have rows from the top, as the other tests' do. It hands them over with padded rows,
+and checks that nothing outside the render window was written.
 """
 
 import ctypes as C

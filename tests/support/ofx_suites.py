@@ -5,6 +5,7 @@ import itertools
 import threading
 import traceback
 import weakref
+from typing import ClassVar
 
 from support import ofx_rules as rules
 
@@ -37,7 +38,7 @@ SIGNATURES = {
 class Handle:
     """Its number is no address, so a plug-in that looked inside would crash."""
 
-    known = weakref.WeakValueDictionary()
+    known: ClassVar = weakref.WeakValueDictionary()
     numbers = itertools.count(1)
 
     def __init__(self, **fields):
@@ -53,7 +54,7 @@ class Handle:
 
 
 class Properties(Handle):
-    """`given` are read-only. A name in `lacking` may be asked for, though an older host has none."""
+    """`given` are read-only. A name in `lacking` may be asked for, but is not there."""
 
     def __init__(self, allowed=None, given=None, lacking=()):
         super().__init__(rules=dict(allowed or {}), values={}, lacking=lacking, is_open=True)

@@ -105,9 +105,10 @@ HOT_LOOP(bool, multiply_gram, (const LightFit *fit, const float *x, float *produ
          product) {
     const size_t n = fit->capacity;
     memset(product, 0, 3 * n * sizeof(float));
-    for (size_t k = 0; k < 3 * n; k++)
-        if (x[k] != 0)
-            add_scaled(product + k / n * n, x[k], fit->gram + k * n, n);
+    for (size_t c = 0; c < 3; c++)
+        for (size_t k = c * n; k < (c + 1) * n; k++)
+            if (x[k] != 0)
+                add_scaled(product + c * n, x[k], fit->gram + k * n, n);
     return true;
 }
 

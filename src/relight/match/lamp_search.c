@@ -103,6 +103,24 @@ static bool try_lamp(Context *ctx, LampSearch *search, DistantLamp lamp, float m
     return true;
 }
 
+/* Tries a step either way: across, up or in size. It grows only for a clear gain. */
+static bool step_lamp(Context *ctx, LampSearch *search, int axis, float step, Trial *best) {
+    const Trial start = *best;
+    const Frame frame = frame_around(start.lamp.direction);
+    for (int sign = -1; sign <= 1 && best->explained == start.explained; sign += 2) {
+        DistantLamp lamp = start.lamp;
+        if (axis < 2)
+            lamp.direction =
+                normalize(lamp.direction + (float)sign * step * (axis ? frame.s : frame.t));
+        else if ((lamp.radius = clamp_f(lamp.radius + (float)sign * step, 0, WIDEST)) ==
+                 start.lamp.radius)
+            continue;
+        if (!try_lamp(ctx, search, lamp, lamp.radius > start.lamp.radius ? 1.0005f : 1, best))
+            return false;
+    }
+    return true;
+}
+
 /* A compass search. A dome with no fine lights cannot tell a lamp's size. */
 static bool move_lamp(Context *ctx, LampSearch *search, float step, Trial *best) {
     const bool has_size = search->A->dome->lights >= BASE_LIGHTS;
@@ -110,20 +128,8 @@ static bool move_lamp(Context *ctx, LampSearch *search, float step, Trial *best)
     bool ok = try_lamp(ctx, search, best->lamp, 1, best);
     for (int n = 0; ok && step > LAST_STEP && n < 40; n++) {
         const float before = best->explained;
-        const Frame frame = frame_around(best->lamp.direction);
-        for (int axis = 0; ok && axis < (has_size && step > 2 * LAST_STEP ? 3 : 2); axis++) {
-            const Trial start = *best;
-            for (int sign = -1; ok && sign <= 1 && best->explained == start.explained; sign += 2) {
-                DistantLamp lamp = start.lamp;
-                if (axis < 2)
-                    lamp.direction =
-                        normalize(lamp.direction + (float)sign * step * (axis ? frame.s : frame.t));
-                else
-                    lamp.radius = clamp_f(lamp.radius + (float)sign * step, 0, WIDEST);
-                ok = (axis == 2 && lamp.radius == start.lamp.radius) ||
-                     try_lamp(ctx, search, lamp, axis == 2 && sign > 0 ? 1.0005f : 1, best);
-            }
-        }
+        for (int axis = 0; ok && axis < (has_size && step > 2 * LAST_STEP ? 3 : 2); axis++)
+            ok = step_lamp(ctx, search, axis, step, best);
         step /= best->explained > before ? 1 : 2;
     }
     return ok;

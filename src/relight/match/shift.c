@@ -39,7 +39,7 @@ static Image *evenly_lit(Context *ctx, Relighter *relighter) {
                : NULL;
 }
 
-/* The strongest of those in some rows and columns, which run across them. */
+/* Those that some of the rows and columns run across. */
 static bool find_edges(Context *ctx, const Image *picture, uint32_t margin, Edges *edges) {
     const Size size = picture->size;
     const uint32_t gap = 1 + (uint32_t)(pixel_count(size) / (32 * (size_t)MOST_EDGES));
@@ -53,6 +53,10 @@ static bool find_edges(Context *ctx, const Image *picture, uint32_t margin, Edge
                 if (edge.contrast > 0.03f && !LIST_PUSH(ctx, edges, edge))
                     return false;
             }
+    return true;
+}
+
+static bool keep_strongest(Context *ctx, Edges *edges) {
     if (edges->count <= MOST_EDGES)
         return true;
     SCOPED_MEMORY float *contrasts = allocate(ctx, edges->count, sizeof(float));
@@ -99,6 +103,7 @@ bool find_shift(Context *ctx, Relighter *relighter, const Image *picture, int sh
     SCOPED_MEMORY float *scores = own ? allocate(ctx, side * side, sizeof(float)) : NULL;
     SCOPED(edges_free) Edges edges = {0};
     if (!scores || !find_edges(ctx, own, (uint32_t)reach + 1, &edges) ||
+        !keep_strongest(ctx, &edges) ||
         !parallel_for(ctx, NO_PROGRESS, side, score_row,
                       &(Scoring){picture, &edges, reach, scores}))
         return false;

@@ -209,7 +209,8 @@ def test_it_brings_only_libc_into_a_host_that_has_libraries_of_its_own():
     script = f"""import os, ctypes
 os.environ["LD_LIBRARY_PATH"] = os.path.abspath("own")
 held = [ctypes.CDLL(os.path.abspath("own/" + name), os.RTLD_GLOBAL) for name in {names}]
-mapped = lambda: {{x for x in open("/proc/self/maps").read().split() if ".so" in x or x.endswith(".ofx")}}
+words = lambda: open("/proc/self/maps").read().split()
+mapped = lambda: {{x for x in words() if ".so" in x or x.endswith(".ofx")}}
 sun, before = read_exr("sun.exr"), mapped()
 host = Host()
 picture = host.node(stage="S.lmt", Source=sun).render()
