@@ -7,11 +7,12 @@ import { canLock, markSaturation, Webcam } from "./webcam.js";
 
 /**
  * @typedef {{state: "waiting" | "working" | "done" | "failed", method: string, projector: number[],
- *            taken: number, task: string, done: number, message: string,
+ *            has_choice: boolean, taken: number, task: string, done: number, message: string,
  *            setup: Setup | null}} Capture
  * @typedef {{settings: import("./webcam.js").Settings, delay: import("./slide.js").Delay,
- *            camera: string, frames: number, pixels: number[]}} Setup What must stay the same
- *            for every photograph. The camera goes by its label, since its id changes with the port.
+ *            camera: string, frames: number, pixels: number[], quick: boolean}} Setup What must
+ *            stay the same for every photograph. The camera goes by its label, since its id changes
+ *            with the port.
  */
 
 const MOST_SATURATED = 0.002;
@@ -48,6 +49,9 @@ const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 async function refresh() {
   capture = await askHowItGoes();
+  find(HTMLElement, "#plan-facts").textContent =
+    `${capture.method}, ${capture.projector.join("×")}`;
+  find(HTMLElement, "#quick-choice").hidden = !capture.has_choice;
   const { task, taken, done, state, message } = capture;
   document.title = `${Math.round(100 * done)}% ${task.toLowerCase()} · lumat`;
   find(HTMLElement, "#task").textContent = state === "waiting" ? `${taken} photographs` : task;
@@ -108,7 +112,8 @@ async function prepare() {
   }
   const count = Math.min(Math.max(Math.round(frames.valueAsNumber) || 1, 1), 64);
   const { settings, label } = webcam;
-  return { settings, camera: label, delay, frames: count, pixels: screen.pixels };
+  const { checked: quick } = find(HTMLInputElement, "#quick");
+  return { settings, camera: label, delay, frames: count, pixels: screen.pixels, quick };
 }
 
 /** @param {Setup} chosen */
@@ -168,7 +173,7 @@ cameras.onchange = () => openCamera(cameras.value).catch(complain);
 shutter.oninput = () => webcam.expose(2 ** shutter.valueAsNumber);
 find(HTMLElement, "#full-screen").onclick = () => document.documentElement.requestFullscreen();
 find(HTMLElement, "#message").onclick = () => tell("");
-find(HTMLElement, "#plan-facts").textContent = `${capture.method}, ${capture.projector.join("×")}`;
+find(HTMLInputElement, "#quick").checked = capture.method === "waves";
 
 /**
  * @param {() => Promise<void>} work

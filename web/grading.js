@@ -117,7 +117,7 @@ export class Grading {
    */
   async refresh(query, panorama) {
     const wanted = () => JSON.stringify([panorama, this.lighting.env_lamps]);
-    const asked = wanted();
+    const asked = JSON.stringify([panorama, query.lighting?.env_lamps]); // The frame may be stale.
     if (asked === this.listed) return;
     const lamps = await (await ask("env-lamps", query)).json();
     if (asked !== wanted()) return;

@@ -37,10 +37,13 @@ LUMAT_API lumat_status lumat_rig_of_command(lumat_context *ctx, lumat_size proje
 
 typedef struct lumat_photos_opts {
     size_t struct_size;
-    bool opencv_order; /* Gray codes, with the white and black frames anywhere among them. */
+    bool opencv_order;  /* Gray codes, with the white and black frames anywhere among them. */
+    const char *slides; /* A folder of what was projected, in the photographs' order, or NULL. */
 } lumat_photos_opts;
 
-/* The photographs in a folder, taken of the slides of lumat_write_slides(), in natural order. */
+/* The photographs in a folder, in natural order. They are of the slides of lumat_write_slides(),
+ * unless `opts` says otherwise. Given slides have the projector's size, so `projector` may then be
+ * 0 by 0. */
 LUMAT_API lumat_status lumat_rig_of_photos(lumat_context *ctx, lumat_size projector,
                                            const char *folder, const lumat_photos_opts *opts,
                                            lumat_rig **rig);
@@ -95,7 +98,8 @@ typedef struct lumat_acquire_opts {
                            0 takes it from the noise. Lower costs more photographs. */
     float camera_fov, projector_fov; /* Horizontal, in degrees. With both, or with a simulated rig,
                                         the dual is in absolute units. */
-    uint64_t photographs; /* The most that "hadamard" may take. 0 is enough for every pixel. */
+    uint64_t photographs; /* For "waves", 32 if 0. The most for "hadamard", where 0 is enough for
+                             every pixel. */
     lumat_rect window;    /* The projector's pixels to measure. T is zero elsewhere. 0 is all. */
     lumat_rect crop;      /* The camera's pixels to keep. 0 is all. */
     uint32_t bin;         /* Average this many of them, across and down, into one. */
@@ -116,6 +120,7 @@ typedef struct lumat_acquire_opts {
 
 /* Measures T, and writes it as a .lmt file. It reports progress and can be cancelled.
  * If T fails its check, so does the call: any older file stays, and so do the photographs.
+ * But "waves" first goes on to "robust", with a warning, on any rig except a folder of photographs.
  * lumat_transport_describe() gives the result of the check. */
 LUMAT_API lumat_status lumat_acquire(lumat_context *ctx, lumat_rig *rig,
                                      const lumat_acquire_opts *opts, const char *path);

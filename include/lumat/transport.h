@@ -77,6 +77,18 @@ LUMAT_API lumat_status lumat_separate(lumat_context *ctx, const lumat_transport 
                                       const lumat_image *pattern, lumat_image **direct,
                                       lumat_image **bounced, lumat_image **projector);
 
+/* Each camera pixel's distance along the camera's axis, in one channel, or 0 where it has no direct
+ * light. `projector` is from lumat_separate(). The unit is the scene's if T came from one, and else
+ * the distance between the two devices. It gives LUMAT_ERROR_ARGUMENT unless both fields of view
+ * are known, and LUMAT_ERROR_FORMAT if the light does not show where the projector stands. */
+LUMAT_API lumat_status lumat_depth(lumat_context *ctx, const lumat_transport *transport,
+                                   const lumat_image *projector, lumat_image **depth);
+
+/* Writes those depths as a PLY file of points, coloured by their direct light. The camera is at the
+ * origin and looks along -z, with y up. */
+LUMAT_API lumat_status lumat_export_points(lumat_context *ctx, const lumat_transport *transport,
+                                           const char *path);
+
 /* The slide, from 0 to 1, whose photograph is nearest to `target`. It allows for the ambient light,
  * and for the projector's response if that was measured. If `error` is set, it receives the root
  * mean square of what is left, over the target's. */

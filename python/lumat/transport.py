@@ -170,6 +170,18 @@ class Transport:
         places[places[..., 0] < 0] = np.nan
         return Separation(direct, bounced, places[..., :2])
 
+    def depth(self) -> Floats:
+        """The `depth` layer of `lumat separate`, with NaN where there is none."""
+        made = [c_void_p() for _ in range(3)]
+        call("separate", self.handle, None, *map(byref, made))
+        *_, places = (Handle("image", address.value) for address in made)
+        depth = view_of(make("image", "depth", self.handle, places))[..., 0]
+        return np.where(depth > 0, depth, np.float32("nan"))
+
+    def export_points(self, path: FilePath) -> None:
+        """As `lumat export --to ply`, but `path` is the file."""
+        call("export_points", self.handle, encoded(path))
+
     def compensate(self, target: ArrayLike) -> Floats:
         """As `lumat compensate`: the pattern whose picture is nearest to the target."""
         made = c_void_p()

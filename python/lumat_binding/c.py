@@ -289,7 +289,10 @@ class CommandOptions(Sized):
 
 
 class PhotosOptions(Sized):
-    _fields_ = (("opencv_order", C.c_bool),)
+    _fields_ = (
+        ("opencv_order", C.c_bool),
+        ("slides", C.c_char_p),
+    )
 
 
 class DeviceOptions(Sized):
@@ -625,6 +628,8 @@ FUNCTIONS: Any = {
         C.c_void_p,
         C.c_void_p,
     ],
+    "depth": [C.c_uint32, C.c_void_p, C.c_void_p, C.c_void_p, C.c_void_p],
+    "export_points": [C.c_uint32, C.c_void_p, C.c_void_p, C.c_void_p],
     "compensate": [C.c_uint32, C.c_void_p, C.c_void_p, C.c_void_p, C.c_void_p, C.c_void_p],
     "transport_dome": [C.c_uint32, C.c_void_p, C.c_void_p, C.c_void_p],
     "relight_weights": [

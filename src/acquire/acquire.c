@@ -11,6 +11,7 @@
     ROW(ADAPTIVE_METHOD)                                                                           \
     ROW(FIXED_METHOD)                                                                              \
     ROW(GRAY_METHOD)                                                                               \
+    ROW(WAVES_METHOD)                                                                              \
     ROW(HYBRID_METHOD)                                                                             \
     ROW(ROBUST_METHOD)                                                                             \
     ROW(HADAMARD_METHOD)
@@ -99,8 +100,9 @@ static bool find_transport(Context *ctx, Session *session, Rig *rig, const Plan 
     T->camera = camera_device(&session->device, device_of(rig->known_camera, session->device.sensor,
                                                           plan->opts.camera_fov));
     T->projector = device_of(rig->known_projector, rig->projector, plan->opts.projector_fov);
-    T->provenance = (Provenance){.patterns = session->taken * plan->opts.brackets,
-                                 .primaries = session->device.primaries};
+    T->provenance =
+        (Provenance){.patterns = plan->photographs_before + session->taken * plan->opts.brackets,
+                     .primaries = session->device.primaries};
     T->ambient = TAKE(session->black);
     return report_progress(ctx, "Finding T", 1);
 }
@@ -132,6 +134,8 @@ static bool accepts_camera(Context *ctx, const Rig *rig, const Plan *plan) {
 /* The options' method, or else the one that the rig's photographs show, or else the default. */
 static bool choose_method(Context *ctx, const Rig *rig, const lumat_acquire_opts *opts,
                           Plan *plan) {
+    if (rig->given.slides)
+        return plan_given_slides(ctx, rig, opts, plan);
     const char *name = opts->method ? opts->method : rig->method;
     if (rig->method && strcmp(name, rig->method) != 0)
         return fail(ctx, LUMAT_ERROR_ARGUMENT,
@@ -155,9 +159,24 @@ static bool choose_method(Context *ctx, const Rig *rig, const lumat_acquire_opts
     return true;
 }
 
-static Outcome measure_and_store(Context *ctx, Rig *rig, const Plan *plan, Writer *writer) {
+/* A quick method that has failed its check gives way to the default, if the rig can go on. */
+static bool find_or_go_on(Context *ctx, Rig *rig, Plan *plan, ProjectorTransport *T) {
+    if (find_with_retakes(ctx, rig, plan, T))
+        return true;
+    if (!can_go_on(rig, plan) || !T->check.fault || !*T->check.fault)
+        return false;
+    const Method *next = find_method(ctx, NULL);
+    warn(ctx, "going on to %s, because %s", next->name, ctx->message);
+    projector_transport_free(T);
+    *T = (ProjectorTransport){0};
+    plan->photographs_before = photographs_of(plan);
+    plan->method = next, plan->name = next->name, plan->opts.photographs = 0;
+    return find_with_retakes(ctx, rig, plan, T);
+}
+
+static Outcome measure_and_store(Context *ctx, Rig *rig, Plan *plan, Writer *writer) {
     SCOPED(projector_transport_free) ProjectorTransport T = {0};
-    const bool is_found = find_with_retakes(ctx, rig, plan, &T),
+    const bool is_found = find_or_go_on(ctx, rig, plan, &T),
                has_fault = T.check.fault && *T.check.fault;
     T.provenance.method = plan->name;
     if (!is_found || !projector_transport_write(ctx, writer, &T))

@@ -26,7 +26,7 @@ lumat_status lumat_rig_of_photos(lumat_context *ctx, lumat_size projector, const
     lumat_photos_opts known;
     if (!READ_OPTIONS(ctx, opts, &known))
         return ctx->status;
-    return DELIVER(ctx, rig, photos_rig(ctx, projector, folder, known.opencv_order));
+    return DELIVER(ctx, rig, photos_rig(ctx, projector, folder, &known));
 }
 
 lumat_status lumat_rig_of_transport(lumat_context *ctx, const lumat_transport *transport,
@@ -65,7 +65,7 @@ bool lumat_method_describe(uint32_t index, lumat_method_info *info) {
                                      .is_default = method->is_default,
                                      .has_slides = method->draw != NULL,
                                      .has_threshold = method->has_threshold,
-                                     .has_budget = method->has_budget};
+                                     .has_budget = method->most_photographs > 0};
     write_result(info, &known, sizeof known);
     return true;
 }

@@ -2,6 +2,7 @@
 #include "relight/passes.h"
 #include "relight/shot/open_file.h"
 #include "transport/projector/projector.h"
+#include "transport/projector/shape.h"
 
 lumat_status lumat_relight_pattern(lumat_context *ctx, const lumat_transport *transport,
                                    const lumat_image *pattern, lumat_image **picture) {
@@ -49,6 +50,20 @@ lumat_status lumat_separate(lumat_context *ctx, const lumat_transport *transport
     *bounced = image_tagged(TAKE(parts.bounced), primaries_of(transport));
     *projector = TAKE(parts.projector);
     return LUMAT_OK;
+}
+
+lumat_status lumat_depth(lumat_context *ctx, const lumat_transport *transport,
+                         const lumat_image *projector, lumat_image **depth) {
+    if (!check_kind(ctx, transport, LUMAT_KIND_PROJECTOR))
+        return ctx->status;
+    return DELIVER(ctx, depth, find_depth(ctx, &transport->projector, projector));
+}
+
+lumat_status lumat_export_points(lumat_context *ctx, const lumat_transport *transport,
+                                 const char *path) {
+    return status_of(ctx, check_usable(ctx, transport, LUMAT_KIND_PROJECTOR) &&
+                              write_points(ctx, &transport->projector, path) &&
+                              container_is_unchanged(ctx, &transport->file));
 }
 
 lumat_status lumat_compensate(lumat_context *ctx, const lumat_transport *transport,

@@ -224,7 +224,7 @@ static bool measure(Context *ctx, Session *session, ProjectorTransport *T) {
     Matrix *direct = &T->terms[0].factors[0].matrix;
     return matrix_from_triplets(ctx, &a.direct, 1, (uint32_t)pixel_count(session->projector),
                                 (uint32_t)pixels, direct) &&
-           residuals_finish(ctx, &a.residuals, session, direct, T) &&
+           residuals_finish(ctx, &a.residuals, session, T) &&
            (a.blurred <= 0 || smooth_steps(ctx, session->projector, T));
 }
 

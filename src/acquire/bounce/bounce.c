@@ -13,37 +13,45 @@ bool bounce_new(Context *ctx, Grid blocks, Size camera, Bounce *bounce) {
 
 void bounce_free(Bounce *bounce) { release_memory(&bounce->light); }
 
-/* The direct light under a white pattern: the camera's picture if `transpose`, else the dual. */
-static Rgb *under_white(Context *ctx, const Matrix *direct, bool transpose) {
-    const size_t from = transpose ? direct->rows : direct->columns,
-                 to = transpose ? direct->columns : direct->rows;
-    SCOPED_MEMORY Rgb *white = allocate(ctx, from, sizeof(Rgb));
-    SCOPED_MEMORY Rgb *picture = allocate(ctx, to, sizeof(Rgb));
-    if (!white || !picture)
-        return NULL;
-    for (size_t i = 0; i < from; i++)
-        white[i] = WHITE;
-    return matrix_multiply_add(ctx, direct, transpose, white, picture) ? TAKE(picture) : NULL;
+bool multiply_direct(Context *ctx, const Session *session, const Term *direct, bool transpose,
+                     const Image *picture, Image *product) {
+    const ProjectorTransport T = {.camera.size = session->camera,
+                                  .projector.size = session->projector,
+                                  .terms = {*direct},
+                                  .term_count = 1};
+    return projector_multiply(ctx, &T, transpose, picture ? picture->pixels : NULL,
+                              product->pixels);
 }
 
 /* Each camera pixel's bounced light is known: its floodlit value, less the direct light. */
-bool upsampling_new(Context *ctx, const Session *session, const Matrix *direct,
-                    Upsampling *upsampling) {
+static bool spread_cells(Context *ctx, const Session *session, const Image *lit, Matrix *spread) {
     const Grid cells = camera_cells(session->camera);
-    SCOPED_MEMORY Rgb *dual = under_white(ctx, direct, false);
-    SCOPED_MEMORY Rgb *rest = under_white(ctx, direct, true);
+    SCOPED_MEMORY Rgb *rest = allocate(ctx, pixel_count(session->camera), sizeof(Rgb));
     SCOPED_MEMORY Rgb *totals = allocate(ctx, grid_count(&cells), sizeof(Rgb));
-    if (!dual || !rest || !totals)
+    if (!rest || !totals)
         return false;
-    for (size_t j = 0; j < pixel_count(session->camera); j++) {
-        rest[j] = max3(image_rgb(session->flood, j) - rest[j], splat3(1e-4f * session->white));
-        totals[grid_square(&cells, j)] += rest[j];
-    }
-    upsampling->edges = find_edges(ctx, dual, session->projector);
-    return upsampling->edges && spread_matrix(ctx, &cells, totals, rest, &upsampling->spread);
+    for (size_t j = 0; j < pixel_count(session->camera); j++)
+        rest[j] =
+            max3(image_rgb(session->flood, j) - image_rgb(lit, j), splat3(1e-4f * session->white));
+    grid_totals(&cells, rest, totals);
+    return spread_matrix(ctx, &cells, totals, rest, spread);
+}
+
+bool upsampling_new(Context *ctx, const Session *session, const Term *direct,
+                    Upsampling *upsampling) {
+    SCOPED_IMAGE Image *dual = image_new(ctx, session->projector, 3);
+    SCOPED_IMAGE Image *lit = image_new(ctx, session->camera, 3);
+    if (!dual || !lit || !multiply_direct(ctx, session, direct, true, NULL, dual) ||
+        !multiply_direct(ctx, session, direct, false, NULL, lit))
+        return false;
+    upsampling->edges = find_edges(ctx, dual);
+    upsampling->guide = find_guide(ctx, session, direct, lit);
+    return upsampling->edges && upsampling->guide &&
+           spread_cells(ctx, session, lit, &upsampling->spread);
 }
 
 void upsampling_free(Upsampling *upsampling) {
+    free(upsampling->guide);
     free(upsampling->edges);
     matrix_free(&upsampling->spread);
 }
@@ -56,16 +64,17 @@ static Rgb *block_totals(Context *ctx, const Bounce *bounce) {
     return totals;
 }
 
-bool bounce_push_down(Context *ctx, const Bounce *coarse, const Vec2 *edges, Bounce *fine) {
+bool bounce_push_down(Context *ctx, const Bounce *coarse, const Upsampling *upsampling,
+                      Bounce *fine) {
     SCOPED_MEMORY Rgb *totals = block_totals(ctx, coarse);
     SCOPED_MEMORY Rgb *picture =
-        totals ? guided_picture(ctx, edges, &coarse->blocks, totals) : NULL;
+        totals ? guided_picture(ctx, upsampling->guide, upsampling->edges, &coarse->blocks, totals)
+               : NULL;
     SCOPED_MEMORY Rgb *shares = allocate(ctx, grid_count(&fine->blocks), sizeof(Rgb));
     if (!picture || !shares)
         return false;
     memset(totals, 0, grid_count(&coarse->blocks) * sizeof(Rgb));
-    for (size_t i = 0; i < pixel_count(fine->blocks.pixels); i++)
-        shares[grid_square(&fine->blocks, i)] += picture[i];
+    grid_totals(&fine->blocks, picture, shares);
     for (uint32_t block = 0; block < grid_count(&fine->blocks); block++)
         totals[grid_parent(&fine->blocks, block)] += shares[block];
 
@@ -82,7 +91,8 @@ bool bounce_term(Context *ctx, const Bounce *bounce, const Upsampling *upsamplin
     *term = (Term){.count = 3, .factors = {[1].transposed = true, [2].transposed = true}};
     SCOPED_MEMORY Rgb *totals = block_totals(ctx, bounce);
     SCOPED_MEMORY Rgb *picture =
-        totals ? guided_picture(ctx, upsampling->edges, &bounce->blocks, totals) : NULL;
+        totals ? guided_picture(ctx, upsampling->guide, upsampling->edges, &bounce->blocks, totals)
+               : NULL;
     return picture && matrix_copy(ctx, &upsampling->spread, &term->factors[0].matrix) &&
            matrix_from_dense(ctx, bounce->light, grid_count(&bounce->blocks),
                              grid_count(&bounce->cells), &term->factors[1].matrix) &&
@@ -120,6 +130,6 @@ bool direct_and_bounce(Context *ctx, const Session *session, Triplets *lists, si
     SCOPED(upsampling_free) Upsampling upsampling = {0};
     return matrix_from_triplets(ctx, lists, list_count, (uint32_t)pixel_count(session->projector),
                                 (uint32_t)pixel_count(session->camera), direct) &&
-           upsampling_new(ctx, session, direct, &upsampling) &&
+           upsampling_new(ctx, session, &T->terms[0], &upsampling) &&
            bounce_term(ctx, bounce, &upsampling, &T->terms[1]);
 }

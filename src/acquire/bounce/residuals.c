@@ -81,13 +81,12 @@ static bool even_spread(Context *ctx, const Residuals *r, Matrix *H) {
     return true;
 }
 
-bool residuals_finish(Context *ctx, Residuals *r, const Session *session, const Matrix *direct,
-                      ProjectorTransport *T) {
+bool residuals_finish(Context *ctx, Residuals *r, const Session *session, ProjectorTransport *T) {
     SCOPED(upsampling_free) Upsampling upsampling = {0};
-    if (!upsampling_new(ctx, session, direct, &upsampling))
+    if (!upsampling_new(ctx, session, &T->terms[0], &upsampling))
         return false;
     for (int level = 1; level < r->dense_levels; level++)
-        if (!bounce_push_down(ctx, &r->dense[level - 1], upsampling.edges, &r->dense[level]))
+        if (!bounce_push_down(ctx, &r->dense[level - 1], &upsampling, &r->dense[level]))
             return false;
     if (!bounce_term(ctx, &r->dense[r->dense_levels - 1], &upsampling, &T->terms[T->term_count++]))
         return false;

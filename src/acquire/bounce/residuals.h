@@ -38,6 +38,6 @@ static inline void residuals_accumulate(Residuals *residuals, uint32_t pixel, Rg
 /* Moves the accumulated light from the block's parent to the block. */
 bool residuals_move_to_child(Context *ctx, Residuals *residuals, int level, uint32_t square);
 
-/* Appends their terms to T. `direct` has a row for each projector pixel. */
+/* Appends their terms to T, whose first is the direct light. */
 bool residuals_finish(Context *ctx, Residuals *residuals, const Session *session,
-                      const Matrix *direct, ProjectorTransport *T);
+                      ProjectorTransport *T);

@@ -328,17 +328,42 @@ static Variance mean_square(Variance squares, double count) {
                      : (Variance){0};
 }
 
-/* The mean variance of the black frames, or of the white ones, about their mean. */
-static Variance flat_variance(const SampleGrid *samples, float coverage, const Rgb *mean) {
-    Variance squares = {0};
-    double frames = 0;
-    for (size_t frame = 0; frame < samples->frames.count; frame++) {
-        const bool is_flat = samples->frames.items[frame].coverage == coverage;
-        for (size_t k = 0; is_flat && k < sample_count(samples); k++)
-            add_square(&squares, sampled_light(samples, frame, k) - (mean ? mean[k] : BLACK));
-        frames += is_flat;
+static Rgb deviation_at(const SampleGrid *samples, size_t frame, const Rgb *mean, size_t k) {
+    return sampled_light(samples, frame, k) - (mean ? mean[k] : BLACK);
+}
+
+/* What two pixels a little apart have in common is not noise, but bands or some other gain. */
+static double shared_squares(const SampleGrid *samples, size_t frame, const Rgb *mean) {
+    enum { APART = 2 };
+    const size_t width = samples->size.width;
+    double across = 0, down = 0, squares = 0;
+    for (size_t k = APART * width; k < sample_count(samples); k++) {
+        const float own = brightness(deviation_at(samples, frame, mean, k)),
+                    beside = own * brightness(deviation_at(samples, frame, mean, k - APART)),
+                    above = own * brightness(deviation_at(samples, frame, mean, k - APART * width));
+        across += beside, down += above, squares += square(beside) + square(above);
     }
-    return mean_square(squares, (frames - 1) * (double)sample_count(samples));
+    return fmax(across, down) > 4 * sqrt(squares / 2) ? fmax(across, down) : 0;
+}
+
+/* The mean variance of the black frames, or of the white ones, about their mean: of their noise,
+ * and in `shared` of the rest. */
+static Variance flat_variance(const SampleGrid *samples, float coverage, const Rgb *mean,
+                              double *shared) {
+    Variance squares = {0};
+    double frames = 0, common = 0;
+    for (size_t frame = 0; frame < samples->frames.count; frame++) {
+        if (samples->frames.items[frame].coverage != coverage)
+            continue;
+        for (size_t k = 0; k < sample_count(samples); k++)
+            add_square(&squares, deviation_at(samples, frame, mean, k));
+        common += shared ? shared_squares(samples, frame, mean) : 0, frames++;
+    }
+    const double count = (frames - 1) * (double)sample_count(samples);
+    common = fmin(common, squares.brightness);
+    if (shared && count > 0)
+        *shared = common / count;
+    return mean_square((Variance){squares.brightness - common, squares.channel - common}, count);
 }
 
 /* The same for the sums of slides and their inverses, from each pair to the next. */
@@ -358,11 +383,14 @@ static Variance pair_variance(const SampleGrid *samples) {
 }
 
 Noise measure_noise(const SampleGrid *samples) {
-    const Variance black = flat_variance(samples, 0, NULL),
-                   white = count_flats(samples, 1) > 1 ? flat_variance(samples, 1, samples->flood)
-                                                       : pair_variance(samples);
+    double shared = 0;
+    const Variance black = flat_variance(samples, 0, NULL, NULL),
+                   white = count_flats(samples, 1) > 1
+                               ? flat_variance(samples, 1, samples->flood, &shared)
+                               : pair_variance(samples);
     const float dark = (float)black.brightness, lit = (float)white.brightness,
                 slope = max_f(lit - dark, 0) / max_f(sampled_mean(samples, samples->flood), 1e-20f);
     return (Noise){dark - slope * sampled_mean(samples, samples->black), slope, dark / 4,
-                   (float)(black.channel + white.channel) / max_f(dark + lit, 1e-30f)};
+                   (float)(black.channel + white.channel) / max_f(dark + lit, 1e-30f),
+                   (float)sqrt(shared) / max_f(sampled_mean(samples, samples->flood), 1e-20f)};
 }

@@ -23,6 +23,7 @@ bool find_ambient_gain(Context *ctx, const SampleGrid *samples, const Image *pic
 typedef struct {
     float base, slope, least;
     float channel_ratio; /* A channel's variance over that: 3 if they are independent, 1 if grey. */
+    float bands; /* How much the white frames' gains vary over the picture. That is not noise. */
 } Noise;
 
 static inline float noise_variance(const Noise *noise, float value) {
@@ -38,6 +39,11 @@ Noise measure_noise(const SampleGrid *samples);
  * evidence is clear. Photographs cannot show the curve's scale, so it keeps the step from the black
  * frame to the white one. */
 bool fit_tone(Context *ctx, SampleGrid *samples);
+
+/* For other evidence of the curve. Its corrections may be changed between these two, and the second
+ * then scales it as fit_tone() would. */
+void open_tone(SampleGrid *samples);
+void close_tone(SampleGrid *samples);
 
 /* Robust regression of one small picture on two others. The picture is cut into patches, and each
  * counts by how well it fits. So the fit follows the parts that other light leaves alone. */

@@ -36,6 +36,39 @@ static inline uint32_t grid_square(const Grid *grid, size_t pixel) {
     return y / grid->step * grid->squares.width + x / grid->step;
 }
 
+/* The pixels of one row that lie in one square. */
+typedef struct {
+    size_t first, end;
+    uint32_t square, x, y;
+} GridRun;
+
+static inline GridRun grid_run_at(const Grid *grid, uint32_t x, uint32_t y) {
+    const size_t row = (size_t)y * grid->pixels.width;
+    return (GridRun){row + x, row + min_size(x + grid->step, grid->pixels.width),
+                     y / grid->step * grid->squares.width + x / grid->step, x, y};
+}
+
+static inline GridRun grid_next_run(const Grid *grid, GridRun run) {
+    return run.x + grid->step < grid->pixels.width ? grid_run_at(grid, run.x + grid->step, run.y)
+                                                   : grid_run_at(grid, 0, run.y + 1);
+}
+
+/* Runs a statement for each run, in the order of the pixels. */
+#define FOR_GRID_RUNS(run, grid)                                                                   \
+    for (GridRun run = grid_run_at(grid, 0, 0); (run).y < (grid)->pixels.height;                   \
+         (run) = grid_next_run(grid, run))
+
+/* Sums a picture over each square. */
+static inline void grid_totals(const Grid *grid, const Rgb *picture, Rgb *totals) {
+    memset(totals, 0, grid_count(grid) * sizeof(Rgb));
+    FOR_GRID_RUNS (run, grid) {
+        Rgb total = BLACK;
+        for (size_t i = run.first; i < run.end; i++)
+            total += picture[i];
+        totals[run.square] += total;
+    }
+}
+
 /* The square of a grid with twice the step that holds this one. */
 static inline uint32_t grid_parent(const Grid *grid, uint32_t square) {
     return square / grid->squares.width / 2 * ((grid->squares.width + 1) / 2) +

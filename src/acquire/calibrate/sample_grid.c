@@ -47,7 +47,7 @@ void sample_grid_free(SampleGrid *samples) {
 
 typedef struct {
     uint32_t lit;
-    uint8_t overlap, changed;
+    uint8_t overlap, changed, bits;
     uint16_t uneven;
 } SlideFacts;
 
@@ -56,17 +56,18 @@ HOT_LOOP(SlideFacts, add_slide,
          sums, count) {
     const uint16_t first = sums[0] + slide[0];
     uint32_t lit = 0;
-    uint8_t overlap = 0, changed = 0;
+    uint8_t overlap = 0, changed = 0, bits = 0;
     uint16_t uneven = 0;
-#pragma omp simd reduction(+ : lit) reduction(| : overlap, changed, uneven)
+#pragma omp simd reduction(+ : lit) reduction(| : overlap, changed, bits, uneven)
     for (size_t i = 0; i < count; i++) {
         sums[i] += slide[i];
         lit += slide[i] != 0;
         overlap |= (slide[i] != 0) & (last[i] != 0);
         changed |= slide[i] ^ last[i];
+        bits |= slide[i];
         uneven |= sums[i] ^ first;
     }
-    return (SlideFacts){lit, overlap, changed, uneven};
+    return (SlideFacts){lit, overlap, changed, bits, uneven};
 }
 
 bool sample_grid_add(Context *ctx, SampleGrid *samples, const uint8_t *slide,
@@ -75,18 +76,20 @@ bool sample_grid_add(Context *ctx, SampleGrid *samples, const uint8_t *slide,
     const SlideFacts facts = add_slide(slide, samples->last_slide, samples->sums, pixels);
     const uint64_t hash =
         XXH3_64bits(picture->pixels, pixel_count(picture->size) * sizeof(float[3]));
-    const bool is_flat = memcmp(slide, slide + 1, pixels - 1) == 0;
+    const bool has_greys = facts.bits > 1,
+               is_flat = !has_greys && memcmp(slide, slide + 1, pixels - 1) == 0;
     const Exposure frame = {is_flat ? (float)slide[0]
                                     : min_f((float)facts.lit / (float)pixels, 0.999f),
                             !facts.overlap, facts.changed && hash == samples->last_hash, .gain = 1};
     memcpy(samples->last_slide, slide, pixels);
     samples->last_hash = hash;
 
-    /* A slide that is all white or all black starts afresh. */
-    if (is_flat || !facts.uneven) {
-        const Group group = is_flat ? (Group){index, 1, slide[0] == 1}
-                                    : (Group){samples->group_start,
-                                              index + 1 - samples->group_start, samples->sums[0]};
+    /* A slide that is all white, all black or partly grey starts afresh. */
+    if (is_flat || has_greys || !facts.uneven) {
+        const Group group =
+            is_flat || has_greys
+                ? (Group){index, 1, is_flat && slide[0] == 1}
+                : (Group){samples->group_start, index + 1 - samples->group_start, samples->sums[0]};
         if (group.whites > 0 && !LIST_PUSH(ctx, &samples->groups, group))
             return false;
         memset(samples->sums, 0, pixels * sizeof(uint16_t));
@@ -101,6 +104,14 @@ bool sample_grid_add(Context *ctx, SampleGrid *samples, const uint8_t *slide,
 void pick_samples(const SampleGrid *samples, const Image *picture, Rgb *values) {
     for (size_t k = 0; k < sample_count(samples); k++)
         values[k] = image_rgb(picture, samples->pixels[k]);
+}
+
+bool is_paired(const SampleGrid *samples, size_t frame) {
+    for (const Group *group = samples->groups.items;
+         group < samples->groups.items + samples->groups.count; group++)
+        if (group->count == 2 && group->first <= frame && frame < group->first + 2)
+            return true;
+    return false;
 }
 
 void sampled_sum(const SampleGrid *samples, const Group *group, Rgb *flood) {

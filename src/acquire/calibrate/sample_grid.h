@@ -103,6 +103,9 @@ static inline Rgb sampled_light(const SampleGrid *samples, size_t frame, size_t 
                       sampled_frame(samples, frame)[pixel], samples->black[pixel]);
 }
 
+/* The frame is a slide or its inverse, whose sum has shown their gains. */
+bool is_paired(const SampleGrid *samples, size_t frame);
+
 /* The floodlit picture, as a group's frames add up to it. */
 void sampled_sum(const SampleGrid *samples, const Group *group, Rgb *flood);
 

@@ -265,3 +265,22 @@ bool fit_tone(Context *ctx, SampleGrid *samples) {
                         : (Tone){0};
     return true;
 }
+
+/* The white frame's level, which no curve changes. */
+static float level_of_white(const SampleGrid *samples) {
+    return samples->white * samples->frames.items[1].gain + sampled_mean(samples, samples->black);
+}
+
+void open_tone(SampleGrid *samples) {
+    if (samples->tone.strength == 0)
+        samples->tone = (Tone){HEADROOM * level_of_white(samples), .strength = 1};
+}
+
+void close_tone(SampleGrid *samples) {
+    double x[KNOTS];
+    for (int m = 0; m < KNOTS; m++)
+        x[m] = samples->tone.corrections[m];
+    samples->tone =
+        tone_of(samples->tone.top, x, max_f(sampled_mean(samples, sampled_frame(samples, 0)), 0),
+                samples->tone.top / HEADROOM);
+}

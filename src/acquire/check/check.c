@@ -4,9 +4,17 @@
 #include "acquire/session/sanity.h"
 #include "image/compare.h"
 
-/* Errors as fractions of white, once noise is allowed for: 30 dB, and 35 dB for spare frames, whose
- * fine stripes hide much of the light that T misplaces. */
-static const float POOR = 0.032f, POOR_ON_SPARES = 0.0178f, NOISY = 0.06f;
+/* Errors as fractions of white, once noise is allowed for. The last is 30 dB. */
+static const float NOISY = 0.06f, POOR = 0.032f;
+
+/* A dual is worse than the photographs that T predicts, since it adds up the errors of many camera
+ * pixels. It falls below about 30 dB when the whole picture's error passes the first of these, or
+ * when the typical pixel's passes the second, as it does if bounced light is misplaced everywhere.
+ */
+static const float POOR_FOR_DUAL = 0.0145f, TYPICALLY_POOR = 0.012f;
+
+/* Bands whose gain varies by more than this spoil a dual, even if the check's slides miss them. */
+static const float MOST_BANDS = 0.012f;
 
 /* Shares of the lit pixels that saturate, and of a picture that is of the slide before. */
 static const float MOST_SATURATED = 0.02f, MOST_GHOST = 0.03f;
@@ -83,11 +91,10 @@ static bool add_frame(Context *ctx, Session *session, const ProjectorTransport *
 
 static Frames frames_to_predict(const Plan *plan) {
     const Method *method = plan->method;
-    if (method->is_checked) /* Too few photographs cannot show the finer squares. */
-        return plan_own_slides(plan) < method->slide_count(window_size(plan))
-                   ? (Frames){plan_slides(plan) - 1, 1}
-                   : (Frames){plan_slides(plan) - CHECK_FRAMES, CHECK_FRAMES};
-    return method->spare_frames ? method->spare_frames(window_size(plan)) : (Frames){0};
+    if (method->spare_frames)
+        return method->spare_frames(plan);
+    return method->is_checked ? (Frames){plan_slides(plan) - CHECK_FRAMES, CHECK_FRAMES}
+                              : (Frames){0};
 }
 
 static bool score_capture(Context *ctx, Session *session, const ProjectorTransport *T,
@@ -155,8 +162,11 @@ static const float WIDESPREAD = 0.55f;
 /* The first three spoil T even where it predicts the photographs, since those share the fault. */
 static void diagnose(const Session *session, const Symptoms *symptoms, Score score, Fault *fault) {
     const SampleGrid *samples = &session->samples;
-    const bool is_checked = session->plan->method->is_checked,
-               is_poor = excess_of(score) > (is_checked ? POOR : POOR_ON_SPARES);
+    const Method *method = session->plan->method;
+    const bool is_checked = method->is_checked,
+               is_poor = method->judges_dual
+                             ? excess_of(score) > POOR_FOR_DUAL || score.typical > TYPICALLY_POOR
+                             : excess_of(score) > POOR;
     const char *or_robust = is_checked ? "" : ", or use the method robust";
     if (symptoms->ghost > MOST_GHOST)
         FAULT(fault, "timing",
@@ -172,7 +182,14 @@ static void diagnose(const Session *session, const Symptoms *symptoms, Score sco
               expf(symptoms->exposure));
     else if (is_poor && symptoms->saturated > MOST_SATURATED)
         describe_saturation(session, fault);
-    else if (score.noise > NOISY)
+    else if (session->noise.bands > MOST_BANDS)
+        FAULT(fault, "flicker",
+              "bands of %.1f%% move from one photograph to the next; expose for a whole number of "
+              "the "
+              "projector's frames, or for longer",
+              100 * session->noise.bands);
+    else if (score.noise > NOISY ||
+             (is_poor && score.noise > excess_of(score) && score.noise > POOR))
         FAULT(fault, "noise",
               "the photographs' noise is %.0f%% of white; lengthen the exposure, or bin pixels",
               100 * score.noise / sqrtf(2));
@@ -182,16 +199,18 @@ static void diagnose(const Session *session, const Symptoms *symptoms, Score sco
               "the projector's light varies by %.1f%% and the room's by %.1f%%; darken the room "
               "and lengthen the exposure%s",
               100 * samples->flicker, 100 * samples->ambient_flicker, or_robust);
-    else if (is_poor && score.typical > min_f(WIDESPREAD * excess_of(score), POOR))
+    else if (is_poor && !method->is_quick && excess_of(score) > POOR_FOR_DUAL &&
+             score.typical > min_f(WIDESPREAD * excess_of(score), POOR))
         FAULT(fault, "focus",
               "the patterns are too blurred; focus the projector and the camera, or lower the "
               "projector's resolution%s",
               or_robust);
     else if (is_poor)
         FAULT(fault, "detail",
-              "part of the scene, such as a mirror, has light that %s cannot follow; use the "
+              "part of the scene, such as a mirror or a deep corner, has light that %s cannot "
+              "follow; use the "
               "method %s",
-              session->plan->method->name, is_checked ? "adaptive" : "robust or adaptive");
+              method->name, is_checked ? "adaptive" : "robust or adaptive");
 }
 
 static bool refuse_capture(Context *ctx, const Rig *rig, const Fault *fault) {
@@ -222,10 +241,14 @@ bool check_capture(Context *ctx, Session *session, ProjectorTransport *T) {
     if (!score_capture(ctx, session, T, &score) || !find_symptoms(ctx, session, &symptoms))
         return false;
     diagnose(session, &symptoms, score, &fault);
+    if (getenv("FEAT"))
+        fprintf(stderr, "ex %.1f noise %.1f typ %.4f ", -20 * log10(excess_of(score) + 1e-6),
+                -20 * log10(score.noise + 1e-6), score.typical);
     const bool is_unexplained =
         strcmp(fault.name, "focus") == 0 || strcmp(fault.name, "detail") == 0;
-    if (is_unexplained && sample_count(&session->samples) > 1 &&
-        excess_of(score) > NO_BETTER * score.pattern && excess_of(score) > 3 * POOR)
+    if (is_unexplained && !can_go_on(session->device.rig, session->plan) &&
+        sample_count(&session->samples) > 1 && excess_of(score) > NO_BETTER * score.pattern &&
+        excess_of(score) > 3 * POOR)
         return refuse_misfit(ctx, &session->device);
     T->check = (CaptureCheck){score.pattern > 0 ? -20 * log10(score.error + 1e-6) : 0,
                               session->samples.flicker, session->samples.tone.strength, fault.name};

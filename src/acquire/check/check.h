@@ -7,6 +7,11 @@
 /* Sets T's check, and warns if it is poor. If the plan is strict, it fails instead. */
 bool check_capture(Context *ctx, Session *session, ProjectorTransport *T);
 
+/* If this plan fails its check, the rig can take the default method's photographs next. */
+static inline bool can_go_on(const Rig *rig, const Plan *plan) {
+    return plan->method->is_quick && !rig->waiting && !plan->opts.no_strict;
+}
+
 /* T p at the sampled pixels, where p is white at each of the slide's pixels of this colour. */
 bool predict(Context *ctx, const Session *session, const ProjectorTransport *T,
              const uint8_t *slide, uint8_t colour, Rgb *light);

@@ -6,10 +6,10 @@
 #include "base/math/cholesky.h"
 #include "base/math/hash.h"
 
-enum { SLIDES = 2, MOST_SQUARES = 16 * PALETTE_SIZE, LEAST_PIXELS = 256 };
+enum { SLIDES = 2, MOST_SQUARES = 16 * FIRST_OTHER_GREY, LEAST_PIXELS = 256 };
 
 /* The unknowns of one slide. The place of UNLIT holds the room's flicker. */
-enum { N = PALETTE_SIZE };
+enum { N = FIRST_OTHER_GREY };
 
 /* A colour is measured if its squares give as much as this many white pixels of the camera. */
 static const double LEAST_SEEN = 2;

@@ -29,11 +29,11 @@ static float carried_over(const SampleGrid *samples, size_t from, size_t to, flo
 /* Room for the black level to flicker. More misses faint ghosts. */
 static const float BLACK_MARGIN = 1.1f;
 
-/* Of a white frame in the black one after it, against the next black one, whose room may differ. */
-static float ghost_of_white(const SampleGrid *samples, size_t white, float *ratios) {
+/* Of a white frame in the black one after it, against a clean black one, whose room may differ. */
+static float ghost_of_white(const SampleGrid *samples, size_t white, size_t clean, float *ratios) {
     size_t count = 0;
     for (size_t k = 0; k < sample_count(samples); k++) {
-        const float black = sum3(sampled_frame(samples, white + 2)[k]);
+        const float black = sum3(sampled_frame(samples, clean)[k]);
         if (is_well_lit(samples, k))
             ratios[count++] = (sum3(sampled_frame(samples, white + 1)[k]) - BLACK_MARGIN * black) /
                               max_f(sum3(sampled_frame(samples, white)[k]) - black, 1e-30f);
@@ -48,10 +48,13 @@ static const double GHOST_PERCENTILE = 0.35;
  * forwards. */
 static float find_ghost(const SampleGrid *samples, float *scratch) {
     const Exposure *frames = samples->frames.items;
-    for (size_t frame = 0; frame + 2 < samples->frames.count; frame++)
+    for (size_t frame = 0; frame + 1 < samples->frames.count; frame++)
         if (frames[frame].coverage == 1 && frames[frame + 1].coverage == 0 &&
-            frames[frame + 2].coverage == 0 && sample_count(samples) >= FEWEST_PIXELS)
-            return ghost_of_white(samples, frame, scratch);
+            sample_count(samples) >= FEWEST_PIXELS) {
+            const bool has_second =
+                frame + 2 < samples->frames.count && frames[frame + 2].coverage == 0;
+            return ghost_of_white(samples, frame, has_second ? frame + 2 : 0, scratch);
+        }
     float ghosts[MOST_PAIRS];
     size_t count = 0;
     for (size_t frame = 1; frame < samples->frames.count && count < MOST_PAIRS; frame++) {
@@ -108,12 +111,16 @@ static float shift_between(const Session *session, const Rgb *before, const Rgb 
 static float change_between(const Session *session, const Rgb *before, const Rgb *after,
                             const Rgb *again) {
     const SampleGrid *samples = &session->samples;
-    double product = 0, noise = 0;
+    double sum = 0, squares = 0;
     for (size_t k = 0; k < sample_count(samples); k++) {
-        product += brightness(after[k] - before[k]) * brightness(again[k] - before[k]);
-        noise += square(brightness(after[k] - again[k]));
+        const double excess = brightness(after[k] - before[k]) * brightness(again[k] - before[k]) -
+                              square(brightness(after[k] - again[k]));
+        sum += excess, squares += excess * excess;
     }
-    return safe_sqrt((float)((product - noise) / (double)sample_count(samples))) / samples->white;
+    /* A renderer's noise has a few very bright pixels, which could make up the whole sum. */
+    return sum > 3 * sqrt(squares)
+               ? sqrtf((float)(sum / (double)sample_count(samples))) / samples->white
+               : 0;
 }
 
 static bool has_moved(const Session *session, Rgb *floods) {

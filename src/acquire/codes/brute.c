@@ -3,7 +3,7 @@
 
 enum { MOST_PIXELS = 512 * 512 };
 
-static size_t slide_count(Size projector) { return pixel_count(projector); }
+static size_t slide_count(const Plan *plan) { return pixel_count(window_size(plan)); }
 
 static void draw(const Plan *plan, size_t index, uint8_t *slide) {
     const Size projector = window_size(plan);

@@ -10,8 +10,8 @@ enum { SPACING = 8, SHIFTS = SPACING * SPACING };
 /* Light below this share of a pixel's flood is left out. */
 static const float NEGLIGIBLE = 1e-3f;
 
-static size_t slide_count(Size projector) {
-    return gray_slide_count(full_gray_code(projector)) + SHIFTS;
+static size_t slide_count(const Plan *plan) {
+    return gray_slide_count(full_gray_code(window_size(plan))) + SHIFTS;
 }
 
 static void draw(const Plan *plan, size_t index, uint8_t *slide) {

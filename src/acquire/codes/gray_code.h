@@ -29,26 +29,6 @@ typedef struct {
 /* Photographs the code, which must be the method's next slides. One for each pixel, for free(). */
 Reading *gray_read(Context *ctx, Session *session, GrayCode code);
 
-/* The middle of the positions that the first `unsure` bits leave open. */
-static inline float middle_of(uint32_t position, int unsure) {
-    return (float)(position >> unsure << unsure) + (float)((1 << unsure) - 1) / 2;
-}
-
-/* If each camera pixel maps to one projector pixel, the dual has holes where those are sparse, and
- * moire where the two grids beat. This splats each with a tent filter as wide as its footprint, and
- * evens out the density of the splats. */
-
-typedef struct {
-    uint32_t site; /* The projector pixel at its centre. */
-    Vec2 reach;    /* Its radius, in projector pixels. */
-    bool is_sure;  /* Its code was read to the last bit. */
-} Footprint;
-
-/* A square matrix over the projector's pixels, with a row for each site.
- * `scale` is about how many projector pixels a camera pixel spans, and at least 1. */
-bool footprint_matrix(Context *ctx, const Footprint *footprints, size_t count, float scale,
-                      Size projector, Matrix *K);
-
 /* Slides that light one pixel in every `spacing` by `spacing`, at each shift in turn. */
 
 static inline void lattice_draw(uint32_t spacing, Size projector, size_t shift, uint8_t *slide) {

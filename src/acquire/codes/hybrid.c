@@ -24,7 +24,8 @@ static GrayCode code_of(Size projector) {
     return (GrayCode){{bits, bits}, 1};
 }
 
-static size_t slide_count(Size projector) {
+static size_t slide_count(const Plan *plan) {
+    const Size projector = window_size(plan);
     const Grid blocks = blocks_of(projector);
     return SHIFTS + gray_slide_count(code_of(projector)) + grid_count(&blocks);
 }
@@ -44,8 +45,8 @@ static void draw(const Plan *plan, size_t index, uint8_t *slide) {
 }
 
 /* Only the signs of the codes go into T. */
-static Frames spare_frames(Size projector) {
-    return (Frames){OPENING_FRAMES + SHIFTS, gray_slide_count(code_of(projector))};
+static Frames spare_frames(const Plan *plan) {
+    return (Frames){OPENING_FRAMES + SHIFTS, gray_slide_count(code_of(window_size(plan)))};
 }
 
 typedef struct {
@@ -196,6 +197,7 @@ static bool measure(Context *ctx, Session *session, ProjectorTransport *T) {
 }
 
 const Method HYBRID_METHOD = {.name = "hybrid",
+                              .judges_dual = true,
                               .most_flicker = 0.05f,
                               .most_ambient_flicker = 0.005f,
                               .spare_frames = spare_frames,

@@ -6,10 +6,22 @@
 
 enum { MOST_PIXELS = 128 * 128, RUN = 64 };
 
-static size_t slide_count(Size projector) { return s_order((uint32_t)pixel_count(projector)); }
+static size_t all_slides(const Plan *plan) {
+    return s_order((uint32_t)pixel_count(window_size(plan)));
+}
 
-static bool is_complete(const Plan *plan) {
-    return plan_own_slides(plan) == slide_count(window_size(plan));
+static size_t slide_count(const Plan *plan) {
+    const uint64_t budget = plan->opts.photographs;
+    return budget ? min_size(all_slides(plan), budget - OPENING_FRAMES - CLOSING_FRAMES)
+                  : all_slides(plan);
+}
+
+static bool is_complete(const Plan *plan) { return slide_count(plan) == all_slides(plan); }
+
+/* Too few photographs cannot show the finer squares. */
+static Frames spare_frames(const Plan *plan) {
+    const size_t count = is_complete(plan) ? CHECK_FRAMES : 1;
+    return (Frames){plan_slides(plan) - count, count};
 }
 
 static bool accepts(Context *ctx, const Plan *plan, Size camera) {
@@ -22,7 +34,7 @@ static bool accepts(Context *ctx, const Plan *plan, Size camera) {
         return fail(ctx, LUMAT_ERROR_ARGUMENT,
                     "hadamard takes at most %d photographs of this window, or else all %zu",
                     OPENING_FRAMES + MOST_WALSH_PATTERNS + CLOSING_FRAMES,
-                    OPENING_FRAMES + slide_count(window_size(plan)) + CLOSING_FRAMES);
+                    OPENING_FRAMES + all_slides(plan) + CLOSING_FRAMES);
     return check_dense(ctx, plan, (double)plan_own_slides(plan) * (double)pixel_count(camera));
 }
 
@@ -33,7 +45,7 @@ static void draw(const Plan *plan, size_t index, uint8_t *slide) {
         walsh_draw(size, (index + 1) % pixel_count(size), slide);
         return;
     }
-    const uint32_t order = (uint32_t)slide_count(size);
+    const uint32_t order = (uint32_t)all_slides(plan);
     for (uint32_t i = 0; i < pixel_count(size); i++)
         slide[i] = s_lights(order, (uint32_t)index, i);
 }
@@ -99,7 +111,9 @@ static bool measure(Context *ctx, Session *session, ProjectorTransport *T) {
 }
 
 const Method HADAMARD_METHOD = {.name = "hadamard",
-                                .has_budget = true,
+                                .fewest_photographs = OPENING_FRAMES + CLOSING_FRAMES + 2,
+                                .most_photographs = UINT64_MAX,
+                                .spare_frames = spare_frames,
                                 .is_checked = true,
                                 .reads_bands = true,
                                 .most_flicker = 0.002f,

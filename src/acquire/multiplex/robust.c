@@ -35,8 +35,8 @@ static Layout layout_of(Size projector) {
     }
 }
 
-static size_t slide_count(Size projector) {
-    const Layout layout = layout_of(projector);
+static size_t slide_count(const Plan *plan) {
+    const Layout layout = layout_of(window_size(plan));
     return parts_of(&layout).end;
 }
 
@@ -171,6 +171,7 @@ static bool measure(Context *ctx, Session *session, ProjectorTransport *T) {
 }
 
 const Method ROBUST_METHOD = {.name = "robust",
+                              .judges_dual = true,
                               .is_default = true,
                               .is_checked = true,
                               .reads_bands = true,

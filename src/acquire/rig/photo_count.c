@@ -1,4 +1,5 @@
 /* Says what is wrong when a folder does not have one photograph for each slide. */
+#include "acquire/acquire.h"
 #include "acquire/rig/rigs.h"
 #include "base/jobs/parallel.h"
 #include "image/formats/codec.h"
@@ -49,25 +50,43 @@ static uint32_t doubled(uint32_t length, int times) {
 }
 
 /* The projector's sides are doubled or halved in turn. Returns 0 x 0 if no size has this count. */
-static Size size_that_fits(const Method *method, Size projector, size_t count) {
+static Size size_that_fits(Plan plan, size_t count) {
+    const Size projector = plan.projector;
     for (int steps = 1; steps <= 12; steps++)
         for (int sign = -1; sign <= 1; sign += 2) {
             const Size size = {doubled(projector.width, sign * ((steps + 1) / 2)),
                                doubled(projector.height, sign * (steps / 2))};
-            if (OPENING_FRAMES + method->slide_count(size) == count)
+            plan.opts.window = (lumat_rect){0, 0, size.width, size.height};
+            if (plan_slides(&plan) == count)
                 return size;
         }
     return (Size){0, 0};
 }
 
+/* Fails, and names them, if some methods take just so many photographs. */
+static bool check_no_method_fits(Context *ctx, const char *folder, size_t count, Plan plan) {
+    char fitting[128] = "";
+    for (size_t k = 0; (plan.method = method_at(k)); k++)
+        if (plan.method->draw && photographs_of(&plan) == count)
+            snprintf(fitting + strlen(fitting), sizeof fitting - strlen(fitting), "%s--method %s",
+                     *fitting ? " or " : "", plan.method->name);
+    return !*fitting || fail(ctx, LUMAT_ERROR_FORMAT,
+                             "%s: there are %zu photographs, which for a %ux%u projector fit %s; "
+                             "give that if they show its slides",
+                             folder, count, plan.projector.width, plan.projector.height, fitting);
+}
+
 bool refuse_photo_count(Context *ctx, const char *folder, const Names *names, const Plan *plan,
-                        const Plan *other) {
-    /* The nearer count is the likelier. */
-    if (other &&
-        labs((long)photographs_of(other) - (long)names->count) <
+                        bool is_method_chosen) {
+    if (!is_method_chosen && !check_no_method_fits(ctx, folder, names->count, *plan))
+        return false;
+    Plan hybrid = *plan; /* The nearer count is the likelier. */
+    hybrid.method = find_method(ctx, "hybrid");
+    if (!is_method_chosen &&
+        labs((long)photographs_of(&hybrid) - (long)names->count) <
             labs((long)photographs_of(plan) - (long)names->count) &&
-        names->count > photographs_of(other) * 9 / 10)
-        plan = other;
+        names->count > photographs_of(&hybrid) * 9 / 10)
+        plan = &hybrid;
     const Method *method = plan->method;
     const Size projector = plan->projector;
     const size_t needed = photographs_of(plan);
@@ -80,7 +99,7 @@ bool refuse_photo_count(Context *ctx, const char *folder, const Names *names, co
     const Size fitting =
         method->is_checked || plan->opts.brackets > 1 || !same_size(window_size(plan), projector)
             ? (Size){0}
-            : size_that_fits(method, projector, names->count);
+            : size_that_fits(*plan, names->count);
     char other_size[64] = "";
     if (fitting.width > 0)
         snprintf(other_size, sizeof other_size, "; %zu would fit a %ux%u projector", names->count,

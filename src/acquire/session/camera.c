@@ -20,20 +20,25 @@ static PhotographName photograph_name(const Rig *rig, uint64_t index) {
     return name;
 }
 
+/* The rig's number for a slide's first photograph. */
+static uint64_t index_of(const Camera *camera, uint64_t frame) {
+    return camera->plan->photographs_before + frame * camera->plan->opts.brackets;
+}
+
 PhotographName frame_name(const Camera *camera, uint64_t frame) {
-    return photograph_name(camera->rig, frame * camera->plan->opts.brackets);
+    return photograph_name(camera->rig, index_of(camera, frame));
 }
 
 void camera_reject(Camera *camera, size_t first, size_t frames) {
     const uint64_t brackets = camera->plan->opts.brackets;
     camera->wants_retake = camera->rig->reject != NULL;
     if (camera->rig->reject)
-        camera->rig->reject(camera->rig, first * brackets, frames * brackets);
+        camera->rig->reject(camera->rig, index_of(camera, first), frames * brackets);
 }
 
 void camera_reject_all(const Camera *camera) {
     if (camera->rig->reject)
-        camera->rig->reject(camera->rig, 0, UINT64_MAX);
+        camera->rig->reject(camera->rig, index_of(camera, 0), UINT64_MAX);
 }
 
 static bool adopt_size(Context *ctx, Camera *camera, const Image *photo) {
@@ -53,11 +58,11 @@ bool camera_shoot(Context *ctx, Camera *camera, const uint8_t *slide, uint64_t f
                   Brackets *brackets) {
     const uint32_t count = camera->plan->opts.brackets;
     for (uint32_t k = 0; k < count; k++) {
-        const PhotoRequest request = {slide, frame * count + k,
+        const PhotoRequest request = {slide, index_of(camera, frame) + k,
                                       STOPS_APART * ((int)k - (int)(count / 2))};
         camera->rig->asked_for = request.index;
         SCOPED_IMAGE Image *photo = camera->rig->shoot(ctx, camera->rig, request);
-        if (!photo || (request.index == 0 && !adopt_size(ctx, camera, photo)))
+        if (!photo || (frame == 0 && k == 0 && !adopt_size(ctx, camera, photo)))
             return false;
         if (!same_size(photo->size, camera->sensor)) {
             camera_reject(camera, frame, 1);

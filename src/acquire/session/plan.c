@@ -21,14 +21,22 @@ static bool check_numbers(Context *ctx, const lumat_acquire_opts *opts) {
 }
 
 static bool check_budget(Context *ctx, const Method *method, uint64_t photographs) {
-    enum { FEWEST = OPENING_FRAMES + CLOSING_FRAMES + 2 };
-    if (photographs > 0 && !method->has_budget)
+    if (photographs == 0)
+        return true;
+    if (method->most_photographs == 0)
+        return fail(
+            ctx, LUMAT_ERROR_ARGUMENT,
+            "%s takes as many photographs as it needs; only hadamard and waves can be given "
+            "a number",
+            method->name);
+    if (photographs > method->most_photographs)
         return fail(ctx, LUMAT_ERROR_ARGUMENT,
-                    "%s takes as many photographs as it needs; only hadamard can take fewer",
-                    method->name);
-    return photographs == 0 || photographs >= FEWEST ||
-           fail(ctx, LUMAT_ERROR_ARGUMENT, "%s needs at least %d photographs, not %" PRIu64,
-                method->name, FEWEST, photographs);
+                    "%s takes at most %" PRIu64 " photographs, not %" PRIu64, method->name,
+                    method->most_photographs, photographs);
+    return photographs >= method->fewest_photographs ||
+           fail(ctx, LUMAT_ERROR_ARGUMENT,
+                "%s needs at least %" PRIu64 " photographs, not %" PRIu64, method->name,
+                method->fewest_photographs, photographs);
 }
 
 bool make_plan(Context *ctx, const Method *method, const lumat_acquire_opts *opts, Size projector,
@@ -42,24 +50,20 @@ bool make_plan(Context *ctx, const Method *method, const lumat_acquire_opts *opt
            (!plan->method->accepts || plan->method->accepts(ctx, plan, (Size){0}));
 }
 
-size_t plan_own_slides(const Plan *plan) {
-    const size_t all = plan->method->slide_count(window_size(plan));
-    return plan->opts.photographs
-               ? min_size(all, plan->opts.photographs - OPENING_FRAMES - CLOSING_FRAMES)
-               : all;
-}
+size_t plan_own_slides(const Plan *plan) { return plan->method->slide_count(plan); }
 
 size_t plan_slides(const Plan *plan) {
     return OPENING_FRAMES + plan_own_slides(plan) + (plan->method->is_checked ? CLOSING_FRAMES : 0);
 }
 
-/* The last has the largest squares. */
-static void draw_check(Size size, size_t which, uint8_t *slide) {
+void draw_random_squares(Size size, size_t which, uint8_t *slide) {
     const uint32_t side = (uint32_t)sqrt((double)pixel_count(size));
     const uint32_t steps[CHECK_FRAMES] = {3 + side / 256, 4 + side / 16, 5 + side / 4};
     const Grid grid = grid_of(size, steps[which]);
-    for (size_t i = 0; i < pixel_count(size); i++)
-        slide[i] = mix_bits((uint64_t)grid_square(&grid, i) * CHECK_FRAMES + which + 1) & 1;
+    FOR_GRID_RUNS (run, &grid)
+        memset(slide + run.first,
+               (int)(mix_bits((uint64_t)run.square * CHECK_FRAMES + which + 1) & 1),
+               run.end - run.first);
 }
 
 void plan_draw(const Plan *plan, size_t index, uint8_t *slide) {
@@ -73,7 +77,7 @@ void plan_draw(const Plan *plan, size_t index, uint8_t *slide) {
     else if (index < checks)
         memset(slide, index < closing + CLOSING_WHITES, pixel_count(size));
     else
-        draw_check(size, index - checks, slide);
+        draw_random_squares(size, index - checks, slide);
 }
 
 void plan_paste(const Plan *plan, const uint8_t *slide, uint8_t *whole) {

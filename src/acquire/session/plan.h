@@ -17,8 +17,13 @@ typedef struct {
 typedef struct {
     const char *name;
     bool is_default;
-    bool has_threshold, has_budget; /* It reads the plan's threshold, or its photographs. */
-    bool is_checked;                /* Its slides end with the closing frames. */
+    bool has_threshold; /* It reads the plan's threshold. */
+    bool is_checked;    /* Its slides end with the closing frames. */
+    bool judges_dual;   /* Its check predicts the quality of a dual. */
+    bool is_quick;      /* Where it fails its check, the default method may do better. */
+
+    /* How many it can be given as a budget. Both are 0 if it takes none. */
+    uint64_t fewest_photographs, most_photographs;
 
     bool reads_bands; /* It uses session_read(). */
 
@@ -29,11 +34,11 @@ typedef struct {
     /* Refuses a plan that is past its limits, first with a camera of no pixels. It may be NULL. */
     bool (*accepts)(Context *ctx, const Plan *plan, Size camera);
 
-    /* Frames whose brightness T is not fitted to, if it has such and no closing frames. */
-    Frames (*spare_frames)(Size projector);
+    /* Frames whose brightness T is not fitted to, if they are not the last three closing ones. */
+    Frames (*spare_frames)(const Plan *plan);
 
     /* Its own slides. Both are NULL if it chooses them as it goes. */
-    size_t (*slide_count)(Size projector);
+    size_t (*slide_count)(const Plan *plan);
     void (*draw)(const Plan *plan, size_t index, uint8_t *slide);
 
     /* Fills T's terms. If it has slides, all have been photographed and calibrated. */
@@ -51,12 +56,22 @@ enum {
     MOST_BRACKETS = 9
 };
 
+/* Slides that came with the photographs. */
+typedef struct {
+    uint8_t *slides; /* One after another, without the black one and the white one. */
+    size_t count;
+    bool lacks_flats; /* The darkest and the brightest of each pixel stand in for those two. */
+} GivenSlides;
+
 struct Plan {
     const Method *method;
     Size projector;
     lumat_acquire_opts opts; /* Checked. The window, bin and brackets are filled in. */
     const char *path;        /* Of the output. */
     const char *name;        /* Of the method that was chosen. A simpler one may stand in for it. */
+
+    GivenSlides given;
+    uint64_t photographs_before; /* Of another method, which has failed on this rig. */
 };
 
 /* It fails if the method is NULL. */
@@ -79,7 +94,10 @@ static inline size_t photographs_of(const Plan *plan) {
 /* Draws one of all the slides, at the window's size. */
 void plan_draw(const Plan *plan, size_t index, uint8_t *slide);
 
-/* Copies such a slide into the window of one at the projector's size. */
+/* One of the CHECK_FRAMES. The last has the largest squares. */
+void draw_random_squares(Size size, size_t which, uint8_t *slide);
+
+/* Copies a slide of the window's size into the window of one at the projector's size. */
 void plan_paste(const Plan *plan, const uint8_t *slide, uint8_t *whole);
 
 /* Refuses a dense T of this many entries if memory cannot hold it. */

@@ -9,14 +9,15 @@
 
 /* A slide has one byte for each projector pixel, which names a colour. Most use only the first two.
  */
-
 enum {
     UNLIT,
     LIT,
     FIRST_GREY, /* The levels of a response between black and white. */
     FIRST_PRIMARY = FIRST_GREY + RESPONSE_LEVELS - 2,
-    PALETTE_SIZE = FIRST_PRIMARY + 3
+    FIRST_OTHER_GREY = FIRST_PRIMARY + 3 /* The sRGB codes between those levels, from 4 up. */
 };
+
+enum { CODES_PER_LEVEL = UINT8_MAX / (RESPONSE_LEVELS - 1), LEAST_OTHER_CODE = 4 };
 
 /* In linear light. */
 static inline Rgb palette_colour(uint8_t index) {
@@ -24,15 +25,34 @@ static inline Rgb palette_colour(uint8_t index) {
         return splat3(index);
     if (index < FIRST_PRIMARY)
         return splat3(srgb_to_linear((float)(index - FIRST_GREY + 1) / (RESPONSE_LEVELS - 1)));
+    if (index >= FIRST_OTHER_GREY) {
+        const int rank = index - FIRST_OTHER_GREY + LEAST_OTHER_CODE - 1,
+                  code = 1 + rank + rank / (CODES_PER_LEVEL - 1);
+        return splat3(srgb_to_linear((float)code / UINT8_MAX));
+    }
     Rgb primary = BLACK;
     primary[index - FIRST_PRIMARY] = 1;
     return primary;
 }
 
+/* The colour that is nearest to this much linear light. */
+static inline uint8_t palette_grey(float light) {
+    const int code = (int)lroundf(UINT8_MAX * linear_to_srgb(clamp_f(light, 0, 1))),
+              level = code / CODES_PER_LEVEL;
+    if (code < LEAST_OTHER_CODE || code == UINT8_MAX)
+        return code == UINT8_MAX ? LIT : UNLIT;
+    return (uint8_t)(code % CODES_PER_LEVEL == 0
+                         ? FIRST_GREY + level - 1
+                         : FIRST_OTHER_GREY + code - level - LEAST_OTHER_CODE);
+}
+
 static inline Image *slide_image(Context *ctx, const uint8_t *slide, Size size) {
+    Rgb colours[UINT8_MAX + 1];
+    for (size_t index = 0; index < COUNT_OF(colours); index++)
+        colours[index] = palette_colour((uint8_t)index);
     Image *image = image_new(ctx, size, 3);
     for (size_t i = 0; image && i < pixel_count(size); i++)
-        store3(image_pixel(image, i), palette_colour(slide[i]));
+        store3(image_pixel(image, i), colours[slide[i]]);
     if (image)
         image->is_data = true;
     return image;
@@ -70,6 +90,7 @@ struct lumat_rig {
 
     Size projector;
     const char *method;    /* The only one that its photographs can be of, or NULL. */
+    GivenSlides given;     /* What its photographs are of, if those are no method's slides. */
     size_t waiting;        /* How many photographs it has already, if it can take no others. */
     uint64_t asked_for;    /* The index of the latest request. */
     const char *folder;    /* Where it keeps the photographs that it takes, if it does. */

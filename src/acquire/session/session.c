@@ -189,10 +189,13 @@ bool session_calibrate(Context *ctx, Session *session) {
     for (size_t frame = 0; frame < samples->frames.count; frame++)
         samples->frames.items[frame].gain = 1, samples->frames.items[frame].ambient_gain = 0;
     if (!update_flats(ctx, samples) || !check_sanity(ctx, &session->device, samples) ||
-        !calibrate(ctx, samples))
+        (!session->plan->given.lacks_flats && !calibrate(ctx, samples)))
         return false;
-    session->noise = measure_noise(samples);
+    return session_update_flats(ctx, session);
+}
 
+bool session_update_flats(Context *ctx, Session *session) {
+    session->noise = measure_noise(&session->samples);
     image_release(&session->black);
     image_release(&session->flood);
     session->black = image_new(ctx, session->camera, 3);

@@ -40,6 +40,9 @@ bool session_take(Context *ctx, Session *session);
 /* From all the pictures that were kept. It refuses those that are plainly wrong. */
 bool session_calibrate(Context *ctx, Session *session);
 
+/* Sets the black and floodlit pictures, and the noise, from the sample grid's calibration. */
+bool session_update_flats(Context *ctx, Session *session);
+
 /* Sets `photo` to the next picture that was kept. When those run out, it photographs `slide`. */
 bool session_shoot(Context *ctx, Session *session);
 

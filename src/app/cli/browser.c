@@ -33,8 +33,9 @@ static Exit measure_then_view(lumat_context *ctx, Browser *browser) {
     bool failed = lumat_rig_of_function(ctx, size_of(args, "projector"), browser_rig_shoot,
                                         &browser->rig, &rig);
     browser->rig.asker = rig;
-    failed =
-        failed || measure(ctx, args, rig) || lumat_transport_open(ctx, text_of(args, "output"), &T);
+    for (bool is_due = !failed; is_due; is_due = failed && browser->rig.must_restart)
+        failed = measure(ctx, args, browser_rig_method(&browser->rig), rig);
+    failed = failed || lumat_transport_open(ctx, text_of(args, "output"), &T);
     if (!text_of(args, "keep-photos"))
         browser_rig_tidy(&browser->rig);
     char cause[CAUSE_BYTES];
@@ -59,10 +60,8 @@ static Exit measure_then_view(lumat_context *ctx, Browser *browser) {
 
 Exit capture_in_browser(lumat_context *ctx, const Arguments *args) {
     const FileName folder = photos_folder(args);
-    Browser browser = {args,
-                       {size_of(args, "projector"),
-                        given(args, "method") ? text_of(args, "method") : "robust", folder.text,
-                        is_stopping}};
+    Browser browser = {
+        args, {size_of(args, "projector"), text_of(args, "method"), folder.text, is_stopping}};
     browser.http = (Http){browser_rig_answer, &browser.rig};
     const Exit status = browser_rig_open(&browser.rig) ? measure_then_view(ctx, &browser)
                                                        : failure("out of memory");

@@ -23,7 +23,7 @@ static const Fact FACTS[] = {
     {"STORED", "a .lmt file, which has its sizes already", has_transport},
     {"TRACED", "--method trace", is_traced},
     {"PHOTOGRAPHED", "a --method that takes photographs", takes_photographs},
-    {"BUDGET", "--method hadamard", method_has_budget},
+    {"BUDGET", "--method hadamard or waves", method_has_budget},
     {"THRESHOLD", "--method adaptive", method_has_threshold},
     {0}};
 
@@ -34,9 +34,11 @@ static lumat_capture_opts tracing(const Arguments *args) {
 
 static lumat_status open_real_rig(lumat_context *ctx, const Arguments *args, lumat_rig **rig) {
     if (text_of(args, "photos"))
-        return lumat_rig_of_photos(
-            ctx, size_of(args, "projector"), text_of(args, "photos"),
-            LUMAT_OPTS(lumat_photos_opts, .opencv_order = says(args, "order", "opencv")), rig);
+        return lumat_rig_of_photos(ctx, size_of(args, "projector"), text_of(args, "photos"),
+                                   LUMAT_OPTS(lumat_photos_opts,
+                                              .opencv_order = says(args, "order", "opencv"),
+                                              .slides = text_of(args, "slides")),
+                                   rig);
     return lumat_rig_of_command(
         ctx, size_of(args, "projector"), text_of(args, "rig-command"), photos_folder(args).text,
         LUMAT_OPTS(lumat_command_opts, .keep = given(args, "keep-photos")), rig);
@@ -69,14 +71,14 @@ static bool photograph_failed(lumat_context *ctx, const Arguments *args) {
                  (says(args, "rig", "render")
                       ? lumat_rig_of_rendered_scene
                       : lumat_rig_of_traced_scene)(ctx, scene, &opts, devices, &rig);
-    return failed || measure(ctx, args, rig);
+    return failed || measure(ctx, args, text_of(args, "method"), rig);
 }
 
 static Exit run(lumat_context *ctx, const Arguments *args) {
     const bool is_browser = says(args, "rig", "browser");
     if (has_source(args) + given(args, "rig-command") + given(args, "photos") + is_browser != 1)
         return misuse("give one of a scene, --rig browser, --rig-command and --photos");
-    if (!has_source(args) && !given(args, "projector"))
+    if (!has_source(args) && !given(args, "projector") && !given(args, "slides"))
         return misuse("--rig browser, --rig-command and --photos need --projector WxH");
     if (is_traced(args) && !has_scene(args))
         return misuse("--method trace needs a scene");
@@ -115,10 +117,13 @@ static const Option RIGS[] = {
     {"rig-command", &TEXT, "COMMAND", "run as: COMMAND PATTERN.png PHOTOGRAPH.exr"},
     {"photos", &TEXT, "DIR", "photographs of the slides from lumat patterns"},
     {"order", &CHOICE, "lumat|opencv", "whose slides those show", "lumat", .needs = "photos"},
+    {"slides", &TEXT, "DIR", "what was projected, if it was any other slides", .needs = "photos",
+     .excludes = "order method window"},
     {"keep-photos", &TEXT, "DIR", "keep the photographs here, even when the capture succeeds",
      .needs = "rig-command|rig=browser"},
     {"window", &RECTANGLE, "X,Y,W,H", "measure only these pixels of the projector"},
-    {"photographs", &COUNT, "N", "the most that may be taken", .needs = "BUDGET"},
+    {"photographs", &COUNT, "N", "how many waves takes (default: 32), or the most for hadamard",
+     .needs = "BUDGET"},
     {"crop", &RECTANGLE, "X,Y,W,H", "keep only these pixels of the photographs"},
     {"bin", &COUNT, "N", "average each N by N of their pixels"},
     {"brackets", &COUNT, "N", "exposures of each slide, two stops apart",

@@ -35,6 +35,7 @@ void report_coverage(const Arguments *args, const lumat_shot_info *frames);
 Exit write_layers(lumat_context *ctx, const Arguments *args, const lumat_layers *layers,
                   const char *path);
 
+Exit export_points(lumat_context *ctx, const Arguments *args);
 Exit export_normals(lumat_context *ctx, const Arguments *args);
 Exit export_web(lumat_context *ctx, const Arguments *args);
 
@@ -52,7 +53,7 @@ bool method_has_threshold(const Arguments *args);
 
 /* Where a real rig's photographs wait. */
 FileName photos_folder(const Arguments *args);
-lumat_status measure(lumat_context *ctx, const Arguments *args, lumat_rig *rig);
+lumat_status measure(lumat_context *ctx, const Arguments *args, const char *method, lumat_rig *rig);
 Exit capture_in_browser(lumat_context *ctx, const Arguments *args);
 
 /* The lines on a capture's check and calibration, if it has them. */

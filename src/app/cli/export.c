@@ -23,6 +23,8 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
         return export_web(ctx, args);
     if (says(args, "to", "normals"))
         return export_normals(ctx, args);
+    if (says(args, "to", "ply"))
+        return export_points(ctx, args);
     OWNED(shot) lumat_shot *shot = NULL;
     Exit status = outcome(ctx, claim_older_export(ctx, folder));
     if (status != EXIT_OK || (status = open_shot(ctx, args, args->operands[0], &shot)) != EXIT_OK)
@@ -41,9 +43,10 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
 
 static const Option OPTIONS[] = {
     OUTPUT("DIR", "the folder to write"),
-    {"to", &CHOICE, "exr|nuke|normals|web",
-     "basis images, those with a Nuke script, normals and albedo, or a page", .is_required = true},
-    {"half", .help = "write 16-bit EXR", .excludes = "to=web"},
+    {"to", &CHOICE, "exr|nuke|normals|web|ply",
+     "basis images, those with a Nuke script, normals and albedo, a page, or points",
+     .is_required = true},
+    {"half", .help = "write 16-bit EXR", .excludes = "to=web to=ply"},
     {.group = QUALITY_OPTIONS, .needs = "to=nuke|to=web"},
     {"title", &TEXT, "TEXT", "the page's heading", .needs = "to=web"},
     {"credit", &TEXT, "TEXT", "a line under its picture", .needs = "to=web"},
@@ -57,8 +60,8 @@ static const Option OPTIONS[] = {
 
 const Command EXPORT_COMMAND = {
     .name = "export",
-    .usage = "FILE.lmt --to exr|nuke|normals|web [--env PANORAMA] -o DIR",
-    .summary = "Write a stage as one EXR for each light, a Nuke script, normals, or a web page",
+    .usage = "FILE.lmt --to exr|nuke|normals|web|ply [--env PANORAMA] -o DIR",
+    .summary = "Write a stage as EXRs, a Nuke script, normals or a page, or a capture as points",
     .operand_count = 1,
     .options = OPTIONS,
     .run = run,

@@ -1,4 +1,4 @@
-/* The exports that are for looking at: normals, and a web page. */
+/* The exports that are for looking at: normals, points, and a web page. */
 #include "app/cli/cli.h"
 
 #include <string.h>
@@ -24,6 +24,16 @@ Exit export_normals(lumat_context *ctx, const Arguments *args) {
     return outcome(ctx, lumat_image_write(ctx, normals, exr.text, &opts) ||
                             lumat_image_write(ctx, map, png.text, NULL) ||
                             lumat_image_write(ctx, albedo, colours.text, &opts));
+}
+
+Exit export_points(lumat_context *ctx, const Arguments *args) {
+    const FileName ply = in_output(args, "points.ply");
+    OWNED(transport) lumat_transport *T = NULL;
+    if (claim_output(ctx, args, ply.text) || lumat_transport_open(ctx, args->operands[0], &T))
+        return outcome(ctx, true);
+    return make_folder(text_of(args, "output")) != EXIT_OK
+               ? EXIT_FAILED
+               : outcome(ctx, lumat_export_points(ctx, T, ply.text));
 }
 
 typedef struct {

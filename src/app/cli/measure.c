@@ -6,6 +6,8 @@
 void print_check(const lumat_transport_info *info) {
     if (info->check != 0)
         printf("check:     %.1f dB, on photographs that T was not fitted to\n", info->check);
+    else if (info->patterns > 0)
+        printf("check:     none, so its quality is unchecked\n");
     if (*info->fault)
         printf("fault:     %s\n", info->fault);
     if (info->flicker > 0)
@@ -61,23 +63,23 @@ static void print_stored_check(const char *path) {
     lumat_context_free(quiet);
 }
 
-lumat_status measure(lumat_context *ctx, const Arguments *args, lumat_rig *rig) {
+lumat_status measure(lumat_context *ctx, const Arguments *args, const char *method,
+                     lumat_rig *rig) {
     /* A webcam drops a frame now and then. More means that it lags. */
     enum { BROWSER_RETAKES = 8 };
     const bool is_browser = says(args, "rig", "browser");
     const FileName folder = photos_folder(args);
     const lumat_status status = lumat_acquire(
         ctx, rig,
-        LUMAT_OPTS(lumat_acquire_opts, .method = text_of(args, "method"),
-                   .threshold = (float)number_of(args, "threshold"),
-                   .camera_fov = (float)number_of(args, "camera-fov"),
-                   .projector_fov = (float)number_of(args, "projector-fov"),
-                   .photographs = count_of(args, "photographs"), .window = rect_of(args, "window"),
-                   .crop = rect_of(args, "crop"), .bin = count_of(args, "bin"),
-                   .brackets = count_of(args, "brackets"), .linear = given(args, "linear"),
-                   .no_strict = given(args, "no-strict"), .photos = folder.text,
-                   .keep_photos = given(args, "keep-photos"),
-                   .retakes = is_browser ? BROWSER_RETAKES : 0),
+        LUMAT_OPTS(
+            lumat_acquire_opts, .method = method, .threshold = (float)number_of(args, "threshold"),
+            .camera_fov = (float)number_of(args, "camera-fov"),
+            .projector_fov = (float)number_of(args, "projector-fov"),
+            .photographs = count_of(args, "photographs"), .window = rect_of(args, "window"),
+            .crop = rect_of(args, "crop"), .bin = count_of(args, "bin"),
+            .brackets = count_of(args, "brackets"), .linear = given(args, "linear"),
+            .no_strict = given(args, "no-strict"), .photos = folder.text,
+            .keep_photos = given(args, "keep-photos"), .retakes = is_browser ? BROWSER_RETAKES : 0),
         text_of(args, "output"));
     if (status == LUMAT_OK && !given(args, "quiet"))
         print_stored_check(text_of(args, "output"));

@@ -29,6 +29,6 @@ const Command PATTERNS_COMMAND = {
     .usage = "--projector WxH [--method METHOD] -o DIR",
     .summary = "Write the slides to photograph for capture --photos",
     .options = OPTIONS,
-    .facts = (const Fact[]){{"BUDGET", "--method hadamard", method_has_budget}, {0}},
+    .facts = (const Fact[]){{"BUDGET", "--method hadamard or waves", method_has_budget}, {0}},
     .run = run,
 };

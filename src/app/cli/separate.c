@@ -11,10 +11,18 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
         lumat_relight_pattern(ctx, T, pattern, &picture) ||
         lumat_separate(ctx, T, pattern, &direct, &bounced, &projector))
         return outcome(ctx, true);
-    const lumat_layer layers[] = {
-        {"direct", direct, "RGB"}, {"bounced", bounced, "RGB"}, {"projector", projector, "XY"}};
+    OWNED(image) lumat_image *depth = NULL;
+    const lumat_status status = lumat_depth(ctx, T, projector, &depth);
+    if (status == LUMAT_ERROR_FORMAT)
+        warning("%s", lumat_context_error(ctx));
+    else if (status != LUMAT_OK && status != LUMAT_ERROR_ARGUMENT)
+        return outcome(ctx, true);
+    const lumat_layer layers[] = {{"direct", direct, "RGB"},
+                                  {"bounced", bounced, "RGB"},
+                                  {"projector", projector, "XY"},
+                                  {"depth", depth, "Z"}};
     return outcome(
-        ctx, lumat_image_write_layers(ctx, picture, layers, 3, text_of(args, "output"),
+        ctx, lumat_image_write_layers(ctx, picture, layers, depth ? 4 : 3, text_of(args, "output"),
                                       LUMAT_OPTS(lumat_write_opts, .half = given(args, "half"))));
 }
 
@@ -27,7 +35,7 @@ static const Option OPTIONS[] = {OUTPUT("PASSES.exr", "the layers to write"),
 const Command SEPARATE_COMMAND = {
     .name = "separate",
     .usage = "FILE.lmt [--pattern IMAGE] -o PASSES.exr",
-    .summary = "Split direct from bounced light, and map the camera to the projector",
+    .summary = "Split direct from bounced light, map the camera to the projector, and find depth",
     .operand_count = 1,
     .options = OPTIONS,
     .run = run,

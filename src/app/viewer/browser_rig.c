@@ -20,6 +20,22 @@ static SetupPath setup_path(const BrowserRig *rig) {
     return path;
 }
 
+static bool asks_for_quick(const BrowserRig *rig) {
+    return !rig->method && json_is_true(json_object_get(rig->setup, "quick"));
+}
+
+static const char *method_of(const BrowserRig *rig) {
+    return rig->method ? rig->method : rig->is_quick ? "waves" : "robust";
+}
+
+const char *browser_rig_method(BrowserRig *rig) {
+    pthread_mutex_lock(&rig->lock);
+    rig->is_quick = asks_for_quick(rig), rig->must_restart = false;
+    const char *method = method_of(rig);
+    pthread_mutex_unlock(&rig->lock);
+    return method;
+}
+
 bool browser_rig_open(BrowserRig *rig) {
     pthread_mutex_init(&rig->lock, NULL);
     pthread_cond_init(&rig->changed, NULL);
@@ -63,7 +79,8 @@ bool browser_rig_shoot(void *user, lumat_image *pattern, lumat_image **photograp
     rig->taken = (uint32_t)lumat_rig_photograph_number(rig->asker);
     rig->slide = reply_pixels(rig->ctx, pattern, 0, NULL, 0);
     pthread_cond_broadcast(&rig->changed);
-    while (rig->slide.status == MHD_HTTP_OK && !rig->photograph && !rig->is_cancelled())
+    while (rig->slide.status == MHD_HTTP_OK && !rig->photograph && !rig->must_restart &&
+           !rig->is_cancelled())
         await_change(rig);
     *photograph = rig->photograph;
     rig->photograph = NULL;
@@ -106,9 +123,10 @@ static Reply describe(BrowserRig *rig) {
                         : rig->slide.data ? "waiting"
                                           : "working";
     return reply_json(json_pack(
-        "{s:s,s:s,s:[ii],s:i,s:s,s:f,s:o,s:O?}", "state", state, "method", rig->method, "projector",
-        rig->projector.width, rig->projector.height, "taken", rig->taken, "task", rig->task, "done",
-        rig->done, "message", json_text(rig->message), "setup", rig->setup));
+        "{s:s,s:s,s:b,s:[ii],s:i,s:s,s:f,s:o,s:O?}", "state", state, "method", method_of(rig),
+        "has_choice", !rig->method && rig->taken == 0, "projector", rig->projector.width,
+        rig->projector.height, "taken", rig->taken, "task", rig->task, "done", rig->done, "message",
+        json_text(rig->message), "setup", rig->setup));
 }
 
 static bool is_awaited(const BrowserRig *rig, const Request *request) {
@@ -163,6 +181,12 @@ static Reply save_setup(BrowserRig *rig, const Request *request) {
         return reply_text(MHD_HTTP_INTERNAL_SERVER_ERROR, strerror(errno));
     json_decref(rig->setup);
     rig->setup = json_incref(setup);
+    if (rig->taken == 0 && asks_for_quick(rig) != rig->is_quick) {
+        free(rig->slide.data);
+        rig->slide.data = NULL;
+        rig->must_restart = true;
+        pthread_cond_broadcast(&rig->changed);
+    }
     return reply_text(MHD_HTTP_OK, "");
 }
 

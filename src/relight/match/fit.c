@@ -151,13 +151,27 @@ static bool find_gradient(Context *ctx, const void *own_round, const float *x, f
     return true;
 }
 
-/* A compressed stage's error can make the Gram matrix slightly negative, so a step falls short. */
+/* The same with the size of each element. A dome of few lights gives negative ones, and so does a
+ * compressed stage. */
+HOT_LOOP(bool, bound_gram, (const LightFit *fit, const float *x, float *product), fit, x, product) {
+    const size_t n = fit->capacity;
+    memset(product, 0, 3 * n * sizeof(float));
+    for (size_t k = 0; k < 3 * n; k++) {
+        float *sums = product + k / n * n;
+        const float *row = fit->gram + k * n, size = x[k];
+#pragma omp simd
+        for (size_t i = 0; i < n; i++)
+            sums[i] += size * fabsf(row[i]);
+    }
+    return true;
+}
+
 static void find_steps(const Round *round, float *sizes, float *steps) {
     const LightFit *fit = round->fit;
     const size_t n = fit->capacity;
     for (size_t k = 0; k < 3 * n; k++)
         sizes[k] = k % n < fit->count ? round->freedom[k % n] : 0;
-    multiply_gram(fit, sizes, steps);
+    bound_gram(fit, sizes, steps);
     add_priors(round, sizes, 1, steps);
     for (size_t k = 0; k < 3 * n; k++)
         steps[k] = steps[k] > 0 ? 0.95f * sizes[k] / steps[k] : 0;

@@ -55,15 +55,27 @@ bool matrix_from_dense(Context *ctx, const Rgb *values, uint32_t rows, uint32_t 
     return true;
 }
 
-bool matrix_copy(Context *ctx, const Matrix *matrix, Matrix *copy) {
-    const size_t entries = matrix_entries(matrix), rows = matrix->rows;
-    if (!matrix_new_sparse(ctx, matrix->rows, matrix->columns, entries, copy))
+bool matrix_stack(Context *ctx, const Matrix *parts, size_t count, Matrix *stack) {
+    size_t rows = 0, entries = 0;
+    for (const Matrix *part = parts; part < parts + count; part++)
+        rows += part->rows, entries += matrix_entries(part);
+    if (!matrix_new_sparse(ctx, (uint32_t)rows, parts->columns, entries, stack))
         return false;
-    memcpy(copy->starts, matrix->starts, (rows + 1) * sizeof(uint64_t));
-    memcpy(copy->indices, matrix->indices, entries * sizeof(uint32_t));
-    memcpy(copy->values, matrix->values, 3 * entries * sizeof(Half));
-    memcpy(copy->scales, matrix->scales, rows * sizeof(float));
+    rows = entries = 0;
+    for (const Matrix *part = parts; part < parts + count; part++) {
+        const size_t own = matrix_entries(part);
+        memcpy(stack->indices + entries, part->indices, own * sizeof(uint32_t));
+        memcpy(stack->values + 3 * entries, part->values, own * sizeof(Half[3]));
+        memcpy(stack->scales + rows, part->scales, part->rows * sizeof(float));
+        for (size_t row = 1; row <= part->rows; row++)
+            stack->starts[rows + row] = entries + part->starts[row];
+        rows += part->rows, entries += own;
+    }
     return true;
+}
+
+bool matrix_copy(Context *ctx, const Matrix *matrix, Matrix *copy) {
+    return matrix_stack(ctx, matrix, 1, copy);
 }
 
 void matrix_free(Matrix *matrix) {

@@ -38,6 +38,9 @@ bool matrix_from_dense(Context *ctx, const Rgb *values, uint32_t rows, uint32_t 
 /* Of a sparse matrix. */
 bool matrix_copy(Context *ctx, const Matrix *matrix, Matrix *copy);
 
+/* The rows of some sparse matrices, one below another. */
+bool matrix_stack(Context *ctx, const Matrix *parts, size_t count, Matrix *stack);
+
 void matrix_set_row(Matrix *matrix, uint32_t row, const Entry *entries, size_t count);
 void matrix_free(Matrix *matrix);
 

@@ -48,7 +48,7 @@ static bool multiply(Context *ctx, const ProjectorTransport *T, bool transpose, 
 
 bool projector_multiply(Context *ctx, const ProjectorTransport *T, bool transpose, const float *x,
                         float *y) {
-    return multiply(ctx, T, transpose, x, 3, 1, y);
+    return multiply(ctx, T, transpose, x, x ? 3 : 0, 1, y);
 }
 
 static Image *photograph(Context *ctx, const ProjectorTransport *T, bool transpose,

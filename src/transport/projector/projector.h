@@ -42,7 +42,7 @@ typedef struct {
 
 void projector_transport_free(ProjectorTransport *T);
 
-/* y = T x, or y = transpose(T) x, with three floats a pixel. */
+/* y = T x, or y = transpose(T) x, with three floats a pixel. A NULL x is white. */
 bool projector_multiply(Context *ctx, const ProjectorTransport *T, bool transpose, const float *x,
                         float *y);
 

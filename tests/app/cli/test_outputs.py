@@ -160,7 +160,7 @@ def test_an_older_export_is_replaced_whole_and_an_edited_script_is_kept():
     lumat("stage", "scene.xml", "--lights", 42, "--spp", 1, "-o", "older.lmt")
     lumat("export", "older.lmt", "--to", "nuke", "-o", "out")
     assert lumat("export", "S.lmt", "--to", "nuke", "-o", "out").stderr == ""
-    assert len(list(Path("out").iterdir())) == 12 + 3
+    assert len(list(Path("out").iterdir())) == 12 + 3 + 2
     edited = Path("out/relight.nk").read_text() + "Blur {}\n"
     Path("out/relight.nk").write_text(edited)
     assert (
