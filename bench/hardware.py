@@ -1,6 +1,6 @@
-"""robust, hybrid and adaptive on hard scenes and faulty rigs, and hadamard on the hidden card.
+"""robust, hybrid, waves and adaptive on hard scenes and faulty rigs, and hadamard on the hidden card.
 
-The truth is the rig's own T, blurred as the rig is. It also draws card.png.
+It also draws card.png.
 """
 
 import json
@@ -8,25 +8,18 @@ import subprocess
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
-from scipy.ndimage import gaussian_filter
 
 from harness import (
-    DATA,
-    PROJECTOR_BOX,
     compare,
     lumat,
-    patterns,
     read_exr,
     row,
     table,
     write_exr,
 )
+from rigs import SCENES, SOFT, judge, sizes
 
-METHODS = "robust", "hybrid", "adaptive"
-SCENES = {
-    name: DATA / f"scenes/hard-rigs/{name}.xml"
-    for name in ("plain", "mirror", "corner", "dark", "pane")
-} | {"projector-box": PROJECTOR_BOX}
+METHODS = "robust", "hybrid", "waves", "adaptive"
 FAULTS = {
     "Defocus 1.5": "--defocus 1.5",
     "Camera blur 1.5": "--blur 1.5",
@@ -34,37 +27,13 @@ FAULTS = {
     "2% flicker, 15% room light": "--flicker 0.02 --room-light 0.15",
 }
 FAULTS |= {"All four": " ".join(FAULTS.values()), "20% ghost": "--ghost 0.2"}
-NOISY = "--noise", 0.01, "--no-strict", "--quiet"  # A T that fails its check is judged too.
 CARD = np.s_[57:99, 41:65]
-
-
-def sizes(side: int) -> list[str]:
-    return ["--camera", f"{side}x{side}", "--projector", f"{side}x{side}"]
-
-
-def blurred(path: str, flags: list[str], option: str) -> str:
-    sigma = float(flags[flags.index(option) + 1]) if option in flags else 0
-    return write_exr("blurred.exr", gaussian_filter(read_exr(path), (sigma, sigma, 0)))
-
-
-def judge(side: int, method: str, flags: list[str], source: object = "rig.lmt") -> str:
-    """The worst PSNR under the three patterns, the photographs, and the fault if one is named."""
-    lumat("capture", source, "--method", method, *NOISY, *flags, "-o", "found.lmt")
-    scores = []
-    for pattern in patterns(side).values():
-        lumat("dual", "found.lmt", "--pattern", pattern, "-o", "dual.exr")
-        lumat("dual", "rig.lmt", "--pattern", blurred(pattern, flags, "--blur"), "-o", "truth.exr")
-        scores.append(compare("dual.exr", blurred("truth.exr", flags, "--defocus"))[0])
-    info = json.loads(lumat("info", "found.lmt", "--json"))
-    notes = [info["patterns"]] if method == "adaptive" else []
-    notes += [info["fault"]] if "fault" in info else []
-    return f"{min(scores):.1f}" + (f" ({', '.join(map(str, notes))})" if notes else "")
 
 
 def on_hard_rigs() -> None:
     table("Scene", "Fault", *(f"{method}, {side}" for side in (128, 512) for method in METHODS))
     for name, scene in SCENES.items():
-        faults = {"None": ""} | (FAULTS if name == "plain" else {})
+        faults = {"None": "", "Blur 0.75": " ".join(SOFT)} | (FAULTS if name == "plain" else {})
         cells: dict[str, list[str]] = {fault: [] for fault in faults}
         for side in 128, 512:
             lumat("capture", scene, *sizes(side), "--spp", 64, "-o", "rig.lmt")

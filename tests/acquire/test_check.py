@@ -188,3 +188,30 @@ def test_a_very_noisy_renderer_is_not_refused(method):
     assert as_json("info", "T.lmt").get("fault") in (None, "noise")
     expected = picture("render", *scene, "--spp", 64).mean()
     assert picture("relight", "T.lmt").mean() == pytest.approx(expected, rel=0.15)
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+@pytest.mark.parametrize("method", ["robust", "waves"])
+def test_moving_bands_fail_the_check(truth, method, axis):
+    rig, places = Hardware(truth), np.indices((48, 64, 1))[axis]
+
+    def banded(slide):
+        return rig(slide) * (1 + 0.05 * np.sin(places / 6 + 2.4 * rig.count))
+
+    banded.T = truth
+    found, said = measured(banded, method)
+    assert found.fault
+    if method == "robust":  # The two white frames of waves may happen to share their bands.
+        assert (found.fault, "bands" in said) == ("flicker", True)
+
+
+def test_a_renderers_fireflies_are_noise_and_not_movement(truth):
+    for seed in range(4):
+        rig = Hardware(truth, seed)
+
+        def sparkling(slide, rig=rig):
+            light = rig(slide)
+            return light * (1 + 30 * (rig.random.random((48, 64, 1)) < 0.004))
+
+        sparkling.T = truth
+        assert measured(sparkling, "robust")[0].fault == "noise"

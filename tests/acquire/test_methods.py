@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from support.images import checker, energy, psnr, write_exr
-from support.positions import assert_positions_match, source_positions
+from support.positions import assert_positions_match, direct_positions, source_positions
 from support.program import ROOT, as_json, attempt, data, lumat, picture, refusal
 from support.quality import FAULTS, SHIFTS, assert_matches, assert_only_it_passes
 from support.scenes import ball, bsdf, camera, emitter, floor, projector, wall, write_scene
@@ -102,12 +102,10 @@ def test_gray_decodes_each_pixels_position():
     flood = picture("relight", truth).sum(axis=2)
     lit = flood > 0.1 * np.percentile(flood, 99)
     assert_positions_match(
-        source_positions("measured.lmt")[lit], source_positions(truth)[lit], 0.75, 0.97
+        direct_positions("measured.lmt")[lit], source_positions(truth)[lit], 0.75, 0.97
     )
 
-    # Evening out the footprints costs a few percent of accuracy in brightness on this scene.
-    # tests/rig/test_photos.py checks the gain closely, on a plain wall.
-    assert_measured(truth, "dual", 21, 0.05, faults=SHIFTS)
+    assert_measured(truth, "dual", 28, 0.02, faults=SHIFTS)
 
 
 @pytest.mark.parametrize("size", ["1x1", "3x2", "1x70", "9x9", "300x2", "17x5"])
@@ -170,12 +168,14 @@ def test_the_render_rig_agrees_with_the_traced_t():
     assert_measured(truth, "dual", 30, 0.02)
 
 
-@pytest.mark.parametrize("method", ["adaptive", "hybrid", "gray", "fixed", "robust", "hadamard"])
+@pytest.mark.parametrize(
+    "method", ["adaptive", "hybrid", "gray", "fixed", "robust", "hadamard", "waves"]
+)
 def test_bytes_do_not_depend_on_threads(method):
     truth = traced(camera_size=(32, 24), projector_size="24x18")
 
     def made(*flags):
-        measure(truth, method, "--noise", 0.01, *flags)
+        measure(truth, method, "--noise", 0.01, *["--no-strict"] * (method == "waves"), *flags)
         return Path("measured.lmt").read_bytes()
 
     assert made("--threads", 1) == made("--threads", 3) != made("--seed", 1)

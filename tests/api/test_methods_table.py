@@ -46,10 +46,10 @@ def test_each_has_slides_and_a_threshold_as_its_row_says(methods):
     from lumat import measure
 
     for name, info in methods.items():
-        slides = "patterns", "--projector", "9x8", "--method", name, "-o", name
+        slides = "patterns", "--projector", "16x15", "--method", name, "-o", name
         if info.has_slides:
             lumat(*slides)
-            T = measure(lambda pattern: pattern / 2, projector=(9, 8), method=name)
+            T = measure(lambda pattern: pattern / 2, projector=(16, 15), method=name)
             assert T.patterns == len(os.listdir(name))
         else:
             assert f'not "{name}"' in refusal(*slides, status=2)

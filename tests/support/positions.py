@@ -19,6 +19,13 @@ def source_positions(path):
     return np.stack([(ramp - black) / lit for ramp in ramps], axis=-1)
 
 
+def direct_positions(path):
+    """The same for the direct light alone. NaN where there is none."""
+    import lumat as package
+
+    return package.open(path).separate().projector.astype(float)
+
+
 def assert_positions_match(found, expected, within, share, bias=0.1):
     """That share of the positions is within a distance on both axes, and they lean no way."""
 

@@ -70,6 +70,13 @@ static bool fill_in(Context *ctx, Rgb *picture, Size size, Rgb empty) {
     return true;
 }
 
+/* Where direct light is a small part, as on a glossy wall, the rest may come from anywhere. */
+static float trust_in(Rgb direct, Rgb rest) {
+    static const float LEAST = 0.2f, ENOUGH = 0.45f;
+    return clamp_f((sum3(direct) / max_f(sum3(direct + rest), 1e-30f) - LEAST) / (ENOUGH - LEAST),
+                   0, 1);
+}
+
 Rgb *find_guide(Context *ctx, const Session *session, const Term *direct, const Image *lit) {
     const size_t pixels = pixel_count(session->camera), sources = pixel_count(session->projector);
     SCOPED_IMAGE Image *bounced = image_new(ctx, session->camera, 3);
@@ -82,7 +89,8 @@ Rgb *find_guide(Context *ctx, const Session *session, const Term *direct, const 
     Rgb mean = BLACK;
     for (size_t j = 0; j < pixels; j++) {
         const Rgb own = image_rgb(lit, j), rest = image_rgb(session->flood, j) - own,
-                  weight = max3(own, BLACK) / (own * own + square(DIM * session->white));
+                  weight = trust_in(own, rest) * max3(own, BLACK) /
+                           (own * own + square(DIM * session->white));
         store3(image_pixel(weights, j), weight);
         store3(image_pixel(bounced, j), weight * rest);
         mean += rest / (float)pixels;

@@ -1,5 +1,6 @@
 #include "acquire/calibrate/calibrate.h"
 
+#include "base/math/cholesky.h"
 #include "image/compare.h"
 
 enum { ROUNDS = 3, SWEEPS = 8, FEWEST_PIXELS = 64, MANY_FRAMES = 16 };
@@ -332,16 +333,27 @@ static Rgb deviation_at(const SampleGrid *samples, size_t frame, const Rgb *mean
     return sampled_light(samples, frame, k) - (mean ? mean[k] : BLACK);
 }
 
-/* What two pixels a little apart have in common is not noise, but bands or some other gain. */
+/* What two pixels a little apart have in common is not noise, but bands or some other gain. The
+ * flicker of the whole projector, or of the room, does not count. */
 static double shared_squares(const SampleGrid *samples, size_t frame, const Rgb *mean) {
     enum { APART = 2 };
-    const size_t width = samples->size.width;
-    double across = 0, down = 0, squares = 0;
-    for (size_t k = APART * width; k < sample_count(samples); k++) {
-        const float own = brightness(deviation_at(samples, frame, mean, k)),
-                    beside = own * brightness(deviation_at(samples, frame, mean, k - APART)),
-                    above = own * brightness(deviation_at(samples, frame, mean, k - APART * width));
-        across += beside, down += above, squares += square(beside) + square(above);
+    const size_t width = samples->size.width, pixels = sample_count(samples);
+    double A[4] = {0}, x[2] = {0}, across = 0, down = 0, squares = 0;
+    for (size_t k = 0; k < pixels; k++)
+        add_equation(A, x, 2,
+                     (double[]){brightness(samples->flood[k]), brightness(samples->black[k])},
+                     brightness(deviation_at(samples, frame, mean, k)), 1);
+    cholesky_factor(A, 2);
+    cholesky_solve(A, 2, x);
+    for (size_t k = APART * width; k < pixels; k++) {
+        const size_t places[] = {k, k - APART, k - APART * width};
+        double rest[3];
+        for (size_t m = 0; m < 3; m++)
+            rest[m] = brightness(deviation_at(samples, frame, mean, places[m]) -
+                                 (float)x[0] * samples->flood[places[m]] -
+                                 (float)x[1] * samples->black[places[m]]);
+        across += rest[0] * rest[1], down += rest[0] * rest[2];
+        squares += rest[0] * rest[0] * (rest[1] * rest[1] + rest[2] * rest[2]);
     }
     return fmax(across, down) > 4 * sqrt(squares / 2) ? fmax(across, down) : 0;
 }

@@ -144,6 +144,12 @@ static void describe_saturation(const Session *session, Fault *fault) {
             count, pixel_count(session->camera));
 }
 
+static void describe_noise(Score score, Fault *fault) {
+    FAULT(fault, "noise",
+          "the photographs' noise is %.0f%% of white; lengthen the exposure, or bin pixels",
+          100 * score.noise / sqrtf(2));
+}
+
 static bool flicker_spoils(const Session *session) {
     const SampleGrid *samples = &session->samples;
     const Method *method = session->plan->method;
@@ -159,16 +165,11 @@ static const float BLAMED_FLICKER = 0.05f;
 /* Blur spoils the typical pixel by this share of the whole error, and lost detail by less. */
 static const float WIDESPREAD = 0.55f;
 
-/* The first three spoil T even where it predicts the photographs, since those share the fault. */
-static void diagnose(const Session *session, const Symptoms *symptoms, Score score, Fault *fault) {
-    const SampleGrid *samples = &session->samples;
-    const Method *method = session->plan->method;
-    const bool is_checked = method->is_checked,
-               is_poor = method->judges_dual
-                             ? excess_of(score) > POOR_FOR_DUAL || score.typical > TYPICALLY_POOR
-                             : excess_of(score) > POOR;
-    const char *or_robust = is_checked ? "" : ", or use the method robust";
-    if (symptoms->ghost > MOST_GHOST)
+/* These spoil T even where it predicts the photographs, since those share the fault. */
+static bool find_rig_fault(const Symptoms *symptoms, Score score, Fault *fault) {
+    if (score.noise > 2 * NOISY) /* So much of it passes for other faults. */
+        describe_noise(score, fault);
+    else if (symptoms->ghost > MOST_GHOST)
         FAULT(fault, "timing",
               "each photograph has about %.0f%% of the slide before; wait longer before each one",
               100 * symptoms->ghost);
@@ -180,27 +181,42 @@ static void diagnose(const Session *session, const Symptoms *symptoms, Score sco
         FAULT(fault, "auto-exposure",
               "the exposure changed by a factor of %.1f between photographs; set it by hand",
               expf(symptoms->exposure));
-    else if (is_poor && symptoms->saturated > MOST_SATURATED)
+    return *fault->name;
+}
+
+static bool is_poor_for(const Method *method, Score score) {
+    return method->judges_dual ? excess_of(score) > POOR_FOR_DUAL || score.typical > TYPICALLY_POOR
+                               : excess_of(score) > POOR;
+}
+
+static void diagnose(const Session *session, const Symptoms *symptoms, Score score, Fault *fault) {
+    const SampleGrid *samples = &session->samples;
+    const Method *method = session->plan->method;
+    const bool is_poor = is_poor_for(method, score),
+               is_noisy =
+                   score.noise > NOISY || (is_poor && score.noise > max_f(excess_of(score), POOR)),
+               is_blurred = !method->is_quick && excess_of(score) > POOR_FOR_DUAL &&
+                            score.typical > min_f(WIDESPREAD * excess_of(score), POOR);
+    const char *or_robust = method->is_checked ? "" : ", or use the method robust";
+    if (find_rig_fault(symptoms, score, fault))
+        return;
+    if (is_poor && symptoms->saturated > MOST_SATURATED)
         describe_saturation(session, fault);
-    else if (session->noise.bands > MOST_BANDS)
+    else if (session->noise.bands > MOST_BANDS && score.noise <= NOISY)
         FAULT(fault, "flicker",
               "bands of %.1f%% move from one photograph to the next; expose for a whole number of "
               "the "
               "projector's frames, or for longer",
               100 * session->noise.bands);
-    else if (score.noise > NOISY ||
-             (is_poor && score.noise > excess_of(score) && score.noise > POOR))
-        FAULT(fault, "noise",
-              "the photographs' noise is %.0f%% of white; lengthen the exposure, or bin pixels",
-              100 * score.noise / sqrtf(2));
+    else if (is_noisy)
+        describe_noise(score, fault);
     else if (flicker_spoils(session) ||
              (is_poor && max_f(samples->flicker, samples->ambient_flicker) > BLAMED_FLICKER))
         FAULT(fault, "flicker",
               "the projector's light varies by %.1f%% and the room's by %.1f%%; darken the room "
               "and lengthen the exposure%s",
               100 * samples->flicker, 100 * samples->ambient_flicker, or_robust);
-    else if (is_poor && !method->is_quick && excess_of(score) > POOR_FOR_DUAL &&
-             score.typical > min_f(WIDESPREAD * excess_of(score), POOR))
+    else if (is_poor && is_blurred)
         FAULT(fault, "focus",
               "the patterns are too blurred; focus the projector and the camera, or lower the "
               "projector's resolution%s",
@@ -210,7 +226,7 @@ static void diagnose(const Session *session, const Symptoms *symptoms, Score sco
               "part of the scene, such as a mirror or a deep corner, has light that %s cannot "
               "follow; use the "
               "method %s",
-              method->name, is_checked ? "adaptive" : "robust or adaptive");
+              method->name, method->is_checked ? "adaptive" : "robust or adaptive");
 }
 
 static bool refuse_capture(Context *ctx, const Rig *rig, const Fault *fault) {
@@ -241,9 +257,6 @@ bool check_capture(Context *ctx, Session *session, ProjectorTransport *T) {
     if (!score_capture(ctx, session, T, &score) || !find_symptoms(ctx, session, &symptoms))
         return false;
     diagnose(session, &symptoms, score, &fault);
-    if (getenv("FEAT"))
-        fprintf(stderr, "ex %.1f noise %.1f typ %.4f ", -20 * log10(excess_of(score) + 1e-6),
-                -20 * log10(score.noise + 1e-6), score.typical);
     const bool is_unexplained =
         strcmp(fault.name, "focus") == 0 || strcmp(fault.name, "detail") == 0;
     if (is_unexplained && !can_go_on(session->device.rig, session->plan) &&

@@ -1,6 +1,7 @@
 #include "acquire/decode/decode.h"
 
 #include "acquire/bounce/bounce.h"
+#include "acquire/check/check.h"
 #include "acquire/decode/lobe_map.h"
 #include "acquire/decode/rig_fit.h"
 #include "acquire/session/sanity.h"
@@ -25,12 +26,19 @@ static uint8_t *drop_strays(Session *session, LobeMap *map) {
     return TAKE(map->states);
 }
 
+/* A simulated rig cannot show the wrong slides, and one that can go on leaves it to the check. */
+static bool fit_their_slides(const Session *session, const LobeMap *map) {
+    static const float MOST_SLACK = 0.06f; /* Waves in another order run evenly too. */
+    const Rig *rig = session->device.rig;
+    return rig->known_camera || can_go_on(rig, session->plan) ||
+           (runs_evenly(map) && !(rig->given.slides && map->model->slack > MOST_SLACK));
+}
+
 static uint8_t *find_direct(Context *ctx, Session *session, const LobeModel *model, Term *term) {
     SCOPED(lobe_map_free) LobeMap map = {0};
     if (!find_lobe_map(ctx, session, model, &map))
         return NULL;
-    const bool is_simulated = session->device.rig->known_camera != NULL;
-    if (!is_simulated && !runs_evenly(&map)) {
+    if (!fit_their_slides(session, &map)) {
         refuse_misfit(ctx, &session->device);
         return NULL;
     }

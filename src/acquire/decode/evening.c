@@ -17,6 +17,13 @@ typedef struct {
     float *gains;
 } Evening;
 
+static inline float likeness(const float *cover, const float *level, ptrdiff_t offset) {
+    const float mean = (cover[offset] + cover[0]) / 2;
+    return 1 - square((cover[offset] - cover[0]) / (LIKE_COVER * mean + 1e-20f)) -
+           square((level[offset] - level[0]) / (LIKE_BRIGHTNESS * level[0] + 1e-20f));
+}
+
+/* A neighbour counts only if the opposite one does, which keeps the slope at an outline. */
 HOT_LOOP(void, add_neighbours,
          (const Evening *e, size_t first, size_t count, ptrdiff_t offset, float *sums,
           float *weights),
@@ -24,12 +31,10 @@ HOT_LOOP(void, add_neighbours,
     const float *cover = e->cover + first, *level = e->brightness + first;
 #pragma omp simd
     for (ptrdiff_t i = 0; i < (ptrdiff_t)count; i++) {
-        const float unlike = square((cover[i + offset] - cover[i]) /
-                                    (LIKE_COVER / 2 * (cover[i + offset] + cover[i]) + 1e-20f)) +
-                             square((level[i + offset] - level[i]) /
-                                    (LIKE_BRIGHTNESS * level[i] + 1e-20f)),
-                    weight = max_f(1 - unlike, 0);
-        sums[i] += weight * cover[i + offset], weights[i] += weight;
+        const float weight = max_f(
+            min_f(likeness(cover + i, level + i, offset), likeness(cover + i, level + i, -offset)),
+            0);
+        sums[i] += weight * (cover[i + offset] + cover[i - offset]), weights[i] += 2 * weight;
     }
 }
 
@@ -40,10 +45,9 @@ static bool even_row(Context *ctx, void *job, size_t y) {
     float *sums = e->gains + y * width;
     if (!weights)
         return false;
-    for (int k = 0; k < (2 * RADIUS + 1) * (2 * RADIUS + 1); k++) {
+    for (int k = 0; k <= 2 * RADIUS * (RADIUS + 1); k++) {
         const int across = k % (2 * RADIUS + 1) - RADIUS, down = k / (2 * RADIUS + 1) - RADIUS;
         const size_t margin = (size_t)abs(across);
-        /* A neighbour counts only if the opposite one does, which keeps slopes at the borders. */
         if (across * across + down * down <= RADIUS * RADIUS - 1 && 2 * margin < width &&
             (size_t)abs(down) <= min_size(y, e->size.height - 1 - y))
             add_neighbours(e, y * width + margin, width - 2 * margin,

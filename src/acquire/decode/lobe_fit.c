@@ -8,6 +8,9 @@ static const float LEAST_NOISE = 2e-4f;
 /* Bounced light hardly follows stripes whose coarseness is below this. */
 static const float FINE = 0.02f;
 
+/* A blunt lobe pays about this much misfit for its spread alone. */
+static const float BLUNT_CREDIT = 6;
+
 /* A step shorter than this, in pixels, is the last. */
 static const float SETTLED = 0.1f;
 
@@ -139,13 +142,18 @@ static float eliminate(Normal *normal) {
 }
 
 static void add_prior(const LobePrior *prior, const DirectLobe *lobe, int a, Normal *normal) {
-    static const float DAMPING = 0.02f, FIXED = 1e12f;
+    static const float DAMPING = 0.02f, TAILS = 4, FIXED = 1e12f;
     normal->rows[2][2] += prior->at_weight + DAMPING;
     normal->right[2] += prior->at_weight * (prior->at[a] - lobe->at[a]);
-    normal->rows[3][3] += prior->spread_weight[a];
-    normal->right[3] += prior->spread_weight[a] * (prior->spread[a] - lobe->spread[a]);
+
+    /* A few lobes are far blunter than the rest, so this prior has a Cauchy's tails. */
+    const float off = prior->spread[a] - lobe->spread[a],
+                squares = prior->spread_weight[a] * off * off,
+                weight = prior->spread_weight[a] / (1 + squares / TAILS);
+    normal->rows[3][3] += weight;
+    normal->right[3] += weight * off;
     normal->misfit += prior->at_weight * square(prior->at[a] - lobe->at[a]) +
-                      prior->spread_weight[a] * square(prior->spread[a] - lobe->spread[a]);
+                      squares / sqrtf(1 + squares / TAILS);
     if (lobe->spread[a] == 0 && normal->right[3] < 0)
         normal->rows[3][3] = FIXED;
 }
@@ -208,8 +216,16 @@ DirectLobe search_lobe(const LobeModel *model, const Signal *signal, float *scor
         lobe.spread[a] = model->spread[a];
     }
     const LobePrior prior = usual_prior(model, signal);
+    DirectLobe blunt = lobe;
     refine_lobe(model, signal, &prior, &lobe);
-    return lobe;
+    if (lobe.direct > 0.7f * flood || model->stripes.has_greys)
+        return lobe;
+
+    /* To a sharp lobe, the codes of a blurred one look like a little direct light in one place. */
+    for (int a = X; a <= Y; a++)
+        blunt.spread[a] = min_f(4 * blunt.spread[a] + 4, SPREADS[SPREAD_LEVELS - 1]);
+    refine_lobe(model, signal, &prior, &blunt);
+    return blunt.misfit < lobe.misfit + BLUNT_CREDIT ? blunt : lobe;
 }
 
 void lobe_shape(const LobeModel *model, const DirectLobe *lobe, float *shape) {
@@ -291,15 +307,15 @@ void refine_pair(const LobeModel *model, const Signal *signal, DirectLobe pair[2
     }
 }
 
-bool contradicts(const LobeModel *model, const Signal *signal, const DirectLobe *lobe) {
+float contradiction(const LobeModel *model, const Signal *signal, const DirectLobe *lobe,
+                    bool with_rough) {
     static const float CLEARLY = 0.3f;
-    float shape[2 * MOST_STRIPES];
+    float shape[2 * MOST_STRIPES], most = 0;
     lobe_shape(model, lobe, shape);
     for (size_t k = 0; k < model->stripes.count; k++) {
         const float contrast = signal->light[k] - signal->flood * model->stripes.means[k];
-        if (!model->stripes.is_rough[k] && fabsf(shape[k]) > CLEARLY && contrast * shape[k] < 0 &&
-            fabsf(contrast) > CLEARLY * signal->flood && signal->weights[k] * square(contrast) > 9)
-            return true;
+        if ((with_rough || !model->stripes.is_rough[k]) && fabsf(shape[k]) > CLEARLY)
+            most = max_f(shape[k] > 0 ? -contrast : contrast, most);
     }
-    return false;
+    return most / signal->flood;
 }

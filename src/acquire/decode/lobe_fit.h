@@ -99,5 +99,7 @@ void weigh_pair(const LobeModel *model, const Signal *signal, DirectLobe pair[2]
 /* Moves each of two lobes in turn, to fit what the other leaves. */
 void refine_pair(const LobeModel *model, const Signal *signal, DirectLobe pair[2]);
 
-/* Some slide is clearly lit where the lobe has it clearly dark, or the reverse. */
-bool contradicts(const LobeModel *model, const Signal *signal, const DirectLobe *lobe);
+/* The most that the pixel's light goes against a slide that the lobe has clearly lit or dark, as a
+ * share of its flood. Rough slides count only if `with_rough`. */
+float contradiction(const LobeModel *model, const Signal *signal, const DirectLobe *lobe,
+                    bool with_rough);

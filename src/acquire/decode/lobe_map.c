@@ -63,11 +63,14 @@ static DirectLobe scan_pixel(const LobeMap *map, size_t x, size_t y, const Signa
                              lobe.direct * map->session->white);
         const LobePrior prior = usual_prior(map->model, signal);
         refine_lobe(map->model, signal, &prior, &lobe);
-        if (fits(map, &lobe))
+
+        /* Bounced light could excuse a wrong coarse stripe, and then the whole row would follow. */
+        if (fits(map, &lobe) && contradiction(map->model, signal, &lobe, true) < 0.1f)
             return lobe;
     }
     const DirectLobe found = search_lobe(map->model, signal, scores);
-    return x > 0 && fits(map, left) && lobe.direct > 0 && lobe.misfit < found.misfit ? lobe : found;
+    return x > 0 && fits(map, left) && lobe.direct > 0 && lobe.misfit < found.misfit + 1 ? lobe
+                                                                                         : found;
 }
 
 static bool scan_band(Context *ctx, void *job, size_t band) {
@@ -230,7 +233,8 @@ static bool drop_false_lobes(Context *ctx, void *job, size_t y) {
         if (map->states[j] == UNSURE_PIXEL && lobe->direct > 0 && map->seconds[j].direct == 0) {
             Signal signal;
             read_signal(map, j, &signal);
-            if (contradicts(map->model, &signal, lobe))
+            if (lobe->direct > 0.5f * signal.flood && !fits(map, lobe) &&
+                contradiction(map->model, &signal, lobe, false) > 0.3f)
                 map->states[j] = STRAY_PIXEL, is_false = true;
             is_false |= lobe->misfit > 0.6f * plain_misfit(map->model, &signal);
         }

@@ -8,10 +8,14 @@
 
 enum { BAND = 8, WIDEST_BOX = 32, MOST_TAPS = WIDEST_BOX + 16 };
 
-/* A lobe keeps at most this much spread of its own, which bounds the size of S. A camera pixel that
- * covers many of the projector's may have more, since it stands for them all. */
-static float most_own_spread(float box_width) {
-    return clamp_f(0.8f * square(box_width) - 0.4f, 0.4f, 4);
+/* A lobe keeps only a little spread of its own, which bounds the size of S. It may keep more if its
+ * camera pixel covers many of the projector's, or if it is one of the few that are much blunter
+ * than the rest. */
+static float own_spread(float spread, float shared, float box_width) {
+    static const float LITTLE = 0.4f, MOST = 5;
+    const bool is_rare = spread > 3 * shared + 2;
+    return min_f(spread - shared,
+                 is_rare ? MOST : clamp_f(0.8f * square(box_width) - LITTLE, LITTLE, MOST));
 }
 
 /* Entries below this share of a lobe's largest are left out. */
@@ -61,8 +65,7 @@ static float box_width(const Jacobian *J, int a) {
 static Profile profile_of(const Laying *laying, const DirectLobe *lobe, const Jacobian *J, int a) {
     const Axis *axis = &laying->map->model->stripes.axes[a];
     const Profile box = box_profile(axis, lobe->at[a], box_width(J, a));
-    const float own =
-        min_f(spread_beyond(lobe, a, &box) - laying->shared[a], most_own_spread(box_width(J, a)));
+    const float own = own_spread(spread_beyond(lobe, a, &box), laying->shared[a], box_width(J, a));
     float kernel[LONGEST_KERNEL];
     const int radius = spread_kernel(own > 0.02f ? own : 0, kernel), extent = (int)axis->extent;
     Profile profile = {.first = clamp_i(box.first - radius, 0, extent - 1),

@@ -51,7 +51,8 @@ bool refuse_misfit(Context *ctx, const Camera *camera) {
     return fail(ctx, LUMAT_ERROR_FORMAT,
                 "the photographs, from %s on, do not fit the slides of %s for a %ux%u projector: "
                 "they show other patterns, or are out of order, out of step or very noisy",
-                frame_name(camera, OPENING_FRAMES).text, camera->plan->method->name,
+                frame_name(camera, OPENING_FRAMES).text,
+                camera->plan->given.slides ? "the folder" : camera->plan->method->name,
                 camera->plan->projector.width, camera->plan->projector.height);
 }
 
@@ -110,7 +111,8 @@ static const float PATTERN_MISFIT = 0.12f;
 static const float PLAIN_MISFIT = 0.6f;
 
 /* Two slides can look exactly alike, to a camera with no noise. Then their group still adds up. */
-static bool is_false_copy(const SampleGrid *samples, size_t frame, float *shares) {
+static bool is_false_copy(const SampleGrid *samples, size_t frame, bool is_simulated,
+                          float *shares) {
     const size_t count = shares_of(samples, frame, 1, shares);
     if (count < FEWEST_PIXELS)
         return false;
@@ -126,7 +128,7 @@ static bool is_false_copy(const SampleGrid *samples, size_t frame, float *shares
                                                  has_contrast ? PATTERN_MISFIT : PLAIN_MISFIT);
             return outside > 2 && (!is_black || is_coherent(samples, group->first, group->count));
         }
-    return has_contrast;
+    return has_contrast && !is_simulated;
 }
 
 static bool pair_fits(const SampleGrid *samples, size_t first, float *shares) {
@@ -189,7 +191,8 @@ bool check_sanity(Context *ctx, Camera *camera, const SampleGrid *samples) {
 
     SCOPED_MEMORY float *shares = allocate(ctx, sample_count(samples), sizeof(float));
     for (size_t frame = 1; shares && frame < samples->frames.count; frame++)
-        if (samples->frames.items[frame].is_copy && is_false_copy(samples, frame, shares))
+        if (samples->frames.items[frame].is_copy &&
+            is_false_copy(samples, frame, camera->rig->known_camera != NULL, shares))
             return refuse_repeat(ctx, camera, frame);
     return shares && check_pairs(ctx, camera, samples, shares);
 }

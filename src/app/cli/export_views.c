@@ -2,6 +2,7 @@
 #include "app/cli/cli.h"
 
 #include <string.h>
+#include <unistd.h>
 
 static FileName in_output(const Arguments *args, const char *name) {
     return format_name("%s/%s", text_of(args, "output"), name);
@@ -31,9 +32,13 @@ Exit export_points(lumat_context *ctx, const Arguments *args) {
     OWNED(transport) lumat_transport *T = NULL;
     if (claim_output(ctx, args, ply.text) || lumat_transport_open(ctx, args->operands[0], &T))
         return outcome(ctx, true);
-    return make_folder(text_of(args, "output")) != EXIT_OK
-               ? EXIT_FAILED
-               : outcome(ctx, lumat_export_points(ctx, T, ply.text));
+    const bool is_new = access(text_of(args, "output"), F_OK) != 0;
+    if (make_folder(text_of(args, "output")) != EXIT_OK)
+        return EXIT_FAILED;
+    const bool failed = lumat_export_points(ctx, T, ply.text);
+    if (failed && is_new)
+        rmdir(text_of(args, "output"));
+    return outcome(ctx, failed);
 }
 
 typedef struct {

@@ -10,7 +10,7 @@ from PIL import Image
 from scipy.ndimage import gaussian_filter, map_coordinates
 
 from support.images import as_rgb, energy, from_srgb, write_png
-from support.positions import assert_positions_match, source_positions
+from support.positions import assert_positions_match, direct_positions
 from support.program import as_json, attempt, data, lumat, picture, refusal
 from support.quality import GAINS, assert_matches, assert_only_it_passes, spoiled
 from support.scenes import ball, camera, floor, projector, wall, write_scene
@@ -124,10 +124,12 @@ def test_a_plain_wall_has_no_holes_or_moire(zoom, defocus):
     """The last two cameras cannot see the finest stripes."""
     photograph_wall(gray_slides(128, 96), zoom, defocus)
     inner = decoded("128x96")[20:-20, 20:-20]
+    # The devices are taken to cover one field, but the camera's is cut to whole pixels.
+    expected = 0.6 * 128 * 96 * zoom**2 / (int(128 * zoom) * int(96 * zoom))
 
     def judge(image):
         darkest, spread = image.min() / image.mean(), image.std() / image.mean()
-        passes = darkest > 0.8 and spread < 0.04 and image.mean() == pytest.approx(0.6, rel=0.015)
+        passes = darkest > 0.8 and spread < 0.04 and image.mean() == pytest.approx(expected, 0.01)
         return passes, f"mean {image.mean():.4f}, darkest {darkest:.2f}, spread {spread:.3f}"
 
     assert_only_it_passes(judge, inner, with_holes_or_moire(inner) | spoiled(inner, GAINS))
@@ -137,7 +139,7 @@ def test_a_plain_wall_has_no_holes_or_moire(zoom, defocus):
 def test_a_plain_wall_decodes_to_where_the_camera_looked(zoom):
     photograph_wall(gray_slides(128, 96), zoom)
     decoded("128x96")
-    found = source_positions("T.lmt")
+    found = direct_positions("T.lmt")
     v, u = np.indices(found.shape[:2]) / zoom
     # Coordinate 0 is the centre of the first of a slide pixel's four samples.
     expected = np.stack([u - 0.02 * v, v + 0.02 * u], axis=-1) - 3 / 8
@@ -177,8 +179,8 @@ def test_names_sort_naturally_and_strays_are_ignored():
 def test_a_code_past_the_projectors_edge_is_dropped():
     """The photographs read as columns 0 to 63, but the projector has 57."""
     photograph_wall(gray_slides(64, 48))
-    full, everywhere = decoded("64x48"), source_positions("T.lmt")
-    cut, positions = decoded("57x48"), source_positions("T.lmt")
+    full, everywhere = decoded("64x48"), direct_positions("T.lmt")
+    cut, positions = decoded("57x48"), direct_positions("T.lmt")
     kept, past = everywhere[..., 0] < 50, everywhere[..., 0] > 57.5
     assert_positions_match(positions[kept], everywhere[kept], 0.25, 0.99)
     assert past.any()
@@ -187,7 +189,8 @@ def test_a_code_past_the_projectors_edge_is_dropped():
     # A narrower projector scales the whole dual, by about the ratio of the widths.
     gain = energy(cut[:, :50], full[:, :50])
     assert gain == pytest.approx(57 / 64, rel=0.015)
-    assert_matches(cut[:, :50] / gain, full[:, :50], 52)
+    inner = np.s_[5:-5, 5:50]  # Each capture calibrates itself, which shows at the beam's rim.
+    assert_matches(cut[inner] / gain, full[inner], 52)
     assert cut[:, 50:].max() < 1.3 * np.median(cut)
 
 
@@ -257,7 +260,7 @@ def test_real_photographs_decode_as_their_stripes_read():
     expected = np.einsum("abyx,b->yxa", bits, 2 ** np.arange(10)[::-1])
     clear = (np.abs(contrast) > 20).all(axis=(0, 1))
     assert clear.sum() > 100_000
-    assert_positions_match(source_positions("T.lmt")[clear], expected[clear], 0.5, 0.99)
+    assert_positions_match(direct_positions("T.lmt")[clear], expected[clear], 0.5, 0.99)
 
 
 def photograph_closely(slides, albedo=0.7, part=np.s_[:, :], linear=False):
@@ -294,13 +297,13 @@ def test_a_zoomed_camera_sees_its_own_part_of_the_field(left):
 def test_a_crop_of_real_photographs_lands_where_the_whole_does():
     command = "capture", "--photos", data("photos/board"), "--projector", "1024x768", *OPENCV
     lumat(*command, "--strict", "-o", "whole.lmt")
-    whole = source_positions("whole.lmt")
+    whole = direct_positions("whole.lmt")
     for x, y in (300, 300), (560, 420), (800, 600):
         Path("photos").mkdir(exist_ok=True)
         for path in data("photos/board").glob("*.png"):
             Image.open(path).crop((x, y, x + 120, y + 100)).save(Path("photos", path.name))
         decoded("1024x768", *OPENCV)
-        offsets = source_positions("T.lmt") - whole[y : y + 100, x : x + 120]
+        offsets = direct_positions("T.lmt") - whole[y : y + 100, x : x + 120]
         assert np.nanmedian(np.abs(offsets), axis=(0, 1)).max() < 1
 
 

@@ -64,6 +64,20 @@ def test_a_client_of_the_routes_measures_t_and_ends_in_the_viewer():
     assert worst_dual(opened("T.lmt"), truth) > 36
 
 
+def test_the_page_can_choose_the_quick_method_before_the_first_photograph():
+    truth = opened(small_scene((80, 60), SIZE))
+    with capturing() as (port, _):
+        assert (state_of(port)["method"], state_of(port)["has_choice"]) == ("robust", True)
+        assert request(port, "/setup", b'{"quick": true}')[0] == 200
+        assert state_of(port)["method"] == "waves"
+        state = photograph_all(port, lambda slide: truth @ slide[..., :3])
+    assert (state["state"], state["has_choice"]) == ("done", False)
+    assert opened("T.lmt").method == "waves" or "going on to robust" in state["message"]
+    with capturing("--method", "gray") as (port, _):
+        assert request(port, "/setup", b'{"quick": true}')[0] == 200
+        assert (state_of(port)["method"], state_of(port)["has_choice"]) == ("gray", False)
+
+
 def test_bad_requests_lose_nothing_and_ctrl_c_stops_it():
     dark = np.zeros((3, 4, 3))
     with capturing() as (port, run):
