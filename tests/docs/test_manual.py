@@ -82,6 +82,10 @@ def furnish():
     for slide in Path("photographs").iterdir():  # A camera looks straight at it, and does not clip.
         write_exr(f"{slide.with_suffix('.exr')}", from_srgb(np.array(Image.open(slide)) / 255))
         slide.unlink()
+    lumat("patterns", "--projector", "24x24", "--method", "gray", "-o", "their-slides")
+    Path("their-photographs").mkdir()
+    for slide in Path("their-slides").iterdir():
+        write_exr(f"their-photographs/{slide.stem}.exr", np.array(Image.open(slide)) / 510)
     Path("examples").symlink_to(ROOT / "examples")
 
 

@@ -259,9 +259,11 @@ bool check_capture(Context *ctx, Session *session, ProjectorTransport *T) {
     diagnose(session, &symptoms, score, &fault);
     const bool is_unexplained =
         strcmp(fault.name, "focus") == 0 || strcmp(fault.name, "detail") == 0;
-    if (is_unexplained && !can_go_on(session->device.rig, session->plan) &&
-        sample_count(&session->samples) > 1 && excess_of(score) > NO_BETTER * score.pattern &&
-        excess_of(score) > 3 * POOR)
+    const Rig *rig = session->device.rig;
+    const bool may_predict_nothing =
+        session->plan->method->is_quick && (rig->known_camera || can_go_on(rig, session->plan));
+    if (is_unexplained && !may_predict_nothing && sample_count(&session->samples) > 1 &&
+        excess_of(score) > NO_BETTER * score.pattern && excess_of(score) > 3 * POOR)
         return refuse_misfit(ctx, &session->device);
     T->check = (CaptureCheck){score.pattern > 0 ? -20 * log10(score.error + 1e-6) : 0,
                               session->samples.flicker, session->samples.tone.strength, fault.name};

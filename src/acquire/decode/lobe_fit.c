@@ -310,7 +310,7 @@ void refine_pair(const LobeModel *model, const Signal *signal, DirectLobe pair[2
 float contradiction(const LobeModel *model, const Signal *signal, const DirectLobe *lobe,
                     bool with_rough) {
     static const float CLEARLY = 0.3f;
-    float shape[2 * MOST_STRIPES], most = 0;
+    float shape[2 * MOST_STRIPES] = {0}, most = 0;
     lobe_shape(model, lobe, shape);
     for (size_t k = 0; k < model->stripes.count; k++) {
         const float contrast = signal->light[k] - signal->flood * model->stripes.means[k];

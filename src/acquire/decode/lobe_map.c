@@ -184,7 +184,7 @@ static void find_pair(const LobeMap *map, const Signal *signal, const DirectLobe
 /* It reads only sure pixels, and writes only this one. */
 static void mend_pixel(const LobeMap *map, size_t x, size_t y) {
     const size_t j = y * map->size.width + x;
-    DirectLobe candidates[MOST_CANDIDATES], best = {.misfit = INFINITY}, pair[2];
+    DirectLobe candidates[MOST_CANDIDATES], best = {.misfit = INFINITY}, pair[2] = {0};
     size_t count = gather_candidates(map, x, y, candidates);
     Signal signal;
     read_signal(map, j, &signal);

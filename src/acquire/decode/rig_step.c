@@ -89,7 +89,7 @@ static void add_witness(RigEquations *equations, const Witness *witness, const f
         tone_terms(samples, 1, witness->sample, by_flood);
 
     OwnEquations own = {0};
-    for (int a = X; a <= Y; a++) {
+    for (size_t a = X; a <= Y; a++) {
         const Axis *axis = &model->stripes.axes[a];
         Trace trace;
         trace_lobe(axis, lobe->at[a], lobe->spread[a], &trace);
@@ -129,7 +129,8 @@ static void add_priors(RigEquations *equations) {
         const double weight = m == GAMMA ? GAMMA_WEIGHT : m < GAINS ? TONE_WEIGHT : GAIN_WEIGHT;
         equations->A[m * (n + 1)] += weight;
         if (m >= GAINS && equations->freedom->gains[m - GAINS])
-            equations->b[m] -= weight * log(samples->frames.items[stripes->frames[m - GAINS]].gain);
+            equations->b[m] -=
+                weight * logf(samples->frames.items[stripes->frames[m - GAINS]].gain);
     }
     for (size_t m = 1; equations->freedom->tone && m + 1 < TONE_KNOTS; m++) {
         double row[MOST] = {0};

@@ -22,8 +22,8 @@ int spread_kernel(float spread, float taps[LONGEST_KERNEL]) {
     float total = 0;
     for (int k = -radius; k <= radius; k++)
         total += taps[radius + k] = expf(-square((float)k) / (2 * spread));
-    for (int k = 0; k <= 2 * radius; k++)
-        taps[k] /= total;
+    for (int k = -radius; k <= radius; k++)
+        taps[radius + k] /= total;
     return radius;
 }
 
@@ -52,7 +52,7 @@ static bool varies_only_along(const uint8_t *slide, Size size, int axis) {
 static bool collect(Context *ctx, const Plan *plan, size_t frames, Stripes *stripes) {
     const Size size = window_size(plan);
     SCOPED_MEMORY uint8_t *slide = allocate(ctx, pixel_count(size), 1);
-    size_t own_frames[2][MOST_STRIPES];
+    size_t own_frames[2][MOST_STRIPES] = {{0}};
     for (size_t frame = OPENING_FRAMES; slide && frame < frames; frame++) {
         plan_draw(plan, frame, slide);
         for (int a = X; a <= Y; a++) {

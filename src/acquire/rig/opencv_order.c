@@ -36,7 +36,7 @@ static bool measure_frame(Context *ctx, void *job, size_t index) {
     frames->means[index] = (float)(sum / (double)pixel_count(photo->size));
     for (size_t k = 0; k < SAMPLES; k++)
         frames->samples[index][k] =
-            brightness_at(photo, mix_bits(k + 1) % pixel_count(photo->size));
+            brightness_at(photo, (mix_bits(k + 1) >> 32) * pixel_count(photo->size) >> 32);
     return true;
 }
 

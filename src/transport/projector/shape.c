@@ -74,7 +74,7 @@ bool write_points(Context *ctx, const ProjectorTransport *T, const char *path) {
     SCOPED_MEMORY Point *points =
         depth ? allocate(ctx, pixel_count(depth->size), sizeof(Point)) : NULL;
     const float white = points ? image_white(ctx, parts.direct) : NAN;
-    if (isnan(white))
+    if (!points || isnan(white))
         return false;
     size_t count = 0;
     for (size_t j = 0; j < pixel_count(depth->size); j++) {
