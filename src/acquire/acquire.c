@@ -1,6 +1,7 @@
 #include "acquire/acquire.h"
 
 #include "acquire/check/check.h"
+#include "acquire/codes/given.h"
 #include "base/os/resources.h"
 
 #include <stdio.h>

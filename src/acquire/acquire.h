@@ -16,8 +16,5 @@ bool acquire(Context *ctx, Rig *rig, const lumat_acquire_opts *opts, const char 
 
 bool write_slides(Context *ctx, const Plan *plan, const char *folder, uint64_t *count);
 
-/* The plan for a rig whose photographs came with their slides. */
-bool plan_given_slides(Context *ctx, const Rig *rig, const lumat_acquire_opts *opts, Plan *plan);
-
 /* Fails if the method has no list of slides. */
 bool check_has_slides(Context *ctx, const Method *method);

@@ -11,9 +11,9 @@
 /* The edges of the direct light's dual picture, as blur() takes them. For free(). */
 Vec2 *find_edges(Context *ctx, const Image *direct);
 
-/* The guide times a picture that is smooth except at the edges, with about these totals. It is
- * positive. For free(). */
-Rgb *guided_picture(Context *ctx, const Rgb *guide, const Vec2 *edges, const Grid *grid,
+/* The guide, as far as the totals bear it out, times a picture that is smooth except at the edges,
+ * with about these totals. It is positive. For free(). */
+Rgb *guided_picture(Context *ctx, const Rgb *full_guide, const Vec2 *edges, const Grid *grid,
                     const Rgb *totals);
 
 /* What a term of T gives for a picture of the projector's size, or of the camera's if `transpose`.

@@ -129,12 +129,51 @@ static void match_totals(const Grid *grid, const Rgb *totals, float least, const
             ratios[i] *= gains[run.square];
 }
 
+/* How badly each block's total is predicted by its guide, at the ratio that its neighbours have. */
+static double misprediction(Size squares, const Rgb *totals, const Rgb *guides) {
+    double error = 0;
+    for (size_t b = 0; b < pixel_count(squares); b++) {
+        Rgb light = BLACK, guide = BLACK;
+        for (size_t k = 1; k < 9; k += 2) {
+            const size_t x = b % squares.width + k % 3 - 1, y = b / squares.width + k / 3 - 1;
+            if (x < squares.width && y < squares.height)
+                light += totals[y * squares.width + x], guide += guides[y * squares.width + x];
+        }
+        const Rgb off = totals[b] - guides[b] * safe_divide(light, guide);
+        error += dot(off, off);
+    }
+    return error;
+}
+
+/* Glossy surfaces send the camera other light than they send the projector. So the guide is kept,
+ * or weakened to its square root or to nothing, as best predicts the totals. For free(). */
+static Rgb *tempered(Context *ctx, const Rgb *guide, const Grid *grid, const Rgb *totals) {
+    const size_t pixels = pixel_count(grid->pixels);
+    SCOPED_MEMORY Rgb *picture = allocate(ctx, pixels, sizeof(Rgb));
+    SCOPED_MEMORY Rgb *guides = allocate(ctx, grid_count(grid), sizeof(Rgb));
+    if (!picture || !guides)
+        return NULL;
+    double least = INFINITY;
+    int best = 0;
+    for (int trial = 0; trial <= 3; trial++) { /* The last only draws the best again. */
+        const int strength = trial < 3 ? trial : best;
+        for (size_t i = 0; i < pixels; i++)
+            picture[i] = strength == 0 ? WHITE : strength == 1 ? sqrt3(guide[i]) : guide[i];
+        grid_totals(grid, picture, guides);
+        const double error = misprediction(grid->squares, totals, guides);
+        if (error < least)
+            least = error, best = strength;
+    }
+    return TAKE(picture);
+}
+
 /* Each round restores the blocks' totals, then blurs away the steps that this leaves. */
-Rgb *guided_picture(Context *ctx, const Rgb *guide, const Vec2 *edges, const Grid *grid,
+Rgb *guided_picture(Context *ctx, const Rgb *full_guide, const Vec2 *edges, const Grid *grid,
                     const Rgb *totals) {
     SCOPED_MEMORY Rgb *picture = allocate(ctx, pixel_count(grid->pixels), sizeof(Rgb));
     SCOPED_MEMORY Rgb *gains = allocate(ctx, grid_count(grid), sizeof(Rgb));
-    if (!picture || !gains)
+    SCOPED_MEMORY Rgb *guide = tempered(ctx, full_guide, grid, totals);
+    if (!picture || !gains || !guide)
         return NULL;
     float least = 1e-20f;
     for (size_t b = 0; b < grid_count(grid); b++)

@@ -8,10 +8,10 @@
 static const float NOISY = 0.06f, POOR = 0.032f;
 
 /* A dual is worse than the photographs that T predicts, since it adds up the errors of many camera
- * pixels. It falls below about 30 dB when the whole picture's error passes the first of these, or
- * when the typical pixel's passes the second, as it does if bounced light is misplaced everywhere.
- */
-static const float POOR_FOR_DUAL = 0.0145f, TYPICALLY_POOR = 0.012f;
+ * pixels. It falls below about 29 dB when their error passes the first of these, or the second for
+ * a quick method, whose bounced light is coarser. So it does when the typical pixel's passes the
+ * third. */
+static const float POOR_FOR_DUAL = 0.0145f, POOR_IF_QUICK = 0.012f, TYPICALLY_POOR = 0.03f;
 
 /* Bands whose gain varies by more than this spoil a dual, even if the check's slides miss them. */
 static const float MOST_BANDS = 0.012f;
@@ -185,7 +185,8 @@ static bool find_rig_fault(const Symptoms *symptoms, Score score, Fault *fault) 
 }
 
 static bool is_poor_for(const Method *method, Score score) {
-    return method->judges_dual ? excess_of(score) > POOR_FOR_DUAL || score.typical > TYPICALLY_POOR
+    const float most = method->is_quick ? POOR_IF_QUICK : POOR_FOR_DUAL;
+    return method->judges_dual ? excess_of(score) > most || score.typical > TYPICALLY_POOR
                                : excess_of(score) > POOR;
 }
 

@@ -1,5 +1,5 @@
-/* Whatever slides came with the photographs. */
-#include "acquire/acquire.h"
+#include "acquire/codes/given.h"
+
 #include "acquire/decode/decode.h"
 
 static size_t slide_count(const Plan *plan) { return plan->given.count; }

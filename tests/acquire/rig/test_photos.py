@@ -187,9 +187,9 @@ def test_a_code_past_the_projectors_edge_is_dropped():
     assert np.isnan(positions[past]).all()
 
     # A narrower projector scales the whole dual, by about the ratio of the widths.
-    gain = energy(cut[:, :50], full[:, :50])
-    assert gain == pytest.approx(57 / 64, rel=0.015)
+    assert energy(cut[:, :50], full[:, :50]) == pytest.approx(57 / 64, rel=0.015)
     inner = np.s_[5:-5, 5:50]  # Each capture calibrates itself, which shows at the beam's rim.
+    gain = energy(cut[inner], full[inner])
     assert_matches(cut[inner] / gain, full[inner], 52)
     assert cut[:, 50:].max() < 1.3 * np.median(cut)
 
