@@ -1,13 +1,15 @@
-"""robust, hybrid, waves and adaptive on hard scenes and faulty rigs, and hadamard on the hidden card.
+"""The methods on hard scenes and faulty rigs, and hadamard on the hidden card.
 
-It also draws card.png.
+It also draws card.png. With one argument, it runs only the hard rigs, at that size.
 """
 
 import json
 import subprocess
+import sys
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
+from rigs import SCENES, SOFT, judge, sizes
 
 from harness import (
     compare,
@@ -17,8 +19,8 @@ from harness import (
     table,
     write_exr,
 )
-from rigs import SCENES, SOFT, judge, sizes
 
+SIDES = [int(side) for side in sys.argv[1:]] or [128, 512]
 METHODS = "robust", "hybrid", "waves", "adaptive"
 FAULTS = {
     "Defocus 1.5": "--defocus 1.5",
@@ -31,11 +33,11 @@ CARD = np.s_[57:99, 41:65]
 
 
 def on_hard_rigs() -> None:
-    table("Scene", "Fault", *(f"{method}, {side}" for side in (128, 512) for method in METHODS))
+    table("Scene", "Fault", *(f"{method}, {side}" for side in SIDES for method in METHODS))
     for name, scene in SCENES.items():
         faults = {"None": "", "Blur 0.75": " ".join(SOFT)} | (FAULTS if name == "plain" else {})
         cells: dict[str, list[str]] = {fault: [] for fault in faults}
-        for side in 128, 512:
+        for side in SIDES:
             lumat("capture", scene, *sizes(side), "--spp", 64, "-o", "rig.lmt")
             for fault, flags in faults.items():
                 cells[fault] += [judge(side, method, flags.split()) for method in METHODS]
@@ -88,5 +90,6 @@ def read_the_card() -> None:
 
 
 on_hard_rigs()
-on_the_path_traced_rig()
-read_the_card()
+if len(SIDES) > 1:
+    on_the_path_traced_rig()
+    read_the_card()

@@ -7,9 +7,9 @@ from xml.etree import ElementTree
 
 import numpy as np
 import OpenEXR
+from rigs import SCENES, SOFT, judge, sizes
 
 from harness import PROGRAM, PROJECTOR_BOX, Pixels, lumat, released_program, row, seconds_of, table
-from rigs import SCENES, SOFT, judge, sizes
 
 
 def by_count() -> None:
