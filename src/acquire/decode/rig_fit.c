@@ -4,8 +4,9 @@
 
 enum { MOST_WITNESSES = 1500, FEWEST_WITNESSES = 60, ROUNDS = 2, STEPS = 4 };
 
-/* A gamma or a curve is believed if it leaves at most this share of the misfit. */
-static const float WORTH_IT = 0.85f;
+/* Gains, a gamma or a curve are believed if they leave at most this share of the misfit. A false
+ * curve would brighten or darken the shadows, so it needs the most evidence. */
+static const float WORTH_GAINS = 0.97f, WORTH_GAMMA = 0.85f, WORTH_TONE = 0.6f;
 
 /* Bounced light would pass for the gain of a slide that is coarser than this. */
 static const float FINE = 0.06f;
@@ -149,7 +150,8 @@ static bool choose_account(Context *ctx, const Account *plain, Witnesses *witnes
         if (!adopt(ctx, plain, samples, model) ||
             !try_account(ctx, &freedom, witnesses, samples, model, &other))
             return false;
-        best = other.misfit < (k == 0 ? 0.97f : WORTH_IT) * best.misfit ? other : best;
+        const float worth = freedom.tone ? WORTH_TONE : freedom.gamma ? WORTH_GAMMA : WORTH_GAINS;
+        best = other.misfit < worth * best.misfit ? other : best;
     }
     return adopt(ctx, &best, samples, model);
 }
