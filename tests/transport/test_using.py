@@ -18,7 +18,7 @@ def layers_of(path):
     with OpenEXR.File(path, separate_channels=True) as file:
         planes = {name: channel.pixels for name, channel in file.channels().items()}
     names = {"": "RGB", "direct.": "RGB", "bounced.": "RGB", "projector.": "XY"}
-    assert len(planes) == 11
+    assert (len(planes), "depth.Z" in planes) == (12, True)
     return [np.dstack([planes[name + c] for c in letters]) for name, letters in names.items()]
 
 

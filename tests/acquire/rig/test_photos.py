@@ -190,7 +190,7 @@ def test_a_code_past_the_projectors_edge_is_dropped():
     assert energy(cut[:, :50], full[:, :50]) == pytest.approx(57 / 64, rel=0.015)
     inner = np.s_[5:-5, 5:50]  # Each capture calibrates itself, which shows at the beam's rim.
     gain = energy(cut[inner], full[inner])
-    assert_matches(cut[inner] / gain, full[inner], 50)
+    assert_matches(cut[inner] / gain, full[inner], 50, faults=GAINS)
     assert cut[:, 50:].max() < 1.3 * np.median(cut)
 
 
