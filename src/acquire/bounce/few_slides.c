@@ -83,8 +83,7 @@ static bool add_slide(Context *ctx, FewSlides *few, size_t frame) {
     Session *session = few->session;
     const Grid *cells = &few->bounce->cells;
     float light[UINT8_MAX + 1];
-    for (size_t colour = 0; colour < COUNT_OF(light); colour++)
-        light[colour] = powf(palette_colour((uint8_t)colour)[0], few->gamma);
+    palette_light(few->gamma, light);
     plan_draw(session->plan, frame, session->slide);
     if (block_means(few, light, few->P + few->count * grid_count(&few->bounce->blocks)) <
             LEAST_VARIANCE &&

@@ -22,8 +22,7 @@ void gray_draw(GrayCode code, Size projector, size_t index, uint8_t *slide);
 
 /* What a camera pixel has read, along x and y. */
 typedef struct {
-    uint16_t position[2]; /* Decoded from all the bits that were shown, sure or not. */
-    uint8_t unsure[2];    /* How many of the low bits were not shown, or were lost in noise. */
+    uint16_t position[2];
 } Reading;
 
 /* Photographs the code, which must be the method's next slides. One for each pixel, for free(). */

@@ -53,8 +53,7 @@ static Profile box_profile(const Axis *axis, float place, float width) {
 
 /* The spread that a lobe has beyond its box. */
 static float spread_beyond(const DirectLobe *lobe, int a, const Profile *box) {
-    const float part = lobe->at[a] - floorf(lobe->at[a]);
-    return lobe->spread[a] + part * (1 - part) - box->variance;
+    return lobe->spread[a] + tent_variance(lobe->at[a]) - box->variance;
 }
 
 static float box_width(const Jacobian *J, int a) {

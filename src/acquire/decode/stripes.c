@@ -99,8 +99,7 @@ static void blur_level(Axis *axis, size_t level) {
 
 void stripes_set_gamma(Stripes *stripes, float gamma) {
     float light[UINT8_MAX + 1];
-    for (size_t colour = 0; colour < COUNT_OF(light); colour++)
-        light[colour] = powf(palette_colour((uint8_t)colour)[0], gamma);
+    palette_light(gamma, light);
     stripes->gamma = gamma;
     for (Axis *axis = stripes->axes; axis < stripes->axes + 2; axis++) {
         for (size_t k = 0; k < axis->count; k++) {

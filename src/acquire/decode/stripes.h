@@ -14,6 +14,12 @@ enum { LONG_WAVE = 16 };
 static const float SPREADS[SPREAD_LEVELS] = {0,    0.3f, 0.6f, 1,  1.6f, 2.5f, 4,
                                              6.5f, 10,   16,   25, 40,   64};
 
+/* What the tent adds to a lobe's spread. */
+static inline float tent_variance(float place) {
+    const float part = place - floorf(place);
+    return part * (1 - part);
+}
+
 /* Returns the radius. The middle tap is taps[radius]. */
 int spread_kernel(float spread, float taps[LONGEST_KERNEL]);
 

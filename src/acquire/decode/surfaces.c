@@ -41,12 +41,6 @@ typedef struct {
     Vec2 *from, *to; /* Places. */
 } Polishing;
 
-/* What the tent adds to a lobe's spread. */
-static float tent_variance(float place) {
-    const float part = place - floorf(place);
-    return part * (1 - part);
-}
-
 static bool note_row(Context *ctx, void *job, size_t y) {
     (void)ctx;
     const Polishing *p = job;

@@ -35,6 +35,12 @@ static inline Rgb palette_colour(uint8_t index) {
     return primary;
 }
 
+/* The light of each grey, from a projector that raises it to the power `gamma`. */
+static inline void palette_light(float gamma, float light[UINT8_MAX + 1]) {
+    for (size_t index = 0; index <= UINT8_MAX; index++)
+        light[index] = powf(palette_colour((uint8_t)index)[0], gamma);
+}
+
 /* The colour that is nearest to this much linear light. */
 static inline uint8_t palette_grey(float light) {
     const int code = (int)lroundf(UINT8_MAX * linear_to_srgb(clamp_f(light, 0, 1))),
