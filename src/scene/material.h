@@ -18,6 +18,7 @@ enum {
     BSDF_GLASS = 1 << 7,   /* A smooth solid, which bends the light that goes through. */
     BSDF_WALKS = 1 << 8,   /* Some light enters, and leaves elsewhere. */
     BSDF_MIRRORS = 1 << 9, /* An opaque surface with a delta lobe. */
+    BSDF_MAY_MIRROR = BSDF_MIRRORS | BSDF_GLASS | BSDF_SEE_THROUGH | BSDF_WALKS,
 };
 
 /* All that decides how much light a clear coat lets through. */

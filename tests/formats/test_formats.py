@@ -117,6 +117,13 @@ def test_version_5_with_a_character(name):
     assert_matches(sharp, read_exr(path.with_name(f"{name}-sharp.exr")), 35)
 
 
+def test_a_traced_shard_with_lone_pixels():
+    folder = V2.with_name("v5")
+    lumat("merge", folder / "traced-shard.lmt", "-o", "whole.lmt")
+    found = picture("dual", "whole.lmt", "--pattern", V1 / "light.exr")
+    assert found == pytest.approx(read_exr(folder / "traced-dual.exr"), rel=2e-3, abs=1e-5)
+
+
 def forged(name, change):
     """A changed file whose header has a true checksum."""
     whole = (V1 / f"{name}.lmt").read_bytes()  # A name may lead to another version.

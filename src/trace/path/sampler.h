@@ -11,7 +11,13 @@ typedef struct {
 } Sampler;
 
 /* Paths for different purposes draw different numbers. */
-typedef enum { STREAM_CAMERA, STREAM_PROJECTOR, STREAM_GBUFFER, STREAM_DOME } Stream;
+typedef enum {
+    STREAM_CAMERA,
+    STREAM_PROJECTOR,
+    STREAM_GBUFFER,
+    STREAM_DOME,
+    STREAM_MIRRORS
+} Stream;
 
 static inline uint32_t pixel_seed(uint32_t seed, Stream stream, size_t pixel) {
     return (uint32_t)mix_bits(mix_bits((uint64_t)seed << 8 | stream) + pixel);

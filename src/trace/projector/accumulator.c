@@ -1,11 +1,17 @@
 #include "trace/projector/accumulator.h"
 
+#include "base/os/resources.h"
+
 bool accumulator_open(Context *ctx, Accumulator *sums) {
     for (End *end = sums->ends; end < sums->ends + 2; end++)
-        if (!patches_new(ctx, end->gbuffer, end->device.size, &end->patches))
+        if (!patches_new(ctx, end->gbuffer, end->device.size, end->lone_pixels, &end->patches))
             return false;
     const size_t camera_patches = sums->ends[CAMERA].patches.count,
                  projector_patches = sums->ends[PROJECTOR].patches.count;
+    if (!check_memory(ctx, "the light between patches",
+                      (double)(camera_patches * projector_patches) *
+                          (sizeof(Rgb) + sizeof(Half[3]))))
+        return false;
     sums->sharp_lists = camera_patches + projector_patches;
     sums->sharp = allocate(ctx, sums->sharp_lists, sizeof(Triplets));
     sums->between = allocate(ctx, camera_patches * projector_patches, sizeof(Rgb));

@@ -13,6 +13,7 @@ enum { CAMERA, PROJECTOR };
 typedef struct {
     Pinhole device;
     GPixel *gbuffer;
+    uint32_t lone_pixels; /* How many have a patch to themselves. */
     Patches patches;
     SplatBuffer
         halves; /* Each pixel's smooth light, from the first and second half of the paths. */
@@ -26,7 +27,7 @@ typedef struct {
     size_t sharp_lists;
 } Accumulator;
 
-/* Makes the patches, and room for the light, from each end's device and gbuffer. */
+/* Makes the patches, and room for the light, from each end's device, gbuffer and lone_pixels. */
 bool accumulator_open(Context *ctx, Accumulator *sums);
 void accumulator_free(Accumulator *sums);
 

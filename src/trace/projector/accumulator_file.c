@@ -51,7 +51,10 @@ bool accumulator_write(Context *ctx, Writer *writer, const Accumulator *sums,
                           (const void *)end->halves.sums))
             return false;
     }
-    return writer_array(ctx, writer, "counts_per_unit", SHAPE(TYPE_U64, 2), units) &&
+    const uint32_t lone[] = {sums->ends[CAMERA].lone_pixels, sums->ends[PROJECTOR].lone_pixels};
+    return (lone[CAMERA] + lone[PROJECTOR] == 0 ||
+            writer_array(ctx, writer, "lone_pixels", SHAPE(TYPE_U32, 2), lone)) &&
+           writer_array(ctx, writer, "counts_per_unit", SHAPE(TYPE_U64, 2), units) &&
            writer_array(ctx, writer, "between", between_shape(sums), sums->between) &&
            write_sharp(ctx, writer, sums) &&
            (!T->ambient || writer_array(ctx, writer, "ambient", ambient_shape(T->camera.size),
@@ -81,7 +84,11 @@ bool bookmark_read(Context *ctx, const Container *checkpoint, Bookmark *mark) {
 static bool open_from(Context *ctx, const Container *first, Accumulator *sums,
                       ProjectorTransport *T) {
     const double *units = container_array(ctx, first, "counts_per_unit", SHAPE(TYPE_U64, 2), NULL);
-    if (!units || !pinhole_read(ctx, first, "camera", &T->camera) ||
+    const uint32_t none[2] = {0}, *lone = container_has(first, "lone_pixels")
+                                              ? container_array(ctx, first, "lone_pixels",
+                                                                SHAPE(TYPE_U32, 2), NULL)
+                                              : none;
+    if (!units || !lone || !pinhole_read(ctx, first, "camera", &T->camera) ||
         !pinhole_read(ctx, first, "projector", &T->projector) ||
         !provenance_read(ctx, first, &T->provenance))
         return false;
@@ -89,6 +96,8 @@ static bool open_from(Context *ctx, const Container *first, Accumulator *sums,
         End *end = &sums->ends[e];
         end->device = e == CAMERA ? T->camera : T->projector;
         const size_t pixels = pixel_count(end->device.size);
+        if ((end->lone_pixels = lone[e]) > lone_pixels_for(end->device.size, UINT32_MAX))
+            return fail_damaged(ctx, first, "array \"lone_pixels\" is out of range");
         const float *gbuffer = container_array(ctx, first, GBUFFERS[e], gbuffer_shape(end), NULL);
         end->gbuffer = gbuffer ? allocate(ctx, pixels, sizeof(GPixel)) : NULL;
         if (!end->gbuffer || !splat_buffer_new(ctx, 2 * pixels, 1, &end->halves))

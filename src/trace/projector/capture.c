@@ -26,6 +26,7 @@ typedef struct {
 
 static void job_free(CaptureJob *job) {
     accumulator_free(&job->capture.accumulator);
+    mirror_map_free(&job->capture.mirrors);
     render_job_free(&job->ambient);
     film_free(&job->film);
 }
@@ -56,8 +57,12 @@ static bool plan(Context *ctx, const lumat_capture_opts *opts, CaptureJob *job) 
                                       .seed = sampling->seed,
                                       .max_depth = depth_as_filed(sampling),
                                       .primaries = world->scene->primaries};
-    job->mark.job = JOB_KEY(world_job(&capture->shard, sampling), camera->size.width,
-                            camera->size.height, beam->size.width, beam->size.height);
+    for (End *end = capture->accumulator.ends; end < capture->accumulator.ends + 2; end++)
+        end->lone_pixels = lone_pixels_for(end->device.size, sampling->spp);
+    job->mark.job =
+        JOB_KEY(world_job(&capture->shard, sampling), camera->size.width, camera->size.height,
+                beam->size.width, beam->size.height, capture->accumulator.ends[CAMERA].lone_pixels,
+                capture->accumulator.ends[PROJECTOR].lone_pixels);
     return check_memory(ctx, world->scene->name,
                         MEMORY_BYTES * (pixels_of(job, CAMERA) + pixels_of(job, PROJECTOR)));
 }
@@ -152,6 +157,18 @@ static bool run_steps(Context *ctx, CaptureJob *job, size_t first, size_t count,
            run_resumable(ctx, progress, job->mark.steps - first, count, &loop);
 }
 
+static bool trace_from(Context *ctx, CaptureJob *job, int end, size_t first, Progress progress) {
+    Capture *capture = &job->capture;
+    const End *ends = capture->accumulator.ends;
+    capture->from = end;
+    mirror_map_free(&capture->mirrors);
+    return mirror_map_new(ctx, capture->world, &ends[!end].device,
+                          end == CAMERA ? IMPORTANCE : RADIANCE, &capture->sampling,
+                          pixels_of(job, end) * capture->sampling.spp, &capture->mirrors) &&
+           run_steps(ctx, job, first, ends[end].patches.count,
+                     FOR_ISA(capture->world->isa, trace_patch), capture, progress);
+}
+
 static bool accumulate(Context *ctx, CaptureJob *job, Progress progress) {
     Capture *capture = &job->capture;
     const End *ends = capture->accumulator.ends;
@@ -174,10 +191,8 @@ static bool accumulate(Context *ctx, CaptureJob *job, Progress progress) {
     for (size_t phase = 0, first = 0; phase < COUNT_OF(counts); first += counts[phase++]) {
         const Progress part = progress_part(progress, from, from + share * costs[phase]);
         from += share * costs[phase];
-        capture->from = phase == CAMERA ? CAMERA : PROJECTOR;
         if (!(phase <= PROJECTOR
-                  ? run_steps(ctx, job, first, counts[phase],
-                              FOR_ISA(capture->world->isa, trace_patch), capture, part)
+                  ? trace_from(ctx, job, (int)phase, first, part)
                   : run_steps(ctx, job, first, counts[phase], trace_ambient_row, job, part)))
             return false;
     }

@@ -1,15 +1,16 @@
 /* A capture's paths, from the pixels of one patch. */
 #pragma once
 
-#include "trace/path/sampling.h"
+#include "trace/path/mirror_map.h"
 #include "trace/projector/accumulator.h"
 
 typedef struct {
     const World *world;
     Sampling sampling;
     Shard shard;
-    Rgb gains[2]; /* From a connection's value, in a path from each end, to an entry of T. */
-    int from;     /* The end that paths start from. */
+    Rgb gains[2];      /* From a connection's value, in a path from each end, to an entry of T. */
+    int from;          /* The end that paths start from. */
+    MirrorMap mirrors; /* Of the other end. */
     Accumulator accumulator;
 } Capture;
 

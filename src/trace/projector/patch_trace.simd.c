@@ -89,6 +89,9 @@ static void on_vertex(void *own_state, Vertex *v) {
     }
     if (connect_through_glass(v, &other->device, capture->sampling.max_depth, 0.5f, &c))
         add_entries(state, v, &c, v_mul(gain, c.value), c.valid);
+    for (UInt search = mirror_search(v, &capture->mirrors);
+         connect_in_mirrors(v, &capture->mirrors, capture->sampling.max_depth, &search, &c);)
+        add_entries(state, v, &c, v_scale(v_mul(gain, c.value), splat(0.5f)), c.valid);
 }
 
 /* A walk under a surface is short beside a patch, so only its end counts as a vertex. */

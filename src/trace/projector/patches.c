@@ -1,7 +1,7 @@
 #include "trace/projector/patches.h"
 
-/* The matrix between two devices' patches then takes at most about 32 MB. */
-enum { MOST_PATCHES = 2304, SMALLEST_SIDE = 3, ROUNDS = 3, NEIGHBOURS = 9 };
+/* The matrix between two devices' patches takes at most 32 MB, or 173 MB with all lone pixels. */
+enum { MOST_PATCHES = 2304, MOST_LONE = 3072, SMALLEST_SIDE = 3, ROUNDS = 3, NEIGHBOURS = 9 };
 
 typedef struct {
     GPixel surface;
@@ -94,6 +94,56 @@ static bool blend_row(Context *ctx, void *job, size_t y) {
     return true;
 }
 
+typedef struct {
+    float misfit;
+    uint32_t pixel;
+} Misfit;
+
+static int worst_first(const void *first, const void *second) {
+    const Misfit *a = first, *b = second;
+    if (a->misfit != b->misfit)
+        return a->misfit > b->misfit ? -1 : 1;
+    return (a->pixel > b->pixel) - (a->pixel < b->pixel);
+}
+
+/* How unlike a pixel the patches are that it would take its light from. */
+static float misfit_of(const Clustering *c, size_t i) {
+    const GPixel *own = &c->gbuffer[i];
+    const Blend *blend = &c->patches->blends[i];
+    float sum = 0;
+    for (int k = 0; own->footprint > 0 && k < BLEND_PATCHES; k++) {
+        const GPixel *centre = &c->centres[blend->patches[k]].surface;
+        const Vec3 turn = own->normal - centre->normal,
+                   step = (own->position - centre->position) / (c->side * own->footprint);
+        sum += blend->weights[k] * (dot(turn, turn) + min_f(dot(step, step), 30) / 50);
+    }
+    return sum;
+}
+
+static bool single_out(Context *ctx, Clustering *c, uint32_t lone) {
+    const size_t pixels = pixel_count(c->size);
+    Patches *patches = c->patches;
+    SCOPED_MEMORY Misfit *ranked = allocate(ctx, pixels, sizeof(Misfit));
+    if (!ranked)
+        return false;
+    for (uint32_t i = 0; i < pixels; i++)
+        ranked[i] = (Misfit){misfit_of(c, i), i};
+    qsort(ranked, pixels, sizeof(Misfit), worst_first);
+    for (uint32_t k = 0; k < lone; k++)
+        patches->patch_of[ranked[k].pixel] = patches->count++;
+    find_centres(c);
+    if (!parallel_for(ctx, NO_PROGRESS, c->size.height, blend_row, c))
+        return false;
+    for (uint32_t k = 0; k < lone; k++)
+        patches->blends[ranked[k].pixel] = (Blend){{patches->patch_of[ranked[k].pixel]}, {1}};
+    return true;
+}
+
+uint32_t lone_pixels_for(Size size, uint32_t spp) {
+    const size_t earned = spp > 256 ? (spp - 256ul) * 4 / 5 : 0;
+    return (uint32_t)min_size(min_size(earned, MOST_LONE), pixel_count(size) / 2);
+}
+
 static void list_members(const Clustering *c) {
     Patches *patches = c->patches;
     for (size_t m = 0; m < patches->count; m++)
@@ -108,7 +158,7 @@ static uint32_t cells_along(uint32_t pixels, float side) {
     return (uint32_t)max_f(roundf((float)pixels / side), 1);
 }
 
-bool patches_new(Context *ctx, const GPixel *gbuffer, Size size, Patches *patches) {
+bool patches_new(Context *ctx, const GPixel *gbuffer, Size size, uint32_t lone, Patches *patches) {
     const size_t pixels = pixel_count(size);
     const float longest = (float)(size.width > size.height ? size.width : size.height);
     const float side =
@@ -117,9 +167,9 @@ bool patches_new(Context *ctx, const GPixel *gbuffer, Size size, Patches *patche
     *patches = (Patches){.count = grid.width * grid.height,
                          .patch_of = allocate(ctx, pixels, sizeof(uint32_t)),
                          .members = allocate(ctx, pixels, sizeof(uint32_t)),
-                         .starts = allocate(ctx, pixel_count(grid) + 1, sizeof(uint32_t)),
+                         .starts = allocate(ctx, pixel_count(grid) + lone + 1, sizeof(uint32_t)),
                          .blends = allocate(ctx, pixels, sizeof(Blend))};
-    SCOPED_MEMORY Centre *centres = allocate(ctx, patches->count, sizeof(Centre));
+    SCOPED_MEMORY Centre *centres = allocate(ctx, patches->count + lone, sizeof(Centre));
     if (!patches->patch_of || !patches->members || !patches->starts || !patches->blends || !centres)
         return false;
 
@@ -134,7 +184,8 @@ bool patches_new(Context *ctx, const GPixel *gbuffer, Size size, Patches *patche
             return false;
         find_centres(&c);
     }
-    if (!parallel_for(ctx, NO_PROGRESS, size.height, blend_row, &c))
+    if (!parallel_for(ctx, NO_PROGRESS, size.height, blend_row, &c) ||
+        (lone > 0 && !single_out(ctx, &c, lone)))
         return false;
     list_members(&c);
     return true;

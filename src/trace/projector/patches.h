@@ -20,7 +20,10 @@ typedef struct {
     Blend *blends; /* For each pixel. Empty patches have no weight. */
 } Patches;
 
-bool patches_new(Context *ctx, const GPixel *gbuffer, Size size, Patches *patches);
+/* The `lone` pixels that fit their patches worst get one each. They lie on outlines and corners,
+ * and on surfaces that curve or slant. That takes many paths, or it adds more noise than detail. */
+bool patches_new(Context *ctx, const GPixel *gbuffer, Size size, uint32_t lone, Patches *patches);
+uint32_t lone_pixels_for(Size size, uint32_t spp);
 void patches_free(Patches *patches);
 
 static inline uint32_t patch_size(const Patches *patches, size_t patch) {

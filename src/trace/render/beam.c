@@ -43,6 +43,7 @@ void beam_free(Beam *beam) {
     free(beam->paths);
     free(beam->first_path);
     image_free(beam->pattern);
+    mirror_map_free(&beam->mirrors);
 }
 
 /* Summed over the channels. It looks near the four corners, where an interpolated slide shows the

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "scene/texture_lookup.h"
-#include "trace/path/sampling.h"
+#include "trace/path/mirror_map.h"
 
 /* Free it with beam_free(). */
 typedef struct {
@@ -14,6 +14,7 @@ typedef struct {
 
     float *paths;         /* Each pixel's expected count, which need not be whole. */
     uint64_t *first_path; /* Pixel i starts those from first_path[i] to first_path[i + 1]. */
+    MirrorMap mirrors;
 } Beam;
 
 /* `own_slide` is shown unless there is a `pattern`. With neither, the slide is white. */

@@ -119,6 +119,9 @@ INLINE Spectrum projected_light(const RenderJob *job, const Beam *beam, const Ve
     }
     if (connect_through_glass(v, &beam->device, job->sampling.max_depth, 1, &c))
         L = v_add(L, v_only(c.valid, v_mul(beam_light(beam, c.film), c.value)));
+    for (UInt search = mirror_search(v, &beam->mirrors);
+         connect_in_mirrors(v, &beam->mirrors, job->sampling.max_depth, &search, &c);)
+        L = v_add(L, v_only(c.valid, v_mul(beam_light(beam, c.film), c.value)));
     return L;
 }
 

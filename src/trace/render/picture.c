@@ -66,6 +66,10 @@ Image *trace_picture(Context *ctx, RenderJob *job, Progress progress) {
                       pixels * (sizeof(FilmPixel) + 12 + (has_light_paths ? 24 : 0) +
                                 (job->denoise ? LAYERED_PIXEL_BYTES : 0))))
         return NULL;
+    for (Beam *beam = job->beams.items; beam && beam < job->beams.items + job->beams.count; beam++)
+        if (!mirror_map_new(ctx, job->world, &beam->device, job->swapped ? RADIANCE : IMPORTANCE,
+                            &job->sampling, pixels * job->sampling.spp, &beam->mirrors))
+            return NULL;
     double light_paths = 0;
     for (size_t i = 0; has_light_paths && i < job->beams.count; i++) {
         if (!beam_plan_paths(ctx, job->world, &job->camera, &job->sampling, &job->beams.items[i]))

@@ -111,3 +111,16 @@ def test_dual_against_mitsuba_with_the_devices_exchanged_in_the_xml():
         np.mean(mitsuba_pictures("swapped.xml", 1024), axis=0),
         40,
     )
+
+
+@pytest.mark.long
+def test_more_paths_bring_out_the_edges_in_a_small_spots_bounced_light():
+    """The spot covers under 1% of the picture, so white is the level of its bounced light."""
+    scene = data("scenes/projector-box/scene.xml")
+    spot = np.zeros((128, 128, 3))
+    spot[40:48, 72:80] = 1
+    sizes = ["--camera", "128x128", "--projector", "128x128"]
+    pattern = ["--pattern", write_exr("spot.exr", spot)]
+    truth = picture("render", scene, *sizes, *pattern, "--swap", "--spp", 2048)
+    lumat("capture", scene, *sizes, "--spp", 4096, "-o", "T.lmt")
+    assert_matches(picture("dual", "T.lmt", *pattern), truth, 38)
