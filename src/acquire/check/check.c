@@ -1,5 +1,6 @@
 #include "acquire/check/check.h"
 
+#include "acquire/bounce/bounce.h"
 #include "acquire/calibrate/calibrate.h"
 #include "acquire/session/sanity.h"
 #include "image/compare.h"
@@ -11,7 +12,10 @@ static const float NOISY = 0.06f, POOR = 0.032f;
  * pixels. It falls below about 29 dB when their error passes the first of these, or the second for
  * a quick method, whose bounced light is coarser. So it does when the typical pixel's passes the
  * third. */
-static const float POOR_FOR_DUAL = 0.0145f, POOR_IF_QUICK = 0.012f, TYPICALLY_POOR = 0.03f;
+static const float POOR_FOR_DUAL = 0.0145f, POOR_IF_QUICK = 0.0125f, TYPICALLY_POOR = 0.03f;
+
+/* Light that the camera sees only after a bounce counts as this share of such an error. */
+static const float UNSEEN_COST = 0.1f, UNSEEN_COST_IF_QUICK = 0.2f;
 
 /* Bands whose gain varies by more than this spoil a dual, even if the check's slides miss them. */
 static const float MOST_BANDS = 0.012f;
@@ -35,6 +39,7 @@ typedef struct {
     float error, noise;
     float typical; /* The well-lit pixels' median error, beyond their noise. */
     float pattern; /* How far the photograph is from half of the flood. */
+    float unseen;  /* The dual, where the camera sees no direct light, over its own white. */
 } Score;
 
 static float excess_of(Score score) { return safe_sqrt(square(score.error) - square(score.noise)); }
@@ -97,6 +102,26 @@ static Frames frames_to_predict(const Plan *plan) {
                               : (Frames){0};
 }
 
+/* No photograph shows the detail of what only bounced light reaches, so the dual has to guess it.
+ */
+static bool find_unseen(Context *ctx, const Session *session, const ProjectorTransport *T,
+                        float *unseen) {
+    const size_t pixels = pixel_count(session->projector);
+    SCOPED_IMAGE Image *direct = image_new(ctx, session->projector, 3);
+    SCOPED_IMAGE Image *whole = image_new(ctx, session->projector, 3);
+    if (!direct || !whole || !multiply_direct(ctx, session, &T->terms[0], true, NULL, direct) ||
+        !projector_multiply(ctx, T, true, NULL, whole->pixels))
+        return false;
+    double sum = 0;
+    for (size_t i = 0; i < pixels; i++) {
+        const Rgb own = image_rgb(whole, i);
+        sum += sum3(image_rgb(direct, i)) < 0.1f * sum3(own) ? dot(own, own) / 3 : 0;
+    }
+    *unseen = (float)sqrt(sum / (double)pixels) /
+              max_f(percentile(whole->pixels, 3 * pixels, 0.99), 1e-30f);
+    return true;
+}
+
 static bool score_capture(Context *ctx, Session *session, const ProjectorTransport *T,
                           Score *score) {
     const Frames frames = frames_to_predict(session->plan);
@@ -121,7 +146,7 @@ static bool score_capture(Context *ctx, Session *session, const ProjectorTranspo
     *score =
         (Score){(float)sqrt(error / (double)pixels), (float)sqrt(noise / (double)pixels),
                 lit ? percentile(excesses, lit, 0.5) : 0, (float)sqrt(pattern / (double)pixels)};
-    return true;
+    return !session->plan->method->judges_dual || find_unseen(ctx, session, T, &score->unseen);
 }
 
 typedef struct {
@@ -186,8 +211,10 @@ static bool find_rig_fault(const Symptoms *symptoms, Score score, Fault *fault) 
 
 static bool is_poor_for(const Method *method, Score score) {
     const float most = method->is_quick ? POOR_IF_QUICK : POOR_FOR_DUAL;
-    return method->judges_dual ? excess_of(score) > most || score.typical > TYPICALLY_POOR
-                               : excess_of(score) > POOR;
+    const float guessed = score.unseen * (method->is_quick ? UNSEEN_COST_IF_QUICK : UNSEEN_COST);
+    return method->judges_dual
+               ? hypotf(excess_of(score), guessed) > most || score.typical > TYPICALLY_POOR
+               : excess_of(score) > POOR;
 }
 
 static void diagnose(const Session *session, const Symptoms *symptoms, Score score, Fault *fault) {
@@ -224,7 +251,8 @@ static void diagnose(const Session *session, const Symptoms *symptoms, Score sco
               or_robust);
     else if (is_poor)
         FAULT(fault, "detail",
-              "part of the scene, such as a mirror or a deep corner, has light that %s cannot "
+              "part of the scene, such as a mirror, a deep corner or a side that the camera cannot "
+              "see, has light that %s cannot "
               "follow; use the "
               "method %s",
               method->name, method->is_checked ? "adaptive" : "robust or adaptive");
