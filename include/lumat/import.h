@@ -7,18 +7,29 @@
 
 typedef struct lumat_import_opts {
     size_t struct_size;
-    bool linear; /* The codes of PNG, JPEG and TIFF files are linear, not sRGB. */
-    double fov; /* The camera's horizontal field of view in degrees, for backgrounds. 0: unknown. */
+    bool linear;     /* The codes of PNG, JPEG and TIFF files are linear, not sRGB. */
+    double fov;      /* The camera's horizontal field of view in degrees. 0 takes it from EXIF. */
     bool calibrated; /* Every picture is a basis image already, whatever its header says. */
     lumat_rect crop; /* Keep only these pixels. All 0 keeps them all. */
     uint32_t bin;    /* Average each `bin` by `bin` of those. */
+
+    /* The lamps' strengths and colours are estimated, unless one of these three gives them. */
+    bool equal_strengths;
+    const char *strengths; /* A text file with one number, or r, g and b, for each photograph. */
+    const char *flat;      /* A folder of photographs of a plain card under the same lamps. */
+
+    double
+        lamp_distance; /* In widths of the uncropped field. 0 estimates it, and INFINITY is far. */
+    double width;      /* Of that field, in millimetres. 0 if it is unknown. */
 } lumat_import_opts;
 
 /* Writes a stage's .lmt file. `source` is a .lp file, a folder with one, or a folder of EXRs whose
  * headers have the v3f attribute "lumat:direction". In any other folder it looks for a sphere, as
- * lumat_sphere_lights() does. Each photograph counts as lit with irradiance
- * 1, unless its int attribute "lumat:calibrated" is 1: then it is a basis image already. Memory
- * holds one photograph. A scratch file as large as the result lies beside it meanwhile. */
+ * lumat_sphere_lights() does. Photographs are aligned, corrected for their lamps, and left out if
+ * they fit none, unless the lamps are given as equal and far. Each then counts as lit with
+ * irradiance 1. One whose int attribute "lumat:calibrated" is 1 is a basis image already, and no
+ * set that has one is corrected. Memory holds a photograph for each thread. A scratch file as large
+ * as the result lies beside it meanwhile. */
 LUMAT_API lumat_status lumat_import(lumat_context *ctx, const char *source,
                                     const lumat_import_opts *opts, const char *path);
 
@@ -36,7 +47,8 @@ typedef void (*lumat_caption_fn)(void *user, lumat_image *sheet, lumat_rect plac
 typedef struct lumat_sphere_opts {
     size_t struct_size;
     bool linear;
-    double fov; /* The camera's horizontal field of view in degrees. 0: it is far away. */
+    double fov; /* The camera's horizontal field of view in degrees. 0 takes it from EXIF, or else
+                   the camera is far away. */
     const double
         *circle;   /* The sphere's x, y and radius, in pixels from the top left. NULL finds it. */
     double *found; /* If set, it receives those three. */

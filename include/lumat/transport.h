@@ -49,6 +49,12 @@ typedef struct lumat_transport_info {
     /* Of a stage. */
     bool has_ground; /* T has the ground's light too, but lumat_relight() turns it into a shadow. */
     bool has_passes; /* Of diffuse, specular and subsurface light. */
+
+    /* Of an imported stage. */
+    const char *lamps; /* What it was corrected for, or "". It is JSON: "strengths" has r, g and b
+                          for each photograph, or null for one that was left out, and "distance" is
+                          in widths, or null if the lamps are far away. */
+    double width;      /* Of its picture on the subject, in millimetres. 0 if it is unknown. */
 } lumat_transport_info;
 
 LUMAT_API void lumat_transport_describe(const lumat_transport *transport,

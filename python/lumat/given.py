@@ -63,6 +63,10 @@ def from_basis(
         (c_void_p * len(handles))(*(handle.address for handle in handles)),
         data_of(vectors),
         c_size_t(len(handles)),
-        byref(ImportOptions(fov=fov, calibrated=calibrated)),
+        byref(
+            ImportOptions(
+                fov=fov, calibrated=calibrated, equal_strengths=True, lamp_distance=np.inf
+            )
+        ),
         settings=Settings(colour_space),
     )

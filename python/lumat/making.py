@@ -4,7 +4,9 @@ import shutil
 import tempfile
 from collections.abc import Callable, Sequence
 from ctypes import CFUNCTYPE, POINTER, byref, c_bool, c_char_p, c_size_t, c_void_p
+from math import inf
 from pathlib import Path
+from typing import Literal
 
 from numpy.typing import ArrayLike
 
@@ -202,16 +204,29 @@ def import_stage(
     fov: float = 0,
     crop: Box | None = None,
     bin: int = 1,
+    strengths: FilePath | None = None,
+    lamp_distance: float | Literal["far"] = 0,
+    flat: FilePath | None = None,
+    width: float = 0,
     colour_space: str = "rec709",
     untagged: str | None = None,
     layer: str | None = None,
     ignore_exif: bool = False,
 ) -> Transport:
-    """Photographs with their .lp file or a sphere, as `lumat import`."""
-    options, settings = (
-        ImportOptions(linear, fov, crop=rect_of(crop), bin=whole("bin", bin, 1)),
-        Settings(colour_space, untagged, layer, ignore_exif=ignore_exif),
+    """Photographs with their .lp file or a sphere, as `lumat import`. `strengths` is a file or
+    "equal". The result's `lamps` has what was corrected."""
+    options = ImportOptions(
+        linear,
+        fov,
+        crop=rect_of(crop),
+        bin=whole("bin", bin, 1),
+        equal_strengths=strengths == "equal",
+        strengths=None if strengths is None or strengths == "equal" else encoded(strengths),
+        flat=None if flat is None else encoded(flat),
+        lamp_distance=inf if lamp_distance == "far" else lamp_distance,
+        width=width,
     )
+    settings = Settings(colour_space, untagged, layer, ignore_exif=ignore_exif)
     return written(path, "import", encoded(light_file), byref(options), settings=settings)
 
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Mapping, Sequence
 from ctypes import byref, c_char_p, c_void_p
 from functools import cached_property
 from math import prod
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import Any, TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -80,6 +81,8 @@ class Transport:
         self.has_passes: bool = info.has_passes
         self.check: float | None = info.check or None
         self.fault: str | None = info.fault.decode(errors="replace") or None
+        self.lamps: dict[str, Any] | None = json.loads(info.lamps or "null")
+        self.width: float | None = info.width or None
         name = info.colour_space.decode()
         self.colour_space: str | tuple[float, ...] = (
             tuple(info.primaries) if name == "camera" else name
@@ -95,6 +98,8 @@ class Transport:
         return self._handle
 
     def _lit_by(self, lighting: Lighting) -> tuple[Handle, Handle]:
+        if not isinstance(lighting, Lighting):
+            raise UsageError("expected a Lighting; give an array as pattern=, env= or weights=")
         return self.handle, lighting._handle(
             self.colour_space if isinstance(self.colour_space, str) else None
         )

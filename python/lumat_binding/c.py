@@ -277,6 +277,8 @@ class TransportInfo(Sized):
         ("has_response", C.c_bool),
         ("has_ground", C.c_bool),
         ("has_passes", C.c_bool),
+        ("lamps", C.c_char_p),
+        ("width", C.c_double),
     )
 
 
@@ -414,6 +416,11 @@ class ImportOptions(Sized):
         ("calibrated", C.c_bool),
         ("crop", Rect),
         ("bin", C.c_uint32),
+        ("equal_strengths", C.c_bool),
+        ("strengths", C.c_char_p),
+        ("flat", C.c_char_p),
+        ("lamp_distance", C.c_double),
+        ("width", C.c_double),
     )
 
 

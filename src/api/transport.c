@@ -36,7 +36,9 @@ void lumat_transport_describe(const lumat_transport *transport, lumat_transport_
                                   .curve = (float)transport->projector.check.curve,
                                   .has_response = transport->projector.response.is_known,
                                   .has_ground = has_pass(stage, PASS_GROUND),
-                                  .has_passes = has_pass(stage, PASS_DIFFUSE)};
+                                  .has_passes = has_pass(stage, PASS_DIFFUSE),
+                                  .lamps = provenance->lamps ? provenance->lamps : "",
+                                  .width = provenance->pixel_width * camera->size.width};
     memcpy(known.primaries, provenance->primaries.xy, sizeof known.primaries);
     store3(known.camera_axes[0], camera->axes.s);
     store3(known.camera_axes[1], camera->axes.t);

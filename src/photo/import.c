@@ -1,135 +1,170 @@
-/* Photographs come light by light, and the file goes tile by tile. A scratch file turns one order
- * into the other, so that memory holds one photograph, and later one row of tiles. */
 #include "photo/import.h"
 
 #include "base/limits.h"
-#include "base/os/resources.h"
-#include "image/formats/codec.h"
+#include "image/formats/series.h"
+#include "photo/correction.h"
 #include "photo/layout.h"
 #include "transport/writer/stage_write.h"
 
+#include <stdatomic.h>
+
 #define CAMERA_FILE "lumat-camera.json"
 
-/* The scratch file is an array of these: [photograph][tile]. */
-typedef struct {
-    float scale;
-    Half planes[TILE_VALUES];
-} Cutting;
+/* Alpha is summed in whole numbers of this many to 1, so that the order does not matter. */
+enum { ALPHA_STEPS = 1 << 19 };
 
 typedef struct {
+    lumat_import_opts opts;
     Photographs photographs;
     const Image *const *images; /* If they are in memory, and their paths are only names. */
-    bool calibrated;
-    lumat_rect crop;
-    uint32_t bin;
+    bool *is_calibrated;        /* For each photograph. */
+    Size sensor;
+    Pinhole camera;              /* It has no size unless a file gives it. */
+    _Atomic uint32_t *clearness; /* For each pixel, the sum of 1 - alpha. */
+    Scratch scratch;
+    Correction correction;
+
+    /* These are of the photographs that are not left out. */
+    Photographs kept; /* It borrows the paths. */
+    float *directions;
     Layout layout;
-    Size sensor, size; /* Of the photographs, and of the stage. */
-    Pinhole camera;    /* It has no size unless a file gives it. */
-    float *alpha;      /* The photographs' mean. */
-    Output scratch;
 } Import;
 
 static void import_free(Import *import) {
     photographs_free(&import->photographs);
+    free(import->is_calibrated);
+    free((void *)import->clearness);
+    scratch_free(&import->scratch);
+    correction_free(&import->correction);
+    free(import->kept.items);
+    free(import->directions);
     layout_free(&import->layout);
-    free(import->alpha);
-    output_discard(&import->scratch);
 }
 
-static void cut_tile(const Image *photograph, size_t tile, float gain, Cutting *packed) {
-    float values[TILE_VALUES];
-    tile_of_picture(photograph->pixels, photograph->size, photograph->channels, tile, values);
-    for (size_t i = 0; i < TILE_VALUES; i++)
-        values[i] *= gain;
-    packed->scale = pack_tile_image(values, packed->planes);
+static bool take_size(Context *ctx, Import *import, const Image *first) {
+    Size size;
+    import->sensor = first->size;
+    if (import->opts.fov == 0 && first->focal_length > 0)
+        import->opts.fov = 2 * atan(first->size.width / (2.0 * first->focal_length)) / radians(1);
+    return settle_rect(ctx, "crop", "camera", first->size, &import->opts.crop) &&
+           binned_size(ctx, import->opts.crop, import->opts.bin, &size) &&
+           scratch_reserve(ctx, &import->scratch, size, import->photographs.count) &&
+           (import->clearness = allocate(ctx, pixel_count(size), sizeof(uint32_t)));
 }
 
-static bool check_photograph_size(Context *ctx, Import *import, const char *path, Size size) {
-    if (!import->alpha) {
-        import->sensor = size;
-        if (!settle_rect(ctx, "crop", "camera", size, &import->crop) ||
-            !binned_size(ctx, import->crop, import->bin, &import->size))
-            return false;
-        const double tiles = (double)tile_count(import->size) * (double)import->photographs.count;
-        if (!check_disk(ctx, import->scratch.path, 2 * tiles * sizeof(Cutting)))
-            return false;
-        import->alpha = allocate(ctx, pixel_count(import->size), sizeof(float));
-        return import->alpha != NULL;
-    }
-    return same_size(size, import->sensor) ||
-           fail(ctx, LUMAT_ERROR_FORMAT, "%s: it is %ux%u, but %s is %ux%u", path, size.width,
-                size.height, import->photographs.items[0].path, import->sensor.width,
-                import->sensor.height);
-}
-
-/* A real lamp has irradiance 1 however near its neighbours are, and a basis image has Omega. */
-static bool store_photograph(Context *ctx, Import *import, size_t index, Decoding decoding) {
-    const char *path = import->photographs.items[index].path;
-    SCOPED_IMAGE Image *from_file = import->images ? NULL : image_read(ctx, path, decoding);
-    const Image *photograph = import->images ? import->images[index] : from_file;
-    LightNote note = {0};
-    if (!photograph || (from_file && !image_read_light_note(ctx, path, &note)) ||
-        !check_photograph_size(ctx, import, path, photograph->size))
+static bool store_photograph(Context *ctx, void *job, size_t index, const Image *photograph) {
+    Import *import = job;
+    if (index == 0 && !take_size(ctx, import, photograph))
         return false;
     SCOPED_IMAGE Image *binned = NULL;
-    if (!same_size(import->size, import->sensor) &&
-        !(photograph = binned = image_binned(ctx, photograph, import->crop, import->bin)))
-        return false;
-    for (size_t i = 0; i < pixel_count(import->size); i++)
-        import->alpha[i] += image_alpha(photograph, i);
+    if (!same_size(import->scratch.size, import->sensor)) {
+        if (!(binned = image_binned(ctx, photograph, import->opts.crop, import->opts.bin)))
+            return false;
+        binned->clips_at = photograph->clips_at, photograph = binned;
+    }
+    for (size_t i = 0; photograph->channels == 4 && i < pixel_count(photograph->size); i++)
+        if (image_alpha(photograph, i) < 1)
+            import->clearness[i] +=
+                (uint32_t)(min_f(1 - image_alpha(photograph, i), 1) * ALPHA_STEPS + 0.5f);
+    if (import->correction.is_wanted)
+        sample_photograph(photograph, &import->correction.samples.photographs[index]);
+    return scratch_store(ctx, &import->scratch, index, photograph);
+}
 
-    const double solid_angle = import->layout.dome->solid_angles[import->layout.light_of[index]];
-    for (size_t tile = 0; tile < tile_count(import->size); tile++) {
-        Cutting packed;
-        cut_tile(photograph, tile, note.calibrated || import->calibrated ? 1 : (float)solid_angle,
-                 &packed);
-        if (!output_write(ctx, &import->scratch, &packed, sizeof packed))
+static bool store_images(Context *ctx, Import *import, Progress progress) {
+    const size_t count = import->photographs.count;
+    for (size_t i = 0; i < count; i++) {
+        const Size size = import->images[i]->size, first = import->images[0]->size;
+        if (!same_size(size, first))
+            return fail(ctx, LUMAT_ERROR_FORMAT, "image %zu: it is %ux%u, but image 0 is %ux%u", i,
+                        size.width, size.height, first.width, first.height);
+        if (!report_progress(ctx, progress.task, progress.to * (double)i / (double)count) ||
+            !store_photograph(ctx, import, i, import->images[i]))
             return false;
     }
     return true;
 }
 
-static bool store_photographs(Context *ctx, Import *import, Decoding decoding, Progress progress) {
+static bool store_files(Context *ctx, Import *import, Progress progress) {
     const size_t count = import->photographs.count;
+    SCOPED_MEMORY char **paths = (char **)allocate(ctx, count, sizeof(char *));
+    for (size_t i = 0; paths && i < count; i++)
+        paths[i] = import->photographs.items[i].path;
+    const Decoding decoding = {.linear = import->opts.linear,
+                               .set = &(PhotoSet){.must_match = true}};
+    return paths &&
+           read_series(ctx, &(Series){paths, count, decoding, store_photograph, import}, progress);
+}
+
+/* Sets `is_calibrated`, and `any` if one is. */
+static bool find_calibrated(Context *ctx, Import *import, bool *any) {
+    const size_t count = import->photographs.count;
+    if (!(import->is_calibrated = allocate(ctx, count, sizeof(bool))))
+        return false;
     for (size_t i = 0; i < count; i++) {
-        const double done = progress_part(progress, (double)i / (double)count, 1).from;
-        if (!report_progress(ctx, progress.task, done) ||
-            !store_photograph(ctx, import, i, decoding))
+        LightNote note = {0};
+        if (!import->images &&
+            !image_read_light_note(ctx, import->photographs.items[i].path, &note))
+            return false;
+        *any |= import->is_calibrated[i] = note.calibrated || import->opts.calibrated;
+    }
+    return true;
+}
+
+/* Makes the dome of the photographs that are not left out. None is, if any is calibrated. */
+static bool lay_out(Context *ctx, Import *import, const char *name) {
+    Photographs *kept = &import->kept;
+    const size_t before = kept->count;
+    kept->count = 0;
+    if (!reallocate(ctx, &import->directions, import->photographs.count, sizeof(float[3])))
+        return false;
+    for (size_t i = 0; i < import->photographs.count; i++) {
+        store3(import->directions + 3 * kept->count, import->photographs.items[i].direction);
+        if (!is_left_out(&import->correction, i) &&
+            !LIST_PUSH(ctx, kept, import->photographs.items[i]))
             return false;
     }
-    return output_seek(ctx, &import->scratch, 0); /* That flushes it. */
+    if (import->layout.dome && kept->count == before)
+        return true;
+    layout_free(&import->layout);
+    import->layout = (Layout){0};
+    return layout_new(ctx, name, kept, &import->layout);
 }
 
-static void add_packed(const Cutting *packed, double gain, float *basis) {
-    const float scale = (float)(gain * packed->scale);
-    for (size_t i = 0; i < TILE_VALUES; i++)
-        basis[i] += scale * half_to_float(packed->planes[i]);
+HOT_LOOP(void, add_photograph, (float *basis, double gain, const Plane photograph), basis, gain,
+         photograph) {
+    add_scaled(basis, (float)gain, photograph, TILE_VALUES);
 }
 
+/* A real lamp has irradiance 1 however near its neighbours are, and a basis image has Omega. */
 static bool gather_tile(Context *ctx, const void *source, TileBlock *block) {
     Tile *tile = block->tiles;
     const Import *import = source;
     const Layout *layout = &import->layout;
     const double *solid_angles = layout->dome->solid_angles;
     const Window window = tile->window;
-    const size_t count = import->photographs.count;
-    const size_t index = window.y / TILE_SIDE * tiles_across(import->size) + window.x / TILE_SIDE;
-    for (size_t i = 0; i < count; i++) {
-        Cutting packed;
-        const uint64_t offset = (i * tile_count(import->size) + index) * sizeof packed;
-        if (!output_read_back(ctx, &import->scratch, offset, &packed, sizeof packed))
-            return false;
+    const Size size = import->scratch.size;
+    SCOPED_MEMORY Plane *photographs = allocate_lines(ctx, import->kept.count * sizeof(Plane));
+    if (!photographs ||
+        !read_corrected(ctx, &import->correction, &import->scratch,
+                        window.y / TILE_SIDE * tiles_across(size) + window.x / TILE_SIDE,
+                        import->directions, photographs))
+        return false;
+    for (size_t i = 0; i < import->kept.count; i++) {
         const size_t light = layout->light_of[i];
-        const double share = 1.0 / layout->photographs_of[light];
-        add_packed(&packed, share, tile->basis + light * TILE_VALUES);
+        const double share = 1 / (layout->photographs_of[light] *
+                                  (import->is_calibrated[i] ? solid_angles[light] : 1));
+        add_photograph(tile->basis + light * TILE_VALUES, share * solid_angles[light],
+                       photographs[i]);
         for (size_t pole = layout->measured; pole < layout->dome->lights; pole++)
-            add_packed(&packed, share / layout->measured * solid_angles[pole] / solid_angles[light],
-                       tile->basis + pole * TILE_VALUES);
+            add_photograph(tile->basis + pole * TILE_VALUES,
+                           share / layout->measured * solid_angles[pole], photographs[i]);
     }
+    const float whole = (float)import->photographs.count * ALPHA_STEPS;
     for (size_t y = 0; y < window.height; y++)
         for (size_t x = 0; x < window.width; x++)
             tile->alpha[y * TILE_SIDE + x] =
-                import->alpha[(window.y + y) * import->size.width + window.x + x] / (float)count;
+                1 - (float)import->clearness[(window.y + y) * size.width + window.x + x] / whole;
     return true;
 }
 
@@ -151,47 +186,63 @@ static bool read_camera(Context *ctx, Import *import) {
            fail(ctx, LUMAT_ERROR_FORMAT, "%s: it does not describe a camera", path);
 }
 
-static bool write_stage(Context *ctx, const Import *import, double fov, const char *path,
-                        Progress progress) {
+static bool write_stage(Context *ctx, const Import *import, const char *path, Progress progress) {
+    const lumat_import_opts *opts = &import->opts;
     const bool is_given = import->camera.size.width > 0;
     if (is_given && !same_size(import->camera.size, import->sensor))
         return fail(ctx, LUMAT_ERROR_FORMAT,
                     CAMERA_FILE " is for pictures of %ux%u, but these are %ux%u",
                     import->camera.size.width, import->camera.size.height, import->sensor.width,
                     import->sensor.height);
+    SCOPED_MEMORY char *lamps = NULL;
+    if (import->correction.is_wanted && !(lamps = correction_as_json(ctx, &import->correction)))
+        return false;
     const Pinhole camera = pinhole_binned(
-        is_given ? import->camera : camera_of(import->sensor, fov), import->crop, import->bin);
-    const StageSetup setup = stage_of_dome(import->layout.dome, camera,
-                                           (Provenance){.method = "import",
-                                                        .patterns = import->photographs.count,
-                                                        .primaries = working_space(ctx)});
+        is_given ? import->camera : camera_of(import->sensor, opts->fov), opts->crop, opts->bin);
+    const StageSetup setup =
+        stage_of_dome(import->layout.dome, camera,
+                      (Provenance){.method = "import",
+                                   .patterns = import->kept.count,
+                                   .primaries = working_space(ctx),
+                                   .lamps = lamps,
+                                   .pixel_width = opts->width / import->sensor.width * opts->bin});
     SCOPED(stage_writer_discard) StageWriter writer = {0};
     if (!stage_writer_open(ctx, path, &setup, &writer))
         return false;
-    const size_t rows = divide_up(import->size.height, TILE_SIDE);
-    for (size_t row = 0; row < rows; row++)
-        if (!stage_writer_add(ctx, &writer, tiles_across(import->size), gather_tile, import,
+    const size_t rows = divide_up(camera.size.height, TILE_SIDE);
+    for (size_t row = 0; row < rows; row++) {
+        if (!stage_writer_add(ctx, &writer, tiles_across(camera.size), gather_tile, import,
                               progress_part(progress, (double)row / (double)rows,
                                             (double)(row + 1) / (double)rows)))
             return false;
+        scratch_forget(&import->scratch);
+    }
     return stage_writer_commit(ctx, &writer);
 }
 
 static bool import_listed(Context *ctx, Import *import, const char *name,
                           const lumat_import_opts *opts, const char *path) {
-    const Progress progress = {"Importing", 0, 1};
-    import->calibrated = opts->calibrated, import->crop = opts->crop;
-    import->bin = opts->bin > 0 ? opts->bin : 1;
-    if (!check_fov(ctx, opts->fov) ||
-        !layout_new(ctx, name, &import->photographs, &import->layout) ||
+    const Progress reading = {"Importing", 0, 0.6}, writing = {reading.task, reading.to, 1};
+    bool is_calibrated = false;
+    import->opts = *opts;
+    import->opts.bin = opts->bin > 0 ? opts->bin : 1;
+    if (!(opts->width >= 0 && opts->width < 1e9))
+        return fail(ctx, LUMAT_ERROR_ARGUMENT,
+                    "the width must be from 0 to 1e9 millimetres, not %g", opts->width);
+    if (!check_fov(ctx, opts->fov) || !lay_out(ctx, import, name) ||
         (!import->images && !read_camera(ctx, import)) ||
-        !output_open_scratch(ctx, path, &import->scratch) ||
-        !store_photographs(
-            ctx, import, (Decoding){.linear = opts->linear, .set = &(PhotoSet){.must_match = true}},
-            progress_part(progress, 0, 0.6)))
+        !find_calibrated(ctx, import, &is_calibrated) ||
+        !correction_new(ctx, &import->photographs, opts,
+                        is_calibrated || import->camera.size.width > 0, &import->correction) ||
+        !scratch_open(ctx, path, &import->scratch) ||
+        !(import->images ? store_images : store_files)(ctx, import, reading) ||
+        !scratch_map(ctx, &import->scratch) ||
+        !find_correction(ctx, &import->photographs, &import->opts, import->sensor, &import->scratch,
+                         &import->correction) ||
+        !lay_out(ctx, import, name))
         return false;
-    layout_warn(ctx, name, &import->photographs, &import->layout);
-    return write_stage(ctx, import, opts->fov, path, progress_part(progress, 0.6, 1));
+    layout_warn(ctx, name, &import->kept, &import->layout);
+    return write_stage(ctx, import, path, writing);
 }
 
 bool import_stage(Context *ctx, const char *source, const lumat_import_opts *opts,

@@ -22,12 +22,3 @@ void layout_free(Layout *layout);
 /* Tells of shared and added lights. */
 void layout_warn(Context *ctx, const char *name, const Photographs *photographs,
                  const Layout *layout);
-
-/* A dome from lights in any arrangement. */
-
-/* Lights nearer to each other than this, in radians, count as one. */
-#define SAME_DIRECTION 1e-3f
-
-/* Triangulates distinct unit directions, which must not all lie on one great circle. The dome
- * covers their convex hull, apart from gaps that are far wider than the lights' spacing. */
-Dome *dome_of_hull(Context *ctx, const float *directions, uint32_t lights);

@@ -54,6 +54,8 @@ static bool read_sphere(Context *ctx, const char *folder, const lumat_sphere_opt
          "%s: it has no .lp file, so the lights are from the sphere at %.0f,%.0f,%.0f; lumat dome "
          "--sphere shows them",
          folder, lights.circle[X], lights.circle[Y], lights.circle[2]);
+    photographs->is_from_sphere = true;
+    photographs->sphere = (Vec2){(float)lights.circle[X], (float)lights.circle[Y]};
     for (size_t i = 0; i < lights.names.count; i++) {
         const Vec3 d = lights.directions[i];
         if (is_black(d))

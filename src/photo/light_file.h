@@ -12,7 +12,12 @@ typedef struct {
 } Photograph;
 
 /* Declare it SCOPED(photographs_free). */
-typedef LIST(Photograph) Photographs;
+typedef struct {
+    Photograph *items;
+    size_t count, capacity;
+    bool is_from_sphere;
+    Vec2 sphere; /* Its centre, in pixels. The directions are as seen from there. */
+} Photographs;
 
 void photographs_free(Photographs *photographs);
 

@@ -65,7 +65,7 @@ static bool list_lamps(Context *ctx, Relighter *relighter, const Lighting *light
 bool relight_by_prediction(Context *ctx, Relighter *relighter, const Lighting *lighting,
                            const FrameOptions *options, float *weights, Image *picture) {
     const LightStage stage = relighter->stage;
-    Photographed photographed = {stage.T, stage.dome};
+    const Photographed photographed = {stage.T, stage.dome};
     SCOPED(predicted_lamps_free) PredictedLamps lamps = {0};
     return stage_verify(ctx, stage.T, MAIN_PARTS) &&
            predictor_open(ctx, &photographed, stage.identity, &relighter->predictor) &&

@@ -334,11 +334,13 @@ static Rgb deviation_at(const SampleGrid *samples, size_t frame, const Rgb *mean
 }
 
 /* What two pixels a little apart have in common is not noise, but bands or some other gain. The
- * flicker of the whole projector, or of the room, does not count. */
-static double shared_squares(const SampleGrid *samples, size_t frame, const Rgb *mean) {
+ * flicker of the whole projector, or of the room, does not count, but a change of its colour does.
+ */
+static Variance shared_squares(const SampleGrid *samples, size_t frame, const Rgb *mean) {
     enum { APART = 2 };
     const size_t width = samples->size.width, pixels = sample_count(samples);
-    double A[4] = {0}, x[2] = {0}, across = 0, down = 0, squares = 0;
+    double A[4] = {0}, x[2] = {0}, squares = 0;
+    Variance shared[2] = {0}; /* Across, and down. */
     for (size_t k = 0; k < pixels; k++)
         add_equation(A, x, 2,
                      (double[]){brightness(samples->flood[k]), brightness(samples->black[k])},
@@ -347,35 +349,41 @@ static double shared_squares(const SampleGrid *samples, size_t frame, const Rgb 
     cholesky_solve(A, 2, x);
     for (size_t k = APART * width; k < pixels; k++) {
         const size_t places[] = {k, k - APART, k - APART * width};
-        double rest[3];
+        Rgb rest[3];
         for (size_t m = 0; m < 3; m++)
-            rest[m] = brightness(deviation_at(samples, frame, mean, places[m]) -
-                                 (float)x[0] * samples->flood[places[m]] -
-                                 (float)x[1] * samples->black[places[m]]);
-        across += rest[0] * rest[1], down += rest[0] * rest[2];
-        squares += rest[0] * rest[0] * (rest[1] * rest[1] + rest[2] * rest[2]);
+            rest[m] = deviation_at(samples, frame, mean, places[m]) -
+                      (float)x[0] * samples->flood[places[m]] -
+                      (float)x[1] * samples->black[places[m]];
+        for (size_t axis = X; axis <= Y; axis++) {
+            const double product = dot(rest[0], rest[1 + axis]) / 3;
+            shared[axis].brightness += brightness(rest[0]) * brightness(rest[1 + axis]);
+            shared[axis].channel += product, squares += product * product;
+        }
     }
-    return fmax(across, down) > 4 * sqrt(squares / 2) ? fmax(across, down) : 0;
+    const Variance most = shared[shared[Y].channel > shared[X].channel];
+    return most.channel > 4 * sqrt(squares / 2) ? most : (Variance){0};
 }
 
 /* The mean variance of the black frames, or of the white ones, about their mean: of their noise,
  * and in `shared` of the rest. */
 static Variance flat_variance(const SampleGrid *samples, float coverage, const Rgb *mean,
                               double *shared) {
-    Variance squares = {0};
-    double frames = 0, common = 0;
+    Variance squares = {0}, common = {0};
+    double frames = 0;
     for (size_t frame = 0; frame < samples->frames.count; frame++) {
         if (samples->frames.items[frame].coverage != coverage)
             continue;
         for (size_t k = 0; k < sample_count(samples); k++)
             add_square(&squares, deviation_at(samples, frame, mean, k));
-        common += shared ? shared_squares(samples, frame, mean) : 0, frames++;
+        const Variance own = shared ? shared_squares(samples, frame, mean) : (Variance){0};
+        common.brightness += own.brightness, common.channel += own.channel, frames++;
     }
     const double count = (frames - 1) * (double)sample_count(samples);
-    common = fmin(common, squares.brightness);
     if (shared && count > 0)
-        *shared = common / count;
-    return mean_square((Variance){squares.brightness - common, squares.channel - common}, count);
+        *shared = fmin(common.channel, squares.channel) / count;
+    return mean_square((Variance){fmax(squares.brightness - common.brightness, 0),
+                                  fmax(squares.channel - common.channel, 0)},
+                       count);
 }
 
 /* The same for the sums of slides and their inverses, from each pair to the next. */

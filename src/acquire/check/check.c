@@ -102,11 +102,15 @@ static Frames frames_to_predict(const Plan *plan) {
                               : (Frames){0};
 }
 
+enum { FEWEST_WITH_DETAIL = 64 }; /* Projector pixels. */
+
 /* No photograph shows the detail of what only bounced light reaches, so the dual has to guess it.
  */
 static bool find_unseen(Context *ctx, const Session *session, const ProjectorTransport *T,
                         float *unseen) {
     const size_t pixels = pixel_count(session->projector);
+    if (pixels < FEWEST_WITH_DETAIL)
+        return true;
     SCOPED_IMAGE Image *direct = image_new(ctx, session->projector, 3);
     SCOPED_IMAGE Image *whole = image_new(ctx, session->projector, 3);
     if (!direct || !whole || !multiply_direct(ctx, session, &T->terms[0], true, NULL, direct) ||
@@ -232,9 +236,9 @@ static void diagnose(const Session *session, const Symptoms *symptoms, Score sco
         describe_saturation(session, fault);
     else if (session->noise.bands > MOST_BANDS && score.noise <= NOISY)
         FAULT(fault, "flicker",
-              "bands of %.1f%% move from one photograph to the next; expose for a whole number of "
-              "the "
-              "projector's frames, or for longer",
+              "bands or tints of %.1f%% change from one photograph to the next; fix the white "
+              "balance, and expose for a whole number of "
+              "the projector's frames, or for longer",
               100 * session->noise.bands);
     else if (is_noisy)
         describe_noise(score, fault);

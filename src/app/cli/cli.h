@@ -66,3 +66,6 @@ Exit start_serving(const Arguments *args, Http *http);
 
 /* Waits for Ctrl-C, and then stops and closes both. */
 void serve_until_stopped(Http *http, Server *viewer);
+
+/* Of lumat_transport_info.lamps. */
+FileName lamps_in_words(const char *lamps);

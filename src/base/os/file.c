@@ -188,6 +188,25 @@ bool output_write(Context *ctx, Output *output, const void *data, size_t size) {
            system_failure(ctx, output->path, "write");
 }
 
+bool output_write_at(Context *ctx, const Output *output, uint64_t offset, Bytes bytes) {
+    for (size_t done = 0; done < bytes.size;) {
+        const ssize_t written = pwrite(fileno(output->stream), bytes.data + done, bytes.size - done,
+                                       (off_t)(offset + done));
+        if (written < 0 && errno != EINTR)
+            return system_failure(ctx, output->path, "write");
+        done += written > 0 ? (size_t)written : 0;
+    }
+    return true;
+}
+
+bool output_map(Context *ctx, const Output *output, size_t size, Bytes *bytes) {
+    const void *data = mmap(NULL, size, PROT_READ, MAP_SHARED, fileno(output->stream), 0);
+    if (data == MAP_FAILED)
+        return system_failure(ctx, output->path, "read back its scratch file");
+    *bytes = (Bytes){data, size};
+    return true;
+}
+
 bool output_seek(Context *ctx, Output *output, uint64_t offset) {
     return fseeko(output->stream, (off_t)offset, SEEK_SET) == 0 ||
            system_failure(ctx, output->path, "write");

@@ -59,6 +59,12 @@ bool output_cut(Context *ctx, Output *output, uint64_t offset);
 bool output_write(Context *ctx, Output *output, const void *data, size_t size);
 bool output_seek(Context *ctx, Output *output, uint64_t offset);
 
+/* Threads may share a file that is only written in this way. */
+bool output_write_at(Context *ctx, const Output *output, uint64_t offset, Bytes bytes);
+
+/* Maps the first `size` bytes of a file that has them, for file_unmap(). */
+bool output_map(Context *ctx, const Output *output, size_t size, Bytes *bytes);
+
 /* Reads what was written before the last seek. Threads may share the file. */
 bool output_read_back(Context *ctx, const Output *output, uint64_t offset, void *data, size_t size);
 

@@ -17,6 +17,11 @@ void names_free(Names *names) {
     *names = (Names){0};
 }
 
+bool add_path(Context *ctx, Names *paths, const char *folder, const char *name) {
+    SCOPED_MEMORY char *path = format_text(ctx, "%s/%s", folder, name);
+    return path && LIST_PUSH(ctx, paths, TAKE(path));
+}
+
 bool folder_make(Context *ctx, const char *path) {
     return mkdir(path, 0777) == 0 || errno == EEXIST ||
            system_failure(ctx, path, "make the folder");

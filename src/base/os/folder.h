@@ -7,6 +7,9 @@ typedef LIST(char *) Names;
 
 void names_free(Names *names);
 
+/* Appends "folder/name". */
+bool add_path(Context *ctx, Names *paths, const char *folder, const char *name);
+
 /* It may exist already. */
 bool folder_make(Context *ctx, const char *path);
 

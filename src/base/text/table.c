@@ -150,7 +150,8 @@ static size_t most_columns(const TableFormat *format) {
 /* With no heading, a cell too many is the row's own number. */
 static void assume_columns(Reader *reader, size_t cells) {
     const bool is_numbered = cells == most_columns(reader->format) + 1;
-    reader->cells = cells >= NEEDED_COLUMNS && cells <= most_columns(reader->format) + 1
+    reader->cells = (cells >= NEEDED_COLUMNS && cells <= most_columns(reader->format) + 1) ||
+                            (cells == 1 && reader->format->may_be_grey)
                         ? cells
                         : NEEDED_COLUMNS;
     for (size_t k = 0; k < reader->cells; k++)
@@ -171,9 +172,10 @@ static bool add_row(Context *ctx, Reader *reader, char *line, const Cells *cells
         return fail(ctx, LUMAT_ERROR_FORMAT, "%s:%zu: a cell is empty in \"%.60s\"", reader->path,
                     number, line);
     if (!are_numbers || cells->count != reader->cells)
-        return fail(ctx, LUMAT_ERROR_FORMAT, "%s:%zu: expected %s%s numbers, but found \"%.80s\"",
+        return fail(ctx, LUMAT_ERROR_FORMAT, "%s:%zu: expected %s%s, but found \"%.80s\"",
                     reader->path, number, format->has_names ? "a photograph's name and " : "",
-                    (const char *[]){"three", "four", "five"}[reader->cells - NEEDED_COLUMNS],
+                    (const char *[]){"one number", "", "three numbers", "four numbers",
+                                     "five numbers"}[reader->cells - 1],
                     line);
     if (table->rows.count == format->most_rows)
         return fail(ctx, LUMAT_ERROR_LIMIT, "%s: past the limit of %zu lines of numbers",
@@ -186,6 +188,8 @@ static bool add_row(Context *ctx, Reader *reader, char *line, const Cells *cells
             row.at[reader->meaning[k]] = cells->numbers[k];
         table->has_fourth |= reader->meaning[k] == NEEDED_COLUMNS;
     }
+    if (cells->count == 1)
+        row.at[1] = row.at[2] = row.at[0];
     size_t counter = 0;
     for (size_t k = 0; k < cells->count; k++)
         counter = reader->meaning[k] == ROW_NUMBER ? k : counter;

@@ -9,7 +9,8 @@ enum { NEEDED_COLUMNS = 3, MOST_COLUMNS = 4 };
 typedef struct {
     const char *columns[MOST_COLUMNS]; /* Their names. The fourth is optional, and may be NULL. */
     size_t most_rows;
-    bool has_names; /* Each row starts with a name, and a line that counts them may come first. */
+    bool has_names;   /* Each row starts with a name, and a line that counts them may come first. */
+    bool may_be_grey; /* If every row has one number, that stands for all three. */
 } TableFormat;
 
 typedef struct {

@@ -104,7 +104,7 @@ static bool read_tile(Context *ctx, const PageLights *lights, size_t k, Plane *p
     if (!lights->fine)
         read_photographs(stage, 1, stage->T->tile_ids[k], planes);
     if ((lights->fine && !read_coarse_part(ctx, lights, k, planes)) ||
-        (lights->with_normals && !FOR_ISA(stage->isa, fit_reflectance)(ctx, stage, planes, &fit)))
+        (lights->with_normals && !fit_reflectance(ctx, shading_of(stage), planes, &fit)))
         return false;
     for (size_t i = 0; i < TILE_PIXELS; i++) {
         const Vec3 normal = lights->with_normals ? camera_normal(stage, &fit, i) : BLACK;

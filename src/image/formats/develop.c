@@ -172,7 +172,8 @@ static bool is_unlike(CameraSettings a, CameraSettings b) {
 static bool join_set(const ImageReading *reading, int orientation, const Image *image,
                      PhotoSet *set) {
     const CameraSettings own = reading->tags.settings, first = set->settings;
-    if (set->count++ == 0) {
+    if (!set->has_first) {
+        set->has_first = true;
         const size_t length = strlen(reading->name); /* Of a long name, the end says most. */
         snprintf(set->first, sizeof set->first, "%s",
                  reading->name + (length > 200 ? length - 200 : 0));

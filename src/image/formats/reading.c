@@ -2,6 +2,7 @@
 
 #include <libexif/exif-data.h>
 #include <limits.h>
+#include <stdatomic.h>
 
 void reading_free(ImageReading *reading) {
     free(reading->tags.table);
@@ -10,12 +11,11 @@ void reading_free(ImageReading *reading) {
 
 static bool is_news(PhotoSet *set, const char *format) {
     for (size_t k = 0; set && k < COUNT_OF(set->said); k++) {
-        if (set->said[k] == format)
-            return false;
-        if (!set->said[k]) {
-            set->said[k] = format;
+        const char *said = NULL;
+        if (atomic_compare_exchange_strong(&set->said[k], &said, format))
             break;
-        }
+        if (said == format)
+            return false;
     }
     return true;
 }

@@ -21,16 +21,23 @@ typedef struct {
     float resolution, unit;        /* The sensor's pixels in a unit, and that unit's code. */
 } Optics;
 
-/* What photographs that belong together must share. Start it zeroed. The first one fills it. */
+#ifdef __cplusplus
+#define ATOMIC(type) type
+#else
+#define ATOMIC(type) _Atomic(type)
+#endif
+
+/* What photographs that belong together must share. Start it zeroed. The first one fills it,
+ * and threads may share it after that. */
 typedef struct {
     bool must_match; /* Nothing later checks their exposures, so unlike ones are an error. */
-    size_t count;
+    bool has_first;
     char first[256];
     int orientation;
     Primaries primaries;
     CameraSettings settings;
-    float white_balance[4], gain; /* Of the first raw file. */
-    const char *said[16];         /* The warnings so far, by their format. */
+    float white_balance[4], gain;  /* Of the first raw file. */
+    ATOMIC(const char *) said[16]; /* The warnings so far, by their format. */
 } PhotoSet;
 
 typedef struct {

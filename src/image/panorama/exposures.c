@@ -32,7 +32,8 @@ static float exposure_of(CameraSettings own, CameraSettings first) {
 }
 
 static Image *read_exposure(Context *ctx, Exposures *own, size_t k) {
-    own->set.count = 0; /* So that it takes this file's settings, and keeps the white balance. */
+    own->set.has_first =
+        false; /* So that it takes this file's settings, and keeps the white balance. */
     SCOPED_IMAGE Image *photo =
         image_read(ctx, own->paths[k], (Decoding){AS_CAMERA, .no_alpha = true, .set = &own->set});
     if (photo && own->size.width == 0)

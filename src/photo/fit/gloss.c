@@ -1,61 +1,112 @@
-/* Whether a stage's subject needs a specular lobe. On a matte one, with few photographs or uneven
- * lamps, that lobe would make highlights out of noise. */
-
+/* Which specular lobe a subject needs, if any. On a matte one, with few photographs or uneven
+ * lamps, a lobe would make highlights out of noise. */
 #include "photo/fit/reflectance.h"
 
-enum { MOST_FOLDS = 12 };
+#include "image/compare.h"
 
-/* The lobe must leave at most this share of the squared error. */
+enum { MOST_FOLDS = 12 };
+enum { MATTE, EACH_ITS_OWN, LONG_TAILS, SHORT_TAILS, KINDS };
+
+/* A kind of lobe must leave at most this share of the squared error of those before it. */
 static const double CLEAR_GAIN = 0.95;
 
+bool fit_all_but(Context *ctx, Shading shading, const Plane *photographs, size_t fold, size_t folds,
+                 Reflectance *fit) {
+    SCOPED_MEMORY float *directions = allocate(ctx, shading.count, sizeof(float[3]));
+    SCOPED_MEMORY Plane *kept = allocate_lines(ctx, shading.count * sizeof(Plane));
+    if (!directions || !kept)
+        return false;
+    Shading rest = shading;
+    rest.directions = directions, rest.count = 0;
+    for (size_t i = 0; i < shading.count; i++)
+        if (i % folds != fold) {
+            store3(directions + 3 * rest.count, load3(shading.directions + 3 * i));
+            memcpy(kept[rest.count++], photographs[i], sizeof(Plane));
+        }
+    return fit_reflectance(ctx, rest, kept, fit);
+}
+
 typedef struct {
-    const Photographed *stage;
+    Shading shading;
     const Plane *samples;
     size_t folds;
-    double errors[MOST_FOLDS][2]; /* Matte, and glossy. */
+    Gloss kinds[KINDS];
+    double errors[MOST_FOLDS][KINDS];
 } Validation;
 
-/* It leaves out the lights whose number, modulo the folds, is `fold`. */
 static bool try_fold(Context *ctx, void *job, size_t fold) {
     Validation *v = job;
-    const size_t lights = v->stage->dome->lights;
-    SCOPED_MEMORY float *directions = allocate(ctx, lights, sizeof(float[3]));
-    SCOPED_MEMORY Plane *kept = allocate_lines(ctx, lights * sizeof(Plane));
-    SCOPED_MEMORY Plane *residuals = allocate_lines(ctx, lights * sizeof(Plane));
-    if (!directions || !kept || !residuals)
-        return false;
-    Dome rest = {.directions = directions};
-    for (size_t i = 0; i < lights; i++)
-        if (i % v->folds != fold) {
-            store3(directions + 3 * (size_t)rest.lights, dome_direction(v->stage->dome, i));
-            memcpy(kept[rest.lights++], v->samples[i], sizeof(Plane));
-        }
-    for (int glossy = 0; glossy < 2; glossy++) {
-        const Photographed part = {v->stage->T, &rest, v->stage->isa, glossy};
+    for (int kind = 0; kind < KINDS; kind++) {
+        Shading shading = v->shading, alone;
         Reflectance fit;
-        if (!FOR_ISA(part.isa, fit_reflectance)(ctx, &part, kept, &fit))
+        shading.gloss = v->kinds[kind];
+        if (!fit_all_but(ctx, shading, v->samples, fold, v->folds, &fit))
             return false;
-        memcpy(residuals, v->samples, lights * sizeof(Plane));
-        FOR_ISA(part.isa, find_residuals)(v->stage, &fit, residuals);
-        for (size_t i = fold; i < lights; i += v->folds)
-            v->errors[fold][glossy] += inner_product(residuals[i], residuals[i], TILE_VALUES);
+        for (size_t i = fold; i < shading.count; i += v->folds) {
+            Plane residual;
+            memcpy(residual, v->samples[i], sizeof(Plane));
+            alone = shading, alone.directions += 3 * i, alone.count = 1;
+            FOR_ISA(shading.isa, find_residuals)(&alone, &fit, &residual);
+            v->errors[fold][kind] += inner_product(residual, residual, TILE_VALUES);
+        }
+    }
+    return true;
+}
+
+/* The medians over the pixels that have light. */
+static bool find_usual_gloss(Context *ctx, void *job, size_t step) {
+    Validation *v = job;
+    Shading shading = v->shading;
+    Gloss *gloss = &v->kinds[LONG_TAILS + step];
+    *gloss = step == 0 ? UNKNOWN_GLOSS : (Gloss){0.55f, .has_short_tails = true};
+    for (int round = 0; round < 6; round++) {
+        Reflectance fit;
+        shading.gloss = *gloss;
+        shading.gloss.strength *= round > 2; /* The first rounds are not drawn to a poor guess. */
+        if (!fit_reflectance(ctx, shading, v->samples, &fit))
+            return false;
+        float alphas[TILE_PIXELS], strengths[TILE_PIXELS], total = 0;
+        size_t count = 0;
+        for (size_t k = 0; k < TILE_VALUES; k++)
+            total += fit.mean[k];
+        for (size_t k = 0; k < TILE_PIXELS; k++)
+            if (sum3(plane_rgb(fit.mean, k)) > 0.2f * total / TILE_PIXELS)
+                alphas[count] = sqrtf(fit.alpha_squared[k]),
+                strengths[count++] = sum3(plane_rgb(fit.specular, k)) / 3;
+        if (count > 0)
+            gloss->alpha = percentile(alphas, count, 0.5),
+            gloss->strength = percentile(strengths, count, 0.5);
+    }
+    return true;
+}
+
+bool choose_gloss(Context *ctx, const Plane *photographs, Shading *shading) {
+    Validation v = {*shading,
+                    photographs,
+                    min_size(shading->count, MOST_FOLDS),
+                    {[EACH_ITS_OWN] = UNKNOWN_GLOSS}};
+    if (!parallel_for(ctx, NO_PROGRESS, KINDS - LONG_TAILS, find_usual_gloss, &v) ||
+        !parallel_for(ctx, NO_PROGRESS, v.folds, try_fold, &v))
+        return false;
+    double least = INFINITY;
+    for (int kind = 0; kind < KINDS; kind++) {
+        double error = 0;
+        for (size_t fold = 0; fold < v.folds; fold++)
+            error += v.errors[fold][kind];
+        if (kind == MATTE || error < CLEAR_GAIN * least)
+            least = error, shading->gloss = v.kinds[kind];
     }
     return true;
 }
 
 bool choose_lobes(Context *ctx, Photographed *stage) {
-    const size_t lights = stage->dome->lights;
-    SCOPED_MEMORY Plane *samples = allocate_lines(ctx, lights * sizeof(Plane));
+    SCOPED_MEMORY Plane *samples = allocate_lines(ctx, stage->dome->lights * sizeof(Plane));
     if (!samples)
         return false;
     stage->isa = isa_in_use();
     sample_photographs(stage, samples);
-    Validation v = {stage, samples, min_size(lights, MOST_FOLDS)};
-    if (!parallel_for(ctx, NO_PROGRESS, v.folds, try_fold, &v))
-        return false;
-    double matte = 0, glossy = 0;
-    for (size_t fold = 0; fold < v.folds; fold++)
-        matte += v.errors[fold][0], glossy += v.errors[fold][1];
-    stage->is_glossy = glossy < CLEAR_GAIN * matte;
-    return true;
+    Shading shading = shading_of(stage);
+    const bool ok = choose_gloss(ctx, samples, &shading);
+    stage->gloss = shading.gloss;
+    return ok;
 }

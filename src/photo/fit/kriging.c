@@ -2,6 +2,7 @@
 
 #include "base/jobs/parallel.h"
 #include "base/math/cholesky.h"
+#include "base/math/isa.h"
 
 enum { MOST_KRIGED_LIGHTS = 256 };
 
@@ -16,7 +17,8 @@ static const double CONFIDENCE = 0.25;
 static const double LEAST_SHARE = 1e-3;
 
 static double covariance(const Kernel *kernel, Vec3 a, Vec3 b) {
-    const double chord = length(a - b), r = sqrt(3) * chord / kernel->width;
+    const double chord = length(a - b),
+                 r = sqrt(3) * length((a - b) * (Vec3){1, 1, kernel->depth}) / kernel->width;
     const double linear = (double)a[X] * b[X] + (double)a[Y] * b[Y] + (double)a[Z] * b[Z];
     return (1 + r) * exp(-r) + linear + MEAN_VARIANCE +
            kernel->noise * exp(-chord / kernel->noise_width);
@@ -42,7 +44,23 @@ typedef struct {
 } Trial;
 
 /* Row i of the inverse covariance, over its diagonal, gives the error that leaving out light i
- * would (Dubrule 1983). The share receives the log likelihood. */
+ * would (Dubrule 1983). */
+static void error_weights(const Kernel *kernel, size_t n, size_t i, double *row) {
+    for (size_t j = 0; j < n; j++)
+        row[j] = i == j;
+    cholesky_solve(kernel->factor, n, row);
+    const double diagonal = row[i];
+    for (size_t j = 0; j < n; j++)
+        row[j] = diagonal > 0 ? row[j] / diagonal : 0;
+}
+
+HOT_LOOP(void, add_planes, (float *sum, const double *weights, const Plane *planes, size_t n), sum,
+         weights, planes, n) {
+    for (size_t j = 0; j < n; j++)
+        add_scaled(sum, (float)weights[j], planes[j], TILE_VALUES);
+}
+
+/* The share receives the log likelihood. */
 static bool try_kernel(Context *ctx, void *job, size_t index) {
     const Trial *trial = job;
     Kernel *kernel = &trial->kernels[index];
@@ -56,12 +74,9 @@ static bool try_kernel(Context *ctx, void *job, size_t index) {
                 covariance(kernel, dome_direction(trial->dome, i), dome_direction(trial->dome, j));
     cholesky_factor(kernel->factor, n);
     for (size_t i = 0; i < n; i++) {
-        for (size_t j = 0; j < n; j++)
-            row[j] = i == j;
-        cholesky_solve(kernel->factor, n, row);
+        error_weights(kernel, n, i, row);
         Plane error = {0};
-        for (size_t j = 0; row[i] > 0 && j < n; j++)
-            add_scaled(error, (float)(row[j] / row[i]), trial->samples[j], TILE_VALUES);
+        add_planes(error, row, trial->samples, n);
         kernel->share -= logf(clamp_f(inner_product(error, error, TILE_VALUES), 1e-30f, 1e30f));
     }
     return true;
@@ -87,8 +102,10 @@ bool kriging_new(Context *ctx, const Dome *dome, const Plane *samples, Kriging *
     const double noise_width = spacing_of(dome) / 8;
     for (int width = 0; width < KERNEL_WIDTHS; width++)
         for (int noise = 0; noise < KERNEL_NOISES; noise++)
-            kriging->kernels[kriging->count++] =
-                (Kernel){ldexp(NARROWEST, width), QUIETEST * pow(10, noise), noise_width};
+            for (int depth = 0; depth < KERNEL_DEPTHS; depth++)
+                kriging->kernels[kriging->count++] =
+                    (Kernel){ldexp(NARROWEST, width), QUIETEST * pow(10, noise), noise_width,
+                             depth == 0 ? 1 : 0.1f};
     if (!parallel_for(ctx, NO_PROGRESS, kriging->count, try_kernel,
                       &(Trial){dome, samples, kriging->kernels}))
         return false;
@@ -103,7 +120,7 @@ void kriging_free(Kriging *kriging) {
 }
 
 bool kriging_weights(Context *ctx, const Kriging *kriging, const Dome *dome, Mixture around,
-                     float *weights) {
+                     size_t left_out, float *weights) {
     const Vec3 direction = mixture_direction(dome, around);
     const size_t n = dome->lights;
     SCOPED_MEMORY double *own = allocate(ctx, n, sizeof(double));
@@ -116,9 +133,15 @@ bool kriging_weights(Context *ctx, const Kriging *kriging, const Dome *dome, Mix
          kernel++) {
         if (kernel->share == 0)
             continue;
-        for (size_t i = 0; i < n; i++)
-            own[i] = covariance(kernel, direction, dome_direction(dome, i));
-        cholesky_solve(kernel->factor, n, own);
+        if (left_out < n) {
+            error_weights(kernel, n, left_out, own);
+            for (size_t i = 0; i < n; i++)
+                own[i] = i == left_out ? 0 : -own[i];
+        } else {
+            for (size_t i = 0; i < n; i++)
+                own[i] = covariance(kernel, direction, dome_direction(dome, i));
+            cholesky_solve(kernel->factor, n, own);
+        }
         for (size_t i = 0; i < n; i++)
             weights[i] += (float)(kernel->share * own[i]);
     }

@@ -8,17 +8,18 @@
 #include "transport/dome/dome.h"
 #include "transport/kernels/plane.h"
 
-enum { KERNEL_WIDTHS = 5, KERNEL_NOISES = 4 };
+enum { KERNEL_WIDTHS = 5, KERNEL_NOISES = 4, KERNEL_DEPTHS = 2 };
 
 typedef struct {
     double width, noise, noise_width;
+    float depth; /* How much a step toward the camera counts. Low lamps are often much alike. */
     double share;
     double *factor; /* Cholesky's, of the lights' covariance. */
 } Kernel;
 
 /* Declare it SCOPED(kriging_free). A dome that is too dense to need kernels has none. */
 typedef struct {
-    Kernel kernels[KERNEL_WIDTHS * KERNEL_NOISES];
+    Kernel kernels[KERNEL_WIDTHS * KERNEL_NOISES * KERNEL_DEPTHS];
     size_t count;
 } Kriging;
 
@@ -26,6 +27,6 @@ typedef struct {
 bool kriging_new(Context *ctx, const Dome *dome, const Plane *samples, Kriging *kriging);
 void kriging_free(Kriging *kriging);
 
-/* Fills one for each light. */
+/* Fills one for each light. If `left_out` is a light, they predict it from the others. */
 bool kriging_weights(Context *ctx, const Kriging *kriging, const Dome *dome, Mixture around,
-                     float *weights);
+                     size_t left_out, float *weights);

@@ -16,12 +16,23 @@ INLINE void store_pixels(Plane plane, size_t first, Vector v) {
 }
 
 typedef struct {
-    Vec3 direction, half;
+    Vector direction, half;
 } Incidence;
 
-INLINE Incidence incidence(const Photographed *stage, Vec3 direction) {
-    const Vec3 sum = direction + towards_camera(stage);
-    return (Incidence){direction, sum / max_f(length(sum), 1e-6f)};
+INLINE Incidence incidence(const Shading *shading, Vector direction) {
+    const Vector sum = v_add(direction, v_splat(shading->view));
+    return (Incidence){direction, v_scale(sum, 1 / at_least(v_length(sum), 1e-6f))};
+}
+
+INLINE Vector lamp_direction(const Shading *shading, size_t lamp) {
+    return v_splat(load3(shading->directions + 3 * lamp));
+}
+
+/* Of one of the lamps, at the pixels from `first` on. */
+INLINE Incidence incidence_at(const Shading *shading, size_t lamp, size_t first) {
+    const Vector l = lamp_direction(shading, lamp);
+    return incidence(
+        shading, shading->places ? v_normalize(v_sub(l, load_pixels(shading->places, first))) : l);
 }
 
 /* Each peaks at about 1. */
@@ -33,10 +44,30 @@ typedef struct {
 /* A highlight fades below about this cosine. Less keeps it at raking angles, with a harder edge. */
 static const float GRAZING = 0.05f;
 
-INLINE Lobes lobes_at(Vector normal, Float alpha_squared, const Incidence *light) {
-    const Float cosine = at_least(v_dot(normal, v_splat(light->direction)), 0);
-    const Float cos_half = lanes_clamp(v_dot(normal, v_splat(light->half)), 0, 1);
+/* How a varnish's reflectance grows toward grazing light, from 0 to 1. */
+INLINE Float grazing(Float cosine) { return sqr(1 - cosine) * (1 - cosine); }
+
+INLINE Lobes lobes_at(const Shading *shading, Vector normal, Float alpha_squared,
+                      const Incidence *light) {
+    const Float cosine = at_least(v_dot(normal, light->direction), 0);
+    const Float diffuse =
+        shading->fresnel > 0 ? cosine * (1 - shading->fresnel * grazing(cosine)) : cosine;
+    if (shading->gloss.alpha == 0)
+        return (Lobes){diffuse};
+    const Float cos_half = lanes_clamp(v_dot(normal, light->half), 0, 1);
     const Float falloff = 1 / (sqr(cos_half) * (alpha_squared - 1) + 1);
-    return (Lobes){cosine, sqr(alpha_squared * falloff) * cosine / (cosine + GRAZING), cos_half,
-                   falloff};
+    const Float ggx = sqr(alpha_squared * falloff);
+    return (Lobes){diffuse,
+                   (shading->gloss.has_short_tails ? sqr(sqr(ggx)) : ggx) * cosine /
+                       (cosine + GRAZING),
+                   cos_half, falloff};
+}
+
+/* What a fit gives for the pixels from `first` on. */
+INLINE Spectrum shade_pixels(const Shading *shading, const Reflectance *fit, size_t first,
+                             const Incidence *light) {
+    const Lobes lobes = lobes_at(shading, load_pixels(fit->normal, first),
+                                 load_floats(fit->alpha_squared + first), light);
+    return v_add_scaled(v_scale(load_pixels(fit->diffuse, first), lobes.diffuse),
+                        load_pixels(fit->specular, first), lobes.specular);
 }

@@ -32,7 +32,7 @@ static bool fill_tile(Context *ctx, void *user, size_t k) {
     if (!photographs)
         return false;
     read_photographs(job->stage, 1, T->tile_ids[k], photographs);
-    if (!FOR_ISA(job->stage->isa, fit_reflectance)(ctx, job->stage, photographs, &fit))
+    if (!fit_reflectance(ctx, shading_of(job->stage), photographs, &fit))
         return false;
     size_t pixels[TILE_PIXELS];
     pixels_of_tile(T->setup.camera.size, 1, T->tile_ids[k], pixels);

@@ -5,19 +5,42 @@
 #include "transport/kernels/plane.h"
 #include "transport/stage/stage.h"
 
+/* The specular lobe of a whole subject. A pixel's own starts from it, and stays near it where the
+ * photographs cannot tell a broad highlight from diffuse light. Zeroed, there is none. */
+typedef struct {
+    float alpha, strength;
+    bool has_short_tails; /* It is the fourth power of GGX, which is nearly Beckmann's. */
+} Gloss;
+
+/* It has the lobe of a subject that nothing is known of. */
+#define UNKNOWN_GLOSS ((Gloss){0.3f, 0})
+
 typedef struct {
     const StageTransport *T;
     const Dome *dome;
     Isa isa;
-    bool is_glossy; /* Its pixels get a specular lobe. */
+    Gloss gloss;
 } Photographed;
+
+/* The lamps of a tile's photographs, and the kind of surface that they light. */
+typedef struct {
+    const float *directions;
+    size_t count;
+    Vec3 view; /* Toward the camera. */
+    Isa isa;
+    Gloss gloss;
+    float fresnel;       /* The share of grazing light that a varnish keeps from the paint. */
+    const float *places; /* Under near lamps, a Plane of where the pixels are, in lamp distances. */
+
+} Shading;
 
 static inline bool is_imported(const StageSetup *setup) {
     return strcmp(setup->provenance.method, "import") == 0;
 }
 
-static inline Vec3 towards_camera(const Photographed *stage) {
-    return -stage->T->setup.camera.axes.n;
+static inline Shading shading_of(const Photographed *stage) {
+    return (Shading){stage->dome->directions, stage->dome->lights, -stage->T->setup.camera.axes.n,
+                     stage->isa, stage->gloss};
 }
 
 /* The picture that has every `step`th pixel. */

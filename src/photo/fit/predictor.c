@@ -7,14 +7,6 @@ static size_t fitted_bytes(const Photographed *stage) {
     return sizeof(FittedTile) + stage->dome->lights * sizeof(Plane);
 }
 
-/* Its residuals hold its photographs at first. */
-static bool fit_tile(Context *ctx, const Photographed *stage, FittedTile *tile) {
-    if (!FOR_ISA(stage->isa, fit_reflectance)(ctx, stage, tile->residuals, &tile->reflectance))
-        return false;
-    FOR_ISA(stage->isa, find_residuals)(stage, &tile->reflectance, tile->residuals);
-    return true;
-}
-
 static void fitted_tiles_free(FittedTiles *kept) {
     for (size_t i = 0; i < kept->count; i++)
         free(kept->tiles[i]);
@@ -23,26 +15,20 @@ static void fitted_tiles_free(FittedTiles *kept) {
 }
 
 void predictor_free(Predictor *predictor) {
-    kriging_free(&predictor->kriging);
+    kriging_free(&predictor->method.kriging);
     for (size_t i = 0; i < COUNT_OF(predictor->kept); i++)
         fitted_tiles_free(&predictor->kept[i]);
     predictor->is_ready = false;
 }
 
-bool predictor_open(Context *ctx, Photographed *stage, uint64_t identity, Predictor *predictor) {
-    stage->isa = predictor->isa, stage->is_glossy = predictor->is_glossy;
+bool predictor_open(Context *ctx, const Photographed *stage, uint64_t identity,
+                    Predictor *predictor) {
+    predictor->method.shading.directions = stage->dome->directions;
     if (predictor->is_ready && predictor->identity == identity)
         return true;
     predictor_free(predictor);
-    SCOPED_MEMORY FittedTile *sample = allocate_lines(ctx, fitted_bytes(stage));
-    if (!sample || !choose_lobes(ctx, stage))
-        return false;
-    sample_photographs(stage, sample->residuals);
-    predictor->identity = identity, predictor->isa = stage->isa,
-    predictor->is_glossy = stage->is_glossy;
-    predictor->is_ready = fit_tile(ctx, stage, sample) &&
-                          kriging_new(ctx, stage->dome, sample->residuals, &predictor->kriging);
-    return predictor->is_ready;
+    predictor->identity = identity;
+    return predictor->is_ready = choose_method(ctx, stage, &predictor->method);
 }
 
 void predicted_lamps_free(PredictedLamps *lamps) {
@@ -55,12 +41,16 @@ bool add_predicted_lamp(Context *ctx, const Predictor *predictor, const Dome *do
                         Rgb irradiance, PredictedLamps *lamps) {
     const Mixture around = lamp_mixture(dome, direction);
     SCOPED_MEMORY float *weights = allocate(ctx, dome->lights, sizeof(float));
-    return weights && kriging_weights(ctx, &predictor->kriging, dome, around, weights) &&
-           LIST_PUSH(ctx, lamps, (PredictedLamp){around, irradiance, TAKE(weights)});
+    return weights &&
+           kriging_weights(ctx, &predictor->method.kriging, dome, around, SIZE_MAX, weights) &&
+           LIST_PUSH(
+               ctx, lamps,
+               (PredictedLamp){around, mixture_direction(dome, around), irradiance, TAKE(weights)});
 }
 
 typedef struct {
     const Photographed *stage;
+    const PredictionMethod *method;
     const PredictedLamps *lamps;
     uint32_t step;
     FittedTiles *kept;
@@ -70,8 +60,9 @@ typedef struct {
 static void add_to_picture(const Prediction *job, size_t tile, const FittedTile *fitted) {
     Plane sum = {0};
     for (size_t i = 0; i < job->lamps->count; i++)
-        FOR_ISA(job->stage->isa, add_predicted)
-    (job->stage, &fitted->reflectance, fitted->residuals, &job->lamps->items[i], sum);
+        FOR_ISA(job->method->shading.isa, add_predicted)
+    (&job->method->shading, job->method->way, &fitted->reflectance, fitted->residuals,
+     &job->lamps->items[i], sum);
     size_t pixels[TILE_PIXELS];
     pixels_of_tile(job->picture->size, job->step, tile, pixels);
     for (size_t i = 0; i < TILE_PIXELS; i++)
@@ -87,7 +78,7 @@ static bool predict_tile(Context *ctx, void *user, size_t tile) {
         SCOPED_MEMORY FittedTile *made = allocate_lines(ctx, fitted_bytes(job->stage));
         if (made && !read_photographs(job->stage, job->step, tile, made->residuals))
             return true;
-        if (!made || !fit_tile(ctx, job->stage, made))
+        if (!made || !fit_by_method(ctx, job->method, made->residuals, &made->reflectance))
             return false;
         *fitted = made, made = NULL;
     }
@@ -111,5 +102,5 @@ bool predict_lamps(Context *ctx, const Photographed *stage, Predictor *predictor
         *kept = (FittedTiles){step, count, list};
     }
     return parallel_for(ctx, options.progress, tiles, predict_tile,
-                        &(Prediction){stage, lamps, step, kept, picture});
+                        &(Prediction){stage, &predictor->method, lamps, step, kept, picture});
 }

@@ -1,8 +1,7 @@
 /* A photographed stage under lamps that lie between its lights. reflectance.h has the method. */
 #pragma once
 
-#include "photo/fit/kriging.h"
-#include "photo/fit/reflectance.h"
+#include "photo/fit/method.h"
 
 /* A tile's Reflectance, and then a plane of residuals for each light. */
 typedef struct {
@@ -20,14 +19,13 @@ typedef struct {
 typedef struct {
     bool is_ready;
     uint64_t identity; /* Of the stage. */
-    Isa isa;
-    bool is_glossy;
-    Kriging kriging;
+    PredictionMethod method;
     FittedTiles kept[2]; /* Of the whole picture, and of a thinned one. */
 } Predictor;
 
-/* Starts afresh, unless it is ready for a stage of this identity. It stands for choose_lobes(). */
-bool predictor_open(Context *ctx, Photographed *stage, uint64_t identity, Predictor *predictor);
+/* Starts afresh, unless it is ready for a stage of this identity. */
+bool predictor_open(Context *ctx, const Photographed *stage, uint64_t identity,
+                    Predictor *predictor);
 
 /* Leaves it zeroed. */
 void predictor_free(Predictor *predictor);

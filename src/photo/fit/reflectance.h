@@ -18,26 +18,48 @@ typedef struct {
 } Reflectance;
 
 /* Photometric stereo, in which shadows count for little and highlights have their own lobe. */
-typedef bool FitReflectance(Context *ctx, const Photographed *stage, const Plane *photographs,
+typedef bool FitReflectance(Context *ctx, const Shading *shading, const Plane *photographs,
                             Reflectance *fit);
 DECLARE_PER_ISA(FitReflectance, fit_reflectance);
 
+static inline bool fit_reflectance(Context *ctx, Shading shading, const Plane *photographs,
+                                   Reflectance *fit) {
+    return FOR_ISA(shading.isa, fit_reflectance)(ctx, &shading, photographs, fit);
+}
+
+/* The same without the photographs whose number, modulo `folds`, is `fold`. */
+bool fit_all_but(Context *ctx, Shading shading, const Plane *photographs, size_t fold, size_t folds,
+                 Reflectance *fit);
+
+/* The model's picture under one of the lamps. */
+typedef void ShadeTile(const Shading *shading, const Reflectance *fit, size_t lamp, Plane picture);
+DECLARE_PER_ISA(ShadeTile, shade_tile);
+
 /* In place of the photographs. */
-typedef void FindResiduals(const Photographed *stage, const Reflectance *fit, Plane *photographs);
+typedef void FindResiduals(const Shading *shading, const Reflectance *fit, Plane *photographs);
 DECLARE_PER_ISA(FindResiduals, find_residuals);
 
+/* What suits one subject. */
 typedef struct {
-    Mixture around; /* Its direction. */
+    bool on_roots; /* The method is applied to square roots, which are much like sRGB codes. */
+    float blend;   /* The share of the picture that is the plain blend of three photographs. */
+} PredictionWay;
+
+typedef struct {
+    Mixture around;
+    Vec3 direction; /* That mixture's. */
     Rgb irradiance;
     float *weights; /* k, for each light. */
 } PredictedLamp;
 
-typedef void AddPredicted(const Photographed *stage, const Reflectance *fit, const Plane *residuals,
-                          const PredictedLamp *lamp, Plane picture);
+typedef void AddPredicted(const Shading *shading, PredictionWay way, const Reflectance *fit,
+                          const Plane *residuals, const PredictedLamp *lamp, Plane picture);
 DECLARE_PER_ISA(AddPredicted, add_predicted);
 
-/* Sets `isa`, and `is_glossy` if the lobe helps to predict photographs that it was not fitted to.
- */
+/* Sets `gloss`, if a lobe helps to predict photographs that it was not fitted to. */
+bool choose_gloss(Context *ctx, const Plane *photographs, Shading *shading);
+
+/* That for a stage, whose `isa` it sets too. */
 bool choose_lobes(Context *ctx, Photographed *stage);
 
 /* The lights that were measured do not all lie in one plane with the subject. */

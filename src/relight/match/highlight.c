@@ -39,7 +39,7 @@ static bool fitted_normal(Context *ctx, LightStage stage, lumat_rect around, Vec
         return false;
     if (!find_stored(stage.T, tile, &k) || !read_photographs(&photographed, 1, tile, photographs))
         return true;
-    if (!FOR_ISA(photographed.isa, fit_reflectance)(ctx, &photographed, photographs, &fit))
+    if (!fit_reflectance(ctx, shading_of(&photographed), photographs, &fit))
         return false;
     for (uint32_t i = 0; i < TILE_PIXELS; i++)
         if (window.x + i % TILE_SIDE - around.x < around.width &&

@@ -39,6 +39,13 @@ Dome *dome_new(Context *ctx, const float *directions, uint32_t lights, const uin
 /* An icosahedron, subdivided until it has this many vertices. */
 Dome *dome_geodesic(Context *ctx, uint32_t lights);
 
+/* Lights nearer to each other than this, in radians, count as one. */
+#define SAME_DIRECTION 1e-3f
+
+/* Triangulates distinct unit directions, which must not all lie on one great circle. The dome
+ * covers their convex hull, apart from gaps that are far wider than the lights' spacing. */
+Dome *dome_of_hull(Context *ctx, const float *directions, uint32_t lights);
+
 /* How many lights the level before has. */
 static inline uint32_t coarser_level(uint32_t lights) { return (lights + 6) / 4; }
 

@@ -26,6 +26,9 @@ bool provenance_write(Context *ctx, Writer *writer, const Provenance *provenance
     return write_primaries(ctx, writer, stated_or(provenance->primaries, REC709)) &&
            writer_text(ctx, writer, "method", provenance->method) &&
            (!provenance->soft_lights || writer_text(ctx, writer, "light_shape", "soft")) &&
+           (!provenance->lamps || writer_text(ctx, writer, "lamps", provenance->lamps)) &&
+           (provenance->pixel_width == 0 ||
+            writer_json(ctx, writer, "pixel_width", json_real(provenance->pixel_width))) &&
            writer_json(ctx, writer, "settings",
                        json_pack("{s:I,s:I,s:i,s:I,s:o*}", "spp", (json_int_t)provenance->spp,
                                  "seed", (json_int_t)provenance->seed, "max_depth",
@@ -46,6 +49,10 @@ bool provenance_read(Context *ctx, const Container *container, Provenance *prove
                                max_depth, (uint64_t)patterns};
     provenance->soft_lights = strcmp(container_text(container, "light_shape"), "soft") == 0;
     provenance->denoised = json_is_true(json_object_get(settings, "denoise"));
+    json_auto_t *pixel_width = container_json(container, "pixel_width");
+    provenance->pixel_width = fmax(json_number_value(pixel_width), 0);
+    provenance->lamps =
+        *container_text(container, "lamps") ? container_text(container, "lamps") : NULL;
     return read_primaries(ctx, container, &provenance->primaries);
 }
 

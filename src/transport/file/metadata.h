@@ -13,6 +13,10 @@ typedef struct {
     bool soft_lights;    /* Each light of a stage is spread over its basis function. */
     bool denoised;       /* A stage's bounced and subsurface light was filtered. */
     Primaries primaries; /* Of T's channels. Unstated ones are written as Rec.709. */
+
+    /* Of an imported stage. */
+    const char *lamps;  /* JSON of what its photographs were corrected for, or NULL. */
+    double pixel_width; /* On the subject, in millimetres. 0 if it is unknown. */
 } Provenance;
 
 bool provenance_write(Context *ctx, Writer *writer, const Provenance *provenance);

@@ -1,7 +1,7 @@
 #include "transport/stage/tile.h"
 
-#include "base/math/isa.h"
 #include "transport/file/container_layout.h"
+#include "transport/stage/halves.h"
 
 void tile_of_picture(const float *pixels, Size size, size_t channels, size_t tile,
                      float values[TILE_VALUES]) {
@@ -28,22 +28,13 @@ float tile_brightness(const Tile *tile, size_t lights) {
     return sum_of(tile->basis, lights * TILE_VALUES) / covered_values(tile);
 }
 
-HOT_LOOP(float, pack_image, (const float *values, Half *planes), values, planes) {
-    float peak = 0;
-#pragma omp simd reduction(max : peak)
-    for (size_t i = 0; i < TILE_VALUES; i++)
-        peak = max_f(fabsf(values[i]), peak);
-    const float scale = half_scale(peak);
-    if (scale == 0) {
-        memset(planes, 0, TILE_VALUES * sizeof(Half));
-        return 0;
-    }
-    for (size_t i = 0; i < TILE_VALUES; i++)
-        planes[i] = float_to_half(values[i] * (1 / scale));
-    return scale;
+float pack_tile_image(const float *values, Half *planes) {
+    return FOR_ISA(isa_in_use(), pack_halves)(values, planes);
 }
 
-float pack_tile_image(const float *values, Half *planes) { return pack_image(values, planes); }
+void unpack_tile_image(const Half *planes, Rgb scale, float *values) {
+    FOR_ISA(isa_in_use(), unpack_halves)(planes, &scale, values);
+}
 
 #define LOW_RANK_ROWS(first, part, name)                                                           \
     [first] = {name ".components", part, TYPE_I8, {3, TILE_SIDE, TILE_SIDE}, true},                \

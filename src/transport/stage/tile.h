@@ -102,6 +102,7 @@ static inline size_t block_tile_count(const TileBlock *block) {
 
 /* One light's TILE_VALUES in their stored form. Returns their scale. */
 float pack_tile_image(const float *values, Half *planes);
+void unpack_tile_image(const Half *planes, Rgb scale, float *values);
 
 /* The parts that a stage's file can have. */
 enum {

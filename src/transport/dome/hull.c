@@ -1,6 +1,6 @@
 /* The convex hull of points on a sphere is their Delaunay triangulation. The subject joins them as
  * one more point, so that a ring of lights has a volume, and lights on one side have a rim. */
-#include "photo/layout.h"
+#include "transport/dome/dome.h"
 
 #include "image/compare.h"
 
