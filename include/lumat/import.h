@@ -52,7 +52,10 @@ typedef struct lumat_sphere_opts {
     const double
         *circle;   /* The sphere's x, y and radius, in pixels from the top left. NULL finds it. */
     double *found; /* If set, it receives those three. */
-    lumat_image **sheet; /* If set, it receives a picture of the sphere and of each highlight. */
+
+    /* If set, it receives a picture of the sphere and of each highlight. So it does if a circle is
+     * found and then refused. Start it at NULL. */
+    lumat_image **sheet;
 
     /* If set, it is called to write each photograph's name in a rectangle of the sheet. */
     lumat_caption_fn caption;

@@ -32,6 +32,11 @@ def sphere_lights(
     found, made = (c_double * 3)(), c_void_p()
     options = SphereOptions(linear, fov, given, found, pointer(made))
     settings = Settings(ignore_exif=ignore_exif, output=light_file)
-    call("sphere_lights", encoded(folder), byref(options), encoded(light_file), settings=settings)
-    sheet = Handle("image", made.value)
+    try:
+        call(
+            "sphere_lights", encoded(folder), byref(options), encoded(light_file), settings=settings
+        )
+    finally:
+        sheet = Handle("image", made.value) if made.value else None
+    assert sheet is not None
     return Sphere(tuple(found), view_of(sheet).copy())

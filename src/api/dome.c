@@ -63,14 +63,15 @@ lumat_status lumat_sphere_lights(lumat_context *ctx, const char *folder,
     lumat_sphere_opts known;
     SCOPED(sphere_lights_free) SphereLights lights = {0};
     SCOPED(output_discard) Output output = {0};
-    if (!READ_OPTIONS(ctx, opts, &known) || !light_file_open(ctx, path, &output) ||
-        !find_sphere_lights(ctx, folder, &known, &lights) ||
-        !light_file_write_found(ctx, folder, &lights, &output))
+    if (!READ_OPTIONS(ctx, opts, &known) || !light_file_open(ctx, path, &output))
+        return ctx->status;
+    const bool is_found = find_sphere_lights(ctx, folder, &known, &lights);
+    if (known.sheet && lights.sheet)
+        *known.sheet = TAKE(lights.sheet);
+    if (!is_found || !light_file_write_found(ctx, folder, &lights, &output))
         return ctx->status;
     if (known.found)
         memcpy(known.found, lights.circle, sizeof lights.circle);
-    if (known.sheet)
-        *known.sheet = TAKE(lights.sheet);
     return LUMAT_OK;
 }
 

@@ -22,6 +22,13 @@ struct lumat_image {
     float clips_at;     /* The value at which its codes or its sensor saturate. */
 };
 
+/* A photograph's horizontal field of view in degrees, or 0 if it is unknown. */
+static inline double image_fov(const Image *image) {
+    return image->focal_length > 0
+               ? 2 * atan(image->size.width / (2.0 * image->focal_length)) / radians(1)
+               : 0;
+}
+
 Image *image_new(Context *ctx, Size size, uint32_t channels);
 Image *image_filled(Context *ctx, Size size, Rgb colour);
 void image_free(Image *image);

@@ -44,8 +44,7 @@ static void import_free(Import *import) {
 static bool take_size(Context *ctx, Import *import, const Image *first) {
     Size size;
     import->sensor = first->size;
-    if (import->opts.fov == 0 && first->focal_length > 0)
-        import->opts.fov = 2 * atan(first->size.width / (2.0 * first->focal_length)) / radians(1);
+    import->opts.fov = import->opts.fov > 0 ? import->opts.fov : image_fov(first);
     return settle_rect(ctx, "crop", "camera", first->size, &import->opts.crop) &&
            binned_size(ctx, import->opts.crop, import->opts.bin, &size) &&
            scratch_reserve(ctx, &import->scratch, size, import->photographs.count) &&

@@ -38,6 +38,17 @@ static void find_trust(LampProblem *problem) {
             1 - 1 / (1 + square(square(min_f(means[k] / dark, 100))));
 }
 
+/* For free(). */
+static LampProblem *problem_of(Context *ctx, const LampSamples *samples) {
+    LampProblem *problem = allocate(ctx, 1, sizeof(LampProblem));
+    if (problem) {
+        problem->samples = samples;
+        choose_photographs(samples, problem);
+        find_trust(problem);
+    }
+    return problem;
+}
+
 typedef struct {
     const LampProblem *problem;
     const LampTile *tile;
@@ -118,12 +129,9 @@ static bool doubt_distance(Context *ctx, const LampProblem *problem, bool streng
 
 bool estimate_lamps(Context *ctx, const LampSamples *samples, LampUnknowns unknowns,
                     Nearness *nearness, LampFinding *findings) {
-    SCOPED_MEMORY LampProblem *problem = allocate(ctx, 1, sizeof(LampProblem));
+    SCOPED_MEMORY LampProblem *problem = problem_of(ctx, samples);
     if (!problem)
         return false;
-    problem->samples = samples;
-    choose_photographs(samples, problem);
-    find_trust(problem);
 
     /* Slopes for the distance exist only once it is finite. */
     Candidate best = {{.nearness.closeness = unknowns.distance ? 1e-3f : nearness->closeness}};
@@ -139,4 +147,20 @@ bool estimate_lamps(Context *ctx, const LampSamples *samples, LampUnknowns unkno
         return false;
     return settle_strengths(ctx, samples, unknowns.strengths, is_clearly_better(&best, &equal),
                             findings);
+}
+
+bool shading_error(Context *ctx, const LampSamples *samples, float *error) {
+    SCOPED_MEMORY LampProblem *problem = problem_of(ctx, samples);
+    SCOPED_MEMORY LampFinding *findings = allocate(ctx, samples->count, sizeof(LampFinding));
+    LampFit fit = {0};
+    if (!problem || !findings ||
+        !solve_lamps(ctx, problem, (LampUnknowns){.strengths = true}, 6, &fit) ||
+        !compare_lamps(ctx, problem, &fit, findings))
+        return false;
+    float sum = 0, count = 0;
+    for (size_t i = 0; i < samples->count; i++)
+        if (!samples->photographs[i].is_left_out)
+            sum += findings[i].whole_misfit, count++;
+    *error = sum / count;
+    return true;
 }

@@ -98,9 +98,10 @@ static bool compare_one(Context *ctx, void *job, size_t index) {
         ratio =
             robust_ratio(pairs, sum3(ratio) / 3, 0.4f / (float)(1 << round) + 2 * c->fit->misfit);
     const float gain = sum3(ratio) / 3;
-    float error = 0, light = 0, total = 1e-20f, tints[2] = {0};
+    float error = 0, whole = 0, light = 0, total = 1e-20f, tints[2] = {0};
     for (const Pair *p = pairs; p < pairs + PIXELS; p++) {
-        error += p->may_glint ? 0 : p->trust * relative_error(p->grey / gain, p->modelled_grey, 1);
+        const float own = p->trust * relative_error(p->grey / gain, p->modelled_grey, 1);
+        error += p->may_glint ? 0 : own, whole += own;
         if (p->grey > 0.3f * gain && p->modelled_grey > 0.3f)
             for (int k = 0; k < 2; k++) {
                 const Rgb colour = k == 0 ? p->value : p->value / ratio;
@@ -112,6 +113,7 @@ static bool compare_one(Context *ctx, void *job, size_t index) {
     c->findings[index] = (LampFinding){ratio,
                                        gain,
                                        error / total,
+                                       whole / total,
                                        {tints[0] / total, tints[1] / total},
                                        light > LEAST_LIGHT * total};
     return true;

@@ -65,9 +65,10 @@ typedef struct {
 
 /* How one photograph compares with what the others say of the subject. */
 typedef struct {
-    Rgb strength;         /* Their mean is 1. All are 1 unless they explain photographs better. */
-    float gain;           /* Its grey, whether or not that is applied. */
-    float misfit;         /* The mean relative error that is left. */
+    Rgb strength; /* Their mean is 1. All are 1 unless they explain photographs better. */
+    float gain;   /* Its grey, whether or not that is applied. */
+    float misfit; /* The mean relative error that is left, away from any highlight. */
+    float whole_misfit;
     float tint_errors[2]; /* Of colour alone: before its lamp's is divided out, and after. */
     bool is_lit;          /* Enough of the subject faces its lamp for those to mean anything. */
 } LampFinding;
@@ -78,6 +79,9 @@ enum { FEWEST_FOR_LAMPS = 8 };
 /* Fills a finding for each photograph. A distance that is known is in `nearness` already. */
 bool estimate_lamps(Context *ctx, const LampSamples *samples, LampUnknowns unknowns,
                     Nearness *nearness, LampFinding *findings);
+
+/* The mean relative error that is left if the lamps are distant, and of any strengths. */
+bool shading_error(Context *ctx, const LampSamples *samples, float *error);
 
 /* A lamp that did not fire gives less than this share of the usual light. */
 static const float MISFIRED = 0.03f;

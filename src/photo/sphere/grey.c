@@ -15,9 +15,15 @@ static Grey *append(Context *ctx, Greys *greys, Size size) {
                : NULL;
 }
 
-bool greys_add(Context *ctx, Greys *greys, const Image *image) {
-    Grey *grey = append(ctx, greys, image->size);
-    if (!grey)
+bool greys_new(Context *ctx, size_t count, Greys *greys) {
+    Grey *items = allocate(ctx, count, sizeof(Grey));
+    *greys = (Greys){items, items ? count : 0, count};
+    return items != NULL;
+}
+
+bool grey_of(Context *ctx, const Image *image, Grey *grey) {
+    *grey = (Grey){image->size, allocate(ctx, pixel_count(image->size), sizeof(float))};
+    if (!grey->values)
         return false;
     double sum = 0;
     for (size_t i = 0; i < pixel_count(image->size); i++)

@@ -14,7 +14,9 @@ typedef LIST(Grey) Greys;
 
 void greys_free(Greys *greys);
 
-bool greys_add(Context *ctx, Greys *greys, const Image *image);
+/* Each is empty until grey_of() fills it. */
+bool greys_new(Context *ctx, size_t count, Greys *greys);
+bool grey_of(Context *ctx, const Image *image, Grey *grey);
 
 /* Appends a copy of each at half its size. */
 bool greys_halve(Context *ctx, const Greys *greys, Greys *halved);

@@ -6,7 +6,7 @@
 enum { REACH = 20, CELLS = 2 * REACH + 1, NEAR_RING = 4, FAR_RING = 8, RING_CELLS = 24 };
 
 /* A highlight has at least these shares of the usual strength, and of its own and its rival's. */
-static const float LEAST_STRENGTH = 0.05f, LEAST_LEAD = 0.65f;
+static const float LEAST_STRENGTH = 0.15f, LEAST_LEAD = 0.65f;
 
 /* A lamp on the camera's side shows within this share of the radius. The table and the subject's
  * own glints are mirrored outside it. */

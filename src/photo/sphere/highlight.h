@@ -21,7 +21,5 @@ float sphere_likeness(const Highlight *highlights, size_t count);
 /* Moves it on to the nearest edge. That may be up to about a tenth of its radius away. */
 Outline fit_outline(const Greys *photographs, Outline outline);
 
-/* A sphere on a table mirrors the table's horizon, as a circle of about 0.7 times its own radius.
- * On chrome that is the stronger edge. If `found` is that circle, this gives the true outline.
- * The highlights are those within `found`. */
-Outline look_past_horizon(const Greys *photographs, const Highlight *highlights, Outline found);
+/* Replaces a circle by the sphere's own outline, which may be from 0.6 to 1.6 times as large. */
+bool find_contour(Context *ctx, const Greys *photographs, Outline *outline);

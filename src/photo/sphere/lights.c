@@ -3,13 +3,14 @@
 
 #include "base/jobs/parallel.h"
 #include "base/limits.h"
-#include "image/formats/codec.h"
+#include "image/formats/series.h"
 #include "photo/sphere/search.h"
+#include "photo/sphere/verdict.h"
 
 enum { LEAST_PHOTOGRAPHS = 3, MOST_SEARCHED = 16, SEARCHED_SIDE = 800, CROPPED_RADIUS = 100 };
 
-/* In radii. There is room for look_past_horizon(). */
-static const float CROP_REACH = 1.75f;
+/* In radii. There is room for find_contour(). */
+static const float CROP_REACH = 2;
 
 static const char TASK[] = "Finding the lights";
 
@@ -17,18 +18,27 @@ typedef struct {
     const char *folder;
     const lumat_sphere_opts *opts;
     const Names *names;
+    Names paths;
     PhotoSet set;
-    Size size;
+    SphereCamera camera;
     uint32_t overview_bin;
-    Image *overview; /* The sum of those that were searched. */
-    Greys searched, crops;
+    Image *small[MOST_SEARCHED]; /* The first becomes their sum. */
+    Greys searched;
+
+    lumat_rect crop;
+    uint32_t bin;
+    Greys crops;
+    LampSamples samples;
     Highlight *highlights;
 } SphereSearch;
 
 static void job_free(SphereSearch *job) {
-    image_free(job->overview);
+    names_free(&job->paths);
+    for (size_t k = 0; k < MOST_SEARCHED; k++)
+        image_free(job->small[k]);
     greys_free(&job->searched);
     greys_free(&job->crops);
+    free(job->samples.photographs);
     free(job->highlights);
 }
 
@@ -54,38 +64,33 @@ static bool list_photographs(Context *ctx, const char *folder, Names *names) {
                 kept, LEAST_PHOTOGRAPHS, MAX_LIGHTS);
 }
 
-static Image *read_photograph(Context *ctx, SphereSearch *job, size_t i) {
-    SCOPED_MEMORY char *path = format_text(ctx, "%s/%s", job->folder, job->names->items[i]);
-    const Decoding decoding = {.linear = job->opts->linear, .set = &job->set};
-    SCOPED_IMAGE Image *photograph = path ? image_read(ctx, path, decoding) : NULL;
-    if (photograph && i == 0)
-        job->size = photograph->size;
-    if (!photograph || same_size(photograph->size, job->size))
-        return TAKE(photograph);
-    record_failure(ctx, LUMAT_ERROR_FORMAT, "%s: it is %ux%u, but %s is %ux%u", path,
-                   photograph->size.width, photograph->size.height, job->names->items[0],
-                   job->size.width, job->size.height);
-    return NULL;
-}
-
-static bool read_small(Context *ctx, SphereSearch *job, size_t count) {
-    for (size_t k = 0; k < count; k++) {
-        SCOPED_IMAGE Image *photograph = read_photograph(ctx, job, k * job->names->count / count);
-        if (!photograph || !report_progress(ctx, TASK, 0.3 * (double)k / (double)count))
-            return false;
-        const Size size = job->size;
+static bool take_small(Context *ctx, void *own_job, size_t index, const Image *photograph) {
+    SphereSearch *job = own_job;
+    const Size size = photograph->size;
+    if (index == 0) {
         const size_t bin =
             divide_up(size.width > size.height ? size.width : size.height, SEARCHED_SIDE);
         job->overview_bin = (uint32_t)min_size(bin, min_size(size.width, size.height));
-        SCOPED_IMAGE Image *small = image_binned(
-            ctx, photograph, (lumat_rect){0, 0, size.width, size.height}, job->overview_bin);
-        if (!small || !greys_add(ctx, &job->searched, small))
-            return false;
-        for (size_t i = 0; job->overview && i < pixel_count(small->size); i++)
-            image_add(job->overview, i, image_rgb(small, i));
-        if (!job->overview)
-            job->overview = TAKE(small);
+        job->camera =
+            (SphereCamera){size, job->opts->fov > 0 ? job->opts->fov : image_fov(photograph)};
     }
+    job->small[index] = image_binned(ctx, photograph, (lumat_rect){0, 0, size.width, size.height},
+                                     job->overview_bin);
+    return job->small[index] && grey_of(ctx, job->small[index], &job->searched.items[index]);
+}
+
+static bool read_small(Context *ctx, SphereSearch *job, size_t count) {
+    char *paths[MOST_SEARCHED];
+    for (size_t k = 0; k < count; k++)
+        paths[k] = job->paths.items[k * job->paths.count / count];
+    const Series series = {
+        paths, count, {.linear = job->opts->linear, .set = &job->set}, take_small, job};
+    if (!greys_new(ctx, count, &job->searched) ||
+        !read_series(ctx, &series, (Progress){TASK, 0, 0.3}))
+        return false;
+    for (size_t k = 1; k < count; k++)
+        for (size_t i = 0; i < pixel_count(job->small[k]->size); i++)
+            image_add(job->small[0], i, image_rgb(job->small[k], i));
     return true;
 }
 
@@ -93,7 +98,7 @@ static bool locate_roughly(Context *ctx, SphereSearch *job, Outline *sphere) {
     const double *given = job->opts->circle;
     if (!read_small(ctx, job, given ? 1 : min_size(job->names->count, MOST_SEARCHED)))
         return false;
-    const Size size = job->size;
+    const Size size = job->camera.size;
     if (given &&
         !(given[X] >= 0 && given[X] <= size.width && given[Y] >= 0 && given[Y] <= size.height &&
           given[2] >= 3 && given[2] <= size.width + size.height))
@@ -115,49 +120,31 @@ static bool locate_roughly(Context *ctx, SphereSearch *job, Outline *sphere) {
                                       job->folder);
 }
 
-static bool read_crops(Context *ctx, SphereSearch *job, const Outline *sphere, lumat_rect *rect,
-                       uint32_t *bin) {
+static bool take_crop(Context *ctx, void *own_job, size_t index, const Image *photograph) {
+    SphereSearch *job = own_job;
+    if (!same_size(photograph->size, job->camera.size))
+        return fail(ctx, LUMAT_ERROR_FORMAT, "%s: it has changed", job->paths.items[index]);
+    SCOPED_IMAGE Image *crop = image_binned(ctx, photograph, job->crop, job->bin);
+    sample_photograph(photograph, &job->samples.photographs[index]);
+    return crop && grey_of(ctx, crop, &job->crops.items[index]);
+}
+
+static bool read_crops(Context *ctx, SphereSearch *job, const Outline *sphere) {
     const float reach = CROP_REACH * sphere->radius;
-    const float width = (float)job->size.width, height = (float)job->size.height;
+    const float width = (float)job->camera.size.width, height = (float)job->camera.size.height;
     const uint32_t left = (uint32_t)clamp_f(sphere->centre.x - reach, 0, width - 1),
                    top = (uint32_t)clamp_f(sphere->centre.y - reach, 0, height - 1),
                    right = (uint32_t)clamp_f(sphere->centre.x + reach, (float)left + 1, width),
                    bottom = (uint32_t)clamp_f(sphere->centre.y + reach, (float)top + 1, height);
-    *rect = (lumat_rect){left, top, right - left, bottom - top};
-    *bin = (uint32_t)min_size(1 + (size_t)(sphere->radius / CROPPED_RADIUS),
-                              min_size(rect->width, rect->height));
-    for (size_t i = 0, count = job->names->count; i < count; i++) {
-        SCOPED_IMAGE Image *photograph = read_photograph(ctx, job, i);
-        SCOPED_IMAGE Image *crop = photograph ? image_binned(ctx, photograph, *rect, *bin) : NULL;
-        if (!crop || !greys_add(ctx, &job->crops, crop) ||
-            !report_progress(ctx, TASK, 0.3 + 0.7 * (double)i / (double)count))
-            return false;
-    }
-    return true;
-}
-
-/* From the camera, whose rays go down -Z by 1. With no field of view they are nearly parallel. */
-static Vec3 ray_through(const SphereSearch *job, Vec2 pixel) {
-    const float width = (float)job->size.width, height = (float)job->size.height;
-    const float pitch = 2 * tanf((float)radians(fmax(job->opts->fov, 1e-3)) / 2) / width;
-    return (Vec3){pitch * (pixel.x - width / 2), pitch * (height / 2 - pixel.y), -1};
-}
-
-static Vec2 lean_of(const SphereSearch *job, Vec2 centre) {
-    const Vec3 ray = ray_through(job, centre);
-    return outline_lean((Vec2){ray[X], -ray[Y]});
-}
-
-/* A ray meets the sphere at an angle of incidence whose sine is its share of the way to the edge.
- */
-static Vec3 lamp_direction(const SphereSearch *job, const Outline *sphere, Vec2 place) {
-    const float sine = min_f(hypotf(place.x, place.y), 1);
-    const Vec3 middle = normalize(ray_through(job, sphere->centre)),
-               ray = normalize(ray_through(job, outline_point(sphere, place)));
-    const Vec3 across = cross(cross(middle, ray - middle), ray);
-    const Vec3 outward = length(across) > 0 ? normalize(across) : BLACK;
-    const Vec3 normal = sine * outward - sqrtf(1 - sine * sine) * ray;
-    return normalize(ray - 2 * dot(ray, normal) * normal);
+    const size_t count = job->samples.count = job->paths.count;
+    job->crop = (lumat_rect){left, top, right - left, bottom - top};
+    job->bin = (uint32_t)min_size(1 + (size_t)(sphere->radius / CROPPED_RADIUS),
+                                  min_size(job->crop.width, job->crop.height));
+    const Series series = {
+        job->paths.items, count, {.linear = job->opts->linear, .set = &job->set}, take_crop, job};
+    return (job->samples.photographs = allocate(ctx, count, sizeof(SampledPhotograph))) &&
+           greys_new(ctx, count, &job->crops) &&
+           read_series(ctx, &series, (Progress){TASK, 0.3, 1});
 }
 
 static bool list_directions(Context *ctx, const SphereSearch *job, const Outline *sphere,
@@ -172,12 +159,12 @@ static bool list_directions(Context *ctx, const SphereSearch *job, const Outline
             job->folder, clear, sphere->centre.x, sphere->centre.y, sphere->radius);
     for (size_t i = 0; i < job->names->count; i++)
         if (job->highlights[i].is_clear)
-            directions[i] = lamp_direction(job, sphere, job->highlights[i].place);
+            directions[i] = lamp_direction(&job->camera, sphere, job->highlights[i].place);
         else
             warn(ctx, "%s/%s: the sphere has no single clear highlight, so it is left out",
                  job->folder, job->names->items[i]);
-    const float width = (float)job->size.width, height = (float)job->size.height;
-    if (job->opts->fov == 0 &&
+    const float width = (float)job->camera.size.width, height = (float)job->camera.size.height;
+    if (job->camera.fov == 0 &&
         hypotf(sphere->centre.x - width / 2, sphere->centre.y - height / 2) > width / 10)
         warn(ctx,
              "the sphere is off centre, and the camera is taken to be far away; if it was not, "
@@ -185,35 +172,41 @@ static bool list_directions(Context *ctx, const SphereSearch *job, const Outline
     return true;
 }
 
+static bool start_search(Context *ctx, SphereSearch *job, SphereLights *lights) {
+    if (!check_fov(ctx, job->opts->fov) || !list_photographs(ctx, job->folder, &lights->names))
+        return false;
+    for (size_t i = 0; i < lights->names.count; i++)
+        if (!add_path(ctx, &job->paths, job->folder, lights->names.items[i]))
+            return false;
+    return (job->highlights = allocate(ctx, lights->names.count, sizeof(Highlight))) &&
+           (lights->directions = allocate(ctx, lights->names.count, sizeof(Vec3)));
+}
+
 bool find_sphere_lights(Context *ctx, const char *folder, const lumat_sphere_opts *opts,
                         SphereLights *lights) {
     SCOPED(job_free) SphereSearch job = {folder, opts, &lights->names};
     Outline sphere;
-    lumat_rect crop;
-    uint32_t bin;
-    if (!check_fov(ctx, opts->fov) || !list_photographs(ctx, folder, &lights->names) ||
-        !(job.highlights = allocate(ctx, lights->names.count, sizeof(Highlight))) ||
-        !(lights->directions = allocate(ctx, lights->names.count, sizeof(Vec3))) ||
-        !locate_roughly(ctx, &job, &sphere) || !read_crops(ctx, &job, &sphere, &crop, &bin))
+    if (!start_search(ctx, &job, lights) || !locate_roughly(ctx, &job, &sphere) ||
+        !read_crops(ctx, &job, &sphere))
         return false;
 
-    const Vec2 origin = {(float)crop.x, (float)crop.y};
-    sphere.lean = lean_of(&job, sphere.centre);
-    Outline in_crops = outline_within(sphere, origin, (float)bin);
-    if (!opts->circle) {
-        in_crops = fit_outline(&job.crops, in_crops);
-        if (!find_highlights(ctx, &job.crops, &in_crops, job.highlights))
-            return false;
-        in_crops = look_past_horizon(&job.crops, job.highlights, in_crops);
-    }
-    sphere = outline_without(in_crops, origin, (float)bin);
+    const Vec2 origin = {(float)job.crop.x, (float)job.crop.y};
+    sphere.lean = lean_of(&job.camera, sphere.centre);
+    Outline in_crops = outline_within(sphere, origin, (float)job.bin);
+    if ((!opts->circle && !find_contour(ctx, &job.crops, &in_crops)) ||
+        !find_highlights(ctx, &job.crops, &in_crops, job.highlights))
+        return false;
+    sphere = outline_without(in_crops, origin, (float)job.bin);
     lights->circle[X] = sphere.centre.x, lights->circle[Y] = sphere.centre.y;
     lights->circle[2] = sphere.radius;
     const SheetContents contents = {
-        job.overview,   outline_within(sphere, (Vec2){0}, (float)job.overview_bin),
+        job.small[0],   outline_within(sphere, (Vec2){0}, (float)job.overview_bin),
         &job.crops,     in_crops,
         job.highlights, lights->names.items};
-    return find_highlights(ctx, &job.crops, &in_crops, job.highlights) &&
-           list_directions(ctx, &job, &sphere, lights->directions) &&
-           (!opts->sheet || (lights->sheet = sphere_sheet(ctx, &contents, opts)));
+    return (!opts->sheet || (lights->sheet = sphere_sheet(ctx, &contents, opts))) &&
+           (opts->circle ||
+            check_sphere(ctx, folder,
+                         &(FoundSphere){&job.camera, sphere, &job.crops, in_crops, job.highlights},
+                         &job.samples)) &&
+           list_directions(ctx, &job, &sphere, lights->directions);
 }

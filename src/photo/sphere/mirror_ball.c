@@ -36,8 +36,10 @@ static bool make_level(Context *ctx, const Image *picture, size_t side, Level *l
     SCOPED_IMAGE Image *binned =
         image_binned(ctx, picture, (lumat_rect){0, 0, size.width, size.height}, (uint32_t)bin);
     level->bin = (float)bin;
+    if (binned && !greys_new(ctx, 3, &level->channels))
+        return false;
     for (size_t c = 0; binned && c < 3; c++) {
-        if (!greys_add(ctx, &level->channels, binned))
+        if (!grey_of(ctx, binned, &level->channels.items[c]))
             return false;
         /* A sun would be most of the mean, so this is the geometric one. */
         Grey *grey = &level->channels.items[c];
@@ -256,6 +258,6 @@ bool find_mirror_ball(Context *ctx, const char *name, const Image *picture,
         warn(ctx,
              "%s: its EXIF tags give a field of view of %.1f degrees; if it was cropped, give "
              "--camera-fov",
-             name, 2 * atan(size.width / (2.0 * focal_length)) / radians(1));
+             name, image_fov(picture));
     return true;
 }
