@@ -46,7 +46,7 @@ find_path(DRACO_INCLUDE draco/compression/decode.h REQUIRED)
 find_library(MESHOPT_LIBRARY meshoptimizer REQUIRED)
 # One at a time, so that each library comes from the same prefix as its headers.
 foreach(module assimp OpenEXR libpng libjpeg libexif libtiff-4>=4.5 expat libxxhash qhull_r
-               zlib libwebp libwebpdemux nettle lcms2 libraw_r OpenColorIO>=2.1)
+               zlib libdeflate libwebp libwebpdemux nettle lcms2 libraw_r OpenColorIO>=2.1)
     string(MAKE_C_IDENTIFIER ${module} name)
     pkg_check_modules(${name} REQUIRED IMPORTED_TARGET ${module})
     list(APPEND LIBRARIES PkgConfig::${name})

@@ -1,5 +1,7 @@
 """Photographed stages: lamps from a sphere, pictures between the lights, and normals."""
 
+import json
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -32,19 +34,29 @@ for name in "real", "black", "chrome", "mirror":
     row(name, f"{len(found)} of {len(truth)}", f"{errors.mean():.1f}°", f"{errors.max():.1f}°")
 
 table("Set", "Lights", "Predicted", "Blended", "Harmonics", "Normals")
-for light_file in DATA / "rti/icon/dirs.lp", DATA / "rti/cat/cat.lp":
+for light_file, options in product(
+    (DATA / "rti/icon/dirs.lp", DATA / "rti/cat/cat.lp"), ([], ["--strengths", "equal"])
+):
+    # A photograph is judged as under a lamp of strength 1, by the strengths of the whole set.
     paths, directions = read_lights(light_file)
+    lumat("import", light_file, *options, "-o", "all.lmt")
+    strengths = np.array(json.loads(lumat("info", "all.lmt", "--json"))["lamps"]["strengths"])
+    if options and "icon" in str(light_file):
+        continue
     photographs = np.stack([read_photograph(path) for path in paths]).astype(np.float32)
     terms = reliefs.hemispherical_harmonics(directions)
     scores = []
     for i in inside_the_others(directions):
-        rest = import_all_but(i, paths, directions)
+        rest = import_all_but(i, paths, directions, *options)
+        own = strengths[i] / np.delete(strengths, i, axis=0).mean(axis=0)
         mixture = np.insert(terms[i] @ np.linalg.pinv(np.delete(terms, i, axis=0)), i, 0)
-        guesses = [under(rest, directions[i], *flags) for flags in ([], ["--dome-only"])]
+        guesses = [own * under(rest, directions[i], *flags) for flags in ([], ["--dome-only"])]
         guesses.append(np.tensordot(mixture.astype(np.float32), photographs, 1))
         scores.append([psnr(guess, photographs[i]) for guess in guesses])
     figures = [f"{score:.1f} dB" for score in np.mean(scores, axis=0)]
-    row(light_file.parent.name, f"{len(scores)} of {len(paths)}", *figures, "")
+    row(
+        " ".join([light_file.parent.name, *options]), f"{len(scores)} of {len(paths)}", *figures, ""
+    )
 for name in reliefs.RELIEFS:
     *decibels, degrees = reliefs.judge(name, side=256, spp=64)
     row(name, "20 others", *(f"{score:.1f} dB" for score in decibels), f"{degrees:.1f}°")

@@ -48,7 +48,7 @@ export class Detail {
       this.place();
       this.redraw();
     };
-    zoom.onMove = follow;
+    zoom.frame.addEventListener("zoom", follow);
     addEventListener("pointerdown", follow, { once: true });
     addEventListener("resize", () => this.isWanted && follow());
   }

@@ -32,5 +32,6 @@ for (const type of ["dragover", "dragleave", "drop"])
   });
 
 const memory = new Memory(file);
+if (!source.program) memory.useAddress();
 if (file.stage) showStage(source, file.stage, memory);
 else (await import("./projector.js")).showProjector(file, memory);

@@ -1,4 +1,4 @@
-// The page's state, which a tab keeps across a reload.
+// The page's state, which a tab keeps across a reload. An exported page's address has it too.
 import { find } from "./controls.js";
 
 const KEY = "viewer";
@@ -34,6 +34,29 @@ function load(about) {
   }
 }
 
+/**
+ * Those values that can be read of an address's "#key=JSON&...".
+ * @returns {Record<string, unknown>}
+ */
+function inAddress() {
+  const entries = [...new URLSearchParams(location.hash.slice(1))].flatMap(([key, text]) => {
+    try {
+      return [[key, JSON.parse(text)]];
+    } catch {
+      return [];
+    }
+  });
+  return Object.fromEntries(entries);
+}
+
+/** @param {unknown} value */
+const inShort = (value) =>
+  JSON.stringify(value, (_, part) =>
+    typeof part === "number" ? Number(part.toPrecision(6)) : part,
+  );
+
+const ADDRESS_DELAY = 700; // Milliseconds. A click on a zoomed picture takes effect after 400.
+
 export class Memory {
   /**
    * The state of another file, or of another command line, is not taken.
@@ -45,12 +68,36 @@ export class Memory {
     this.stored = load(about);
     /** @type {Map<string, () => unknown>} */
     this.readers = new Map();
+    /** @type {Map<string, string>} */
+    this.starts = new Map();
     const store = () => {
       const values = Object.fromEntries([...this.readers].map(([key, read]) => [key, read()]));
       sessionStorage.setItem(KEY, JSON.stringify({ about, values }));
     };
     addEventListener("pagehide", store);
     document.addEventListener("visibilitychange", store); // A hidden tab may be dropped unawares.
+  }
+
+  /** From now on the address has all that differs from the start, so that a view can be cited. */
+  useAddress() {
+    if (location.hash) this.stored = inAddress();
+    const write = () => {
+      const changed = [...this.readers]
+        .map(([key, read]) => [key, inShort(read())])
+        .filter(([key, text]) => text !== this.starts.get(key));
+      history.replaceState(null, "", `#${new URLSearchParams(changed)}`);
+    };
+    let timer = 0;
+    for (const type of ["input", "change", "pointerup", "click", "keyup", "wheel"])
+      addEventListener(
+        type,
+        () => {
+          clearTimeout(timer);
+          timer = setTimeout(write, ADDRESS_DELAY);
+        },
+        { capture: true, passive: true },
+      );
+    addEventListener("hashchange", () => location.reload());
   }
 
   /**
@@ -60,6 +107,7 @@ export class Memory {
    * @param {(value: T) => void} restore Is called now, if a value of the right shape was stored.
    */
   keep(key, read, restore) {
+    this.starts.set(key, inShort(read()));
     if (fits(this.stored[key], read())) restore(/** @type {T} */ (this.stored[key]));
     this.readers.set(key, read);
   }

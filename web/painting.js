@@ -44,8 +44,9 @@ export class Painting {
     this.shownAt = NaN; // The reference's exposure.
     this.solve = newestOnly(() => (tool() === "aim" ? this.aim() : this.paint()));
 
-    page.zoom.onMove = () => (this.overlay.style.transform = page.zoom.canvas.style.transform);
-    page.zoom.onMove();
+    const follow = () => (this.overlay.style.transform = page.zoom.canvas.style.transform);
+    page.zoom.frame.addEventListener("zoom", follow);
+    follow();
     page.zoom.canvas.addEventListener("lostpointercapture", () => {
       this.stroke.isHeld = false;
       this.draw();

@@ -42,8 +42,8 @@ class Side {
       await this.other.redraw();
     });
     find(HTMLElement, "h2", this.root).textContent = side === "camera" ? "Camera" : "Dual";
-    this.listen();
     find(HTMLElement, "#projector").append(this.root);
+    this.listen();
   }
 
   query() {
@@ -51,7 +51,10 @@ class Side {
   }
 
   listen() {
-    const zoom = new Zoom(this.view, this.shared.memory, `${this.side}-zoom`);
+    const zoom = new Zoom(this.view, this.shared.memory, `${this.side}-zoom`, [
+      this.view.width,
+      this.view.height,
+    ]);
     zoom.listen((to, from) => this.paint(from, to));
     this.view.addEventListener("pointermove", (event) => {
       const [x, y] = pointIn(this.view, event);

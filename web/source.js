@@ -14,7 +14,8 @@ import { find, tell } from "./controls.js";
  *   A lighting file's JSON, as docs/lighting.md has it.
  * @typedef {{directions: Vector[], triangles: Vector[], axes: Vector[], lighting: Lighting,
  *            fromScreen: number[][], hasScene: boolean, isPhotographed: boolean,
- *            hasNormals: boolean, set: FilmSet | null, frames: Frames | null}} Stage
+ *            hasNormals: boolean, set: FilmSet | null, frames: Frames | null,
+ *            width: number}} Stage Its width is in millimetres, or 0.
  * @typedef {{name: string, credit?: string, camera: number[], projector: number[],
  *            exposure: number, uploadLimit: number, stage: Stage | null}} OpenFile
  * @typedef {{version: number, names: string[], plate: string, problem: string}} Sources

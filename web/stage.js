@@ -5,6 +5,7 @@ import { dot } from "./dome.js";
 import { lampAt, Lamps } from "./lamps.js";
 import { discChart, DomeMap, LAT_LONG } from "./map.js";
 import { Pace } from "./pace.js";
+import { Ruler } from "./ruler.js";
 import { complain, download, newestOnly } from "./source.js";
 import { Surface } from "./surface.js";
 import { Zoom } from "./zoom.js";
@@ -124,7 +125,8 @@ export function showStage(source, stage, memory) {
   const plan = program && stage.set && new program.FloorPlan(stage.set, memory, redraw);
   const timeline =
     program && stage.frames && new program.Timeline(stage, stage.frames, memory, redraw);
-  const zoom = new Zoom(picture, memory, "zoom");
+  const zoom = new Zoom(picture, memory, "zoom", file.camera);
+  const ruler = stage.width > 0 ? new Ruler(stage.width, zoom, memory) : undefined;
   const detail =
     source.levels &&
     new Detail(source.levels, file.camera, zoom, (ask) => surface.compose(ask, query()));
@@ -180,7 +182,9 @@ export function showStage(source, stage, memory) {
     redraw();
   };
   const steerPicture = steer(180, (point) => lampAt(point, stage));
-  zoom.listen((...move) => (painting?.isChosen ? painting.onDrag : steerPicture)(...move));
+  zoom.listen((...move) =>
+    ([ruler, painting].find((tool) => tool?.isChosen)?.onDrag ?? steerPicture)(...move),
+  );
   zoom.frame.focus();
   const steerMap = steer(360, (point) => shownMap().chart.directionAt(point));
   let held = -1; // The panorama's own lamp that the press was on.

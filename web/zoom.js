@@ -48,18 +48,24 @@ export class Zoom {
    * @param {HTMLCanvasElement} canvas It fills its frame, which is its parent.
    * @param {import("./memory.js").Memory} memory
    * @param {string} key
+   * @param {number[]} size Of the picture, which the canvas may not have yet.
    */
-  constructor(canvas, memory, key) {
+  constructor(canvas, memory, key, size) {
     this.canvas = canvas;
+    this.aspect = size[0] / size[1];
     this.frame = /** @type {HTMLElement} */ (canvas.parentElement);
     this.scale = 1;
     this.shift = [0, 0]; // Of the picture's middle, in frames.
-    this.onMove = () => {};
     this.reset();
+    // What is kept is in the picture's own width and height, and so suits any window.
     memory.keep(
       key,
-      () => ({ scale: this.scale, shift: this.shift }),
-      ({ scale, shift }) => this.place(scale, shift, [1, 1]),
+      () => ({ scale: this.scale, shift: this.shift.map((s, axis) => s / this.part()[axis]) }),
+      ({ scale, shift }) =>
+        this.place(
+          scale,
+          shift.map((s, axis) => s * this.part()[axis]),
+        ),
     );
     this.frame.addEventListener("wheel", (event) => this.onWheel(event), { passive: false });
     this.frame.addEventListener("keydown", (event) => this.onKey(event));
@@ -67,16 +73,30 @@ export class Zoom {
   }
 
   reset() {
-    this.place(1, [0, 0], [1, 1]);
+    this.place(1, [0, 0]);
+  }
+
+  /** The width and height that the picture has when it is whole, in frames. */
+  part() {
+    const wider = this.aspect / (this.frame.clientWidth / this.frame.clientHeight) || 1;
+    return [Math.min(wider, 1), Math.min(1 / wider, 1)];
+  }
+
+  /** Where the picture is, in pixels from the frame's top left. */
+  pictureBox() {
+    const sides = [this.frame.clientWidth, this.frame.clientHeight];
+    const [width, height] = this.part().map((part, axis) => part * this.scale * sides[axis]);
+    const [x, y] = this.shift.map((s, axis) => (0.5 + s) * sides[axis]);
+    return { left: x - width / 2, top: y - height / 2, width, height };
   }
 
   /**
    * The picture always covers the part of the frame that it has when it is whole.
    * @param {number} scale
    * @param {number[]} shift
-   * @param {number[]} part That part's width and height, in frames.
    */
-  place(scale, shift, part) {
+  place(scale, shift) {
+    const part = this.part();
     this.scale = scale < 1.001 ? 1 : Math.min(scale, MOST_SCALE);
     const room = (this.scale - 1) / 2;
     this.shift = shift.map((s, axis) => clamp(s, -room * part[axis], room * part[axis]));
@@ -84,7 +104,7 @@ export class Zoom {
     this.canvas.style.transform = `translate(${100 * x}%, ${100 * y}%) scale(${this.scale})`;
     this.frame.classList.toggle("zoomed", this.scale > 1);
     find(HTMLElement, ".zoom", this.frame).textContent = `×${this.scale.toFixed(1)}`;
-    this.onMove();
+    this.frame.dispatchEvent(new Event("zoom"));
   }
 
   /**
@@ -101,8 +121,7 @@ export class Zoom {
     const shift = this.shift.map(
       (s, axis) => inFrame(to)[axis] + ((s - inFrame(from)[axis]) * scale) / this.scale,
     );
-    const wider = this.canvas.width / this.canvas.height / (width / height);
-    this.place(scale, shift, [Math.min(wider, 1), Math.min(1 / wider, 1)]);
+    this.place(scale, shift);
   }
 
   /** @param {WheelEvent} event */

@@ -32,6 +32,14 @@ LUMAT_API lumat_status lumat_normals(lumat_context *ctx, const lumat_transport *
                                      lumat_image **normals, lumat_image **map,
                                      lumat_image **albedo);
 
+/* The surface that has those normals. Each output may be NULL.
+ *   heights  grey, toward the camera, from 0 at the lowest point. They are in millimetres if the
+ *            stage's width is known, and otherwise in pixels.
+ *   map      the picture whose sRGB codes are those over the highest */
+LUMAT_API lumat_status lumat_heights(lumat_context *ctx, const lumat_transport *transport,
+                                     const lumat_image *normals, lumat_image **heights,
+                                     lumat_image **map);
+
 typedef struct lumat_web_opts {
     size_t struct_size;
     const char *title, *credit; /* UTF-8 text, or NULL. */

@@ -47,6 +47,7 @@ typedef struct lumat_write_opts {
     bool half;      /* 16-bit EXR in place of 32-bit. Values stop at 65504. */
     bool panorama;  /* A TIFF then has floats, unless there is an exposure or a view. Any file that
                        stops at white gives a warning that says how much light it clips. */
+    bool sixteen_bits; /* A PNG has 16 bits in place of 8. */
 } lumat_write_opts;
 
 /* The extension gives the format: .exr, .hdr, .png, .jpg, .jpeg, .tif or .tiff. All but HDR and

@@ -258,6 +258,15 @@ class Transport:
         images = [Handle("image", address.value) for address in made]
         return Surface(*(view_of(image).copy() for image in images))
 
+    def heights(self, normals: ArrayLike | None = None) -> Floats:
+        """The height map of those normals, or of the stage's own: in millimetres if `width` is
+        known, and otherwise in pixels."""
+        made = c_void_p()
+        vectors = image_of(self.normals()[0] if normals is None else normals)
+        call("heights", self.handle, vectors, byref(made), None)
+        image = Handle("image", made.value)
+        return view_of(image)[..., 0].copy()
+
     def export_web(
         self,
         folder: FilePath,

@@ -41,6 +41,7 @@ class WriteOptions(Sized):
         ("exposure", C.c_float),
         ("half", C.c_bool),
         ("panorama", C.c_bool),
+        ("sixteen_bits", C.c_bool),
     )
 
 
@@ -710,6 +711,7 @@ FUNCTIONS: Any = {
     "export": [C.c_uint32, C.c_void_p, C.c_void_p, C.c_void_p, C.c_void_p],
     "export_traced": [C.c_uint32, C.c_void_p, C.c_void_p, C.c_void_p, C.c_void_p],
     "normals": [C.c_uint32, C.c_void_p, C.c_void_p, C.c_void_p, C.c_void_p, C.c_void_p],
+    "heights": [C.c_uint32, C.c_void_p, C.c_void_p, C.c_void_p, C.c_void_p, C.c_void_p],
     "export_web": [C.c_uint32, C.c_void_p, C.c_void_p, C.c_void_p, C.c_void_p],
     "import": [C.c_uint32, C.c_void_p, C.c_void_p, C.c_void_p, C.c_void_p],
     "import_images": [

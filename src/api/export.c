@@ -1,6 +1,7 @@
 #include "api/call.h"
 #include "export/nuke/nuke.h"
 #include "export/web/page.h"
+#include "photo/fit/height.h"
 #include "photo/fit/reflectance.h"
 #include "relight/shot/open_file.h"
 
@@ -61,6 +62,20 @@ lumat_status lumat_normals(lumat_context *ctx, const lumat_transport *transport,
         *map = TAKE(coded);
     if (albedo)
         *albedo = TAKE(colours);
+    return LUMAT_OK;
+}
+
+lumat_status lumat_heights(lumat_context *ctx, const lumat_transport *transport,
+                           const lumat_image *normals, lumat_image **heights, lumat_image **map) {
+    if (!check_stage(ctx, transport))
+        return ctx->status;
+    const double pixel_width = transport->stage.setup.provenance.pixel_width;
+    SCOPED_IMAGE Image *found =
+        integrate_normals(ctx, normals, pixel_width > 0 ? (float)pixel_width : 1);
+    if (!found || (map && !(*map = height_map(ctx, found))))
+        return ctx->status;
+    if (heights)
+        *heights = TAKE(found);
     return LUMAT_OK;
 }
 

@@ -36,7 +36,8 @@ static bool read_encoding(Context *ctx, const lumat_write_opts *opts, Encoding *
     lumat_write_opts known;
     if (!READ_OPTIONS(ctx, opts, &known))
         return false;
-    *encoding = (Encoding){known.exposure, known.half, known.panorama};
+    *encoding =
+        (Encoding){known.exposure, known.half, known.panorama, .sixteen_bits = known.sixteen_bits};
     return check_exposure(ctx, known.exposure);
 }
 

@@ -56,6 +56,7 @@ static bool model_half(Context *ctx, Alignment *a, size_t window, size_t half, f
             for (int c = 0; c < 3; c++)
                 planes[tile.count][c * TILE_PIXELS + k] = min_f(value[c], 1e15f);
         }
+        scratch_forget(a->scratch);
         store3(directions + 3 * tile.count++, a->samples->photographs[i].direction);
     }
     if (!model_photographs(ctx, &tile, planes))
@@ -73,10 +74,8 @@ static bool model_window(Context *ctx, void *job, size_t window) {
     Alignment *a = job;
     SCOPED_MEMORY float *directions = allocate(ctx, a->samples->count, sizeof(float[3]));
     SCOPED_MEMORY Plane *planes = allocate_lines(ctx, a->samples->count * sizeof(Plane));
-    const bool ok = directions && planes && model_half(ctx, a, window, 0, directions, planes) &&
-                    model_half(ctx, a, window, 1, directions, planes);
-    scratch_forget(a->scratch);
-    return ok;
+    return directions && planes && model_half(ctx, a, window, 0, directions, planes) &&
+           model_half(ctx, a, window, 1, directions, planes);
 }
 
 /* The greys of a window with a margin round it. */

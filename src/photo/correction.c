@@ -52,8 +52,10 @@ bool correction_new(Context *ctx, const Photographs *photographs, const lumat_im
     correction->unknowns = (LampUnknowns){!opts->strengths && !opts->flat && !opts->equal_strengths,
                                           opts->lamp_distance == 0};
     correction->nearness.closeness = opts->lamp_distance > 0 ? (float)(1 / opts->lamp_distance) : 0;
-    correction->is_wanted =
-        !are_rendered && !(opts->equal_strengths && opts->lamp_distance == INFINITY);
+    correction->is_wanted = !are_rendered &&
+                            !(opts->equal_strengths && opts->lamp_distance == INFINITY) &&
+                            (count >= FEWEST_FOR_LAMPS || opts->strengths || opts->flat ||
+                             correction->nearness.closeness > 0);
     if (!correction->is_wanted)
         return true;
     SampledPhotograph *sampled = correction->samples.photographs =

@@ -124,6 +124,20 @@ def test_a_traced_shard_with_lone_pixels():
     assert found == pytest.approx(read_exr(folder / "traced-dual.exr"), rel=2e-3, abs=1e-5)
 
 
+def test_an_imported_stage_with_its_lamps_and_width():
+    path = V2.with_name("v5") / "imported.lmt"
+    info = as_json("info", path, "--verify")
+    assert (info["width"], info["lamps"]["distance"], info["lamps"]["strengths"][1]) == (
+        40,
+        2,
+        [2, 2, 2],
+    )
+    found = picture("relight", path, "--env", V1 / "light.exr", "--dome-only")
+    assert found == pytest.approx(
+        read_exr(path.with_name("imported-relit.exr")), rel=2e-3, abs=1e-5
+    )
+
+
 def forged(name, change):
     """A changed file whose header has a true checksum."""
     whole = (V1 / f"{name}.lmt").read_bytes()  # A name may lead to another version.

@@ -20,6 +20,7 @@ from support.images import (
     write_exr,
     write_png,
 )
+from support.photographed import AS_SHOT
 from support.program import PROGRAM, as_json, data, lumat, picture, refusal
 from support.quality import assert_matches
 from support.rooms import BOX, commas
@@ -42,7 +43,7 @@ def imported(directions, photographs=None):
         write_exr(f"{i}.exr", np.broadcast_to(value, (3, 5)))
         lines.append(f"{i}.exr {' '.join(map(str, direction))}")
     Path("set.lp").write_text("\n".join(lines))
-    return lumat("import", "set.lp", "-o", "S.lmt").stderr
+    return lumat("import", "set.lp", *AS_SHOT, "-o", "S.lmt").stderr
 
 
 def under(direction):
@@ -58,7 +59,7 @@ def under_white():
 @pytest.mark.parametrize("name", ["cat/cat.lp", "icon/dirs.lp"])
 def test_real_sets_give_back_their_photographs(name):
     path = data(f"rti/{name}")
-    lumat("import", path, "-o", "S.lmt")
+    lumat("import", path, *AS_SHOT, "-o", "S.lmt")
     entries = [line.split() for line in path.read_text().splitlines()[1:]]
     info = as_json("info", "S.lmt", "--verify")
     assert (info["method"], info["lights"], info["patterns"]) == ("import", *[len(entries)] * 2)
@@ -273,6 +274,7 @@ def test_too_few_lights(text):
 
 @pytest.mark.measures_memory
 def test_memory_does_not_grow_with_the_set():
+    """Both sets are large enough for their lamps to be estimated, which takes some memory."""
     write_png("grey.png", np.full((600, 600), 128))
     script = (
         "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
@@ -284,7 +286,7 @@ def test_memory_does_not_grow_with_the_set():
         command = [sys.executable, "-c", script, PROGRAM, "import", "set.lp", "-o", "S.lmt"]
         return 1024 * int(subprocess.check_output(command))
 
-    few, many = peak_bytes(4), peak_bytes(48)
+    few, many = peak_bytes(12), peak_bytes(48)
     assert many - few < Path("S.lmt").stat().st_size / 10
 
 

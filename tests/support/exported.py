@@ -43,14 +43,14 @@ def static_host(folder):
 
 
 @contextmanager
-def visiting(browser, place, **options):
+def visiting(browser, place, fragment="", **options):
     """`place` is an address, or a folder whose index.html is opened as a double click would."""
     base = place if str(place).startswith("http") else Path(place).resolve().as_uri() + "/"
     with browser.new_context(**{"viewport": {"width": 1100, "height": 800}, **options}) as tabs:
         page, errors, addresses = tabs.new_page(), [], []
         page.on("pageerror", lambda error: errors.append(error))
         page.on("request", lambda asked: addresses.append(asked.url))
-        page.goto(base + "index.html")
+        page.goto(base + "index.html" + fragment)
         expect(page.locator("#frame-time")).to_contain_text("ms", timeout=120000)
         yield page
         assert errors == []

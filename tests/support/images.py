@@ -1,5 +1,7 @@
 """Images and measures that owe nothing to lumat."""
 
+import subprocess
+
 import numpy as np
 import OpenEXR
 from PIL import Image
@@ -25,6 +27,14 @@ def write_exr(path, pixels):
 def write_png(path, codes):
     Image.fromarray(np.asarray(codes, dtype=np.uint8)).save(path)
     return path
+
+
+def read_data_png(path):
+    """The codes of a 16-bit RGB file, which Pillow would cut to 8 bits."""
+    with Image.open(path) as png:
+        width, height = png.size
+    command = ["ffmpeg", "-v", "error", "-i", path, "-f", "rawvideo", "-pix_fmt", "rgb48le", "-"]
+    return np.frombuffer(subprocess.check_output(command), "<u2").reshape(height, width, 3)
 
 
 def from_srgb(unit):

@@ -10,6 +10,8 @@ from support.images import from_srgb
 from support.program import lumat, picture
 from support.rooms import commas
 
+AS_SHOT = "--strengths", "equal", "--lamp-distance", "far"
+
 
 def read_lights(light_file):
     """Each photograph's path, and the unit directions."""
@@ -36,8 +38,8 @@ def under(stage, direction, *flags):
     return picture("relight", stage, "--light", commas(direction), *flags)[..., :3]
 
 
-def import_all_but(left_out, paths, directions):
+def import_all_but(left_out, paths, directions, *flags):
     lines = [f"{path} {commas(d)}" for path, d in zip(paths, directions, strict=True)]
     Path("rest.lp").write_text("\n".join(lines[:left_out] + lines[left_out + 1 :]))
-    lumat("import", "rest.lp", "-o", "rest.lmt")
+    lumat("import", "rest.lp", *flags, "-o", "rest.lmt")
     return "rest.lmt"

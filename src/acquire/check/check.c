@@ -1,6 +1,5 @@
 #include "acquire/check/check.h"
 
-#include "acquire/bounce/bounce.h"
 #include "acquire/calibrate/calibrate.h"
 #include "acquire/session/sanity.h"
 #include "image/compare.h"
@@ -113,7 +112,9 @@ static bool find_unseen(Context *ctx, const Session *session, const ProjectorTra
         return true;
     SCOPED_IMAGE Image *direct = image_new(ctx, session->projector, 3);
     SCOPED_IMAGE Image *whole = image_new(ctx, session->projector, 3);
-    if (!direct || !whole || !multiply_direct(ctx, session, &T->terms[0], true, NULL, direct) ||
+    ProjectorTransport first_term = *T;
+    first_term.term_count = 1;
+    if (!direct || !whole || !projector_multiply(ctx, &first_term, true, NULL, direct->pixels) ||
         !projector_multiply(ctx, T, true, NULL, whole->pixels))
         return false;
     double sum = 0;

@@ -25,19 +25,19 @@ static Exit from_sphere(lumat_context *ctx, const Arguments *args) {
     double found[3];
     if (claim_output(ctx, args, name.text))
         return outcome(ctx, true);
-    const Exit status = outcome(
-        ctx,
-        lumat_sphere_lights(ctx, text_of(args, "sphere"),
-                            LUMAT_OPTS(lumat_sphere_opts, .linear = given(args, "linear"),
-                                       .fov = number_of(args, "camera-fov"),
-                                       .circle = any_of(&circle), .found = found, .sheet = &sheet,
-                                       .caption = write_caption, .user = &typeface),
-                            text_of(args, "output")));
-    if (sheet && lumat_image_write(ctx, sheet, name.text, NULL))
+    const bool failed = lumat_sphere_lights(
+        ctx, text_of(args, "sphere"),
+        LUMAT_OPTS(lumat_sphere_opts, .linear = given(args, "linear"),
+                   .fov = number_of(args, "camera-fov"), .circle = any_of(&circle), .found = found,
+                   .sheet = &sheet, .caption = write_caption, .user = &typeface),
+        text_of(args, "output"));
+    if (failed && !sheet)
         return outcome(ctx, true);
-    if (status != EXIT_OK)
-        return sheet ? report(status, "%s shows that circle and its highlights", name.text)
-                     : status;
+    const FileName cause = format_name("%s", lumat_context_error(ctx));
+    if (lumat_image_write(ctx, sheet, name.text, NULL))
+        return outcome(ctx, true);
+    if (failed)
+        return failure("%s. %s shows that circle and its highlights", cause.text, name.text);
     note("the sphere is at %.1f,%.1f,%.1f; check it and its highlights in %s", found[0], found[1],
          found[2], name.text);
     return EXIT_OK;

@@ -44,7 +44,7 @@ static Exit run(lumat_context *ctx, const Arguments *args) {
 static const Option OPTIONS[] = {
     OUTPUT("DIR", "the folder to write"),
     {"to", &CHOICE, "exr|nuke|normals|web|ply",
-     "basis images, those with a Nuke script, normals and albedo, a page, or points",
+     "basis images, those with a Nuke script, normals, heights and albedo, a page, or points",
      .is_required = true},
     {"half", .help = "write 16-bit EXR", .excludes = "to=web to=ply"},
     {.group = QUALITY_OPTIONS, .needs = "to=nuke|to=web"},

@@ -8,23 +8,37 @@ static FileName in_output(const Arguments *args, const char *name) {
     return format_name("%s/%s", text_of(args, "output"), name);
 }
 
+enum { NORMALS, NORMAL_MAP, ALBEDO, HEIGHTS, HEIGHT_MAP, SURFACE_FILES };
+
+typedef struct {
+    lumat_image *images[SURFACE_FILES];
+} Surface;
+
+static void drop_surface(Surface *surface) {
+    for (size_t k = 0; k < SURFACE_FILES; k++)
+        lumat_image_free(surface->images[k]);
+}
+
 Exit export_normals(lumat_context *ctx, const Arguments *args) {
-    const FileName exr = in_output(args, "normals.exr"), png = in_output(args, "normals.png"),
-                   colours = in_output(args, "albedo.exr");
+    static const char *const NAMES[SURFACE_FILES] = {"normals.exr", "normals.png", "albedo.exr",
+                                                     "height.exr", "height.png"};
     OWNED(transport) lumat_transport *T = NULL;
-    OWNED(image) lumat_image *normals = NULL;
-    OWNED(image) lumat_image *map = NULL;
-    OWNED(image) lumat_image *albedo = NULL;
-    if (claim_output(ctx, args, exr.text) || claim_output(ctx, args, png.text) ||
-        claim_output(ctx, args, colours.text) || lumat_transport_open(ctx, args->operands[0], &T) ||
-        lumat_normals(ctx, T, &normals, &map, &albedo))
+    OWNED(surface) Surface surface = {0};
+    lumat_image **images = surface.images;
+    for (size_t k = 0; k < SURFACE_FILES; k++)
+        if (claim_output(ctx, args, in_output(args, NAMES[k]).text))
+            return outcome(ctx, true);
+    if (lumat_transport_open(ctx, args->operands[0], &T) ||
+        lumat_normals(ctx, T, &images[NORMALS], &images[NORMAL_MAP], &images[ALBEDO]) ||
+        lumat_heights(ctx, T, images[NORMALS], &images[HEIGHTS], &images[HEIGHT_MAP]))
         return outcome(ctx, true);
     if (make_folder(text_of(args, "output")) != EXIT_OK)
         return EXIT_FAILED;
-    const lumat_write_opts opts = {sizeof opts, .half = given(args, "half")};
-    return outcome(ctx, lumat_image_write(ctx, normals, exr.text, &opts) ||
-                            lumat_image_write(ctx, map, png.text, NULL) ||
-                            lumat_image_write(ctx, albedo, colours.text, &opts));
+    const lumat_write_opts opts = {sizeof opts, .half = given(args, "half"), .sixteen_bits = true};
+    for (size_t k = 0; k < SURFACE_FILES; k++)
+        if (lumat_image_write(ctx, images[k], in_output(args, NAMES[k]).text, &opts))
+            return outcome(ctx, true);
+    return EXIT_OK;
 }
 
 Exit export_points(lumat_context *ctx, const Arguments *args) {

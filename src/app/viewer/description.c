@@ -93,12 +93,13 @@ static json_t *stage_description(const Viewer *viewer) {
     const lumat_set *set = lumat_lighting_current_set(viewer->setup.lighting);
     const lumat_shot_info frames = frames_of(viewer->setup.shot);
     return json_pack(
-        "{s:o,s:o,s:[ooo],s:o,s:o,s:b,s:b,s:b,s:o,s:o}", "directions", directions, "triangles",
+        "{s:o,s:o,s:[ooo],s:o,s:o,s:b,s:b,s:b,s:o,s:o,s:f}", "directions", directions, "triangles",
         triangles, "axes", json_vector(axes[0]), json_vector(axes[1]), json_vector(axes[2]),
         "lighting", lighting_description(viewer), "fromScreen", from_screen(viewer), "hasScene",
         viewer->info.scene_bytes > 0, "isPhotographed", is_photographed(viewer), "hasNormals",
         is_photographed(viewer), "set", set ? set_description(set, start) : json_null(), "frames",
-        frames.is_numbered ? sequence_description(&frames, start) : json_null());
+        frames.is_numbered ? sequence_description(&frames, start) : json_null(), "width",
+        viewer->info.width);
 }
 
 /* With no frame=N any frame will do, so that the page loads although the first has gone. */

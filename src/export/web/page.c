@@ -42,11 +42,12 @@ static json_t *dome_description(const Dome *dome) {
 
 static json_t *stage_description(LightStage stage, json_t *lighting, bool with_normals) {
     const Primaries own = stated_or(stage_primaries(stage), REC709);
-    json_t *all =
-        json_pack("{s:o,s:O,s:o,s:b,s:b,s:b,s:n,s:n}", "axes",
-                  json_rows(stage.T->setup.camera.axes), "lighting", lighting, "fromScreen",
-                  json_rows(colour_matrix(REC709, own)), "hasScene", false, "isPhotographed",
-                  is_imported(&stage.T->setup), "hasNormals", with_normals, "set", "frames");
+    json_t *all = json_pack(
+        "{s:o,s:O,s:o,s:b,s:b,s:b,s:n,s:n,s:f}", "axes", json_rows(stage.T->setup.camera.axes),
+        "lighting", lighting, "fromScreen", json_rows(colour_matrix(REC709, own)), "hasScene",
+        false, "isPhotographed", is_imported(&stage.T->setup), "hasNormals", with_normals, "set",
+        "frames", "width",
+        stage.T->setup.provenance.pixel_width * stage.T->setup.camera.size.width);
     json_object_update_new(all, dome_description(stage.dome));
     return all;
 }

@@ -2,7 +2,6 @@
 
 #include "base/jobs/parallel.h"
 #include "image/colour/ocio.h"
-#include "image/srgb.h"
 
 enum { PIXELS_AT_ONCE = 1024 };
 
@@ -14,6 +13,7 @@ typedef struct {
     Frame matrix;
     CodeLayout layout;
     void *codes;
+    Isa isa;
 } Screen;
 
 static Primaries primaries_of(const Context *ctx, const Image *image) {
@@ -39,7 +39,8 @@ static bool encode_run(Context *ctx, void *job, size_t run) {
     const CodeLayout layout = screen->layout;
     const size_t first = run * PIXELS_AT_ONCE;
     const size_t count = min_size(PIXELS_AT_ONCE, pixel_count(screen->image->size) - first);
-    Vec3 pixels[PIXELS_AT_ONCE];
+    Vec3 pixels[PIXELS_AT_ONCE + 4];
+    memset(pixels + count, 0, 4 * sizeof(Vec3));
     for (size_t i = 0; i < count; i++) {
         const bool has_alpha = layout.channels == 4 && !layout.is_opaque;
         const float alpha = has_alpha ? image_alpha(screen->image, first + i) : 1;
@@ -50,14 +51,9 @@ static bool encode_run(Context *ctx, void *job, size_t run) {
     }
     if (screen->view)
         ocio_view_apply(screen->view, pixels, count);
-    for (size_t i = 0, at = first * layout.channels; i < count; i++)
-        for (size_t c = 0; c < layout.channels; c++, at++) {
-            const float code = screen->view || c == 3 ? pixels[i][c] : linear_to_srgb(pixels[i][c]);
-            if (layout.bits == 8)
-                ((uint8_t *)screen->codes)[at] = unit_to_byte(code);
-            else
-                ((uint16_t *)screen->codes)[at] = (uint16_t)lrintf(clamp_f(code, 0, 1) * 65535);
-        }
+    FOR_ISA(screen->isa, quantise)
+    ((float *)pixels, count, !screen->view, layout,
+     (uint8_t *)screen->codes + first * layout.channels * (size_t)layout.bits / 8);
     return true;
 }
 
@@ -66,8 +62,8 @@ bool screen_codes(Context *ctx, const Image *image, float exposure, CodeLayout l
     const OcioView *view = image->is_data ? NULL : ctx->files.view;
     const Primaries from = primaries_of(ctx, image), to = view ? view->input : REC709;
     Screen screen = {
-        image, exp2f(exposure), view, !same_primaries(from, to), colour_matrix(from, to), layout,
-        codes};
+        image,  exp2f(exposure), view,        !same_primaries(from, to), colour_matrix(from, to),
+        layout, codes,           isa_in_use()};
     return parallel_for(ctx, NO_PROGRESS, divide_up(pixel_count(image->size), PIXELS_AT_ONCE),
                         encode_run, &screen);
 }

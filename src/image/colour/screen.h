@@ -1,6 +1,7 @@
 /* From linear light to a display's codes, through the context's view. */
 #pragma once
 
+#include "base/math/isa.h"
 #include "image/image.h"
 
 typedef struct {
@@ -25,3 +26,8 @@ bool has_plain_view(const Context *ctx, const Image *image);
 
 /* Opaque bytes, within one code of screen_codes(). */
 bool image_display(Context *ctx, const Image *image, float exposure, uint8_t *rgba);
+
+/* The codes of RGBA pixels, after which there is room for four more. Alpha never gets the curve. */
+typedef void Quantise(float *pixels, size_t count, bool by_srgb_curve, CodeLayout layout,
+                      void *codes);
+DECLARE_PER_ISA(Quantise, quantise);

@@ -30,6 +30,7 @@ typedef struct {
     const lumat_layer *layers; /* Only an EXR can have any. */
     size_t layer_count;
     bool uncompressed; /* Of an EXR that is only kept for a while. */
+    bool sixteen_bits; /* Of a PNG. */
 } Encoding;
 
 /* Whether a TIFF is to have floats. An exposure or a view asks for a picture to look at. */
@@ -46,6 +47,18 @@ void *image_encode(Context *ctx, const Image *image, const char *name, Encoding 
 /* An untagged JPEG of RGB bytes, for free(). Every frequency is rounded to `step` codes, which
  * gives the least squared error for its size. */
 uint8_t *jpeg_of_data(Context *ctx, const uint8_t *codes, Size size, unsigned step, size_t *bytes);
+
+/* Rows of a PNG's grey, RGB or RGBA codes. Those of 16 bits have the high byte first. */
+typedef struct {
+    const uint8_t *codes;
+    Size size;
+    uint32_t channels;
+    int bits;
+    bool is_srgb;
+} PngCodes;
+
+bool write_png(Context *ctx, const PngCodes *png, FILE *stream);
+bool encode_png(Context *ctx, const Image *image, Encoding encoding, FILE *stream);
 
 bool image_check_path(Context *ctx, const char *path);
 

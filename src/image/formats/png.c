@@ -1,5 +1,4 @@
-/* PNG, through libpng. */
-#include "image/colour/screen.h"
+/* Reading PNG, through libpng. */
 #include "image/formats/codec.h"
 
 #include <png.h>
@@ -145,34 +144,6 @@ static Image *decode_png(ImageReading *reading) {
     else
         image_release(&reader.image);
     return reader.image;
-}
-
-static bool write_codes(png_structp png, png_infop info, const Image *image, const uint8_t *codes) {
-    if (setjmp(png_jmpbuf(png)))
-        return false;
-    png_set_IHDR(png, info, image->size.width, image->size.height, 8,
-                 image->channels == 4 ? PNG_COLOR_TYPE_RGBA : PNG_COLOR_TYPE_RGB,
-                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-    if (is_tagged_srgb(png_get_error_ptr(png), image))
-        png_set_sRGB(png, info, PNG_sRGB_INTENT_PERCEPTUAL);
-    png_write_info(png, info);
-    for (size_t y = 0; y < image->size.height; y++)
-        png_write_row(png, codes + y * image->size.width * image->channels);
-    png_write_end(png, NULL);
-    return true;
-}
-
-static bool encode_png(Context *ctx, const Image *image, Encoding encoding, FILE *stream) {
-    SCOPED_MEMORY uint8_t *codes =
-        new_screen_codes(ctx, image, encoding.exposure, (CodeLayout){image->channels, 8});
-    if (!codes)
-        return false;
-    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, ctx, on_error, on_warning);
-    png_infop info = png_create_info_struct(png);
-    png_init_io(png, stream);
-    const bool ok = info && write_codes(png, info, image, codes);
-    png_destroy_write_struct(&png, &info);
-    return ok || fail(ctx, LUMAT_ERROR_FILE, "cannot encode the PNG image");
 }
 
 static bool is_png(Bytes bytes) { return has_signature(bytes, "\x89PNG"); }

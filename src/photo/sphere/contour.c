@@ -11,7 +11,7 @@ enum {
     SEARCHED_RADIUS = 40,
     CENTRE_STEPS = 8,
     CENTRES = 2 * CENTRE_STEPS + 1,
-    MOST_RADII = 96
+    MOST_RADII = 128
 };
 
 /* Of the search, in radii of the first circle. */
@@ -49,7 +49,7 @@ static float dark_level(const Grey *photograph, const Outline *outline) {
     return DARK * percentile(values, COUNT_OF(values), 0.5) + 0.01f * photograph->mean;
 }
 
-/* The gradients lie on the pixels' corners, where each is of the four pixels that meet. */
+/* The gradients lie on the pixels' corners, where each is of the four pixels that meet.  */
 static bool find_edges(Context *ctx, const Greys *photographs, const Outline *outline,
                        Edges *edges) {
     const Size size = edges->size = photographs->items->size;
@@ -84,7 +84,7 @@ static void edges_free(Edges *edges) { free(edges->tensors); }
 /* The fourth root keeps a short, strong edge from outweighing the rest. */
 static float edge_round(const Edges *edges, Outline outline, float radius) {
     const size_t width = edges->size.width;
-    float sum = 0;
+    float sum = 0, seen = 0;
     outline.radius = radius;
     for (int k = 0; k < ANGLES; k++) {
         const Vec2 n = edges->units[k], at = outline_point(&outline, n);
@@ -97,8 +97,9 @@ static float edge_round(const Edges *edges, Outline outline, float radius) {
         const Vec3 tensor = lerp(lerp(above[0], above[1], across), lerp(below[0], below[1], across),
                                  at.y - floorf(at.y));
         sum += sqrtf(safe_sqrt(dot(tensor, (Vec3){n.x * n.x, 2 * n.x * n.y, n.y * n.y})));
+        seen++;
     }
-    return sum / ANGLES;
+    return sum / max_f(seen, 0.5f * ANGLES);
 }
 
 static float sharpness(float before, float own, float after) { return own - (before + after) / 2; }
@@ -155,30 +156,52 @@ static float climb(const Edges *edges, float flank, Outline *outline) {
     return best;
 }
 
-/* A large one is found in smaller pictures, and then made exact. */
-bool find_contour(Context *ctx, const Greys *photographs, Outline *outline) {
+static bool search_round(Context *ctx, const Edges *edges, Outline *outline, float *best) {
+    Search search = {edges, *outline};
+    if (!parallel_for(ctx, NO_PROGRESS, CENTRES, search_row, &search))
+        return false;
+    for (size_t row = 0; row < CENTRES; row++) {
+        const float score =
+            search.scores[row] > 0 ? climb(edges, FLANK * STEP, &search.best[row]) : 0;
+        if (score > *best)
+            *best = score, *outline = search.best[row];
+    }
+    return true;
+}
+
+static float distance_between(const Outline *a, const Outline *b) {
+    return hypotf(a->centre.x - b->centre.x, a->centre.y - b->centre.y);
+}
+
+/* A search that ends far from its start is made again from there. */
+static bool search_contour(Context *ctx, const Greys *photographs, Outline *outline) {
     SCOPED(edges_free) Edges edges = {0};
     if (!find_edges(ctx, photographs, outline, &edges))
         return false;
-    if (outline->radius > SEARCHED_RADIUS) {
-        SCOPED(greys_free) Greys halved = {0};
-        *outline = outline_within(*outline, (Vec2){0}, 2);
-        if (!greys_halve(ctx, photographs, &halved) || !find_contour(ctx, &halved, outline))
-            return false;
-        *outline = outline_without(*outline, (Vec2){0}, 2);
-        climb(&edges, FLANK * STEP, outline);
-        return true;
-    }
-    Search search = {&edges, *outline};
-    if (!parallel_for(ctx, NO_PROGRESS, CENTRES, search_row, &search))
-        return false;
     float best = 0;
-    for (size_t row = 0; row < CENTRES; row++) {
-        const float score =
-            search.scores[row] > 0 ? climb(&edges, FLANK * STEP, &search.best[row]) : 0;
-        if (score > best)
-            best = score, *outline = search.best[row];
+    for (int round = 0; round < 4; round++) {
+        const Outline start = *outline;
+        if (!search_round(ctx, &edges, outline, &best))
+            return false;
+        if (distance_between(&start, outline) < 0.08f * start.radius)
+            break;
     }
     climb(&edges, NEAR_FLANK, outline);
+    return true;
+}
+
+/* A large one is found in smaller pictures. */
+bool find_contour(Context *ctx, const Greys *photographs, Outline *outline) {
+    if (outline->radius <= SEARCHED_RADIUS)
+        return search_contour(ctx, photographs, outline);
+    SCOPED(edges_free) Edges edges = {0};
+    SCOPED(greys_free) Greys halved = {0};
+    Outline small = outline_within(*outline, (Vec2){0}, 2);
+    if (!greys_halve(ctx, photographs, &halved) || !find_contour(ctx, &halved, &small))
+        return false;
+    *outline = outline_without(small, (Vec2){0}, 2);
+    if (!find_edges(ctx, photographs, outline, &edges))
+        return false;
+    climb(&edges, FLANK * STEP, outline);
     return true;
 }

@@ -23,3 +23,7 @@ Outline fit_outline(const Greys *photographs, Outline outline);
 
 /* Replaces a circle by the sphere's own outline, which may be from 0.6 to 1.6 times as large. */
 bool find_contour(Context *ctx, const Greys *photographs, Outline *outline);
+
+/* Contrast peaks on the dark side of an edge, so that contour lies a little inside a dark ball on a
+ * bright ground. This moves it out. */
+Outline settle_dark_outline(const Greys *photographs, Outline outline);

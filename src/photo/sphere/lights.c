@@ -193,8 +193,12 @@ bool find_sphere_lights(Context *ctx, const char *folder, const lumat_sphere_opt
     const Vec2 origin = {(float)job.crop.x, (float)job.crop.y};
     sphere.lean = lean_of(&job.camera, sphere.centre);
     Outline in_crops = outline_within(sphere, origin, (float)job.bin);
-    if ((!opts->circle && !find_contour(ctx, &job.crops, &in_crops)) ||
-        !find_highlights(ctx, &job.crops, &in_crops, job.highlights))
+    if (!opts->circle) {
+        if (!find_contour(ctx, &job.crops, &in_crops))
+            return false;
+        in_crops = settle_dark_outline(&job.crops, in_crops);
+    }
+    if (!find_highlights(ctx, &job.crops, &in_crops, job.highlights))
         return false;
     sphere = outline_without(in_crops, origin, (float)job.bin);
     lights->circle[X] = sphere.centre.x, lights->circle[Y] = sphere.centre.y;
@@ -203,10 +207,9 @@ bool find_sphere_lights(Context *ctx, const char *folder, const lumat_sphere_opt
         job.small[0],   outline_within(sphere, (Vec2){0}, (float)job.overview_bin),
         &job.crops,     in_crops,
         job.highlights, lights->names.items};
-    return (!opts->sheet || (lights->sheet = sphere_sheet(ctx, &contents, opts))) &&
-           (opts->circle ||
-            check_sphere(ctx, folder,
-                         &(FoundSphere){&job.camera, sphere, &job.crops, in_crops, job.highlights},
-                         &job.samples)) &&
-           list_directions(ctx, &job, &sphere, lights->directions);
+    const FoundSphere found = {&job.camera, sphere, &job.crops, in_crops, job.highlights};
+    return (!opts->circle || list_directions(ctx, &job, &sphere, lights->directions)) &&
+           (!opts->sheet || (lights->sheet = sphere_sheet(ctx, &contents, opts))) &&
+           (opts->circle || (check_sphere(ctx, folder, &found, &job.samples) &&
+                             list_directions(ctx, &job, &sphere, lights->directions)));
 }

@@ -53,10 +53,28 @@ static Outline climb(const Greys *photographs, Outline outline, float gap, float
     return outline;
 }
 
-Outline fit_outline(const Greys *photographs, Outline outline) {
+static Outline fit_from(const Greys *photographs, Outline outline, float step) {
     const float least_gap = max_f(FINEST_GAP, outline.radius / 100);
-    float step = outline.radius / 20;
     for (int round = 0; round < 5; round++, step /= 2)
         outline = climb(photographs, outline, max_f(step, least_gap), step);
     return outline;
+}
+
+Outline fit_outline(const Greys *photographs, Outline outline) {
+    return fit_from(photographs, outline, outline.radius / 20);
+}
+
+/* A ball is dark if most of its rim has less than this share of the light beside it. */
+static const float DARK_RIM = 0.35f;
+
+Outline settle_dark_outline(const Greys *photographs, Outline outline) {
+    size_t dark = 0;
+    for (int k = 0; k < ANGLES; k++) {
+        const Crossing crossing = crossing_at(&outline, 2 * PI * (float)k / ANGLES, 1.5f);
+        for (size_t i = 0; i < photographs->count; i++) {
+            const Sides sides = sides_of(&photographs->items[i], crossing);
+            dark += sides.inside < DARK_RIM * sides.outside;
+        }
+    }
+    return 2 * dark > ANGLES * photographs->count ? fit_from(photographs, outline, 0.5f) : outline;
 }

@@ -18,6 +18,24 @@ static void mask_sphere(const SphereCamera *camera, const Outline *sphere, LampS
         }
 }
 
+static bool is_in_view(const FoundSphere *sphere, Vec2 place) {
+    const Size size = sphere->crops->items->size;
+    const Vec2 pixel = outline_point(&sphere->in_crops, place);
+    return pixel.x > 0 && pixel.y > 0 && pixel.x < (float)size.width &&
+           pixel.y < (float)size.height;
+}
+
+/* A photograph's light at a place by the unit circle, over what some of the others have there. */
+static float relative_light(const FoundSphere *sphere, size_t photograph, Vec2 place) {
+    const Grey *crops = sphere->crops->items;
+    const Vec2 pixel = outline_point(&sphere->in_crops, place);
+    float sum = 0, count = 0;
+    for (size_t i = 0; i < sphere->crops->count; i += 1 + sphere->crops->count / 24)
+        sum += grey_at(&crops[i], pixel) / crops[i].mean, count++;
+    return (grey_at(&crops[photograph], pixel) / crops[photograph].mean + 0.05f) /
+           (sum / count + 0.05f);
+}
+
 /* From -1 to 1: how much brighter its surroundings are toward the lamps than away from them. A ring
  * has highlights on its far inner side, which would put its shadows toward the lamps. */
 static float shadow_side(const FoundSphere *sphere) {
@@ -25,16 +43,17 @@ static float shadow_side(const FoundSphere *sphere) {
     float sum = 0, count = 1e-6f;
     for (size_t i = 0; i < sphere->crops->count; i++) {
         const Highlight *h = &sphere->highlights[i];
-        const Grey *photograph = &sphere->crops->items[i];
         for (int k = 0; h->is_clear && k < RAYS * RADII; k++, count++) {
             const int ring = k / RAYS;
             const Vec2 toward =
                 polar(1.1f + 0.15f * (float)ring,
                       atan2f(h->place.y, h->place.x) + (float)(k % RAYS) / (RAYS - 1) - 0.5f);
-            const float near = grey_at(photograph, outline_point(&sphere->in_crops, toward)),
-                        far = grey_at(photograph, outline_point(&sphere->in_crops,
-                                                                (Vec2){-toward.x, -toward.y}));
-            sum += (near - far) / (near + far + 0.1f * photograph->mean);
+            const Vec2 away = {-toward.x, -toward.y};
+            if (!is_in_view(sphere, toward) || !is_in_view(sphere, away))
+                continue;
+            const float near = relative_light(sphere, i, toward),
+                        far = relative_light(sphere, i, away);
+            sum += (near - far) / (near + far + 0.1f);
         }
     }
     return sum / count;

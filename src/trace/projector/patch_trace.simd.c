@@ -5,7 +5,7 @@
  * matrix between patches and to each pixel's total. */
 #include "trace/projector/patch_trace.h"
 
-#include "trace/path/connection.h"
+#include "trace/path/mirror_connection.h"
 #include "trace/path/wavefront.h"
 
 enum { RECENT_ENTRIES = 12, MOST_PIXELS = 256 };

@@ -3,8 +3,8 @@
 #include "trace/render/camera_paths.h"
 
 #include "base/limits.h"
-#include "trace/path/connection.h"
 #include "trace/path/layers.h"
+#include "trace/path/mirror_connection.h"
 #include "trace/path/wavefront.h"
 
 typedef struct {

@@ -1,6 +1,7 @@
 """The page that lumat export --to web writes, in Chromium."""
 
 import os
+import re
 from pathlib import Path
 
 import numpy as np
@@ -207,3 +208,54 @@ def test_chrome_shows_the_panorama(browser):
     with visiting(browser, "page") as page:
         shown = after(page, lambda: page.uncheck("#background"))
     assert_matches(shown, picture("render", scene, *sky, "--spp", 64)[..., :3], 37, 0.02)
+
+
+def test_the_address_keeps_the_lamp_and_the_view(browser):
+    export()
+    with static_host("page") as (address, _), visiting(browser, address) as page:
+        for unwanted in "#frame-time", "#dome", "#file-facts", "#scale-bar", "#measure":
+            expect(page.locator(unwanted)).to_be_hidden()
+        start = settled(page)
+        after(page, lambda: drag(page, "#picture", (0.5, 0.5), (0.6, 0.7)))
+        moved = settled(page).astype(int)
+        move_to(page, "#picture", 0.7, 0.4)
+        page.mouse.wheel(0, -400)
+        expect(page).to_have_url(re.compile("#.*lamps=.*zoom="))
+        box = page.locator("#picture").bounding_box()
+        with visiting(browser, address, page.url[page.url.index("#") :]) as other:
+            assert abs(settled(other) - moved).max() <= 1 < abs(start - moved).mean()
+            assert other.locator("#picture").bounding_box() == pytest.approx(box, abs=0.1)
+        with visiting(browser, address, '#lamps={"all":[1]}&zoom=[&exposure="<b>"') as other:
+            assert np.array_equal(settled(other), start)
+
+
+def test_a_known_width_gives_a_scale_bar_and_a_ruler(browser):
+    lumat(
+        "import",
+        reliefs.write_set(reliefs.shade(LIGHTS), LIGHTS),
+        "--width",
+        112,
+        "--crop",
+        "0,0,28,20",
+        "-o",
+        "S.lmt",
+    )
+    lumat("export", "S.lmt", "--to", "web", "-o", "page")
+    with visiting(browser, "page") as page:
+
+        def millimetres_across():
+            bar, picture = page.locator("#scale-bar"), page.locator("#picture").bounding_box()
+            shown = min(picture["width"], picture["height"] * 28 / 20)
+            return float(bar.inner_text().split()[0]) * shown / bar.bounding_box()["width"]
+
+        assert millimetres_across() == pytest.approx(56, rel=0.01)
+        before = settled(page)
+        page.check("#measure")
+        drag(page, "#picture", (0.25, 0.5), (0.75, 0.5))
+        assert float(page.locator("#ruler text").text_content().split()[0]) == pytest.approx(
+            28, abs=0.2
+        )
+        assert np.array_equal(settled(page), before)
+        page.mouse.wheel(0, -700)
+        expect(page.locator(".zoom")).to_be_visible()
+        assert millimetres_across() == pytest.approx(56, rel=0.01)

@@ -11,6 +11,7 @@ from support import reliefs
 from support.images import (
     latlong_directions,
     psnr,
+    read_data_png,
     read_exr,
     read_layers,
     texel_solid_angles,
@@ -44,11 +45,14 @@ def plaque():
     ("name", "every", "least"), [("icon/dirs.lp", 5, 28), ("cat/cat.lp", 1, 21)]
 )
 def test_a_real_photograph_is_predicted_from_the_others(name, every, least):
-    """bench/photographed.py leaves out each of the icon's."""
+    """bench/photographed.py leaves out each of the icon's, and has both with their lamps corrected."""
     paths, directions = read_lights(data(f"rti/{name}"))
     scores = []
     for i in inside_the_others(directions)[::every]:
-        rest, truth = import_all_but(i, paths, directions), read_photograph(paths[i])
+        rest, truth = (
+            import_all_but(i, paths, directions, "--strengths", "equal"),
+            read_photograph(paths[i]),
+        )
         scores.append([psnr(under(rest, directions[i], *f), truth) for f in ([], ["--dome-only"])])
     predicted, blended = np.mean(scores, axis=0)
     assert predicted >= least > blended
@@ -164,9 +168,53 @@ def test_normals_ignore_shadows_and_highlights():
     least_squares = np.einsum("il,lyx->yxi", np.linalg.pinv(reliefs.DOME), photographs.mean(-1))
     assert degrees_between(least_squares, truth).mean() > 5
     assert abs(read_exr("out/albedo.exr") / albedo - 1).mean() < 0.15
+    codes = read_data_png("out/normals.png")
+    assert codes == pytest.approx(65535 * (normals + 1) / 2, abs=1.5)
     with Image.open("out/normals.png") as png:
-        assert np.array(png) == pytest.approx(127.5 * (normals + 1), abs=0.51)
         assert not {"icc_profile", "srgb"} & set(png.info)
+
+
+@pytest.mark.parametrize(("flags", "unit"), [([], 1), (["--width", 32], 0.5)])
+def test_heights(flags, unit):
+    photographs = reliefs.shade(reliefs.DOME, (64, 64))
+    lumat("import", reliefs.write_set(photographs, reliefs.DOME), *flags, "-o", "S.lmt")
+    lumat("export", "S.lmt", "--to", "normals", "-o", "out")
+    y, x = np.mgrid[0.9:-0.9:64j, -0.9:0.9:64j]
+    truth, heights = reliefs.coin(x, y) * 63 / 1.8 * unit, read_exr("out/height.exr")[..., 0]
+    assert np.std(heights - truth) < 0.02 * np.ptp(truth)
+    assert heights.min() == 0
+    assert read_data_png("out/height.png")[..., 0] == pytest.approx(
+        65535 * heights / heights.max(), abs=1.5
+    )
+
+
+def test_a_broad_highlight_leaves_the_albedo_even():
+    y, x = np.mgrid[-1:1:48j, -1:1:48j]
+    normals = reliefs.normals_of(lambda u, v: 0.12 * np.sin(5 * u) * np.cos(6 * v), x, y)
+    halves = reliefs.DOME + np.array([0, 0, 1])
+    cosines = np.inner(reliefs.DOME, normals).clip(0)
+    lobes = np.inner(halves / np.linalg.norm(halves, axis=1, keepdims=True), normals).clip(0) ** 10
+    photographs = (0.3 * cosines + 0.25 * lobes * (cosines > 0))[..., None] * np.ones(3)
+    lumat("import", reliefs.write_set(photographs, reliefs.DOME), "-o", "S.lmt")
+    lumat("export", "S.lmt", "--to", "normals", "-o", "out")
+    albedo = read_exr("out/albedo.exr")
+    assert np.percentile(albedo, [2, 98]) == pytest.approx(np.median(albedo), rel=0.1)
+
+
+def test_a_prediction_is_no_worse_than_the_blend_where_shadows_are_all_there_is():
+    y, x = np.mgrid[-1:1:40j, -1:1:56j]
+
+    def shadowed(light):
+        lit = np.sin(9 * (x + light[0] / light[2])) * np.sin(7 * (y + light[1] / light[2])) > -0.3
+        return 0.02 + 0.2 * lit[..., None] * np.ones(3)
+
+    lumat("import", reliefs.write_set([*map(shadowed, reliefs.DOME)], reliefs.DOME), "-o", "S.lmt")
+    scores = [
+        [psnr(under("S.lmt", light, *flags), shadowed(light)) for flags in ([], ["--dome-only"])]
+        for light in reliefs.other_lights(12)
+    ]
+    predicted, blended = np.mean(scores, axis=0)
+    assert predicted > blended - 0.1
 
 
 def test_a_matte_surface_gives_its_albedo():
@@ -178,7 +226,7 @@ def test_a_matte_surface_gives_its_albedo():
 
 
 def test_the_matte_cats_uneven_lamps_leave_no_holes_in_its_albedo():
-    lumat("import", data("rti/cat"), "-o", "S.lmt")
+    lumat("import", data("rti/cat"), "--strengths", "equal", "-o", "S.lmt")
     lumat("export", "S.lmt", "--to", "normals", "-o", "out")
     mean = np.mean([read_photograph(path) for path in read_lights(data("rti/cat/cat.lp"))[0]], 0)
     lit = mean > 0.05

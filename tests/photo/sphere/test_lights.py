@@ -8,9 +8,10 @@ import pytest
 from PIL import Image
 
 from support.images import write_png
-from support.photographed import degrees_between, read_lights, read_photograph, under
-from support.program import as_json, data, lumat, refusal
+from support.photographed import AS_SHOT, degrees_between, read_lights, read_photograph, under
+from support.program import as_json, attempt, data, lumat, refusal
 from support.reliefs import spiral
+from support.sphere_sets import random_set
 from support.spheres import draw_sphere, photograph_sphere
 
 LIGHTS = spiral(12, 12)
@@ -100,7 +101,9 @@ def test_the_file_names_its_photographs_from_wherever_it_is(path):
 
 def test_import_looks_for_a_sphere_before_it_crops_and_bins():
     draw_sphere("set", LIGHTS)
-    said = lumat("import", "set", "--crop", "100,10,101,80", "--bin", 2, "-o", "S.lmt").stderr
+    said = lumat(
+        "import", "set", "--crop", "100,10,101,80", "--bin", 2, *AS_SHOT, "-o", "S.lmt"
+    ).stderr
     assert "lights are from the sphere at 150,62,40" in said
     assert "the last 1 columns and 0 rows" in said
     directions = found("set")[0]
@@ -113,6 +116,72 @@ def test_import_looks_for_a_sphere_before_it_crops_and_bins():
 @pytest.mark.parametrize("name", ["cat", "icon"])
 def test_real_sets_with_no_sphere_are_refused(name):
     assert "no glossy sphere" in refusal("dome", "--sphere", data(f"rti/{name}"), "-o", "a.lp")
+
+
+@pytest.mark.parametrize(
+    ("box", "turn"),
+    [
+        ((60, 20, 1020, 950), Image.Transpose.FLIP_LEFT_RIGHT),
+        ((0, 100, 1100, 1000), Image.Transpose.FLIP_TOP_BOTTOM),
+        ((200, 0, 1100, 800), Image.Transpose.TRANSPOSE),
+    ],
+)
+def test_crops_and_mirror_images_of_the_real_sphere(box, turn):
+    Path("set").mkdir()
+    for path in data("rti/sphere").glob("*.JPG"):
+        Image.open(path).crop(box).transpose(turn).reduce(3).save(f"set/{path.stem}.png")
+    x, y, z = read_lights(data("rti/sphere/published.txt"))[1].T
+    mirrored = {Image.Transpose.FLIP_LEFT_RIGHT: (-x, y), Image.Transpose.FLIP_TOP_BOTTOM: (x, -y)}
+    truth = np.column_stack([*mirrored.get(turn, (-y, -x)), z])
+    assert degrees_between(found("set")[0], truth).mean() < 1.5
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("seed", [3, 6, 20, 31])
+def test_a_sphere_on_a_rod_or_a_washer_among_clutter(seed):
+    """bench/spheres.py has a hundred such sets."""
+    truth, fov = random_set("set", seed)
+    found("set", "--camera-fov", fov)
+    paths, directions = read_lights("found.lp")
+    assert degrees_between(directions, truth[[int(path.stem) for path in paths]]).mean() < 2
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("seed", "cause"), [(507, "do not explain the subject's shading"), (518, "shadows fall toward")]
+)
+def test_a_boss_or_a_ring_is_refused_with_a_sheet(seed, cause):
+    random_set("set", seed, has_sphere=False)
+    result = attempt("dome", "--sphere", "set", "-o", "a.lp")
+    assert result.returncode == 1
+    assert all(words in result.stderr for words in (cause, "--circle", "a.sheet.png shows"))
+    assert Path("a.sheet.png").exists()
+    assert not Path("a.lp").exists()
+    assert cause in refusal("import", "set", "-o", "S.lmt")
+
+
+def test_the_outline_is_not_that_of_a_window_at_the_rim():
+    draw_sphere("set", LIGHTS)
+    y, x = (np.indices((130, 220)) + 0.5 - np.reshape((61.6, 150.3), (2, 1, 1))) / 40
+    window = (abs(np.hypot(x, y) - 0.82) < 0.07) & (x < -0.4)
+    for path in Path("set").iterdir():
+        write_png(path, np.where(window, 200, np.array(Image.open(path).convert("L"))))
+    assert found("set")[1] == pytest.approx([150.3, 61.6, 40], abs=0.5)
+
+
+def test_the_field_of_view_comes_from_exif():
+    draw_sphere("set", LIGHTS)
+    exif = Image.Exif()
+    exif[0x8769] = {0xA405: 35}  # The equivalent focal length.
+    for path in list(Path("set").iterdir()):
+        Image.open(path).convert("RGB").save(path.with_suffix(".jpg"), exif=exif, quality=98)
+        path.unlink()
+    fov = np.degrees(2 * np.arctan(110 / (35 * np.hypot(220, 130) / np.hypot(36, 24))))
+    circle = "--circle", "150.3,61.6,40"
+    directions, _, said = found("set", *circle)
+    assert "warning" not in said
+    assert directions == pytest.approx(found("set", *circle, "--camera-fov", fov)[0], abs=1e-4)
+    assert degrees_between(directions, LIGHTS).mean() > 5
 
 
 def test_bad_folders_are_refused():
