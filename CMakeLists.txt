@@ -19,6 +19,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -Wvla -Wno-missing-field-initializers
                     -fno-math-errno -fno-trapping-math -fno-semantic-interposition)
+add_compile_options(-ffp-contract=off -fsigned-char) # Arm then rounds and compares as x86 does.
 add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>) # `omp simd` is only a hint.
 if(LUMAT_WERROR)
     add_compile_options(-Werror)
@@ -37,6 +38,7 @@ elseif(CMAKE_BUILD_TYPE STREQUAL Release)
 endif()
 
 find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_library(EMBREE_LIBRARY NAMES embree4 embree3 REQUIRED)
 find_path(EMBREE_INCLUDE NAMES embree4/rtcore.h embree3/rtcore.h REQUIRED)
@@ -57,6 +59,10 @@ pkg_check_modules(HTTP REQUIRED IMPORTED_TARGET libmicrohttpd)
 find_file(LUMAT_FONT NAMES OpenSans-Regular.ttf DejaVuSans.ttf PATHS /usr/share/fonts
           PATH_SUFFIXES truetype/open-sans truetype/dejavu open-sans dejavu-sans-fonts TTF
           DOC "The TrueType font of the demo's captions")
+set(FONT_PATH ${LUMAT_FONT})
+if(SKBUILD) # A wheel has its own copy, whose path is from the program's folder.
+    set(FONT_PATH ../share/captions.ttf)
+endif()
 
 include(cmake/embed.cmake)
 embed_files(builtin_scenes.c FILES scenes/*.xml NAME_PART NAME_WE
@@ -83,12 +89,13 @@ set(SIMD_FLAGS_8 -mavx2 -mfma -mf16c -mpopcnt)
 set(SIMD_FLAGS_16 ${SIMD_FLAGS_8} -mavx512f -mavx512dq -mavx512bw -mavx512vl -mprefer-vector-width=512)
 function(compile_in_lanes target lanes)
     target_compile_definitions(${target} PRIVATE LANES=${lanes})
-    target_compile_options(${target} PRIVATE ${SIMD_FLAGS_${lanes}} -ffp-contract=off -fopenmp-simd)
+    target_compile_options(${target} PRIVATE ${SIMD_FLAGS_${lanes}} -fopenmp-simd)
     set_target_properties(${target} PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
 endfunction()
 foreach(lanes ${SIMD_WIDTHS})
     add_library(lumat_lanes_${lanes} OBJECT ${SIMD_SOURCES})
     target_include_directories(lumat_lanes_${lanes} PRIVATE include src)
+    target_include_directories(lumat_lanes_${lanes} SYSTEM PRIVATE ${JANSSON_INCLUDE_DIRS})
     compile_in_lanes(lumat_lanes_${lanes} ${lanes})
     list(APPEND SIMD_OBJECTS $<TARGET_OBJECTS:lumat_lanes_${lanes}>)
 endforeach()
@@ -110,8 +117,9 @@ target_link_options(lumat PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/
 # The program can link to the public functions only.
 add_executable(lumat_program ${PROGRAM_SOURCES} page_files.c)
 target_include_directories(lumat_program PRIVATE src)
-target_compile_definitions(lumat_program PRIVATE LUMAT_FONT="$<$<BOOL:${LUMAT_FONT}>:${LUMAT_FONT}>")
-target_link_libraries(lumat_program PRIVATE lumat PkgConfig::JANSSON PkgConfig::STB PkgConfig::HTTP m)
+target_compile_definitions(lumat_program PRIVATE LUMAT_FONT="$<$<BOOL:${LUMAT_FONT}>:${FONT_PATH}>")
+target_link_libraries(lumat_program PRIVATE lumat PkgConfig::JANSSON PkgConfig::STB PkgConfig::HTTP
+                      Threads::Threads m)
 set_target_properties(lumat_program PROPERTIES OUTPUT_NAME lumat INTERPROCEDURAL_OPTIMIZATION OFF)
 
 include(cmake/ofx.cmake)

@@ -10,7 +10,7 @@ for seed, name in enumerate(lamps.SHAPES):
             dome = reliefs.spiral(36 + 6 * seed, 15)
             strengths = lamps.uneven(len(dome), 100 + seed)
             photographs = lamps.photograph(name, material, dome, strengths, widths, side=128)
-            lumat("import", reliefs.write_set(photographs, dome), "-o", "S.lmt")
+            lumat("import", reliefs.write_set(photographs, dome), "--quiet", "-o", "S.lmt")
             degrees, error, distance = lamps.judge("S.lmt", name, dome, strengths, widths)
             found = f"{distance:.2f}" if distance else "far"
             row(f"{material} {name}", widths or "far", f"{degrees:.1f}°", f"{error:.1%}", found)

@@ -10,6 +10,7 @@ from harness import DATA, lumat, row, table
 from support import reliefs
 from support.images import psnr
 from support.photographed import (
+    AS_SHOT,
     degrees_between,
     import_all_but,
     inside_the_others,
@@ -35,14 +36,13 @@ for name in "real", "black", "chrome", "mirror":
 
 table("Set", "Lights", "Predicted", "Blended", "Harmonics", "Normals")
 for light_file, options in product(
-    (DATA / "rti/icon/dirs.lp", DATA / "rti/cat/cat.lp"), ([], ["--strengths", "equal"])
+    (DATA / "rti/icon/dirs.lp", DATA / "rti/cat/cat.lp"), ([], AS_SHOT)
 ):
     # A photograph is judged as under a lamp of strength 1, by the strengths of the whole set.
     paths, directions = read_lights(light_file)
-    lumat("import", light_file, *options, "-o", "all.lmt")
-    strengths = np.array(json.loads(lumat("info", "all.lmt", "--json"))["lamps"]["strengths"])
-    if options and "icon" in str(light_file):
-        continue
+    lumat("import", light_file, *options, "--quiet", "-o", "all.lmt")
+    lamps = json.loads(lumat("info", "all.lmt", "--json")).get("lamps")
+    strengths = np.array(lamps["strengths"] if lamps else np.ones((len(paths), 3)))
     photographs = np.stack([read_photograph(path) for path in paths]).astype(np.float32)
     terms = reliefs.hemispherical_harmonics(directions)
     scores = []
@@ -55,7 +55,10 @@ for light_file, options in product(
         scores.append([psnr(guess, photographs[i]) for guess in guesses])
     figures = [f"{score:.1f} dB" for score in np.mean(scores, axis=0)]
     row(
-        " ".join([light_file.parent.name, *options]), f"{len(scores)} of {len(paths)}", *figures, ""
+        light_file.parent.name + (", as shot" if options else ""),
+        f"{len(scores)} of {len(paths)}",
+        *figures,
+        "",
     )
 for name in reliefs.RELIEFS:
     *decibels, degrees = reliefs.judge(name, side=256, spp=64)

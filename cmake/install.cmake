@@ -7,6 +7,9 @@ if(SKBUILD) # A wheel cannot hold the links of a versioned library.
     install(TARGETS lumat lumat_program RUNTIME DESTINATION lumat/bin LIBRARY DESTINATION lumat/lib)
     set_target_properties(lumat_worker PROPERTIES INSTALL_RPATH $ORIGIN/../../../../../lib)
     install(TARGETS lumat_node lumat_worker DESTINATION lumat/OFX/Plugins/${OFX_BINARIES})
+    if(LUMAT_FONT)
+        install(FILES ${LUMAT_FONT} RENAME captions.ttf DESTINATION lumat/share)
+    endif()
     return()
 endif()
 
@@ -37,10 +40,12 @@ file(RELATIVE_PATH PKGCONFIG_TO_PREFIX ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${
 configure_file(cmake/lumat.pc.in lumat.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/lumat.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
-add_custom_command(OUTPUT lumat.1 DEPENDS lumat_program cmake/man-page
-                   COMMAND ${PROJECT_SOURCE_DIR}/cmake/man-page $<TARGET_FILE:lumat_program> >lumat.1)
-add_custom_target(man_page ALL DEPENDS lumat.1)
-install(FILES ${PROJECT_BINARY_DIR}/lumat.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+if(NOT CMAKE_CROSSCOMPILING) # The program writes its own man page.
+    add_custom_command(OUTPUT lumat.1 DEPENDS lumat_program cmake/man-page
+                       COMMAND ${PROJECT_SOURCE_DIR}/cmake/man-page $<TARGET_FILE:lumat_program> >lumat.1)
+    add_custom_target(man_page ALL DEPENDS lumat.1)
+    install(FILES ${PROJECT_BINARY_DIR}/lumat.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+endif()
 install(FILES cmake/completion.bash RENAME lumat
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(FILES python/lumat_nuke.py DESTINATION ${CMAKE_INSTALL_DATADIR}/lumat/nuke)

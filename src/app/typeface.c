@@ -1,18 +1,30 @@
 #include "app/typeface.h"
 
+#include <libgen.h>
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 void drop_typeface(Typeface *typeface) {
     free(typeface->file);
     typeface->file = NULL;
 }
 
+/* A relative path starts from the program's own folder. */
+static FILE *open_font(void) {
+    char program[PATH_MAX] = "", path[2 * PATH_MAX];
+    if (*LUMAT_FONT == '/' || readlink("/proc/self/exe", program, sizeof program - 1) < 0)
+        return fopen(LUMAT_FONT, "rbe");
+    snprintf(path, sizeof path, "%s/%s", dirname(program), LUMAT_FONT);
+    return fopen(path, "rbe");
+}
+
 bool typeface_open(Typeface *typeface) {
     *typeface = (Typeface){0};
-    FILE *file = fopen(LUMAT_FONT, "rbe");
+    FILE *file = open_font();
     if (!file)
         return false;
     struct stat facts;

@@ -11,6 +11,8 @@
 
 #ifdef __SSE2__
 #include <immintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
 #endif
 
 typedef float Float __attribute__((vector_size(4 * LANES)));
@@ -74,7 +76,11 @@ INLINE Float interleave_low(Float a, Float b) { return INTRINSIC(unpacklo_ps)(a,
 INLINE Float interleave_high(Float a, Float b) { return INTRINSIC(unpackhi_ps)(a, b); }
 #else
 INLINE Float lanes_sqrt(Float x) {
+#ifdef __aarch64__
+    return vsqrtq_f32(x);
+#else
     return (Float){sqrtf(x[0]), sqrtf(x[1]), sqrtf(x[2]), sqrtf(x[3])};
+#endif
 }
 INLINE Float lanes_min(Float a, Float b) { return where(a < b, a, b); }
 INLINE Float lanes_max(Float a, Float b) { return where(a > b, a, b); }
@@ -86,6 +92,8 @@ INLINE Float interleave_high(Float a, Float b) { return (Float){a[2], b[2], a[3]
 INLINE Float fused(Float a, Float b, Float c) {
 #if LANES >= 8
     return INTRINSIC(fmadd_ps)(a, b, c);
+#elif defined(__aarch64__)
+    return vfmaq_f32(c, a, b);
 #else
     return a * b + c;
 #endif
@@ -95,6 +103,8 @@ INLINE Float fused(Float a, Float b, Float c) {
 INLINE Vec3 load_four_halves(const Half *halves) {
 #if LANES >= 8
     return _mm_cvtph_ps(_mm_loadl_epi64((const __m128i *)halves));
+#elif defined(__aarch64__)
+    return vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves)));
 #else
     return (Vec3){half_to_float(halves[0]), half_to_float(halves[1]), half_to_float(halves[2]),
                   half_to_float(halves[3])};
@@ -116,6 +126,8 @@ INLINE void store_halves(Half *halves, Float x) {
 #if LANES >= 8
     const __auto_type packed = INTRINSIC(cvtps_ph)(x, _MM_FROUND_TO_NEAREST_INT);
     memcpy(halves, &packed, sizeof packed);
+#elif defined(__aarch64__)
+    vst1_u16(halves, vreinterpret_u16_f16(vcvt_f16_f32(x)));
 #else
     for (int k = 0; k < LANES; k++)
         halves[k] = float_to_half(x[k]);
@@ -127,6 +139,10 @@ INLINE Float load_bytes(const int8_t *bytes) {
     return to_float((Int)_mm512_cvtepi8_epi32(_mm_loadu_si128((const __m128i *)bytes)));
 #elif LANES == 8
     return to_float((Int)_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i *)bytes)));
+#elif defined(__aarch64__)
+    int32_t four;
+    memcpy(&four, bytes, sizeof four);
+    return to_float(vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_s32(vdup_n_s32(four))))));
 #else
     return to_float((Int){bytes[0], bytes[1], bytes[2], bytes[3]});
 #endif
@@ -158,6 +174,8 @@ INLINE uint32_t mask_bits(Mask mask) {
     return _mm512_movepi32_mask((__m512i)mask);
 #elif defined(INTRINSIC)
     return (uint32_t)INTRINSIC(movemask_ps)((Float)mask);
+#elif defined(__aarch64__)
+    return (uint32_t)vaddvq_s32(mask & (Int){1, 2, 4, 8});
 #else
     return (uint32_t)((mask[0] & 1) | (mask[1] & 2) | (mask[2] & 4) | (mask[3] & 8));
 #endif

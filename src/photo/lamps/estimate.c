@@ -12,6 +12,11 @@ enum { ENOUGH_FOR_GLOSS = 24 };
 /* Lamps past 40 widths are as good as distant. */
 static const float LEAST_CLOSENESS = 0.025f;
 
+/* A closeness to start from, since slopes for the distance exist only once it is finite. */
+static const float BARELY_NEAR = 1e-3f;
+
+static const float POOR_FIT = 0.025f;
+
 static void choose_photographs(const LampSamples *samples, LampProblem *problem) {
     size_t usable = 0, seen = 0;
     for (size_t i = 0; i < samples->count; i++)
@@ -93,9 +98,9 @@ static bool try_lamps(Context *ctx, const LampProblem *problem, LampUnknowns unk
 }
 
 /* The worse the model suits the subject, as with gilding, the more of its error a false correction
- * can take up. */
-static bool is_clearly_better(const Candidate *own, const Candidate *other) {
-    return own->error < max_f(0.9f - 3.5f * own->fit.misfit, 0.5f) * other->error;
+ * can take up. A distance changes each photograph's shading, and so needs the most `caution`. */
+static bool is_clearly_better(const Candidate *own, const Candidate *other, float caution) {
+    return own->error < max_f(0.9f - caution * own->fit.misfit, 0.5f) * other->error;
 }
 
 /* A lobe would make highlights of uneven lamps, so those are roughly found without one. */
@@ -114,6 +119,21 @@ static bool first_guess(Context *ctx, const LampProblem *problem, LampUnknowns u
     return true;
 }
 
+/* On metal, a first guess with no lobe goes astray. If the fit is poor, this starts again from
+ * equal, distant lamps and a lobe, and keeps the better. */
+static bool doubt_first_guess(Context *ctx, const LampProblem *problem, LampUnknowns unknowns,
+                              Candidate *best) {
+    if (best->fit.misfit < POOR_FIT || !unknowns.strengths)
+        return true;
+    Candidate other = {{.nearness = {unknowns.distance ? BARELY_NEAR : best->fit.nearness.closeness,
+                                     .gloss = UNKNOWN_GLOSS}}};
+    if (!solve_lamps(ctx, problem, (LampUnknowns){.strengths = true}, 4, &other.fit) ||
+        !try_lamps(ctx, problem, unknowns, 6, &other))
+        return false;
+    *best = other.error < best->error ? other : *best;
+    return true;
+}
+
 /* Replaces the best candidate by one whose lamps are far away, unless that is clearly worse. */
 static bool doubt_distance(Context *ctx, const LampProblem *problem, bool strengths,
                            Candidate *best) {
@@ -122,7 +142,7 @@ static bool doubt_distance(Context *ctx, const LampProblem *problem, bool streng
         (Nearness){.gloss = best->fit.nearness.gloss, .fresnel = best->fit.nearness.fresnel};
     if (!try_lamps(ctx, problem, (LampUnknowns){strengths}, 2, &far))
         return false;
-    if (best->fit.nearness.closeness < LEAST_CLOSENESS || !is_clearly_better(best, &far))
+    if (best->fit.nearness.closeness < LEAST_CLOSENESS || !is_clearly_better(best, &far, 3.5f))
         *best = far;
     return true;
 }
@@ -133,10 +153,11 @@ bool estimate_lamps(Context *ctx, const LampSamples *samples, LampUnknowns unkno
     if (!problem)
         return false;
 
-    /* Slopes for the distance exist only once it is finite. */
-    Candidate best = {{.nearness.closeness = unknowns.distance ? 1e-3f : nearness->closeness}};
+    Candidate best = {
+        {.nearness.closeness = unknowns.distance ? BARELY_NEAR : nearness->closeness}};
     if (!first_guess(ctx, problem, unknowns, &best.fit) ||
         !try_lamps(ctx, problem, unknowns, 12, &best) ||
+        !doubt_first_guess(ctx, problem, unknowns, &best) ||
         (unknowns.distance && !doubt_distance(ctx, problem, unknowns.strengths, &best)) ||
         !compare_lamps(ctx, problem, &best.fit, findings))
         return false;
@@ -145,7 +166,7 @@ bool estimate_lamps(Context *ctx, const LampSamples *samples, LampUnknowns unkno
     memset(equal.fit.logs, 0, sizeof equal.fit.logs);
     if (unknowns.strengths && !try_lamps(ctx, problem, (LampUnknowns){0}, 1, &equal))
         return false;
-    return settle_strengths(ctx, samples, unknowns.strengths, is_clearly_better(&best, &equal),
+    return settle_strengths(ctx, samples, unknowns.strengths, is_clearly_better(&best, &equal, 1),
                             findings);
 }
 

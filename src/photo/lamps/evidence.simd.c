@@ -34,6 +34,8 @@ static Row row_of(const LampTile *tile, float lift, const GreyFit *fit, const Ba
                 [RESIDUAL] = s->value - model,
                 [MODEL] = model}};
     find_slopes(shading, s, fit, basis, row.at);
+    /* A strength that is held at 0 cannot take up a change. */
+    row.at[DIFFUSE] = only(fit->k.diffuse > 0, row.at[DIFFUSE]);
     if (shading->places) {
         const Vector to_lamp =
             v_sub(lamp_direction(shading, lamp), load_pixels(tile->places, first));

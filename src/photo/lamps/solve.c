@@ -15,6 +15,9 @@ static const float SHARED_ERROR = 0.05f, HEIGHT_CAUTION = 10;
 
 static const float MOST_CLOSENESS = 1.1f, CONVERGED = 0.002f;
 
+/* Where the model suits the subject poorly, steps may lead uphill. They end at this much. */
+static const float ASTRAY = 1.1f;
+
 LampTile *lamp_tile(Context *ctx, const LampProblem *problem, const LampFit *fit, size_t tile) {
     const Nearness *nearness = &fit->nearness;
     LampTile *made = allocate_lines(ctx, sizeof(LampTile) + problem->count * sizeof(Plane));
@@ -190,10 +193,17 @@ bool solve_lamps(Context *ctx, const LampProblem *problem, LampUnknowns unknowns
     if (!round)
         return false;
     round->problem = problem, round->fit = fit;
-    for (float size = INFINITY; steps > 0 && size > CONVERGED; steps--) {
+    LampFit best = *fit;
+    best.misfit = INFINITY;
+    for (float size = INFINITY; steps > 0 && size > CONVERGED + fit->misfit / 10; steps--) {
         if (!parallel_for(ctx, NO_PROGRESS, SAMPLE_TILES, examine_tile, round))
             return false;
         fit->misfit = typical_error(round);
+        if (fit->misfit > ASTRAY * best.misfit) {
+            *fit = best;
+            break;
+        }
+        best = fit->misfit < best.misfit ? *fit : best;
         find_step(round, unknowns, fit->misfit);
         size = take_step(round, fit);
     }

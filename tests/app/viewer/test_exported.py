@@ -21,7 +21,7 @@ from support.exported import (
 )
 from support.images import from_srgb, psnr, soft_sky, write_exr
 from support.page import drag, eventually, move_to, place_of
-from support.photographed import read_lights, read_photograph, under
+from support.photographed import AS_SHOT, read_lights, read_photograph, under
 from support.program import data, lumat, picture, refusal
 from support.quality import GAINS, SHIFTS, assert_matches
 from support.scenes import ball, bsdf, camera, floor, write_scene
@@ -41,7 +41,7 @@ def export(*flags, size=(56, 40), photographs=None):
 @pytest.mark.long
 def test_the_icons_page_is_smaller_than_its_photographs_and_gives_them_back(browser):
     paths, directions = read_lights(data("rti/icon/dirs.lp"))
-    lumat("import", data("rti/icon"), "-o", "S.lmt")
+    lumat("import", data("rti/icon"), *AS_SHOT, "-o", "S.lmt")
     lumat("export", "S.lmt", "--to", "web", "-o", "page")
     assert folder_bytes("page") < 1.6e6 < sum(path.stat().st_size for path in paths)
     with visiting(browser, "page") as page:

@@ -18,6 +18,7 @@ from support.images import (
     write_exr,
 )
 from support.photographed import (
+    AS_SHOT,
     degrees_between,
     import_all_but,
     inside_the_others,
@@ -45,12 +46,12 @@ def plaque():
     ("name", "every", "least"), [("icon/dirs.lp", 5, 28), ("cat/cat.lp", 1, 21)]
 )
 def test_a_real_photograph_is_predicted_from_the_others(name, every, least):
-    """bench/photographed.py leaves out each of the icon's, and has both with their lamps corrected."""
+    """bench/photographed.py leaves out each of the icon's."""
     paths, directions = read_lights(data(f"rti/{name}"))
     scores = []
     for i in inside_the_others(directions)[::every]:
         rest, truth = (
-            import_all_but(i, paths, directions, "--strengths", "equal"),
+            import_all_but(i, paths, directions, *AS_SHOT),
             read_photograph(paths[i]),
         )
         scores.append([psnr(under(rest, directions[i], *f), truth) for f in ([], ["--dome-only"])])

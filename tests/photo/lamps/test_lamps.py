@@ -9,7 +9,15 @@ from scipy.ndimage import shift
 
 from support import lamps, reliefs
 from support.images import psnr, read_exr, write_exr
-from support.photographed import AS_SHOT, degrees_between, under
+from support.photographed import (
+    AS_SHOT,
+    degrees_between,
+    import_all_but,
+    inside_the_others,
+    read_lights,
+    read_photograph,
+    under,
+)
 from support.program import as_json, data, lumat, refusal
 from support.quality import assert_matches
 
@@ -178,11 +186,20 @@ def test_basis_images_are_never_corrected():
     assert "cannot be corrected" in refusal("import", "basis", "--lamp-distance", 2, "-o", "a.lmt")
 
 
-def test_the_real_sets():
-    lumat("import", data("rti/icon"), "-o", "S.lmt")
-    assert as_json("info", "S.lmt")["lamps"] == {"strengths": [[1, 1, 1]] * 72, "distance": None}
-    assert "warning" not in lumat("import", data("rti/cat"), "-o", "S.lmt").stderr
-    assert np.ptp(as_json("info", "S.lmt")["lamps"]["strengths"]) > 1
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("name", "every", "least"), [("icon/dirs.lp", 5, 29.3), ("cat/cat.lp", 1, 32)]
+)
+def test_a_real_photograph_is_predicted_better_once_its_lamp_is_known(name, every, least):
+    paths, directions = read_lights(data(f"rti/{name}"))
+    assert "warning" not in lumat("import", data(f"rti/{name}"), "-o", "S.lmt").stderr
+    strengths = np.array(as_json("info", "S.lmt")["lamps"]["strengths"])
+    scores = []
+    for i in inside_the_others(directions)[::every]:
+        own = strengths[i] / np.delete(strengths, i, axis=0).mean(axis=0)
+        guess = own * under(import_all_but(i, paths, directions), directions[i])
+        scores.append(psnr(guess, read_photograph(paths[i])))
+    assert np.mean(scores) >= least
 
 
 def test_bad_figures_are_refused():

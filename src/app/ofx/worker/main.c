@@ -1,10 +1,12 @@
 /* The node's worker. It answers requests until its host has gone. */
 #include "app/ofx/worker/frame.h"
 
+#include <dirent.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -35,6 +37,18 @@ static void answer(Worker *worker, Exchange *shared) {
         keep_warning(reply, *worker->problem ? worker->problem : lumat_context_error(worker->ctx));
 }
 
+/* They must not stay open here. glibc 2.28 has no closefrom(). */
+static void close_hosts_files(void) {
+    DIR *open_files = opendir("/proc/self/fd");
+    for (const struct dirent *entry; open_files && (entry = readdir(open_files));) {
+        const int descriptor = (int)strtol(entry->d_name, NULL, 10);
+        if (descriptor > MEMORY_DESCRIPTOR && descriptor != dirfd(open_files))
+            close(descriptor);
+    }
+    if (open_files)
+        closedir(open_files);
+}
+
 int main(void) {
     static pid_t host;
     size_t bytes = sizeof(Exchange);
@@ -43,8 +57,8 @@ int main(void) {
         fputs("lumat-worker is started by lumat's OpenFX node, and not by hand\n", stderr);
         return 2;
     }
-    closefrom(MEMORY_DESCRIPTOR + 1); /* The host's own files must not stay open here. */
-    signal(SIGINT, SIG_IGN);          /* The host decides what Ctrl-C means. */
+    close_hosts_files();
+    signal(SIGINT, SIG_IGN); /* The host decides what Ctrl-C means. */
     host = getppid();
     pthread_t watcher;
     Worker worker = {lumat_context_new()};
