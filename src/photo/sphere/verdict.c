@@ -72,9 +72,10 @@ static bool error_at_scale(Context *ctx, const FoundSphere *sphere, float scale,
 }
 
 /* The lights of a flatter shape may explain the shading this much better, and by this much more. */
-static const float MOST_RATIO = 1.3f, LEAST_DIFFERENCE = 0.004f;
+static const float MOST_RATIO = 2, LEAST_DIFFERENCE = 0.004f;
 
-static const float LEAST_SHADOW_SIDE = -0.08f;
+/* One whose shadows do not clearly bear it out must have clear highlights. */
+static const float LEAST_SHADOW_SIDE = -0.08f, CLEAR_SHADOW_SIDE = 0.15f, CLEAR_LIKENESS = 0.6f;
 
 bool check_sphere(Context *ctx, const char *folder, const FoundSphere *sphere,
                   LampSamples *samples) {
@@ -86,12 +87,13 @@ bool check_sphere(Context *ctx, const char *folder, const FoundSphere *sphere,
     if (clear >= FEWEST_FOR_SHADING && (!error_at_scale(ctx, sphere, 1, samples, &own) ||
                                         !error_at_scale(ctx, sphere, 1.8f, samples, &flatter)))
         return false;
-    const char *cause = sphere_likeness(sphere->highlights, samples->count) == 0
-                            ? "too few photographs have one highlight in it"
-                        : shadow_side(sphere) < LEAST_SHADOW_SIDE
-                            ? "its shadows fall toward its highlights"
+    const float likeness = sphere_likeness(sphere->highlights, samples->count),
+                side = shadow_side(sphere);
+    const char *cause = side < LEAST_SHADOW_SIDE ? "its shadows fall toward its highlights"
                         : own > MOST_RATIO * flatter + LEAST_DIFFERENCE
                             ? "its lights do not explain the subject's shading"
+                        : likeness == 0 || (likeness < CLEAR_LIKENESS && side < CLEAR_SHADOW_SIDE)
+                            ? "its highlights are not clear, single spots"
                             : NULL;
     return !cause || fail(ctx, LUMAT_ERROR_FORMAT,
                           "%s: the circle at %.0f,%.0f,%.0f is no sphere, since %s; if the "
