@@ -183,3 +183,13 @@ def test_compare_names_both_sizes():
         "compare", write_exr("a.exr", np.ones((2, 3))), write_exr("b.exr", np.ones((3, 2)))
     )
     assert all(part in message for part in ("a.exr", "b.exr", "3x2", "2x3"))
+
+
+@pytest.mark.parametrize("size", [(1, 1), (3, 16), (37, 17), (5, 300)])
+@pytest.mark.parametrize("half", [False, True])
+def test_openexr_reads_every_bit_whether_or_not_the_rows_compress(size, half):
+    width, height = size
+    pixels = np.exp2(RANDOM.uniform(-26, 15, (height, width, 3))).astype(np.float32)
+    pixels[1 : height // 2] = 0.25
+    found = decoded(write_exr("in.exr", pixels), size, "out.exr", *["--half"] * half)
+    np.testing.assert_array_equal(found, pixels.astype(np.float16) if half else pixels)

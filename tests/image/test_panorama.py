@@ -275,3 +275,18 @@ def test_a_shape_that_does_not_fit_is_refused():
         assert "a.exr is 30x20" in refusal(*command, *mapping)
     assert "--mapping" in refusal(*command, "--mapping", "fisheye", status=2)
     assert "lumat panorama" in refusal("weights", write_exr("a.exr", np.ones((60, 80))))
+
+
+@pytest.mark.parametrize("turn", [0, 90, -135])
+def test_a_smaller_lat_long_is_the_exact_mean_over_each_texel(turn):
+    sky = np.random.default_rng(0).random((40, 80, 3)) ** 8
+    flags = "--size", "16x8", "--rotate", turn
+    found = picture("panorama", write_exr("sky.exr", sky), *flags)
+
+    def blocks(values):
+        return values.reshape(8, 5, 16, 5, -1).sum((1, 3))
+
+    edges = np.cos(np.linspace(0, np.pi, 41))
+    areas = -np.diff(edges)[:, None, None] * np.ones((1, 80, 1))
+    expected = blocks(np.roll(sky, -turn * 80 // 360, 1) * areas) / blocks(areas)
+    np.testing.assert_allclose(found[..., :3], expected, rtol=1e-5)

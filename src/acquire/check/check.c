@@ -13,8 +13,9 @@ static const float NOISY = 0.06f, POOR = 0.032f;
  * third. */
 static const float POOR_FOR_DUAL = 0.0145f, POOR_IF_QUICK = 0.0125f, TYPICALLY_POOR = 0.03f;
 
-/* Light that the camera sees only after a bounce counts as this share of such an error. */
-static const float UNSEEN_COST = 0.1f, UNSEEN_COST_IF_QUICK = 0.2f;
+/* For a quick method, light that the camera sees only after a bounce counts as this share of such
+ * an error. */
+static const float UNSEEN_COST = 0.2f;
 
 /* Bands whose gain varies by more than this spoil a dual, even if the check's slides miss them. */
 static const float MOST_BANDS = 0.012f;
@@ -151,7 +152,7 @@ static bool score_capture(Context *ctx, Session *session, const ProjectorTranspo
     *score =
         (Score){(float)sqrt(error / (double)pixels), (float)sqrt(noise / (double)pixels),
                 lit ? percentile(excesses, lit, 0.5) : 0, (float)sqrt(pattern / (double)pixels)};
-    return !session->plan->method->judges_dual || find_unseen(ctx, session, T, &score->unseen);
+    return !session->plan->method->is_quick || find_unseen(ctx, session, T, &score->unseen);
 }
 
 typedef struct {
@@ -216,7 +217,7 @@ static bool find_rig_fault(const Symptoms *symptoms, Score score, Fault *fault) 
 
 static bool is_poor_for(const Method *method, Score score) {
     const float most = method->is_quick ? POOR_IF_QUICK : POOR_FOR_DUAL;
-    const float guessed = score.unseen * (method->is_quick ? UNSEEN_COST_IF_QUICK : UNSEEN_COST);
+    const float guessed = UNSEEN_COST * score.unseen;
     return method->judges_dual
                ? hypotf(excess_of(score), guessed) > most || score.typical > TYPICALLY_POOR
                : excess_of(score) > POOR;

@@ -40,7 +40,9 @@ static bool decode_band(Context *ctx, void *job, size_t band) {
         for (size_t k = 0; k < count; k++)
             frames[slide * count + k] =
                 sampled_light(s->samples, m->first_frame + slide, first + k);
-    s_decode(m->rows, m->order, m->sources, (const float *)frames, 4 * count, (float *)light);
+    if (!s_decode(ctx, m->rows, m->order, m->sources, (const float *)frames, 4 * count,
+                  (float *)light))
+        return false;
     for (size_t source = 0; source < m->sources; source++)
         memcpy(s->light + source * pixels + first, light + source * count, count * sizeof(Rgb));
     return true;
@@ -231,7 +233,8 @@ float *multiplex_read(Context *ctx, const Session *session, const Multiplex *m, 
         if (!session_read(ctx, session, m->first_frame + slide, first, count,
                           frames + slide * length))
             return NULL;
-    s_decode(m->rows, m->order, m->sources, frames, length, light);
+    if (!s_decode(ctx, m->rows, m->order, m->sources, frames, length, light))
+        return NULL;
     const float *flood = session->flood->pixels + 3 * first,
                 *black = session->black->pixels + 3 * first;
     for (size_t source = 0; source < m->sources; source++) {

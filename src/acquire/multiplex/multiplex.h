@@ -50,5 +50,5 @@ bool s_lights(uint32_t order, uint32_t slide, uint32_t source);
 uint8_t *s_rows(Context *ctx, uint32_t order);
 
 /* From [slide][length] to [source][length], for the first `sources`. */
-void s_decode(const uint8_t *rows, uint32_t order, uint32_t sources, const float *slides,
-              size_t length, float *light);
+bool s_decode(Context *ctx, const uint8_t *rows, uint32_t order, uint32_t sources,
+              const float *slides, size_t length, float *light);

@@ -6,7 +6,8 @@
 #include "base/math/isa.h"
 #include "base/math/vector.h"
 
-enum { RUN = 64 };
+/* So many values of so many sources are summed at once, which fills eight vectors. */
+enum { RUN = 16, SOURCES_AT_ONCE = 4 };
 
 static bool is_prime(uint32_t odd) {
     for (uint32_t divisor = 3; divisor * divisor <= odd; divisor += 2)
@@ -37,27 +38,68 @@ uint8_t *s_rows(Context *ctx, uint32_t order) {
     return rows;
 }
 
-/* The inverse of S is 2 (2 S' - 1) / (p + 1). */
-HOT_LOOP(void, decode_run,
-         (const uint8_t *rows, uint32_t order, uint32_t sources, const float *slides, size_t stride,
-          size_t count, float *light),
-         rows, order, sources, slides, stride, count, light) {
-    const float weights[2] = {-2 / (float)(order + 1), 2 / (float)(order + 1)};
-    for (uint32_t source = 0; source < sources; source++) {
-        float sums[RUN] = {0};
-        for (uint32_t slide = 0; slide < order; slide++) {
-            const float weight = weights[rows[slide + source]], *values = slides + slide * stride;
+/* S is circulant. With the slides in a ring, last first, source s is lit in those at s + lit[k]. */
+typedef struct {
+    uint32_t order, sources;
+    const uint32_t *lit;
+    float (*ring)[RUN];
+    size_t stride;
+} Decoder;
+
+static size_t ring_length(uint32_t order) { return 2 * (size_t)order + SOURCES_AT_ONCE; }
+
+/* Each slide has their mean taken out, so that the sums stay small. */
+static inline void fill_ring(const Decoder *d, const float *slides, size_t count, float mean[RUN]) {
+    for (size_t at = 0; at < d->order; at++) {
+        const float *slide = slides + (at ? d->order - at : 0) * d->stride;
+        if (count == RUN)
+            memcpy(d->ring[at], slide, sizeof *d->ring);
+        else
+            memcpy(d->ring[at], slide, count * sizeof(float));
+        for (size_t k = 0; k < RUN; k++)
+            mean[k] += d->ring[at][k];
+    }
+    for (size_t k = 0; k < RUN; k++)
+        mean[k] /= (float)d->order;
+    for (size_t at = 0; at < d->order; at++)
+        for (size_t k = 0; k < RUN; k++)
+            d->ring[at][k] -= mean[k];
+    for (size_t at = d->order; at < ring_length(d->order); at++)
+        memcpy(d->ring[at], d->ring[at - d->order], sizeof *d->ring);
+}
+
+/* The inverse of S is 2 (2 S' - 1) / (p + 1), and (p + 1) / 2 slides light each source. */
+HOT_LOOP(void, decode_run, (const Decoder *d, const float *slides, size_t count, float *light), d,
+         slides, count, light) {
+    const float weight = 2 / (float)(d->order + 1);
+    float mean[RUN] = {0};
+    fill_ring(d, slides, count, mean);
+    for (size_t first = 0; first < d->sources; first += SOURCES_AT_ONCE) {
+        float sums[SOURCES_AT_ONCE * RUN] = {0};
+        for (size_t n = 0; n < (d->order + 1) / 2; n++) {
+            const float *values = (const float *)d->ring + (first + d->lit[n]) * RUN;
 #pragma omp simd
-            for (size_t k = 0; k < count; k++)
-                sums[k] += weight * values[k];
+            for (size_t k = 0; k < COUNT_OF(sums); k++)
+                sums[k] += values[k];
         }
-        memcpy(light + source * stride, sums, count * sizeof(float));
+        for (size_t s = 0; s < min_size(SOURCES_AT_ONCE, d->sources - first); s++)
+            for (size_t k = 0; k < count; k++)
+                light[(first + s) * d->stride + k] = weight * (2 * sums[s * RUN + k] + mean[k]);
     }
 }
 
-void s_decode(const uint8_t *rows, uint32_t order, uint32_t sources, const float *slides,
-              size_t length, float *light) {
+bool s_decode(Context *ctx, const uint8_t *rows, uint32_t order, uint32_t sources,
+              const float *slides, size_t length, float *light) {
+    SCOPED_MEMORY uint32_t *lit = allocate(ctx, order, sizeof(uint32_t));
+    SCOPED_MEMORY void *ring = allocate_lines(ctx, ring_length(order) * sizeof(float[RUN]));
+    if (!lit || !ring)
+        return false;
+    memset(ring, 0, order * sizeof(float[RUN]));
+    for (uint32_t slide = 0, n = 0; slide < order; slide++)
+        if (rows[slide])
+            lit[n++] = order - slide;
+    const Decoder decoder = {order, sources, lit, ring, length};
     for (size_t first = 0; first < length; first += RUN)
-        decode_run(rows, order, sources, slides + first, length, min_size(RUN, length - first),
-                   light + first);
+        decode_run(&decoder, slides + first, min_size(RUN, length - first), light + first);
+    return true;
 }

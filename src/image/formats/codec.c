@@ -157,6 +157,12 @@ bool image_write(Context *ctx, const Image *image, const char *path, Encoding en
            finish_writing(ctx, &output, codec->encode(ctx, image, encoding, output.stream));
 }
 
+bool png_file_write(Context *ctx, const PngCodes *png, const char *path) {
+    SCOPED(output_discard) Output output = {0};
+    return output_open(ctx, path, &output) &&
+           finish_writing(ctx, &output, write_png(ctx, png, output.stream));
+}
+
 void warn_of_idle_encoding(Context *ctx, const char *path, Encoding encoding) {
     const Codec *codec = codec_for_writing(&(Context){0}, path);
     if (codec && !codec->is_for_screens && encoding.exposure != 0)

@@ -58,6 +58,7 @@ typedef struct {
 } PngCodes;
 
 bool write_png(Context *ctx, const PngCodes *png, FILE *stream);
+bool png_file_write(Context *ctx, const PngCodes *png, const char *path);
 bool encode_png(Context *ctx, const Image *image, Encoding encoding, FILE *stream);
 
 bool image_check_path(Context *ctx, const char *path);

@@ -18,6 +18,7 @@
 #include <cmath>
 #include <cstring>
 #include <lumat/image.h>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -26,6 +27,7 @@
 #include "image/formats/exr_layers.h"
 extern "C" {
 #include "image/formats/codec.h"
+#include "image/formats/exr_rows.h"
 }
 
 /* From 3.3 on, OpenEXR prints an error as well as throwing it, unless it is given a handler. */
@@ -153,29 +155,34 @@ Imf::Slice slice_of(const Image &image, size_t channel, const Box2i &window) {
 
 // The channels of a file on its way out.
 struct Planes {
-    Imf::FrameBuffer buffer;
-    std::vector<std::vector<Imath::half>> halves;
+    std::map<std::string, ExrChannel> by_name;
     bool clips = false;
 
     void add(Imf::Header &header, const Image &image, const std::string &prefix,
              const std::string &letters, bool as_half) {
-        const Box2i window = header.dataWindow();
         for (size_t c = 0; c < letters.size(); c++) {
-            const std::string name = prefix + letters[c];
+            const std::string name = (prefix + letters[c]).substr(0, Imf::Name::MAX_LENGTH);
             header.channels().insert(name, Imf::Channel(as_half ? Imf::HALF : Imf::FLOAT));
-            if (!as_half) {
-                buffer.insert(name, slice_of(image, c, window));
-                continue;
-            }
-            std::vector<Imath::half> &plane = halves.emplace_back(pixel_count(image.size));
-            for (size_t i = 0; i < plane.size(); i++) {
-                plane[i] = clamp_f(image_pixel(&image, i)[c], -HALF_MAX, HALF_MAX);
+            by_name[name] = {&image, c, as_half};
+            for (size_t i = 0; as_half && i < pixel_count(image.size); i++)
                 clips |= image_pixel(&image, i)[c] > HALF_MAX;
-            }
-            buffer.insert(name, Imf::Slice::Make(Imf::HALF, plane.data(), window));
         }
     }
+
+    std::vector<ExrChannel> in_order() const {
+        std::vector<ExrChannel> channels;
+        channels.reserve(by_name.size());
+        for (const auto &entry : by_name)
+            channels.push_back(entry.second);
+        return channels;
+    }
 };
+
+// With no pixels, OpenEXR writes the header and a blank table of offsets.
+void write_header(const Imf::Header &header, FILE *stream) {
+    FileStream target(stream);
+    const Imf::OutputFile file(target, header);
+}
 
 void read_channels(Imf::MultiPartInputFile &file, const ExrLayer &layer, Image &data) {
     Imf::InputPart part(file, layer.part);
@@ -299,11 +306,10 @@ static bool encode_exr(Context *ctx, const Image *image, Encoding encoding, FILE
         }
         if (planes.clips)
             warn(ctx, "--half clips values above 65504, and this picture has some");
-        FileStream target(stream);
-        Imf::OutputFile file(target, header);
-        file.setFrameBuffer(planes.buffer);
-        file.writePixels(static_cast<int>(image->size.height));
-        return true;
+        write_header(header, stream);
+        const std::vector<ExrChannel> channels = planes.in_order();
+        return write_exr_rows(ctx, channels.data(), channels.size(), !encoding.uncompressed,
+                              stream);
     } catch (const std::exception &error) {
         return fail(ctx, LUMAT_ERROR_FILE, "cannot encode the EXR image: %s", error.what());
     }

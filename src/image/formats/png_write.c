@@ -2,8 +2,7 @@
 #include "base/math/isa.h"
 #include "image/colour/screen.h"
 #include "image/formats/codec.h"
-
-#include <libdeflate.h>
+#include "image/formats/deflate.h"
 
 /* Higher levels save a few percent, and take twice as long. */
 enum { LEVEL = 2, PAETH = 4, MOST_CHUNK_BYTES = 1 << 30 };
@@ -39,17 +38,12 @@ HOT_LOOP(void, filter_row,
     }
 }
 
-static void compressor_free(struct libdeflate_compressor **compressor) {
-    libdeflate_free_compressor(*compressor);
-}
-
 static bool write_pixels(Context *ctx, const PngCodes *png, FILE *stream) {
     const size_t step = png->channels * (size_t)png->bits / 8, row = png->size.width * step,
                  size = png->size.height * (row + 1);
-    SCOPED(compressor_free)
-    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(LEVEL);
+    SCOPED(compressor_free) Compressor *compressor = compressor_new(ctx, LEVEL);
     if (!compressor)
-        return fail(ctx, LUMAT_ERROR_MEMORY, "out of memory");
+        return false;
     const size_t room = libdeflate_zlib_compress_bound(compressor, size);
     SCOPED_MEMORY uint8_t *black = allocate(ctx, row, 1);
     SCOPED_MEMORY uint8_t *filtered = allocate_lines(ctx, size);

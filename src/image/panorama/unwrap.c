@@ -71,8 +71,6 @@ static void place_near_ball(Unwrapping *own) {
 
 /* From 0 to 1 across and down the picture. */
 static Vec2 place_of(const Unwrapping *own, float u, float height) {
-    if (own->mapping == LUMAT_MAPPING_LATLONG)
-        return (Vec2){u - floorf(u), acosf(height) / PI};
     const float ring = safe_sqrt(1 - square(height));
     const Vec3 d = {ring * sinf(2 * PI * u), height, -ring * cosf(2 * PI * u)};
     if (own->mapping == LUMAT_MAPPING_CUBE)
@@ -170,8 +168,11 @@ Image *unwrap(Context *ctx, const char *name, const Image *picture, const lumat_
     const uint32_t side = is_ball ? (uint32_t)ceilf(2 * ball.radius)
                                   : (uint32_t)min_size(from.width, from.height),
                    height = is_cube ? 2 * side / 3 : side;
-    Unwrapping job = {picture, opts->mapping, fmodf(opts->rotate, 360) / 360,
-                      (is_cube ? 2.6f : PI) / (float)side};
+    const Size size = opts->size.width ? opts->size : (Size){2 * height, height};
+    const float turn = fmodf(opts->rotate, 360) / 360;
+    if (opts->mapping == LUMAT_MAPPING_LATLONG)
+        return resize_latlong(ctx, picture, size, turn);
+    Unwrapping job = {picture, opts->mapping, turn, (is_cube ? 2.6f : PI) / (float)side};
     job.ball = is_ball
                    ? ball
                    : (MirrorBall){{(float)from.width / 2, (float)from.height / 2}, (float)side / 2};
@@ -182,8 +183,7 @@ Image *unwrap(Context *ctx, const char *name, const Image *picture, const lumat_
              name);
     SCOPED_MEMORY uint8_t *near_sun = find_suns(ctx, picture);
     job.near_sun = near_sun;
-    SCOPED_IMAGE Image *panorama = job.panorama =
-        image_new(ctx, opts->size.width ? opts->size : (Size){2 * height, height}, 3);
+    SCOPED_IMAGE Image *panorama = job.panorama = image_new(ctx, size, 3);
     return near_sun && panorama &&
                    parallel_for(ctx, (Progress){"Unwrapping", 0, 1}, panorama->size.height,
                                 unwrap_row, &job)

@@ -43,3 +43,6 @@ Cross read_cross(const Image *picture);
 
 /* From 0 to 1 across and down the picture. */
 Vec2 cross_place(const Cross *cross, Vec3 direction);
+
+/* `turn` is in revolutions. */
+Image *resize_latlong(Context *ctx, const Image *picture, Size size, double turn);

@@ -51,7 +51,9 @@ def test_the_wall_also_lights_itself_in_the_mirror():
     unfolded = write_scene(EYE, BEAM, twin, WALL, WALL_BEYOND, depth=3)
     expected = picture("render", unfolded, *SIZE, "--spp", 256)
     direct = picture("render", write_scene(EYE, BEAM, WALL_BEYOND), *SIZE)
-    assert_matches(picture("relight", "T.lmt"), expected, 40, faults=GAINS, wrong={"no bounce": direct})
+    assert_matches(
+        picture("relight", "T.lmt"), expected, 40, faults=GAINS, wrong={"no bounce": direct}
+    )
 
 
 def test_a_pane_reflects_its_share_twice():
