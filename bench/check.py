@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 from rigs import SCENES, sizes
 from scipy.ndimage import gaussian_filter, median_filter, shift
@@ -24,7 +25,7 @@ ACROSS = np.linspace(-1, 1, SIDE)[:, None]
 Fault = Callable[[Pixels, float], Pixels]
 
 
-def soft(picture: Pixels, sigma: float = 0.75) -> Pixels:
+def soft(picture: ArrayLike, sigma: float = 0.75) -> Pixels:
     return np.asarray(gaussian_filter(picture, (sigma, sigma, 0)))
 
 
@@ -32,7 +33,7 @@ def jpeg(photo: Pixels, severity: float) -> Pixels:
     file = io.BytesIO()
     codes = np.round(255 * (photo / 2).clip(0, 1) ** (1 / 2.2)).astype(np.uint8)
     Image.fromarray(codes).save(file, "JPEG", quality=round(100 - 70 * severity))
-    return 2 * (np.asarray(Image.open(file)) / 255) ** 2.2
+    return np.asarray(2 * (np.asarray(Image.open(file)) / 255) ** 2.2)
 
 
 def shadow(photo: Pixels, severity: float) -> Pixels:
@@ -57,7 +58,7 @@ FAULTS: dict[str, Fault] = {
 def judge(rig: "lumat.Transport", method: str, fault: Fault, severity: float) -> tuple[float, str]:
     white = float(np.percentile(rig.relight(pattern=np.ones((SIDE, SIDE, 3), np.float32)), 99))
 
-    def photograph(slide: Pixels) -> Pixels:
+    def photograph(slide: NDArray[np.float32]) -> Pixels:
         photo = soft(rig.relight(pattern=soft(slide * np.ones((1, 1, 3), np.float32)))) / white
         photo = photo + 0.01 * np.sqrt(photo.clip(0)) * RANDOM.standard_normal(photo.shape)
         return np.asarray(white * fault(photo, severity), np.float32)

@@ -40,7 +40,7 @@ def report(
     name: str, peer: str, works: tuple[Callable[[], object], Callable[[], object]], output: str
 ) -> None:
     own, other = (cost(work, output) for work in works)
-    ratios = f"{other[0] / own[0]:.1f}×", f"{other[1] / own[1]:.1f}×", f"{own[2] / other[2]:.2f}"
+    ratios = f"{other[0] / own[0]:.1f}x", f"{other[1] / own[1]:.1f}x", f"{own[2] / other[2]:.2f}"
     row(name, peer, f"{own[0] * 1000:.0f} ms", *ratios)
 
 

@@ -16,11 +16,13 @@ from harness import PROGRAM, ROOT
 os.environ["LUMAT_LIBRARY"] = str(PROGRAM.with_name("liblumat.so"))
 sys.path.insert(0, str(ROOT / "python"))
 
-import lumat as package  # noqa: F401
+import lumat
 from lumat import Dome, Lighting, Transport, read_image
 from lumat._arrays import Floats, data_of, size_of
 from lumat_binding import call, make
 from lumat_binding.c import FramesOptions
+
+package = lumat
 
 
 def relighter(path: str, weights: Floats) -> Callable[[], None]:

@@ -1,4 +1,4 @@
-"""dome --sphere on random sets: a hundred with a sphere, and twenty with rings, coins and letters."""
+"""dome --sphere on random sets: 100 with a sphere, and 20 with rings, coins and letters."""
 
 import shutil
 

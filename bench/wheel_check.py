@@ -26,9 +26,8 @@ subprocess.run(
     check=True,
 )
 took = time.perf_counter() - start
-print(
-    f"{wheel}, {wheel.stat().st_size / 1e6:.0f} MB, installs in {took:.1f} s on glibc {platform.libc_ver()[1]}"
-)
+megabytes, glibc = wheel.stat().st_size / 1e6, platform.libc_ver()[1]
+print(f"{wheel}, {megabytes:.0f} MB, installs in {took:.1f} s on glibc {glibc}")
 importlib.invalidate_caches()
 
 

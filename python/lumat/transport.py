@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from ctypes import byref, c_char_p, c_void_p
 from functools import cached_property
 from math import prod
-from typing import Any, TYPE_CHECKING, NamedTuple, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import ArrayLike

@@ -1,4 +1,4 @@
-"""Random sets of photographs, with a sphere among clutter or with none. The field is 4 units wide."""
+"""Random sets of photographs, with a sphere among clutter or none. The field is 4 units wide."""
 
 from pathlib import Path
 

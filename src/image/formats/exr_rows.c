@@ -6,7 +6,7 @@
 #include "image/formats/deflate.h"
 
 /* The format fixes the rows of a ZIP chunk. A chunk starts with its first row and its length. */
-enum { ZIP_ROWS = 16, PREFIX = 2 * sizeof(uint32_t), CHUNKS_PER_THREAD = 4, LEVEL = 1 };
+enum { ZIP_ROWS = 16, PREFIX = 2 * sizeof(uint32_t), CHUNKS_PER_THREAD = 4, LEVEL = 3 };
 
 typedef struct {
     const ExrChannel *channels;

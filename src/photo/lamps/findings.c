@@ -153,7 +153,7 @@ static size_t smooth_terms(Vec3 l, size_t photographs, double terms[MOST_TERMS])
                                     l[Z],        l[Z] * l[Z], l[X] * l[Y],
                                     l[X] * l[Z], l[Y] * l[Z], l[X] * l[X] - l[Y] * l[Y]};
     memcpy(terms, all, sizeof all);
-    return photographs < 3 * MOST_TERMS ? 4 : MOST_TERMS;
+    return photographs < 3 * (size_t)MOST_TERMS ? 4 : MOST_TERMS;
 }
 
 /* Where the model misses the subject's own reflectance, the lamps get the blame. But that varies
@@ -196,6 +196,17 @@ static float doubt_smooth_part(const LampSamples *samples, const LampFinding *fi
 /* Lamps that differ by less than this, or by this share of the misfit, count as equal. */
 static const float LEAST_SPREAD = 0.01f, LEAST_SPREAD_IN_MISFITS = 0.25f;
 
+static void scale_to_mean_of_one(const LampSamples *samples, LampFinding *findings) {
+    Rgb sum = BLACK;
+    float measured = 0;
+    for (size_t i = 0; i < samples->count; i++)
+        if (is_measured(samples, findings, i))
+            sum += findings[i].strength, measured++;
+    for (size_t i = 0; i < samples->count; i++)
+        if (is_measured(samples, findings, i))
+            findings[i].strength = safe_divide(findings[i].strength, sum / measured);
+}
+
 /* The lamps' colours must leave at most this share of the pixels' errors of colour. */
 static const float CLEAR_TINT = 0.7f;
 
@@ -225,19 +236,13 @@ bool settle_strengths(Context *ctx, const LampSamples *samples, bool wanted, boo
     const bool has_greys = wanted && greys && spreads[0] > least,
                has_colours = wanted && largest(load3(spreads + 1)) > LEAST_SPREAD &&
                              tints[1] < CLEAR_TINT * tints[0];
-    Rgb sum = BLACK;
-    float measured = 0;
     for (size_t i = 0; i < count; i++) {
         for (size_t c = 0; c < 3; c++)
             findings[i].strength[c] =
                 expf((has_greys ? logs[i] : 0) + (has_colours ? logs[(c + 1) * count + i] : 0));
         findings[i].gain /= usual;
-        if (is_measured(samples, findings, i))
-            sum += findings[i].strength, measured++;
     }
-    for (size_t i = 0; i < count; i++)
-        if (is_measured(samples, findings, i))
-            findings[i].strength = safe_divide(findings[i].strength, sum / measured);
+    scale_to_mean_of_one(samples, findings);
     return true;
 }
 
