@@ -1,7 +1,7 @@
 """Puts the libraries that a wheel needs inside it, with their licences. scripts/wheel runs this.
 
-auditwheel leaves out those that every Linux has, but an old Linux has them too old for
-conda-forge's builds. So they get other names first.
+auditwheel cannot do this. It leaves out the C++ library, and an old Linux has that too old for
+conda-forge's builds.
 """
 
 import json
@@ -13,7 +13,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-TOO_OLD = "libstdc++.so.6", "libgcc_s.so.1", "libz.so.1", "libexpat.so.1"
+GLIBC = 2, 28
 
 
 def run(*command: object, libraries: Path | None = None) -> str:
@@ -22,7 +22,23 @@ def run(*command: object, libraries: Path | None = None) -> str:
 
 
 def renamed(name: str) -> str:
-    return name.replace(".so", "-lumat.so") if name in TOO_OLD else name
+    """A process may already have another version under the usual name."""
+    return name.replace(".so", "-lumat.so")
+
+
+def use_copies(binary: Path, folder: Path, names: set[str]) -> None:
+    paths = run("patchelf", "--print-rpath", binary).strip().split(":")
+    own = [path for path in paths if path.startswith("$") and binary.parent != folder]
+    own.append(f"$ORIGIN/{os.path.relpath(folder, binary.parent)}")
+    for name in names.intersection(run("patchelf", "--print-needed", binary).split()):
+        run("patchelf", "--replace-needed", name, renamed(name), binary)
+    run("patchelf", "--set-rpath", ":".join(own), binary)
+
+
+def check_glibc(binary: Path) -> None:
+    versions = re.findall(r"GLIBC_(\d+)\.(\d+)", run("objdump", "--private-headers", binary))
+    if any((int(major), int(minor)) > GLIBC for major, minor in versions):
+        sys.exit(f"{binary.name} needs a glibc that is too new")
 
 
 def is_binary(path: Path) -> bool:
@@ -63,20 +79,16 @@ def main(wheel: Path, prefix: Path, stb_header: Path, output: Path) -> None:
         binaries = [*filter(is_binary, root.rglob("*"))]
         needed = needed_from(prefix, binaries)
 
-        copies = scratch / "libraries"
+        copies = root / "lumat.libs"
         copies.mkdir()
         for asked, path in needed.items():
             copy = Path(shutil.copy(path, copies / renamed(asked)))
             copy.chmod(0o755)
             run("strip", "--strip-debug", copy)
             run("patchelf", "--set-soname", copy.name, copy)
-            run("patchelf", "--set-rpath", "$ORIGIN", copy)
-        for binary in binaries:
-            paths = run("patchelf", "--print-rpath", binary).strip().split(":")
-            run("patchelf", "--set-rpath", ":".join(p for p in paths if p.startswith("$")), binary)
         for binary in *binaries, *copies.iterdir():
-            for old in TOO_OLD:
-                run("patchelf", "--replace-needed", old, renamed(old), binary)
+            check_glibc(binary)
+            use_copies(binary, copies, set(needed))
 
         (facts,) = root.glob("*.dist-info")
         fonts = set((prefix / "fonts").rglob("OpenSans-Regular.ttf"))
@@ -84,10 +96,10 @@ def main(wheel: Path, prefix: Path, stb_header: Path, output: Path) -> None:
         notice = stb_header.read_text(errors="replace").rsplit("/*", 1)[1].rsplit("*/", 1)[0]
         (facts / "licenses/stb").write_text(notice)
 
-        run(sys.executable, "-m", "wheel", "pack", root, "--dest-dir", scratch)
-        (packed,) = scratch.glob("*.whl")
-        platform = "--plat", "manylinux_2_28_x86_64", "--only-plat"
-        run("auditwheel", "repair", *platform, "--wheel-dir", output, packed, libraries=copies)
+        tag = "manylinux_{}_{}_".format(*GLIBC)
+        (facts / "WHEEL").write_text((facts / "WHEEL").read_text().replace("-linux_", f"-{tag}"))
+        output.mkdir(exist_ok=True)
+        run(sys.executable, "-m", "wheel", "pack", root, "--dest-dir", output)
 
 
 if __name__ == "__main__":
