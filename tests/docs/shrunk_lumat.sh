@@ -12,7 +12,7 @@ done
 case "$*" in
 "stage "*) words+=(--spp 1 --size $side) ;;
 "render "*) words+=(--spp 1 --size $side) ;;
-"capture builtin:"*) words+=(--spp 1) ;;
+"capture builtin:"* | demo) words+=(--spp 1) ;;
 "view "* | "capture --rig browser "*)
     exec 3< <(exec "$REAL_LUMAT" "${words[@]}" --no-open)
     read -r address <&3 && kill $! && wait $!

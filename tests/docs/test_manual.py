@@ -104,7 +104,8 @@ def run_page(page):
     Path("bin").mkdir()
     Path("bin/lumat").symlink_to(Path(__file__).with_name("shrunk_lumat.sh"))
     commands, python = runnable(page)
-    Path("page.py").write_text("\n".join(python))
+    script = os.path.abspath("page.py")
+    Path(script).write_text("\n".join(python))
     settings = {
         "PATH": f"{Path('bin').resolve()}:{Path(sys.executable).parent}:{os.environ['PATH']}",
         "PYTHONPATH": str(ROOT / "python"),
@@ -116,7 +117,7 @@ def run_page(page):
     }
     preload = [f"{name}={value}" for name, value in SANITIZED_PYTHON.items()]
     printed = shell(
-        "\n".join([*commands, shlex.join(["env", *preload, "python", "page.py"]), "echo finished"]),
+        "\n".join([*commands, shlex.join(["env", *preload, "python", script]), "echo finished"]),
         env=os.environ | settings,
         timeout=300,
     )

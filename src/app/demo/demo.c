@@ -59,23 +59,32 @@ static bool relight_still_life(lumat_context *ctx, const char *path, uint32_t sp
     return false;
 }
 
+static bool write_light(lumat_context *ctx, DemoLight light, const char *path) {
+    OWNED(image) lumat_image *image = NULL;
+    return paint_demo_light(ctx, light, &image) || lumat_image_write(ctx, image, path, NULL);
+}
+
 static Exit run(lumat_context *ctx, const Arguments *args) {
     const char *folder = text_of(args, "output");
     if (make_folder(folder) != EXIT_OK)
         return EXIT_FAILED;
     const FileName room = format_name("%s/room.lmt", folder),
                    stage = format_name("%s/still-life.lmt", folder),
+                   slide = format_name("%s/slide.exr", folder),
+                   sunset = format_name("%s/sunset.exr", folder),
                    picture = format_name("%s/sheet.png", folder);
     OWNED(sheet) Sheet sheet = {0};
     const uint32_t spp = count_of(args, "spp");
     if (sheet_new(ctx, &sheet) || photograph_room(ctx, room.text, spp, &sheet) ||
         relight_still_life(ctx, stage.text, spp, &sheet) ||
+        write_light(ctx, STAINED_GLASS, slide.text) || write_light(ctx, SUNSET, sunset.text) ||
         lumat_image_write(ctx, sheet.image, picture.text, NULL))
         return outcome(ctx, true);
     printf("%s: a projector's T, for \"lumat dual\" and \"lumat relight --pattern\"\n"
            "%s: a light stage, for \"lumat view\" and \"lumat relight --env\"\n"
-           "%s: six pictures made from those two. Open it.\n",
-           room.text, stage.text, picture.text);
+           "%s and %s: a pattern and a panorama to light them by\n"
+           "%s: six pictures made from those. Open it.\n",
+           room.text, stage.text, slide.text, sunset.text, picture.text);
     return EXIT_OK;
 }
 
