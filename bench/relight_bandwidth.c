@@ -2,6 +2,7 @@
  * Usage: relight_bandwidth SCRATCH.lmt THREADS...
  * With no thread counts, it only writes the stage. */
 #include "base/math/hash.h"
+#include "base/math/isa.h"
 #include "image/compare.h"
 #include "relight/shot/open_file.h"
 #include "transport/writer/stage_write.h"
@@ -36,8 +37,8 @@ static bool write_stage(Context *ctx, const char *path) {
 typedef uint64_t Block __attribute__((vector_size(32), aligned(2), may_alias));
 
 /* Reads `streams` parts side by side, which some processors prefetch better than one. */
-__attribute__((target("avx2"))) static uint64_t read_tile(const Block *blocks, size_t count,
-                                                          size_t streams) {
+HOT_LOOP(uint64_t, read_tile, (const Block *blocks, size_t count, size_t streams), blocks, count,
+         streams) {
     Block sum = {0};
     const size_t part = count / streams;
     if (streams == 1)
