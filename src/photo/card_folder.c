@@ -25,10 +25,6 @@ static bool shrink_card(Context *ctx, void *own_job, size_t index, const Image *
     return part && (job->cards[index] = image_resample(ctx, part, size, false));
 }
 
-static const char *last_name(const char *path) {
-    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-}
-
 bool read_cards(Context *ctx, const Photographs *photographs, const lumat_import_opts *opts,
                 Size sensor, Image **cards) {
     SCOPED(names_free) Names names = {0};
@@ -37,7 +33,7 @@ bool read_cards(Context *ctx, const Photographs *photographs, const lumat_import
         return false;
     bool by_name = true;
     for (size_t i = 0; i < photographs->count; i++) {
-        if (!add_path(ctx, &paths, opts->flat, last_name(photographs->items[i].path)))
+        if (!add_path(ctx, &paths, opts->flat, basename(photographs->items[i].path)))
             return false;
         by_name &= file_exists(paths.items[i]);
     }

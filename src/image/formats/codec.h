@@ -48,7 +48,7 @@ void *image_encode(Context *ctx, const Image *image, const char *name, Encoding 
  * gives the least squared error for its size. */
 uint8_t *jpeg_of_data(Context *ctx, const uint8_t *codes, Size size, unsigned step, size_t *bytes);
 
-/* Rows of a PNG's grey, RGB or RGBA codes. Those of 16 bits have the high byte first. */
+/* Rows of a PNG's RGB or RGBA codes. Those of 16 bits have the high byte first. */
 typedef struct {
     const uint8_t *codes;
     Size size;

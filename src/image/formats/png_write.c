@@ -62,7 +62,7 @@ static bool write_pixels(Context *ctx, const PngCodes *png, FILE *stream) {
 }
 
 bool write_png(Context *ctx, const PngCodes *png, FILE *stream) {
-    static const uint8_t COLOUR_TYPES[] = {[1] = 0, [3] = 2, [4] = 6}, PERCEPTUAL[] = {0};
+    static const uint8_t COLOUR_TYPES[] = {[3] = 2, [4] = 6}, PERCEPTUAL[] = {0};
     uint8_t header[13] = {[8] = (uint8_t)png->bits, COLOUR_TYPES[png->channels]};
     put_number(header, png->size.width), put_number(header + 4, png->size.height);
     fputs("\x89PNG\r\n\x1a\n", stream);
