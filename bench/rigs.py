@@ -32,7 +32,7 @@ def judge(side: int, method: str, flags: list[str], source: object = "rig.lmt") 
     lumat("capture", source, "--method", method, *NOISY, *flags, "-o", "found.lmt")
     scores = []
     for pattern in patterns(side).values():
-        lumat("dual", "found.lmt", "--pattern", pattern, "-o", "dual.exr")
+        lumat("dual", "found.lmt", "--pattern", pattern, "--quiet", "-o", "dual.exr")
         lumat("dual", "rig.lmt", "--pattern", blurred(pattern, flags, "--blur"), "-o", "truth.exr")
         scores.append(compare("dual.exr", blurred("truth.exr", flags, "--defocus"))[0])
     info = json.loads(lumat("info", "found.lmt", "--json"))

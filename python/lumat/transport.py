@@ -141,11 +141,14 @@ class Transport:
             parts = [array.real for array in arrays], [array.imag for array in arrays]
             return joined(*(self._batch(part, transpose) for part in parts))
         given, made = (self._rows, self._columns) if transpose else (self._columns, self._rows)
-        x = np.empty((len(vectors), prod(given), 3), np.float32)
-        for own, values in zip(x, vectors, strict=True):
-            own[:] = rgb_values(values, given).reshape(-1, 3)
-        y = np.empty((len(x), *made, 3), np.float32)
-        call("multiply", self.handle, transpose, data_of(x), len(x), data_of(y))
+        if isinstance(vectors, np.ndarray) and vectors.shape[1:] in (given, (*given, 3)):
+            x = rgb_values(vectors, (len(vectors), *given))
+        else:
+            x = np.empty((len(vectors), prod(given), 3), np.float32)
+            for own, values in zip(x, vectors, strict=True):
+                own[:] = rgb_values(values, given).reshape(-1, 3)
+        y = np.empty((len(vectors), *made, 3), np.float32)
+        call("multiply", self.handle, transpose, data_of(x), len(y), data_of(y))
         return y
 
     def batch(self, patterns: Sequence[ArrayLike] | Floats) -> Floats:

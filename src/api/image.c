@@ -25,7 +25,7 @@ lumat_status lumat_image_read(lumat_context *ctx, const char *path, lumat_image 
 }
 
 lumat_status lumat_panorama_read(lumat_context *ctx, const char *path, lumat_image **panorama) {
-    return DELIVER(ctx, panorama, panorama_read(ctx, path));
+    return DELIVER(ctx, panorama, panorama_read(ctx, path, IS_SEEN));
 }
 
 lumat_status lumat_pattern_read(lumat_context *ctx, const char *path, lumat_image **pattern) {

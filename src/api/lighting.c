@@ -132,7 +132,7 @@ lumat_status lumat_lighting_weights(lumat_context *ctx, const lumat_lighting *li
     Lighting read;
     Coverage coverage = {0};
     if (!READ_OPTIONS(ctx, opts, &known) ||
-        !recipe_resolve(ctx, lighting, working_space(ctx), &read) ||
+        !recipe_resolve_light(ctx, lighting, working_space(ctx), &read) ||
         !lighting_weights(ctx, &read, dome, weights,
                           known.unseen || known.outside ? &coverage : NULL))
         return ctx->status;

@@ -6,35 +6,35 @@
 #include <lumat/matrix.h>
 
 typedef struct {
-    const lumat_transport *transport;
-    bool transpose;
+    const StageTransport *stage;
     const float *x;
     float *y;
-} Batch;
+} Pictures;
 
-static bool multiply_one(Context *ctx, void *job, size_t index) {
-    const Batch *batch = job;
-    const ProjectorTransport *T = &batch->transport->projector;
-    const StageTransport *stage = &batch->transport->stage;
-    const bool is_stage = batch->transport->kind == LUMAT_KIND_STAGE;
-    const size_t rows = pixel_count(is_stage ? stage->setup.camera.size : T->camera.size),
-                 columns = is_stage ? stage->setup.lights : pixel_count(T->projector.size);
-    const float *x = batch->x + 3 * index * (batch->transpose ? rows : columns);
-    float *y = batch->y + 3 * index * (batch->transpose ? columns : rows);
-    return is_stage ? stage_multiply_transposed(ctx, stage, x, y)
-                    : projector_multiply(ctx, T, batch->transpose, x, y);
+static bool multiply_picture(Context *ctx, void *job, size_t index) {
+    const Pictures *own = job;
+    const StageSetup *setup = &own->stage->setup;
+    return stage_multiply_transposed(ctx, own->stage,
+                                     own->x + 3 * index * pixel_count(setup->camera.size),
+                                     own->y + 3 * index * setup->lights);
 }
 
-/* A stage is read once for all the vectors. Otherwise each thread takes whole ones. */
+static bool multiply(Context *ctx, const lumat_transport *transport, bool transpose, const float *x,
+                     size_t count, float *y) {
+    if (transport->kind == LUMAT_KIND_PROJECTOR)
+        return multiply_all(ctx, &(Products){&transport->projector, transpose, x, 3, 1, y, count});
+    if (!transpose)
+        return stage_multiply(ctx, &transport->stage, x, count, y);
+    Pictures pictures = {&transport->stage, x, y};
+    return count == 1 ? multiply_picture(ctx, &pictures, 0)
+                      : parallel_for(ctx, (Progress){"Multiplying", 0, 1}, count, multiply_picture,
+                                     &pictures);
+}
+
 lumat_status lumat_multiply(lumat_context *ctx, const lumat_transport *transport, bool transpose,
                             const float *x, size_t count, float *y) {
-    Batch batch = {transport, transpose, x, y};
     return status_of(ctx, check_usable(ctx, transport, transport->kind) &&
-                              (transport->kind == LUMAT_KIND_STAGE && !transpose
-                                   ? stage_multiply(ctx, &transport->stage, x, count, y)
-                               : count == 1 ? multiply_one(ctx, &batch, 0)
-                                            : parallel_for(ctx, (Progress){"Multiplying", 0, 1},
-                                                           count, multiply_one, &batch)) &&
+                              multiply(ctx, transport, transpose, x, count, y) &&
                               container_is_unchanged(ctx, &transport->file));
 }
 

@@ -15,7 +15,10 @@ FileName format_name(const char *format, ...) __attribute__((format(printf, 1, 2
 bool has_extension(const char *path, const char *extension);
 Exit make_folder(const char *path);
 
-/* Gives the context the options that hold for every file. It also claims the outputs that need no
+/* Gives a context the options that hold for every file. Like a status, it is true on failure. */
+bool configure_context(lumat_context *ctx, const Arguments *args);
+
+/* That for the program's own context. It also claims the outputs that need no
  * numbering, and warns of options that have no effect. */
 Exit apply_settings(lumat_context *ctx, const Arguments *args);
 

@@ -10,7 +10,8 @@ static volatile sig_atomic_t stopping_signal;
 static bool is_quiet;
 
 static struct {
-    bool enabled, showing;
+    bool enabled;
+    _Atomic bool showing; /* Any thread's message clears it. */
     const char *task;
     double done, started, drawn;
 } bar;
@@ -65,12 +66,16 @@ static void on_warning(void *user, const char *message) {
 
 static void on_signal(int number) { stopping_signal = number; }
 
+void report_warnings(lumat_context *ctx) {
+    if (!is_quiet)
+        lumat_context_set_warning(ctx, on_warning, NULL);
+}
+
 void report_attach(lumat_context *ctx, bool quiet) {
     is_quiet = quiet;
     bar.enabled = !quiet && isatty(STDERR_FILENO);
     lumat_context_set_progress(ctx, on_progress, NULL);
-    if (!quiet)
-        lumat_context_set_warning(ctx, on_warning, NULL);
+    report_warnings(ctx);
 
     /* The first signal lets the library remove its unfinished file. A second ends the program. */
     const struct sigaction once = {.sa_handler = on_signal,

@@ -6,6 +6,9 @@
 /* Sends the library's warnings and progress to stderr, and lets Ctrl-C cancel its work. */
 void report_attach(lumat_context *ctx, bool quiet);
 
+/* The same with only the warnings, for another thread's context. */
+void report_warnings(lumat_context *ctx);
+
 /* Clears the progress line. If a signal has cancelled the work, the program dies of it. */
 void report_finish(void);
 

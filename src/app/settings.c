@@ -106,18 +106,22 @@ static lumat_status warn_of_idle_options(lumat_context *ctx, const Arguments *ar
     return LUMAT_OK;
 }
 
+bool configure_context(lumat_context *ctx, const Arguments *args) {
+    lumat_context_set_threads(ctx, count_of(args, "threads"));
+    lumat_context_set_ignore_exif(ctx, given(args, "ignore-exif"));
+    return lumat_context_set_colour_space(ctx, text_of(args, "colour-space")) ||
+           lumat_context_set_untagged(ctx, text_of(args, "untagged")) ||
+           lumat_context_set_layer(ctx, text_of(args, "layer")) ||
+           lumat_context_set_view(ctx, text_of(args, "view"));
+}
+
 Exit apply_settings(lumat_context *ctx, const Arguments *args) {
     const char *lighting = text_of(args, "lighting"); /* It has been read already. */
     if (lighting && (is_same_file(lighting, text_of(args, "output")) ||
                      is_same_file(lighting, text_of(args, "map"))))
         return failure("%s is an input, and the output would replace it", lighting);
-    lumat_context_set_threads(ctx, count_of(args, "threads"));
-    lumat_context_set_ignore_exif(ctx, given(args, "ignore-exif"));
-    return outcome(ctx, lumat_context_set_colour_space(ctx, text_of(args, "colour-space")) ||
-                            lumat_context_set_untagged(ctx, text_of(args, "untagged")) ||
-                            lumat_context_set_layer(ctx, text_of(args, "layer")) ||
-                            lumat_context_set_view(ctx, text_of(args, "view")) ||
-                            claim_outputs(ctx, args) || warn_of_idle_options(ctx, args));
+    return outcome(ctx, configure_context(ctx, args) || claim_outputs(ctx, args) ||
+                            warn_of_idle_options(ctx, args));
 }
 
 lumat_status adopt_colour_space(lumat_context *ctx, const lumat_transport *T) {

@@ -17,6 +17,12 @@ struct lumat_image {
 
     uint64_t stamp; /* No other image has it. */
 
+    /* Only of a coded image, as image/coded.h describes it. Its `pixels` is NULL. */
+    uint8_t *codes;
+    Image *palette;
+
+    bool is_binned; /* It was read at less than its file's size. */
+
     /* Of a photograph that has just been read. Each is 0 if it is unknown. */
     float focal_length; /* In pixels. */
     float clips_at;     /* The value at which its codes or its sensor saturate. */

@@ -28,10 +28,11 @@ static const Image *find_picture(Context *ctx, const Recipe *recipe, size_t inde
     const FileSettings *how = &ctx->files;
     const uint64_t key =
         with_text(with_text(with_text(how->works_in_acescg, name), how->layer), how->untagged);
-    if (!held->image || held->key != key) {
+    const PanoramaUse use = recipe->files->has_been_seen ? IS_SEEN : ONLY_LIGHTS;
+    if (!held->image || held->key != key || (held->image->is_binned && use == IS_SEEN)) {
         image_free(held->image);
         *held = (ReadPicture){key, is_plate ? image_read(ctx, name, (Decoding){0})
-                                            : panorama_read(ctx, name)};
+                                            : panorama_read(ctx, name, use)};
     }
     return held->image;
 }
@@ -147,7 +148,13 @@ static bool apply_grade(Context *ctx, const Recipe *recipe, Lighting *lighting) 
 }
 
 bool recipe_resolve(Context *ctx, const Recipe *recipe, Primaries space, Lighting *lighting) {
+    recipe->files->has_been_seen = true;
+    return recipe_resolve_light(ctx, recipe, space, lighting);
+}
+
+bool recipe_resolve_light(Context *ctx, const Recipe *recipe, Primaries space, Lighting *lighting) {
     const LightingValue *value = &recipe->value;
+    recipe->files->has_been_seen |= value->background || value->set_count > 0;
     const Motion *motion = &recipe->motion;
     const FileSettings own = ctx->files;
     ctx->files.works_in_acescg = same_primaries(space, ACESCG);

@@ -22,6 +22,7 @@ typedef struct {
     Set *set;
     LIST(float) weights;
     uint64_t set_key, projection_key, weights_key;
+    bool has_been_seen; /* From then on, panoramas are read at their full size. */
 
     /* What the public calls lend to their callers. */
     Localized localized;
@@ -66,6 +67,9 @@ bool recipe_check(Context *ctx, const Recipe *recipe);
 
 /* Reads the files that it has not yet, in this colour space. The lighting borrows from it. */
 bool recipe_resolve(Context *ctx, const Recipe *recipe, Primaries space, Lighting *lighting);
+
+/* The same for a caller that shows the panorama only as the lighting's own background. */
+bool recipe_resolve_light(Context *ctx, const Recipe *recipe, Primaries space, Lighting *lighting);
 
 /* Relative paths start beside `file`, which messages name too. It may be NULL. */
 bool recipe_parse(Context *ctx, Recipe *recipe, const char *text, const char *file);

@@ -19,7 +19,7 @@ static bool shrink_card(Context *ctx, void *own_job, size_t index, const Image *
                     "%s: the card's photographs are %ux%u, but the subject's are %ux%u",
                     job->opts->flat, photograph->size.width, photograph->size.height,
                     job->sensor.width, job->sensor.height);
-    SCOPED_IMAGE Image *part = image_crop(ctx, photograph, crop, 3);
+    SCOPED_IMAGE Image *part = image_binned(ctx, photograph, crop, 1);
     const Size size = {(uint32_t)min_size(crop.width, CELLS),
                        (uint32_t)min_size(crop.height, CELLS)};
     return part && (job->cards[index] = image_resample(ctx, part, size, false));

@@ -62,9 +62,9 @@ static bool store_photograph(Context *ctx, void *job, size_t index, const Image 
         binned->clips_at = photograph->clips_at, photograph = binned;
     }
     for (size_t i = 0; photograph->channels == 4 && i < pixel_count(photograph->size); i++)
-        if (image_alpha(photograph, i) < 1)
+        if (image_value(photograph, i, 3) < 1)
             import->clearness[i] +=
-                (uint32_t)(min_f(1 - image_alpha(photograph, i), 1) * ALPHA_STEPS + 0.5f);
+                (uint32_t)(min_f(1 - image_value(photograph, i, 3), 1) * ALPHA_STEPS + 0.5f);
     if (import->correction.is_wanted)
         sample_photograph(photograph, &import->correction.samples.photographs[index]);
     return scratch_store(ctx, &import->scratch, index, photograph);

@@ -37,7 +37,7 @@ bool scratch_store(Context *ctx, const Scratch *scratch, size_t photograph, cons
         const size_t count = min_size(AT_ONCE, tiles - first);
         for (size_t k = 0; k < count; k++) {
             Plane values;
-            tile_of_picture(picture->pixels, picture->size, picture->channels, first + k, values);
+            tile_of_picture(picture, first + k, values);
             cuttings[k].scale = pack_tile_image(values, cuttings[k].planes);
         }
         if (!output_write_at(ctx, &scratch->file, offset_of(scratch, photograph, first),

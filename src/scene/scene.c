@@ -75,6 +75,7 @@ const Image *scene_decode_image(Context *ctx, Scene *scene, const char *name, By
     if (!key || image_named(scene, key))
         return key ? image_named(scene, key) : NULL;
     Image *lent = image_named(scene->lender, key);
+    decoding.may_stay_coded = true;
     SCOPED_IMAGE Image *own = lent         ? NULL
                               : bytes.data ? image_decode(ctx, name, bytes, decoding)
                                            : image_read(ctx, name, decoding);

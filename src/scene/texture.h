@@ -1,7 +1,7 @@
 /* Colours that vary over a surface. (0, 0) is a bitmap's top left corner. */
 #pragma once
 
-#include "image/image.h"
+#include "image/coded.h"
 #include "scene/mesh.h"
 
 /* Stored scenes hold these values, so they never change. */
@@ -37,8 +37,8 @@ typedef struct Texture {
     TextureKind kind;
     Channel channel; /* Of a bitmap or of vertex colours. */
     float to_uv[2][3];
-    const Image *image;
-    Wrap wrap, wrap_v; /* The first is for both axes, unless has_wrap_v. */
+    const Image *image; /* It may be coded. */
+    Wrap wrap, wrap_v;  /* The first is for both axes, unless has_wrap_v. */
     bool has_wrap_v, nearest;
     AttributeName attribute; /* The mesh's. A bitmap that names one takes its u and v from it. */
     const struct Texture

@@ -36,10 +36,22 @@ INLINE Spectrum chosen_channel(Float4 rgba, Channel channel) {
     }
 }
 
+/* `codes` has a texel's bytes, with red in the lowest. */
+INLINE Float decoded(const Image *image, UInt codes, uint32_t channel) {
+    return gather(image->palette->pixels + channel,
+                  (Int)((codes >> 8 * channel & 255) * image->channels));
+}
+
 INLINE Spectrum texels(const Texture *texture, UInt x, UInt y) {
     const Image *image = texture->image;
-    return chosen_channel(gather4(image->pixels, (y * image->size.width + x) * image->channels),
-                          texture->channel);
+    const UInt offsets = (y * image->size.width + x) * image->channels;
+    if (!image->codes)
+        return chosen_channel(gather4(image->pixels, offsets), texture->channel);
+    const UInt codes = gather_bytes(image->codes, offsets);
+    return texture->channel == CHANNELS_RGB
+               ? (Spectrum){decoded(image, codes, 0), decoded(image, codes, 1),
+                            decoded(image, codes, 2)}
+               : v_fill(decoded(image, codes, texture->channel - CHANNEL_RED));
 }
 
 /* The four texels around a point, and the point's place between their centres. */

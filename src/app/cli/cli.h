@@ -32,8 +32,12 @@ FileName frame_file(const lumat_shot *shot, const char *name, uint32_t frame);
 void report_coverage(const Arguments *args, const lumat_shot_info *frames);
 
 /* An EXR has all the layers. Any other format has the shadow in its alpha. */
-Exit write_layers(lumat_context *ctx, const Arguments *args, const lumat_layers *layers,
-                  const char *path);
+Exit write_layers(lumat_context *ctx, const Arguments *args, const lumat_image *picture,
+                  const lumat_layer *list, size_t count, const char *path);
+
+/* Writes each frame of the shot to -o, while the next is being relit. */
+Exit relight_frames(lumat_context *ctx, const Arguments *args, lumat_shot *shot,
+                    const lumat_layers_opts *opts);
 
 Exit export_points(lumat_context *ctx, const Arguments *args);
 Exit export_normals(lumat_context *ctx, const Arguments *args);

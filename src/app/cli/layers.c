@@ -49,11 +49,8 @@ static lumat_status shadow_in_alpha(lumat_context *ctx, const lumat_image *pictu
     return status;
 }
 
-Exit write_layers(lumat_context *ctx, const Arguments *args, const lumat_layers *layers,
-                  const char *path) {
-    size_t count;
-    const lumat_layer *list = lumat_layers_list(layers, &count);
-    const lumat_image *picture = lumat_layers_picture(layers);
+Exit write_layers(lumat_context *ctx, const Arguments *args, const lumat_image *picture,
+                  const lumat_layer *list, size_t count, const char *path) {
     if (count > 0 && has_extension(path, ".exr"))
         return write_exr(ctx, args, picture, list, count, path);
     OWNED(image) lumat_image *shadowed = NULL;

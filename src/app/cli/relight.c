@@ -17,13 +17,8 @@ static Exit relight_stage(lumat_context *ctx, const Arguments *args, lumat_shot 
     const char *output = text_of(args, "output");
     const lumat_layers_opts opts = {sizeof opts, .passes = given(args, "passes"),
                                     .plate_size = size_of(args, "size")};
-    for (uint32_t frame = 0; frame < frames_of(shot).count; frame++) {
-        const lumat_layers *layers;
-        if (lumat_shot_relight(ctx, shot, frame, &opts, &layers))
-            return outcome(ctx, true);
-        if (write_layers(ctx, args, layers, frame_file(shot, output, frame).text) != EXIT_OK)
-            return EXIT_FAILED;
-    }
+    if (relight_frames(ctx, args, shot, &opts) != EXIT_OK)
+        return EXIT_FAILED;
     const lumat_shot_info frames = frames_of(shot);
     const lumat_lighting_value *lighting = lumat_lighting_get(args->lighting);
     const lumat_size size = given(args, "size") ? opts.plate_size : info->camera;

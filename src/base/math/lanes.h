@@ -221,6 +221,14 @@ INLINE UInt gather_uints(const uint32_t *values, UInt index) {
 #endif
 }
 
+/* The four bytes from bytes + offsets[k] on, for each lane k. */
+INLINE UInt gather_bytes(const uint8_t *bytes, UInt offsets) {
+    uint32_t words[LANES];
+    for (int k = 0; k < LANES; k++)
+        memcpy(&words[k], bytes + offsets[k], sizeof *words);
+    return load_uints(words);
+}
+
 /* gather() from a table of 64, which AVX-512 holds in registers. */
 INLINE Float gather_of_64(const float *values, Int index) {
 #if LANES == 16
@@ -284,6 +292,17 @@ INLINE Float repeat_quad(Vec3 quad) {
     return _mm256_set_m128(quad, quad);
 #else
     return quad;
+#endif
+}
+
+/* The first four halves, in every four lanes. */
+INLINE Float repeat_four_halves(const Half *halves) {
+#if LANES == 16
+    int64_t four;
+    memcpy(&four, halves, sizeof four);
+    return _mm512_cvtph_ps(_mm256_set1_epi64x(four));
+#else
+    return repeat_quad(load_four_halves(halves));
 #endif
 }
 

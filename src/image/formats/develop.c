@@ -1,6 +1,7 @@
 /* From a codec's values and tags to an upright image in linear light. */
 #include "base/context.h"
 #include "base/math/half.h"
+#include "base/math/isa.h"
 #include "image/formats/icc.h"
 #include "image/formats/reading.h"
 #include "image/srgb.h"
@@ -19,34 +20,46 @@ static inline size_t upright_index(Size stored, int orientation, size_t x, size_
     return (flip_y ? size.height - 1 - b : b) * size.width + (flip_x ? size.width - 1 - a : a);
 }
 
-/* Infinity is what a half float becomes when it overflows, and that is usually the sun. */
-static void mend_non_finite(const ImageReading *reading, Image *image) {
-    const size_t count = reading->tags.bits == 0 ? pixel_count(image->size) * image->channels : 0;
-    float peak = HALF_LARGEST;
-    bool is_finite = true;
+HOT_LOOP(bool, are_all_finite, (const float *values, size_t count), values, count) {
+    int others = 0;
+#pragma omp simd reduction(| : others)
     for (size_t k = 0; k < count; k++)
-        is_finite &= fabsf(image->pixels[k]) < INFINITY;
-    for (size_t k = 0; !is_finite && k < count; k++)
-        peak = image->pixels[k] < INFINITY ? max_f(image->pixels[k], peak) : peak;
+        others |= !(fabsf(values[k]) < INFINITY);
+    return !others;
+}
 
-    size_t overflowed = 0, undefined = 0;
-    for (size_t i = 0; !is_finite && i < pixel_count(image->size); i++) {
+/* Infinity is what a half float becomes when it overflows, and that is usually the sun. */
+void mend_non_finite(Image *image, Mended *mended) {
+    const size_t count = pixel_count(image->size) * image->channels;
+    if (are_all_finite(image->pixels, count))
+        return;
+    Mended own = {.peak = HALF_LARGEST};
+    for (size_t k = 0; k < count; k++)
+        own.peak = image->pixels[k] < INFINITY ? max_f(image->pixels[k], own.peak) : own.peak;
+    for (size_t i = 0; i < pixel_count(image->size); i++) {
         float *pixel = image_pixel(image, i);
         bool has_overflowed = false, is_undefined = false;
         for (uint32_t c = 0; c < image->channels; c++) {
             if (pixel[c] == INFINITY)
-                pixel[c] = c < 3 ? peak : 1, has_overflowed = true;
+                pixel[c] = c < 3 ? own.peak : 1, has_overflowed = true;
             else if (!isfinite(pixel[c]))
                 pixel[c] = 0, is_undefined = true;
         }
-        overflowed += has_overflowed, undefined += is_undefined;
+        own.overflowed += has_overflowed, own.undefined += is_undefined;
     }
-    if (overflowed)
+#pragma omp critical
+    *mended = (Mended){mended->overflowed + own.overflowed, mended->undefined + own.undefined,
+                       max_f(mended->peak, own.peak)};
+}
+
+static void warn_of_mending(const ImageReading *reading) {
+    const Mended *mended = &reading->mended;
+    if (mended->overflowed)
         warn(reading->ctx, "%s: %zu pixels have overflowed to infinity, which counts as %g",
-             reading->name, overflowed, peak);
-    if (undefined)
+             reading->name, mended->overflowed, mended->peak);
+    if (mended->undefined)
         warn(reading->ctx, "%s: %zu pixels hold NaN or minus infinity, which count as 0",
-             reading->name, undefined);
+             reading->name, mended->undefined);
 }
 
 /* SMPTE ST 2084, with 203 cd/m2 as white (ITU-R BT.2408). */
@@ -74,14 +87,15 @@ static float named_curve(const void *own_tags, size_t channel, float code) {
 }
 
 static void scale_by_alpha(Image *image, bool divide) {
-    for (size_t i = 0; image->channels == 4 && i < pixel_count(image->size); i++) {
+    for (size_t i = 0; i < pixel_count(image->size); i++) {
         const float alpha = image_alpha(image, i);
         store3(image_pixel(image, i), !divide ? image_rgb(image, i) * alpha
                                               : image_rgb(image, i) / (alpha > 0 ? alpha : 1));
     }
 }
 
-static bool make_linear(ImageReading *reading, Image *image) {
+static bool make_linear(ImageReading *reading, Image **image) {
+    Context *ctx = reading->ctx;
     Tags *tags = &reading->tags;
     const Decoding *decoding = &reading->decoding;
     if (!heeds_tags(reading) || tags->is_data) {
@@ -93,21 +107,26 @@ static bool make_linear(ImageReading *reading, Image *image) {
 
     /* A curve is of the colour alone. */
     int bits = tags->bits;
-    if (bits > 0 && image->channels == 4 && !tags->is_straight)
-        scale_by_alpha(image, true), tags->is_straight = true, bits = 0;
+    const bool has_alpha = (*image)->channels == 4;
+    if (bits > 0 && has_alpha && !tags->is_straight)
+        scale_by_alpha(*image, true), tags->is_straight = true, bits = 0;
     if (tags->profile.count > 0 && !icc_interpret(reading, bits, image))
         return false;
     if (decoding->linear || decoding->meaning == AS_DATA ||
         (tags->bits == 0 && tags->curve == CURVE_UNSTATED))
         tags->curve = CURVE_LINEAR;
     if (tags->curve != CURVE_LINEAR &&
-        !image_apply_curve(reading->ctx, image, bits, named_curve, tags))
+        !image_apply_curve(ctx, values_of(*image), bits, named_curve, tags))
         return false;
-    if (tags->is_straight && !decoding->straight_alpha)
-        scale_by_alpha(image, false);
+    if (has_alpha && tags->is_straight && !decoding->straight_alpha) {
+        if (!image_expand(ctx, image))
+            return false;
+        scale_by_alpha(*image, false);
+    }
+    Image *values = values_of(*image);
     const bool has_gain = !is_black(tags->gain) && !is_black(tags->gain - WHITE);
-    for (size_t i = 0; has_gain && i < pixel_count(image->size); i++)
-        store3(image_pixel(image, i), image_rgb(image, i) * tags->gain);
+    for (size_t i = 0; has_gain && i < pixel_count(values->size); i++)
+        store3(image_pixel(values, i), image_rgb(values, i) * tags->gain);
     return true;
 }
 
@@ -148,18 +167,22 @@ static void check_gamut(const ImageReading *reading, Image *image) {
             100 * outside / light, reading->ctx->files.works_in_acescg ? "" : "; acescg is wider");
 }
 
-static void convert(const ImageReading *reading, Image *image) {
+static bool convert(const ImageReading *reading, Image **image) {
     const Decoding *decoding = &reading->decoding;
-    image->is_data = reading->tags.is_data || decoding->meaning >= AS_SLIDE;
-    if (image->is_data)
-        return;
+    (*image)->is_data = reading->tags.is_data || decoding->meaning >= AS_SLIDE;
+    if ((*image)->is_data)
+        return true;
     const Primaries own = own_primaries(reading),
                     wanted = decoding->meaning != AS_CAMERA ? working_space(reading->ctx)
                              : decoding->set ? stated_or(decoding->set->primaries, own)
                                              : own;
-    image_converted(image, own, wanted);
-    if (!same_primaries(own, wanted) && (decoding->is_texture || decoding->is_panorama))
-        check_gamut(reading, image);
+    const bool differs = !same_primaries(own, wanted);
+    if (differs && !image_expand(reading->ctx, image))
+        return false;
+    image_converted(*image, own, wanted);
+    if (differs && (decoding->is_texture || decoding->is_panorama))
+        check_gamut(reading, *image);
+    return true;
 }
 
 static bool is_unlike(CameraSettings a, CameraSettings b) {
@@ -212,18 +235,20 @@ Image *develop(ImageReading *reading, Image *stored) {
     const Tags *tags = &reading->tags;
     const Decoding *decoding = &reading->decoding;
     const bool clips_lamps = decoding->is_panorama && tags->bits > 0 && tags->curve != CURVE_PQ;
-    mend_non_finite(reading, image);
-    if (!make_linear(reading, image))
+    const bool turns =
+        tags->orientation > 1 && !decoding->is_texture && !reading->ctx->files.ignores_exif;
+    if (tags->bits == 0 && !image->is_binned)
+        mend_non_finite(image, &reading->mended);
+    warn_of_mending(reading);
+    if (!make_linear(reading, &image) || !convert(reading, &image) ||
+        ((turns || !decoding->may_stay_coded) && !image_expand(reading->ctx, &image)))
         return NULL;
-    convert(reading, image);
     if (clips_lamps)
         reading_warn(reading,
                      "%s-bit panorama stops at white, so it has lost its lamps%s; use EXR or HDR",
                      tags->bits == 8 ? "an 8" : "a 16",
                      tags->has_gain_map ? ", and lumat does not read its gain map" : "");
 
-    const bool turns =
-        tags->orientation > 1 && !decoding->is_texture && !reading->ctx->files.ignores_exif;
     if (decoding->set && !join_set(reading, turns ? tags->orientation : 1, image, decoding->set))
         return NULL;
     Image *upright = turns ? turned_upright(reading->ctx, image, tags->orientation) : TAKE(image);

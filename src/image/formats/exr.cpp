@@ -184,9 +184,23 @@ void write_header(const Imf::Header &header, FILE *stream) {
     const Imf::OutputFile file(target, header);
 }
 
-void read_channels(Imf::MultiPartInputFile &file, const ExrLayer &layer, Image &data) {
+// Turns what `read` throws into a failure.
+template <typename Read> bool read_safely(Context *ctx, Bytes bytes, Read read) {
+    MemoryStream stream(bytes);
+    try {
+        return read(stream);
+    } catch (const std::bad_alloc &) {
+        return fail(ctx, LUMAT_ERROR_MEMORY, "out of memory");
+    } catch (const std::exception &error) {
+        return stream.is_cut_off()
+                   ? fail(ctx, LUMAT_ERROR_FORMAT, "the EXR image is cut off")
+                   : fail(ctx, LUMAT_ERROR_FORMAT, "cannot read the EXR image: %s", error.what());
+    }
+}
+
+void read_channels(MemoryStream &stream, const ExrLayer &layer, const Box2i &window, Image &data) {
+    Imf::MultiPartInputFile file(QUIETLY(stream));
     Imf::InputPart part(file, layer.part);
-    const Box2i window = part.header().dataWindow();
     Imf::FrameBuffer buffer;
     for (size_t c = 0; c < layer.channels.size(); c++)
         if (!layer.channels[c].empty())
@@ -200,10 +214,8 @@ void read_channels(Imf::MultiPartInputFile &file, const ExrLayer &layer, Image &
 }
 
 // Only the RGBA interface rebuilds colour from luminance and subsampled chroma.
-void read_luminance_chroma(Bytes bytes, Image &data) {
-    MemoryStream stream(bytes);
+void read_luminance_chroma(MemoryStream &stream, const Box2i &window, Image &data) {
     Imf::RgbaInputFile file(stream);
-    const Box2i window = file.dataWindow();
     std::vector<Imf::Rgba> row(data.size.width);
     file.setFrameBuffer(row.data() - window.min.x, 1, 0);
     float *pixel = data.pixels;
@@ -213,6 +225,34 @@ void read_luminance_chroma(Bytes bytes, Image &data) {
             pixel = std::copy_n(std::array<float, 4>{in.r, in.g, in.b, in.a}.begin(), data.channels,
                                 pixel);
     }
+}
+
+struct Source {
+    Bytes bytes;
+    const ExrLayer &layer;
+    const Imf::Header &header;
+};
+
+// Each band opens the file for itself, since OpenEXR's own threads belong to the whole process.
+bool read_band(Context *ctx, const void *file, size_t top, Image *rows) {
+    const Source &source = *static_cast<const Source *>(file);
+    Box2i window = source.header.dataWindow();
+    window.min.y += static_cast<int>(top);
+    window.max.y = window.min.y + static_cast<int>(rows->size.height) - 1;
+    return read_safely(ctx, source.bytes, [&](MemoryStream &stream) {
+        if (source.layer.part == 0 && source.layer.channels[0] == "Y" &&
+            source.header.channels().findChannel("RY"))
+            read_luminance_chroma(stream, window, *rows);
+        else
+            read_channels(stream, source.layer, window, *rows);
+        return true;
+    });
+}
+
+size_t rows_in_block(const Imf::Header &header) {
+    if (header.hasTileDescription())
+        return header.tileDescription().ySize;
+    return header.compression() >= Imf::DWAB_COMPRESSION ? 256 : 32;
 }
 
 // Crops or pads the data window to the display window.
@@ -235,40 +275,29 @@ Image *framed(Context *ctx, const Image &data, const Box2i &window, const Box2i 
 } // namespace
 
 static Image *decode_exr(ImageReading *reading) {
-    Context *ctx = reading->ctx;
-    const Bytes bytes = reading->bytes;
-    MemoryStream stream(bytes);
-    try {
+    Image *image = nullptr;
+    read_safely(reading->ctx, reading->bytes, [&](MemoryStream &stream) {
         Imf::MultiPartInputFile file(QUIETLY(stream));
         const ExrLayer layer = choose_layer(file, *reading);
         read_tags(file, layer, *reading);
         const Imf::Header &header = file.header(layer.part);
-        const bool alpha = !layer.alpha.empty() && !reading->decoding.no_alpha;
-        ImagePointer data(image_new(ctx, size_of(header.dataWindow()), alpha ? 4 : 3), image_free);
-        if (!data)
-            return nullptr;
-        if (layer.part == 0 && layer.channels[0] == "Y" && header.channels().findChannel("RY"))
-            read_luminance_chroma(bytes, *data);
-        else
-            read_channels(file, layer, *data);
-        return header.dataWindow() == header.displayWindow()
-                   ? data.release()
-                   : framed(ctx, *data, header.dataWindow(), header.displayWindow());
-    } catch (const std::bad_alloc &) {
-        record_failure(ctx, LUMAT_ERROR_MEMORY, "out of memory");
-        return nullptr;
-    } catch (const std::exception &error) {
-        if (stream.is_cut_off())
-            record_failure(ctx, LUMAT_ERROR_FORMAT, "the EXR image is cut off");
-        else
-            record_failure(ctx, LUMAT_ERROR_FORMAT, "cannot read the EXR image: %s", error.what());
-        return nullptr;
-    }
+        const bool alpha = !layer.alpha.empty() && !reading->decoding.no_alpha,
+                   fills_frame = header.dataWindow() == header.displayWindow();
+        reading->decoding.only_lights &= fills_frame;
+        const Source source = {reading->bytes, layer, header};
+        const Bands bands = {size_of(header.dataWindow()), alpha ? 4U : 3U, rows_in_block(header),
+                             read_band, &source};
+        ImagePointer data(read_bands(reading, &bands), image_free);
+        image = fills_frame || !data
+                    ? data.release()
+                    : framed(reading->ctx, *data, header.dataWindow(), header.displayWindow());
+        return true;
+    });
+    return image;
 }
 
 static bool decode_exr_light_note(Context *ctx, Bytes bytes, LightNote *note) {
-    MemoryStream stream(bytes);
-    try {
+    return read_safely(ctx, bytes, [&](MemoryStream &stream) {
         const Imf::MultiPartInputFile file(QUIETLY(stream));
         const Imf::Header &header = file.header(0);
         if (const auto *light = header.findTypedAttribute<Imf::V3fAttribute>(DIRECTION_ATTRIBUTE))
@@ -276,9 +305,7 @@ static bool decode_exr_light_note(Context *ctx, Bytes bytes, LightNote *note) {
         if (const auto *flag = header.findTypedAttribute<Imf::IntAttribute>(CALIBRATED_ATTRIBUTE))
             note->calibrated = flag->value() != 0;
         return true;
-    } catch (const std::exception &error) {
-        return fail(ctx, LUMAT_ERROR_FORMAT, "cannot read the EXR image: %s", error.what());
-    }
+    });
 }
 
 static bool encode_exr(Context *ctx, const Image *image, Encoding encoding, FILE *stream) {

@@ -1,32 +1,9 @@
-/* Radiance HDR, through stb. */
+/* Radiance HDR. stb writes it, but cannot read a part of a file, so rgbe.c reads the pixels. */
 #include "base/text/number.h"
 #include "image/formats/codec.h"
+#include "image/formats/rgbe.h"
 
-#include <stb_image.h>
 #include <stb_image_write.h>
-
-typedef struct {
-    Bytes rest;
-    bool ran_out;
-} Source;
-
-/* stb does not notice a cut-off file, and can loop for ever on the zeros that it then invents.
- * So note that it asked for more, and give it line feeds, which end a header and fill a row. */
-static int read_source(void *user, char *buffer, int wanted) {
-    Source *source = user;
-    const size_t size = min_size((size_t)wanted, source->rest.size);
-    if (size == 0 || (wanted == 4 && size < 4)) { /* 4 is one pixel of an uncompressed file. */
-        source->ran_out = true;
-        memset(buffer, '\n', (size_t)wanted);
-        return wanted;
-    }
-    memcpy(buffer, source->rest.data, size);
-    source->rest = (Bytes){source->rest.data + size, source->rest.size - size};
-    return (int)size;
-}
-
-static void skip_nothing(void *user, int count) { (void)user, (void)count; }
-static int never_at_end(void *user) { return (void)user, 0; }
 
 static bool has_numbers(const char *line, const char *key, double *numbers, int count) {
     return strncmp(line, key, strlen(key)) == 0 &&
@@ -50,54 +27,49 @@ static void read_header_line(ImageReading *reading, const char *line) {
         reading_warn(reading, "its pixels are not square, but are read as if they were");
 }
 
-static void read_header(ImageReading *reading) {
-    const Bytes bytes = reading->bytes;
-    reading->tags.gain = WHITE;
-    char line[256] = "";
-    for (size_t at = 0, length = 0; at < bytes.size; at++) {
-        if (bytes.data[at] != '\n') {
-            length += length + 1 < sizeof line;
-            line[length - 1] = (char)bytes.data[at];
-            continue;
-        }
-        if (length == 0)
-            return;
-        line[length] = '\0', length = 0;
-        read_header_line(reading, line);
-    }
+typedef struct {
+    char text[256]; /* The start of it. */
+} HeaderLine;
+
+static bool take_line(Context *ctx, Bytes *rest, HeaderLine *line) {
+    const uint8_t *end = memchr(rest->data, '\n', rest->size);
+    if (!end)
+        return fail(ctx, LUMAT_ERROR_FORMAT, HDR_IS_CUT_OFF);
+    const size_t length = (size_t)(end - rest->data);
+    *line = (HeaderLine){0};
+    memcpy(line->text, rest->data, min_size(length, sizeof line->text - 1));
+    *rest = (Bytes){end + 1, rest->size - length - 1};
+    return true;
+}
+
+/* "-Y HEIGHT +X WIDTH" */
+static bool read_size(const char *line, Size *size) {
+    char *end = NULL;
+    const long height = strncmp(line, "-Y ", 3) == 0 ? strtol(line + 3, &end, 10) : 0;
+    const char *across = end ? end + strspn(end, " ") : "";
+    const long width = strncmp(across, "+X ", 3) == 0 ? strtol(across + 3, NULL, 10) : 0;
+    *size = (Size){(uint32_t)width, (uint32_t)height};
+    return width > 0 && height > 0 && width <= INT32_MAX && height <= INT32_MAX;
 }
 
 static Image *decode_hdr(ImageReading *reading) {
-    Context *ctx = reading->ctx;
-    const Bytes bytes = reading->bytes;
-    read_header(reading);
-    const stbi_io_callbacks callbacks = {read_source, skip_nothing, never_at_end};
-    Source source = {bytes, false};
-    int width = 0, height = 0, channels;
-    SCOPED_IMAGE Image *image = NULL;
-    float *pixels = NULL;
-    if (stbi_info_from_callbacks(&callbacks, &source, &width, &height, &channels)) {
-        image = image_new(ctx, (Size){(uint32_t)width, (uint32_t)height}, 3);
-        if (!image)
+    Bytes rest = reading->bytes;
+    HeaderLine line;
+    bool is_rgbe = false;
+    reading->tags.gain = WHITE;
+    do {
+        if (!take_line(reading->ctx, &rest, &line))
             return NULL;
-        source = (Source){bytes, false};
-        pixels = stbi_loadf_from_callbacks(&callbacks, &source, &width, &height, &channels, 3);
-    }
-    const bool whole = pixels && !source.ran_out;
-    if (whole)
-        memcpy(image->pixels, pixels, pixel_count(image->size) * 3 * sizeof(float));
-    else if (image && !source.ran_out && strcmp(stbi_failure_reason(), "outofmem") == 0)
-        out_of_memory(ctx, (double)pixel_count(image->size) * sizeof(float[3]));
-    else if (image && !source.ran_out && strcmp(stbi_failure_reason(), "too large") == 0)
-        record_failure(ctx, LUMAT_ERROR_LIMIT,
-                       "the HDR image is past the limit of 2 GB of pixels; use EXR");
-    else
-        record_failure(ctx, LUMAT_ERROR_FORMAT, "%s",
-                       source.ran_out
-                           ? "the HDR image is cut off"
-                           : "the HDR image is damaged, or not RGBE with rows from the top");
-    stbi_image_free(pixels);
-    return whole ? TAKE(image) : NULL;
+        read_header_line(reading, line.text);
+        is_rgbe |= strcmp(line.text, "FORMAT=32-bit_rle_rgbe") == 0;
+    } while (*line.text);
+    Size size;
+    if (!take_line(reading->ctx, &rest, &line))
+        return NULL;
+    if (is_rgbe && read_size(line.text, &size))
+        return read_rgbe(reading, rest, size);
+    record_failure(reading->ctx, LUMAT_ERROR_FORMAT, HDR_IS_DAMAGED);
+    return NULL;
 }
 
 typedef struct {

@@ -68,7 +68,7 @@ static bool apply_tables(cmsHPROFILE profile, Image *image) {
     return true;
 }
 
-bool icc_interpret(ImageReading *reading, int bits, Image *image) {
+bool icc_interpret(ImageReading *reading, int bits, Image **image) {
     Tags *tags = &reading->tags;
     SCOPED(close_profile)
     cmsHPROFILE profile = cmsOpenProfileFromMem(tags->profile.items, (uint32_t)tags->profile.count);
@@ -79,9 +79,11 @@ bool icc_interpret(ImageReading *reading, int bits, Image *image) {
         if (tags->curve != CURVE_UNSTATED || reading->decoding.linear)
             return true;
         tags->curve = CURVE_LINEAR;
-        return image_apply_curve(reading->ctx, image, bits, evaluate, &curves);
+        return image_apply_curve(reading->ctx, values_of(*image), bits, evaluate, &curves);
     }
-    if (profile && !reading->decoding.linear && apply_tables(profile, image))
+    if (!image_expand(reading->ctx, image))
+        return false;
+    if (profile && !reading->decoding.linear && apply_tables(profile, *image))
         tags->primaries = ACESCG, tags->curve = CURVE_LINEAR;
     else
         reading_warn(reading, "its ICC profile cannot be used, and is ignored");

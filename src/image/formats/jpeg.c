@@ -96,19 +96,14 @@ static bool read_codes(ImageReading *reading, JpegSession *job) {
         !LIST_APPEND(ctx, &reading->tags.profile, job->profile, profile_size))
         return false;
 
-    const size_t row_values = 3 * (size_t)in->image_width;
-    job->image = image_new(ctx, (Size){in->image_width, in->image_height}, 3);
-    job->codes = job->image ? allocate(ctx, row_values, 1) : NULL;
-    if (!job->codes)
+    job->image = coded_image_new(ctx, (Size){in->image_width, in->image_height}, 3);
+    if (!job->image)
         return false;
     in->out_color_space = JCS_RGB;
     jpeg_start_decompress(in);
-    for (float *row = job->image->pixels; in->output_scanline < in->output_height;
-         row += row_values) {
-        jpeg_read_scanlines(in, &job->codes, 1);
-        for (size_t k = 0; k < row_values; k++)
-            row[k] = (float)job->codes[k] / 255;
-    }
+    for (uint8_t *row = job->image->codes; in->output_scanline < in->output_height;
+         row += 3 * (size_t)in->image_width)
+        jpeg_read_scanlines(in, &row, 1);
     return jpeg_finish_decompress(in);
 }
 

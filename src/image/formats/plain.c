@@ -4,10 +4,9 @@
 #include <stb_image.h>
 #include <webp/demux.h>
 
-static void fill_from_codes(ImageReading *reading, const uint8_t *codes, Image *image) {
+static Image *with_plain_tags(ImageReading *reading, Image *image) {
     reading->tags.bits = 8, reading->tags.is_straight = true;
-    for (size_t i = 0; i < pixel_count(image->size) * image->channels; i++)
-        image->pixels[i] = (float)codes[i] / 255;
+    return image;
 }
 
 static void demuxer_release(WebPDemuxer **demuxer) { WebPDemuxDelete(*demuxer); }
@@ -27,16 +26,13 @@ static Image *decode_webp(ImageReading *reading) {
     if (WebPGetFeatures(bytes.data, bytes.size, &features) == VP8_STATUS_OK) {
         const uint32_t channels = features.has_alpha ? 4 : 3;
         const Size size = {(uint32_t)features.width, (uint32_t)features.height};
-        SCOPED_IMAGE Image *image = image_new(ctx, size, channels);
-        SCOPED_MEMORY uint8_t *codes = image ? allocate(ctx, pixel_count(size), channels) : NULL;
-        if (!codes || !read_profile(reading))
+        SCOPED_IMAGE Image *image = coded_image_new(ctx, size, channels);
+        if (!image || !read_profile(reading))
             return NULL;
         if ((features.has_alpha ? WebPDecodeRGBAInto : WebPDecodeRGBInto)(
-                bytes.data, bytes.size, codes, pixel_count(size) * channels,
-                (int)(size.width * channels))) {
-            fill_from_codes(reading, codes, image);
-            return TAKE(image);
-        }
+                bytes.data, bytes.size, image->codes, pixel_count(size) * channels,
+                (int)(size.width * channels)))
+            return with_plain_tags(reading, TAKE(image));
     }
     record_failure(ctx, LUMAT_ERROR_FORMAT, "the WebP image is damaged, cut off or animated");
     return NULL;
@@ -75,7 +71,7 @@ static Image *decode_by_stb(ImageReading *reading) {
         fabs((double)width * height) <= (double)reading->bytes.size * MOST_PIXELS_IN_BYTE) {
         const uint32_t channels = stored % 2 ? 3 : 4;
         SCOPED_IMAGE Image *image =
-            image_new(reading->ctx, (Size){(uint32_t)width, (uint32_t)abs(height)}, channels);
+            coded_image_new(reading->ctx, (Size){(uint32_t)width, (uint32_t)abs(height)}, channels);
         if (!image)
             return NULL;
         uint8_t *codes =
@@ -83,10 +79,10 @@ static Image *decode_by_stb(ImageReading *reading) {
         const bool whole = codes && !source.ran_out &&
                            same_size(image->size, (Size){(uint32_t)width, (uint32_t)height});
         if (whole)
-            fill_from_codes(reading, codes, image);
+            memcpy(image->codes, codes, pixel_count(image->size) * channels);
         stbi_image_free(codes);
         if (whole)
-            return TAKE(image);
+            return with_plain_tags(reading, TAKE(image));
     }
     record_failure(reading->ctx, LUMAT_ERROR_FORMAT,
                    "the image is damaged or cut off, or is a run-length BMP");

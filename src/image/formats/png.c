@@ -30,7 +30,7 @@ static void read_bytes(png_structp png, png_bytep buffer, size_t size) {
     reader->rest = (Bytes){reader->rest.data + size, reader->rest.size - size};
 }
 
-/* Reads every kind of PNG as 16-bit RGB or RGBA, each row into the front of its floats. */
+/* Reads every kind of PNG as RGB or RGBA. A row of 16 bits goes into the front of its floats. */
 static bool read_codes(Reader *reader) {
     if (setjmp(png_jmpbuf(reader->png)))
         return false;
@@ -38,8 +38,9 @@ static bool read_codes(Reader *reader) {
     png_set_keep_unknown_chunks(reader->png, PNG_HANDLE_CHUNK_ALWAYS,
                                 (png_const_bytep) "cICP\0acTL", 2);
     png_read_info(reader->png, reader->info);
-    reader->reading->tags.bits = png_get_bit_depth(reader->png, reader->info) == 16 ? 16 : 8;
-    png_set_expand_16(reader->png);
+    const bool is_deep = png_get_bit_depth(reader->png, reader->info) == 16;
+    reader->reading->tags.bits = is_deep ? 16 : 8;
+    png_set_expand(reader->png);
     png_set_gray_to_rgb(reader->png);
     if (reader->reading->decoding.no_alpha)
         png_set_strip_alpha(reader->png);
@@ -48,13 +49,16 @@ static bool read_codes(Reader *reader) {
 
     const Size size = {png_get_image_width(reader->png, reader->info),
                        png_get_image_height(reader->png, reader->info)};
-    reader->image =
-        image_new(reader->reading->ctx, size, png_get_channels(reader->png, reader->info));
-    if (!reader->image)
+    Image *image = reader->image = (is_deep ? image_new : coded_image_new)(
+        reader->reading->ctx, size, png_get_channels(reader->png, reader->info));
+    if (!image)
         return false;
     for (int pass = 0; pass < passes; pass++)
-        for (size_t y = 0; y < size.height; y++)
-            png_read_row(reader->png, (png_bytep)image_pixel(reader->image, y * size.width), NULL);
+        for (size_t i = 0; i < pixel_count(size); i += size.width)
+            png_read_row(reader->png,
+                         is_deep ? (png_bytep)image_pixel(image, i)
+                                 : image->codes + i * image->channels,
+                         NULL);
     png_read_end(reader->png, reader->info);
     return true;
 }
@@ -139,10 +143,10 @@ static Image *decode_png(ImageReading *reading) {
     const bool ok = (reader.info || fail(reading->ctx, LUMAT_ERROR_MEMORY, "out of memory")) &&
                     read_codes(&reader) && read_tags(&reader);
     png_destroy_read_struct(&reader.png, &reader.info, NULL);
-    if (ok)
-        widen_codes(reader.image);
-    else
+    if (!ok)
         image_release(&reader.image);
+    else if (!reader.image->codes)
+        widen_codes(reader.image);
     return reader.image;
 }
 

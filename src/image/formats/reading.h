@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/os/file.h"
-#include "image/image.h"
+#include "image/coded.h"
 
 typedef enum {
     AS_COLOUR, /* Its tags count, and it is converted to the working space. */
@@ -46,8 +46,10 @@ typedef struct {
     bool no_alpha;       /* Drop alpha without multiplying by it. */
     bool straight_alpha; /* Keep it without multiplying by it, as cut-outs need. */
     bool is_texture;     /* It is never turned, has no layers, and is clipped to the gamut. */
+    bool may_stay_coded; /* As image/coded.h describes. */
     bool is_panorama;
-    PhotoSet *set; /* May be NULL. */
+    bool only_lights; /* Nobody looks at it, so a very wide one may be binned. */
+    PhotoSet *set;    /* May be NULL. */
 } Decoding;
 
 typedef enum { CURVE_UNSTATED, CURVE_LINEAR, CURVE_SRGB, CURVE_POWER, CURVE_PQ, CURVE_TABLE } Curve;
@@ -70,6 +72,12 @@ typedef struct {
     float clips_at; /* Where a raw file's sensor saturates, before the gain. 0 if it is unknown. */
 } Tags;
 
+/* Pixels that were not finite, and the value that infinity was given. */
+typedef struct {
+    size_t overflowed, undefined;
+    float peak;
+} Mended;
+
 /* Declare it SCOPED(reading_free). */
 typedef struct {
     Context *ctx;
@@ -77,6 +85,7 @@ typedef struct {
     Bytes bytes;
     Decoding decoding;
     Tags tags;
+    Mended mended;
 } ImageReading;
 
 void reading_free(ImageReading *reading);
@@ -99,6 +108,23 @@ void read_exif(Bytes bytes, Tags *tags);
 
 /* In the picture's pixels, or 0 if the tags do not give it. */
 float focal_length_of(Optics optics, Size size);
+
+/* A float format whose rows can be read in any order, by several threads. */
+typedef struct {
+    Size size;
+    uint32_t channels;
+    size_t block; /* This many rows are stored together. */
+
+    /* Fills `rows` with the file's, from row `top` down. */
+    bool (*read)(Context *ctx, const void *file, size_t top, Image *rows);
+    const void *file;
+} Bands;
+
+/* The whole picture, binned on the way if the decoding allows it. */
+Image *read_bands(ImageReading *reading, const Bands *bands);
+
+/* Gives values that are not finite a meaning. Threads may share `mended`. */
+void mend_non_finite(Image *image, Mended *mended);
 
 /* It takes the image. A failure's message lacks the file's name. */
 Image *develop(ImageReading *reading, Image *stored);

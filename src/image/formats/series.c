@@ -20,7 +20,9 @@ static void keep_warning(void *warnings, const char *text) {
 
 static bool read_one(Context *ctx, SeriesJob *job, size_t index) {
     const Series *series = job->series;
-    SCOPED_IMAGE Image *photograph = image_read(ctx, series->paths[index], series->decoding);
+    Decoding decoding = series->decoding;
+    decoding.may_stay_coded = true;
+    SCOPED_IMAGE Image *photograph = image_read(ctx, series->paths[index], decoding);
     if (!photograph)
         return false;
     const Size size = photograph->size;

@@ -10,7 +10,7 @@ typedef struct {
     Decoding decoding; /* It must have a set. */
 
     /* Takes what it needs of one photograph. The first comes alone, on the caller's thread, and the
-     * others in any order. All have the first one's size. */
+     * others in any order. All have the first one's size, and any may be coded. */
     bool (*use)(Context *ctx, void *job, size_t index, const Image *photograph);
     void *job;
 } Series;

@@ -60,8 +60,9 @@ static bool has_another_mapping(Size size) {
 
 static const Decoding AS_PANORAMA = {.no_alpha = true, .is_panorama = true};
 
-Image *panorama_decode(Context *ctx, const char *name, Bytes bytes) {
-    SCOPED_IMAGE Image *panorama = image_decode(ctx, name, bytes, AS_PANORAMA);
+/* It takes the panorama, which may be NULL. */
+static Image *with_shape_checked(Context *ctx, const char *name, Image *read) {
+    SCOPED_IMAGE Image *panorama = read;
     if (!panorama || labs((long)panorama->size.width - 2L * panorama->size.height) <= 1)
         return TAKE(panorama);
     const Size size = panorama->size;
@@ -78,9 +79,14 @@ Image *panorama_decode(Context *ctx, const char *name, Bytes bytes) {
     return TAKE(panorama);
 }
 
-Image *panorama_read(Context *ctx, const char *path) {
-    SCOPED(file_unmap) Bytes bytes = {0};
-    return file_map(ctx, path, &bytes) ? panorama_decode(ctx, path, bytes) : NULL;
+Image *panorama_decode(Context *ctx, const char *name, Bytes bytes) {
+    return with_shape_checked(ctx, name, image_decode(ctx, name, bytes, AS_PANORAMA));
+}
+
+Image *panorama_read(Context *ctx, const char *path, PanoramaUse use) {
+    Decoding decoding = AS_PANORAMA;
+    decoding.only_lights = use == ONLY_LIGHTS;
+    return with_shape_checked(ctx, path, image_read(ctx, path, decoding));
 }
 
 Image *latlong_read(Context *ctx, const char *path) { return image_read(ctx, path, AS_PANORAMA); }

@@ -101,9 +101,12 @@ Rgb panorama_smooth(const Image *panorama, Vec3 direction);
 /* A copy that is turned about +Y, with the same energy. */
 Image *panorama_turned(Context *ctx, const Image *panorama, double degrees);
 
+/* One that only lights a subject is binned to at most 8k as it is read. */
+typedef enum { IS_SEEN, ONLY_LIGHTS } PanoramaUse;
+
 /* These warn if the image's shape is not a lat-long map's. */
 Image *panorama_decode(Context *ctx, const char *name, Bytes bytes);
-Image *panorama_read(Context *ctx, const char *path);
+Image *panorama_read(Context *ctx, const char *path, PanoramaUse use);
 
 /* The same for a file that is known to be lat-long, and so may have any shape. */
 Image *latlong_read(Context *ctx, const char *path);

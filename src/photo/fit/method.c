@@ -13,11 +13,11 @@ HOT_LOOP(void, take_roots, (Plane * planes, size_t count), planes, count) {
             planes[i][k] = sqrtf(planes[i][k]);
 }
 
-bool fit_by_method(Context *ctx, const PredictionMethod *method, Plane *photographs,
+bool fit_by_method(Context *ctx, const PredictionMethod *method, Plane *photographs, bool is_fitted,
                    Reflectance *fit) {
     if (method->way.on_roots)
         take_roots(photographs, method->shading.count);
-    if (!fit_reflectance(ctx, method->shading, photographs, fit))
+    if (!is_fitted && !fit_reflectance(ctx, method->shading, photographs, fit))
         return false;
     FOR_ISA(method->shading.isa, find_residuals)(&method->shading, fit, photographs);
     return true;
@@ -104,7 +104,7 @@ static bool try_method(Context *ctx, const Dome *dome, const Plane *samples,
     Reflectance fit;
     Trial trial = {dome, method, samples, coded, min_size(dome->lights, MOST_FOLDS)};
     if (!choose_gloss(ctx, coded, &method->shading) ||
-        !fit_by_method(ctx, method, residuals, &fit) ||
+        !fit_by_method(ctx, method, residuals, false, &fit) ||
         !kriging_new(ctx, dome, residuals, &method->kriging) ||
         !parallel_for(ctx, NO_PROGRESS, trial.folds, try_fold, &trial))
         return false;

@@ -13,6 +13,6 @@ typedef struct {
 /* Free its kriging even if this fails. */
 bool choose_method(Context *ctx, const Photographed *stage, PredictionMethod *method);
 
-/* Fits a tile's photographs, and leaves their residuals in their place. */
-bool fit_by_method(Context *ctx, const PredictionMethod *method, Plane *photographs,
+/* Leaves a tile's residuals in place of its photographs. It fits them first, unless `is_fitted`. */
+bool fit_by_method(Context *ctx, const PredictionMethod *method, Plane *photographs, bool is_fitted,
                    Reflectance *fit);

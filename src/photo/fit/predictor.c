@@ -1,15 +1,27 @@
 #include "photo/fit/predictor.h"
 
-/* For each of the two lists of kept tiles. Tiles past it are fitted again for each frame. */
-static const double MOST_KEPT_BYTES = 500e6;
+/* For each of the two lists of kept tiles. A fit takes far longer to make again than residuals do,
+ * so residuals get only what the fits leave of the first. */
+static const double USUAL_BYTES = 500e6, MOST_BYTES = 1500e6;
 
-static size_t fitted_bytes(const Photographed *stage) {
-    return sizeof(FittedTile) + stage->dome->lights * sizeof(Plane);
+static void fitted_tile_free(FittedTile *tile) {
+    free(tile->reflectance);
+    free(tile->residuals);
+}
+
+static bool fitted_tiles_new(Context *ctx, size_t tiles, size_t lights, uint32_t step,
+                             FittedTiles *kept) {
+    const size_t count = min_size(tiles, (size_t)MOST_BYTES / sizeof(Reflectance));
+    const double left = fmax(USUAL_BYTES - (double)(count * sizeof(Reflectance)), 0);
+    FittedTile *list = allocate(ctx, count, sizeof(FittedTile));
+    if (list)
+        *kept = (FittedTiles){step, count, (size_t)left / (lights * sizeof(Plane)), list};
+    return list != NULL;
 }
 
 static void fitted_tiles_free(FittedTiles *kept) {
     for (size_t i = 0; i < kept->count; i++)
-        free(kept->tiles[i]);
+        fitted_tile_free(&kept->tiles[i]);
     free(kept->tiles);
     *kept = (FittedTiles){0};
 }
@@ -61,7 +73,7 @@ static void add_to_picture(const Prediction *job, size_t tile, const FittedTile 
     Plane sum = {0};
     for (size_t i = 0; i < job->lamps->count; i++)
         FOR_ISA(job->method->shading.isa, add_predicted)
-    (&job->method->shading, job->method->way, &fitted->reflectance, fitted->residuals,
+    (&job->method->shading, job->method->way, fitted->reflectance, fitted->residuals,
      &job->lamps->items[i], sum);
     size_t pixels[TILE_PIXELS];
     pixels_of_tile(job->picture->size, job->step, tile, pixels);
@@ -72,17 +84,27 @@ static void add_to_picture(const Prediction *job, size_t tile, const FittedTile 
 
 static bool predict_tile(Context *ctx, void *user, size_t tile) {
     const Prediction *job = user;
-    SCOPED_MEMORY FittedTile *unkept = NULL;
-    FittedTile **fitted = tile < job->kept->count ? &job->kept->tiles[tile] : &unkept;
-    if (!*fitted) {
-        SCOPED_MEMORY FittedTile *made = allocate_lines(ctx, fitted_bytes(job->stage));
-        if (made && !read_photographs(job->stage, job->step, tile, made->residuals))
-            return true;
-        if (!made || !fit_by_method(ctx, job->method, made->residuals, &made->reflectance))
-            return false;
-        *fitted = made, made = NULL;
+    FittedTile unkept = {0}, *kept = tile < job->kept->count ? &job->kept->tiles[tile] : &unkept;
+    if (kept->residuals) {
+        add_to_picture(job, tile, kept);
+        return true;
     }
-    add_to_picture(job, tile, *fitted);
+    SCOPED(fitted_tile_free)
+    FittedTile made = {kept->reflectance ? NULL : allocate_lines(ctx, sizeof(Reflectance)),
+                       allocate_lines(ctx, job->stage->dome->lights * sizeof(Plane))};
+    const FittedTile whole = {kept->reflectance ? kept->reflectance : made.reflectance,
+                              made.residuals};
+    if (!whole.reflectance || !whole.residuals)
+        return false;
+    if (!read_photographs(job->stage, job->step, tile, whole.residuals))
+        return true;
+    if (!fit_by_method(ctx, job->method, whole.residuals, !made.reflectance, whole.reflectance))
+        return false;
+    add_to_picture(job, tile, &whole);
+    if (kept != &unkept && made.reflectance)
+        kept->reflectance = TAKE(made.reflectance);
+    if (kept != &unkept && tile < job->kept->with_residuals)
+        kept->residuals = TAKE(made.residuals);
     return true;
 }
 
@@ -93,14 +115,9 @@ bool predict_lamps(Context *ctx, const Photographed *stage, Predictor *predictor
     FittedTiles *kept = &predictor->kept[step > 1];
     if (kept->step != step)
         fitted_tiles_free(kept);
-    if (options.keep_fits && !kept->tiles) {
-        const size_t count =
-            min_size(tiles, (size_t)(MOST_KEPT_BYTES / (double)fitted_bytes(stage)));
-        FittedTile **list = allocate(ctx, count, sizeof(FittedTile *));
-        if (!list)
-            return false;
-        *kept = (FittedTiles){step, count, list};
-    }
+    if (options.keep_fits && !kept->tiles &&
+        !fitted_tiles_new(ctx, tiles, stage->dome->lights, step, kept))
+        return false;
     return parallel_for(ctx, options.progress, tiles, predict_tile,
                         &(Prediction){stage, &predictor->method, lamps, step, kept, picture});
 }

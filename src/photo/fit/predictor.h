@@ -3,16 +3,17 @@
 
 #include "photo/fit/method.h"
 
-/* A tile's Reflectance, and then a plane of residuals for each light. */
+/* Either is NULL where it is not kept. */
 typedef struct {
-    Reflectance reflectance;
-    Plane residuals[];
+    Reflectance *reflectance;
+    Plane *residuals; /* One for each light. */
 } FittedTile;
 
+/* The first `count` tiles keep their fits, and the first `with_residuals` those too. */
 typedef struct {
     uint32_t step;
-    size_t count;
-    FittedTile **tiles; /* NULL where none is kept. */
+    size_t count, with_residuals;
+    FittedTile *tiles;
 } FittedTiles;
 
 /* What lasts from frame to frame. Start it zeroed. */

@@ -1,4 +1,5 @@
 /* From photographs under near lamps to those that distant ones would give. */
+#include "image/coded.h"
 #include "photo/lamps/solve.h"
 
 /* A pixel is scaled by the ratio of two models, each plus this share of its mean. So a shadow stays
@@ -17,8 +18,9 @@ void sample_photograph(const Image *picture, SampledPhotograph *sampled) {
             Rgb sum = BLACK;
             for (int v = 0; v < (int)bin; v++)
                 for (int u = 0; u < (int)bin; u++)
-                    sum += image_rgb_at(picture, clamp_i(x + u, 0, (int)size.width - 1),
-                                        clamp_i(y + v, 0, (int)size.height - 1));
+                    sum += image_colour(
+                        picture, (size_t)clamp_i(y + v, 0, (int)size.height - 1) * size.width +
+                                     (size_t)clamp_i(x + u, 0, (int)size.width - 1));
             for (size_t c = 0; c < 3; c++)
                 sampled->tiles[tile][c * TILE_PIXELS + k] =
                     clamp_f(sum[c] / (float)(bin * bin), 0, 1e15f);

@@ -193,7 +193,7 @@ static bool clear_unknowns(Context *ctx, lumat_find find, Recipe *recipe) {
 }
 
 static bool resolve_for(Context *ctx, LightStage stage, const Recipe *recipe, Lighting *lighting) {
-    return recipe_resolve(ctx, recipe, stage_primaries(stage), lighting) &&
+    return recipe_resolve_light(ctx, recipe, stage_primaries(stage), lighting) &&
            place_subject(ctx, stage, lighting) && check_light_count(ctx, lighting, stage.dome) &&
            check_lighting_space(ctx, environment_primaries(&lighting->environment),
                                 stage.file->path, stage_primaries(stage));

@@ -62,7 +62,7 @@ void transport_free(lumat_transport *transport) {
 
 bool loan_start(Context *ctx, const lumat_transport *transport, const Recipe *recipe, Loan *loan) {
     if (!check_relightable(ctx, transport) ||
-        !recipe_resolve(ctx, recipe, primaries_of(transport), &loan->lighting) ||
+        !recipe_resolve_light(ctx, recipe, primaries_of(transport), &loan->lighting) ||
         !place_subject(ctx, transport->light_stage, &loan->lighting))
         return false;
     loan->owner = (lumat_transport *)transport;

@@ -123,9 +123,9 @@ bool shot_go_to(Context *ctx, Shot *shot, uint32_t frame) {
         return shot_stopped(ctx, frame);
     shot->recipe->motion = motion_at(shot, frame);
     return (open_stage(ctx, shot, frame) &&
-            recipe_resolve(ctx, shot->recipe,
-                           shot->stage ? primaries_of(shot->stage) : working_space(ctx),
-                           &shot->lighting) &&
+            recipe_resolve_light(ctx, shot->recipe,
+                                 shot->stage ? primaries_of(shot->stage) : working_space(ctx),
+                                 &shot->lighting) &&
             (!shot->stage || place_subject(ctx, shot->stage->light_stage, &shot->lighting))) ||
            failed_at(ctx, shot, frame);
 }

@@ -112,7 +112,7 @@ static const char *flaw_of_textures(const Scene *scene, uint32_t *lookups) {
 
 static const char *flaw_of_materials(const Scene *scene) {
     for (size_t i = 0; i < scene->images.count; i++) {
-        const Image *image = scene->images.items[i];
+        const Image *image = values_of(scene->images.items[i]);
         if (!are_finite(image->pixels, pixel_count(image->size) * image->channels))
             return "has a pixel that is NaN or infinite";
     }

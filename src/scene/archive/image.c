@@ -8,6 +8,7 @@ typedef struct {
     uint32_t count; /* 0 if there are too many values. A pixel's code is then its float's bits. */
     uint32_t values[LARGEST_PALETTE]; /* The floats' bits, in rising order. */
     uint32_t slots[SLOTS];            /* A hash table of places in `values`, from 1. */
+    uint32_t places[PALETTE_SIZE];    /* Of a coded image's own codes. */
 } Palette;
 
 static size_t code_size(uint32_t palette_count) {
@@ -15,17 +16,15 @@ static size_t code_size(uint32_t palette_count) {
 }
 
 /* Green's codes are stored less red's, and blue's less green's. */
-static uint32_t base_code(uint32_t channel, uint32_t last_code) {
-    return channel == 1 || channel == 2 ? last_code : 0;
-}
+static bool has_base(uint32_t channel) { return channel == 1 || channel == 2; }
 
 static Grid grid_of(uint32_t *words, Size size) {
     return (Grid){words, sizeof *words, size.width, size.height};
 }
 
-static uint32_t bits_at(const Image *image, size_t pixel, uint32_t channel) {
+static uint32_t bits_at(const Image *floats, size_t pixel, uint32_t channel) {
     uint32_t bits;
-    memcpy(&bits, image_pixel(image, pixel) + channel, sizeof bits);
+    memcpy(&bits, image_pixel(floats, pixel) + channel, sizeof bits);
     return bits;
 }
 
@@ -43,12 +42,16 @@ static int rising(const void *a, const void *b) {
 }
 
 static void find_palette(const Image *image, uint32_t channel, Palette *palette) {
+    bool is_used[PALETTE_SIZE] = {0};
+    for (size_t i = 0; image->codes && i < pixel_count(image->size); i++)
+        is_used[image->codes[i * image->channels + channel]] = true;
+    const Image *floats = values_of(image);
     memset(palette->slots, 0, sizeof palette->slots);
     palette->count = 0;
-    for (size_t i = 0; i < pixel_count(image->size); i++) {
-        const uint32_t bits = bits_at(image, i, channel);
+    for (size_t i = 0; i < pixel_count(floats->size); i++) {
+        const uint32_t bits = bits_at(floats, i, channel);
         uint32_t *slot = slot_of(palette, bits);
-        if (*slot)
+        if (*slot || (image->codes && !is_used[i]))
             continue;
         if (palette->count == LARGEST_PALETTE) {
             palette->count = 0;
@@ -61,6 +64,28 @@ static void find_palette(const Image *image, uint32_t channel, Palette *palette)
     memset(palette->slots, 0, sizeof palette->slots);
     for (uint32_t k = 0; k < palette->count; k++)
         *slot_of(palette, palette->values[k]) = k + 1;
+    for (size_t code = 0; image->codes && code < PALETTE_SIZE; code++)
+        palette->places[code] = *slot_of(palette, bits_at(floats, code, channel)) - 1;
+}
+
+static uint32_t code_at(const Image *image, size_t pixel, uint32_t channel, Palette *palette) {
+    if (image->codes)
+        return palette->places[image->codes[pixel * image->channels + channel]];
+    const uint32_t bits = bits_at(image, pixel, channel);
+    return palette->count ? *slot_of(palette, bits) - 1 : bits;
+}
+
+/* A scene's identity is that of its values, however they are held. */
+static void hash_values(Packer *out, const Image *image) {
+    enum { RUN = 1024 };
+    float values[4 * RUN];
+    for (size_t first = 0; first < pixel_count(image->size); first += RUN) {
+        const size_t count = min_size(RUN, pixel_count(image->size) - first);
+        for (size_t i = 0; i < count; i++)
+            for (size_t c = 0; c < image->channels; c++)
+                values[i * image->channels + c] = image_value(image, first + i, c);
+        put_bytes(out, values, count * image->channels * sizeof(float));
+    }
 }
 
 void put_image(Packer *out, const Image *image) {
@@ -69,46 +94,49 @@ void put_image(Packer *out, const Image *image) {
     put_u32(out, image->size.height);
     put_u8(out, image->channels);
     if (out->hash) {
-        put_bytes(out, image->pixels, pixels * image->channels * sizeof(float));
+        hash_values(out, image);
         return;
     }
-    SCOPED_MEMORY Palette *palette = allocate(out->ctx, 1, sizeof(Palette));
-    SCOPED_MEMORY uint32_t *codes = allocate(out->ctx, 2 * pixels, sizeof(uint32_t));
-    out->failed |= !palette || !codes;
+    SCOPED_MEMORY Palette *palettes = allocate(out->ctx, 2, sizeof(Palette));
+    SCOPED_MEMORY uint32_t *stored = allocate(out->ctx, pixels, sizeof(uint32_t));
+    out->failed |= !palettes || !stored;
     for (uint32_t c = 0; c < image->channels && !out->failed; c++) {
-        uint32_t *stored = codes + pixels;
-        find_palette(image, c, palette);
-        for (size_t i = 0; i < pixels; i++) {
-            const uint32_t bits = bits_at(image, i, c);
-            const uint32_t code = palette->count ? *slot_of(palette, bits) - 1 : bits;
-            stored[i] = code - base_code(c, codes[i]);
-            codes[i] = code;
-        }
-        put_u32(out, palette->count);
-        put_grid(out, grid_of(palette->values, (Size){palette->count, 1}), 4);
-        put_grid(out, grid_of(stored, image->size), code_size(palette->count));
+        Palette *own = &palettes[c % 2], *last = &palettes[1 - c % 2];
+        find_palette(image, c, own);
+        for (size_t i = 0; i < pixels; i++)
+            stored[i] =
+                code_at(image, i, c, own) - (has_base(c) ? code_at(image, i, c - 1, last) : 0);
+        put_u32(out, own->count);
+        put_grid(out, grid_of(own->values, (Size){own->count, 1}), 4);
+        put_grid(out, grid_of(stored, image->size), code_size(own->count));
     }
 }
 
-/* `codes` holds the last channel's, and has room for as many again. */
-static void take_channel(Unpacker *in, uint32_t channel, uint32_t *codes, Image *image) {
+/* `codes` holds the last channel's, and has room for as many again. The image stays coded until a
+ * channel has too many values. */
+static void take_channel(Unpacker *in, uint32_t channel, uint32_t *codes, Image **held) {
     const uint32_t count = take_u32(in);
     if (!expect(in, count <= LARGEST_PALETTE, "has a palette that is too long"))
         return;
     SCOPED_MEMORY uint32_t *palette = allocate(in->ctx, count, sizeof(uint32_t));
-    if (!went_well(in, palette != NULL))
+    if (!went_well(in, palette && (code_size(count) == 1 || image_expand(in->ctx, held))))
         return;
+    const Image *image = *held;
     const size_t pixels = pixel_count(image->size);
     const uint32_t mask = low_bytes(code_size(count));
     uint32_t *stored = codes + pixels;
     take_grid(in, grid_of(palette, (Size){count, 1}), 4);
     take_grid(in, grid_of(stored, image->size), code_size(count));
+    for (size_t code = 0; image->codes && code < count; code++)
+        memcpy(image_pixel(image->palette, code) + channel, &palette[code], sizeof(float));
     for (size_t i = 0; i < pixels && !in->failed; i++) {
-        const uint32_t code = codes[i] = (stored[i] + base_code(channel, codes[i])) & mask;
-        if (count == 0 || code < count)
-            memcpy(image_pixel(image, i) + channel, count ? &palette[code] : &code, sizeof(float));
-        else
+        const uint32_t code = codes[i] = (stored[i] + (has_base(channel) ? codes[i] : 0)) & mask;
+        if (count > 0 && code >= count)
             expect(in, false, "has a pixel that is not in its palette");
+        else if (image->codes)
+            image->codes[i * image->channels + channel] = (uint8_t)code;
+        else
+            memcpy(image_pixel(image, i) + channel, count ? &palette[code] : &code, sizeof(float));
     }
 }
 
@@ -123,11 +151,11 @@ Image *take_image(Unpacker *in) {
         !expect_bytes(in, pixels * channels) ||
         !reserve_memory(in, (double)pixels * channels * sizeof(float)))
         return NULL;
-    SCOPED_IMAGE Image *image = image_new(in->ctx, size, channels);
+    SCOPED_IMAGE Image *image = coded_image_new(in->ctx, size, channels);
     SCOPED_MEMORY uint32_t *codes = allocate(in->ctx, 2 * pixels, sizeof(uint32_t));
     if (!went_well(in, image && codes))
         return NULL;
-    for (uint32_t c = 0; c < channels; c++)
-        take_channel(in, c, codes, image);
+    for (uint32_t c = 0; c < channels && !in->failed; c++)
+        take_channel(in, c, codes, &image);
     return in->failed ? NULL : TAKE(image);
 }

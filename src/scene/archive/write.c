@@ -55,9 +55,11 @@ static uint32_t number_marked(uint32_t *marks, size_t count) {
 
 /* Files of different names may hold one image. */
 static bool same_image(const Image *a, const Image *b) {
-    const size_t bytes = pixel_count(a->size) * a->channels * sizeof(float);
-    return a == b || (same_size(a->size, b->size) && a->channels == b->channels &&
-                      memcmp((const void *)a->pixels, (const void *)b->pixels, bytes) == 0);
+    bool is_same = same_size(a->size, b->size) && a->channels == b->channels;
+    for (size_t i = 0; is_same && a != b && i < pixel_count(a->size); i++)
+        for (size_t c = 0; c < a->channels; c++)
+            is_same &= image_value(a, i, c) == image_value(b, i, c);
+    return is_same;
 }
 
 static bool number_parts(Context *ctx, const Scene *scene, bool with_lights, Numbering *numbering) {

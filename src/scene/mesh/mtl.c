@@ -211,7 +211,7 @@ static Texture fraction_for(const Mtl *mtl, const char *keyword, float fallback)
 static bool is_grey(const Image *image) {
     float spread = 0;
     for (size_t i = 0; i < pixel_count(image->size) && spread < 0.1f; i++)
-        spread = largest(image_rgb(image, i)) + largest(-image_rgb(image, i));
+        spread = largest(image_colour(image, i)) + largest(-image_colour(image, i));
     return spread < 0.1f;
 }
 
@@ -230,7 +230,7 @@ static const Texture *normal_map(const Mtl *mtl) {
 
 static bool has_clear_texels(const Image *image) {
     for (size_t i = 0; image && image->channels == 4 && i < pixel_count(image->size); i++)
-        if (image_alpha(image, i) < 1)
+        if (image_value(image, i, 3) < 1)
             return true;
     return false;
 }

@@ -43,7 +43,7 @@ static bool fit_side(Context *ctx, const Margin *margin, const Matrix *G, bool t
             matrix_set_row(factor, i, row, count);
     }
     memset(light, 0, (transpose ? G->columns : G->rows) * sizeof(Rgb));
-    return matrix_multiply_add(ctx, G, transpose, column_sums, light);
+    return matrix_multiply_add(ctx, G, transpose, 1, column_sums, light);
 }
 
 static bool new_side(Context *ctx, const Margin *margin, Matrix *factor) {

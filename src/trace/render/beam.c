@@ -25,7 +25,11 @@ static bool choose_slide(Context *ctx, const Texture *own_slide, const Image *pa
     }
     if (beam->slide.kind != TEXTURE_BITMAP || same_size(beam->slide.image->size, size))
         return true;
-    beam->slide.image = beam->pattern = image_as_pattern(ctx, beam->slide.image, size);
+    const Image *slide = beam->slide.image;
+    SCOPED_IMAGE Image *floats = slide->codes ? image_expanded(ctx, slide) : NULL;
+    if (slide->codes && !floats)
+        return false;
+    beam->slide.image = beam->pattern = image_as_pattern(ctx, floats ? floats : slide, size);
     return beam->pattern != NULL;
 }
 

@@ -25,6 +25,13 @@ typedef struct {
     size_t columns;
 } Rows;
 
+/* Products with many vectors take this many at once, so that each entry of the matrix is read once
+ * for them all. A bundle is [element][vector], and starts a cache line. */
+enum { BUNDLE = 8 };
+
+/* y += M x, or y += transpose(M) x, for the rows from `first` to just before `end`. */
+typedef void RowProduct(const Rows *rows, size_t first, size_t end, const Rgb *x, Rgb *y);
+
 /* A tile's images, each with a scale: half floats if it is exact, and signed bytes if compressed.
  */
 typedef struct {
@@ -87,9 +94,8 @@ typedef struct {
     /* Makes this thread's streamed writes visible to the others. */
     void (*end_streams)(void);
 
-    /* y += M x, and y += transpose(M) x, for the rows from `first` to just before `end`. */
-    void (*gather)(const Rows *rows, size_t first, size_t end, const Rgb *x, Rgb *y);
-    void (*scatter)(const Rows *rows, size_t first, size_t end, const Rgb *x, Rgb *y);
+    /* With M and with its transpose, for one vector and for a bundle. */
+    RowProduct *gather, *scatter, *gather_bundle, *scatter_bundle;
 
     /* values = factor * halves, and halves = factor * values, which must be in their range. The
      * count is a multiple of VALUE_GROUP. */
@@ -119,5 +125,7 @@ DECLARE_PER_ISA(WeightedSum, weighted_sum);
 DECLARE_PER_ISA(WeightedSum, weighted_sums);
 DECLARE_PER_ISA(MixWeights, mix_weights);
 DECLARE_PER_ISA(MixListed, mix_listed);
+DECLARE_PER_ISA(RowProduct, gather_bundle);
+DECLARE_PER_ISA(RowProduct, scatter_bundle);
 
 static inline Kernels best_kernels(void) { return FOR_ISA(isa_in_use(), KERNELS); }

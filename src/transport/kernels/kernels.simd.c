@@ -67,18 +67,47 @@ static void gather_rows(const Rows *rows, size_t first, size_t end, const Rgb *x
     }
 }
 
+/* The sums are packed as a dense row is. Channels repeat every three vectors. */
+static void scatter_dense(const Rows *rows, size_t first, size_t end, const Rgb *x, Rgb *y) {
+    for (size_t left = 0; left < rows->columns; left += DENSE_COLUMNS) {
+        const size_t count = min_size(DENSE_COLUMNS, rows->columns - left),
+                     whole = count / LANES * LANES;
+        Float sums[3 * DENSE_COLUMNS / LANES] = {0};
+        for (size_t row = first; row < end; row++) {
+            const Half *values = rows->values + 3 * (row * rows->columns + left);
+            const Rgb factor = rows->scales[row] * x[row];
+            if (is_black(factor))
+                continue;
+            Float factors[3];
+            for (uint32_t j = 0; j < 3; j++) {
+                const UInt channels = (lane_numbers() + LANES * j) % 3;
+                factors[j] = where(channels == 0, splat(factor[0]),
+                                   where(channels == 1, splat(factor[1]), splat(factor[2])));
+            }
+            for (size_t i = 0; i < 3 * whole / LANES; i += 3) {
+                __builtin_prefetch(values + 3 * rows->columns + LANES * i);
+                for (size_t j = 0; j < 3; j++)
+                    sums[i + j] =
+                        fused(load_halves(values + LANES * (i + j)), factors[j], sums[i + j]);
+            }
+            for (size_t k = whole; k < count; k++)
+                y[left + k] += value_at(values, k) * factor;
+        }
+        for (size_t k = 0; k < whole; k++)
+            y[left + k] += load3((const float *)sums + 3 * k);
+    }
+}
+
 static void scatter_rows(const Rows *rows, size_t first, size_t end, const Rgb *x, Rgb *y) {
     const Rows m = *rows;
-    for (size_t row = first; row < end; row++) {
+    if (!m.starts)
+        scatter_dense(rows, first, end, x, y);
+    for (size_t row = first; m.starts && row < end; row++) {
         const Rgb factor = m.scales[row] * x[row];
         if (is_black(factor))
             continue;
-        if (m.starts)
-            for (size_t k = m.starts[row], stop = m.starts[row + 1]; k < stop; k++)
-                y[m.indices[k]] += value_at(m.values, k) * factor;
-        else
-            for (size_t k = 0; k < m.columns; k++)
-                y[k] += value_at(m.values, row * m.columns + k) * factor;
+        for (size_t k = m.starts[row], stop = m.starts[row + 1]; k < stop; k++)
+            y[m.indices[k]] += value_at(m.values, k) * factor;
     }
 }
 
@@ -177,6 +206,8 @@ const Kernels PER_ISA(KERNELS) = {PER_ISA(weighted_sum),
                                   end_streams,
                                   gather_rows,
                                   scatter_rows,
+                                  PER_ISA(gather_bundle),
+                                  PER_ISA(scatter_bundle),
                                   unpack,
                                   pack,
                                   inner_products,

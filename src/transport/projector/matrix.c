@@ -110,57 +110,67 @@ static Rows rows_of(const Matrix *m) {
     return (Rows){m->values, m->scales, m->starts, m->indices, m->columns};
 }
 
+void matrix_multiply_rows(const Matrix *matrix, size_t first, size_t count, size_t width,
+                          const Rgb *x, Rgb *y) {
+    Rows rows = rows_of(matrix);
+    rows.scales += first;
+    if (rows.starts)
+        rows.starts += first;
+    else
+        rows.values += 3 * first * rows.columns;
+    (width == 1 ? best_kernels().gather : best_kernels().gather_bundle)(&rows, 0, count, x, y);
+}
+
+Rgb *vectors_new(Context *ctx, size_t length, size_t width) {
+    const size_t bytes = length * width * sizeof(Rgb);
+    Rgb *vectors = allocate_lines(ctx, bytes);
+    return vectors ? memset(vectors, 0, bytes) : NULL;
+}
+
 /* The rows are cut into stripes, by the matrix alone, and threads take whole stripes. */
 typedef struct {
     const Matrix *matrix;
-    Kernels kernels;
+    RowProduct *kernel;
     const Rgb *x;
-    Rgb *y, *partial_sums;
+    Rgb *y;
     size_t stripes;
+
+    /* With the transpose, the first stripe adds to y, and each other one to sums of its own. */
+    Rgb *partial_sums;
+    size_t sum_count;
 } Product;
 
-static size_t stripe_start(const Product *product, size_t stripe) {
-    return stripe * product->matrix->rows / product->stripes;
-}
-
-static bool gather_stripe(Context *ctx, void *job, size_t stripe) {
+static bool multiply_stripe(Context *ctx, void *job, size_t stripe) {
     (void)ctx;
-    const Product *product = job;
-    const Rows rows = rows_of(product->matrix);
-    product->kernels.gather(&rows, stripe_start(product, stripe), stripe_start(product, stripe + 1),
-                            product->x, product->y);
+    const Product *own = job;
+    const Rows rows = rows_of(own->matrix);
+    own->kernel(&rows, stripe * own->matrix->rows / own->stripes,
+                (stripe + 1) * own->matrix->rows / own->stripes, own->x,
+                stripe && own->partial_sums ? own->partial_sums + (stripe - 1) * own->sum_count
+                                            : own->y);
     return true;
 }
 
-/* The first stripe adds to y, and each other one to sums of its own. */
-static bool scatter_stripe(Context *ctx, void *job, size_t stripe) {
-    (void)ctx;
-    const Product *product = job;
-    Rgb *sums =
-        stripe ? product->partial_sums + (stripe - 1) * product->matrix->columns : product->y;
-    const Rows rows = rows_of(product->matrix);
-    product->kernels.scatter(&rows, stripe_start(product, stripe),
-                             stripe_start(product, stripe + 1), product->x, sums);
-    return true;
-}
-
-bool matrix_multiply_add(Context *ctx, const Matrix *matrix, bool transpose, const Rgb *x, Rgb *y) {
-    Product product = {.matrix = matrix, .kernels = best_kernels(), .x = x, .y = y};
+bool matrix_multiply_add(Context *ctx, const Matrix *matrix, bool transpose, size_t width,
+                         const Rgb *x, Rgb *y) {
+    const Kernels kernels = best_kernels();
+    const size_t entries = matrix_entries(matrix);
     if (!transpose) {
-        product.stripes =
-            1 + (matrix_entries(matrix) + matrix->rows) / (matrix->starts ? 32768 : 262144);
-        return parallel_for(ctx, NO_PROGRESS, product.stripes, gather_stripe, &product);
+        Product product = {matrix, width == 1 ? kernels.gather : kernels.gather_bundle, x, y,
+                           1 + (entries + matrix->rows) / (matrix->starts ? 32768 : 262144)};
+        return parallel_for(ctx, NO_PROGRESS, product.stripes, multiply_stripe, &product);
     }
     /* Another stripe pays only if it has far more entries than sums. */
-    product.stripes =
-        min_size(1 + matrix_entries(matrix) / (16 * (size_t)matrix->columns + 32768), 32);
-    const size_t partial_count = (product.stripes - 1) * matrix->columns;
-    SCOPED_MEMORY Rgb *partial_sums = allocate(ctx, partial_count, sizeof(Rgb));
-    product.partial_sums = partial_sums;
-    if (!partial_sums || !parallel_for(ctx, NO_PROGRESS, product.stripes, scatter_stripe, &product))
+    const size_t stripes = min_size(1 + entries / (16 * (size_t)matrix->columns + 32768), 32),
+                 count = width * matrix->columns;
+    SCOPED_MEMORY Rgb *partial_sums = vectors_new(ctx, count, stripes - 1);
+    Product product = {
+        matrix, width == 1 ? kernels.scatter : kernels.scatter_bundle, x, y, stripes, partial_sums,
+        count};
+    if (!partial_sums || !parallel_for(ctx, NO_PROGRESS, stripes, multiply_stripe, &product))
         return false;
-    for (size_t start = 0; start < partial_count; start += matrix->columns)
-        for (size_t column = 0; column < matrix->columns; column++)
-            y[column] += partial_sums[start + column];
+    for (const Rgb *sums = partial_sums; sums < partial_sums + (stripes - 1) * count; sums += count)
+        for (size_t i = 0; i < count; i++)
+            y[i] += sums[i];
     return true;
 }

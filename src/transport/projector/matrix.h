@@ -48,8 +48,17 @@ static inline size_t matrix_entries(const Matrix *matrix) {
     return matrix->starts ? matrix->starts[matrix->rows] : (size_t)matrix->rows * matrix->columns;
 }
 
-/* y += M x, or y += transpose(M) x. The result does not depend on the number of threads. */
-bool matrix_multiply_add(Context *ctx, const Matrix *matrix, bool transpose, const Rgb *x, Rgb *y);
+/* y += M x, or y += transpose(M) x. `width` is 1 for one vector, or BUNDLE. The result does not
+ * depend on the number of threads. */
+bool matrix_multiply_add(Context *ctx, const Matrix *matrix, bool transpose, size_t width,
+                         const Rgb *x, Rgb *y);
+
+/* The same with only `count` of M's rows, on this thread. `y` starts at the first one's sum. */
+void matrix_multiply_rows(const Matrix *matrix, size_t first, size_t count, size_t width,
+                          const Rgb *x, Rgb *y);
+
+/* Zeros, for free(). */
+Rgb *vectors_new(Context *ctx, size_t length, size_t width);
 
 /* Sorts entries by column and adds up those of one column. Returns how many are left. */
 size_t entries_combine(Entry *entries, size_t count);

@@ -7,48 +7,9 @@ void projector_transport_free(ProjectorTransport *T) {
     image_release(&T->ambient);
 }
 
-/* y += A B C x, from the right, or y += C' B' A' x. */
-static bool add_term(Context *ctx, const Term *term, bool transpose, const Rgb *x, Rgb *y) {
-    SCOPED_MEMORY Rgb *so_far = NULL;
-    for (size_t step = 0; step < term->count; step++) {
-        const Factor *factor = &term->factors[transpose ? step : term->count - 1 - step];
-        const bool flipped = factor->transposed != transpose;
-        const Rgb *input = step ? so_far : x;
-        if (step + 1 == term->count)
-            return matrix_multiply_add(ctx, &factor->matrix, flipped, input, y);
-
-        SCOPED_MEMORY Rgb *next =
-            allocate(ctx, flipped ? factor->matrix.columns : factor->matrix.rows, sizeof(Rgb));
-        if (!next || !matrix_multiply_add(ctx, &factor->matrix, flipped, input, next))
-            return false;
-        free(so_far);
-        so_far = TAKE(next);
-    }
-    return true;
-}
-
-/* y = gain T x, or its transpose's. `x` has `stride` floats a pixel, and NULL is white. */
-static bool multiply(Context *ctx, const ProjectorTransport *T, bool transpose, const float *x,
-                     size_t stride, float gain, float *y) {
-    const size_t from = pixel_count(transpose ? T->camera.size : T->projector.size);
-    const size_t to = pixel_count(transpose ? T->projector.size : T->camera.size);
-    SCOPED_MEMORY Rgb *input = allocate(ctx, from + to, sizeof(Rgb));
-    if (!input)
-        return false;
-    Rgb *sums = input + from;
-    for (size_t i = 0; i < from; i++)
-        input[i] = x ? gain * load3(x + i * stride) : splat3(gain);
-    for (size_t t = 0; t < T->term_count; t++)
-        if (!add_term(ctx, &T->terms[t], transpose, input, sums))
-            return false;
-    for (size_t j = 0; j < to; j++)
-        store3(y + 3 * j, sums[j]);
-    return true;
-}
-
 bool projector_multiply(Context *ctx, const ProjectorTransport *T, bool transpose, const float *x,
                         float *y) {
-    return multiply(ctx, T, transpose, x, x ? 3 : 0, 1, y);
+    return multiply_all(ctx, &(Products){T, transpose, x, 3, 1, y, 1});
 }
 
 static Image *photograph(Context *ctx, const ProjectorTransport *T, bool transpose,
@@ -59,8 +20,9 @@ static Image *photograph(Context *ctx, const ProjectorTransport *T, bool transpo
     SCOPED_IMAGE Image *picture = image_new(ctx, transpose ? T->projector.size : T->camera.size, 3);
     const Image *slide = fits ? pattern : resampled;
     return (fits || resampled) && picture &&
-                   multiply(ctx, T, transpose, slide ? slide->pixels : NULL,
-                            slide ? slide->channels : 0, gain, picture->pixels)
+                   multiply_all(ctx,
+                                &(Products){T, transpose, slide ? slide->pixels : NULL,
+                                            slide ? slide->channels : 0, gain, picture->pixels, 1})
                ? TAKE(picture)
                : NULL;
 }

@@ -46,6 +46,19 @@ void projector_transport_free(ProjectorTransport *T);
 bool projector_multiply(Context *ctx, const ProjectorTransport *T, bool transpose, const float *x,
                         float *y);
 
+/* The same times `gain`, for each of `count` vectors that follow one another. */
+typedef struct {
+    const ProjectorTransport *T;
+    bool transpose;
+    const float *x;
+    size_t stride; /* The floats of each of its pixels. */
+    float gain;
+    float *y;
+    size_t count;
+} Products;
+
+bool multiply_all(Context *ctx, const Products *products);
+
 /* T p + ambient. The pattern is resampled to the projector, and NULL is white. */
 Image *primal_photograph(Context *ctx, const ProjectorTransport *T, const Image *pattern);
 

@@ -95,7 +95,8 @@ static bool add_stripe(Context *ctx, void *job, size_t stripe) {
     const Transposed *own = job;
     for (size_t k = stripe; k < own->T->stored_count; k += STRIPES) {
         Plane picture;
-        tile_of_picture(own->rgb, own->T->setup.camera.size, 3, own->T->tile_ids[k], picture);
+        tile_of_picture(&(Image){own->T->setup.camera.size, 3, (float *)own->rgb},
+                        own->T->tile_ids[k], picture);
         stage_tile_transposed(own->T, k, picture, own->sums + stripe * own->T->setup.lights);
     }
     return true;

@@ -1,17 +1,26 @@
 #include "transport/stage/tile.h"
 
+#include "image/coded.h"
 #include "transport/file/container_layout.h"
 #include "transport/stage/halves.h"
 
-void tile_of_picture(const float *pixels, Size size, size_t channels, size_t tile,
-                     float values[TILE_VALUES]) {
-    const Window window = tile_window(size, tile);
-    memset(values, 0, TILE_VALUES * sizeof(float));
-    for (size_t y = 0; y < window.height; y++)
-        for (size_t x = 0; x < window.width; x++)
-            for (size_t c = 0; c < 3; c++)
-                values[c * TILE_PIXELS + y * TILE_SIDE + x] =
-                    pixels[channels * ((window.y + y) * size.width + window.x + x) + c];
+void tile_of_picture(const Image *picture, size_t tile, float values[TILE_VALUES]) {
+    const Window window = tile_window(picture->size, tile);
+    const size_t channels = picture->channels;
+    const float *floats = values_of(picture)->pixels;
+    if (window.width * window.height < TILE_PIXELS)
+        memset(values, 0, TILE_VALUES * sizeof(float));
+    for (size_t y = 0; y < window.height; y++) {
+        const size_t first = channels * ((window.y + y) * picture->size.width + window.x);
+        const uint8_t *codes = picture->codes ? picture->codes + first : NULL;
+        for (size_t c = 0; c < 3; c++) {
+            float *row = values + c * TILE_PIXELS + y * TILE_SIDE;
+            for (size_t x = 0; codes && x < window.width; x++)
+                row[x] = floats[channels * codes[channels * x + c] + c];
+            for (size_t x = 0; !codes && x < window.width; x++)
+                row[x] = floats[first + channels * x + c];
+        }
+    }
 }
 
 HOT_LOOP(float, sum_of, (const float *values, size_t count), values, count) {

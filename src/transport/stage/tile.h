@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/jobs/parallel.h"
+#include "image/image.h"
 #include "transport/file/container.h"
 #include "transport/kernels/kernels.h"
 
@@ -53,8 +54,7 @@ static inline size_t kept_pixel(size_t k, size_t side, uint32_t step) {
 }
 
 /* A tile's part of an RGB or RGBA picture, as [channel][pixel], with zeros past its edges. */
-void tile_of_picture(const float *pixels, Size size, size_t channels, size_t tile,
-                     float values[TILE_VALUES]);
+void tile_of_picture(const Image *picture, size_t tile, float values[TILE_VALUES]);
 
 enum { MOST_RETURNED = 1000 };
 
