@@ -44,7 +44,7 @@ def depth() -> None:
     """The photographs come from a folder, so that the projector's pose has to be found."""
     lumat("capture", PROJECTOR_BOX, *sizes(512), "--spp", 64, "-o", "rig.lmt")
     fields = [f"--{name}-fov={field}" for name, field in fields_of_view().items()]
-    lumat(*photograph(PROGRAM, "waves", "512x512"), *fields, "-o", "found.lmt")
+    lumat(*photograph(PROGRAM, "waves", "512x512"), *fields, "--no-strict", "-o", "found.lmt")
     found, truth = depth_of("found.lmt"), depth_of("rig.lmt")
     ratios = found[(found > 0) & (truth > 0)] / truth[(found > 0) & (truth > 0)]
     table("Depth on projector-box", "Pixels that have one")

@@ -11,9 +11,9 @@
 
 /* The inverse of a camera's tone curve: from a picture's values to linear light. */
 
-enum { TONE_KNOTS = 12 };
+enum { TONE_KNOTS = 16 };
 
-/* light = value * (1 + correction), where the correction is piecewise linear in sqrt(value / top).
+/* light = value * (1 + correction), where the correction is piecewise linear between some knots.
  * Zeroed, it changes nothing. */
 typedef struct {
     float top;
@@ -21,9 +21,11 @@ typedef struct {
     float strength; /* Its largest change, as a fraction of white. */
 } Tone;
 
-/* A value's place among the knots, from 0 to just below the last. */
+/* A value's place among the knots, from 0 to just below the last. They are closest where a camera's
+ * curve bends most: at its toe and its shoulder. */
 static inline float tone_place(const Tone *tone, float value) {
-    return min_f(safe_sqrt(value / tone->top), 0.99999f) * (TONE_KNOTS - 1);
+    const float u = clamp_f(value / tone->top, 0, 0.99999f);
+    return (2 * sqrtf(u) + u * u * u) / 3 * (TONE_KNOTS - 1);
 }
 
 static inline float tone_undo(const Tone *tone, float value) {

@@ -54,8 +54,10 @@ static int best_along(const Search *search, const Evidence *evidence, int axis, 
     const size_t phase = (size_t)search->lobe->centre[axis];
     int best = lattice_nearest(TILE, phase, (float)(first + end - 1) / 2);
     Match most = {0};
-    for (int position = lattice_nearest(TILE, phase, (float)first + TILE / 2.0f - 2);
-         layout->bits > 0 && position <= end; position += TILE) {
+    const int lowest = lattice_nearest(TILE, phase, (float)first + TILE / 2.0f - 2);
+    /* Before the first pixel the codes are those of the first tile, and would tie with it. */
+    for (int position = lowest < 0 ? lowest + TILE : lowest; layout->bits > 0 && position <= end;
+         position += TILE) {
         Rgb codes[MOST_CODE_BITS];
         predict_codes(layout, search->profiles[axis], position, codes);
         Match own = {0};
