@@ -33,14 +33,14 @@ def seconds(*args: object) -> float:
     return time.perf_counter() - start
 
 
-def peak_memory(*args: object) -> int:
+def peak_memory(*args: object, program: Path = PROGRAM) -> int:
     """The most bytes that were resident at once. A child starts with its parent's count, so the
     parent is a new, small one."""
     script = (
         "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
-    printed = subprocess.check_output([sys.executable, "-c", script, PROGRAM, *map(str, args)])
+    printed = subprocess.check_output([sys.executable, "-c", script, program, *map(str, args)])
     return 1024 * int(printed.split()[-1])
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import sys
 from collections.abc import Mapping, Sequence
 from ctypes import byref, c_char_p, c_void_p
 from functools import cached_property
@@ -124,7 +125,12 @@ class Transport:
         return f"<lumat {self.kind}: {self.camera} from {self.projector or self.lights}>"
 
     def _multiply(self, values: ArrayLike, transpose: bool) -> Floats:
-        array, shape = np.asarray(values), self._rows if transpose else self._columns
+        shape = self._rows if transpose else self._columns
+        if "torch" in sys.modules and isinstance(values, sys.modules["torch"].Tensor):
+            from lumat import _torch
+
+            return cast(Floats, _torch.product(self.T if transpose else self, values, shape))
+        array = np.asarray(values)
         if np.iscomplexobj(array):
             return joined(*(self._multiply(part, transpose) for part in (array.real, array.imag)))
         is_one = array.shape in (shape, (*shape, 3), (prod(shape), 3))
@@ -157,7 +163,7 @@ class Transport:
 
     def __matmul__(self, sources: ArrayLike) -> Floats:
         """A pattern of the projector's size, or a stage's weights, to the camera's RGB picture.
-        With one more axis in front, it is a batch."""
+        With one more axis in front, it is a batch. A PyTorch tensor gives one, with gradients."""
         return self._multiply(sources, transpose=False)
 
     @property

@@ -3,6 +3,8 @@
  * windows. */
 #include "photo/align.h"
 
+#include "base/math/parabola.h"
+
 enum {
     ACROSS = 4,
     WINDOWS = ACROSS * ACROSS,
@@ -178,12 +180,6 @@ static Peak best_round(const Match *match, Peak centre, int reach, int step) {
     return best;
 }
 
-/* The top of the parabola through three values, from the middle one. */
-static float vertex_of(float before, float middle, float after) {
-    return clamp_f((before - after) / (2 * min_f(before - 2 * middle + after, -1e-9f)), -0.5f,
-                   0.5f);
-}
-
 static void match_free(Match *match) { free(match->found); }
 
 static bool align_one(Context *ctx, void *job, size_t photograph) {
@@ -205,10 +201,10 @@ static bool align_one(Context *ctx, void *job, size_t photograph) {
     if (p.correlation > LEAST_CORRELATION &&
         1 - p.correlation < CLEAR_GAIN * (1 - still.correlation))
         a->shifts[photograph] =
-            (Vec2){(float)p.x + vertex_of(correlation(&match, p.x - 1, p.y), p.correlation,
-                                          correlation(&match, p.x + 1, p.y)),
-                   (float)p.y + vertex_of(correlation(&match, p.x, p.y - 1), p.correlation,
-                                          correlation(&match, p.x, p.y + 1))};
+            (Vec2){(float)p.x + parabola_top(correlation(&match, p.x - 1, p.y), p.correlation,
+                                             correlation(&match, p.x + 1, p.y)),
+                   (float)p.y + parabola_top(correlation(&match, p.x, p.y - 1), p.correlation,
+                                             correlation(&match, p.x, p.y + 1))};
     return true;
 }
 

@@ -129,3 +129,14 @@ def test_brute_force_keeps_its_energy_under_noise():
     lumat("capture", "builtin:room", *sizes, "--spp", 4, "-o", "true.lmt")
     found, truth = (T.dual().sum(axis=(0, 1)) for T in (simulated("brute"), opened("true.lmt")))
     assert found == pytest.approx(truth, rel=0.02)
+
+
+def test_robust_keeps_the_light_of_every_row_and_column_of_a_wide_projector():
+    """Its blocks are wider than the lattice's tile, so codes must say which tile a lobe is in."""
+    from scipy.sparse import identity
+
+    from lumat import from_matrix
+
+    truth = from_matrix(identity(160 * 160), camera=(160, 160), projector=(160, 160))
+    found, _ = measured(Hardware(truth, noise=0.002), "robust")
+    assert found.dual() == pytest.approx(1, abs=0.1)

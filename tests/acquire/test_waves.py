@@ -103,3 +103,10 @@ def test_its_slides_never_change():
     lumat("patterns", "--projector", "1500x40", "--method", "waves", "-o", "slides")
     slides = [Image.open(path).convert("L") for path in sorted(Path("slides").iterdir())]
     assert xxhash.xxh3_64_hexdigest(np.array(slides).tobytes()) == "328e642bbef9f9b2"
+
+
+def test_a_curve_with_a_shoulder_leaves_the_dual_as_bright_as_it_was():
+    rig = small_scene((192, 144), "168x120")
+    faults = "--tone", "--noise", 0.01, "--defocus", 0.75, "--blur", 0.75
+    lumat("capture", rig, "--method", "waves", *faults, "--no-strict", "-o", "found.lmt")
+    assert opened("found.lmt").dual().sum() == pytest.approx(opened(rig).dual().sum(), rel=0.02)

@@ -100,7 +100,8 @@ def test_a_batch_is_each_product():
     stage = opened("S.lmt")
     pairs = (projector, (7, 9)), (stage, (12,)), (projector.T, (17, 21)), (stage.T, (17, 21))
     for T, shape in pairs:
-        for batch in RANDOM.random((7, *shape, 3)), RANDOM.random((5, *shape)):
+        for own in (2, *shape), (5, *shape), (7, *shape, 3), (35, *shape, 3):
+            batch = RANDOM.random(own)
             each = np.stack([T @ one for one in batch])
             assert T.batch(batch) == pytest.approx(each, rel=1e-5)
             assert np.array_equal(T @ batch, T.batch(list(batch)))

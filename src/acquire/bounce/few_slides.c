@@ -160,7 +160,7 @@ static Rgb dimmed(Rgb guide, float unseen_share) {
 
 /* Sets b, and dims the guide to match. Returns the slack. */
 static double choose_prior(const FewSlides *few, const Prior *prior, Rgb *guide, Rgb *b) {
-    static const double CLEARLY = 12;
+    static const double STEP_COST = 6, HAZE_COST = 1;
     const Grid *blocks = &few->bounce->blocks;
     const size_t cells = grid_count(&few->bounce->cells);
     Rgb totals[MOST_SLIDES] = {0}, all[MOST_BLOCKS], seen[MOST_BLOCKS] = {0};
@@ -182,10 +182,13 @@ static double choose_prior(const FewSlides *few, const Prior *prior, Rgb *guide,
                 factor_prior(prior, few->count, SLACKS[s]),
                     surprises[s] += surprise(prior, few->count, totals, c);
         }
-        for (size_t s = 0; s < COUNT_OF(SLACKS); s++)
-            if (surprises[s] + CLEARLY / 2 * (double)(u + s) < least)
-                least = surprises[s] + CLEARLY / 2 * (double)(u + s), slack = SLACKS[s],
-                share = UNSEEN_SHARES[u];
+        for (size_t s = 0; s < COUNT_OF(SLACKS); s++) {
+            /* At the loosest fit, errors would pass for unseen light, and show as a haze. */
+            const double per_share = s + 1 == COUNT_OF(SLACKS) ? -HAZE_COST : STEP_COST,
+                         cost = surprises[s] + STEP_COST * (double)s + per_share * (double)u;
+            if (cost < least)
+                least = cost, slack = SLACKS[s], share = UNSEEN_SHARES[u];
+        }
     }
     for (size_t i = 0; share < 1 && i < pixel_count(blocks->pixels); i++)
         guide[i] = dimmed(guide[i], share);

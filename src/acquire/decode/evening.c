@@ -130,6 +130,42 @@ static void set_units(const LobeMap *map, float *brightest, Image *units) {
     }
 }
 
+/* Under wax, skin or tape, lobes are much blunter than the rest, and their places lean toward the
+ * codes' edges. That ripple is longer, so their cover is evened over a wider reach. */
+static bool even_blunt(Context *ctx, const LobeMap *map, const Term *term, Image *units,
+                       const Evening *e) {
+    static const float REACH = 5, FEW = 0.15f, MANY = 0.4f, MOST_GAIN = 2;
+    const size_t pixels = pixel_count(e->size);
+    size_t count = 0;
+    for (size_t j = 0; j < pixel_count(map->size); j++) {
+        const float *spread = map->lobes[j].spread, *usual = map->model->spread;
+        const bool is_blunt =
+            map->lobes[j].direct > 0 && is_rare_spread(spread[X] + spread[Y], usual[X] + usual[Y]);
+        count += is_blunt;
+        store3(image_pixel(units, j), is_blunt ? image_rgb(units, j) : BLACK);
+    }
+    if (count == 0)
+        return true;
+    SCOPED_MEMORY float *blunt = allocate(ctx, pixels, sizeof(float));
+    SCOPED_MEMORY Vec3 *sums = allocate(ctx, pixels, sizeof(Vec3));
+    if (!blunt || !sums || !find_dual(ctx, map->session, term, units, blunt))
+        return false;
+    for (size_t i = 0; i < pixels; i++)
+        sums[i] = (Vec3){e->cover[i] > 0, e->cover[i], blunt[i]};
+    if (!blur(ctx, sums, e->size, REACH, NULL))
+        return false;
+    for (size_t i = 0; i < pixels; i++) {
+        if (!(e->cover[i] > 0 && sums[i][1] > 0))
+            continue;
+        const float weight = clamp_f((sums[i][2] / sums[i][1] - FEW) / (MANY - FEW), 0, 1),
+                    even =
+                        clamp_f(sums[i][1] / (sums[i][0] * e->cover[i]), 1 / MOST_GAIN, MOST_GAIN),
+                    gain = 1 + weight * (even - 1);
+        e->gains[i] *= gain, e->cover[i] *= gain;
+    }
+    return true;
+}
+
 bool even_out(Context *ctx, const LobeMap *map, Term *term) {
     const Session *session = map->session;
     const uint32_t pixels = (uint32_t)pixel_count(session->projector);
@@ -148,6 +184,8 @@ bool even_out(Context *ctx, const LobeMap *map, Term *term) {
         return false;
     for (size_t i = 0; i < pixels; i++)
         e.cover[i] *= e.gains[i];
+    if (!map->model->stripes.has_greys && !even_blunt(ctx, map, term, units, &e))
+        return false;
     for (int a = X; a <= Y; a++) {
         const size_t period = map->model->stripes.axes[a].period;
         if (period >= LONG_WAVE && !flatten_stripes(ctx, &e, a, period))

@@ -42,6 +42,9 @@ static inline const DirectLobe *lobe_beside(const LobeMap *map, size_t x, size_t
                : NULL;
 }
 
+/* Whether a lobe is one of the few that are much blunter than the rest. */
+static inline bool is_rare_spread(float spread, float usual) { return spread > 3 * usual + 2; }
+
 /* How a lobe's place changes from one camera pixel to the next, across and down. */
 typedef struct {
     Vec2 across, down;

@@ -13,7 +13,7 @@ enum { BAND = 8, WIDEST_BOX = 32, MOST_TAPS = WIDEST_BOX + 16 };
  * than the rest. */
 static float own_spread(float spread, float shared, float box_width) {
     static const float LITTLE = 0.4f, MOST = 5;
-    const bool is_rare = spread > 3 * shared + 2;
+    const bool is_rare = is_rare_spread(spread, shared);
     return min_f(spread - shared,
                  is_rare ? MOST : clamp_f(0.8f * square(box_width) - LITTLE, LITTLE, MOST));
 }

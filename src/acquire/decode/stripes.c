@@ -2,6 +2,7 @@
 
 #include "acquire/session/rig.h"
 #include "base/math/isa.h"
+#include "base/math/parabola.h"
 
 /* Bounced light comes from about this share of the projector's width. */
 static const float BOUNCE_WIDTH = 1.0f / 24;
@@ -269,7 +270,7 @@ float stripes_search(const Axis *axis, const float *contrasts, float *scores) {
         const bool is_inside = x > 0 && x + 1 < axis->extent;
         const float rise = is_inside ? scores[x] - scores[x - 1] : 0,
                     fall = is_inside ? scores[x] - scores[x + 1] : 0,
-                    shift = min_f(rise, fall) > 0 ? (rise - fall) / (2 * (rise + fall)) : 0,
+                    shift = min_f(rise, fall) > 0 ? parabola_top(-rise, 0, -fall) : 0,
                     top = scores[x] + shift * (rise - fall) / 4;
         if (top > best)
             best = top, place = (float)x + shift;

@@ -69,7 +69,7 @@ static void drop_panoramas(Panoramas *panoramas) {
 
 /* With no folder and no extension. For free(). */
 static char *stem_of(const char *path) {
-    const char *name = base_name(path), *dot = strrchr(name, '.');
+    const char *name = basename(path), *dot = strrchr(name, '.');
     return strndup(name, dot && dot > name ? (size_t)(dot - name) : strlen(name));
 }
 

@@ -47,7 +47,7 @@ static bool parse_fraction(const char *text, long *index, long *count) {
 /* Launched processes share one command line, so if the name has no place for their number, it goes
  * before the extension. */
 static FileName name_shard(const char *name, bool launched, uint32_t index) {
-    const char *slash = strrchr(name, '/'), *dot = strrchr(slash ? slash + 1 : name, '.');
+    const char *dot = strrchr(basename(name), '.');
     return has_number(name) || !launched
                ? with_number(name, index)
                : format_name("%.*s.%u%s", (int)(dot ? (size_t)(dot - name) : strlen(name)), name,

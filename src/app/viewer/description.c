@@ -111,7 +111,7 @@ Reply describe_file(Viewer *viewer, const Request *request) {
         return reply_text(MHD_HTTP_BAD_REQUEST, problem);
     const lumat_transport_info *info = &viewer->info;
     return reply_json(json_pack(
-        "{s:o,s:[ii],s:[ii],s:f,s:i,s:o}", "name", json_text(base_name(viewer->setup.path)),
+        "{s:o,s:[ii],s:[ii],s:f,s:i,s:o}", "name", json_text(basename(viewer->setup.path)),
         "camera", info->camera.width, info->camera.height, "projector", info->projector.width,
         info->projector.height, "exposure", viewer->setup.exposure, "uploadLimit", UPLOAD_LIMIT,
         "stage", is_stage(viewer) ? stage_description(viewer) : json_null()));

@@ -5,11 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *base_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 static void keep_warning(void *source, const char *message) {
     Source *own = source;
     snprintf(own->problem, sizeof own->problem, "%s", message);
@@ -38,7 +33,7 @@ lumat_status source_upload(lumat_context *ctx, Source *source, const Request *re
     const lumat_status status = decode(ctx, source, name, request->body, request->size);
     if (status == LUMAT_OK) {
         source->path = NULL;
-        snprintf(source->name, sizeof source->name, "%s", base_name(name));
+        snprintf(source->name, sizeof source->name, "%s", basename(name));
     }
     return status;
 }
@@ -85,7 +80,7 @@ Change source_switch(lumat_context *ctx, Source *source, const char *file,
     if (strcmp(file, source->file) == 0)
         return UNCHANGED;
     Source next = {source->kind, .path = source->path};
-    snprintf(next.name, sizeof next.name, "%s", base_name(source->path));
+    snprintf(next.name, sizeof next.name, "%s", basename(source->path));
     snprintf(next.file, sizeof next.file, "%s", file);
     if (source_refresh(ctx, &next) != CHANGED) {
         snprintf(cause, CAUSE_BYTES, "%s", next.problem);

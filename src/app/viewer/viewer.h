@@ -36,8 +36,6 @@ Change source_switch(lumat_context *ctx, Source *source, const char *file, char 
 /* From the request's body. On failure the source stays as it was. */
 lumat_status source_upload(lumat_context *ctx, Source *source, const Request *request);
 
-const char *base_name(const char *path);
-
 static inline const char *source_name(const Source *source) {
     return source->path ? source->path : source->name;
 }

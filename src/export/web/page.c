@@ -100,9 +100,8 @@ static bool add_environment(Context *ctx, Recipe *recipe, const Lighting *lighti
                             PageStart *start) {
     const Image *seen = environment_panorama(ctx, &lighting->environment, &recipe->files->localized,
                                              (Size){0}, false);
-    const char *path = recipe->value.env_count > 0 ? *recipe->value.env : "",
-               *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path, *dot = strrchr(name, '.');
+    const char *name = recipe->value.env_count > 0 ? basename(*recipe->value.env) : "",
+               *dot = strrchr(name, '.');
     start->name = format_text(ctx, "%.*s", dot && dot > name ? (int)(dot - name) : INT_MAX, name);
     return seen && start->name && LIST_PUSH(ctx, &start->panoramas, seen) &&
            LIST_PUSH(ctx, &start->names, start->name);

@@ -63,7 +63,7 @@ static char *find_library(Asset *asset, const char *name) {
     char *path = find_named_file(&quiet, &asset->finder, asset->path, name);
     if (path)
         return path;
-    const char *slash = strrchr(asset->path, '/'), *own = slash ? slash + 1 : asset->path;
+    const char *own = basename(asset->path);
     SCOPED_MEMORY char *twin =
         format_text(&quiet, "%.*s.mtl", (int)(strlen(own) - strlen(".obj")), own);
     path = twin ? find_named_file(&quiet, &asset->finder, asset->path, twin) : NULL;

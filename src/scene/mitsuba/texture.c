@@ -61,11 +61,10 @@ static void read_bitmap(Loader *loader, const Element *plugin, Texture *texture)
     if (!path)
         return;
     SCOPED(finder_free) Finder finder = {0};
-    const char *slash = strrchr(path, '/');
     succeeded(loader, plugin,
               strcasestr(path, UDIM_TOKEN)
-                  ? scene_read_bitmap(loader->ctx, loader->scene, &finder, path,
-                                      slash ? slash + 1 : path, false, decoding, texture)
+                  ? scene_read_bitmap(loader->ctx, loader->scene, &finder, path, basename(path),
+                                      false, decoding, texture)
                   : (texture->image = scene_decode_image(loader->ctx, loader->scene, path,
                                                          (Bytes){0}, decoding)) != NULL);
 }

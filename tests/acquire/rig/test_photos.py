@@ -240,7 +240,13 @@ def test_real_photographs_give_a_dual_without_holes_or_moire(name, size, region)
     assert "saturated" in result.stderr
     assert "fails its check" not in result.stderr
     assert as_json("info", "T.lmt")["method"] == "gray"
-    surface = picture("dual", "T.lmt").mean(axis=2)[region]
+    dual = picture("dual", "T.lmt").mean(axis=2)
+    surface = dual[region]
+    if name == "shell":  # The black ground that it hides from the camera has no haze.
+        assert dual[250:350, 720:780].mean() < 0.005 * surface.mean()
+    else:  # Tape over plastic blurs the codes, and must not take on their stripes.
+        tape = dual[450:515, 722:740].mean(axis=1)
+        assert (tape / gaussian_filter(tape, 4)).std() < 0.05
 
     def judge(image):
         ratio = image / gaussian_filter(image, 3)

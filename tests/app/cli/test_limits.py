@@ -114,7 +114,7 @@ def test_a_sound_panorama_that_does_not_fit_in_memory_is_not_called_damaged():
     Path("big.hdr").write_bytes(header + row * (width // 2))
 
     def limit_memory():
-        resource.setrlimit(resource.RLIMIT_DATA, (5 * 10**8, 5 * 10**8))  # For one copy of it.
+        resource.setrlimit(resource.RLIMIT_DATA, (3 * 10**8, 3 * 10**8))  # It takes 400 MB.
 
     said = refusal("weights", "big.hdr", preexec_fn=limit_memory, timeout=60)
     assert ("memory" in said, "damaged" in said) == (True, False)

@@ -119,3 +119,14 @@ def test_a_bad_sequence_writes_nothing(command, line, status, words):
     Path("empty.txt").write_text("# x y z\n")
     Path("leaves.txt").write_text("0 1 0\n0 1 9\n")
     assert re.search(words, refusal(*command, *line.split(), *ON_SET[2:], status=status))
+
+
+@pytest.mark.parametrize("ending", [("out.#.exr", "--passes"), ("out.#.png", "--view", "aces")])
+def test_frames_that_a_second_thread_writes_are_the_same(ending):
+    command = "relight", "S.lmt", "--env", "room.exr", "--turntable", 4, "--size", "35x15", "-o"
+    files = []
+    for threads in 1, 2:
+        lumat(*command, *ending, "--threads", threads)
+        files.append([Path(name).read_bytes() for name in written()])
+    assert len(set(files[0])) == 4
+    assert files[0] == files[1]

@@ -258,3 +258,17 @@ def test_what_gives_no_normals_is_refused():
     assert psnr(under("S.lmt", between), truth) > psnr(
         under("S.lmt", between, "--dome-only"), truth
     )
+
+
+@pytest.mark.long
+def test_further_frames_of_a_stage_too_large_to_keep_whole_are_the_same():
+    from lumat import from_basis
+    from lumat import open as open_stage
+
+    images = [
+        np.tile(image, (26, 19, 1)).astype(np.float32) for image in reliefs.shade(reliefs.DOME)
+    ]
+    stage = from_basis(images, reliefs.DOME, "S.lmt")
+    for _ in range(2):
+        stage.relight(light=(0, 0.1, 1))
+    assert np.array_equal(stage.relight(light=BETWEEN), open_stage("S.lmt").relight(light=BETWEEN))

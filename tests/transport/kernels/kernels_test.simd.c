@@ -145,6 +145,14 @@ static void assert_products_agree(const Rows *rows, uint64_t *state) {
     fast_kernels()->scatter(rows, 0, 3, x, fast);
     for (size_t i = 0; i < PIXELS; i++)
         assert_near(length(fast[i] - plain[i]), 0, 1e-5);
+
+    _Alignas(64) Rgb bundle[PIXELS * BUNDLE], sums[PIXELS * BUNDLE] = {0};
+    for (size_t i = 0; i < COUNT_OF(bundle); i++)
+        bundle[i] = x[i / BUNDLE] * (float)(1 + i % BUNDLE);
+    fast_kernels()->gather_bundle(rows, 1, 3, bundle, sums);
+    fast_kernels()->scatter_bundle(rows, 0, 3, bundle, sums);
+    for (size_t i = 0; i < COUNT_OF(sums); i++)
+        assert_near(length(sums[i] / (float)(1 + i % BUNDLE) - plain[i / BUNDLE]), 0, 1e-5);
 }
 
 TEST(gathers_and_scatters_agree) {

@@ -105,6 +105,7 @@ static void add_product(Coefficients c, const float *b, size_t b_rows, float *re
         }
 }
 
-static const Kernels PLAIN = {weighted_sum, weighted_sums,  mix,        mix_of_listed, stream_tile,
-                              stream_zeros, end_streams,    gather,     scatter,       unpack,
-                              pack,         inner_products, add_product};
+static const Kernels PLAIN = {weighted_sum, weighted_sums,    mix,         mix_of_listed,
+                              stream_tile,  stream_zeros,     end_streams, gather,
+                              scatter,      .unpack = unpack, pack,        inner_products,
+                              add_product};
