@@ -17,7 +17,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial, reduce
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.request import urlopen
 
 import numpy as np
@@ -48,7 +48,15 @@ class Size:
         return f"{self.width}x{self.height}"
 
 
-SIZES = Size("small", 200, 150, 512), Size("large", 1280, 720, 4096)
+class Peer(NamedTuple):
+    name: str
+    work: Work
+    times: int = 1
+
+
+# It stands in where no other program does the same job.
+RELEASE = Peer("Version 0.1", lambda: None)
+SIZES = Size("small", 200, 150, 512), Size("large", 960, 540, 4096)
 
 
 def run(words: Iterable[object], program: Path = PROGRAM) -> None:
@@ -59,16 +67,10 @@ def run(words: Iterable[object], program: Path = PROGRAM) -> None:
 START = cost(partial(run, ["--version"]))[0]
 
 
-def report(name: str, size: Size, own: float, against: str, other: float) -> None:
+def report(name: str, size: Size, own: float, against: str, other: float, files: float = 0) -> None:
     GAPS.append((own / other, f"{name}, {size.name}"))
-    row(
-        name,
-        size.name,
-        f"{1e3 * own:.1f} ms",
-        against,
-        f"{1e3 * other:.1f} ms",
-        f"{own / other:.2f}",
-    )
+    times = f"{1e3 * own:.1f} ms", against, f"{1e3 * other:.1f} ms"
+    row(name, size.name, *times, f"{own / other:.2f}", f"{own / files:.1f}" if files else "")
 
 
 def is_picture(path: Path) -> bool:
@@ -108,10 +110,8 @@ def cost_of_files(inputs: list[Path], outputs: list[Path]) -> float:
     return START + reading + writing * len(outputs) / max(len(chosen), 1)
 
 
-def command(
-    size: Size, line: str, peers: dict[str, Work] | None = None, name: str = "", times: float = 1
-) -> None:
-    """A peer's work is added to the files' cost, `times` over. Version 0.1 runs the same line."""
+def command(size: Size, line: str, rival: Peer | None = None, name: str = "") -> None:
+    """A peer's work is added to the files' cost. Version 0.1 runs the same line."""
     words = line.split()
     outputs = words[-1:] if "-o" in words else []
 
@@ -119,18 +119,11 @@ def command(
         for output in outputs:
             shutil.rmtree(output, ignore_errors=True)
 
-    if peers == RELEASE:
-        against, other = "Version 0.1", cost(partial(run, words, RELEASED), clear)[0]
+    released = cost(partial(run, words, RELEASED), clear)[0] if rival == RELEASE else 0
     own = cost(partial(run, words), clear)[0]
-    if peers != RELEASE:
-        inputs = files_of(words[1 : len(words) - 2 * len(outputs)])
-        against, other = "Its files", cost_of_files(inputs, files_of(outputs))
-        for title, work in (peers or {}).items():
-            against, other = title, other + times * cost(work)[0]
-    report(f"`{name or words[0]}`", size, own, against, other)
-
-
-RELEASE: dict[str, Work] = {"release": lambda: None}
+    files = cost_of_files(files_of(words[1 : len(words) - 2 * len(outputs)]), files_of(outputs))
+    other = released or files + (rival.times * cost(rival.work)[0] if rival else 0)
+    report(f"`{name or words[0]}`", size, own, rival.name if rival else "Its files", other, files)
 
 
 def call(size: Size, name: str, work: Work, against: str, other: Work) -> None:
@@ -158,15 +151,13 @@ def tracing(size: Size) -> None:
     """These have the same number of paths. Other benchmarks compare them at equal error."""
     xml = peer.resized(SUBJECT, size.width, size.height)
     Path("box.xml").write_text(xml)
-    mitsuba: dict[str, Work] = {"Mitsuba": partial(peer.render, peer.load(xml), 4)}
+    mitsuba = Peer("Mitsuba", partial(peer.render, peer.load(xml), 4))
     command(size, "render box.xml --spp 4 -o box.exr", mitsuba)
     scene = package.Scene("box.xml")
-    call(size, "lumat.render", partial(package.render, scene, spp=4), "Mitsuba", mitsuba["Mitsuba"])
+    call(size, "lumat.render", partial(package.render, scene, spp=4), "Mitsuba", mitsuba.work)
     command(size, f"capture {RIG} --camera {size} --projector {size} --spp 4 -o T.lmt", RELEASE)
-    staging = f"stage builtin:still-life --size {size} --spp 4 --lights 42"
-    command(
-        size, f"{staging} -o S.lmt", {"42 of those Mitsuba renders": mitsuba["Mitsuba"]}, times=42
-    )
+    staging = f"stage builtin:still-life --size {size} --spp 4"
+    command(size, f"{staging} -o S.lmt", Peer("162 of those Mitsuba renders", mitsuba.work, 162))
     for k in 0, 1:
         run(f"{staging} --shard {k + 1}/2 -o part{k}.lmt".split())
     command(size, "merge part0.lmt part1.lmt -o merged.lmt")
@@ -180,20 +171,23 @@ def duals(size: Size) -> None:
     forward, back = on_factors(T, False), on_factors(T, True)
     command(size, "relight T.lmt --pattern pattern.exr -o seen.exr", name="relight --pattern")
     command(size, "dual T.lmt --pattern pattern.exr -o dual.exr")
+    sharp = T.terms(1)[0][0].tocsc()
+    peaks = Peer("SciPy's brightest entry of each row", lambda: sharp.tocsr().argmax(axis=1))
     command(size, "separate T.lmt -o layers.exr")
-    command(size, "export T.lmt --to ply -o points", name="export --to ply")
+    command(size, "export T.lmt --to ply -o points", peaks, "export --to ply")
     operator = LinearOperator((3 * T.shape[0], 3 * T.shape[1]), forward, back, dtype=np.float32)
     solving = partial(lsqr, operator, forward(pattern), atol=0, btol=0, iter_lim=10)
-    peers: dict[str, Work] = {"100 steps of SciPy's LSQR": solving}
-    command(size, "compensate T.lmt --target seen.exr -o slide.exr", peers, times=10)
+    steps = Peer("As many steps of SciPy's LSQR", solving, 12)
+    command(size, "compensate T.lmt --target seen.exr -o slide.exr", steps)
     command(size, f"patterns --projector {size} --method waves -o waves")
-    shutil.rmtree("photos", ignore_errors=True)
+    for folder in "photos", "gray":
+        shutil.rmtree(folder, ignore_errors=True)
     Path("photos").mkdir()
-    lumat("patterns", "--projector", size, "--method", "gray", "-o", f"gray-{size}")
-    for slide in Path(f"gray-{size}").iterdir():
+    lumat("patterns", "--projector", size, "--method", "gray", "-o", "gray")
+    for slide in Path("gray").iterdir():
         light = T @ package.read_image(slide)[..., :3]
         package.write_image(f"photos/{slide.name}", light / 3)
-    decoding = f"capture --photos photos --projector {size} --method gray --no-strict -o found.lmt"
+    decoding = f"capture --photos photos --projector {size} --method gray -o found.lmt"
     command(size, decoding, RELEASE, "capture --photos")
     call(size, "T @ p", lambda: T @ pattern, "SciPy", partial(forward, pattern))
     call(size, "T.T @ c", lambda: T.T @ pattern, "SciPy", partial(back, pattern))
@@ -231,16 +225,21 @@ def stages(size: Size) -> None:
         )
         return np.linalg.eigh(tiles @ tiles.transpose(0, 2, 1))[1].transpose(0, 2, 1) @ tiles
 
+    mitsuba = Peer("Mitsuba", partial(peer.render, peer.load(Path("box.xml").read_text()), 4))
+    svd = Peer("NumPy's SVD of each tile", factors)
     command(size, "relight S.lmt --env sky.hdr --dome-only -o lit.exr", name="relight --dome-only")
-    command(size, "relight S.lmt --env sky.hdr -o lit.exr", RELEASE, "relight --env")
-    command(size, "relight S.lmt --env sky.hdr --passes -o passes.exr", RELEASE, "relight --passes")
-    command(size, "compress S.lmt -o small.lmt", {"NumPy's SVD of each tile": factors})
+    command(size, "relight S.lmt --env sky.hdr -o lit.exr", mitsuba, "relight --env")
+    command(size, "relight S.lmt --env sky.hdr --passes -o passes.exr", mitsuba, "relight --passes")
+    command(size, "compress S.lmt -o small.lmt", svd)
     target = package.read_image("lit.exr")[..., :3].reshape(-1, 3)
-    solving: Work = lambda: [nnls(planes[c].T, target[:, c]) for c in range(3)]  # noqa: E731
-    command(size, "match S.lmt --target lit.exr -o found.json", {"SciPy's NNLS": solving})
+
+    def solving() -> object:
+        return [nnls(planes[c].T, target[:, c]) for c in range(3)]
+
+    command(size, "match S.lmt --target lit.exr -o found.json", Peer("SciPy's NNLS", solving))
     command(size, "export S.lmt --to exr -o basis", name="export --to exr")
     command(size, "export S.lmt --to nuke --env sky.hdr -o comp", name="export --to nuke")
-    command(size, "export S.lmt --to web -o site", RELEASE, "export --to web")
+    command(size, "export S.lmt --to web -o site", svd, "export --to web")
     command(size, "info S.lmt --verify")
     files = cost_of_files([Path("S.lmt"), Path("sky.hdr")], [Path("lit.exr")])
     report("`view`, to its first frame", size, cost(first_frame)[0], "Its files", files)
@@ -252,13 +251,7 @@ def stages(size: Size) -> None:
         "NumPy",
         lambda: [planes[c] @ target[:, c] for c in range(3)],
     )
-    call(
-        size,
-        "S.relight",
-        partial(S.relight, lighting),
-        "Mitsuba",
-        partial(peer.render, peer.load(Path("box.xml").read_text()), 4),
-    )
+    call(size, "S.relight", partial(S.relight, lighting), "Mitsuba", mitsuba.work)
     call(
         size,
         "S.basis",
@@ -284,6 +277,7 @@ def pictures(size: Size) -> None:
     command(size, "compare lit.exr seen.exr")
     picture = package.read_image("lit.exr")
     held = OIIO.ImageBuf(picture)
+    assert held.initialized
     call(
         size,
         "lumat.compare",
@@ -291,7 +285,7 @@ def pictures(size: Size) -> None:
         "NumPy",
         lambda: np.mean((np.clip(picture / np.percentile(picture, 99), 0, 1) - picture) ** 2),
     )
-    for path in "lit.exr", "sky.hdr", "photos/00001.png", "rti/0.jpg":
+    for path in "lit.exr", "sky.hdr", "photos/001.png", "rti/0.jpg":
         name = f"read_image({Path(path).suffix})"
         call(
             size,
@@ -324,7 +318,7 @@ def photographs(size: Size) -> None:
     command(size, "export rti.lmt --to normals -o normals", RELEASE, "export --to normals")
 
 
-table("Work", "Input", "lumat", "Against", "Its time", "Gap")
+table("Work", "Input", "lumat", "Against", "Its time", "Gap", "Over its files")
 for own_size in SIZES:
     if own_size.name in sys.argv[1:] or len(sys.argv) == 1:
         sky = OIIO.ROI(0, own_size.panorama, 0, own_size.panorama // 2)

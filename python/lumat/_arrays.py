@@ -45,10 +45,11 @@ def data_of(array: NDArray[Any]) -> object:
 
 
 def view_of(image: Handle) -> Floats:
-    """It lasts only as long as the image."""
+    """It lasts only as long as the image. ctypes states a byte order, which OpenImageIO refuses,
+    so the type is set again."""
     size = LIBRARY.lumat_image_size(image)
     shape = size.height, size.width, LIBRARY.lumat_image_channels(image)
-    return np.ctypeslib.as_array(LIBRARY.lumat_image_pixels(image), shape)
+    return np.ctypeslib.as_array(LIBRARY.lumat_image_pixels(image), shape).view(np.float32)
 
 
 def real_floats(values: ArrayLike) -> Floats:

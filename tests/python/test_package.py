@@ -391,3 +391,7 @@ def test_products_keep_both_parts_of_a_complex_vector(lumat):
     assert (T @ z)[..., 0].ravel() == pytest.approx(expected @ z)
     with pytest.raises(lumat.UsageError, match="complex"):
         T.dual(np.ones((2, 3)) * 1j)
+
+
+def test_a_picture_is_a_buffer_of_native_floats(lumat):
+    assert memoryview(lumat.read_image(write_exr("a.exr", np.ones((2, 3))))).format == "f"

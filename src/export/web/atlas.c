@@ -1,11 +1,11 @@
 /* The mixes are orthonormal, so one step of rounding for every plane and frequency gives the least
  * error for its bytes. */
 
+#include "base/math/isa.h"
 #include "export/web/block.h"
 #include "export/web/chunk.h"
 #include "image/formats/codec.h"
-
-#include <zlib.h>
+#include "image/formats/deflate.h"
 
 enum { JPEG_BLOCK = 8 };
 
@@ -43,13 +43,20 @@ static void cut_plane(const Block *block, size_t plane, Size cell, float *values
                                      0));
 }
 
+HOT_LOOP(void, quantise,
+         (const float *values, size_t count, float offset, float scale, uint8_t *codes), values,
+         count, offset, scale, codes) {
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        codes[i] = (uint8_t)(int)clamp_f((values[i] - offset) / scale + 0.5f, 0, 255);
+}
+
 static bool add_plane(Context *ctx, Atlas *atlas, const float *values, float offset, float scale) {
     const size_t count = 3 * pixel_count(atlas->cell);
     uint8_t *codes = allocate(ctx, count, 1);
     if (!codes)
         return false;
-    for (size_t i = 0; i < count; i++)
-        codes[i] = (uint8_t)(int)clamp_f((values[i] - offset) / scale + 0.5f, 0, 255);
+    quantise(values, count, offset, scale, codes);
     atlas->offsets[atlas->count] = offset, atlas->scales[atlas->count] = scale;
     atlas->codes[atlas->count++] = codes;
     return true;
@@ -112,9 +119,13 @@ static json_t *atlas_jpeg(Context *ctx, const Atlas *atlas, size_t most_bytes) {
 static json_t *mixes_of(Context *ctx, const Atlas *atlas, size_t planes, const Components *block,
                         float *steps, size_t *bytes) {
     const size_t lights = block->lights, whole = planes * lights * sizeof(int16_t);
-    uLongf size = compressBound(whole);
+    enum { LEVEL = 5 };
+    SCOPED(compressor_free) Compressor *compressor = compressor_new(ctx, LEVEL);
+    if (!compressor)
+        return NULL;
+    const size_t room = libdeflate_zlib_compress_bound(compressor, whole);
     SCOPED_MEMORY int16_t *mixes = allocate(ctx, planes * lights + 1, sizeof(int16_t));
-    SCOPED_MEMORY uint8_t *deflated = allocate(ctx, size, 1);
+    SCOPED_MEMORY uint8_t *deflated = allocate(ctx, room, 1);
     if (!mixes || !deflated)
         return NULL;
     for (size_t k = 0; k < planes; k++) {
@@ -125,10 +136,8 @@ static json_t *mixes_of(Context *ctx, const Atlas *atlas, size_t planes, const C
             mixes[k * lights + light] =
                 (int16_t)lrintf(*mix_of(block, atlas->component[k], light) / steps[k]);
     }
-    if (compress(deflated, &size, (const Bytef *)mixes, whole) != Z_OK)
-        return NULL;
-    *bytes = size;
-    return json_base64(deflated, size);
+    *bytes = libdeflate_zlib_compress(compressor, mixes, whole, deflated, room);
+    return json_base64(deflated, *bytes);
 }
 
 static unsigned step_of(AtlasOptions options) { return options.is_fine ? FINE_STEP : STEP; }

@@ -59,8 +59,8 @@ bool bounced_term(Context *ctx, const Rgb *between, const Margin *camera, const 
            *V = &term->factors[2].matrix;
     const uint32_t rows = projector->patches->count, columns = camera->patches->count;
     SCOPED_MEMORY Rgb *light = allocate(ctx, (size_t)rows + columns, sizeof(Rgb));
-    if (!light || !matrix_from_dense(ctx, between, rows, columns, G) || !new_side(ctx, camera, U) ||
-        !new_side(ctx, projector, V))
+    if (!light || !matrix_from_values(ctx, between, rows, columns, G) ||
+        !new_side(ctx, camera, U) || !new_side(ctx, projector, V))
         return false;
 
     for (size_t row = 0; row < rows; row++)

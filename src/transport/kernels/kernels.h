@@ -56,6 +56,7 @@ typedef struct {
 } Coefficients;
 
 typedef void WeightedSum(const Planes *planes, const float *weights, float *sum);
+typedef void PlaneProducts(const Planes *planes, const float *picture, Rgb *products);
 typedef void MixWeights(const Half *mixes, size_t rank, size_t stride, const float *weights,
                         float *mixed);
 
@@ -109,6 +110,9 @@ typedef struct {
     /* result += C B. The result has whole groups of rows. */
     void (*add_product)(Coefficients c, const float *b, size_t b_rows, float *result,
                         size_t result_rows);
+
+    /* products[l][c] = scales[l] * sum over i of planes[l][c][i] * picture[c][i]. */
+    PlaneProducts *plane_products;
 } Kernels;
 
 /* Where a tile goes in a picture. `stride` is the floats in one of its rows. */
@@ -123,6 +127,7 @@ void put_tile(const float *sum, const Half *alpha, float least, TileTarget to);
 DECLARE_PER_ISA(extern const Kernels, KERNELS);
 DECLARE_PER_ISA(WeightedSum, weighted_sum);
 DECLARE_PER_ISA(WeightedSum, weighted_sums);
+DECLARE_PER_ISA(PlaneProducts, plane_products);
 DECLARE_PER_ISA(MixWeights, mix_weights);
 DECLARE_PER_ISA(MixListed, mix_listed);
 DECLARE_PER_ISA(RowProduct, gather_bundle);

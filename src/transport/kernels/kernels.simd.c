@@ -211,4 +211,5 @@ const Kernels PER_ISA(KERNELS) = {PER_ISA(weighted_sum),
                                   unpack,
                                   pack,
                                   inner_products,
-                                  add_product};
+                                  add_product,
+                                  PER_ISA(plane_products)};

@@ -17,19 +17,6 @@ static inline float inner_product(const float *a, const float *b, size_t count) 
     return sum;
 }
 
-/* Plane p times a picture, summed over the tile's pixels. */
-static inline Rgb plane_product(const Planes *planes, size_t p, const Plane picture) {
-    Rgb product = BLACK;
-    for (size_t c = 0; c < 3; c++) {
-        float sum = 0;
-#pragma omp simd reduction(+ : sum) simdlen(16)
-        for (size_t i = c * TILE_PIXELS; i < (c + 1) * TILE_PIXELS; i++)
-            sum += plane_value(planes, p * TILE_VALUES + i) * picture[i];
-        product[c] = planes->scales[p] * sum;
-    }
-    return product;
-}
-
 static inline void add_scaled(float *restrict sum, float factor, const float *restrict values,
                               size_t count) {
     for (size_t i = 0; i < count; i++)

@@ -207,3 +207,31 @@ void PER_ISA(mix_listed)(const ListedMixes *listed, const Rgb *weights, float *m
         }
     }
 }
+
+/* Every width keeps VALUE_GROUP running sums, and so rounds alike. */
+INLINE Rgb product_with(const Planes *planes, size_t plane, const float *picture, size_t size) {
+    Float totals[3] = {0};
+    for (size_t c = 0; c < 3; c++) {
+        const char *values = channel_of(planes, plane, c, size);
+        Float sums[VALUE_GROUP / LANES] = {0};
+#pragma GCC unroll 32
+        for (size_t i = 0; i < TILE_PIXELS; i += LANES) {
+            if (i * size % CACHE_LINE == 0)
+                __builtin_prefetch(values + PREFETCH_AHEAD + i * size);
+            Float *sum = &sums[i % VALUE_GROUP / LANES];
+            *sum = fused(load_values(values, i, size), load_floats(picture + c * TILE_PIXELS + i),
+                         *sum);
+        }
+        for (size_t k = 0; k < COUNT_OF(sums); k++)
+            totals[c] += sums[k];
+    }
+    return planes->scales[plane] *
+           (Rgb){sum_lanes(totals[0]), sum_lanes(totals[1]), sum_lanes(totals[2])};
+}
+
+void PER_ISA(plane_products)(const Planes *planes, const float *picture, Rgb *products) {
+    for (size_t p = 0; p < planes->count; p++)
+        products[p] = planes->scales[p] == 0 ? BLACK
+                      : planes->are_bytes    ? product_with(planes, p, picture, 1)
+                                             : product_with(planes, p, picture, sizeof(Half));
+}

@@ -55,6 +55,27 @@ bool matrix_from_dense(Context *ctx, const Rgb *values, uint32_t rows, uint32_t 
     return true;
 }
 
+bool matrix_from_values(Context *ctx, const Rgb *values, uint32_t rows, uint32_t columns,
+                        Matrix *matrix) {
+    enum { SPARSE_COST = 6 }; /* Of an entry, beside a dense matrix's. */
+    size_t count = 0;
+    for (size_t k = 0; k < (size_t)rows * columns; k++)
+        count += !is_black(values[k]);
+    if (SPARSE_COST * count >= (size_t)rows * columns)
+        return matrix_from_dense(ctx, values, rows, columns, matrix);
+    SCOPED_MEMORY Entry *entries = allocate(ctx, columns, sizeof(Entry));
+    if (!entries || !matrix_new_sparse(ctx, rows, columns, count, matrix))
+        return false;
+    for (uint32_t row = 0; row < rows; row++, values += columns) {
+        size_t own = 0;
+        for (uint32_t column = 0; column < columns; column++)
+            if (!is_black(values[column]))
+                entries[own++] = entry_of(column, values[column]);
+        matrix_set_row(matrix, row, entries, own);
+    }
+    return true;
+}
+
 bool matrix_stack(Context *ctx, const Matrix *parts, size_t count, Matrix *stack) {
     size_t rows = 0, entries = 0;
     for (const Matrix *part = parts; part < parts + count; part++)

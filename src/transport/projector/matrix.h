@@ -35,6 +35,10 @@ bool matrix_new_dense(Context *ctx, uint32_t rows, uint32_t columns, Matrix *mat
 bool matrix_from_dense(Context *ctx, const Rgb *values, uint32_t rows, uint32_t columns,
                        Matrix *matrix);
 
+/* The same, but it is sparse if that makes its products quicker. */
+bool matrix_from_values(Context *ctx, const Rgb *values, uint32_t rows, uint32_t columns,
+                        Matrix *matrix);
+
 /* Of a sparse matrix. */
 bool matrix_copy(Context *ctx, const Matrix *matrix, Matrix *copy);
 

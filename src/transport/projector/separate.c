@@ -6,7 +6,7 @@
 #include "image/compare.h"
 #include "transport/projector/matrix.h"
 
-enum { NO_PEAK = UINT32_MAX, NEAR = 2, BANDS = 32 };
+enum { NO_PEAK = UINT32_MAX, NEAR = 2, RUN = 4096 };
 
 /* In a dense row, a peak and its flanks exceed these multiples of the median, which is bounced
  * light or noise. A flank also has this much of the peak. */
@@ -25,6 +25,7 @@ typedef struct {
     float *heights; /* Of the peaks. */
     float *floors;  /* What each pixel's lobe stands above. */
     Separation *result;
+    size_t workers; /* Each takes runs of pixels in turn, since its row needs much memory. */
 } Separating;
 
 static void separating_free(Separating *s) {
@@ -34,17 +35,19 @@ static void separating_free(Separating *s) {
     free(s->floors);
 }
 
-static size_t band_start(const Separating *s, size_t band) {
-    return band * pixel_count(s->T->camera.size) / BANDS;
+static size_t next_pixel(const Separating *s, size_t j) {
+    return (j + 1) % RUN ? j + 1 : j + 1 + (s->workers - 1) * RUN;
 }
 
-static bool find_peaks(Context *ctx, void *job, size_t band) {
+static bool find_peaks(Context *ctx, void *job, size_t worker) {
     const Separating *s = job;
     SCOPED(row_free) Row row = {0};
     SCOPED_MEMORY float *sizes = allocate(ctx, s->rows.longest, sizeof(float));
     if (!sizes || !row_new(ctx, &s->rows, &row))
         return false;
-    for (size_t j = band_start(s, band); j < band_start(s, band + 1); j++) {
+    for (size_t j = worker * RUN; j < pixel_count(s->T->camera.size); j = next_pixel(s, j)) {
+        if (j % RUN == 0 && !keep_going(ctx))
+            return false;
         term_row(&s->rows, (uint32_t)j, &row);
         float most = 0;
         for (size_t k = 0; k < row.count; k++) {
@@ -125,7 +128,10 @@ static void separate_pixel(const Separating *s, size_t j, Row *row) {
                        ? 0
                        : fill_lobe(row, projector, s->peaks[j], 0, s->floors[j], lobe, 0);
     store3(image_pixel(s->result->projector, j), centre_of(lobe, count, projector.width));
-    for (uint32_t k = 0; count > 0 && k < 9; k++) {
+    size_t above_floor = 0;
+    for (size_t k = 0; k < row->count; k++)
+        above_floor += sum3(row->values[row->columns[k]]) > s->floors[j];
+    for (uint32_t k = 0; count > 0 && above_floor > 0 && k < 9; k++) {
         const size_t x = j % camera.width + k % 3 - 1, y = j / camera.width + k / 3 - 1;
         if (x < camera.width && y < camera.height && s->peaks[y * camera.width + x] != NO_PEAK)
             count = fill_lobe(row, projector, s->peaks[y * camera.width + x], NEAR, s->floors[j],
@@ -136,13 +142,16 @@ static void separate_pixel(const Separating *s, size_t j, Row *row) {
     image_add(s->result->bounced, j, -image_rgb(s->result->direct, j));
 }
 
-static bool separate_band(Context *ctx, void *job, size_t band) {
+static bool separate_share(Context *ctx, void *job, size_t worker) {
     const Separating *s = job;
     SCOPED(row_free) Row row = {0};
     if (!row_new(ctx, &s->rows, &row))
         return false;
-    for (size_t j = band_start(s, band); j < band_start(s, band + 1); j++)
+    for (size_t j = worker * RUN; j < pixel_count(s->T->camera.size); j = next_pixel(s, j)) {
+        if (j % RUN == 0 && !keep_going(ctx))
+            return false;
         separate_pixel(s, j, &row);
+    }
     return true;
 }
 
@@ -157,7 +166,8 @@ bool separate(Context *ctx, const ProjectorTransport *T, const Image *pattern, S
                     .peaks = allocate(ctx, pixel_count(camera), sizeof(uint32_t)),
                     .heights = allocate(ctx, pixel_count(camera), sizeof(float)),
                     .floors = allocate(ctx, pixel_count(camera), sizeof(float)),
-                    .result = result};
+                    .result = result,
+                    .workers = min_size(thread_count(ctx), divide_up(pixel_count(camera), RUN))};
     if (!result->direct || !result->bounced || !result->projector || !slide || !s.peaks ||
         !s.heights || !s.floors)
         return false;
@@ -166,9 +176,9 @@ bool separate(Context *ctx, const ProjectorTransport *T, const Image *pattern, S
     s.is_dense = 2 * (double)matrix_entries(first) > (double)first->rows * first->columns;
     return projector_multiply(ctx, T, false, slide->pixels, result->bounced->pixels) &&
            term_rows_new(ctx, &T->terms[0], &s.rows) &&
-           parallel_for(ctx, (Progress){"Separating", 0, 0.5}, BANDS, find_peaks, &s) &&
+           parallel_for(ctx, (Progress){"Separating", 0, 0.5}, s.workers, find_peaks, &s) &&
            (T->provenance.spp > 0 || drop_blunt_peaks(ctx, &s)) &&
-           parallel_for(ctx, (Progress){"Separating", 0.5, 1}, BANDS, separate_band, &s);
+           parallel_for(ctx, (Progress){"Separating", 0.5, 1}, s.workers, separate_share, &s);
 }
 
 void separation_free(Separation *separation) {

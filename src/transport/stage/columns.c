@@ -73,21 +73,22 @@ typedef struct {
     Rgb *sums; /* [stripe][light] */
 } Transposed;
 
-HOT_LOOP(bool, add_transposed, (const StageTransport *T, size_t k, const float *picture, Rgb *sums),
-         T, k, picture, sums) {
-    const Planes planes = tile_planes(T, k);
-    for (size_t p = 0; p < planes.count; p++) {
-        const Rgb product = plane_product(&planes, p, picture);
-        if (!T->mixes)
-            sums[p] += product;
-        for (size_t light = 0; T->mixes && light < T->setup.lights; light++)
-            sums[light] += share_of(T, k, p, light) * product;
-    }
-    return true;
-}
-
 void stage_tile_transposed(const StageTransport *T, size_t k, const Plane picture, Rgb *sums) {
-    add_transposed(T, k, picture, sums);
+    enum { AT_ONCE = 256 };
+    const Planes all = tile_planes(T, k);
+    const size_t bytes = TILE_VALUES * (all.are_bytes ? 1 : sizeof(Half));
+    for (size_t first = 0; first < all.count; first += AT_ONCE) {
+        const Planes some = {(const char *)all.values + first * bytes, all.scales + first,
+                             min_size(all.count - first, AT_ONCE), all.are_bytes};
+        Rgb products[AT_ONCE];
+        best_kernels().plane_products(&some, picture, products);
+        for (size_t p = 0; p < some.count; p++) {
+            if (!T->mixes)
+                sums[first + p] += products[p];
+            for (size_t light = 0; T->mixes && light < T->setup.lights; light++)
+                sums[light] += share_of(T, k, first + p, light) * products[p];
+        }
+    }
 }
 
 static bool add_stripe(Context *ctx, void *job, size_t stripe) {

@@ -47,8 +47,7 @@ HOT_LOOP(bool, add_transposed, (const FineTile *tile, const float *picture, Rgb 
          picture, sums) {
     const ListedMixes *listed = &tile->listed;
     Rgb products[MOST_FINE_RANK];
-    for (size_t k = 0; k < tile->planes.count; k++)
-        products[k] = plane_product(&tile->planes, k, picture);
+    best_kernels().plane_products(&tile->planes, picture, products);
     for (size_t l = 0; l < listed->count; l++) {
         Rgb sum = BLACK;
         for (size_t k = 0; k < tile->planes.count; k++)

@@ -22,6 +22,28 @@ static void fill_halves(Half *values, size_t count, uint64_t *state) {
         values[i] = float_to_half(2 * random_unit(state) - 1);
 }
 
+TEST(plane_products_are_the_transpose_of_a_weighted_sum) {
+    static Half planes[MOST * TILE_VALUES];
+    float scales[MOST], picture[TILE_VALUES];
+    uint64_t state = 0;
+    fill_halves(planes, (size_t)MOST * TILE_VALUES, &state);
+    for (size_t i = 0; i < TILE_VALUES; i++)
+        scales[i % MOST] = picture[i] = random_unit(&state);
+    for (int bytes = 0; bytes < 2; bytes++) {
+        const Planes tile = {planes, scales, MOST, bytes};
+        Rgb products[MOST], twins[MOST];
+        fast_kernels()->plane_products(&tile, picture, products);
+        TWIN.plane_products(&tile, picture, twins);
+        assert_memory_equal(products, twins, sizeof products);
+        for (size_t k = 0; k < 3 * (size_t)MOST; k++) {
+            double sum = 0;
+            for (size_t i = 0; i < TILE_PIXELS; i++)
+                sum += plane_value(&tile, k * TILE_PIXELS + i) * picture[k % 3 * TILE_PIXELS + i];
+            assert_near(products[k / 3][k % 3], scales[k / 3] * sum, bytes ? 1e-2 : 1e-4);
+        }
+    }
+}
+
 TEST(weighted_sums_agree) {
     static Half planes[MOST * TILE_VALUES];
     uint64_t state = 0;
