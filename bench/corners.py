@@ -106,7 +106,9 @@ def writing() -> None:
 
 
 def panoramas() -> None:
-    lumat("panorama", PANORAMA, "--size", "8192x4096", "-o", "8k.hdr")
+    oiio = open_image_io()
+    wide = oiio.ROI(0, 8192, 0, 4096)
+    oiio.ImageBufAlgo.resize(oiio.ImageBuf(str(PANORAMA)), "triangle", roi=wide).write("8k.hdr")
     beside_release(
         "`panorama`, 8k to 2k", "panorama", "8k.hdr", "--size", "2048x1024", "-o", "2k.exr"
     )
@@ -156,7 +158,7 @@ def decoding() -> None:
         noise = 0.01 * np.sqrt(light.clip(0)) * random.standard_normal(light.shape, np.float32)
         codes = 255 * ((light + noise) / 3).clip(0, 1) ** (1 / 2.2)
         Image.fromarray(codes.round().astype(np.uint8)).save(f"robust/{slide.stem}.jpg", quality=98)
-    photos = "--photos", "robust", "--projector", size, "--method", "robust", "--no-strict"
+    photos = "--photos", "robust", "--projector", size, "--method", "robust"
     beside_release(f"`robust` from JPEGs of {size}", "capture", *photos, "-o", "found.lmt")
 
 

@@ -35,7 +35,7 @@ def judge(side: int, method: str, flags: list[str], source: object = "rig.lmt") 
         lumat("dual", "found.lmt", "--pattern", pattern, "--quiet", "-o", "dual.exr")
         lumat("dual", "rig.lmt", "--pattern", blurred(pattern, flags, "--blur"), "-o", "truth.exr")
         scores.append(compare("dual.exr", blurred("truth.exr", flags, "--defocus"))[0])
-    info = json.loads(lumat("info", "found.lmt", "--json"))
+    info = json.loads(lumat("info", "found.lmt", "--json", "--quiet"))
     notes = [info["patterns"]] if method == "adaptive" else []
     notes += [info["fault"]] if "fault" in info else []
     return f"{min(scores):.1f}" + (f" ({', '.join(map(str, notes))})" if notes else "")

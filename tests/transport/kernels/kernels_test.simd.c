@@ -259,4 +259,5 @@ RUN_TESTS(cmocka_unit_test(the_environment_limits_the_form), cmocka_unit_test(de
           cmocka_unit_test(weighted_sums_agree), cmocka_unit_test(sums_of_several_frames_agree),
           cmocka_unit_test(wide_sums_have_the_bits_of_avx2), cmocka_unit_test(mixes_agree),
           cmocka_unit_test(listed_mixes_agree), cmocka_unit_test(streamed_tiles_agree),
-          cmocka_unit_test(gathers_and_scatters_agree))
+          cmocka_unit_test(gathers_and_scatters_agree),
+          cmocka_unit_test(plane_products_are_the_transpose_of_a_weighted_sum))
