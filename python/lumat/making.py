@@ -40,10 +40,11 @@ def written(
 ) -> Transport:
     if path is None:
         folder = Path(tempfile.mkdtemp(prefix="lumat-"))
+        transport = None
         try:
-            return written(folder / "T.lmt", name, *args, settings=settings)
-        finally:  # An open file outlives its name. A rig's photographs may have to stay.
-            if not any(folder.glob("*.photos")):
+            return (transport := written(folder / "T.lmt", name, *args, settings=settings))
+        finally:  # An open file outlives its name. An error names the photographs that it keeps.
+            if transport or not any(folder.glob("*.photos")):
                 shutil.rmtree(folder)
     call(name, *args, encoded(path), settings=settings._replace(output=path))
     return Transport(path)

@@ -1,32 +1,37 @@
 #include "image/compare.h"
 
-/* Moves the value of rank `k` to values[k], with none larger before it (Hoare's selection). */
-static void select_rank(float *values, ptrdiff_t count, ptrdiff_t k) {
-    for (ptrdiff_t low = 0, high = count - 1; low < high;) {
-        const float pivot = values[low + (high - low) / 2];
-        ptrdiff_t i = low, j = high;
-        while (i <= j) {
-            while (values[i] < pivot)
-                i++;
-            while (values[j] > pivot)
-                j--;
-            if (i <= j) {
-                const float held = values[i];
-                values[i++] = values[j];
-                values[j--] = held;
-            }
-        }
-        if (j < k)
-            low = i;
-        if (k < i)
-            high = j;
+#include "base/math/hash.h"
+
+/* Moves those that are below the pivot, or else not above it, to the front, and counts them. It has
+ * no branch that could be mispredicted. */
+static inline size_t partition(float *values, size_t count, float pivot, bool with_equals) {
+    size_t front = 0;
+    for (size_t i = 0; i < count; i++) {
+        const float value = values[i];
+        values[i] = values[front], values[front] = value;
+        front += with_equals ? !(value > pivot) : value < pivot;
+    }
+    return front;
+}
+
+/* Moves the value of rank `k` to values[k], with none larger before it (quickselect). */
+static void select_rank(float *values, size_t count, size_t k) {
+    for (uint64_t round = 0; count > 1; round++) {
+        const float pivot = values[mix_bits(round + count) % count];
+        size_t front = partition(values, count, pivot, false);
+        if (front == 0 && k < (front = partition(values, count, pivot, true)))
+            return;
+        if (k < front)
+            count = front;
+        else
+            values += front, count -= front, k -= front;
     }
 }
 
 float percentile(float *values, size_t count, double fraction) {
     const double rank = fraction * (double)(count - 1);
     const size_t below = (size_t)rank;
-    select_rank(values, (ptrdiff_t)count, (ptrdiff_t)below);
+    select_rank(values, count, below);
     float next = below + 1 < count ? INFINITY : values[below];
     for (size_t i = below + 1; i < count; i++)
         next = min_f(next, values[i]);

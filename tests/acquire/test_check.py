@@ -215,3 +215,11 @@ def test_a_renderers_fireflies_are_noise_and_not_movement(truth):
 
         sparkling.T = truth
         assert measured(sparkling, "robust")[0].fault == "noise"
+
+
+def test_a_temporary_capture_that_is_taken_despite_its_check_leaves_no_files(truth, monkeypatch):
+    Path("temporary").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(Path("temporary").resolve()))
+    found, _ = measured(Hardware(truth, ghost=0.2), "robust", path=None)
+    assert found.fault == "timing"
+    assert list(Path("temporary").iterdir()) == []

@@ -28,11 +28,14 @@ static inline float tone_place(const Tone *tone, float value) {
     return (2 * sqrtf(u) + u * u * u) / 3 * (TONE_KNOTS - 1);
 }
 
+static inline float tone_gain(const Tone *tone, float place) {
+    const int knot = (int)place;
+    const float below = tone->corrections[knot], above = tone->corrections[knot + 1];
+    return 1 + below + (above - below) * (place - (float)knot);
+}
+
 static inline float tone_undo(const Tone *tone, float value) {
-    if (tone->strength == 0)
-        return value;
-    const float place = tone_place(tone, value), *knot = tone->corrections + (int)place;
-    return value * (1 + knot[0] + (knot[1] - knot[0]) * (place - floorf(place)));
+    return tone->strength == 0 ? value : value * tone_gain(tone, tone_place(tone, value));
 }
 
 static inline Rgb tone_undo_rgb(const Tone *tone, Rgb value) {

@@ -124,8 +124,10 @@ static void find_peaks(const Tile *tile, int peaks[TILE_PIXELS]) {
 static float circular_mean(const float profile[TILE]) {
     float cosine = 0, sine = 0;
     for (int k = 0; k < TILE; k++) {
-        cosine += max_f(profile[k], 0) * cosf(2 * PI * (float)k / TILE);
-        sine += max_f(profile[k], 0) * sinf(2 * PI * (float)k / TILE);
+        if (!(profile[k] > 0))
+            continue;
+        cosine += profile[k] * cosf(2 * PI * (float)k / TILE);
+        sine += profile[k] * sinf(2 * PI * (float)k / TILE);
     }
     return atan2f(sine, cosine) * TILE / (2 * PI);
 }

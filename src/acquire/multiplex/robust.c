@@ -11,7 +11,8 @@
 #include "acquire/multiplex/locate.h"
 #include "acquire/multiplex/multiplex.h"
 
-enum { MOST_PHOTOGRAPHS = 300, RUN = 256 };
+/* A run of 256 pixels would put all of one pixel's values in a few sets of the cache. */
+enum { MOST_PHOTOGRAPHS = 300, RUN = 240 };
 
 /* Where each part of the slides starts, and where they end. */
 typedef struct {
@@ -125,6 +126,7 @@ static bool solve_run(Context *ctx, const Robust *robust, size_t first, size_t c
                           codes + 3 * code * count))
             return false;
 
+    Rgb in_cell[MOST_BLOCKS] = {0};
     for (size_t k = 0; k < count; k++) {
         Rgb own_shifts[TILE_PIXELS];
         Evidence evidence;
@@ -132,8 +134,11 @@ static bool solve_run(Context *ctx, const Robust *robust, size_t first, size_t c
         for (size_t shift = 0; shift < TILE_PIXELS; shift++)
             own_shifts[shift] = load3(shifts + 3 * (shift * count + k));
         for (size_t block = 0; block < robust->blocks.sources; block++)
-            bounce_row(&robust->bounce, block)[cell] += evidence.blocks[block] =
-                load3(blocks + 3 * (block * count + k));
+            in_cell[block] += evidence.blocks[block] = load3(blocks + 3 * (block * count + k));
+        const bool ends_cell =
+            k + 1 == count || grid_square(&robust->bounce.cells, first + k + 1) != cell;
+        for (size_t block = 0; ends_cell && block < robust->blocks.sources; block++)
+            bounce_row(&robust->bounce, block)[cell] += in_cell[block], in_cell[block] = BLACK;
         for (size_t pair = 0; pair < 2 * (size_t)robust->layout.bits; pair++)
             evidence.codes[pair % 2][pair / 2] = load3(codes + 3 * (2 * pair * count + k)) -
                                                  load3(codes + 3 * ((2 * pair + 1) * count + k));

@@ -8,6 +8,7 @@
 
 /* So many values of so many sources are summed at once, which fills eight vectors. */
 enum { RUN = 16, SOURCES_AT_ONCE = 4 };
+typedef float Eight __attribute__((vector_size(32), may_alias));
 
 static bool is_prime(uint32_t odd) {
     for (uint32_t divisor = 3; divisor * divisor <= odd; divisor += 2)
@@ -75,13 +76,15 @@ HOT_LOOP(void, decode_run, (const Decoder *d, const float *slides, size_t count,
     float mean[RUN] = {0};
     fill_ring(d, slides, count, mean);
     for (size_t first = 0; first < d->sources; first += SOURCES_AT_ONCE) {
-        float sums[SOURCES_AT_ONCE * RUN] = {0};
+        Eight vectors[SOURCES_AT_ONCE * RUN / 8] = {0};
         for (size_t n = 0; n < (d->order + 1) / 2; n++) {
-            const float *values = (const float *)d->ring + (first + d->lit[n]) * RUN;
-#pragma omp simd
-            for (size_t k = 0; k < COUNT_OF(sums); k++)
-                sums[k] += values[k];
+            const Eight *values = (const Eight *)d->ring[first + d->lit[n]];
+#pragma GCC unroll 8
+            for (size_t k = 0; k < COUNT_OF(vectors); k++)
+                vectors[k] += values[k];
         }
+        float sums[SOURCES_AT_ONCE * RUN];
+        memcpy(sums, vectors, sizeof sums);
         for (size_t s = 0; s < min_size(SOURCES_AT_ONCE, d->sources - first); s++)
             for (size_t k = 0; k < count; k++)
                 light[(first + s) * d->stride + k] = weight * (2 * sums[s * RUN + k] + mean[k]);

@@ -1,6 +1,7 @@
 #include "acquire/session/session.h"
 
 #include "acquire/session/sanity.h"
+#include "base/math/isa.h"
 #include "image/compare.h"
 
 enum { BLACK_REPEATS = 4, WHITE_REPEATS = 2, ADAPTIVE_KEPT = 32 };
@@ -146,11 +147,26 @@ static Image *kept_picture(Context *ctx, Session *session, size_t frame) {
     return picture;
 }
 
+/* The places are found apart, since compilers vectorise that loop and not the other. */
+HOT_LOOP(void, undo_tone, (const Tone *shared, float *values, size_t count), shared, values,
+         count) {
+    enum { RUN = 256 };
+    const Tone tone = *shared;
+    for (size_t first = 0; first < count; first += RUN) {
+        const size_t length = min_size(RUN, count - first);
+        float places[RUN], *run = values + first;
+#pragma omp simd
+        for (size_t k = 0; k < length; k++)
+            places[k] = tone_place(&tone, run[k]);
+        for (size_t k = 0; k < length; k++)
+            run[k] *= tone_gain(&tone, places[k]);
+    }
+}
+
 static void correct(const Session *session, const Exposure *exposure, size_t first, size_t count,
                     float *rgb) {
-    const Tone *tone = &session->samples.tone;
-    for (size_t k = 0; tone->strength > 0 && k < 3 * count; k++)
-        rgb[k] = tone_undo(tone, rgb[k]);
+    if (session->samples.tone.strength > 0)
+        undo_tone(&session->samples.tone, rgb, 3 * count);
     const float *black = session->black->pixels + 3 * first,
                 ambient_gain = 1 + exposure->ambient_gain, scale = 1 / exposure->gain;
 #pragma omp simd
