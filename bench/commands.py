@@ -60,7 +60,7 @@ SIZES = Size("small", 200, 150, 512), Size("large", 960, 540, 4096)
 
 
 def run(words: Iterable[object], program: Path = PROGRAM) -> None:
-    command = [program, *map(str, words)]
+    command = [str(program), *map(str, words)]
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
 
@@ -202,7 +202,7 @@ def duals(size: Size) -> None:
 
 
 def first_frame() -> None:
-    words = "view S.lmt --env sky.hdr --no-open --quiet".split()
+    words = "view", "S.lmt", "--env", "sky.hdr", "--no-open", "--quiet"
     with subprocess.Popen([PROGRAM, *words], stdout=subprocess.PIPE, text=True) as server:
         assert server.stdout
         urlopen(server.stdout.readline().strip().rstrip("/") + "/frame").read()

@@ -168,7 +168,7 @@ def photographs() -> None:
         Path(folder).mkdir(exist_ok=True)
     lines = (DATA / "rti/icon/dirs.lp").read_text().splitlines()[1::3]
     for name in (line.split()[0] for line in lines):
-        codes = np.tile(Image.open(DATA / "rti/icon" / name), (10, 15, 1))[:2000, :3000]
+        codes = np.tile(np.asarray(Image.open(DATA / "rti/icon" / name)), (10, 15, 1))[:2000, :3000]
         Image.fromarray(codes).save(f"tiled/{name}", quality=92)
     Path("tiled/set.lp").write_text("\n".join([str(len(lines)), *lines]))
     for path in DATA.glob("rti/sphere/*.JPG"):

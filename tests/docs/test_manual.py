@@ -1,4 +1,5 @@
 """Runs the manual's commands, page by page, on stand-ins for the files that a user would have.
+The README and the tutorial get only the demo's files.
 
 test_install.py runs those that build and install, and tests/photo runs Blender's.
 """
@@ -33,7 +34,7 @@ from support.scenes import (
 )
 from support.spheres import draw_sphere
 
-SHOT = "docs/shot.md"
+SHOT, FROM_THE_DEMO = "docs/shots.md", ("README.md", "docs/tutorial.md")
 OTHER_HOSTS = re.compile(r"^import (nuke|lumat_nuke)|^from maya", re.MULTILINE)
 
 
@@ -126,13 +127,16 @@ def run_page(page):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if any(runnable(page)) and page != SHOT])
 def test_its_commands_run(page):
-    furnish()
+    if page == "README.md":  # Its first commands build lumat, and run this.
+        lumat("demo", "--spp", 1)
+    if page not in FROM_THE_DEMO:
+        furnish()
     run_page(page)
 
 
 @pytest.mark.long
 def test_the_whole_shot_in_the_real_room():
-    write_character()
+    furnish()
     Path("living_room.obj").symlink_to(data("sets/living-room/living_room.obj"))
     Path("room.hdr").symlink_to(data("panoramas/lebombo_1k.hdr"))
     run_page(SHOT)

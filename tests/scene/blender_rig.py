@@ -9,6 +9,9 @@ scene, bar, camera = bpy.context.scene, bpy.data.objects["Cube"], bpy.data.objec
 scene.frame_start, scene.frame_end = 1001, 1011
 bpy.ops.object.armature_add(location=(0, 0.3, 0))
 rig = bpy.context.object
+holder = bpy.data.objects.new("holder", None)  # Assimp 5.4 takes a mesh's parent for the mesh.
+scene.collection.objects.link(holder)
+holder.location, holder.rotation_euler, rig.parent = (0.2, 0, 0.1), (0, 0, 0.3), holder
 top = [vertex.index for vertex in bar.data.vertices if vertex.co.z > 0]
 bar.vertex_groups.new(name="Bone").add(top, 1, "REPLACE")
 bar.parent = bar.modifiers.new("rig", "ARMATURE").object = rig

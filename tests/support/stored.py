@@ -1,4 +1,4 @@
-"""Stored scenes, read and written as docs/stored-scene.md says."""
+"""Stored scenes, read and written as docs/internals/stored-scene.md says."""
 
 import json
 import struct

@@ -47,18 +47,24 @@ def made_by_each_command(scene):
     return [
         picture("render", scene, "--spp", 21),
         picture("dual", "T.lmt"),
-        *(picture("relight", f"{name}.lmt", "--env", "sky.exr") for name in ("point", "soft")),
+        *(
+            picture("relight", f"{name}.lmt", "--env", "sky.exr", "--quality", "best")
+            for name in ("point", "soft")
+        ),
     ]
 
 
 @pytest.mark.parametrize("with_bvh", [False, True])
 def test_every_form_traces_the_same_paths(with_bvh, monkeypatch):
     """Other paths would be 20 dB apart. Only the order of sums, and Embree's rounding, differ."""
-    scene, pictures = everything(with_bvh), {}
+    scene, pictures, fitted = everything(with_bvh), {}, {}
     for form in "portable", "avx2", "avx512":
         monkeypatch.setenv("LUMAT_SIMD", form)
         pictures[form] = made_by_each_command(scene)
+        fitted[form] = picture("relight", "point.lmt", "--env", "sky.exr")
     for form in "avx2", "avx512":
+        # The fine dome is a lossy fit, in which rounding can keep or drop a whole component.
+        assert psnr(fitted[form], fitted["portable"]) > (50 if with_bvh else 60)
         for own, portable in zip(pictures[form], pictures["portable"], strict=True):
             assert psnr(own, portable) > (50 if with_bvh else 80)
 

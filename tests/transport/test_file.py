@@ -1,4 +1,4 @@
-"""The .lmt file, read as docs/file-format.md says, and damaged."""
+"""The .lmt file, read as docs/internals/file-format.md says, and damaged."""
 
 import json
 import resource

@@ -9,7 +9,9 @@ from support.program import ROOT
 
 SRC = ROOT / "src"
 SOURCES = sorted(path for path in SRC.rglob("*") if path.suffix in (".c", ".h", ".cpp"))
-ROWS = re.findall(r"^\| `(\w+)` \|.*\|(.*)\|$", (ROOT / "docs/architecture.md").read_text(), re.M)
+ROWS = re.findall(
+    r"^\| `(\w+)` \|.*\|(.*)\|$", (ROOT / "docs/internals/architecture.md").read_text(), re.M
+)
 # In the manual's table, a dot stands for a top folder's own files.
 LAYERS = [
     f"{top}/{inner}".removesuffix("/.")

@@ -1,4 +1,4 @@
-/* Other pictures of all directions, as lat-long panoramas. docs/panoramas.md has their axes. */
+/* Other pictures of all directions, as lat-long panoramas. docs/lighting.md has their axes. */
 #pragma once
 
 #include "image/image.h"

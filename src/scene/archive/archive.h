@@ -1,4 +1,4 @@
-/* A scene as bytes, for a stage to keep. docs/stored-scene.md gives the layout.
+/* A scene as bytes, for a stage to keep. docs/internals/stored-scene.md gives the layout.
  *
  * It holds all that camera paths need, to the bit. It holds no lights, and names no file. */
 #pragma once

@@ -1,6 +1,8 @@
 /* Assimp's animations, bones and morph targets, as the tracks and skins that every format has. */
 #include "scene/mesh/assimp.h"
 
+#include <assimp/cimport.h>
+#include <assimp/version.h>
 #include <jansson.h>
 
 void posed_free(Posed *posed) {
@@ -177,6 +179,26 @@ static void morph_towards(Vec3 *values, const struct aiVector3D *target,
         values[v] += weight * (to_vector(target[v]) - to_vector(rest[v]));
 }
 
+/* A bone's offset should start from the mesh's own space. In an FBX file, Assimp 5.4 starts it from
+ * the mesh's parent's own transform instead. This takes the one to the other. */
+static Transform before_offset(const Asset *asset, const struct aiNode *node) {
+    if (aiGetVersionMajor() != 5 || aiGetVersionMinor() != 4 || !has_extension(asset->path, ".fbx"))
+        return IDENTITY;
+    const struct aiNode *parent = node->mParent;
+    while (parent && strncmp(parent->mName.data, node->mName.data, node->mName.length) == 0 &&
+           strstr(parent->mName.data, "$AssimpFbx$")) /* Those are the mesh's own pivots. */
+        parent = parent->mParent;
+    struct aiMatrix4x4 back = (parent ? parent : node)->mTransformation;
+    aiMatrix4Inverse(&back);
+    Transform whole = IDENTITY;
+    for (; node; node = node->mParent) {
+        const Transform own = transform_of(&node->mTransformation);
+        whole = transform_then(&whole, &own);
+    }
+    const Transform last = transform_of(&back);
+    return transform_then(&whole, &last);
+}
+
 static bool apply_bones(const Posed *posed, const PosedNode *node, const struct aiMesh *source,
                         Mesh *mesh, Transform *placement) {
     Asset *asset = posed->asset;
@@ -188,10 +210,12 @@ static bool apply_bones(const Posed *posed, const PosedNode *node, const struct 
     if (!joints || !influences)
         return asset_check(asset, false);
     Influence *next = influences;
+    const Transform before = before_offset(asset, node->node);
     for (unsigned b = 0; b < source->mNumBones; b++) {
         const struct aiBone *bone = source->mBones[b];
         const PosedNode *own = posed_node(posed, bone->mName.data);
-        const Transform inverse_bind = transform_of(&bone->mOffsetMatrix);
+        const Transform offset = transform_of(&bone->mOffsetMatrix),
+                        inverse_bind = transform_then(&before, &offset);
         joints[b] = own ? transform_then(&inverse_bind, &own->to_world) : node->to_world;
         for (unsigned k = 0; k < bone->mNumWeights; k++)
             *next++ = (Influence){bone->mWeights[k].mVertexId, b, bone->mWeights[k].mWeight};

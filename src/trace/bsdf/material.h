@@ -18,7 +18,7 @@ const Material *read_nested_bsdf(Loader *loader, const Element *wrapper);
 const Material *read_weighed_bsdf(Loader *loader, const Element *wrapper);
 const Material *default_bsdf(Loader *loader, const Element *at, float albedo);
 
-/* A mesh file's own materials, as the nearest of ours. docs/meshes.md has the rules. */
+/* A mesh file's own materials, as the nearest of ours. docs/scenes.md has the rules. */
 const Material *import_material(Context *ctx, Scene *scene, const Pbr *pbr);
 
 /* From the bytes of scene_pack(), which it neither trusts nor keeps. `name` is their file's. */

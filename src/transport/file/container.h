@@ -1,5 +1,5 @@
 /* The safetensors container of a .lmt file: a JSON header, then aligned arrays with checksums.
- * docs/file-format.md describes it. */
+ * docs/internals/file-format.md describes it. */
 #pragma once
 
 #include "base/memory.h"
