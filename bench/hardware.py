@@ -1,6 +1,6 @@
 """The methods on hard scenes and faulty rigs, and hadamard on the hidden card.
 
-It also draws card.png. With one argument, it runs only the hard rigs, at that size.
+It also draws the manual's card. With one argument, it runs only the hard rigs, at that size.
 """
 
 import json
@@ -12,6 +12,7 @@ from PIL import Image, ImageDraw, ImageFont
 from rigs import SCENES, SOFT, judge, sizes
 
 from harness import (
+    ROOT,
     compare,
     lumat,
     read_exr,
@@ -86,7 +87,7 @@ def read_the_card() -> None:
         place = left + panel.width / 2, 352
         ImageDraw.Draw(sheet).text(place, caption, "#ddd", ImageFont.truetype(family, 16), "mm")
         left += panel.width + 6
-    sheet.save("card.png")
+    sheet.save(ROOT / "docs/images/card.jpg", quality=90, subsampling=0)
 
 
 on_hard_rigs()

@@ -29,6 +29,17 @@ for command, name in ("relight", "room"), ("dual", "room-dual"):
     lumat(command, "room.lmt", "-o", "picture.png")
     keep(name)
 
+shell = "--photos", DATA / "photos/shell", "--projector", "1280x720", "--order", "opencv"
+lumat("capture", *shell, "--quiet", "-o", "shell.lmt")
+pair = Image.new("RGB", (1120, 560))
+for k, (command, box) in enumerate(
+    [("relight", (270, 400, 1190, 1320)), ("dual", (130, 0, 770, 640))]
+):
+    lumat(command, "shell.lmt", "-o", "picture.png")
+    pair.paste(Image.open("picture.png").crop(box).resize((560, 560)), (560 * k, 0))
+pair.save("picture.png")
+keep("shell")
+
 lumat("stage", DATA / "head/skin.xml", "--size", "768x768", "-o", "head.lmt")
 for name, panorama, flags, side in [
     ("head", "blender_sunrise.exr", ["--rotate", 315], 512),
