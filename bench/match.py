@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 import harness
+import library  # noqa: F401  It finds the package of this checkout.
 import lumat
 from harness import DATA, PANORAMAS, Pixels, released_program, row, table
 from references import SUBJECTS, Subject, on_lattice, reference, score

@@ -10,6 +10,7 @@ from statistics import median
 import numpy as np
 
 import harness
+import library  # noqa: F401  It finds the package of this checkout.
 import lumat
 from harness import DATA, HEAD, row, table
 from lumat._arrays import image_of

@@ -12,6 +12,8 @@ from peer import SAMPLERS, best_time, converged, load, mi, psnr, render, resized
 
 SIDE, SPP = 256, 16
 XML = resized(HEAD, SIDE, SIDE, '<emitter type="directional" id="sun"/>')
+# On smooth normals the two draw a shadow's edge differently, which would count as lumat's noise.
+XML = XML.replace("</shape>", '<boolean name="face_normals" value="true"/></shape>')
 DOME = json.loads(lumat("weights", PANORAMAS[0], "--json"))["lights"]
 DIRECTIONS = [light["direction"] for light in DOME]
 
@@ -32,7 +34,7 @@ def render_all(scene: Any) -> None:
 
 def ours(spp: int) -> tuple[float, float]:
     """Writing the file counts. Loading the scene counts for neither side."""
-    stage = partial(lumat, "stage", "head.xml", "--dome-only", "--no-denoise", "-o", "S.lmt")
+    stage = partial(lumat, "stage", "head.xml", "--dome-only", "--no-denoise", "-q", "-o", "S.lmt")
     loading = best_time(lambda: stage("--size", "1x1"), 5)
     took = best_time(lambda: stage("--spp", spp), 5) - loading
     scores = []
