@@ -78,13 +78,11 @@ static uint32_t code_at(const Image *image, size_t pixel, uint32_t channel, Pale
 /* A scene's identity is that of its values, however they are held. */
 static void hash_values(Packer *out, const Image *image) {
     enum { RUN = 1024 };
-    float values[4 * RUN];
+    float room[4 * RUN];
     for (size_t first = 0; first < pixel_count(image->size); first += RUN) {
         const size_t count = min_size(RUN, pixel_count(image->size) - first);
-        for (size_t i = 0; i < count; i++)
-            for (size_t c = 0; c < image->channels; c++)
-                values[i * image->channels + c] = image_value(image, first + i, c);
-        put_bytes(out, values, count * image->channels * sizeof(float));
+        put_bytes(out, image_run(image, first, count, room),
+                  count * image->channels * sizeof(float));
     }
 }
 

@@ -100,9 +100,11 @@ static void scatter_dense(const Rows *rows, size_t first, size_t end, const Rgb 
 
 static void scatter_rows(const Rows *rows, size_t first, size_t end, const Rgb *x, Rgb *y) {
     const Rows m = *rows;
-    if (!m.starts)
+    if (!m.starts) {
         scatter_dense(rows, first, end, x, y);
-    for (size_t row = first; m.starts && row < end; row++) {
+        return;
+    }
+    for (size_t row = first; row < end; row++) {
         const Rgb factor = m.scales[row] * x[row];
         if (is_black(factor))
             continue;
