@@ -13,6 +13,9 @@
 /* Alpha is summed in whole numbers of this many to 1, so that the order does not matter. */
 enum { ALPHA_STEPS = 1 << 19 };
 
+/* The stage is made in runs of tiles of about this size, however many photographs there are. */
+enum { RUN_BYTES = 1 << 20 };
+
 typedef struct {
     lumat_import_opts opts;
     Photographs photographs;
@@ -208,11 +211,14 @@ static bool write_stage(Context *ctx, const Import *import, const char *path, Pr
     SCOPED(stage_writer_discard) StageWriter writer = {0};
     if (!stage_writer_open(ctx, path, &setup, &writer))
         return false;
-    const size_t rows = divide_up(camera.size.height, TILE_SIDE);
-    for (size_t row = 0; row < rows; row++) {
-        if (!stage_writer_add(ctx, &writer, tiles_across(camera.size), gather_tile, import,
-                              progress_part(progress, (double)row / (double)rows,
-                                            (double)(row + 1) / (double)rows)))
+    const size_t tiles = tile_count(camera.size),
+                 run = RUN_BYTES / (import->kept.count * sizeof(Half[TILE_VALUES])) +
+                       4 * (size_t)thread_count(ctx);
+    for (size_t first = 0; first < tiles; first += run) {
+        const size_t count = min_size(run, tiles - first);
+        if (!stage_writer_add(ctx, &writer, count, gather_tile, import,
+                              progress_part(progress, (double)first / (double)tiles,
+                                            (double)(first + count) / (double)tiles)))
             return false;
         scratch_forget(&import->scratch);
     }
