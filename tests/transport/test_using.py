@@ -109,3 +109,18 @@ def test_a_batch_is_each_product():
     assert projector.as_operator(1) @ columns == pytest.approx(
         projector.to_sparse(1) @ columns, rel=1e-4
     )
+
+
+def test_a_batch_takes_rows_that_share_their_columns():
+    """Runs of rows have the same four columns, among rows that are empty or of other lengths."""
+    from lumat import from_matrix
+
+    columns = [np.sort(RANDOM.choice(600, n, replace=False)) for n in RANDOM.integers(0, 7, 300)]
+    rows = [own for own in columns for _ in range(RANDOM.integers(1, 9))][:900]
+    dense = np.zeros((900, 600))
+    for row, own in zip(dense, rows, strict=True):
+        row[own] = RANDOM.random(len(own))
+    T = from_matrix(scipy.sparse.csr_array(dense), camera=(30, 30), projector=(30, 20))
+    pictures = RANDOM.random((19, 30, 30, 3))
+    expected = np.einsum("rk,vrc->vkc", dense, pictures.reshape(19, 900, 3))
+    assert T.T.batch(pictures).reshape(expected.shape) == pytest.approx(expected, rel=2e-3)

@@ -40,7 +40,7 @@ static bool fit_side(Context *ctx, const Margin *margin, const Matrix *G, bool t
         for (size_t k = 0; k < count; k++)
             column_sums[row[k].column] += load3(row[k].rgb);
         if (factor)
-            matrix_set_row(factor, i, row, count);
+            matrix_set_row(factor, i, row, entries_combine(row, count));
     }
     memset(light, 0, (transpose ? G->columns : G->rows) * sizeof(Rgb));
     return matrix_multiply_add(ctx, G, transpose, 1, column_sums, light);

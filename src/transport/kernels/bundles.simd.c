@@ -87,6 +87,52 @@ void PER_ISA(gather_bundle)(const Rows *rows, size_t first, size_t end, const Rg
     }
 }
 
+/* The pixels of a patch have its four corners for their columns. */
+enum { CORNERS = 4 };
+
+INLINE bool has_corners(const Rows *m, size_t row, const uint32_t *corners) {
+    return m->starts[row + 1] - m->starts[row] == CORNERS &&
+           memcmp(m->indices + m->starts[row], corners, sizeof(uint32_t[CORNERS])) == 0;
+}
+
+INLINE bool starts_patch(const Rows *m, size_t row) {
+    const uint32_t *c = m->indices + m->starts[row];
+    return m->starts[row + 2] - m->starts[row] == 2 * (size_t)CORNERS &&
+           has_corners(m, row + 1, c) && c[0] < c[1] && c[1] < c[2] && c[2] < c[3];
+}
+
+/* Takes the rows of a patch while their sums stay in registers, and returns the next row. */
+INLINE size_t scatter_patch(const Rows *m, size_t row, size_t end, const Rgb *x, Rgb *y) {
+    const uint32_t *columns = m->indices + m->starts[row];
+    Element sums[CORNERS];
+#pragma GCC unroll 4
+    for (size_t k = 0; k < CORNERS; k++)
+        sums[k] = load_element(y, columns[k]);
+    do {
+        const Element factor = scaled_row(m, row, x);
+#pragma GCC unroll 4
+        for (size_t k = 0; k < CORNERS; k++)
+            sums[k] = plus(sums[k], entry(m, m->starts[row] + k), factor);
+    } while (++row < end && has_corners(m, row, columns));
+#pragma GCC unroll 4
+    for (size_t k = 0; k < CORNERS; k++)
+        store_element(y, columns[k], sums[k]);
+    return row;
+}
+
+/* A sum is fetched this many entries before its turn. */
+enum { AHEAD = 64 };
+
+INLINE void scatter_row(const Rows *m, size_t row, size_t last_entry, const Rgb *x, Rgb *y) {
+    const Element factor = scaled_row(m, row, x);
+    for (size_t k = m->starts[row], stop = m->starts[row + 1]; k < stop; k++) {
+        const Rgb *later = y + BUNDLE * (size_t)m->indices[min_size(k + AHEAD, last_entry)];
+        for (size_t v = 0; v < BUNDLE; v += 4)
+            __builtin_prefetch(later + v, 1);
+        store_element(y, m->indices[k], plus(load_element(y, m->indices[k]), entry(m, k), factor));
+    }
+}
+
 void PER_ISA(scatter_bundle)(const Rows *rows, size_t first, size_t end, const Rgb *x, Rgb *y) {
     const Rows m = *rows;
     size_t row = first;
@@ -94,10 +140,9 @@ void PER_ISA(scatter_bundle)(const Rows *rows, size_t first, size_t end, const R
         scatter_dense(&m, row, DENSE_ROWS, x, y);
     for (; !m.starts && row < end; row++)
         scatter_dense(&m, row, 1, x, y);
-    for (; row < end; row++) {
-        const Element factor = scaled_row(&m, row, x);
-        for (size_t k = m.starts[row], stop = m.starts[row + 1]; k < stop; k++)
-            store_element(y, m.indices[k],
-                          plus(load_element(y, m.indices[k]), entry(&m, k), factor));
-    }
+    while (row < end)
+        if (row + 1 < end && starts_patch(&m, row))
+            row = scatter_patch(&m, row, end, x, y);
+        else
+            scatter_row(&m, row++, m.starts[end] - 1, x, y);
 }

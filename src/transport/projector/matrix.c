@@ -131,15 +131,21 @@ static Rows rows_of(const Matrix *m) {
     return (Rows){m->values, m->scales, m->starts, m->indices, m->columns};
 }
 
-void matrix_multiply_rows(const Matrix *matrix, size_t first, size_t count, size_t width,
-                          const Rgb *x, Rgb *y) {
+static RowProduct *kernel_for(bool transpose, size_t width) {
+    const Kernels kernels = best_kernels();
+    return transpose ? (width == 1 ? kernels.scatter : kernels.scatter_bundle)
+                     : (width == 1 ? kernels.gather : kernels.gather_bundle);
+}
+
+void matrix_multiply_rows(const Matrix *matrix, bool transpose, size_t first, size_t count,
+                          size_t width, const Rgb *x, Rgb *y) {
     Rows rows = rows_of(matrix);
     rows.scales += first;
     if (rows.starts)
         rows.starts += first;
     else
         rows.values += 3 * first * rows.columns;
-    (width == 1 ? best_kernels().gather : best_kernels().gather_bundle)(&rows, 0, count, x, y);
+    kernel_for(transpose, width)(&rows, 0, count, x, y);
 }
 
 Rgb *vectors_new(Context *ctx, size_t length, size_t width) {
@@ -174,20 +180,19 @@ static bool multiply_stripe(Context *ctx, void *job, size_t stripe) {
 
 bool matrix_multiply_add(Context *ctx, const Matrix *matrix, bool transpose, size_t width,
                          const Rgb *x, Rgb *y) {
-    const Kernels kernels = best_kernels();
+    RowProduct *kernel = kernel_for(transpose, width);
     const size_t entries = matrix_entries(matrix);
     if (!transpose) {
-        Product product = {matrix, width == 1 ? kernels.gather : kernels.gather_bundle, x, y,
+        Product product = {matrix, kernel, x, y,
                            1 + (entries + matrix->rows) / (matrix->starts ? 32768 : 262144)};
         return parallel_for(ctx, NO_PROGRESS, product.stripes, multiply_stripe, &product);
     }
     /* Another stripe pays only if it has far more entries than sums. */
-    const size_t stripes = min_size(1 + entries / (16 * (size_t)matrix->columns + 32768), 32),
+    const size_t stripes =
+                     min_size(1 + entries / (16 * (size_t)matrix->columns + 32768), 32 / width),
                  count = width * matrix->columns;
     SCOPED_MEMORY Rgb *partial_sums = vectors_new(ctx, count, stripes - 1);
-    Product product = {
-        matrix, width == 1 ? kernels.scatter : kernels.scatter_bundle, x, y, stripes, partial_sums,
-        count};
+    Product product = {matrix, kernel, x, y, stripes, partial_sums, count};
     if (!partial_sums || !parallel_for(ctx, NO_PROGRESS, stripes, multiply_stripe, &product))
         return false;
     for (const Rgb *sums = partial_sums; sums < partial_sums + (stripes - 1) * count; sums += count)

@@ -57,9 +57,10 @@ static inline size_t matrix_entries(const Matrix *matrix) {
 bool matrix_multiply_add(Context *ctx, const Matrix *matrix, bool transpose, size_t width,
                          const Rgb *x, Rgb *y);
 
-/* The same with only `count` of M's rows, on this thread. `y` starts at the first one's sum. */
-void matrix_multiply_rows(const Matrix *matrix, size_t first, size_t count, size_t width,
-                          const Rgb *x, Rgb *y);
+/* The same with only `count` of M's rows, on this thread. The vector that has an element for each
+ * row starts at the first one's. */
+void matrix_multiply_rows(const Matrix *matrix, bool transpose, size_t first, size_t count,
+                          size_t width, const Rgb *x, Rgb *y);
 
 /* Zeros, for free(). */
 Rgb *vectors_new(Context *ctx, size_t length, size_t width);
