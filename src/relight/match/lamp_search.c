@@ -9,11 +9,15 @@ static const float FIRST_STEP = 0.06f, LAST_STEP = 0.003f, WIDEST = 0.26f;
 static const float LEAST_EXPLAINED = 0.1f, LEAST_GIVEN = 0.03f;
 enum { MOST_UNASKED = 5, COLUMNS_OF_LAMP = 3 };
 
-static void project_out(const LampSearch *search, size_t count, float *column) {
-    for (size_t k = 0; k < count; k++) {
-        const float *q = search->basis + k * column_floats(search->A);
-        add_column(search->A, column, -column_product(search->A, q, column), q);
-    }
+/* It takes a channel at a time, so that the column stays in the nearest cache. */
+HOT_LOOP(void, project_out, (const LampSearch *search, size_t count, float *column), search, count,
+         column) {
+    const size_t rows = search->A->rows;
+    for (size_t c = 0; c < 3; c++)
+        for (size_t k = 0; k < count; k++) {
+            const float *q = search->basis + k * column_floats(search->A) + c * rows;
+            add_scaled(column + c * rows, -inner_product(q, column + c * rows, rows), q, rows);
+        }
 }
 
 /* The new column is the basis's next. A channel that adds nothing is left as zeros. */

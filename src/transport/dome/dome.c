@@ -17,14 +17,22 @@ static Facet facet_of(Corners t) {
 static Vec3 hat_integrals(Corners t) {
     const int cuts = 4 + (int)(64 * longest_edge(t));
     Vec3 shares = BLACK;
-    for (int i = 0; i < cuts; i++)
-        for (int j = 0; i + j < cuts; j++)
-            for (int third = 1; third <= (i + j + 1 < cuts ? 2 : 1); third++) {
-                const float u = ((float)i + (float)third / 3) / (float)cuts;
+    for (int third = 1; third <= 2; third++)
+        for (int i = 0; i + third <= cuts; i++) {
+            const float u = ((float)i + (float)third / 3) / (float)cuts;
+            const Vec3 start = t.a + (t.b - t.a) * u, side = t.c - t.a;
+            const float x = start[X], y = start[Y], z = start[Z];
+            const float dx = side[X], dy = side[Y], dz = side[Z];
+            float sum = 0, moment = 0;
+#pragma omp simd reduction(+ : sum, moment)
+            for (int j = 0; j <= cuts - i - third; j++) {
                 const float v = ((float)j + (float)third / 3) / (float)cuts;
-                const float distance = length(t.a * (1 - u - v) + t.b * u + t.c * v);
-                shares += (Vec3){1 - u - v, u, v} / (distance * distance * distance);
+                const float squared = square(x + dx * v) + square(y + dy * v) + square(z + dz * v),
+                            density = 1 / (squared * sqrtf(squared));
+                sum += density, moment += v * density;
             }
+            shares += (Vec3){(1 - u) * sum - moment, u * sum, moment};
+        }
     const float whole =
         2 * atan2f(determinant(t), 1 + dot(t.a, t.b) + dot(t.b, t.c) + dot(t.c, t.a));
     return shares * (whole / sum3(shares));

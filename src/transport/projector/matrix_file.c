@@ -1,6 +1,8 @@
 /* A matrix as arrays in a .lmt file. */
 #include "transport/projector/matrix.h"
 
+#include "base/math/isa.h"
+
 typedef struct {
     char values[64], scales[64], starts[64], indices[64];
 } ArrayNames;
@@ -31,24 +33,35 @@ bool matrix_write(Context *ctx, Writer *writer, const char *name, const Matrix *
                          matrix->indices));
 }
 
+HOT_LOOP(bool, are_in_order, (const uint64_t *starts, size_t rows), starts, rows) {
+    size_t falls = 0;
+    for (size_t row = 0; row < rows; row++)
+        falls += starts[row] > starts[row + 1];
+    return falls == 0 && starts[rows] != ANY_LENGTH;
+}
+
+HOT_LOOP(uint32_t, highest_of, (const uint32_t *indices, size_t count), indices, count) {
+    uint32_t highest = 0;
+    for (size_t k = 0; k < count; k++)
+        highest = indices[k] > highest ? indices[k] : highest;
+    return highest;
+}
+
 static bool read_structure(Context *ctx, const Container *container, const ArrayNames *names,
                            Matrix *matrix) {
     matrix->starts = (uint64_t *)container_array(ctx, container, names->starts,
                                                  SHAPE(TYPE_U64, matrix->rows + 1ull), NULL);
     if (!matrix->starts)
         return false;
-    for (size_t row = 0; row < matrix->rows; row++)
-        if (matrix->starts[row] > matrix->starts[row + 1] || matrix->starts[row + 1] == ANY_LENGTH)
-            return fail_damaged(ctx, container, "array \"%s\" is out of order", names->starts);
+    if (!are_in_order(matrix->starts, matrix->rows))
+        return fail_damaged(ctx, container, "array \"%s\" is out of order", names->starts);
 
     const size_t entries = matrix_entries(matrix);
     matrix->indices =
         (uint32_t *)container_array(ctx, container, names->indices, SHAPE(TYPE_U32, entries), NULL);
     if (!matrix->indices)
         return false;
-    uint32_t highest = 0;
-    for (size_t k = 0; k < entries; k++)
-        highest = matrix->indices[k] > highest ? matrix->indices[k] : highest;
+    const uint32_t highest = highest_of(matrix->indices, entries);
     return highest < matrix->columns ||
            fail_damaged(ctx, container, "array \"%s\" names column %u of %u", names->indices,
                         highest, matrix->columns);
