@@ -40,7 +40,8 @@ static bool write_slide(Context *ctx, void *job, size_t index) {
     plan_paste(own->plan, slide, whole);
     for (size_t i = 0; i < pixels; i++) /* Four bytes are quicker to copy than three. */
         memcpy(codes + 3 * i, palette + 4 * (size_t)whole[i], 4);
-    return png_file_write(ctx, &(PngCodes){codes, own->plan->projector, 3, 8}, path);
+    return png_file_write(ctx, &(PngCodes){codes, own->plan->projector, 3, 8, .is_slide = true},
+                          path);
 }
 
 bool write_slides(Context *ctx, const Plan *plan, const char *folder, uint64_t *count) {

@@ -2,10 +2,16 @@
 
 #include "base/math/lanes_math.h"
 
-/* As linear_to_srgb(). */
+/* As linear_to_srgb(), to within 6e-7. Its power is a Chebyshev fit in the fourth root. */
 INLINE Float srgb_curve(Float value) {
-    const Float root = lanes_exp(lanes_log(at_least(value, 1e-3f)) * (1 / 2.4f));
-    return where(value <= 0.0031308f, value * 12.92f, 1.055f * root - 0.055f);
+    static const float TERMS[] = {-0.0679922621f, 0.358946374f, -0.833786523f, 1.14651502f,
+                                  -1.12084929f,   1.4502421f,   0.125506082f,  -0.0585816804f};
+    const Float root = lanes_sqrt(lanes_sqrt(value));
+    Float sum = splat(TERMS[0]);
+#pragma GCC unroll 8
+    for (size_t k = 1; k < COUNT_OF(TERMS); k++)
+        sum = sum * root + TERMS[k];
+    return where(value <= 0.0031308f, value * 12.92f, sum);
 }
 
 void PER_ISA(quantise)(float *pixels, size_t count, bool by_srgb_curve, CodeLayout layout,

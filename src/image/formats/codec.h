@@ -55,6 +55,7 @@ typedef struct {
     uint32_t channels;
     int bits;
     bool is_srgb;
+    bool is_slide; /* It has long runs of one colour. */
 } PngCodes;
 
 bool write_png(Context *ctx, const PngCodes *png, FILE *stream);

@@ -4,8 +4,10 @@
 #include "image/formats/codec.h"
 #include "image/formats/deflate.h"
 
-/* Higher levels save a few percent, and take twice as long. */
-enum { LEVEL = 2, PAETH = 4, MOST_CHUNK_BYTES = 1 << 30 };
+/* Higher levels save a few percent of a picture, and take up to twice as long. */
+enum { PICTURE_LEVEL = 1, SLIDE_LEVEL = 2 };
+
+enum { PAETH = 4, MOST_CHUNK_BYTES = 1 << 30 };
 
 static void put_number(uint8_t *bytes, uint32_t number) {
     for (int k = 0; k < 4; k++)
@@ -41,7 +43,8 @@ HOT_LOOP(void, filter_row,
 static bool write_pixels(Context *ctx, const PngCodes *png, FILE *stream) {
     const size_t step = png->channels * (size_t)png->bits / 8, row = png->size.width * step,
                  size = png->size.height * (row + 1);
-    SCOPED(compressor_free) Compressor *compressor = compressor_new(ctx, LEVEL);
+    SCOPED(compressor_free)
+    Compressor *compressor = compressor_new(ctx, png->is_slide ? SLIDE_LEVEL : PICTURE_LEVEL);
     if (!compressor)
         return false;
     const size_t room = libdeflate_zlib_compress_bound(compressor, size);
