@@ -196,6 +196,18 @@ def memory() -> None:
     for name, *command in (
         ("`weights` of a 16k HDR", "weights", "16k.hdr"),
         ("`render` with six 4k JPEG textures", "render", "balls.xml", "--spp", "4", "-o", "a.exr"),
+        (
+            "`stage` with those",
+            "stage",
+            "balls.xml",
+            "--spp",
+            "1",
+            "--size",
+            "256x192",
+            "-o",
+            "a.lmt",
+        ),
+        ("`relight` of that stage", "relight", "a.lmt", "--env", str(PANORAMA), "-o", "a.exr"),
     ):
         peaks = (peak_memory(*command, program=program) for program in (PROGRAM, RELEASED))
         row(name, *(f"{peak / 1e6:.0f} MB" for peak in peaks))

@@ -126,9 +126,9 @@ static size_t found_size(int reach) {
 }
 
 static void expect(const Alignment *a, size_t photograph, Match *match) {
+    const float dark = dark_level(a);
     for (size_t window = 0; window < WINDOWS; window++) {
-        find_gradients(a->models[photograph][window], BORDER, dark_level(a),
-                       match->expected[window]);
+        find_gradients(a->models[photograph][window], BORDER, dark, match->expected[window]);
         match->norm += inner_product(match->expected[window], match->expected[window], GRADIENTS);
     }
 }
@@ -139,10 +139,10 @@ static bool look_round(Context *ctx, const Alignment *a, size_t photograph, int 
     if (!greys || !reallocate(ctx, &match->found, WINDOWS * found_size(reach), sizeof(float)))
         return false;
     match->reach = reach;
+    const float dark = dark_level(a);
     for (size_t window = 0; window < WINDOWS; window++) {
         read_window(a, photograph, window, reach + BORDER, greys);
-        find_gradients(greys, reach + BORDER, dark_level(a),
-                       match->found + window * found_size(reach));
+        find_gradients(greys, reach + BORDER, dark, match->found + window * found_size(reach));
     }
     scratch_forget(a->scratch);
     return true;

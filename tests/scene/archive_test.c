@@ -40,7 +40,13 @@ static void read_forms(const char *path, Bytes *deflated, Bytes *payload) {
     Context ctx = {0};
     SCOPED(file_unmap) Bytes file = {0};
     SCOPED(packer_free) Packer copy = {&ctx};
-    assert_true(file_map(&ctx, path, &file) && blocks_inflate(&ctx, path, file, payload));
+    assert_true(file_map(&ctx, path, &file));
+    SCOPED(blocks_close) Unpacker in = {&ctx, path, file};
+    assert_true(blocks_open(&in));
+    const size_t size = bytes_left(&in);
+    SCOPED(packer_free) Packer plain = {&ctx};
+    put_bytes(&plain, take_bytes(&in, size), size);
+    assert_true(packer_finish(&plain, payload));
     put_bytes(&copy, file.data, file.size);
     assert_true(packer_finish(&copy, deflated));
     assert_true(unpacks(*deflated));
@@ -101,6 +107,27 @@ TEST(a_changed_scene_is_traced_or_refused) {
     }
 }
 
-RUN_TESTS(cmocka_unit_test(no_prefix_is_a_scene),
+/* Its channels have few values, many, and too many for a palette, and span several batches. */
+TEST(a_large_image_comes_back_whole) {
+    Context ctx = {0};
+    SCOPED_IMAGE Image *image = image_new(&ctx, (Size){2501, 2003}, 3);
+    const size_t values = 3 * pixel_count(image->size), kinds[] = {200, 5000, 90000};
+    for (size_t k = 0; k < values; k++)
+        image->pixels[k] = (float)(k / 3 * 7 % kinds[k % 3]);
+    SCOPED(packer_free) Packer out = {&ctx, .shrinks = true};
+    SCOPED(bytes_free) Bytes stored = {0};
+    put_image(&out, image), put_u32(&out, 42);
+    assert_true(blocks_finish(&out, &stored));
+
+    SCOPED(blocks_close) Unpacker in = {&ctx, "T.lmt", stored};
+    assert_true(blocks_open(&in));
+    SCOPED_IMAGE Image *taken = take_image(&in);
+    assert_int_equal(take_u32(&in), 42);
+    assert_true(expect_end(&in));
+    assert_int_equal(memcmp((void *)taken->pixels, (void *)image->pixels, values * sizeof(float)),
+                     0);
+}
+
+RUN_TESTS(cmocka_unit_test(no_prefix_is_a_scene), cmocka_unit_test(a_large_image_comes_back_whole),
           cmocka_unit_test(a_change_to_any_byte_is_read_or_refused),
           cmocka_unit_test(a_changed_scene_is_traced_or_refused))

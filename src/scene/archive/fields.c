@@ -9,6 +9,9 @@ static const double MEMORY_BETWEEN_CHECKS = 16e6;
 
 void packer_free(Packer *out) {
     release_memory(&out->bytes.items);
+    for (size_t i = 0; i < out->blocks.count; i++)
+        bytes_free(&out->blocks.items[i]);
+    release_memory(&out->blocks.items);
     XXH3_freeState(out->hash);
 }
 
@@ -21,6 +24,8 @@ bool packer_finish(Packer *out, Bytes *bytes) {
 
 /* The place of `size` more bytes, or NULL. */
 static uint8_t *extend(Packer *out, size_t size) {
+    if (out->shrinks)
+        blocks_deflate(out);
     const size_t end = out->bytes.count + size;
     if (!out->failed && end >= out->bytes.capacity) {
         out->bytes.capacity = end + end / 4 + 1;
@@ -122,10 +127,10 @@ bool expect(Unpacker *in, bool holds, const char *flaw) {
 }
 
 bool expect_bytes(Unpacker *in, uint64_t size) {
-    return expect(in, size <= in->rest.size, "is cut off");
+    return expect(in, size <= bytes_left(in), "is cut off");
 }
 
-bool expect_end(Unpacker *in) { return expect(in, in->rest.size == 0, "has bytes past its end"); }
+bool expect_end(Unpacker *in) { return expect(in, bytes_left(in) == 0, "has bytes past its end"); }
 
 bool reserve_memory(Unpacker *in, double bytes) {
     in->memory += bytes;
@@ -136,7 +141,7 @@ bool reserve_memory(Unpacker *in, double bytes) {
 }
 
 const uint8_t *take_bytes(Unpacker *in, size_t size) {
-    if (!expect_bytes(in, size))
+    if (!expect_bytes(in, size) || (size > in->rest.size && !blocks_inflate(in, size)))
         return NULL;
     const uint8_t *data = in->rest.data;
     in->rest = (Bytes){data + size, in->rest.size - size};

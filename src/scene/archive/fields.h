@@ -16,6 +16,9 @@ typedef struct {
     LIST(uint8_t) bytes;
     struct XXH3_state_s *hash; /* If it is set, fields go into it as they are, and none is kept. */
     bool failed;
+    bool shrinks;       /* If so, its bytes become blocks as they pile up. */
+    LIST(Bytes) blocks; /* These come before `bytes`. */
+    size_t shrunk;      /* How many bytes they hold. */
 } Packer;
 
 typedef struct {
@@ -24,6 +27,10 @@ typedef struct {
     Bytes rest;
     double memory, checked_memory; /* Bytes that the scene takes so far. */
     bool failed;
+    size_t unread;      /* The bytes that follow `rest`, and are still in blocks. */
+    LIST(Bytes) blocks; /* From blocks_open(). They point into the file. */
+    size_t next_block;
+    uint8_t *window; /* It holds `rest`, if there are blocks. */
 } Unpacker;
 
 /* Rows of 32-bit words, `stride` bytes from one to the next. */
@@ -52,6 +59,7 @@ void put_grid(Packer *out, Grid grid, size_t size);
 
 /* Unless `holds`, fails with "NAME: the file is damaged: its scene FLAW". False once failed. */
 bool expect(Unpacker *in, bool holds, const char *flaw);
+static inline size_t bytes_left(const Unpacker *in) { return in->rest.size + in->unread; }
 bool expect_bytes(Unpacker *in, uint64_t size);
 bool expect_end(Unpacker *in);
 
@@ -61,7 +69,7 @@ static inline bool went_well(Unpacker *in, bool ok) { return !(in->failed |= !ok
 /* Adds to the memory that the scene takes, and fails if the machine has less. */
 bool reserve_memory(Unpacker *in, double bytes);
 
-const uint8_t *take_bytes(Unpacker *in, size_t size); /* NULL on failure. */
+const uint8_t *take_bytes(Unpacker *in, size_t size); /* Until the next call. NULL on failure. */
 uint64_t take_number(Unpacker *in, size_t size);
 static inline uint32_t take_u32(Unpacker *in) { return (uint32_t)take_number(in, 4); }
 uint32_t take_choice(Unpacker *in, uint32_t last, const char *flaw); /* One byte. */
@@ -79,9 +87,21 @@ uint32_t take_count(Unpacker *in, size_t item_memory);
 /* The mask of a word's low bytes. */
 static inline uint32_t low_bytes(size_t size) { return (uint32_t)((UINT64_C(1) << 8 * size) - 1); }
 
-/* Both give bytes for free(). */
-bool blocks_deflate(Context *ctx, Bytes payload, Bytes *stored);
-bool blocks_inflate(Context *ctx, const char *name, Bytes stored, Bytes *payload);
+/* A payload is never whole in memory, since it is as large as the scene. */
+
+/* Turns a packer's bytes into blocks, if enough have piled up. */
+void blocks_deflate(Packer *out);
+
+/* The whole stored scene, for free(). */
+bool blocks_finish(Packer *out, Bytes *stored);
+
+/* `in` starts with the stored scene, and is left with its payload. Declare it SCOPED(blocks_close).
+ */
+bool blocks_open(Unpacker *in);
+void blocks_close(Unpacker *in);
+
+/* Makes `rest` at least this long. So many bytes must be left. */
+bool blocks_inflate(Unpacker *in, size_t size);
 
 void bytes_free(Bytes *bytes);
 

@@ -110,17 +110,20 @@ void put_image(Packer *out, const Image *image) {
     }
 }
 
-/* `codes` holds the last channel's, and has room for as many again. The image stays coded until a
- * channel has too many values. */
+/* The image stays coded until a channel has too many values. From then on `codes` holds the last
+ * channel's. It has room for as many again. */
 static void take_channel(Unpacker *in, uint32_t channel, uint32_t *codes, Image **held) {
     const uint32_t count = take_u32(in);
     if (!expect(in, count <= LARGEST_PALETTE, "has a palette that is too long"))
         return;
     SCOPED_MEMORY uint32_t *palette = allocate(in->ctx, count, sizeof(uint32_t));
+    const size_t pixels = pixel_count((*held)->size), channels = (*held)->channels;
+    for (size_t i = 0; (*held)->codes && code_size(count) > 1 && has_base(channel) && i < pixels;
+         i++)
+        codes[i] = (*held)->codes[i * channels + channel - 1];
     if (!went_well(in, palette && (code_size(count) == 1 || image_expand(in->ctx, held))))
         return;
     const Image *image = *held;
-    const size_t pixels = pixel_count(image->size);
     const uint32_t mask = low_bytes(code_size(count));
     uint32_t *stored = codes + pixels;
     take_grid(in, grid_of(palette, (Size){count, 1}), 4);
@@ -128,13 +131,18 @@ static void take_channel(Unpacker *in, uint32_t channel, uint32_t *codes, Image 
     for (size_t code = 0; image->codes && code < count; code++)
         memcpy(image_pixel(image->palette, code) + channel, &palette[code], sizeof(float));
     for (size_t i = 0; i < pixels && !in->failed; i++) {
-        const uint32_t code = codes[i] = (stored[i] + (has_base(channel) ? codes[i] : 0)) & mask;
-        if (count > 0 && code >= count)
+        const uint32_t base = !has_base(channel) ? 0
+                              : image->codes     ? image->codes[i * channels + channel - 1]
+                                                 : codes[i],
+                       code = (stored[i] + base) & mask;
+        if (count > 0 && code >= count) {
             expect(in, false, "has a pixel that is not in its palette");
-        else if (image->codes)
-            image->codes[i * image->channels + channel] = (uint8_t)code;
-        else
+        } else if (image->codes) {
+            image->codes[i * channels + channel] = (uint8_t)code;
+        } else {
+            codes[i] = code;
             memcpy(image_pixel(image, i) + channel, count ? &palette[code] : &code, sizeof(float));
+        }
     }
 }
 

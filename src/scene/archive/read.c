@@ -135,20 +135,19 @@ static bool take_scene(Unpacker *in, Scene *scene, RestoreMaterial restore) {
         take_shape(in, scene);
     FOR_LIST (in, sizeof(Instance) + GEOMETRY_BYTES)
         take_instance(in, scene);
-    if (in->rest.size == OPTICS_BYTES)
+    if (bytes_left(in) == OPTICS_BYTES)
         take_optics(in, &scene->camera);
     const char *flaw = NULL;
     return expect_end(in) && scene_find_flaw(in->ctx, scene, &flaw) && expect(in, !flaw, flaw);
 }
 
 Scene *scene_unpack(Context *ctx, const char *name, Bytes bytes, RestoreMaterial restore) {
-    SCOPED(bytes_free) Bytes payload = {0};
-    if (!blocks_inflate(ctx, name, bytes, &payload))
+    SCOPED(blocks_close) Unpacker in = {ctx, name, bytes};
+    if (!blocks_open(&in))
         return NULL;
     SCOPED(scene_release) Scene *scene = allocate(ctx, 1, sizeof(Scene));
     if (!scene)
         return NULL;
     scene->name = copy_text(ctx, name);
-    Unpacker in = {ctx, name, payload, (double)payload.size};
     return scene->name && take_scene(&in, scene, restore) ? TAKE(scene) : NULL;
 }

@@ -201,13 +201,12 @@ bool scene_pack(Context *ctx, const Scene *scene, Bytes *bytes) {
     SCOPED(numbering_free) Numbering numbering = {0};
     if (!number_parts(ctx, scene, false, &numbering))
         return false;
-    SCOPED(packer_free) Packer out = {ctx};
+    SCOPED(packer_free) Packer out = {ctx, .shrinks = true};
     put_view(&out, scene);
     put_materials(&out, scene, &numbering);
     put_shapes(&out, scene, &numbering);
     put_optics(&out, &scene->camera);
-    SCOPED(bytes_free) Bytes payload = {0};
-    return packer_finish(&out, &payload) && blocks_deflate(ctx, payload, bytes);
+    return blocks_finish(&out, bytes);
 }
 
 static void put_unstored(Packer *out, const Scene *scene, const Numbering *numbering) {
