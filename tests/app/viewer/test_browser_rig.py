@@ -183,6 +183,22 @@ def test_the_page_measures_t_with_a_late_and_faulty_webcam(method):
     assert worst_dual(opened("T.lmt"), truth, any_gain=True) > 33
 
 
+@pytest.mark.long
+def test_ticking_quick_in_the_page_measures_t_by_waves():
+    truth = opened(small_scene((80, 60), SIZE, depth=2))
+    with capturing() as (port, _), chromium("--auto-accept-this-tab-capture") as browser:
+        page = browser.new_page(viewport={"width": 640, "height": 480})
+        page.add_init_script(webcam_for(truth))
+        page.goto(f"http://127.0.0.1:{port}/")
+        open_camera(page)
+        page.check("#quick")
+        page.click("#start")
+        expect(page.locator("#file-name")).to_have_text("T.lmt", timeout=600_000)
+    found = opened("T.lmt")
+    assert (found.method, found.patterns) == ("waves", 32)
+    assert worst_dual(found, truth, any_gain=True) > 30
+
+
 def test_a_browser_that_can_lock_nothing_says_so():
     with capturing() as (port, _), chromium("--use-fake-device-for-media-stream") as browser:
         page = browser.new_context(permissions=["camera"]).new_page()
