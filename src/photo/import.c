@@ -14,7 +14,7 @@
 enum { ALPHA_STEPS = 1 << 19 };
 
 /* The stage is made in runs of tiles of about this size, however many photographs there are. */
-enum { RUN_BYTES = 1 << 20 };
+enum { RUN_BYTES = 2 << 20 };
 
 typedef struct {
     lumat_import_opts opts;

@@ -135,7 +135,7 @@ static bool make_middle_passes(Context *ctx, const Bundle *bundle, const Chain *
 /* The vectors are sorted out in the cache, so that memory is written in long runs. */
 static inline void put_stripe(const Bundle *bundle, size_t width, size_t first, size_t count,
                               const Rgb *sums) {
-    float sorted[BUNDLE][3 * STRIPE + CACHE_LINE / sizeof(float)];
+    float sorted[BUNDLE][3 * (size_t)STRIPE + CACHE_LINE / sizeof(float)];
     for (size_t j = 0; j < count; j++)
 #pragma GCC unroll 8
         for (size_t v = 0; v < width; v++) {
