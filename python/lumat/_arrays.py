@@ -1,7 +1,8 @@
 """NumPy arrays to and from the library."""
 
 from collections.abc import Sequence
-from ctypes import POINTER, byref, c_size_t
+from ctypes import POINTER, addressof, byref, c_float, c_size_t
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -45,11 +46,13 @@ def data_of(array: NDArray[Any]) -> object:
 
 
 def view_of(image: Handle) -> Floats:
-    """It lasts only as long as the image. ctypes states a byte order, which OpenImageIO refuses,
-    so the type is set again."""
+    """The image's own pixels. The array keeps the image alive."""
     size = LIBRARY.lumat_image_size(image)
     shape = size.height, size.width, LIBRARY.lumat_image_channels(image)
-    return np.ctypeslib.as_array(LIBRARY.lumat_image_pixels(image), shape).view(np.float32)
+    address = addressof(LIBRARY.lumat_image_pixels(image).contents)
+    memory: Any = (c_float * prod(shape)).from_address(address)
+    memory.image = image
+    return np.frombuffer(memory, np.float32).reshape(shape)
 
 
 def real_floats(values: ArrayLike) -> Floats:

@@ -1,12 +1,15 @@
 """Depth and points, from a projector's direct light."""
 
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from support.images import read_layers
-from support.program import lumat, refusal
+from support.program import ROOT, SANITIZED_PYTHON, lumat, refusal
 from support.rigs import Hardware, measured, opened
 from support.scenes import ball, camera, floor, projector, wall, write_scene
 
@@ -58,6 +61,17 @@ def test_photographs_give_depth_up_to_scale(upside_down):
     depth = read_layers("layers.exr")["depth"][..., 0]
     assert (depth > 0).sum() > 0.9 * np.isfinite(truth.depth()).sum()
     assert error_of(np.where(depth > 0, depth, np.nan), truth.depth()) < 0.005
+
+
+def test_pythons_depth_is_the_layer_of_separate():
+    """glibc overwrites what is freed, so a read of a freed image shows."""
+    truth = traced(floor(), wall(), ball())
+    lumat("separate", truth.path, "-o", "layers.exr")
+    script = "import lumat, numpy; numpy.save('depth.npy', lumat.open('true.lmt').depth())"
+    settings = {"MALLOC_PERTURB_": "65", "PYTHONPATH": str(ROOT / "python"), **SANITIZED_PYTHON}
+    subprocess.run([sys.executable, "-c", script], env=os.environ | settings, check=True)
+    layer = read_layers("layers.exr")["depth"][..., 0]
+    assert np.array_equal(np.load("depth.npy"), np.where(layer > 0, layer, np.nan), equal_nan=True)
 
 
 def test_there_is_no_depth_without_the_fields_of_view():
