@@ -30,8 +30,9 @@ def depth_of(path: str) -> Pixels:
 
 def photograph(program: Path, method: str, size: str) -> list[str]:
     """Fills a folder from rig.lmt, and gives the command that decodes it."""
-    shutil.rmtree("slides", ignore_errors=True)
-    Path(method).mkdir(exist_ok=True)
+    for folder in "slides", method:
+        shutil.rmtree(folder, ignore_errors=True)
+    Path(method).mkdir()
     seconds_of(program, "patterns", "--projector", size, "--method", method, "-o", "slides")
     for slide in Path("slides").iterdir():
         lumat(
