@@ -192,21 +192,12 @@ def memory() -> None:
             <string name="filename" value="4k-{k}.jpg"/></texture></bsdf></shape>"""
     lit = '<sensor type="perspective"/><emitter type="constant"/>'
     Path("balls.xml").write_text(f'<scene version="3.0.0">{lit}{balls}</scene>')
+    small = "--spp", "1", "--size", "256x192"
     table("Peak memory", "Now", "In 0.1")
     for name, *command in (
         ("`weights` of a 16k HDR", "weights", "16k.hdr"),
         ("`render` with six 4k JPEG textures", "render", "balls.xml", "--spp", "4", "-o", "a.exr"),
-        (
-            "`stage` with those",
-            "stage",
-            "balls.xml",
-            "--spp",
-            "1",
-            "--size",
-            "256x192",
-            "-o",
-            "a.lmt",
-        ),
+        ("`stage` with those", "stage", "balls.xml", *small, "-o", "a.lmt"),
         ("`relight` of that stage", "relight", "a.lmt", "--env", str(PANORAMA), "-o", "a.exr"),
     ):
         peaks = (peak_memory(*command, program=program) for program in (PROGRAM, RELEASED))

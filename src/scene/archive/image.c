@@ -118,10 +118,11 @@ static void take_channel(Unpacker *in, uint32_t channel, uint32_t *codes, Image 
         return;
     SCOPED_MEMORY uint32_t *palette = allocate(in->ctx, count, sizeof(uint32_t));
     const size_t pixels = pixel_count((*held)->size), channels = (*held)->channels;
-    for (size_t i = 0; (*held)->codes && code_size(count) > 1 && has_base(channel) && i < pixels;
-         i++)
-        codes[i] = (*held)->codes[i * channels + channel - 1];
-    if (!went_well(in, palette && (code_size(count) == 1 || image_expand(in->ctx, held))))
+    const bool expands = (*held)->codes && code_size(count) > 1;
+    if (expands && has_base(channel))
+        for (size_t i = 0; i < pixels; i++)
+            codes[i] = (*held)->codes[i * channels + channel - 1];
+    if (!went_well(in, palette && (!expands || image_expand(in->ctx, held))))
         return;
     const Image *image = *held;
     const uint32_t mask = low_bytes(code_size(count));

@@ -127,7 +127,7 @@ INLINE void scatter_row(const Rows *m, size_t row, size_t last_entry, const Rgb 
     const Element factor = scaled_row(m, row, x);
     for (size_t k = m->starts[row], stop = m->starts[row + 1]; k < stop; k++) {
         const Rgb *later = y + BUNDLE * (size_t)m->indices[min_size(k + AHEAD, last_entry)];
-        for (size_t v = 0; v < BUNDLE; v += 4)
+        for (size_t v = 0; v < BUNDLE; v += RGBS_IN_LINE)
             __builtin_prefetch(later + v, 1);
         store_element(y, m->indices[k], plus(load_element(y, m->indices[k]), entry(m, k), factor));
     }

@@ -4,6 +4,7 @@
 #include "base/math/half.h"
 #include "base/math/isa.h"
 #include "base/math/vector.h"
+#include "base/memory.h"
 
 enum { TILE_SIDE = 16, TILE_PIXELS = TILE_SIDE * TILE_SIDE, TILE_VALUES = 3 * TILE_PIXELS };
 
@@ -27,7 +28,7 @@ typedef struct {
 
 /* Products with many vectors take this many at once, so that each entry of the matrix is read once
  * for them all. A bundle is [element][vector], and starts a cache line. */
-enum { BUNDLE = 8 };
+enum { BUNDLE = 8, RGBS_IN_LINE = CACHE_LINE / sizeof(Rgb) };
 
 /* y += M x, or y += transpose(M) x, for the rows from `first` to just before `end`. */
 typedef void RowProduct(const Rows *rows, size_t first, size_t end, const Rgb *x, Rgb *y);

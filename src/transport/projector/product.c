@@ -76,7 +76,7 @@ static const Rgb *input_of(const Bundle *bundle, const Chain *chain, size_t pass
 enum { STRIPE = 256, STRIPES_IN_PART = 32, PART = STRIPE * STRIPES_IN_PART }; /* In pixels. */
 
 /* The processor does not foresee reads from so many places, so each is fetched this far ahead. */
-enum { FLOATS_AHEAD = 256, RGBS_IN_LINE = CACHE_LINE / sizeof(Rgb) };
+enum { FLOATS_AHEAD = 256 };
 
 /* `width` is the bundle's, as a constant. Spare places repeat its last vector. */
 static inline void take_stripe(const Bundle *bundle, size_t width, size_t first, size_t count,
